@@ -1,0 +1,1 @@
+"""Tensors, graphs, dispatch and the reverse pass. Nothing here knows any particular op."""

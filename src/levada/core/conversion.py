@@ -1,0 +1,116 @@
+"""Python and NumPy values as tensors, by TensorFlow's rules."""
+
+import functools
+import reprlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.dtypes import DType, as_dtype
+from levada.core.errors import DTypeError, ShapeError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Literal, Operand, Tensor
+
+stack: Callable[[Sequence[Tensor]], Tensor]
+"""Joins the items of a list that holds tensors. levada.ops installs it."""
+
+_DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
+# For each kind of element, the kinds that a Python value may become. NumPy values convert more freely.
+_WIDER = {"b": "b", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "S": "S"}
+
+
+class ConversionError(DTypeError, ValueError):
+    """A value cannot be a tensor, or not one of the type that was asked for."""
+
+
+def convert(value: Any, dtype: Any = None) -> Tensor:
+    """`value` as a tensor. Python floats become float32 and ints int32; a tensor is never cast."""
+    if isinstance(value, Operand):
+        if dtype is not None and value.type.dtype is not as_dtype(dtype):
+            raise ConversionError(
+                f"Expected a tensor of {as_dtype(dtype).name}, but got {value.type}.", remedy="Cast it first."
+            )
+        return value.as_tensor()
+    if isinstance(value, list | tuple) and (inner := _first_operand(value)) is not None:
+        return stack([convert(item, inner.dtype if dtype is None else dtype) for item in value])
+    return Tensor.of(as_array(value, None if dtype is None else as_dtype(dtype)))
+
+
+def convert_together(*values: Any) -> list[Tensor]:
+    """Operands of one op: those that are not yet tensors take the element type of the first that is."""
+    dtype = None
+    for value in values:
+        if isinstance(value, Operand):
+            dtype = value.type.dtype
+            break
+    tensors = []
+    for value in values:
+        if isinstance(value, Operand):
+            tensors.append(value.as_tensor())
+        elif dtype is not None and type(value) in (int, float):
+            tensors.append(_literal(repr(value), type(value), dtype))
+        else:
+            tensors.append(convert(value, dtype))
+            dtype = tensors[-1].dtype
+    return tensors
+
+
+@functools.lru_cache(maxsize=1024)
+def _literal(text: str, kind: type, dtype: DType) -> Tensor:
+    """Keyed by its text, since 0.0 equals -0.0."""
+    return Literal(TensorType(dtype, ()), as_array(kind(text), dtype))
+
+
+def _first_operand(items: Sequence[Any]) -> Operand | None:
+    if set(map(type, items)) <= {int, float}:
+        return None
+    for item in items:
+        found = _first_operand(item) if isinstance(item, list | tuple) else item
+        if isinstance(found, Operand):
+            return found
+    return None
+
+
+def as_array(value: Any, dtype: DType | None = None) -> np.ndarray:
+    """A new array that holds `value`."""
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ShapeError(f"Cannot convert {reprlib.repr(value)} to a tensor: it is not rectangular.") from error
+    if array.dtype.kind in "OSU":
+        return _from_objects(value, dtype)
+    found, typed = as_dtype(array.dtype), _has_own_type(value)
+    if dtype is None:
+        dtype = found if typed else _default_for(array)
+    allowed = "biufc" if typed and not found.is_complex else _WIDER[found.kind]
+    if array.size and dtype.kind not in allowed:
+        raise ConversionError(f"Cannot convert {reprlib.repr(value)} to a tensor of {dtype.name}.")
+    with np.errstate(all="ignore"):
+        return array.astype(dtype.numpy, order="C")
+
+
+def _has_own_type(value: Any) -> bool:
+    """Whether the elements are NumPy's, whose type is kept, rather than Python's."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return hasattr(value, "__array__")
+
+
+def _default_for(array: np.ndarray) -> DType:
+    if array.dtype.kind in "iu" and not np.array_equal(array, array.astype(np.int32)):
+        return as_dtype(array.dtype)
+    return _DEFAULTS[array.dtype.kind]
+
+
+def _from_objects(value: Any, dtype: DType | None) -> np.ndarray:
+    objects = np.array(value, dtype=object)
+    items = objects.ravel().tolist()
+    if dtype in (None, dtypes.string) and all(isinstance(item, str | bytes) for item in items):
+        encoded = [item.encode() if isinstance(item, str) else bytes(item) for item in items]
+        return np.array(encoded, dtype=object).reshape(objects.shape)
+    if (numbers := np.asarray(items)).dtype.kind in "biufc" and numbers.size == objects.size:
+        return as_array(items, dtype).reshape(objects.shape)
+    target = "a tensor" if dtype is None else f"a tensor of {dtype.name}"
+    raise ConversionError(f"Cannot convert {reprlib.repr(value)} to {target}.")

@@ -1,0 +1,170 @@
+"""The one way to apply a primitive: it is computed or added to a graph, and tapes record it in both cases."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from levada.core.device import Device, Kernel
+from levada.core.errors import LevadaError, Location, ResourceExhaustedError, user_location
+from levada.core.graph import Node, Trace
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from levada.core.primitive import Primitive
+    from levada.core.tape import Tape
+
+CACHE_ENTRIES = 8192
+"""How many combinations of a primitive and input types a device remembers."""
+
+FOLDED_ELEMENTS = 256
+"""The largest result that is computed at once, rather than added to a graph, when its inputs are constants."""
+
+
+class Context(threading.local):
+    """What applying a primitive means in this thread just now."""
+
+    device = Device()  # levada.runtime sets a faster default.
+    trace: Trace | None = None
+    tapes: tuple[Tape, ...] = ()
+    location: Location | None = None
+    """The line that new nodes are charged to, when it is not the one on the stack."""
+
+
+context = Context()
+
+
+@contextmanager
+def using(**settings: Any) -> Iterator[None]:
+    """Change fields of the context for a block."""
+    before = {name: getattr(context, name) for name in settings}
+    vars(context).update(settings)
+    try:
+        yield
+    finally:
+        vars(context).update(before)
+
+
+def eagerly() -> AbstractContextManager[None]:
+    """Compute at once and off every tape, even in the middle of building a graph."""
+    return using(trace=None, tapes=())
+
+
+@contextmanager
+def tracing(fold_floats: bool = False) -> Iterator[Trace]:
+    """Add ops to a new graph rather than computing them. Tapes that were recording do not see them."""
+    trace = Trace(fold_floats)
+    try:
+        with using(trace=trace, tapes=()):
+            yield trace
+    finally:
+        trace.is_open = False
+
+
+def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    """Apply a primitive, and return all of its results."""
+    arrays = [x.array for x in inputs]
+    constant = True
+    for array in arrays:
+        if array is None:
+            constant = False
+    rule = _rule(primitive, inputs)
+    trace = context.trace
+    if constant and (trace is None or _folds(primitive, inputs, rule.results, trace)):
+        outputs = _compute(primitive, rule, arrays)
+        node = None
+    else:
+        node = add_node(primitive, inputs, rule.results)
+        outputs = node.outputs
+    for tape in context.tapes:
+        tape.record(node or Node(primitive, tuple(inputs), outputs, context.location))
+    return outputs
+
+
+def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[TensorType]) -> Node:
+    """A node with results of these types, in the graph being built.
+
+    With no such graph the node floats free, reachable only from its results; that is how symbolic inputs
+    describe a model.
+    """
+    trace = context.trace
+    if trace is None and any(x.trace is not None and not x.trace.is_open for x in inputs):
+        raise out_of_scope()
+    node = Node(primitive, tuple(inputs), (), context.location or user_location())
+    node.outputs = tuple([Tensor(type, None, node, trace) for type in types])
+    if trace is not None:
+        trace.nodes.append(node)
+    return node
+
+
+class ScopeError(LevadaError, TypeError):
+    """A symbolic tensor was used after its graph was finished."""
+
+
+def out_of_scope() -> ScopeError:
+    return ScopeError(
+        "A symbolic tensor is used outside the function, branch or loop body that made it.",
+        remedy="Return the tensor from there, or keep its value in a variable.",
+    )
+
+
+class _Rule:
+    """What follows from a primitive and the types of its inputs: checked once, and then looked up."""
+
+    __slots__ = ("inputs", "kernel", "results", "static")
+
+    def __init__(self, primitive: Primitive, inputs: Sequence[TensorType]) -> None:
+        results = primitive.infer(*inputs)
+        self.inputs = inputs
+        self.results: tuple[TensorType, ...] = (results,) if isinstance(results, TensorType) else tuple(results)
+        self.static = all(result.is_static for result in self.results)
+        self.kernel: Kernel | None = None
+
+
+def _rule(primitive: Primitive, inputs: Sequence[Tensor]) -> _Rule:
+    types = [x.type for x in inputs]
+    if not primitive.cacheable:
+        return _Rule(primitive, types)
+    cache, key = context.device.dispatch_cache, (primitive, *types)
+    rule: _Rule | None = cache.get(key)
+    if rule is None:
+        if len(cache) >= CACHE_ENTRIES:
+            cache.clear()
+        rule = cache[key] = _Rule(primitive, types)
+    return rule
+
+
+def result_types(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[TensorType, ...]:
+    return _rule(primitive, inputs).results
+
+
+def _folds(primitive: Primitive, inputs: Sequence[Tensor], results: Sequence[TensorType], trace: Trace) -> bool:
+    if primitive.effectful or not primitive.cacheable:
+        return False
+    if not trace.fold_floats and any(x.dtype.is_floating for x in inputs):
+        return False
+    return all(result.is_static and result.size <= FOLDED_ELEMENTS for result in results)
+
+
+def _compute(primitive: Primitive, rule: _Rule, arrays: Sequence[Any]) -> tuple[Tensor, ...]:
+    if rule.kernel is None:
+        rule.kernel = context.device.kernel(primitive, rule.inputs)
+    try:
+        values = rule.kernel(*arrays)
+    except LevadaError:
+        raise
+    except MemoryError as error:
+        results = ", ".join(map(str, rule.results))
+        raise ResourceExhaustedError(f"{primitive.name}: out of memory for {results}.") from error
+    if not isinstance(values, tuple):
+        values = (values,)
+    outputs = []
+    for type, value in zip(rule.results, values, strict=True):
+        array = np.asarray(value, type.dtype.numpy)
+        outputs.append(Tensor(type if rule.static else type.with_shape(array.shape), array))
+    return tuple(outputs)

@@ -1,0 +1,78 @@
+"""The engine's exceptions, and the line of the user's program that they point to."""
+
+import linecache
+import os
+import sys
+from types import FrameType
+from typing import NamedTuple
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class Location(NamedTuple):
+    """A line of the user's program."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        source = linecache.getline(self.file, self.line).strip()
+        return f"{self.file}:{self.line}: {source}" if source else f"{self.file}:{self.line}"
+
+
+def user_location() -> Location | None:
+    """The innermost line on the stack that is not Levada's own."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        file = frame.f_code.co_filename
+        if not file.startswith(_PACKAGE) and frame.f_globals.get("__name__") != "contextlib":
+            return Location(file, frame.f_lineno)
+        frame = frame.f_back
+    return None
+
+
+class LevadaError(Exception):
+    """An error that says what is wrong, on which of the user's lines, and what to do about it.
+
+    Whoever knows the line better than the stack does, such as a compiled graph, sets `location`.
+    """
+
+    def __init__(self, message: str = "", *, remedy: str = "", location: Location | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.remedy = remedy
+        self.location = location or user_location()
+
+    def __str__(self) -> str:
+        place = f"At {self.location}" if self.location else ""
+        return "\n  ".join(part for part in (self.message, place, self.remedy) if part)
+
+
+class OpError(LevadaError):
+    """An op could not be carried out."""
+
+
+class InvalidArgumentError(OpError):
+    """An op was given a value that it cannot take."""
+
+
+# TensorFlow reports one mistake as InvalidArgumentError when it runs eagerly, and as ValueError or TypeError
+# when it builds a graph. These two are both, so that either `except` clause works.
+class ShapeError(InvalidArgumentError, ValueError):
+    """A shape, a rank or an axis does not fit."""
+
+
+class DTypeError(InvalidArgumentError, TypeError):
+    """An element type does not fit."""
+
+
+class ResourceExhaustedError(OpError, MemoryError):
+    """An allocation does not fit in memory."""
+
+
+class NoGradientError(LevadaError, LookupError):
+    """The reverse pass met an op that has no gradient."""
+
+
+class SymbolicValueError(LevadaError, TypeError):
+    """Python asked for the value of a tensor that only stands for one in a graph."""

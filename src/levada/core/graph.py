@@ -1,0 +1,113 @@
+"""Graphs: nodes in an order in which they can run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from levada.core.errors import Location
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from levada.core.primitive import Primitive
+
+
+class Node:
+    """One application of a primitive, in a graph or on a tape."""
+
+    __slots__ = ("inputs", "location", "outputs", "primitive")
+    __match_args__ = ("primitive", "inputs")
+
+    def __init__(
+        self,
+        primitive: Primitive,
+        inputs: tuple[Tensor, ...],
+        outputs: tuple[Tensor, ...],
+        location: Location | None,
+    ) -> None:
+        self.primitive = primitive
+        self.inputs = inputs
+        self.outputs = outputs
+        self.location = location
+
+
+class Trace:
+    """A graph that is being built."""
+
+    def __init__(self, fold_floats: bool = False) -> None:
+        self.nodes: list[Node] = []
+        self.inputs: list[Tensor] = []
+        self.examples: dict[Tensor, Tensor] = {}
+        """The values that inputs have in the call that is being traced, for the initial values of variables."""
+        self.fold_floats = fold_floats
+        """Small integer constants always fold. Floats may only once no gradient can be asked by them."""
+        self.made_variables = False
+        self.is_open = True
+
+    def input(self, type: TensorType) -> Tensor:
+        self.inputs.append(Tensor(type, trace=self))
+        return self.inputs[-1]
+
+    def graph(self, outputs: Iterable[Tensor]) -> Graph:
+        return Graph(tuple(self.inputs), tuple(self.nodes), tuple(outputs))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An immutable function from tensors to tensors. Effects happen in the order of `nodes`."""
+
+    inputs: tuple[Tensor, ...]
+    nodes: tuple[Node, ...]
+    outputs: tuple[Tensor, ...]
+    derived: dict[Any, Any] = field(default_factory=dict, init=False)
+    """What has been made from this graph and should live as long as it does, such as compiled programs."""
+
+    @property
+    def effectful(self) -> bool:
+        return any(node.primitive.effectful for node in self.nodes)
+
+    @property
+    def is_static(self) -> bool:
+        made = (tensor for node in self.nodes for tensor in node.outputs)
+        return all(tensor.type.is_static for tensor in (*self.inputs, *made))
+
+    def free_tensors(self) -> list[Tensor]:
+        """What the graph uses but does not define: constants, and tensors of an enclosing graph."""
+        defined = {*self.inputs, *(tensor for node in self.nodes for tensor in node.outputs)}
+        used = (*(tensor for node in self.nodes for tensor in node.inputs), *self.outputs)
+        return [tensor for tensor in dict.fromkeys(used) if tensor not in defined]
+
+    def pruned(self, outputs: Sequence[Tensor] | None = None, *, effects: bool = True) -> Graph:
+        """The part that `outputs` need, and unless `effects` is false, that the effects need."""
+        outputs = self.outputs if outputs is None else tuple(outputs)
+        needed, kept = set(outputs), []
+        for node in reversed(self.nodes):
+            if (effects and node.primitive.effectful) or not needed.isdisjoint(node.outputs):
+                needed.update(node.inputs)
+                kept.append(node)
+        return Graph(self.inputs, tuple(reversed(kept)), outputs)
+
+    def __repr__(self) -> str:
+        names = _Names()
+        lines = [f"graph({', '.join(f'{names[x]}: {x.type}' for x in self.inputs)})"]
+        for node in self.nodes:
+            arguments = ", ".join(names[x] for x in node.inputs)
+            results = ", ".join(f"{names[y]}: {y.type}" for y in node.outputs)
+            lines.append(f"  {results} = {node.primitive.name}({arguments})")
+        return "\n".join([*lines, f"  return {', '.join(names[y] for y in self.outputs)}"])
+
+
+class _Names(dict[Tensor, str]):
+    def __missing__(self, tensor: Tensor) -> str:
+        if tensor.array is not None:
+            return str(tensor.type if tensor.array.ndim else tensor.array)
+        return self.setdefault(tensor, f"%{len(self)}")
+
+
+class Closure(NamedTuple):
+    """A graph whose last inputs stand for `captured`, the tensors that it uses from outside."""
+
+    graph: Graph
+    captured: tuple[Tensor, ...]

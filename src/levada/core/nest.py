@@ -1,0 +1,71 @@
+"""Nested lists, tuples and dicts, taken apart into leaves and put together again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+Structure = tuple[Any, ...] | None
+"""A hashable outline of a nest: None for a leaf, or (container type, dict keys or None, children)."""
+
+
+def is_nested(value: Any) -> bool:
+    return isinstance(value, list | tuple | dict)
+
+
+def _children(value: Any) -> Iterable[Any]:
+    """Dicts go by sorted key, so that equal dicts give their leaves in one order."""
+    return [value[key] for key in sorted(value)] if isinstance(value, dict) else value
+
+
+def flatten(value: Any) -> list[Any]:
+    """The leaves, from left to right. None is a leaf."""
+    if not is_nested(value):
+        return [value]
+    return [leaf for child in _children(value) for leaf in flatten(child)]
+
+
+def structure(value: Any) -> Structure:
+    if not is_nested(value):
+        return None
+    keys = tuple(value) if isinstance(value, dict) else None
+    return type(value), keys, tuple(structure(child) for child in _children(value))
+
+
+def unflatten(outline: Structure, leaves: Iterable[Any]) -> Any:
+    """The nest that has this outline and these leaves."""
+    return _build(outline, iter(leaves))
+
+
+def _build(outline: Structure, leaves: Iterator[Any]) -> Any:
+    if outline is None:
+        return next(leaves)
+    kind, keys, children = outline
+    items = [_build(child, leaves) for child in children]
+    if keys is not None:
+        by_key: Mapping[Any, Any] = dict(zip(sorted(keys), items, strict=True))
+        return (dict if kind is defaultdict else kind)((key, by_key[key]) for key in keys)
+    return kind(*items) if hasattr(kind, "_fields") else kind(items)
+
+
+def pack_like(model: Any, leaves: Iterable[Any]) -> Any:
+    """`leaves` nested as `model` is."""
+    return unflatten(structure(model), leaves)
+
+
+def same_structure(first: Any, second: Any) -> bool:
+    """Whether the two nest alike. A list and a tuple count as alike."""
+    if not is_nested(first) or not is_nested(second):
+        return not is_nested(first) and not is_nested(second)
+    if len(first) != len(second) or isinstance(first, dict) != isinstance(second, dict):
+        return False
+    if isinstance(first, dict) and first.keys() != second.keys():
+        return False
+    return all(map(same_structure, _children(first), _children(second)))
+
+
+def map_structure(function: Callable[..., Any], first: Any, *others: Any) -> Any:
+    """`function` applied to corresponding leaves, nested as `first` is."""
+    for other in others:
+        if not same_structure(first, other):
+            raise ValueError(f"The two structures are not nested alike: {first!r} and {other!r}.")
+    return pack_like(first, list(map(function, flatten(first), *map(flatten, others))))

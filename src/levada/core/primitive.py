@@ -1,0 +1,76 @@
+"""What the engine needs to know of an op."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from levada.core import dispatch
+from levada.core.errors import NoGradientError
+from levada.core.tensor import Operand, Tensor
+
+
+class Primitive:
+    """An op with its attributes: a shape rule, a NumPy reference and a gradient.
+
+    Subclasses are frozen dataclasses, since equal primitives share kernels and are merged in graphs. Each
+    method takes one argument for each input, and returns one result or a tuple of them.
+    """
+
+    effectful = False
+    """Whether it matters that, and when, the op runs. Such a node is never dropped, merged or reordered."""
+
+    cacheable = True
+    """False if the primitive holds graphs, functions or state, which the dispatch cache must not keep alive."""
+
+    gradient_needs_shapes = True
+    """Whether the gradient rule waits until all shapes are static."""
+
+    @property
+    def name(self) -> str:
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+
+    def infer(self, *args: Any, **kwargs: Any) -> Any:
+        """The types of the results, from those of the inputs. Raises if they do not fit."""
+        raise NotImplementedError
+
+    def reference(self, *args: Any, **kwargs: Any) -> Any:
+        """The results, computed with NumPy. It serves every element type and is the oracle for kernels."""
+        raise NotImplementedError
+
+    def gradient(self, *args: Any, **kwargs: Any) -> Any:
+        """Given `(which, upstream, result, *inputs)`, the gradient of input number `which`, written in ops."""
+        raise NoGradientError(f"{self.name} has no gradient.", remedy="Use stop_gradient or custom_gradient.")
+
+    def gradients(
+        self,
+        wanted: Sequence[bool],
+        upstreams: Sequence[Any],
+        results: Sequence[Tensor],
+        inputs: Sequence[Tensor],
+    ) -> Sequence[Operand | None]:
+        """The gradients of all wanted inputs. Override this where they share work, or for several results.
+
+        A result that nothing depends on has None for its upstream.
+        """
+        return [
+            self.gradient(which, upstreams[0], results[0], *inputs) if is_wanted else None
+            for which, is_wanted in enumerate(wanted)
+        ]
+
+    def differentiable(self, which: int) -> bool:
+        """Whether a gradient flows to input number `which` at all, if it is of a floating type."""
+        return True
+
+    def deciders(self, inputs: Sequence[Tensor], results: Sequence[Tensor]) -> Sequence[Tensor]:
+        """The integer tensors whose values must be known before the gradient can be written."""
+        return ()
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Apply this op again, to inputs of which more may be known than when its node was made."""
+        return dispatch.apply_all(self, inputs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Tensor:
+        """Apply an op that has one result to tensors."""
+        return dispatch.apply_all(self, args)[0]

@@ -1,0 +1,111 @@
+"""Making graphs from functions and from other graphs."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from levada.core.dispatch import add_node, context, eagerly, tracing, using
+from levada.core.errors import LevadaError
+from levada.core.graph import Closure, Graph, Node
+from levada.core.shapes import TensorType
+from levada.core.tensor import Literal, Tensor
+
+Rule = Callable[[Node], Tensor | Sequence[Tensor] | None]
+"""Gives the tensors that replace a node's outputs, written in ops, or None to keep the node."""
+
+
+def trace(function: Callable[..., Iterable[Tensor]], types: Iterable[TensorType]) -> Graph:
+    """The graph of what `function` does to tensors of these types."""
+    with tracing() as built:
+        return built.graph(function(*[built.input(type) for type in types]))
+
+
+def replay(graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
+    """Apply the graph's nodes to `inputs`, as if the code that built it ran again."""
+    values = dict(zip(graph.inputs, inputs, strict=True))
+    last_uses = _last_uses(graph)
+    with using(location=context.location):
+        for node in graph.nodes:
+            context.location = node.location
+            try:
+                results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
+            except LevadaError as error:
+                error.location = node.location or error.location
+                raise
+            values.update(zip(node.outputs, results, strict=True))
+            for tensor in last_uses.get(node, ()):
+                values.pop(tensor, None)
+    return [values.get(y, y) for y in graph.outputs]
+
+
+def _last_uses(graph: Graph) -> dict[Node, list[Tensor]]:
+    """After which node each tensor can be let go, so that an eager replay holds only what is live."""
+    if _last_uses not in graph.derived:
+        last = {x: node for node in graph.nodes for x in node.inputs}
+        for output in graph.outputs:
+            last.pop(output, None)
+        uses = graph.derived[_last_uses] = {}
+        for tensor, node in last.items():
+            uses.setdefault(node, []).append(tensor)
+    found: dict[Node, list[Tensor]] = graph.derived[_last_uses]
+    return found
+
+
+def evaluate(graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
+    """Compute the graph op by op."""
+    with eagerly():
+        return replay(graph, inputs)
+
+
+def specialize(graph: Graph, inputs: Sequence[TensorType | Tensor], fold_floats: bool = False) -> Graph:
+    """The graph for inputs of more exact types. An input that is given as an eager tensor is that constant.
+
+    Shapes fold, and whatever was deferred for want of them is built.
+    """
+    with tracing(fold_floats) as built:
+        arguments = []
+        for known in inputs:
+            symbol = built.input(known if isinstance(known, TensorType) else known.type)
+            arguments.append(symbol if isinstance(known, TensorType) else known)
+        return built.graph(replay(graph, arguments)).pruned()
+
+
+def rewrite(graph: Graph, rule: Rule, replaced: Mapping[Tensor, Tensor] | None = None) -> Graph:
+    """Offer each node in turn to `rule`, with its inputs already rewritten.
+
+    `replaced` gives tensors to substitute from the start. New nodes inherit the line of the node that they
+    replace, and nodes that nothing touches are shared with the old graph.
+    """
+    values = dict(replaced or {})
+    with tracing(fold_floats=False) as built, using(location=context.location):
+        for original in graph.nodes:
+            context.location = original.location
+            node = original
+            if not values.keys().isdisjoint(node.inputs):
+                inputs = [values.get(x, x) for x in node.inputs]
+                node = add_node(node.primitive, inputs, [y.type for y in node.outputs])
+                built.nodes.pop()
+            results = rule(node)
+            if results is None:
+                built.nodes.append(node)
+                results = node.outputs
+            if results is not original.outputs:
+                results = (results,) if isinstance(results, Tensor) else results
+                values.update(zip(original.outputs, results, strict=True))
+    inputs = [values.get(x, x) for x in graph.inputs]
+    return Graph(tuple(inputs), tuple(built.nodes), tuple(values.get(y, y) for y in graph.outputs))
+
+
+def capturable(graph: Graph) -> list[Tensor]:
+    """What a subgraph must be handed from outside: symbolic tensors, and constants that a tape might watch."""
+    return [
+        x
+        for x in graph.free_tensors()
+        if x.array is None or (x.dtype.is_floating and not isinstance(x, Literal))
+    ]
+
+
+def close(graph: Graph, captured: Sequence[Tensor] | None = None) -> Closure:
+    """Turn the tensors that a graph uses from outside, or those given, into further inputs."""
+    captured = capturable(graph) if captured is None else captured
+    symbols = {x: Tensor(x.type) for x in captured}
+    body = rewrite(graph, lambda node: None, symbols)
+    return Closure(Graph((*body.inputs, *symbols.values()), body.nodes, body.outputs), tuple(captured))

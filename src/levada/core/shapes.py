@@ -1,0 +1,197 @@
+"""Shapes, in which a size or the whole rank may be unknown, and the type of a tensor."""
+
+import math
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from levada.core.dtypes import DType
+from levada.core.errors import ShapeError
+
+Dims = tuple[Any, ...]
+"""One size for each axis: an int, or None where a graph does not know it yet."""
+
+
+class TensorType(NamedTuple):
+    """What is known of a tensor without its values. `shape` is None where even the rank is unknown."""
+
+    dtype: DType
+    shape: Dims | None
+
+    @property
+    def dims(self) -> Dims:
+        if self.shape is None:
+            raise ShapeError(
+                "The rank of this tensor is unknown, and is needed here.",
+                remedy="Give the tensor a shape; any of its sizes may be None.",
+            )
+        return self.shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.dims)
+
+    @property
+    def is_static(self) -> bool:
+        return self.shape is not None and None not in self.shape
+
+    @property
+    def size(self) -> int:
+        """The number of elements of a static shape."""
+        return math.prod(self.dims)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.size
+
+    def with_shape(self, shape: Iterable[int | None] | None) -> "TensorType":
+        return TensorType(self.dtype, None if shape is None else tuple(shape))
+
+    def __str__(self) -> str:
+        return f"{self.dtype.name}{'(...)' if self.shape is None else self.shape}"
+
+
+def compatible(first: Dims | None, second: Dims | None) -> bool:
+    """Whether one tensor could have both shapes."""
+    if first is None or second is None:
+        return True
+    return len(first) == len(second) and all(
+        a is None or b is None or a == b for a, b in zip(first, second, strict=True)
+    )
+
+
+def merge(first: Dims | None, second: Dims | None) -> Dims | None:
+    """All that two compatible shapes say about one tensor."""
+    if first is None or second is None:
+        return second if first is None else first
+    return tuple(b if a is None else a for a, b in zip(first, second, strict=True))
+
+
+def relax(first: Dims | None, second: Dims | None) -> Dims | None:
+    """The most that is true of a tensor that has either shape."""
+    if first is None or second is None or len(first) != len(second):
+        return None
+    return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
+
+
+def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
+    """The shape to which NumPy's rule stretches all of `shapes`."""
+    known = [shape for shape in shapes if shape is not None]
+    if len(known) < len(shapes):
+        return None
+    result = []
+    for axis in range(-max(map(len, known)), 0):
+        sizes = {shape[axis] for shape in known if len(shape) >= -axis} - {1}
+        if len(sizes - {None}) > 1:
+            raise ShapeError(
+                f"{op}: incompatible shapes {' and '.join(map(str, known))}.",
+                remedy="Counted from the last axis, sizes must be equal or 1.",
+            )
+        result.append(next(iter(sizes - {None} or sizes or {1})))
+    return tuple(result)
+
+
+def normalize_axis(op: str, axis: Any, shape: Dims, extra: int = 0) -> int:
+    """`axis` counted from the front, among the axes of `shape` and `extra` new ones."""
+    axis, rank = operator.index(axis), len(shape) + extra
+    if not -rank <= axis < rank:
+        raise ShapeError(f"{op}: axis {axis} is out of range for shape {shape}.")
+    return axis % rank
+
+
+def contiguous_strides(shape: Dims) -> tuple[int, ...]:
+    """The step, in elements, along each axis of a row-major array."""
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+class TensorShape:
+    """A shape as users see it: a sequence of sizes, any of which may be None, or of unknown rank."""
+
+    __slots__ = ("sizes",)
+
+    def __init__(self, dims: Any = None) -> None:
+        if isinstance(dims, TensorShape):
+            dims = dims.sizes
+        elif isinstance(dims, int):
+            dims = (dims,)
+        self.sizes: Dims | None = None
+        if dims is not None:
+            self.sizes = tuple(None if size is None else operator.index(size) for size in dims)
+            if any(size is not None and size < 0 for size in self.sizes):
+                raise ShapeError(f"Sizes cannot be negative, as in {self.sizes}.")
+
+    @property
+    def rank(self) -> int | None:
+        return None if self.sizes is None else len(self.sizes)
+
+    ndims = rank
+
+    @property
+    def dims(self) -> list[int | None] | None:
+        return None if self.sizes is None else list(self.sizes)
+
+    def as_list(self) -> list[Any]:
+        if self.sizes is None:
+            raise ShapeError("A shape of unknown rank has no list of sizes.")
+        return list(self.sizes)
+
+    def is_fully_defined(self) -> bool:
+        return self.sizes is not None and None not in self.sizes
+
+    def num_elements(self) -> int | None:
+        return math.prod(self) if self.is_fully_defined() else None
+
+    def is_compatible_with(self, other: Any) -> bool:
+        return compatible(self.sizes, TensorShape(other).sizes)
+
+    def assert_is_compatible_with(self, other: Any) -> None:
+        if not self.is_compatible_with(other):
+            raise ShapeError(f"Shapes {self} and {TensorShape(other)} are incompatible.")
+
+    def assert_has_rank(self, rank: int) -> None:
+        self.assert_is_compatible_with((None,) * rank)
+
+    def merge_with(self, other: Any) -> "TensorShape":
+        self.assert_is_compatible_with(other)
+        return TensorShape(merge(self.sizes, TensorShape(other).sizes))
+
+    def with_rank(self, rank: int) -> "TensorShape":
+        return self.merge_with((None,) * rank)
+
+    def concatenate(self, other: Any) -> "TensorShape":
+        tail = TensorShape(other).sizes
+        return TensorShape(None if self.sizes is None or tail is None else self.sizes + tail)
+
+    __add__ = concatenate
+
+    def __radd__(self, other: Any) -> "TensorShape":
+        return TensorShape(other).concatenate(self)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return TensorShape(None if self.sizes is None else self.sizes[key])
+        return None if self.sizes is None else self.sizes[key]
+
+    def __len__(self) -> int:
+        return len(self.as_list())
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.as_list())
+
+    def __bool__(self) -> bool:
+        return self.sizes is not None
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return self.sizes == TensorShape(other).sizes
+        except (TypeError, ShapeError):
+            return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.sizes)
+
+    def __repr__(self) -> str:
+        return f"TensorShape({self.dims})"
+
+    def __str__(self) -> str:
+        return "<unknown>" if self.sizes is None else str(self.sizes)

@@ -1,0 +1,185 @@
+"""Variables, and the ordered nodes through which graphs read and assign them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from levada.core import shapes
+from levada.core.cell import Cell, state_lock
+from levada.core.conversion import convert
+from levada.core.dispatch import add_node, context, eagerly, using
+from levada.core.errors import LevadaError, ShapeError
+from levada.core.graph import Graph, Node
+from levada.core.primitive import Primitive
+from levada.core.rewriting import evaluate, rewrite
+from levada.core.shapes import TensorType
+from levada.core.tensor import Operand, Tensor, printed
+
+
+class Variable(Operand):
+    """A tensor whose value can be replaced, and that tapes watch if it is trainable.
+
+    `shape` declares a looser shape than the initial value's, to allow values of other sizes.
+    """
+
+    def __init__(
+        self,
+        initial_value: Any,
+        trainable: bool = True,
+        name: str = "Variable",
+        dtype: Any = None,
+        shape: Any = None,
+    ) -> None:
+        if (trace := context.trace) is not None:
+            trace.made_variables = True
+        if callable(initial_value):
+            with eagerly():
+                initial_value = initial_value()
+        value = _value_now(convert(initial_value, dtype))
+        self.type = value.type if shape is None else value.type.with_shape(shapes.TensorShape(shape).sizes)
+        self.trainable = trainable
+        self.name = name
+        self.cell = Cell(self._fitted(value).values_for("A variable"))
+
+    def as_tensor(self) -> Tensor:
+        if context.trace is None:
+            array = self.cell.read()
+            value = Tensor(self.type if self.type.shape == array.shape else self.type.with_shape(array.shape), array)
+        else:
+            (value,) = add_node(Read(self), (), [self.type]).outputs
+        for tape in context.tapes:
+            tape.record_read(self, value)
+        return value
+
+    def read_value(self) -> Tensor:
+        return self.as_tensor()
+
+    def numpy(self) -> Any:
+        with using(tapes=()):
+            return super().numpy()
+
+    def assign(self, value: Any) -> Variable:
+        Assign(self).rebuild([self._fitted(convert(value, self.dtype))])
+        return self
+
+    def assign_add(self, delta: Any) -> Variable:
+        with state_lock, using(tapes=()):
+            return self.assign(self + self._fitted(convert(delta, self.dtype)))
+
+    def assign_sub(self, delta: Any) -> Variable:
+        with state_lock, using(tapes=()):
+            return self.assign(self - self._fitted(convert(delta, self.dtype)))
+
+    def _fitted(self, value: Tensor) -> Tensor:
+        if not shapes.compatible(self.type.shape, value.type.shape):
+            raise ShapeError(
+                f"Cannot assign a value of shape {value.shape} to variable '{self.name}' of shape {self.shape}."
+            )
+        return value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "type": self.type, "cell": self.cell.read()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.type = state.pop("type")
+        vars(self).update(state, cell=Cell(state["cell"]))
+
+    def __repr__(self) -> str:
+        values = "" if context.trace else f", numpy={printed(self.cell.read(), repr)}"
+        return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}{values}>"
+
+
+def _value_now(tensor: Tensor) -> Tensor:
+    """An initial value is needed at once, even if it was written in the graph that is being built."""
+    trace = context.trace
+    if tensor.array is not None or trace is None:
+        return tensor
+    needed = Graph(tuple(trace.examples), tuple(trace.nodes), (tensor,)).pruned(effects=False)
+    if any(x.array is None for x in needed.free_tensors()):
+        raise VariableCreationError(
+            "The initial value of a variable depends on a tensor that has no value yet.",
+            remedy="Make the variable outside the function, or give it a function that returns its value.",
+        )
+    return evaluate(needed, list(trace.examples.values()))[0]
+
+
+class VariableCreationError(LevadaError, ValueError):
+    """A variable cannot be made here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stateful(Primitive):
+    """An op on a variable, defined by the pure function `step`."""
+
+    variable: Variable
+
+    effectful = True
+    cacheable = False
+
+    def step(self, current: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, Sequence[Tensor]]:
+        """The variable's next value, and the op's results."""
+        raise NotImplementedError
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+        if context.trace is not None:
+            return add_node(self, inputs, self.infer(*[x.type for x in inputs])).outputs
+        with state_lock, eagerly():
+            following, results = self.step(self.variable.as_tensor(), inputs)
+            self.variable.cell.replace(following.values_for("An assignment outside a graph"))
+        return results
+
+
+class Read(Stateful):
+    def infer(self) -> list[TensorType]:
+        return [self.variable.type]
+
+    def step(self, current: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, Sequence[Tensor]]:
+        return current, [current]
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        return [self.variable.as_tensor()]
+
+
+class Assign(Stateful):
+    def infer(self, value: TensorType) -> list[TensorType]:
+        return []
+
+    def step(self, current: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, Sequence[Tensor]]:
+        return inputs[0], []
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+        return super().rebuild([self.variable._fitted(inputs[0])])
+
+
+class Lifted(NamedTuple):
+    """A graph without stateful nodes.
+
+    After its own inputs it takes the values of `used`, and after its own outputs it gives those of `assigned`.
+    """
+
+    graph: Graph
+    used: list[Variable]
+    assigned: list[Variable]
+
+
+def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None) -> Lifted:
+    """Make a graph's use of variables explicit. `assigned` overrides whose last values it gives."""
+    first: dict[Variable, Tensor] = {variable: Tensor(variable.type) for variable in assigned or ()}
+    current = dict(first)
+
+    def thread(node: Node) -> Sequence[Tensor] | None:
+        if not isinstance(node.primitive, Stateful):
+            return None
+        variable = node.primitive.variable
+        if variable not in first:
+            first[variable] = current[variable] = Tensor(variable.type)
+        current[variable], results = node.primitive.step(current[variable], node.inputs)
+        return results
+
+    pure = rewrite(graph, thread)
+    if assigned is None:
+        assigned = [variable for variable in first if current[variable] is not first[variable]]
+    outputs = (*pure.outputs, *(current[variable] for variable in assigned))
+    return Lifted(Graph((*pure.inputs, *first.values()), pure.nodes, outputs), list(first), list(assigned))
