@@ -53,7 +53,7 @@ class Cell:
         with state_lock:
             if not self._owned:
                 return self._array
-            loan = self._loan and self._loan()
+            loan = None if self._loan is None else self._loan()
             if loan is None:
                 # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
                 memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()

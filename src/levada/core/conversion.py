@@ -13,7 +13,7 @@ from levada.core.errors import DTypeError, ShapeError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Literal, Operand, Tensor
 
-stack: Callable[[Sequence[Tensor]], Tensor]
+stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
 """Joins the items of a list that holds tensors. levada.ops installs it."""
 
 _DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
@@ -50,7 +50,7 @@ def convert_together(*values: Any) -> list[Tensor]:
         if isinstance(value, Operand):
             tensors.append(value.as_tensor())
         elif dtype is not None and type(value) in (int, float):
-            tensors.append(_literal(repr(value), type(value), dtype))
+            tensors.append(_literal(repr(value), dtype))
         else:
             tensors.append(convert(value, dtype))
             dtype = tensors[-1].dtype
@@ -58,9 +58,9 @@ def convert_together(*values: Any) -> list[Tensor]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _literal(text: str, kind: type, dtype: DType) -> Tensor:
+def _literal(text: str, dtype: DType) -> Tensor:
     """Keyed by its text, since 0.0 equals -0.0."""
-    return Literal(TensorType(dtype, ()), as_array(kind(text), dtype))
+    return Literal(TensorType(dtype, ()), as_array(int(text) if text.lstrip("-").isdigit() else float(text), dtype))
 
 
 def _first_operand(items: Sequence[Any]) -> Operand | None:

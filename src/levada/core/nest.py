@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from levada.core.shapes import TensorType
+
 Structure = tuple[Any, ...] | None
 """A hashable outline of a nest: None for a leaf, or (container type, dict keys or None, children)."""
 
 
 def is_nested(value: Any) -> bool:
-    return isinstance(value, list | tuple | dict)
+    return isinstance(value, list | tuple | dict) and type(value) is not TensorType
 
 
 def _children(value: Any) -> Iterable[Any]:

@@ -26,7 +26,7 @@ class Operand:
     type: TensorType
 
     if TYPE_CHECKING:  # levada.ops installs these.
-        _Operator = Callable[[Any, Any], Tensor]
+        _Operator = Callable[[Any, Any], "Tensor"]
         __add__: _Operator
         __radd__: _Operator
         __sub__: _Operator
@@ -50,9 +50,10 @@ class Operand:
         __ge__: _Operator
         __getitem__: _Operator
         __neg__: Callable[[Any], Tensor]
-        __abs__: Callable[[Any], Tensor]
         __invert__: Callable[[Any], Tensor]
-        __iter__: Callable[[Any], Iterator[Tensor]]
+
+        def __abs__(self) -> Tensor: ...
+        def __iter__(self) -> Iterator[Tensor]: ...
 
     def as_tensor(self) -> Tensor:
         raise NotImplementedError

@@ -46,7 +46,9 @@ class Variable(Operand):
     def as_tensor(self) -> Tensor:
         if context.trace is None:
             array = self.cell.read()
-            value = Tensor(self.type if self.type.shape == array.shape else self.type.with_shape(array.shape), array)
+            value = Tensor(
+                self.type if self.type.shape == array.shape else self.type.with_shape(array.shape), array
+            )
         else:
             (value,) = add_node(Read(self), (), [self.type]).outputs
         for tape in context.tapes:

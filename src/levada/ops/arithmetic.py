@@ -1,0 +1,102 @@
+"""Elementwise functions that choose among primitives by element type, or are a short formula of them."""
+
+import functools
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.ops import elementwise
+from levada.ops.checks import Divisor
+from levada.ops.elementwise import NUMERIC, cast, common_dtype, where
+from levada.ops.host import host_call
+
+
+def divide(x: Any, y: Any) -> Tensor:
+    """True division: integers of up to 16 bits give float32, and wider ones float64."""
+    x, y = convert_together(x, y)
+    if x.dtype.is_integer:
+        dtype = dtypes.float32 if common_dtype("divide", NUMERIC, x.type, y.type).size <= 2 else dtypes.float64
+        x, y = cast(x, dtype), cast(y, dtype)
+    return elementwise.quotient(x, y)
+
+
+def floor_divide(x: Any, y: Any) -> Tensor:
+    x, y = convert_together(x, y)
+    if y.dtype.is_integer:
+        return elementwise.floor_quotient(x, Divisor("floor_divide")(y))
+    return elementwise.floor(elementwise.quotient(x, y))
+
+
+def mod(x: Any, y: Any) -> Tensor:
+    """The remainder that has the divisor's sign."""
+    x, y = convert_together(x, y)
+    return elementwise.remainder(x, Divisor("mod")(y) if y.dtype.is_integer else y)
+
+
+def power(x: Any, y: Any) -> Tensor:
+    if type(y) in (int, float) and y in (2, 3):
+        x, _ = convert_together(x, y)
+        return x * x if y == 2 else x * x * x
+    return elementwise.raised(x, y)
+
+
+def absolute(x: Any) -> Tensor:
+    x = convert(x)
+    if x.dtype.is_complex:
+        return host_call(np.abs, [x], [TensorType(x.dtype.real_dtype, x.type.shape)], pure=True)[0]
+    return elementwise.magnitude(x)
+
+
+def square(x: Any) -> Tensor:
+    return power(x, 2)
+
+
+def rsqrt(x: Any) -> Tensor:
+    return 1 / elementwise.sqrt(x)
+
+
+def clip(x: Any, low: Any, high: Any) -> Tensor:
+    return elementwise.maximum(elementwise.minimum(x, high), low)
+
+
+def is_nan(x: Any) -> Tensor:
+    x = convert(x)
+    return elementwise.not_equal(x, x)
+
+
+def is_inf(x: Any) -> Tensor:
+    return elementwise.equal(absolute(x), math.inf)
+
+
+def is_finite(x: Any) -> Tensor:
+    return absolute(x) < math.inf
+
+
+def divide_no_nan(x: Any, y: Any) -> Tensor:
+    """`x / y`, with a result and a gradient of 0 where `y` is 0."""
+    x, y = convert_together(x, y)
+    is_zero = elementwise.equal(y, 0)
+    return where(is_zero, 0, x / where(is_zero, 1, y))
+
+
+def add_n(terms: Iterable[Any]) -> Tensor:
+    return functools.reduce(elementwise.add, convert_together(*terms))
+
+
+def digamma(x: Any) -> Tensor:
+    """By reflection to the right of 1/2, ten steps of the recurrence, and the asymptotic series."""
+    x = convert(x)
+    reflected = x < 0.5
+    z = where(reflected, 1 - x, x)
+    steps = add_n(1 / (z + step) for step in range(10))
+    z = z + 10
+    w = 1 / (z * z)
+    series = w * (1 / 12 - w * (1 / 120 - w * (1 / 252 - w * (1 / 240 - w * (1 / 132 - w * 691 / 32760)))))
+    reflection = math.pi / elementwise.tan(math.pi * where(reflected, x, 0.5))
+    return elementwise.log(z) - 0.5 / z - series - steps - where(reflected, reflection, 0)

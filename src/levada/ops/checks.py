@@ -1,0 +1,54 @@
+"""Ops that pass integers on unchanged, or raise. They guard every access and division by a tensor's values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core.errors import InvalidArgumentError
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorType
+from levada.ops.elementwise import INTEGRAL, common_dtype
+
+
+@dataclass(frozen=True)
+class Check(Primitive):
+    """`op` names the op that the user called."""
+
+    op: str
+
+    def infer(self, x: TensorType) -> TensorType:
+        common_dtype(self.op, INTEGRAL, x)
+        return x
+
+    def reference(self, x: np.ndarray) -> np.ndarray:
+        if (failed := self.fails(x)).any():
+            raise self.error(int(x[failed][0]))
+        return x
+
+    def fails(self, x: np.ndarray) -> Any:
+        raise NotImplementedError
+
+    def error(self, value: int) -> InvalidArgumentError:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class InRange(Check):
+    limit: int
+    what: str = "index"
+
+    def fails(self, x: np.ndarray) -> Any:
+        return (x < 0) | (x >= self.limit)
+
+    def error(self, value: int) -> InvalidArgumentError:
+        return InvalidArgumentError(f"{self.op}: {self.what} {value} is not in [0, {self.limit}).")
+
+
+@dataclass(frozen=True)
+class Divisor(Check):
+    def fails(self, x: np.ndarray) -> Any:
+        return x == 0
+
+    def error(self, value: int) -> InvalidArgumentError:
+        return InvalidArgumentError(f"{self.op}: integer division by zero.")

@@ -1,0 +1,94 @@
+"""Tensors from nothing but sizes."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.deferred import defer, needs_rank
+from levada.core.dtypes import DType, as_dtype
+from levada.core.errors import InvalidArgumentError, ShapeError
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorType, normalize_axis
+from levada.core.tensor import Tensor
+from levada.ops import sizes
+from levada.ops.elementwise import INTEGRAL, cast, common_dtype, equal, where
+from levada.ops.shaping import broadcast_to, expand_dims, reshape
+
+
+@dataclass(frozen=True)
+class Iota(Primitive):
+    """0, 1, 2 and so on."""
+
+    length: int
+    dtype: DType
+
+    def infer(self) -> TensorType:
+        if self.length < 0:
+            raise ShapeError(f"A length cannot be negative, as {self.length} is.")
+        return TensorType(self.dtype, (self.length,))
+
+    def reference(self) -> np.ndarray:
+        return np.arange(self.length).astype(self.dtype.numpy, copy=False)
+
+
+def iota(length: Any, dtype: Any = dtypes.int32) -> Tensor:
+    if (known := sizes.integer(length)) is None:
+        return defer(iota, (length, dtype), TensorType(as_dtype(dtype), (None,)), deciders=length)
+    return Iota(known, as_dtype(dtype))()
+
+
+def arange(start: Any, limit: Any, step: Any) -> Tensor:
+    """From `start` up to but not including `limit`. The three have one element type."""
+    bounds = start, limit, step = convert_together(start, limit, step)
+    if any(bound.array is None for bound in bounds):
+        return defer(arange, bounds, TensorType(start.dtype, (None,)), deciders=bounds)
+    span, stride = (limit - start).numpy().item(), step.numpy().item()
+    if stride == 0 or span * stride < 0:
+        raise InvalidArgumentError(f"range: steps of {stride} do not lead from {start:} to {limit:}.")
+    return start + iota(math.ceil(span / stride), start.dtype) * step
+
+
+def _scalar(number: int, dtype: Any) -> Tensor:
+    dtype = as_dtype(dtype)
+    return Tensor.of(np.array(b"" if dtype is dtypes.string else number, dtype.numpy))
+
+
+def zeros(shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+    return broadcast_to(_scalar(0, dtype), shape)
+
+
+def ones(shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+    return broadcast_to(_scalar(1, dtype), shape)
+
+
+def _shape_for(x: Tensor) -> Any:
+    return x.dims if x.type.is_static else sizes.shape(x)
+
+
+def zeros_like(x: Any, dtype: Any = None) -> Tensor:
+    x = convert(x)
+    return zeros(_shape_for(x), dtype or x.dtype)
+
+
+def ones_like(x: Any, dtype: Any = None) -> Tensor:
+    x = convert(x)
+    return ones(_shape_for(x), dtype or x.dtype)
+
+
+@needs_rank
+def _matches(indices: Tensor, depth: Any, axis: int) -> Tensor:
+    axis = normalize_axis("one_hot", axis, indices.dims, extra=1)
+    positions = reshape(iota(depth, indices.dtype), [depth, *[1] * (indices.rank - axis)])
+    return cast(equal(expand_dims(indices, axis), positions), indices.dtype)
+
+
+def one_hot(indices: Any, depth: Any, on: Any = 1.0, off: Any = 0.0, axis: int = -1) -> Tensor:
+    """`on` at each index along a new axis, and `off` elsewhere. An index out of range gives all `off`."""
+    indices = convert(indices)
+    if common_dtype("one_hot", INTEGRAL, indices.type).size < 4:
+        indices = cast(indices, dtypes.int32)
+    return where(equal(_matches(indices, depth, axis), 1), on, off)

@@ -1,0 +1,249 @@
+"""Reading and writing at positions that a tensor holds."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.deferred import defer, needs_rank
+from levada.core.errors import ShapeError
+from levada.core.primitive import Primitive
+from levada.core.shapes import Dims, TensorType, broadcast, compatible, contiguous_strides, normalize_axis
+from levada.core.tensor import Operand, Tensor
+from levada.ops.checks import InRange
+from levada.ops.creation import iota, ones_like, zeros, zeros_like
+from levada.ops.elementwise import ANY, INTEGRAL, NUMERIC, add, cast, common_dtype, equal, maximum, where
+from levada.ops.reduction import COMBINERS
+from levada.ops.shaping import broadcast_to, move_axis, reshape, transpose
+from levada.ops.slicing import concat, unstack
+
+
+@dataclass(frozen=True)
+class Gather(Primitive):
+    """The indices, which have been checked, take the place of one axis."""
+
+    axis: int
+
+    def infer(self, x: TensorType, indices: TensorType) -> TensorType:
+        return x.with_shape((*x.dims[: self.axis], *indices.dims, *x.dims[self.axis + 1 :]))
+
+    def reference(self, x: np.ndarray, indices: np.ndarray) -> Any:
+        return x.take(indices.astype(np.intp, copy=False), self.axis)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, indices: Tensor) -> Operand:
+        before, after, count = x.dims[: self.axis], x.dims[self.axis + 1 :], indices.type.size
+        values = move_axis(reshape(upstream, (*before, count, *after)), self.axis, 0)
+        rows = Rows(values, reshape(indices, [count]), x.dims[self.axis])
+        return rows if self.axis == 0 else move_axis(rows, 0, self.axis)
+
+
+@dataclass(frozen=True)
+class Scatter(Primitive):
+    """Row i of the updates goes into row indices[i] of the target, in order. The indices have been checked.
+
+    `kind` is "set", or says how rows combine as it does for Reduce.
+    """
+
+    kind: str
+
+    def infer(self, target: TensorType, indices: TensorType, updates: TensorType) -> TensorType:
+        common_dtype("scatter", ANY if self.kind == "set" else NUMERIC + "b", target, updates)
+        return target
+
+    def reference(self, target: np.ndarray, indices: np.ndarray, updates: np.ndarray) -> np.ndarray:
+        result = target.copy()
+        if self.kind == "set":
+            result[indices] = updates
+        else:
+            COMBINERS[self.kind].at(result, indices, updates)
+        return result
+
+    def gradient(
+        self, which: int, upstream: Tensor, result: Tensor, target: Tensor, indices: Tensor, updates: Tensor
+    ) -> Tensor:
+        if self.kind == "sum":
+            return Gather(0)(upstream, indices) if which else upstream
+        if self.kind == "set":
+            return Gather(0)(upstream, indices) if which else self(upstream, indices, zeros_like(updates))
+        if self.kind == "prod":
+            if which == 0:
+                return self(upstream, indices, updates)
+            return Gather(0)(upstream * result, indices) / updates
+        # As in Reduce, those that tie for an extreme share its gradient.
+        kept = cast(equal(target, result), target.dtype)
+        won = cast(equal(updates, Gather(0)(result, indices)), target.dtype)
+        share = upstream / maximum(Scatter("sum")(kept, indices, won), ones_like(kept))
+        return Gather(0)(share, indices) * won if which else share * kept
+
+
+class Rows(Operand):
+    """A tensor of `length` rows that is the sum of `values` at `indices`: the gradient of a gather.
+
+    Any op takes it and makes it dense. Update rules look at its parts instead.
+    """
+
+    __slots__ = ("indices", "length", "values")
+
+    def __init__(self, values: Tensor, indices: Tensor, length: int) -> None:
+        self.values, self.indices, self.length = values, indices, length
+        self.type = values.type.with_shape((length, *values.dims[1:]))
+
+    @property
+    def dense_shape(self) -> Tensor:
+        return convert(self.dims, dtypes.int32)
+
+    def as_tensor(self) -> Tensor:
+        return scatter(zeros(self.dims, self.dtype), self.indices, self.values, "sum")
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, Rows):
+            return add(self, other)
+        indices = concat([self.indices, cast(other.indices, self.indices.dtype)], 0)
+        return Rows(concat([self.values, other.values], 0), indices, self.length)
+
+    def __repr__(self) -> str:
+        return f"IndexedSlices(indices={self.indices}, values={self.values}, dense_shape={self.dense_shape})"
+
+
+def _flat_positions(op: str, coordinates: list[Tensor], sizes: Dims) -> Tensor:
+    """Checked coordinates, which broadcast together, as positions in the flattened axes."""
+    total = cast(0, dtypes.int64)
+    for coordinate, size, stride in zip(coordinates, sizes, contiguous_strides(sizes), strict=True):
+        total = total + cast(InRange(op, size)(coordinate), dtypes.int64) * stride
+    return total
+
+
+def _grid(sizes: Dims, rank: int) -> list[Tensor]:
+    """The coordinates along each of the first axes of a tensor of this rank."""
+    return [reshape(iota(size), [size, *[1] * (rank - axis - 1)]) for axis, size in enumerate(sizes)]
+
+
+def _as_rows(x: Tensor, axes: int) -> Tensor:
+    return x if axes == 1 else reshape(x, (math.prod(x.dims[:axes]), *x.dims[axes:]))
+
+
+def _indices(op: str, indices: Any) -> Tensor:
+    tensor = convert(indices)
+    if tensor.type.is_static and tensor.type.size == 0:
+        return cast(tensor, dtypes.int32)
+    common_dtype(op, INTEGRAL, tensor.type)
+    return tensor
+
+
+def _same_batch(op: str, x: Tensor, indices: Tensor, batch_dims: int) -> None:
+    if not 0 <= batch_dims <= indices.rank or not compatible(x.dims[:batch_dims], indices.dims[:batch_dims]):
+        raise ShapeError(f"{op}: shapes {x.dims} and {indices.dims} must share {batch_dims} batch axes.")
+
+
+@needs_rank
+def gather(x: Any, indices: Any, axis: Any = None, batch_dims: int = 0) -> Tensor:
+    """The first `batch_dims` axes are shared by both tensors. `axis` defaults to the one after them."""
+    x, indices = convert(x), _indices("gather", indices)
+    batch_dims += indices.rank if batch_dims < 0 else 0
+    axis = normalize_axis("gather", batch_dims if axis is None else axis, x.dims)
+    _same_batch("gather", x, indices, batch_dims)
+    if axis < batch_dims:
+        raise ShapeError(f"gather: axis {axis} must not be one of the {batch_dims} batch axes.")
+    if x.dims[axis] is None or (batch_dims and None in x.dims + indices.dims):
+        shape = (*x.dims[:axis], *indices.dims[batch_dims:], *x.dims[axis + 1 :])
+        return defer(gather, (x, indices, axis, batch_dims), x.type.with_shape(shape))
+    if not batch_dims:
+        return Gather(axis)(x, InRange("gather", x.dims[axis])(indices))
+    x = move_axis(x, axis, batch_dims)
+    coordinates = [*_grid(x.dims[:batch_dims], indices.rank), indices]
+    positions = _flat_positions("gather", coordinates, x.dims[: batch_dims + 1])
+    result = Gather(0)(_as_rows(x, batch_dims + 1), positions)
+    skipped = range(indices.rank, indices.rank + axis - batch_dims)
+    order = [*range(batch_dims), *skipped, *range(batch_dims, indices.rank), *range(skipped.stop, result.rank)]
+    return transpose(result, order) if skipped else result
+
+
+def _nd_positions(op: str, x: Tensor, indices: Tensor, batch_dims: int) -> tuple[Tensor, int]:
+    """The flat positions that rows of coordinates name, and how many axes they cover."""
+    if not indices.rank or batch_dims + indices.dims[-1] > x.rank:
+        raise ShapeError(f"{op}: indices of shape {indices.dims} do not fit shape {x.dims}.")
+    covered = batch_dims + indices.dims[-1]
+    coordinates = [*_grid(x.dims[:batch_dims], indices.rank - 1), *unstack(indices, -1)]
+    return broadcast_to(_flat_positions(op, coordinates, x.dims[:covered]), indices.dims[:-1]), covered
+
+
+@needs_rank
+def gather_nd(x: Any, indices: Any, batch_dims: int = 0) -> Tensor:
+    """The last axis of `indices` holds coordinates along the axes of `x` that follow the batch axes."""
+    x, indices = convert(x), _indices("gather_nd", indices)
+    _same_batch("gather_nd", x, indices, batch_dims)
+    if not (x.type.is_static and indices.type.is_static):
+        depth = indices.shape[-1]
+        shape = None if depth is None else (*indices.dims[:-1], *x.dims[batch_dims + depth :])
+        return defer(gather_nd, (x, indices, batch_dims), x.type.with_shape(shape))
+    positions, covered = _nd_positions("gather_nd", x, indices, batch_dims)
+    return Gather(0)(_as_rows(x, covered), positions)
+
+
+def _along_axis(op: str, x: Tensor, indices: Tensor, axis: int) -> Tensor:
+    if indices.rank != x.rank:
+        raise ShapeError(f"{op}: shapes {x.dims} and {indices.dims} must have one rank.")
+    coordinates = _grid(x.dims, x.rank)
+    coordinates[axis] = indices
+    return _flat_positions(op, coordinates, x.dims)
+
+
+@needs_rank
+def take_along_axis(x: Any, indices: Any, axis: int) -> Tensor:
+    x, indices = convert(x), _indices("take_along_axis", indices)
+    axis = normalize_axis("take_along_axis", axis, x.dims)
+    if not (x.type.is_static and indices.type.is_static):
+        shape = broadcast("take_along_axis", (*x.dims[:axis], 1, *x.dims[axis + 1 :]), indices.dims)
+        return defer(take_along_axis, (x, indices, axis), x.type.with_shape(shape))
+    return Gather(0)(reshape(x, [x.type.size]), _along_axis("take_along_axis", x, indices, axis))
+
+
+def _scatter_rows(op: str, target: Tensor, covered: int, positions: Tensor, updates: Tensor, kind: str) -> Tensor:
+    expected = (*positions.dims, *target.dims[covered:])
+    if updates.dims not in (expected, ()):
+        raise ShapeError(f"{op}: the updates must have shape {expected}, but have shape {updates.dims}.")
+    count = positions.type.size
+    rows = reshape(broadcast_to(updates, expected), (count, *target.dims[covered:]))
+    return reshape(Scatter(kind)(_as_rows(target, covered), reshape(positions, [count]), rows), target.dims)
+
+
+def _scatter_operands(op: str, target: Any, indices: Any, updates: Any) -> tuple[list[Tensor], bool]:
+    target, updates = convert_together(target, updates)
+    operands = [target, _indices(op, indices), updates]
+    return operands, all(x.type.is_static for x in operands)
+
+
+def scatter(target: Any, indices: Any, updates: Any, kind: str = "set") -> Tensor:
+    """`target` with the rows at `indices` set to, or combined by sum, prod, max or min with, `updates`."""
+    (target, indices, updates), static = _scatter_operands("scatter", target, indices, updates)
+    if not static:
+        return defer(scatter, (target, indices, updates, kind), target.type)
+    length = target.dims[normalize_axis("scatter", 0, target.dims)]
+    return _scatter_rows("scatter", target, 1, InRange("scatter", length)(indices), updates, kind)
+
+
+def scatter_nd(target: Any, indices: Any, updates: Any, kind: str = "set") -> Tensor:
+    """As `scatter`, at the places that `gather_nd` would read."""
+    (target, indices, updates), static = _scatter_operands("scatter_nd", target, indices, updates)
+    if not static:
+        return defer(scatter_nd, (target, indices, updates, kind), target.type)
+    positions, covered = _nd_positions("scatter_nd", target, indices, 0)
+    return _scatter_rows("scatter_nd", target, covered, positions, updates, kind)
+
+
+def scatter_along_axis(target: Any, indices: Any, updates: Any, axis: int, kind: str = "set") -> Tensor:
+    """As `scatter`, at the places that `take_along_axis` would read."""
+    (target, indices, updates), static = _scatter_operands("scatter_along_axis", target, indices, updates)
+    if not static:
+        return defer(scatter_along_axis, (target, indices, updates, axis, kind), target.type)
+    axis = normalize_axis("scatter_along_axis", axis, target.dims)
+    positions = _along_axis("scatter_along_axis", target, indices, axis)
+    return _scatter_rows("scatter_along_axis", target, target.rank, positions, updates, kind)
+
+
+def wrap_negative(indices: Tensor, length: Any) -> Tensor:
+    """Indices that count from the end, as ones that count from the start."""
+    return where(indices < 0, indices + cast(length, indices.dtype), indices)

@@ -1,0 +1,70 @@
+"""Python functions as nodes of a graph."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import shapes
+from levada.core.conversion import as_array, convert
+from levada.core.dispatch import apply_all, eagerly
+from levada.core.errors import ShapeError
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class HostCall(Primitive):
+    function: Callable[..., Any]
+    results: tuple[TensorType, ...]
+    pure: bool
+
+    cacheable = False
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", "host_call")).strip("_")
+
+    @property
+    def effectful(self) -> bool:  # type: ignore[override]
+        return not self.pure
+
+    def infer(self, *inputs: TensorType) -> tuple[TensorType, ...]:
+        return self.results
+
+    def reference(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+        with eagerly():
+            values = self.function(*map(_read_only, arrays))
+        if len(self.results) == 1 and not isinstance(values, tuple):
+            values = (values,)
+        values = tuple(values) if self.results else ()
+        if len(values) != len(self.results):
+            raise ShapeError(f"{self.name} returned {len(values)} values, but {len(self.results)} were declared.")
+        results = tuple(as_array(value, type.dtype) for value, type in zip(values, self.results, strict=True))
+        for array, type in zip(results, self.results, strict=True):
+            if not shapes.compatible(array.shape, type.shape):
+                raise ShapeError(f"{self.name} returned shape {array.shape}, but {type} was declared.")
+        return results
+
+    def differentiable(self, which: int) -> bool:
+        return False
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def host_call(
+    function: Callable[..., Any], inputs: Sequence[Any], results: Sequence[TensorType], *, pure: bool = False
+) -> tuple[Tensor, ...]:
+    """Call `function` on read-only arrays each time that the graph runs; outside a graph, at once.
+
+    It returns one value for each of `results`, as a tuple if there are several; their shapes may be unknown.
+    A call that is not `pure` always runs, in order with other effects. No gradient flows through it, unless
+    `with_gradient` gives it one.
+    """
+    return apply_all(HostCall(function, tuple(results), pure), [convert(x) for x in inputs])

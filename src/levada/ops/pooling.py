@@ -1,0 +1,107 @@
+"""Pooling, and patches, of images that are (batch, *spatial, channels)."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from levada.core import dtypes
+from levada.core.composite import Composite
+from levada.core.conversion import convert
+from levada.core.deferred import defer, needs_rank
+from levada.core.tensor import Tensor
+from levada.ops.creation import iota, ones
+from levada.ops.elementwise import cast, equal, where
+from levada.ops.reduction import identity_of, reduce_max, reduce_min, reduce_sum
+from levada.ops.shaping import reshape
+from levada.ops.windows import Overlap, Padding, Window, Windows, check_spatial, spatial_result
+
+
+@dataclass(frozen=True)
+class _Pool(Composite):
+    window: Window
+
+    @property
+    def axes(self) -> range:
+        """The axes of the window, in the result of Windows."""
+        return range(len(self.window.sizes) + 1, 2 * len(self.window.sizes) + 1)
+
+    def windows(self, x: Tensor, filling: Any) -> Tensor:
+        return Windows(self.window.unpadded)(self.window.pad(x, filling))
+
+    def spaced(self, y: Tensor) -> Tensor:
+        """A pooled tensor, ready to broadcast against the windows."""
+        return reshape(y, (*y.dims[:-1], *[1] * len(self.axes), y.dims[-1]))
+
+
+@dataclass(frozen=True)
+class MaxPool(_Pool):
+    def body(self, x: Tensor) -> Tensor:
+        return reduce_max(self.windows(x, identity_of("max", x.dtype)), self.axes)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+        return MaxPoolGradient(self.window)(upstream, x, result)
+
+
+@dataclass(frozen=True)
+class MaxPoolGradient(_Pool):
+    """Each window's gradient goes to the first of its largest elements."""
+
+    def body(self, upstream: Tensor, x: Tensor, result: Tensor) -> Tensor:
+        count = math.prod(self.window.sizes)
+        places = reshape(iota(count), (*self.window.sizes, 1))
+        is_largest = equal(self.windows(x, -math.inf), self.spaced(result))
+        first = reduce_min(where(is_largest, places, count), self.axes, keepdims=True)
+        routed = where(equal(places, first), self.spaced(upstream), 0)
+        padded = Overlap(self.window.unpadded, self.window.padded(x.dims[1:-1]))(routed)
+        return padded[self.window.interior(x.dims[1:-1])]
+
+
+@dataclass(frozen=True)
+class AveragePool(_Pool):
+    count_padding: bool
+
+    def body(self, x: Tensor) -> Tensor:
+        total = reduce_sum(self.windows(x, 0), self.axes)
+        if self.count_padding or self.window == self.window.unpadded:
+            return total / math.prod(self.window.sizes)
+        inside = reduce_sum(self.windows(ones((1, *x.dims[1:-1], 1), dtypes.int32), 0), self.axes)
+        return total / cast(inside, x.dtype)
+
+
+def _window(op: str, x: Tensor, sizes: Any, strides: Any, dilations: Any, padding: Padding) -> Window:
+    check_spatial(op, x)
+    return Window.over(op, x.dims[1:-1], sizes, strides, dilations, padding)
+
+
+@needs_rank
+def max_pool(x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1) -> Tensor:
+    x = convert(x)
+    window = _window("max_pool", x, sizes, strides, dilations, padding)
+    result = spatial_result("max_pool", x, window, x.dims[-1])
+    if None in x.dims[1:]:
+        return defer(max_pool, (x, sizes, strides, padding, dilations), result)
+    return MaxPool(window)(x)
+
+
+@needs_rank
+def average_pool(
+    x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1, count_padding: bool = False
+) -> Tensor:
+    """Padding counts among the elements of a window only if `count_padding`."""
+    x = convert(x)
+    window = _window("average_pool", x, sizes, strides, dilations, padding)
+    result = spatial_result("average_pool", x, window, x.dims[-1])
+    if None in x.dims[1:]:
+        return defer(average_pool, (x, sizes, strides, padding, dilations, count_padding), result)
+    return AveragePool(window, count_padding)(x)
+
+
+@needs_rank
+def patches(x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1) -> Tensor:
+    """The windows themselves, as (batch, *positions, *window, channels), padded with zeros."""
+    x = convert(x)
+    window = _window("patches", x, sizes, strides, dilations, padding)
+    if None in x.dims[1:]:
+        shape = (x.dims[0], *window.positions("patches", x.dims[1:-1]), *window.sizes, x.dims[-1])
+        return defer(patches, (x, sizes, strides, padding, dilations), x.type.with_shape(shape))
+    return Windows(window.unpadded)(window.pad(x))

@@ -1,0 +1,197 @@
+"""Counter-based random numbers.
+
+Element i of a draw is SplitMix64's hash of the draw's key plus i steps. So a draw is an elementwise op: it fuses
+with its users, needs no memory, and is the same on any number of threads.
+"""
+
+import math
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.composite import Composite
+from levada.core.conversion import convert
+from levada.core.deferred import defer
+from levada.core.dispatch import eagerly
+from levada.core.dtypes import DType, as_dtype
+from levada.core.errors import DTypeError, ShapeError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.core.variable import Stateful, Variable
+from levada.ops.arithmetic import clip
+from levada.ops.creation import iota
+from levada.ops.elementwise import cast, erf, exp, log, right_shift, sqrt, where
+from levada.ops.reduction import argmax
+from levada.ops.shaping import expand_dims, reshape
+from levada.ops.sizes import dims_of, integers
+from levada.ops.sorting import argsort
+
+_STEP = 0x9E3779B97F4A7C15
+_KEY = TensorType(dtypes.uint64, ())
+
+
+def _mixed(bits: Tensor) -> Tensor:
+    bits = (bits ^ right_shift(bits, 30)) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ right_shift(bits, 27)) * 0x94D049BB133111EB
+    return bits ^ right_shift(bits, 31)
+
+
+def key_from(seeds: Any) -> Tensor:
+    """The key for a vector of integers: equal seeds give equal draws."""
+    seeds = cast(reshape(seeds, [-1]), dtypes.uint64)
+    key = convert(_STEP, dtypes.uint64)
+    for seed in seeds:
+        key = _mixed((key ^ seed) + _STEP)
+    return key
+
+
+class NextKey(Stateful):
+    def infer(self) -> list[TensorType]:
+        return [_KEY]
+
+    def step(self, current: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, Sequence[Tensor]]:
+        return current + _STEP, [_mixed(current)]
+
+
+class Generator:
+    """A stream of keys. `state` is all that must be saved to resume it."""
+
+    def __init__(self, *seeds: int) -> None:
+        with eagerly():
+            self.state = Variable(np.uint64(0), trainable=False, name="random_state")
+        self.reset(*seeds)
+
+    def reset(self, *seeds: int) -> None:
+        """Start again from these seeds; with none, from the system's entropy."""
+        words = [int(seed) % 2**64 for seed in seeds or [secrets.randbits(64)]]
+        with eagerly():
+            self.state.assign(key_from(np.array(words, np.uint64)))
+
+    def next_key(self) -> Tensor:
+        return NextKey(self.state).rebuild(())[0]
+
+
+_global_seed: list[int] = []
+_generators: dict[int | None, Generator] = {}
+
+
+def generator(seed: int | None = None) -> Generator:
+    """The shared generator, or the one of all ops that were given this seed."""
+    if seed not in _generators:
+        _generators[seed] = Generator(*_global_seed, *([] if seed is None else [seed]))
+    return _generators[seed]
+
+
+def set_seed(seed: int | None) -> None:
+    """Restart every shared generator, also for graphs that are already built."""
+    _global_seed[:] = [] if seed is None else [seed]
+    for own, stream in _generators.items():
+        stream.reset(*_global_seed, *([] if own is None else [own]))
+
+
+def next_key(seed: int | None = None) -> Tensor:
+    return generator(seed).next_key()
+
+
+@dataclass(frozen=True)
+class Draw(Composite):
+    """`kind` is bits, uniform, normal or truncated_normal."""
+
+    kind: str
+    shape: tuple[int, ...]
+    dtype: DType
+
+    @property
+    def name(self) -> str:
+        return f"random_{self.kind}"
+
+    def body(self, key: Tensor) -> Tensor:
+        if min(self.shape, default=0) < 0:
+            raise ShapeError(f"Sizes cannot be negative, as in {self.shape}.")
+        if self.kind != "bits" and not self.dtype.is_floating:
+            raise DTypeError(f"{self.name} draws floats, not {self.dtype.name}.")
+        bits = _mixed(key + reshape(iota(math.prod(self.shape), dtypes.uint64), self.shape) * _STEP)
+        if self.kind == "bits":
+            return bits
+        if self.kind == "uniform":
+            return cast(_fraction(bits, self.dtype), self.dtype)
+        exact = dtypes.float64 if self.dtype is dtypes.float64 else dtypes.float32
+        # The quantile function of a value that is symmetric about 0, and never -1 or 1.
+        centred = 2 * _fraction(bits, exact) - 1 + 2.0 ** -_digits(exact)
+        if self.kind == "truncated_normal":
+            return cast(clip(math.sqrt(2) * erfinv(centred * math.erf(math.sqrt(2))), -2, 2), self.dtype)
+        return cast(math.sqrt(2) * erfinv(centred), self.dtype)
+
+
+def _digits(dtype: DType) -> int:
+    return {"float16": 11, "bfloat16": 8, "float32": 24, "float64": 53}[dtype.name]
+
+
+def _fraction(bits: Tensor, dtype: DType) -> Tensor:
+    """In [0, 1), with as many bits as `dtype` holds exactly."""
+    top = right_shift(bits, 64 - _digits(dtype))
+    whole = cast(top, dtype) if dtype is dtypes.float64 else cast(cast(top, dtypes.int32), dtypes.float32)
+    return whole * 2.0 ** -_digits(dtype)
+
+
+def erfinv(y: Any) -> Tensor:
+    """Winitzki's approximation, which is within 0.2%, refined by Halley's method."""
+    y = convert(y)
+    tiny = abs(y) < 0.01  # There the logarithm below has no digits left, and the function is nearly a line.
+    logarithm = log(where(tiny, 0.5, (1 - y) * (1 + y)))
+    centre = 2 / (math.pi * 0.147) + logarithm / 2
+    size = sqrt(sqrt(centre * centre - logarithm / 0.147) - centre)
+    guess = x = where(tiny, y * (math.sqrt(math.pi) / 2), where(y < 0, -size, size))
+    for _ in range(3 if y.dtype is dtypes.float64 else 1):
+        step = (erf(x) - y) * (math.sqrt(math.pi) / 2) * exp(x * x)
+        x = x - step / (1 + x * step)
+    # Near -1 and 1, erf has too few digits to improve on the guess.
+    return where(1 - abs(y) < 2.0 ** (12 - _digits(y.dtype)), guess, x)
+
+
+def _draw(kind: str, key: Tensor, shape: Any, dtype: Any) -> Tensor:
+    sizes = integers(shape)
+    if sizes is None or None in sizes:
+        return defer(_draw, (kind, key, shape, dtype), TensorType(as_dtype(dtype), sizes), deciders=shape)
+    return Draw(kind, sizes, as_dtype(dtype))(key)
+
+
+def uniform(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+    """In [0, 1)."""
+    return _draw("uniform", key, shape, dtype)
+
+
+def normal(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+    return _draw("normal", key, shape, dtype)
+
+
+def truncated_normal(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+    """The standard normal, given that it lies in [-2, 2]."""
+    return _draw("truncated_normal", key, shape, dtype)
+
+
+def bits(key: Tensor, shape: Any) -> Tensor:
+    """Uniform over all of uint64."""
+    return _draw("bits", key, shape, dtypes.uint64)
+
+
+def randint(key: Tensor, shape: Any, low: Any, high: Any, dtype: Any = dtypes.int32) -> Tensor:
+    """In [low, high)."""
+    low, high = (cast(cast(end, dtypes.int64), dtypes.uint64) for end in (low, high))
+    return cast(low + bits(key, shape) % (high - low), dtype)
+
+
+def permutation(key: Tensor, length: Any) -> Tensor:
+    return argsort(bits(key, [length]))
+
+
+def categorical(key: Tensor, logits: Any, count: Any, dtype: Any = dtypes.int64) -> Tensor:
+    """`count` classes for each row of logits, as the largest logit after adding Gumbel noise."""
+    logits = convert(logits)
+    *rows, classes = dims_of(logits)
+    noise = -log(-log(uniform(key, [*rows, count, classes], logits.dtype)))
+    return argmax(expand_dims(logits, -2) + noise, -1, dtype)

@@ -1,0 +1,97 @@
+"""Sorting, and selecting by a mask."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.deferred import defer, defer_all
+from levada.core.errors import ShapeError
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorType, compatible, normalize_axis
+from levada.core.tensor import Tensor
+from levada.ops.elementwise import REAL, common_dtype
+from levada.ops.gathering import gather, take_along_axis
+from levada.ops.shaping import reshape
+from levada.ops.sizes import integer
+from levada.ops.slicing import slice_axis
+
+
+@dataclass(frozen=True)
+class ArgSort(Primitive):
+    """Equal elements keep their order, whichever the direction."""
+
+    axis: int
+    descending: bool
+
+    def infer(self, x: TensorType) -> TensorType:
+        common_dtype("sort", REAL + "bS", x)
+        return TensorType(dtypes.int32, x.shape)
+
+    def reference(self, x: np.ndarray) -> np.ndarray:
+        if not self.descending:
+            return np.argsort(x, self.axis, kind="stable")
+        backwards = np.argsort(np.flip(x, self.axis), self.axis, kind="stable")
+        return np.asarray(x.shape[self.axis] - 1 - np.flip(backwards, self.axis))
+
+    def differentiable(self, which: int) -> bool:
+        return False
+
+
+def argsort(x: Any, axis: int = -1, descending: bool = False) -> Tensor:
+    x = convert(x)
+    if x.type.shape is None:
+        return defer(argsort, (x, axis, descending), TensorType(dtypes.int32, None))
+    return ArgSort(normalize_axis("sort", axis, x.dims), descending)(x)
+
+
+def sort(x: Any, axis: int = -1, descending: bool = False) -> Tensor:
+    x = convert(x)
+    return take_along_axis(x, argsort(x, axis, descending), axis)
+
+
+def top_k(x: Any, k: Any) -> tuple[Tensor, ...]:
+    """The `k` largest along the last axis, largest first, and their positions."""
+    x, count = convert(x), integer(k)
+    if count is None or not x.type.is_static:
+        shape = None if x.type.shape is None else (*x.dims[:-1], count)
+        return defer_all(top_k, (x, k), [x.type.with_shape(shape), TensorType(dtypes.int32, shape)], deciders=k)
+    if not x.rank or not 0 <= count <= x.dims[-1]:
+        raise ShapeError(f"top_k: cannot take {count} elements from the last axis of shape {x.dims}.")
+    indices = slice_axis(argsort(x, -1, descending=True), -1, 0, count)
+    return take_along_axis(x, indices, -1), indices
+
+
+@dataclass(frozen=True)
+class NonZero(Primitive):
+    """One row of coordinates for each element that is not zero. Their number is known only once it has run."""
+
+    def infer(self, x: TensorType) -> TensorType:
+        return TensorType(dtypes.int64, (None, None if x.shape is None else x.rank))
+
+    def reference(self, x: np.ndarray) -> np.ndarray:
+        return np.argwhere(x)
+
+    def differentiable(self, which: int) -> bool:
+        return False
+
+
+def nonzero(x: Any) -> Tensor:
+    return NonZero()(convert(x))
+
+
+def boolean_mask(x: Any, mask: Any, axis: int = 0) -> Tensor:
+    """The elements where `mask` holds. It covers the axes from `axis` on, which become one."""
+    x, mask = convert(x), convert(mask)
+    if x.type.shape is None or mask.type.shape is None:
+        return defer(boolean_mask, (x, mask, axis), x.type.with_shape(None))
+    axis = normalize_axis("boolean_mask", axis, x.dims)
+    before, after = x.dims[:axis], x.dims[axis + mask.rank :]
+    if not mask.rank or not compatible(x.dims[axis : axis + mask.rank], mask.dims):
+        raise ShapeError(f"boolean_mask: a mask of shape {mask.dims} does not fit shape {x.dims} at axis {axis}.")
+    if not (x.type.is_static and mask.type.is_static):
+        return defer(boolean_mask, (x, mask, axis), x.type.with_shape((*before, None, *after)))
+    flat = reshape(x, (*before, mask.type.size, *after))
+    return gather(flat, nonzero(reshape(mask, [mask.type.size]))[:, 0], axis)

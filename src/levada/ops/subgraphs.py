@@ -1,0 +1,91 @@
+"""What the ops that hold graphs have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from levada.core import nest
+from levada.core.conversion import convert
+from levada.core.dispatch import FOLDED_ELEMENTS, context
+from levada.core.graph import Graph
+from levada.core.primitive import Primitive
+from levada.core.rewriting import capturable, close, rewrite, trace
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.core.variable import Variable, lift_state
+
+
+class Holding(Primitive):
+    """An op that holds graphs. They take all that they use as inputs, and hold no stateful nodes."""
+
+    cacheable = False
+
+    @property
+    def graphs(self) -> tuple[Graph, ...]:
+        raise NotImplementedError
+
+    @property
+    def effectful(self) -> bool:  # type: ignore[override]
+        return any(graph.effectful for graph in self.graphs)
+
+
+def run(graph: Graph, arrays: Sequence[np.ndarray]) -> list[Any]:
+    """Run a subgraph from the host, compiled if the device compiles."""
+    return [y.array for y in context.device.program(graph)([Tensor.of(array) for array in arrays])]
+
+
+def knowledge(x: Tensor) -> TensorType | Tensor:
+    """What a subgraph should be specialized to: a small integer constant may decide a shape."""
+    is_small = x.array is not None and x.array.size <= FOLDED_ELEMENTS
+    return x if is_small and x.dtype.kind in "biu" else x.type
+
+
+def tensors_of(values: Any) -> list[Tensor]:
+    return [convert(leaf) for leaf in nest.flatten(values) if leaf is not None]
+
+
+def packed(model: Any, tensors: Sequence[Tensor]) -> Any:
+    """The inverse of `tensors_of`."""
+    remaining = iter(tensors)
+    return nest.map_structure(lambda leaf: None if leaf is None else next(remaining), model)
+
+
+class Bodies(NamedTuple):
+    """Graphs with one signature.
+
+    After its own inputs, each takes the values of `assigned` and then `captured`. After its own outputs, it
+    gives the last values of `assigned`.
+    """
+
+    graphs: list[Graph]
+    assigned: list[Variable]
+    captured: list[Tensor]
+
+    def assign(self, values: Sequence[Tensor]) -> None:
+        for variable, value in zip(self.assigned, values, strict=True):
+            variable.assign(value)
+
+
+def bodies(functions: Sequence[Callable[..., Sequence[Tensor]]], types: Sequence[TensorType]) -> Bodies:
+    """Trace functions. The variables that they use are read out here, where tapes see it."""
+    traced = [trace(function, types) for function in functions]
+    assigned = list(dict.fromkeys(variable for graph in traced for variable in lift_state(graph).assigned))
+    values: dict[Variable, Tensor] = {}
+    graphs = []
+    for graph in traced:
+        lifted = lift_state(graph, assigned)
+        own = len(types) + len(assigned)
+        for variable in lifted.used[len(assigned) :]:
+            if variable not in values:
+                values[variable] = variable.as_tensor()
+        read = dict(zip(lifted.graph.inputs[own:], (values[v] for v in lifted.used[len(assigned) :]), strict=True))
+        graphs.append(_substituted(lifted.graph, own, read))
+    captured = list(dict.fromkeys(x for graph in graphs for x in capturable(graph)))
+    return Bodies([close(graph, captured).graph for graph in graphs], assigned, captured)
+
+
+def _substituted(graph: Graph, kept: int, values: dict[Tensor, Tensor]) -> Graph:
+    """The graph with only its first inputs, and these tensors in place of the others."""
+    replaced = rewrite(graph, lambda node: None, values)
+    return Graph(replaced.inputs[:kept], replaced.nodes, replaced.outputs).pruned()

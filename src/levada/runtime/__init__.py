@@ -1,0 +1,4 @@
+"""Trace a function, specialize its graph to the shapes that it is called with, and run it."""
+
+from levada import ops
+from levada.runtime.function import Function, Traced

@@ -1,0 +1,211 @@
+"""Python functions that run as compiled graphs."""
+
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from levada.core import nest, shapes
+from levada.core.conversion import convert
+from levada.core.dispatch import context, out_of_scope, tracing
+from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
+from levada.core.graph import Graph
+from levada.core.rewriting import replay
+from levada.core.shapes import TensorType
+from levada.core.tensor import Operand, Tensor
+from levada.core.variable import Variable, VariableCreationError
+from levada.runtime.taped import call_on_tapes
+
+TRACES = 64
+"""How many graphs a function keeps. The oldest makes room for a new one."""
+
+
+class EagerFallbackWarning(UserWarning):
+    """A function could not be traced, and runs op by op."""
+
+
+class Traced(NamedTuple):
+    """A function's graph for one kind of arguments."""
+
+    graph: Graph
+    outline: nest.Structure
+    template: list[Any]
+    """The leaves of the result, with the class Tensor in place of each output of the graph."""
+
+    def __call__(self, inputs: Sequence[Tensor]) -> Any:
+        if context.trace is not None or any(x.array is None for x in inputs):
+            outputs = replay(self.graph, inputs)
+        elif context.tapes:
+            outputs = call_on_tapes(self.graph, inputs)
+        else:
+            outputs = list(context.device.program(self.graph)(inputs))
+        if self.outline is None:
+            return outputs[0] if outputs else self.template[0]
+        remaining = iter(outputs)
+        return nest.unflatten(self.outline, [next(remaining) if x is Tensor else x for x in self.template])
+
+
+class Function:
+    """Traces `python_function` once for each kind of arguments, and runs the graph.
+
+    Tensors and NumPy arrays count by their type, variables by their identity and all else by its value. With a
+    `signature`, a nest of TensorType for the positional arguments, one graph serves all that fit it.
+    """
+
+    run_eagerly = False
+    """Whether every function is simply called, for debugging."""
+
+    def __init__(self, python_function: Callable[..., Any], signature: Sequence[Any] | None = None) -> None:
+        self.python_function = python_function
+        self.signature = signature
+        self.trace_count = 0
+        self._traces: dict[Any, Traced | None] = {}
+        self._lock = threading.RLock()
+        self._warned = False
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.python_function, "__name__", type(self.python_function).__name__))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self.signature is not None:
+            args = self._fitted(args)
+        # Inside another graph the function is part of that one.
+        if self.run_eagerly or context.trace is not None:
+            args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
+            return self.python_function(*args, **kwargs)
+        key, inputs = self._key(args, kwargs)
+        try:
+            traced = self._traces[key]
+        except KeyError:
+            traced = self._trace_or_fall_back(key, args, kwargs)
+        if traced is not None:
+            return traced(inputs)
+        args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
+        return self.python_function(*args, **kwargs)
+
+    def trace(self, *args: Any, **kwargs: Any) -> Traced:
+        """The graph for these arguments, among which a TensorType stands for a tensor."""
+        with self._lock:
+            traced, made_variables = self._trace_once(args, kwargs)
+            if made_variables:  # The first call may do things that later ones do not.
+                traced, made_variables = self._trace_once(args, kwargs)
+            if made_variables:
+                raise VariableCreationError(
+                    f"'{self.name}' makes a new variable each time that it is called.",
+                    remedy="Make variables outside the function, or only on its first call.",
+                )
+            return traced
+
+    def _key(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[Tensor]]:
+        """What selects a graph, and that graph's inputs."""
+        if not kwargs and self.signature is None and all(type(x) is Tensor for x in args):
+            return tuple([x.type for x in args]), list(args)
+        leaves = [_as_argument(leaf) for leaf in nest.flatten((args, kwargs))]
+        inputs = [leaf for leaf in leaves if isinstance(leaf, Tensor)]
+        if self.signature is not None and not kwargs:
+            return None, inputs
+        return (nest.structure((args, kwargs)), *map(_identity, leaves)), inputs
+
+    def _fitted(self, args: Sequence[Any]) -> tuple[Any, ...]:
+        """The arguments as the tensors that the signature declares."""
+        assert self.signature is not None
+        if len(args) != len(self.signature):
+            raise DTypeError(f"'{self.name}' takes {len(self.signature)} arguments, but got {len(args)}.")
+        return tuple(map(self._fit, self.signature, args))
+
+    def _fit(self, declared: Any, value: Any) -> Any:
+        if isinstance(declared, TensorType):
+            tensor = convert(value, declared.dtype)
+            if not shapes.compatible(declared.shape, tensor.type.shape):
+                raise SignatureError(f"'{self.name}' takes {declared}, but got {tensor.type}.")
+            return tensor
+        if not nest.is_nested(value) or len(value) != len(declared):
+            raise SignatureError(f"'{self.name}' takes {declared}, but got {value!r}.")
+        if isinstance(declared, dict):
+            return {key: self._fit(declared[key], value[key]) for key in declared}
+        return list(map(self._fit, declared, value))
+
+    def _trace_or_fall_back(self, key: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Traced | None:
+        with self._lock:
+            if key in self._traces:
+                return self._traces[key]
+            try:
+                traced = self.trace(*args, **kwargs)
+            except SymbolicValueError as error:
+                traced = None
+                if not self._warned:
+                    self._warned = True
+                    text = f"'{self.name}' runs eagerly, which is slower. {error}"
+                    warnings.warn(text, EagerFallbackWarning, stacklevel=4)
+            if len(self._traces) >= TRACES:
+                del self._traces[next(iter(self._traces))]
+            self._traces[key] = traced
+            return traced
+
+    def _trace_once(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Traced, bool]:
+        self.trace_count += 1
+        declared = iter(nest.flatten(self.signature or ()))
+        with tracing() as built:
+
+            def symbolic(value: Any) -> Any:
+                if isinstance(value, TensorType):
+                    return built.input(next(declared, value))
+                if not isinstance(value := _as_argument(value), Tensor):
+                    return value
+                symbol = built.input(next(declared, value.type))
+                if value.array is not None:
+                    built.examples[symbol] = value
+                return symbol
+
+            args, kwargs = nest.map_structure(symbolic, (args, kwargs))
+            result = self.python_function(*args, **kwargs)
+            leaves = [convert(x) if _is_data(x) else x for x in nest.flatten(result)]
+            graph = built.graph(x for x in leaves if isinstance(x, Tensor)).pruned()
+        if any(x.array is None for x in graph.free_tensors()):
+            raise out_of_scope()
+        template = [Tensor if isinstance(x, Tensor) else x for x in leaves]
+        return Traced(graph, nest.structure(result), template), built.made_variables
+
+
+class SignatureError(ShapeError, TypeError):
+    """An argument does not fit a function's signature."""
+
+
+def _as_argument(leaf: Any) -> Any:
+    is_value = isinstance(leaf, Operand | np.ndarray | np.generic) and not isinstance(leaf, Variable)
+    return convert(leaf) if is_value else leaf
+
+
+def _is_data(leaf: Any) -> bool:
+    return isinstance(leaf, Operand | np.ndarray | np.generic | int | float | complex | str | bytes)
+
+
+def _identity(leaf: Any) -> Any:
+    """What two calls must have in common, in one argument, to share a graph."""
+    if isinstance(leaf, Tensor):
+        return leaf.type
+    if isinstance(leaf, Variable):
+        return leaf.ref()
+    if type(leaf).__hash__ is None:
+        return _Same(leaf)
+    try:  # Weakly, so that a graph that is kept does not itself keep a model or a dataset.
+        return weakref.ref(leaf)
+    except TypeError:
+        return type(leaf), leaf
+
+
+class _Same:
+    """Compares an unhashable object by identity."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.target is self.target
+
+    def __hash__(self) -> int:
+        return id(self.target)
