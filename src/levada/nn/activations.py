@@ -1,0 +1,144 @@
+"""Activations that are a short formula. Those with a gradient rule of their own are in `ops`."""
+
+import math
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+
+SELU_ALPHA = 1.6732632423543772
+SELU_SCALE = 1.0507009873554805
+
+
+def leaky_relu(x: Any, slope: Any = 0.2) -> Tensor:
+    """`slope` may be a tensor that broadcasts against `x`, as in a parametric ReLU."""
+    x = convert(x)
+    return ops.where(x > 0, x, x * slope)
+
+
+def relu6(x: Any) -> Tensor:
+    x = convert(x)
+    return ops.where(x >= 6, 6, ops.relu(x))
+
+
+def clipped_relu(x: Any, slope: float = 0.0, ceiling: float | None = None, threshold: float = 0.0) -> Tensor:
+    """`x` from `threshold` up to `ceiling`, and a line of this slope below."""
+    x = convert(x)
+    if (slope, ceiling, threshold) == (0, 6, 0):
+        return relu6(x)
+    y = ops.where(x > threshold, x, (x - threshold) * slope if slope else 0) if slope or threshold else ops.relu(x)
+    return y if ceiling is None else ops.minimum(y, ceiling)
+
+
+def elu(x: Any, alpha: float = 1.0) -> Tensor:
+    x = convert(x)
+    tail = ops.expm1(ops.minimum(x, 0))  # An overflow in the unused half would make the gradient NaN.
+    return ops.where(x > 0, x, tail if alpha == 1 else alpha * tail)
+
+
+def selu(x: Any) -> Tensor:
+    return SELU_SCALE * elu(x, SELU_ALPHA)
+
+
+def celu(x: Any, alpha: float = 1.0) -> Tensor:
+    return alpha * elu(convert(x) / alpha)
+
+
+def gelu(x: Any, approximate: bool = False) -> Tensor:
+    x = convert(x)
+    if approximate:
+        return 0.5 * x * (1 + ops.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    return 0.5 * x * (1 + ops.erf(x * math.sqrt(0.5)))
+
+
+def silu(x: Any, beta: float = 1.0) -> Tensor:
+    x = convert(x)
+    return x * ops.sigmoid(x if beta == 1 else beta * x)
+
+
+def mish(x: Any) -> Tensor:
+    x = convert(x)
+    return x * ops.tanh(ops.softplus(x))
+
+
+def softsign(x: Any) -> Tensor:
+    x = convert(x)
+    return x / (1 + abs(x))
+
+
+def log_sigmoid(x: Any) -> Tensor:
+    return -ops.softplus(-convert(x))
+
+
+def hard_sigmoid(x: Any, slope: float = 1 / 6) -> Tensor:
+    """A line through (0, 1/2), kept within [0, 1]. Keras 2 and MXNet have a slope of 0.2."""
+    return ops.clip(convert(x) * slope + 0.5, 0, 1)
+
+
+def hard_silu(x: Any) -> Tensor:
+    x = convert(x)
+    return x * hard_sigmoid(x)
+
+
+def hard_tanh(x: Any) -> Tensor:
+    return ops.clip(x, -1, 1)
+
+
+def tanh_shrink(x: Any) -> Tensor:
+    x = convert(x)
+    return x - ops.tanh(x)
+
+
+def hard_shrink(x: Any, threshold: float = 0.5) -> Tensor:
+    x = convert(x)
+    return ops.where(abs(x) > threshold, x, 0)
+
+
+def soft_shrink(x: Any, threshold: float = 0.5) -> Tensor:
+    x = convert(x)
+    return x - ops.clip(x, -threshold, threshold)
+
+
+def threshold(x: Any, threshold: float, default_value: float) -> Tensor:
+    x = convert(x)
+    return ops.where(x > threshold, x, default_value)
+
+
+def squareplus(x: Any, b: float = 4) -> Tensor:
+    x = convert(x)
+    return (x + ops.sqrt(x * x + b)) / 2
+
+
+def sparse_plus(x: Any) -> Tensor:
+    x = convert(x)
+    return ops.where(x < 1, ops.square(ops.relu(x + 1)) / 4, x)
+
+
+def sparse_sigmoid(x: Any) -> Tensor:
+    return hard_sigmoid(x, 0.5)
+
+
+def glu(x: Any, axis: int = -1) -> Tensor:
+    """The first half of an axis, gated by the second."""
+    values, gates = ops.split(x, 2, axis)
+    return values * ops.sigmoid(gates)
+
+
+def sparsemax(x: Any, axis: int = -1) -> Tensor:
+    """The nearest distribution to `x`. Its shift is the largest that any number of leading elements asks for."""
+    x = convert(x)
+    totals = ops.cumulative("sum", ops.sort(x, axis, descending=True), axis)
+    counts = ops.cumulative("sum", ops.ones_like(x), axis)
+    return ops.relu(x - ops.reduce_max((totals - 1) / counts, axis, keepdims=True))
+
+
+def softmax(x: Any, axis: Any = -1, mask: Any = None) -> Tensor:
+    """Over one axis or several. Where `mask` is false the result is 0, even if it is false for a whole row."""
+    x = convert(x)
+    if mask is not None:
+        mask = ops.cast(mask, bool)
+        return ops.where(mask, softmax(ops.where(mask, x, float(x.dtype.min) / 2), axis), 0)
+    if isinstance(axis, list | tuple):
+        return ops.softmax(x, axis[0]) if len(axis) == 1 else ops.exp(x - ops.logsumexp(x, axis, keepdims=True))
+    return ops.softmax(x, axis)

@@ -1,0 +1,95 @@
+"""Batch, layer, group and other normalizations. A scale or an offset of None is left out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+
+
+def _along(parameter: Any, x: Tensor, axes: Sequence[int], default: int = 0) -> Any:
+    """A parameter that has an axis for each of these axes of `x`, ready to broadcast against it."""
+    if parameter is None:
+        return default
+    parameter, axes = ops.cast(parameter, x.dtype), sorted(axis % x.rank for axis in axes)
+    if axes == list(range(x.rank - len(axes), x.rank)):
+        return parameter
+    sizes = iter(parameter.dims)
+    return ops.reshape(parameter, [next(sizes) if axis in axes else 1 for axis in range(x.rank)])
+
+
+def standardize(x: Any, mean: Any, variance: Any, scale: Any, offset: Any, epsilon: float) -> Tensor:
+    """Normalize by statistics that are given. Everything broadcasts against `x`."""
+    factor = ops.rsqrt(convert(variance) + epsilon)
+    y = ops.subtract(x, mean) * (factor if scale is None else factor * scale)
+    return y if offset is None else y + offset
+
+
+def frozen_batch_norm(
+    x: Any, axis: int, mean: Any, variance: Any, scale: Any, offset: Any, epsilon: float
+) -> Tensor:
+    """Normalize by given statistics. They and the parameters are vectors along `axis`."""
+    x = convert(x)
+    mean, variance, scale, offset = (
+        v if v is None else _along(v, x, [axis]) for v in (mean, variance, scale, offset)
+    )
+    return standardize(x, mean, variance, scale, offset, epsilon)
+
+
+def batch_norm(x: Any, axis: int, scale: Any, offset: Any, epsilon: float, mask: Any = None) -> Sequence[Tensor]:
+    """`x` normalized over all axes but `axis`, then the mean and the biased variance along it.
+
+    `mask` has the leading axes of `x`, and says which elements count in the statistics.
+    """
+    x = convert(x)
+    others = [other for other in range(x.rank) if other != axis % x.rank]
+    if mask is None:
+        return ops.normalize(x, others, epsilon, _along(scale, x, [axis], 1), _along(offset, x, [axis]))
+    weights = ops.broadcast_to(ops.cast(with_rank(mask, x.rank), x.dtype), ops.shape(x))
+    count = ops.reduce_sum(weights, others)
+    mean = ops.divide_no_nan(ops.reduce_sum(x * weights, others), count)
+    variance = ops.divide_no_nan(ops.reduce_sum(ops.square(x - _along(mean, x, [axis])) * weights, others), count)
+    return frozen_batch_norm(x, axis, mean, variance, scale, offset, epsilon), mean, variance
+
+
+def with_rank(mask: Any, rank: int) -> Tensor:
+    """A mask of the leading axes, ready to broadcast against a tensor of this rank."""
+    result = convert(mask)
+    while result.rank < rank:
+        result = ops.expand_dims(result, -1)
+    return result
+
+
+def moving_average(average: Any, value: Tensor, momentum: float) -> Tensor:
+    return average * momentum + ops.cast(value, average.dtype) * (1 - momentum)
+
+
+def layer_norm(x: Any, axes: Sequence[int], scale: Any, offset: Any, epsilon: float) -> Tensor:
+    """Normalize over `axes`, which are those of the parameters."""
+    x = convert(x)
+    return ops.normalize(x, list(axes), epsilon, _along(scale, x, axes, 1), _along(offset, x, axes))[0]
+
+
+def group_norm(x: Any, groups: int, scale: Any, offset: Any, epsilon: float) -> Tensor:
+    """Normalize each sample over its positions and each group of its channels, which are last."""
+    x = convert(x)
+    *outer, channels = ops.dims_of(x)
+    split = [groups, channels // groups]
+    scale, offset = (
+        v if p is None else ops.reshape(ops.cast(p, x.dtype), split) for p, v in ((scale, 1), (offset, 0))
+    )
+    grouped = ops.normalize(ops.reshape(x, outer + split), [*range(1, x.rank - 1), x.rank], epsilon, scale, offset)
+    return ops.reshape(grouped[0], [*outer, channels])
+
+
+def rms_norm(x: Any, axes: Sequence[int], scale: Any, epsilon: float) -> Tensor:
+    """Divide by the root mean square over `axes`."""
+    x = convert(x)
+    return x * ops.rsqrt(ops.reduce_mean(x * x, list(axes), keepdims=True) + epsilon) * _along(scale, x, axes, 1)
+
+
+def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
+    """Divide by the Euclidean norm, whose square counts as at least `epsilon`."""
+    x = convert(x)
+    return x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, axis, keepdims=True), epsilon))
