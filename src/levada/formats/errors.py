@@ -1,0 +1,11 @@
+"""What reading a file can raise."""
+
+from levada.core.errors import InvalidArgumentError, OpError
+
+
+class DataLossError(OpError, ValueError):
+    """A file is cut short, damaged or of another kind."""
+
+
+class NotFoundError(InvalidArgumentError, FileNotFoundError):
+    """A file is missing. TensorFlow reports a pattern that matches nothing as an invalid argument."""
