@@ -1,0 +1,31 @@
+"""The `levada` command. Each subcommand is a module here, with a function of the same name."""
+
+import importlib
+import sys
+
+from levada.interop.running import run_script
+
+COMMANDS = ["run", "demo", "check"]
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        # A script's arguments must not meet Levada's parser, nor its start wait for that parser's import.
+        case ["run", script, *arguments] if not script.startswith("-"):
+            run_script(script, arguments)
+        case _:
+            _dispatch()
+
+
+def _dispatch() -> None:
+    import typer
+
+    app = typer.Typer(
+        help="Levada runs TensorFlow and Keras programs on its own compiler.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+    )
+    for name in COMMANDS:
+        app.command()(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+    app(prog_name="levada")

@@ -1,0 +1,15 @@
+"""`levada run`."""
+
+from typing import Annotated
+
+import typer
+
+from levada.interop.running import run_script
+
+
+def run(
+    script: Annotated[str, typer.Argument(help="A Python file.")],
+    arguments: Annotated[list[str] | None, typer.Argument(help="All that follows goes to the script.")] = None,
+) -> None:
+    """Run a program unchanged, with tensorflow and keras resolving to Levada."""
+    run_script(script, arguments or [])

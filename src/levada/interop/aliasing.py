@@ -1,0 +1,64 @@
+"""Makes `import tensorflow.keras.layers`, and its like, give Levada's modules.
+
+The folder `ALIASES` holds a two-line module for each framework. Putting it on `sys.path` is all that is needed, and
+multiprocessing hands that path on to its children, however they are started.
+"""
+
+import importlib
+import importlib.util
+import os
+import sys
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
+
+FRONT_ENDS = {"tensorflow": "levada.tf", "keras": "levada.keras", "tf_keras": "levada.keras"}
+
+
+class MissingNameError(ModuleNotFoundError):
+    """`name` is a name of the original framework that Levada lacks."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"Levada has no {name}.", name=name)
+
+
+def resolve(name: str) -> Any:
+    """What a dotted name, which starts with one of `FRONT_ENDS`, stands for."""
+    outer, _, last = name.rpartition(".")
+    if not outer:
+        return importlib.import_module(FRONT_ENDS[name])
+    parent = resolve(outer)
+    if hasattr(parent, last):
+        return getattr(parent, last)
+    if getattr(parent, "__path__", None) and importlib.util.find_spec(submodule := f"{parent.__name__}.{last}"):
+        return importlib.import_module(submodule)
+    raise MissingNameError(name)
+
+
+def stand_in_for(name: str) -> None:
+    """Make the module that is being imported as `name` Levada's own, so that no module is ever loaded twice."""
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
+    module = sys.modules[name] = resolve(name)
+    # Python looks below a name only if it seems to be a package.
+    vars(module).setdefault("__path__", [])
+    vars(module).setdefault("__spec__", None)
+
+
+class _SubmoduleFinder(Loader):
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        framework, dot, _ = fullname.partition(".")
+        if not dot or framework not in FRONT_ENDS:
+            return None
+        if callable(found := resolve(fullname)) or not hasattr(found, "__dict__"):
+            raise ModuleNotFoundError(f"{fullname} is not a module.", name=fullname)
+        return ModuleSpec(fullname, self)
+
+    def exec_module(self, module: ModuleType) -> None:
+        stand_in_for(module.__name__)
+
+
+_FINDER = _SubmoduleFinder()

@@ -1,0 +1,173 @@
+"""Reads programs without running them, for names that Levada lacks and for Python 2 leftovers."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from importlib.util import decode_source
+from pathlib import Path
+
+from levada.interop import python2
+from levada.interop.aliasing import FRONT_ENDS, MissingNameError, resolve
+
+_GUARDS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
+_MAGIC_LINE = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%+[a-z])(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+)$", re.M)
+_TIMING_MAGIC = re.compile(r"^([ \t]*)%+(?:time|timeit|capture)\b *(?:-\S+ *)*", re.M)
+
+
+def programs_in(path: Path) -> Iterator[Path]:
+    """`path` itself, or the programs below it that are neither hidden nor installed packages."""
+    if not path.is_dir():
+        yield path
+        return
+    for entry in sorted(path.iterdir()):
+        if entry.name.startswith(".") or entry.name == "site-packages":
+            continue
+        if not entry.is_symlink() if entry.is_dir() else entry.suffix.lower() in (".py", ".ipynb"):
+            yield from programs_in(entry)
+
+
+def check_program(path: Path) -> Iterator[str]:
+    """The problems of a Python file or a notebook, each as `file:line: what is wrong`."""
+    try:
+        pieces = _cells(path) if path.suffix.lower() == ".ipynb" else {"": decode_source(path.read_bytes())}
+    except (OSError, SyntaxError, ValueError) as error:
+        yield f"{path}: Cannot be read: {error}"
+        return
+    checker = _Checker()
+    for label, source in pieces.items():
+        for line, problem in checker.check(source):
+            yield f"{path}{label}:{line}: {problem}"
+
+
+def _cells(path: Path) -> dict[str, str]:
+    """A notebook's code cells, with IPython's own lines blanked."""
+    match json.loads(path.read_text(encoding="utf-8-sig")):
+        case {"cells": [*cells]}:
+            pass
+        case _:
+            raise ValueError("it is not a notebook of format 4.")
+    sources = {}
+    for number, cell in enumerate(cells, 1):
+        match cell:
+            case {"cell_type": "code", "source": lines}:
+                source = _TIMING_MAGIC.sub(r"\1", "".join(lines))
+                if not source.startswith("%%"):
+                    sources[f":cell {number}"] = _MAGIC_LINE.sub(_blanked, source)
+    return sources
+
+
+def _blanked(magic: re.Match[str]) -> str:
+    return magic[1] + "pass" + "\n" * magic[0].count("\n")
+
+
+class _Checker(ast.NodeVisitor):
+    """Follows a program from top to bottom, knowing which of its names stand for something imported."""
+
+    def __init__(self) -> None:
+        self.bound: dict[str, str | None] = {}
+        """The program's names, each with the full dotted name of what it imports, if it does."""
+        self.problems: set[tuple[int, str]] = set()
+
+    def check(self, source: str) -> list[tuple[int, str]]:
+        self.problems = set()
+        try:
+            self.visit(python2.parse(source, self.report))
+        except SyntaxError as error:
+            self.report(error.lineno or 1, f"Syntax error, so no names were checked: {error.msg}.")
+        except (RecursionError, ValueError) as error:
+            self.report(1, f"Cannot be parsed: {error}.")
+        return sorted(self.problems)
+
+    def report(self, line: int, problem: str) -> None:
+        self.problems.add((line, problem))
+
+    def use(self, name: str, line: int) -> str | None:
+        """Check a full dotted name. What is below one that was reported is not reported again."""
+        if name in python2.IMPORTED:
+            self.report(line, python2.advice(name, python2.IMPORTED[name]))
+            return None
+        if name.partition(".")[0] in FRONT_ENDS:
+            try:
+                resolve(name)
+            except MissingNameError:
+                self.report(line, str(MissingNameError(name)))
+                return None
+        return name
+
+    def meaning(self, node: ast.expr) -> str | None:
+        """The full dotted name that an expression stands for, if any."""
+        match node:
+            case ast.Name(name):
+                return self.bound.get(name)
+            case ast.Attribute(value, attribute):
+                return (outer := self.meaning(value)) and f"{outer}.{attribute}"
+        return None
+
+    def visit_Import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            imported, top = self.use(alias.name, alias.lineno), alias.name.partition(".")[0]
+            self.bound[alias.asname or top] = imported if alias.asname else top
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
+        module = self.use(node.module, node.lineno) if node.module and not node.level else None
+        for alias in node.names:
+            if alias.name != "*":
+                self.bound[alias.asname or alias.name] = module and self.use(f"{module}.{alias.name}", alias.lineno)
+
+    def visit_Attribute(self, node: ast.Attribute) -> None:
+        if not (name := self.meaning(node)) or not isinstance(node.ctx, ast.Load):
+            self.visit(node.value)
+        else:
+            self.use(name, node.lineno)
+
+    def visit_Name(self, node: ast.Name) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            self.bound[node.id] = None
+        elif node.id in python2.NAMES and node.id not in self.bound:
+            self.report(node.lineno, python2.advice(node.id, python2.NAMES[node.id]))
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self.visit(node.value)
+        meaning = self.meaning(node.value)
+        for target in node.targets:
+            self.visit(target)
+            if isinstance(target, ast.Name):
+                self.bound[target.id] = meaning
+
+    def visit_Call(self, node: ast.Call) -> None:
+        if isinstance(node.func, ast.Attribute) and (new := python2.METHODS.get((node.func.attr, len(node.args)))):
+            self.report(node.lineno, python2.advice(f".{node.func.attr}()", new))
+        self.generic_visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> None:
+        match node:
+            case ast.BinOp(ast.Name("print"), ast.RShift()):
+                self.report(node.lineno, python2.advice("print >>file", "print(..., file=file)"))
+        self.generic_visit(node)
+
+    def visit_Try(self, node: ast.Try) -> None:
+        """A program that is ready for a missing name has no problem with it."""
+        caught = [name for handler in node.handlers if handler.type for name in ast.walk(handler.type)]
+        before = set(self.problems)
+        for statement in node.body:
+            self.visit(statement)
+        if any(isinstance(name, ast.Name) and name.id in _GUARDS for name in caught):
+            self.problems = before
+        for part in (*node.handlers, *node.orelse, *node.finalbody):
+            self.visit(part)
+
+    def visit_scope(self, node: ast.AST) -> None:
+        """A name that a function binds hides the outer one everywhere inside it."""
+        if name := getattr(node, "name", None):
+            self.bound[name] = None
+        outer, self.bound = self.bound, dict(self.bound)
+        for inner in ast.walk(node):
+            match inner:
+                case ast.arg(name) | ast.Name(name, ast.Store()):
+                    self.bound[name] = None
+        self.generic_visit(node)
+        self.bound = outer
+
+    visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = visit_scope
+    visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_scope
