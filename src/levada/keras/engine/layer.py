@@ -1,0 +1,371 @@
+"""The layer: weights that are made on the first call, and a computation."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes, nest, shapes
+from levada.core.conversion import convert
+from levada.core.dispatch import eagerly, tracing
+from levada.core.errors import SymbolicValueError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Operand, Tensor
+from levada.keras import regularizers
+from levada.keras.engine import symbolic
+from levada.keras.engine.input_spec import check_inputs
+from levada.keras.engine.serialization import is_builtin, serialize
+from levada.keras.engine.state import LayerState, call_state
+from levada.keras.engine.symbolic import LayerCall, is_symbolic, map_shapes, masks_of, set_mask, shapes_of
+
+_SHAPE_KEYWORDS = ("input_shape", "input_dim", "batch_input_shape", "batch_shape", "batch_size", "input_length")
+
+
+class _Signature(NamedTuple):
+    """The parameters of a `call` or a `build`, without `self`."""
+
+    defaults: dict[str, Any]
+    """Of the named parameters, in order. One that is required has `inspect.Parameter.empty`."""
+    positions: dict[str, int]
+    takes_any_keyword: bool
+
+    @staticmethod
+    @functools.lru_cache(maxsize=1024)
+    def of(method: Callable[..., Any]) -> "_Signature":
+        parameters = list(inspect.signature(method).parameters.values())[1:]
+        named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        positions = {p.name: at for at, p in enumerate(named) if p.kind is not p.KEYWORD_ONLY}
+        any_keyword = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        return _Signature({p.name: p.default for p in named}, positions, any_keyword)
+
+    def by_name(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        return dict(zip(self.positions, args, strict=False)) | kwargs
+
+    def fill(self, name: str, value: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        """Pass `value` for a parameter that the caller left out or gave as None. Returns what it then is."""
+        at = self.positions.get(name, len(args))
+        given = args[at] if at < len(args) else kwargs.get(name)
+        value = value if given is None else given
+        if at < len(args):
+            args[at] = value
+        elif name not in self.defaults:
+            if not self.takes_any_keyword:
+                kwargs.pop(name, None)
+        elif value is not None or self.defaults[name] is inspect.Parameter.empty:
+            kwargs[name] = value
+        else:
+            kwargs.pop(name, None)
+            value = self.defaults[name]
+        return value
+
+
+def _marking_built(build: Callable[..., Any]) -> Callable[..., Any]:
+    """However `build` comes to be called, it runs outside any graph, and the layer remembers its shapes."""
+
+    @functools.wraps(build)
+    def marked(self: "Layer", *args: Any, **kwargs: Any) -> None:
+        with eagerly():
+            build(self, *args, **kwargs)
+        vars(self).update(built=True, _build_shapes=_Signature.of(build).by_name(args, kwargs))
+
+    return marked
+
+
+class Layer(LayerState):
+    """A subclass makes its weights in `build` and computes in `call`."""
+
+    input_spec: Any = None
+    supports_masking = False
+    stateful = False
+
+    _convert_input_args = True
+    """Whether arrays and lists of numbers reach `call` as tensors."""
+
+    _inbound_nodes: list[LayerCall]
+    _build_shapes: Mapping[str, Any] = {}
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "build" in vars(cls):
+            cls.build = _marking_built(vars(cls)["build"])  # type: ignore[method-assign]
+
+    def __init__(
+        self,
+        trainable: bool = True,
+        name: str | None = None,
+        dtype: Any = None,
+        dynamic: bool = False,
+        *,
+        activity_regularizer: Any = None,
+        autocast: bool = True,
+        weights: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if unknown := [keyword for keyword in kwargs if keyword not in _SHAPE_KEYWORDS]:
+            raise ValueError(f"Unrecognized keyword arguments passed to {type(self).__name__}: {unknown}.")
+        super().__init__(name, bool(trainable), dtype)
+        self.activity_regularizer = regularizers.get(activity_regularizer)
+        self.autocast, self._dynamic = autocast, dynamic
+        self._batch_input_shape = _declared_shape(**kwargs)
+        self._declared_dtype = dtype and self.dtype
+        vars(self).update(_inbound_nodes=[], _initial_weights=weights)
+
+    def build(self, input_shape: Any) -> None:
+        self.built = True
+
+    def call(self, *args: Any, **kwargs: Any) -> Any:
+        if type(self) is not Layer:
+            raise NotImplementedError(f"Layer {type(self).__name__} has no `call` method.")
+        return args[0]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if "_inbound_nodes" not in vars(self):
+            raise RuntimeError(f"{type(self).__name__}.__init__ must call `super().__init__()`.")
+        signature = _Signature.of(type(self).call)
+        if not args and (first := next(iter(signature.defaults), "inputs")) in kwargs:
+            args = (kwargs.pop(first),)
+        if len(args) == 1 and type(x := args[0]) is Tensor and kwargs.keys() <= {"training"}:
+            if x.array is None and x.trace is None:
+                return self._call_symbolically(args, kwargs)
+            if x.type.dtype is not self._compute_type:
+                args = (self._as_argument(x),)
+        elif any(map(is_symbolic, nest.flatten((args, kwargs)))):
+            return self._call_symbolically(args, kwargs)
+        elif self._convert_input_args:
+            args = (_as_one_tensor(args[0]), *args[1:]) if args else args
+            args, kwargs = nest.map_structure(self._as_argument, (args, kwargs))
+        return self._call_on_tensors(signature, list(args), kwargs)
+
+    def _as_argument(self, value: Any) -> Any:
+        if not self._convert_input_args:
+            return value
+        if not isinstance(value, Operand):
+            if not hasattr(value, "__array__") or isinstance(value, np.generic):
+                return value
+            value = convert(np.asarray(value))
+        if self.autocast and value.dtype.is_floating and self._compute_type.is_floating:
+            mask = symbolic.mask_of(value)
+            value = value if value.dtype is self._compute_type else ops.cast(value, self._compute_type)
+            set_mask(value, mask)
+        return value
+
+    def _call_on_tensors(self, signature: _Signature, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        inputs = args[0] if args else None
+        if self.input_spec is not None:
+            check_inputs(self.input_spec, inputs, self._name)
+        if not self.built or self._initial_weights is not None:  # type: ignore[has-type]
+            self._build_for(signature, args, kwargs)
+        depth, outer_training = call_state.depth, call_state.training
+        if not depth and self._any_call_losses:
+            self._clear_losses()
+        mask = signature.fill("mask", masks_of(inputs), args, kwargs)
+        if symbolic.masks:
+            for name, value in signature.by_name(tuple(args), kwargs).items():
+                if f"{name}_mask" in signature.defaults:
+                    signature.fill(f"{name}_mask", masks_of(value), args, kwargs)
+        call_state.depth, call_state.training = depth + 1, signature.fill("training", outer_training, args, kwargs)
+        try:
+            outputs = self.call(*args, **kwargs)
+            if self.activity_regularizer is not None:
+                self._regularize_activity(outputs)
+            if mask is not None or type(self).compute_mask is not Layer.compute_mask:
+                self._attach_masks(inputs, outputs, mask)
+        except Exception as error:
+            if not hasattr(error, "__notes__"):
+                error.add_note(f'  In layer "{self.name}" ({type(self).__name__}), on shapes {shapes_of(inputs)}.')
+            raise
+        finally:
+            call_state.depth, call_state.training = depth, outer_training
+        return outputs
+
+    def _build_for(self, signature: _Signature, args: list[Any], kwargs: dict[str, Any]) -> None:
+        """A `build` with several parameters, such as `query_shape`, is given the shapes that it names."""
+        if not self.built:
+            wanted = _Signature.of(type(self).build).defaults
+            given = signature.by_name(tuple(args), kwargs)
+            named = {f"{name}_shape": shapes_of(x) for name, x in given.items() if f"{name}_shape" in wanted}
+            self._building = True
+            try:
+                self.build(**named) if len(wanted) > 1 and named else self.build(
+                    shapes_of(args[0] if args else None)
+                )
+            finally:
+                self._building = False
+            vars(self).update(
+                built=True, _build_shapes=self._build_shapes or {"input_shape": shapes_of(args[:1] and args[0])}
+            )
+        if (values := vars(self)["_initial_weights"]) is not None:
+            with eagerly():
+                self.set_weights(values)
+            self._initial_weights = None
+
+    _building = False
+
+    def _regularize_activity(self, outputs: Any) -> None:
+        for output in nest.flatten(outputs):
+            samples = ops.cast(ops.dims_of(output)[0], output.dtype)
+            self.add_loss(self.activity_regularizer(output) / samples)
+
+    def _attach_masks(self, inputs: Any, outputs: Any, mask: Any) -> None:
+        """A mask that `call` itself left on a new tensor stands."""
+        results = nest.flatten(outputs)
+        if type(self).compute_mask is Layer.compute_mask and all(id(y) in symbolic.masks for y in results):
+            return
+        for y, computed in zip(results, nest.flatten(self.compute_mask(inputs, mask)), strict=False):
+            set_mask(y, computed)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return mask if self.supports_masking else None
+
+    def _call_symbolically(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        args, kwargs = nest.map_structure(lambda x: x, (args, kwargs))  # The caller may change its lists later.
+        result = self._trace_call(args, kwargs)
+        found = [convert(y) for y in nest.flatten(result) if y is not None]
+        call = LayerCall(self, args, kwargs)
+        outputs = symbolic.floating(
+            call, [x for x in nest.flatten((args, kwargs)) if is_symbolic(x)], [y.type for y in found]
+        )
+        for output, example in zip(outputs, found, strict=True):
+            if (mask := symbolic.mask_of(example)) is not None:
+                set_mask(output, convert(mask).type)
+        call.output_tensors = ops.subgraphs.packed(result, outputs)
+        self._inbound_nodes.append(call)
+        return call.output_tensors
+
+    def _trace_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Build the layer, and give tensors of the types that a call would return, by tracing one."""
+        declares_shape = not is_builtin(type(self).compute_output_shape)
+        with tracing() as built:
+
+            def traced(x: Any) -> Any:
+                if not is_symbolic(x):
+                    return x
+                stand_in, mask = built.input(x.type), symbolic.mask_of(x)
+                set_mask(stand_in, None if mask is None else built.input(mask.type))
+                return stand_in
+
+            inner_args, inner_kwargs = nest.map_structure(traced, (args, kwargs))
+            try:
+                result = Layer.__call__(self, *inner_args, **inner_kwargs)
+            except SymbolicValueError:
+                if not declares_shape:
+                    raise
+                declared = self.compute_output_shape(shapes_of(args[0]))
+                return map_shapes(lambda shape: built.input(TensorType(self._compute_type, tuple(shape))), declared)
+            if declares_shape and isinstance(result, Tensor) and None in (result.type.shape or (None, None))[1:]:
+                declared = tuple(self.compute_output_shape(shapes_of(args[0])))
+                if shapes.compatible(declared, result.type.shape):
+                    result.set_shape(declared)
+            return result
+
+    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
+        return nest.map_structure(lambda y: y if y is None else Tensor(y.type), self._trace_call(args, kwargs))
+
+    def compute_output_shape(self, *args: Any, **kwargs: Any) -> Any:
+        """The shapes of the results, for those of the arguments."""
+
+        def stand_in(shape: Any) -> Tensor:
+            return Tensor(
+                TensorType(self._compute_type if self._compute_type.is_numeric else dtypes.float32, tuple(shape))
+            )
+
+        if kwargs.keys() == {"input_shape"}:
+            args, kwargs = (kwargs["input_shape"],), {}
+        inputs = tuple(map_shapes(stand_in, shape) for shape in args)
+        named = {name.removesuffix("_shape"): map_shapes(stand_in, shape) for name, shape in kwargs.items()}
+        return shapes_of(self._trace_call(inputs, named))
+
+    def _inbound_node(self, index: int) -> LayerCall:
+        if not self._inbound_nodes:
+            raise AttributeError(f"Layer '{self.name}' has never been called on a keras.Input or what follows one.")
+        return self._inbound_nodes[index]
+
+    def get_input_at(self, node_index: int) -> Any:
+        return self._inbound_node(node_index).input_tensors
+
+    def get_output_at(self, node_index: int) -> Any:
+        return self._inbound_node(node_index).output_tensors
+
+    @property
+    def input(self) -> Any:
+        return self.get_input_at(0)
+
+    @property
+    def output(self) -> Any:
+        return self.get_output_at(0)
+
+    @property
+    def input_shape(self) -> Any:
+        return shapes_of(self.input)
+
+    @property
+    def output_shape(self) -> Any:
+        return shapes_of(self.output)
+
+    def get_config(self) -> dict[str, Any]:
+        arguments = self._constructor_arguments()
+        # Embedding has an `input_dim` of its own, and layers that do not take these by name never see them.
+        hidden = {*_SHAPE_KEYWORDS, "weights", "dynamic", "autocast", "activity_regularizer"}
+        hidden -= {"input_dim", "batch_shape"} & _Signature.of(type(self).__init__).defaults.keys()
+        if isinstance(vars(self).get("input_dim"), int):
+            hidden.discard("input_dim")
+        config = {name: serialize(value) for name, value in arguments.items() if name not in hidden}
+        if self.activity_regularizer is not None:
+            config["activity_regularizer"] = serialize(self.activity_regularizer)
+        return config | {"name": self.name, "trainable": self.trainable, "dtype": self.dtype_policy.name}
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> Any:
+        """What every layer has is set afterwards, if the constructor does not take it."""
+        signature = _Signature.of(cls.__init__)
+        later = () if signature.takes_any_keyword else {"name", "trainable", "dtype"} - signature.defaults.keys()
+        layer = super().from_config({name: value for name, value in config.items() if name not in later})
+        for name in config.keys() & later:
+            if name != "trainable" or not config[name]:
+                setattr(layer, "dtype_policy" if name == "dtype" else name, config[name])
+        return layer
+
+    def get_build_config(self) -> dict[str, Any] | None:
+        if len(self._build_shapes) > 1:
+            return {"shapes_dict": dict(self._build_shapes)}
+        return next(({"input_shape": shape} for shape in self._build_shapes.values()), None)
+
+    def build_from_config(self, config: Mapping[str, Any]) -> None:
+        """A layer with no `build` of its own is called, symbolically, so that its sublayers are built."""
+        named = config.get("shapes_dict") or {"input_shape": config.get("input_shape")}
+        named = {name: map_shapes(lambda shape: shape, value) for name, value in named.items()}
+        wanted = _Signature.of(type(self).build).defaults
+        if len(wanted) > 1 and "shapes_dict" in config:
+            self.build(**{name: shape for name, shape in named.items() if name in wanted})
+        else:
+            self.build(next(iter(named.values())))
+        if not all(layer.built for layer in self._flatten_layers()) and None not in named.values():
+            Layer.compute_output_shape(self, **named)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} name={self.name}, built={self.built}>"
+
+
+def _declared_shape(
+    input_shape: Any = None,
+    input_dim: int | None = None,
+    batch_input_shape: Any = None,
+    batch_shape: Any = None,
+    batch_size: int | None = None,
+    input_length: int | None = None,
+) -> tuple[Any, ...] | None:
+    """The input of a Sequential model, as its first layer may declare it."""
+    if (whole := batch_input_shape or batch_shape) is not None:
+        return tuple(whole)
+    if input_shape is None:
+        input_shape = [size for size in (input_length, input_dim) if size is not None] or None
+    return None if input_shape is None else (batch_size, *input_shape)
+
+
+def _as_one_tensor(inputs: Any) -> Any:
+    """Nested lists of numbers or strings are one input, not many."""
+    is_plain = all(isinstance(leaf, int | float | str | bytes | np.generic) for leaf in nest.flatten(inputs))
+    return convert(inputs) if is_plain and not isinstance(inputs, dict) else inputs

@@ -1,0 +1,41 @@
+"""Keras's global state: its defaults, and the counters that name things."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+
+@dataclass
+class Settings:
+    floatx: str = "float32"
+    epsilon: float = 1e-7
+    image_data_format: str = "channels_last"
+    dtype_policy: str | None = None
+    """The policy of new layers, if it is not `floatx`."""
+
+
+settings = Settings()
+_uses: Counter[str] = Counter()
+
+
+def snake_case(name: str) -> str:
+    words = re.sub(r"(.)([A-Z][a-z]+)", r"\1_\2", re.sub(r"\W+", "", name))
+    return re.sub(r"([a-z])([A-Z])", r"\1_\2", words).lower()
+
+
+def get_uid(prefix: str = "") -> int:
+    _uses[prefix] += 1
+    return _uses[prefix]
+
+
+def auto_name(kind: str) -> str:
+    """`dense`, then `dense_1`, and so on."""
+    prefix = snake_case(kind)
+    earlier = get_uid(prefix) - 1
+    return f"{prefix}_{earlier}" if earlier else prefix
+
+
+def clear_session(free_memory: bool = True) -> None:
+    """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
+    _uses.clear()
+    settings.dtype_policy = None

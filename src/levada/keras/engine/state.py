@@ -1,0 +1,247 @@
+"""What a layer owns: weights, sublayers, losses and metrics."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import nest, variable
+from levada.core.dtypes import as_dtype
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras import constraints, regularizers
+from levada.keras.engine.policy import DTypePolicy, as_policy
+from levada.keras.engine.settings import auto_name
+from levada.keras.engine.tracking import Tracker, unique
+from levada.keras.engine.weights import Variable
+
+if TYPE_CHECKING:
+    from levada.keras.metrics import Metric
+
+
+class CallState(threading.local):
+    """What the calls of layers that are under way in this thread share."""
+
+    depth = 0
+    training: Any = None
+    """What a layer that is not told takes for `training`."""
+
+
+call_state = CallState()
+
+
+def set_values(owner: str, variables: Sequence[variable.Variable], values: Iterable[Any]) -> None:
+    """Assign all of the values, or if one does not fit, none."""
+    arrays = [np.asarray(value) for value in values]
+    if len(arrays) != len(variables):
+        raise ValueError(f"'{owner}' has {len(variables)} weights, but was given {len(arrays)}.")
+    for weight, array in zip(variables, arrays, strict=True):
+        if not weight.shape.is_compatible_with(array.shape):
+            raise ShapeError(f"Weight '{weight.name}' of '{owner}' has shape {weight.shape}, not {array.shape}.")
+    for weight, array in zip(variables, arrays, strict=True):
+        weight.assign(array)
+
+
+class LayerState(Tracker):
+    """The half of a layer that does not depend on how it is called."""
+
+    _added_weights: dict[variable.Variable, bool]
+    """For each result of `add_weight`, whether it learns while the layer is trainable."""
+    _call_losses: list[Tensor]
+    _lasting_losses: list[Any]
+    _added_metrics: dict[str, Metric]
+
+    _any_call_losses = False
+    """Until some layer adds a loss in a call, no call needs to clear them."""
+
+    def __init__(self, name: str | None, trainable: bool, dtype: Any) -> None:
+        self._name = name or auto_name(type(self).__name__)
+        self._trainable = trainable
+        self.dtype_policy = dtype
+        self.built = False
+        # These are set past `__setattr__`, which would track them.
+        vars(self).update(_added_weights={}, _call_losses=[], _lasting_losses=[], _added_metrics={})
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name = name
+
+    @property
+    def dtype_policy(self) -> DTypePolicy:
+        return self._dtype_policy
+
+    @dtype_policy.setter
+    def dtype_policy(self, value: Any) -> None:
+        self._dtype_policy = as_policy(value)
+        self._compute_type = as_dtype(self._dtype_policy.compute_dtype)
+
+    @property
+    def dtype(self) -> str:
+        return self._dtype_policy.variable_dtype
+
+    variable_dtype = dtype
+
+    @property
+    def compute_dtype(self) -> str:
+        return self._dtype_policy.compute_dtype
+
+    @property
+    def trainable(self) -> bool:
+        return self._trainable
+
+    @trainable.setter
+    def trainable(self, value: bool) -> None:
+        for layer in self._flatten_layers():
+            layer._set_own_trainable(bool(value))
+
+    def _set_own_trainable(self, value: bool) -> None:
+        self._trainable = value
+        for weight, learns in self._added_weights.items():
+            weight.trainable = value and learns
+
+    def add_weight(
+        self,
+        *args: Any,
+        shape: Any = None,
+        initializer: Any = None,
+        dtype: Any = None,
+        trainable: bool | None = True,
+        regularizer: Any = None,
+        constraint: Any = None,
+        name: str | None = None,
+        autocast: bool = True,
+        aggregation: Any = None,
+    ) -> Variable:
+        """By position, Keras 2 takes the name first and Keras 3 the shape."""
+        if args:
+            order = ("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint")
+            names = order if isinstance(args[0], str) else ("shape", "initializer", "dtype", "trainable")
+            given = {"shape": shape, "initializer": initializer, "dtype": dtype, "trainable": trainable}
+            given |= {"regularizer": regularizer, "constraint": constraint, "name": name}
+            return self.add_weight(**given | dict(zip(names[: len(args)], args, strict=True)))
+        dtype, learns = as_dtype(dtype or self.dtype), trainable is not False
+        if initializer is None:
+            initializer = "glorot_uniform" if dtype.is_floating else "zeros"
+        weight = Variable(initializer, () if shape is None else shape, dtype, learns and self._trainable, name=name)
+        weight.path = f"{self.name}/{weight.name}"
+        weight.regularizer, weight.constraint = regularizers.get(regularizer), constraints.get(constraint)
+        self._added_weights[weight] = learns
+        return weight
+
+    add_variable = add_weight
+
+    def _sublayers(self) -> list[Any]:
+        """The layers that this one holds directly."""
+        return self._held(LayerState)
+
+    def _flatten_layers(self, include_self: bool = True, recursive: bool = True) -> list[Any]:
+        """Each layer once, depth first."""
+        found: dict[Any, None] = {self: None}
+        waiting = self._sublayers()[::-1]
+        while waiting:
+            if (layer := waiting.pop()) not in found:
+                found[layer] = None
+                waiting.extend(layer._sublayers()[::-1] if recursive else ())
+        return list(found)[0 if include_self else 1 :]
+
+    def _own_weights(self) -> list[Any]:
+        """This layer's weights without its sublayers', those that learn first: the order in files."""
+        added = self._added_weights
+        weights = {**added, **{v: v.trainable for v in self._held(variable.Variable) if v not in added}}
+        return sorted(weights, key=weights.__getitem__, reverse=True)
+
+    @property
+    def weights(self) -> list[Any]:
+        return unique(weight for layer in self._flatten_layers() for weight in layer._own_weights())
+
+    @property
+    def trainable_weights(self) -> list[Any]:
+        if not self._trainable:
+            return []
+        layers = self._flatten_layers()
+        return unique([v for layer in layers if layer._trainable for v in layer._own_weights() if v.trainable])
+
+    @property
+    def non_trainable_weights(self) -> list[Any]:
+        trainable = set(self.trainable_weights)
+        return [weight for weight in self.weights if weight not in trainable]
+
+    @property
+    def variables(self) -> list[Any]:
+        """The weights, and the states of the layers' own random generators."""
+        layers = self._flatten_layers()
+        states = ([*x._own_weights(), *(own.state for own in x._held(ops.random.Generator))] for x in layers)
+        return unique(state for group in states for state in group)
+
+    @property
+    def trainable_variables(self) -> list[Any]:
+        return self.trainable_weights
+
+    @property
+    def non_trainable_variables(self) -> list[Any]:
+        trainable = set(self.trainable_weights)
+        return [state for state in self.variables if state not in trainable]
+
+    def get_weights(self) -> list[np.ndarray]:
+        return [weight.numpy() for weight in self.weights]
+
+    def set_weights(self, weights: Iterable[Any]) -> None:
+        set_values(self.name, self.weights, weights)
+
+    def count_params(self) -> int:
+        if not self.built:
+            raise ValueError(f"Layer '{self.name}' has no weights to count yet. Call it, or its build method.")
+        return sum(math.prod(weight.dims) for weight in self.weights)
+
+    def add_loss(self, loss: Any, inputs: Any = None) -> None:
+        """A loss that is added in a call lasts until the next call. A function is asked anew each time."""
+        for term in nest.flatten(loss):
+            if callable(term) or not call_state.depth:
+                self._lasting_losses.append(term)
+            elif term is not None:
+                LayerState._any_call_losses = True
+                self._call_losses.append(ops.cast(term, self.dtype))
+
+    def _clear_losses(self) -> None:
+        for layer in self._flatten_layers():
+            layer._call_losses.clear()
+
+    @property
+    def losses(self) -> list[Tensor]:
+        layers = self._flatten_layers()
+        added = [x for layer in layers for x in layer._call_losses if x.trace is None or x.trace.is_open]
+        lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
+        penalties = [v.regularizer(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
+        return [*added, *lasting, *penalties]
+
+    def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:
+        """Report the mean of `value` under `name`."""
+        from levada.keras.metrics import Mean
+
+        if aggregation not in (None, "mean"):
+            raise ValueError(f"`aggregation` must be 'mean', not {aggregation!r}.")
+        if name not in self._added_metrics:
+            self._added_metrics[name] = Mean(name)
+        self._added_metrics[name].update_state(value)
+
+    def _layer_metrics(self) -> list[Metric]:
+        from levada.keras.metrics import Metric
+
+        return unique(m for x in self._flatten_layers() for m in (*x._held(Metric), *x._added_metrics.values()))
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return self._layer_metrics()
+
+    @property
+    def metrics_variables(self) -> list[Any]:
+        return unique(state for metric in self.metrics for state in metric.variables)

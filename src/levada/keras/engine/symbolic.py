@@ -1,0 +1,140 @@
+"""The tensors that describe a functional model, the calls of layers between them, and masks.
+
+Such a tensor has neither a value nor a graph: its node floats free. Plain ops make nodes of their own, so a
+model's description is simply all the nodes that its outputs lead back to.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from levada.core import nest
+from levada.core.dispatch import add_node, eagerly
+from levada.core.dtypes import as_dtype
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorShape, TensorType
+from levada.core.tensor import Operand, Tensor
+
+if TYPE_CHECKING:
+    from levada.keras.engine.layer import Layer
+
+
+def is_symbolic(value: Any) -> bool:
+    return isinstance(value, Tensor) and value.array is None and value.trace is None
+
+
+class _Symbolic(type):
+    def __instancecheck__(cls, value: Any) -> bool:
+        return is_symbolic(value)
+
+    def __call__(cls, shape: Any, dtype: Any = "float32", name: str | None = None) -> Tensor:
+        return Tensor(TensorType(as_dtype(dtype), TensorShape(shape).sizes))
+
+
+class KerasTensor(metaclass=_Symbolic):
+    """A tensor that stands for a model's input, or for what is computed from one."""
+
+
+class Shape(tuple[Any, ...]):
+    """A tuple, as Keras 3 gives to `build`, that also answers as Keras 2's TensorShape does."""
+
+    def as_list(self) -> list[Any]:
+        return list(self)
+
+    def concatenate(self, other: Any) -> Shape:
+        return Shape((*self, *TensorShape(other)))
+
+    @property
+    def rank(self) -> int:
+        return len(self)
+
+    ndims = rank
+
+
+def shapes_of(values: Any) -> Any:
+    """The shape of each tensor in a nest, and None for all else."""
+
+    def shape(x: Any) -> Shape | None:
+        sizes = x.type.shape if isinstance(x, Operand) else getattr(x, "shape", None)
+        return None if sizes is None else Shape(sizes)
+
+    return nest.map_structure(shape, values)
+
+
+def map_shapes(function: Callable[[Shape], Any], shapes: Any) -> Any:
+    """Apply a function to each shape in a nest of shapes, which are themselves lists or tuples."""
+    if shapes is None:
+        return None
+    if isinstance(shapes, dict):
+        return {key: map_shapes(function, value) for key, value in shapes.items()}
+    if any(isinstance(item, list | tuple | dict | TensorShape) for item in shapes):
+        return [map_shapes(function, item) for item in shapes]
+    return function(Shape(shapes))
+
+
+masks: dict[int, tuple[weakref.ref[Any], Any]] = {}
+"""By the id of a tensor, its mask; for a symbolic tensor, only the mask's type."""
+
+
+def set_mask(x: Any, mask: Any) -> None:
+    key = id(x)
+    if mask is None:
+        masks.pop(key, None)
+    elif isinstance(x, Operand):
+        masks[key] = weakref.ref(x, lambda _: masks.pop(key, None)), mask.type if is_symbolic(mask) else mask
+
+
+def mask_of(x: Any) -> Any:
+    """The mask that travels with a tensor, or None."""
+    _, mask = masks.get(id(x), (None, None))
+    return floating(MaskOf(), [x], [mask])[0] if isinstance(mask, TensorType) else mask
+
+
+def masks_of(values: Any) -> Any:
+    """The masks of a nest of tensors; None if none of them has one."""
+    if not masks or all(id(x) not in masks for x in nest.flatten(values)):
+        return None
+    return nest.map_structure(mask_of, values)
+
+
+def floating(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[TensorType]) -> tuple[Tensor, ...]:
+    """The results of a node that belongs to no graph, even if one is being built."""
+    with eagerly():
+        return add_node(primitive, inputs, types).outputs
+
+
+@dataclass(frozen=True)
+class MaskOf(Primitive):
+    def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        return [mask_of(inputs[0])]
+
+
+@dataclass(eq=False)
+class LayerCall(Primitive):
+    """A call of a layer on symbolic tensors, with its arguments and its results as they were nested."""
+
+    layer: Layer
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    output_tensors: Any = None
+
+    @property
+    def input_tensors(self) -> Any:
+        return self.args[0] if self.args else self.output_tensors
+
+    def arguments(self, inputs: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
+        """The arguments, with `inputs` in place of the symbolic tensors."""
+        if len(self.args) == 1 and not self.kwargs and isinstance(self.args[0], Tensor):
+            return inputs, {}
+        remaining = iter(inputs)
+        return nest.map_structure(lambda x: next(remaining) if is_symbolic(x) else x, (self.args, self.kwargs))
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        args, kwargs = self.arguments(inputs)
+        return [y for y in nest.flatten(self.layer(*args, **kwargs)) if y is not None]
+
+
+setattr(Tensor, "_keras_mask", property(mask_of, set_mask))  # noqa: B010

@@ -1,0 +1,48 @@
+"""The variables of layers, metrics and optimizers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from levada import ops
+from levada.core import variable
+from levada.core.dispatch import eagerly
+from levada.core.shapes import TensorShape
+from levada.core.tensor import Tensor
+from levada.keras import initializers
+from levada.keras.engine.settings import auto_name, settings
+
+
+class Variable(variable.Variable):
+    """`initializer` is a value, or with a `shape`, an initializer. `aggregation` matters only across devices."""
+
+    regularizer: Callable[[Any], Tensor] | None = None
+    constraint: Callable[[Any], Tensor] | None = None
+
+    def __init__(
+        self,
+        initializer: Any,
+        shape: Any = None,
+        dtype: Any = None,
+        trainable: bool = True,
+        autocast: bool = True,
+        aggregation: Any = None,
+        name: str | None = None,
+    ) -> None:
+        name = name or auto_name("variable")
+        with eagerly():
+            value = initializer
+            if isinstance(initializer, str | dict) or callable(initializer):
+                sizes = TensorShape(shape).sizes
+                if sizes is None or None in sizes:
+                    raise ValueError(f"The shape of variable '{name}' must be fully known, but is {shape}.")
+                dtype = dtype or settings.floatx
+                value = initializers.get(initializer)(sizes, dtype=dtype)
+            super().__init__(value if dtype is None else ops.cast(value, dtype), trainable, name)
+        self.path = name
+
+    @property
+    def value(self) -> Tensor:
+        return self.as_tensor()
+
+    def __repr__(self) -> str:
+        return f"<Variable path={self.path}, shape={self.shape}, dtype={self.dtype.name}, value={self.cell.read()}>"

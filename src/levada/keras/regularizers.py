@@ -1,0 +1,71 @@
+"""Penalties on weights and activations."""
+
+import math
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.engine.serialization import Configurable, Family, snake_case_names
+
+
+class Regularizer(Configurable):
+    """A subclass defines `__call__(x)`, which returns a scalar."""
+
+    def __call__(self, x: Any) -> Tensor:
+        return convert(0.0)
+
+
+def _factor(name: str, value: Any) -> float:
+    if not math.isfinite(value := float(value or 0)) or value < 0:
+        raise ValueError(f"`{name}` must be a finite number that is not negative, not {value}.")
+    return value
+
+
+class L1L2(Regularizer):
+    def __init__(self, l1: float = 0.0, l2: float = 0.0) -> None:
+        self.l1, self.l2 = _factor("l1", l1), _factor("l2", l2)
+
+    def __call__(self, x: Any) -> Tensor:
+        x, terms = convert(x), ((self.l1, ops.absolute), (self.l2, ops.square))
+        penalties = [factor * ops.reduce_sum(size(x)) for factor, size in terms if factor]
+        return ops.add_n(penalties) if penalties else ops.zeros((), x.dtype)
+
+
+class L1(L1L2):
+    def __init__(self, l1: float = 0.01, **old: float) -> None:
+        super().__init__(l1=old.pop("l", l1), **old)
+
+    def get_config(self) -> dict[str, Any]:
+        return {"l1": self.l1}
+
+
+class L2(L1L2):
+    def __init__(self, l2: float = 0.01, **old: float) -> None:
+        super().__init__(l2=old.pop("l", l2), **old)
+
+    def get_config(self) -> dict[str, Any]:
+        return {"l2": self.l2}
+
+
+class OrthogonalRegularizer(Regularizer):
+    """The mean absolute cosine between a matrix's rows, or its columns."""
+
+    def __init__(self, factor: float = 0.01, mode: str = "rows") -> None:
+        if mode not in ("rows", "columns"):
+            raise ValueError(f"`mode` must be 'rows' or 'columns', not {mode!r}.")
+        self.factor, self.mode = _factor("factor", factor), mode
+
+    def __call__(self, x: Any) -> Tensor:
+        x = convert(x) if self.mode == "rows" else ops.transpose(x)
+        units = x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, 1, keepdims=True), 1e-14))
+        count = x.dims[0]
+        cosines = ops.matmul(units, units, transpose_b=True) * ops.one_hot(ops.iota(count), count, 0.0, 1.0)
+        return self.factor * ops.reduce_sum(abs(cosines)) / (count * (count - 1))
+
+
+globals().update(snake_case_names(globals(), Regularizer))
+l1_l2 = L1L2
+
+_family = Family("regularizers")
+get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize
