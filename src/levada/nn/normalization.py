@@ -5,7 +5,9 @@ from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
+from levada.core.dispatch import using
 from levada.core.tensor import Tensor
+from levada.core.variable import Variable
 
 
 def _along(parameter: Any, x: Tensor, axes: Sequence[int], default: int = 0) -> Any:
@@ -61,8 +63,9 @@ def with_rank(mask: Any, rank: int) -> Tensor:
     return result
 
 
-def moving_average(average: Any, value: Tensor, momentum: float) -> Tensor:
-    return average * momentum + ops.cast(value, average.dtype) * (1 - momentum)
+def update_average(average: Variable, value: Any, momentum: float) -> None:
+    with using(tapes=()):
+        average.assign(average * momentum + ops.cast(value, average.dtype) * (1 - momentum))
 
 
 def layer_norm(x: Any, axes: Sequence[int], scale: Any, offset: Any, epsilon: float) -> Tensor:
@@ -93,3 +96,13 @@ def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
     """Divide by the Euclidean norm, whose square counts as at least `epsilon`."""
     x = convert(x)
     return x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, axis, keepdims=True), epsilon))
+
+
+def spectral_norm(kernel: Any, vector: Any, iterations: int) -> tuple[Tensor, Tensor]:
+    """The largest singular value of a kernel as a matrix, by power iteration from a row, and the next row."""
+    matrix = ops.reshape(kernel, [-1, kernel.dims[-1]])
+    for _ in range(iterations):
+        other = l2_normalize(ops.matmul(vector, matrix, transpose_b=True), epsilon=1e-24)
+        vector = l2_normalize(other @ matrix, epsilon=1e-24)
+    other, vector = ops.stop_gradient(other), ops.stop_gradient(vector)
+    return ops.reduce_sum(other @ matrix * vector), vector

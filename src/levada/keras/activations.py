@@ -1,0 +1,80 @@
+"""Activation functions, which layers also take by name."""
+
+# ruff: noqa: F401, F811
+
+from collections.abc import Callable
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.engine.serialization import Family
+from levada.nn import activations as _formulas
+from levada.nn.activations import (
+    celu,
+    elu,
+    gelu,
+    glu,
+    hard_shrink,
+    hard_sigmoid,
+    hard_silu,
+    hard_tanh,
+    log_sigmoid,
+    mish,
+    relu6,
+    selu,
+    silu,
+    soft_shrink,
+    softsign,
+    sparse_plus,
+    sparse_sigmoid,
+    sparsemax,
+    squareplus,
+    tanh_shrink,
+    threshold,
+)
+from levada.ops import softplus
+
+swish, hard_swish = silu, hard_silu
+
+
+def linear(x: Any) -> Any:
+    return x
+
+
+def relu(
+    x: Any, negative_slope: float = 0.0, max_value: Any = None, threshold: float = 0.0, *, alpha: float = 0.0
+) -> Tensor:
+    """`alpha` is Keras 2's name for `negative_slope`."""
+    return _formulas.clipped_relu(x, negative_slope or alpha, max_value, threshold)
+
+
+def leaky_relu(x: Any, negative_slope: float = 0.2) -> Tensor:
+    return _formulas.leaky_relu(x, negative_slope)
+
+
+def sigmoid(x: Any) -> Tensor:
+    return ops.sigmoid(x)
+
+
+def softmax(x: Any, axis: Any = -1) -> Tensor:
+    return _formulas.softmax(x, axis)
+
+
+def log_softmax(x: Any, axis: int = -1) -> Tensor:
+    return ops.log_softmax(x, axis)
+
+
+def tanh(x: Any) -> Tensor:
+    return ops.tanh(x)
+
+
+def exponential(x: Any) -> Tensor:
+    return ops.exp(x)
+
+
+_family = Family("activations")
+serialize, deserialize = _family.serialize, _family.deserialize
+
+
+def get(identifier: Any) -> Callable[..., Any]:
+    return linear if identifier is None else _family.get(identifier)

@@ -1,0 +1,224 @@
+"""Attention layers."""
+
+import math
+import string
+from dataclasses import KW_ONLY
+from typing import Any
+
+from levada import ops
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras.engine.serialization import serialize
+from levada.keras.layers._arguments import choice, count, listed
+from levada.keras.layers._core import EinsumDense, KernelArguments
+from levada.keras.layers._declared import Seeded
+from levada.nn import attention
+from levada.nn.dropout import dropout
+
+
+def _expanded(mask: Any, axis: int) -> Any:
+    return None if mask is None else ops.expand_dims(ops.cast(mask, bool), axis)
+
+
+class _Attending(Seeded):
+    dropout = 0.0
+
+    def _attend(self, weights: Tensor, value: Tensor, training: Any) -> Tensor:
+        return (dropout(self._key(), weights, self.dropout) if training and self.dropout else weights) @ value
+
+
+class Attention(_Attending):
+    """Luong's attention, on a list of the query, the value and optionally the key."""
+
+    use_scale: bool = False
+    score_mode: str = "dot"
+    dropout: float = 0.0
+    seed: int | None = None
+    _: KW_ONLY
+    causal: bool = False
+
+    _omitted_when_off = ("causal",)
+
+    def build(self, input_shape: Any) -> None:
+        concat = choice("score_mode", self.score_mode, ("dot", "concat")) == "concat"
+        self.scale = self._weight("scale", initializer="ones") if self.use_scale else None
+        self.concat_score_weight = self._weight("concat_score_weight", initializer="ones") if concat else None
+
+    def _calculate_scores(self, query: Tensor, key: Tensor) -> Tensor:
+        if self.concat_score_weight is None:
+            return attention.dot_scores(query, key, self.scale)
+        return ops.reduce_sum(attention.additive_terms(query, key, self.scale), -1) * self.concat_score_weight
+
+    def call(
+        self,
+        inputs: Any,
+        mask: Any = None,
+        training: Any = False,
+        return_attention_scores: bool = False,
+        use_causal_mask: bool = False,
+    ) -> Any:
+        if not isinstance(inputs, list | tuple) or len(inputs) not in (2, 3):
+            raise ShapeError(f"{type(self).__name__} takes [query, value] or [query, value, key].")
+        (query, value), (query_mask, value_mask) = inputs[:2], (mask or [None, None])[:2]
+        scores = self._calculate_scores(query, inputs[-1])
+        causal = attention.causal_mask(*ops.dims_of(scores)[-2:]) if use_causal_mask or self.causal else None
+        weights = attention.attention_weights(scores, attention.all_of(_expanded(value_mask, -2), causal))
+        outputs = self._attend(weights, value, training)
+        outputs = outputs if query_mask is None else ops.where(_expanded(query_mask, -1), outputs, 0)
+        return (outputs, weights) if return_attention_scores else outputs
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return mask[0] if mask else None
+
+
+class AdditiveAttention(Attention):
+    """Bahdanau's attention."""
+
+    use_scale: bool = True
+
+    _derived = ("score_mode",)
+
+    def build(self, input_shape: Any) -> None:
+        self.scale = self._weight("scale", input_shape[0][-1]) if self.use_scale else None
+
+    def _calculate_scores(self, query: Tensor, key: Tensor) -> Tensor:
+        terms = attention.additive_terms(query, key)
+        return ops.reduce_sum(terms if self.scale is None else terms * self.scale, -1)
+
+
+class _Heads(KernelArguments, _Attending):
+    """Projects queries, keys and values to (batch, *positions, heads, depth), attends, and projects back."""
+
+    dropout: float = 0.0
+    use_bias: bool = True
+    _: KW_ONLY
+    sliding_window: int | None = None
+    use_gate: bool = False
+    seed: int | None = None
+
+    supports_masking = True
+    _omitted_when_off = ("sliding_window", "use_gate")
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        # Each projection is regularized, and the result is the last one's.
+        self._activity_regularizer, self.activity_regularizer = self.activity_regularizer, None
+
+    def _projection(self, name: str, shape: Any, summed: int, sizes: Any, activation: Any = None) -> EinsumDense:
+        """A built layer that takes the last `summed` axes of `shape` to axes of these sizes."""
+        free, labels = len(shape) - summed, string.ascii_lowercase[: len(shape) + len(sizes)]
+        made = labels[len(shape) :]
+        shared = {name: getattr(self, name) for name in KernelArguments.__annotations__}
+        layer = EinsumDense(
+            f"{labels[: len(shape)]},{labels[free:]}->{labels[:free]}{made}",
+            [*[None] * (free - 1), *sizes],
+            activation,
+            made if self.use_bias else None,
+            **shared | {"activity_regularizer": self._activity_regularizer},
+            name=name,
+            dtype=self.dtype_policy,
+        )
+        layer.build(tuple(shape))
+        return layer
+
+    def _make_projections(
+        self, shapes: Any, heads: int, key_heads: int, key_dim: int, value_dim: int, output_shape: Any
+    ) -> None:
+        query, value, key = shapes[0], shapes[1], shapes[2] or shapes[1]
+        self._query_dense = self._projection("query", query, 1, [heads, key_dim])
+        self._key_dense = self._projection("key", key, 1, [key_heads, key_dim])
+        self._gate_dense = (
+            self._projection("gate", query, 1, [heads, value_dim], "sigmoid") if self.use_gate else None
+        )
+        self._value_dense = self._projection("value", value, 1, [key_heads, value_dim])
+        attended = (*query[:-1], heads, value_dim)
+        self._output_dense = self._projection("attention_output", attended, 2, listed(output_shape or query[-1]))
+
+    def _attended_axes(self, rank: int) -> list[int]:
+        return list(range(1, rank - 1))
+
+    def _mask(self, query: Tensor, value: Tensor, causal: bool, *masks: Any) -> Tensor | None:
+        lengths = ops.dims_of(query)[1], ops.dims_of(value)[1]
+        return attention.all_of(
+            *masks,
+            attention.causal_mask(*lengths) if causal else None,
+            attention.window_mask(*lengths, self.sliding_window) if self.sliding_window else None,
+        )
+
+    def call(
+        self,
+        query: Tensor,
+        value: Tensor,
+        key: Tensor | None = None,
+        query_mask: Any = None,
+        value_mask: Any = None,
+        key_mask: Any = None,
+        attention_mask: Any = None,
+        return_attention_scores: bool = False,
+        training: Any = None,
+        use_causal_mask: bool = False,
+    ) -> Any:
+        padding = _expanded(query_mask, -1), _expanded(value_mask, -2), _expanded(key_mask, -2)
+        mask = self._mask(query, value, use_causal_mask, attention_mask, *padding)
+        layout = attention.Layout(query.rank + 1, self._attended_axes(query.rank))
+        queries, values = self._query_dense(query), self._value_dense(value)
+        keys = self._key_dense(value if key is None else key)
+        if (repeats := queries.dims[-2] // keys.dims[-2]) > 1:
+            keys, values = (ops.repeat_each(x, repeats, -2) for x in (keys, values))
+        scores = attention.dot_scores(layout.joined(queries), layout.joined(keys), 1 / math.sqrt(keys.dims[-1]))
+        # Keras's fused kernel and its plain code differ in what a query that sees nothing attends to.
+        fused = query.rank == 3 and not (self.dropout or return_attention_scores)
+        weights = attention.attention_weights(
+            scores, layout.joined_mask(mask, queries, keys), spread_if_blind=fused
+        )
+        attended = layout.restored(self._attend(weights, layout.joined(values), training), queries)
+        outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
+        return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"activity_regularizer": serialize(self._activity_regularizer)}
+
+
+class MultiHeadAttention(_Heads):
+    num_heads: int
+    key_dim: int
+    value_dim: int | None = None
+    dropout: float = 0.0
+    use_bias: bool = True
+    output_shape: Any = None
+    attention_axes: Any = None
+    _: KW_ONLY
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self.num_heads, self.key_dim = count("num_heads", self.num_heads), count("key_dim", self.key_dim)
+        self.value_dim = self.value_dim or self.key_dim
+
+    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:
+        sizes = self.num_heads, self.num_heads, self.key_dim, count("value_dim", self.value_dim)
+        self._make_projections((query_shape, value_shape, key_shape), *sizes, self.output_shape)
+
+    def _attended_axes(self, rank: int) -> list[int]:
+        if self.attention_axes is None:
+            return super()._attended_axes(rank)
+        return [axis % rank for axis in listed(self.attention_axes)]
+
+
+class GroupedQueryAttention(_Heads):
+    """Several query heads share each head of the keys and values."""
+
+    head_dim: int
+    num_query_heads: int
+    num_key_value_heads: int
+    dropout: float = 0.0
+    use_bias: bool = True
+    _: KW_ONLY
+
+    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:
+        if self.num_query_heads % self.num_key_value_heads:
+            raise ValueError("`num_key_value_heads` must divide `num_query_heads`.")
+        sizes = self.num_query_heads, self.num_key_value_heads, self.head_dim, self.head_dim
+        self._make_projections((query_shape, value_shape, key_shape), *sizes, None)
+
+
+GroupQueryAttention = GroupedQueryAttention

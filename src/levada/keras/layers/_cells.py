@@ -1,0 +1,292 @@
+"""The cells of recurrent layers: their weights, and one step or a whole run of each."""
+
+from dataclasses import KW_ONLY
+from typing import Any
+
+from levada import ops
+from levada.core import nest
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras.engine.layer import Layer, _Signature
+from levada.keras.engine.serialization import is_builtin
+from levada.keras.engine.symbolic import map_shapes
+from levada.keras.layers._arguments import listed
+from levada.keras.layers._convolution import Sliding
+from levada.keras.layers._declared import Declared, Seeded
+from levada.nn import convolution, recurrent
+from levada.nn.dense import dense, over_time
+from levada.nn.dropout import dropout
+
+
+class _WeightArguments:
+    use_bias: bool = True
+    kernel_initializer: Any = "glorot_uniform"
+    recurrent_initializer: Any = "orthogonal"
+    bias_initializer: Any = "zeros"
+    _: KW_ONLY
+    kernel_regularizer: Any = None
+    recurrent_regularizer: Any = None
+    bias_regularizer: Any = None
+    kernel_constraint: Any = None
+    recurrent_constraint: Any = None
+    bias_constraint: Any = None
+    dropout: float = 0.0
+    recurrent_dropout: float = 0.0
+    seed: int | None = None
+
+
+class SimpleArguments(_WeightArguments):
+    units: int
+    activation: Any = "tanh"
+
+
+class _GatedArguments(_WeightArguments):
+    activation: Any = "tanh"
+    recurrent_activation: Any = "sigmoid"
+
+
+class _ResetArgument:
+    reset_after: bool = True
+
+
+class _ForgetArgument:
+    unit_forget_bias: bool = True
+
+
+class GRUArguments(_GatedArguments, _ResetArgument):
+    units: int
+
+
+class LSTMArguments(_GatedArguments, _ForgetArgument):
+    units: int
+
+
+class ConvLSTMArguments(_GatedArguments, _ForgetArgument):
+    filters: int
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    data_format: Any = None
+    dilation_rate: Any = 1
+
+
+class _Cell(_WeightArguments, Seeded):
+    """It multiplies its input by `kernel`, and then takes a step of one of `nn.recurrent`'s cells."""
+
+    units = 0
+    _gates = 1
+    _states = 1
+
+    @property
+    def state_size(self) -> Any:
+        return self.units if self._states == 1 else [self.units] * self._states
+
+    @property
+    def output_size(self) -> int:
+        return self.units
+
+    def build(self, input_shape: Any) -> None:
+        self._make_weights((), self._fix_size(input_shape, -1))
+
+    def _make_weights(self, window: tuple[int, ...], features: int) -> None:
+        width = self._gates * self.units
+        self.kernel = self._weight("kernel", *window, features, width)
+        self.recurrent_kernel = self._weight("recurrent_kernel", *window, self.units, width, role="recurrent")
+        self.bias = self._make_bias(width) if self.use_bias else None
+
+    def _make_bias(self, width: int) -> Any:
+        return self._weight("bias", width)
+
+    def get_initial_state(self, batch_size: Any = None, *, inputs: Any = None, dtype: Any = None) -> Any:
+        batch_size = ops.dims_of(inputs)[0] if batch_size is None else batch_size
+        return [ops.zeros([batch_size, self.units], dtype or self._compute_type) for _ in range(self._states)]
+
+    def _project(self, inputs: Tensor) -> Tensor:
+        return dense(inputs, self.kernel, self.bias)
+
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+        raise NotImplementedError
+
+    def _started(
+        self, inputs: Tensor, state: list[Tensor], training: Any, timed: bool = True
+    ) -> tuple[recurrent.Cell, Tensor]:
+        """The step, and its input. If the first axis is `timed`, dropout drops the same elements all along it."""
+        keep = None
+        if training and self.dropout:
+            inputs = dropout(self._key(), inputs, self.dropout, [None] * (inputs.rank - timed))
+        if training and self.recurrent_dropout:
+            keep = dropout(self._key(), ops.ones_like(state[0]), self.recurrent_dropout)
+        if len(state) != self._states or any(part.shape[-1] not in (self.units, None) for part in state):
+            found = [part.dims for part in state]
+            raise ShapeError(f"The state of '{self.name}' is {self._states} of width {self.units}, not {found}.")
+        return self._step(self.recurrent_kernel.as_tensor(), keep), self._project(inputs)
+
+    def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
+        state = [part.as_tensor() for part in nest.flatten(state)]
+        step, projected = self._started(ops.cast(inputs, self._compute_type), state, training)
+        return recurrent.compiled_recur(step, projected, state, **options)
+
+    def call(self, inputs: Tensor, states: Any, training: Any = False) -> tuple[Tensor, Any]:
+        step, projected = self._started(inputs, state := nest.flatten(states), training, timed=False)
+        output, following = step(projected, state)
+        return output, following if nest.is_nested(states) else following[0]
+
+
+class SimpleRNNCell(SimpleArguments, _Cell):
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+        return recurrent.Elman(kernel, self.activation, keep)
+
+
+class GRUCell(GRUArguments, _Cell):
+    """With `reset_after`, the bias has a row for the input and one for the state."""
+
+    _gates = 3
+
+    def _make_bias(self, width: int) -> Any:
+        return self._weight("bias", 2, width) if self.reset_after else self._weight("bias", width)
+
+    def _project(self, inputs: Tensor) -> Tensor:
+        return dense(inputs, self.kernel, self.bias[0] if self.bias is not None and self.reset_after else self.bias)
+
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+        bias = self.bias[1] if self.bias is not None and self.reset_after else None
+        return recurrent.Gru(kernel, bias, self.activation, self.recurrent_activation, keep, self.reset_after)
+
+
+class _Lstm(_Cell):
+    _gates, _states = 4, 2
+
+    def _make_bias(self: Any, width: int) -> Any:
+        def initial(shape: Any, dtype: Any) -> Tensor:
+            before, after = (self.bias_initializer((n * self.units,), dtype=dtype) for n in (1, 2))
+            return ops.concat([before, ops.ones([self.units], dtype), after], 0)
+
+        return self._weight("bias", width, initializer=initial if self.unit_forget_bias else self.bias_initializer)
+
+    def _step(self: Any, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+        return recurrent.Lstm(kernel, self.activation, self.recurrent_activation, keep)
+
+
+class LSTMCell(LSTMArguments, _Lstm):
+    pass
+
+
+class ConvLSTMCell(ConvLSTMArguments, _Lstm, Sliding):
+    """It runs only inside a ConvLSTM layer."""
+
+    rank: int
+
+    def _prepare(self) -> None:
+        Seeded._prepare(self)
+        Sliding._prepare(self)
+        self.units = self.filters
+
+    def build(self, input_shape: Any) -> None:
+        self._make_weights(self.kernel_size, self._channels(input_shape))
+        self._input_shape = tuple(input_shape)
+
+    def get_initial_state(self, batch_size: Any = None, *, inputs: Any = None, dtype: Any = None) -> Any:
+        images = ops.zeros([batch_size, *(self._input_shape if inputs is None else ops.dims_of(inputs))[1:]], dtype)
+        return [
+            ops.zeros_like(convolution.in_layout(self._channels_first, self._convolved, images, self.filters))
+        ] * 2
+
+    def _convolved(self, images: Tensor, filters: int | None = None) -> Tensor:
+        return convolution.conv(images, self.kernel[..., :filters] if filters else self.kernel, *self._movement)
+
+    def _project(self, inputs: Tensor) -> Tensor:
+        return convolution.add_bias(over_time(self._convolved, inputs), self.bias)
+
+    def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
+        if not self._channels_first:
+            return super()._run_over(inputs, state, training, **options)
+        channels = -1 - self.rank
+        inputs, state = nest.map_structure(lambda x: ops.move_axis(x, channels, -1), (inputs, state))
+        results = super()._run_over(inputs, state, training, **options)
+        return nest.map_structure(lambda x: ops.move_axis(x, -1, channels), results)
+
+
+class AbstractRNNCell(Layer):
+    """Keras 2's base for a cell, which has `state_size` and `call(inputs, states)`."""
+
+
+class StackedRNNCells(Declared):
+    cells: Any
+
+    def _prepare(self) -> None:
+        self.cells = list(map(checked, self.cells))
+
+    @property
+    def state_size(self) -> list[Any]:
+        return [cell.state_size for cell in self.cells]
+
+    @property
+    def output_size(self) -> Any:
+        return _output_size(self.cells[-1])
+
+    def build(self, input_shape: Any) -> None:
+        for cell in self.cells:
+            build_cell(cell, input_shape)
+            input_shape = (input_shape[0], *listed(_output_size(cell)))
+
+    def get_initial_state(self, batch_size: Any = None, *, inputs: Any = None, dtype: Any = None) -> Any:
+        return [initial_state(cell, batch_size, inputs, dtype or self._compute_type) for cell in self.cells]
+
+    def call(self, inputs: Any, states: Any, training: Any = False) -> tuple[Any, Any]:
+        following = []
+        for cell, state in zip(self.cells, states, strict=True):
+            inputs, state = _step(cell, inputs, state, training)
+            following.append(state)
+        return inputs, following
+
+    def _run_over(self, inputs: Any, state: Any, training: Any, only_last: bool, **options: Any) -> tuple[Any, Any]:
+        """One cell after another over the whole sequence, so that each projects its input in one product."""
+        following = []
+        for position, (cell, own) in enumerate(zip(self.cells, state, strict=True), 1):
+            inputs, own = run(
+                cell, inputs, own, training, only_last=only_last and position == len(state), **options
+            )
+            following.append(own)
+        return inputs, following
+
+
+def checked(cell: Any) -> Any:
+    if not hasattr(cell, "call") or not hasattr(cell, "state_size"):
+        raise ValueError(f"A cell needs a `call` method and a `state_size`, which {cell!r} lacks.")
+    return cell
+
+
+def _output_size(cell: Any) -> Any:
+    return getattr(cell, "output_size", None) or nest.flatten(cell.state_size)[0]
+
+
+def build_cell(cell: Any, input_shape: Any) -> None:
+    if isinstance(cell, Layer) and not cell.built:
+        cell.build(map_shapes(lambda shape: shape, input_shape))
+
+
+def initial_state(cell: Any, batch_size: Any, inputs: Any, dtype: Any) -> list[Any]:
+    """A cell's own method is given those of Keras 2's and Keras 3's arguments that it takes."""
+    if hasattr(cell, "get_initial_state"):
+        offered = {"inputs": inputs, "batch_size": batch_size, "dtype": dtype}
+        taken = _Signature.of(type(cell).get_initial_state).defaults
+        state = cell.get_initial_state(**{name: value for name, value in offered.items() if name in taken})
+    else:
+        state = nest.map_structure(lambda size: ops.zeros([batch_size, *listed(size)], dtype), cell.state_size)
+    return list(state) if nest.is_nested(state) else [state]
+
+
+def _step(cell: Any, inputs: Any, state: Any, training: Any) -> tuple[Any, Any]:
+    """A cell always takes a list of states. What it gives is nested here as `state` was."""
+    states = list(state) if nest.is_nested(state) else [state]
+    output, following = (
+        cell(inputs, states, training=training) if isinstance(cell, Layer) else cell.call(inputs, states)
+    )
+    return output, nest.pack_like(state, nest.flatten(following))
+
+
+def run(cell: Any, inputs: Any, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
+    """`nn.recurrent.recur` for any cell."""
+    if is_builtin(type(cell).call):
+        return cell._run_over(inputs, state, training, **options)
+    return recurrent.recur(lambda x, state: _step(cell, x, state, training), inputs, state, **options)

@@ -1,0 +1,189 @@
+"""Convolutions: plain, transposed, depthwise and separable."""
+
+from typing import Any
+
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras.layers._arguments import choice, count, per_axis
+from levada.keras.layers._core import AffineArguments
+from levada.keras.layers._declared import Spatial
+from levada.nn import convolution
+
+
+class Sliding(Spatial):
+    """Has a `kernel_size`, `strides`, `padding` and a `dilation_rate`."""
+
+    def _prepare(self: Any) -> None:
+        super()._prepare()
+        for name in "kernel_size", "strides", "dilation_rate":
+            setattr(self, name, per_axis(name, getattr(self, name), self.rank))
+        causal = ("causal",) if self.rank == 1 and not isinstance(self, _ConvTranspose) else ()
+        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *causal))
+        self._movement = self.strides, self.padding, self.dilation_rate
+
+
+class _Convolution(Sliding):
+    def _make_kernels(self, channels: int) -> int:
+        """Returns the number of output channels."""
+        raise NotImplementedError
+
+    def build(self: Any, input_shape: Any) -> None:
+        filters = self._make_kernels(self._channels(input_shape))
+        self.bias = self._weight("bias", filters) if self.use_bias else None
+
+    def call(self: Any, inputs: Tensor) -> Tensor:
+        return self.activation(convolution.add_bias(super().call(inputs), self.bias, self._channels_first))
+
+
+class _Conv(AffineArguments, _Convolution):
+    filters: int
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    data_format: Any = None
+    dilation_rate: Any = 1
+    groups: int = 1
+
+    def _make_kernels(self, channels: int) -> int:
+        if channels % count("groups", self.groups) or self.filters % self.groups:
+            raise ShapeError(f"{self.groups} groups must divide {channels} channels and {self.filters} filters.")
+        self.kernel = self._weight("kernel", *self.kernel_size, channels // self.groups, self.filters)
+        return self.filters
+
+    def convolution_op(self, inputs: Any, kernel: Any) -> Tensor:
+        return convolution.in_layout(self._channels_first, convolution.conv, inputs, kernel, *self._movement)
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return convolution.conv(images, self.kernel, *self._movement)
+
+
+class _ConvTranspose(AffineArguments, _Convolution):
+    filters: int
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    output_padding: Any = None
+    data_format: Any = None
+    dilation_rate: Any = 1
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        if self.output_padding is not None:
+            self.output_padding = per_axis("output_padding", self.output_padding, self.rank, least=0)
+            if any(extra >= stride for extra, stride in zip(self.output_padding, self.strides, strict=True)):
+                raise ValueError(
+                    f"`output_padding` {self.output_padding} must be less than `strides` {self.strides}."
+                )
+
+    def _make_kernels(self, channels: int) -> int:
+        self.kernel = self._weight("kernel", *self.kernel_size, self.filters, channels)
+        return self.filters
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return convolution.transposed_conv(images, self.kernel, *self._movement, self.output_padding)
+
+
+class _DepthwiseConv(_Convolution):
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    depth_multiplier: int = 1
+    data_format: Any = None
+    dilation_rate: Any = 1
+    activation: Any = None
+    use_bias: bool = True
+    depthwise_initializer: Any = "glorot_uniform"
+    bias_initializer: Any = "zeros"
+    depthwise_regularizer: Any = None
+    bias_regularizer: Any = None
+    activity_regularizer: Any = None
+    depthwise_constraint: Any = None
+    bias_constraint: Any = None
+
+    def _make_kernels(self, channels: int) -> int:
+        self.kernel = self._weight("kernel", *self.kernel_size, channels, self.depth_multiplier, role="depthwise")
+        return channels * self.depth_multiplier
+
+    @property
+    def depthwise_kernel(self) -> Any:
+        return self.kernel
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return convolution.depthwise_conv(images, self.kernel, *self._movement)
+
+
+class _SeparableConv(_Convolution):
+    filters: int
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    data_format: Any = None
+    dilation_rate: Any = 1
+    depth_multiplier: int = 1
+    activation: Any = None
+    use_bias: bool = True
+    depthwise_initializer: Any = "glorot_uniform"
+    pointwise_initializer: Any = "glorot_uniform"
+    bias_initializer: Any = "zeros"
+    depthwise_regularizer: Any = None
+    pointwise_regularizer: Any = None
+    bias_regularizer: Any = None
+    activity_regularizer: Any = None
+    depthwise_constraint: Any = None
+    pointwise_constraint: Any = None
+    bias_constraint: Any = None
+
+    def _make_kernels(self, channels: int) -> int:
+        spatial = (*self.kernel_size, channels, self.depth_multiplier)
+        mixing = (*[1] * self.rank, channels * self.depth_multiplier, self.filters)
+        self.depthwise_kernel = self._weight("depthwise_kernel", *spatial, role="depthwise")
+        self.pointwise_kernel = self._weight("pointwise_kernel", *mixing, role="pointwise")
+        return self.filters
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return convolution.separable_conv(images, self.depthwise_kernel, self.pointwise_kernel, *self._movement)
+
+
+class Conv1D(_Conv):
+    rank = 1
+
+
+class Conv2D(_Conv):
+    rank = 2
+
+
+class Conv3D(_Conv):
+    rank = 3
+
+
+class Conv1DTranspose(_ConvTranspose):
+    rank = 1
+
+
+class Conv2DTranspose(_ConvTranspose):
+    rank = 2
+
+
+class Conv3DTranspose(_ConvTranspose):
+    rank = 3
+
+
+class DepthwiseConv1D(_DepthwiseConv):
+    rank = 1
+
+
+class DepthwiseConv2D(_DepthwiseConv):
+    rank = 2
+
+
+class SeparableConv1D(_SeparableConv):
+    rank = 1
+
+
+class SeparableConv2D(_SeparableConv):
+    rank = 2
+
+
+Convolution1D, Convolution1DTranspose, SeparableConvolution1D = Conv1D, Conv1DTranspose, SeparableConv1D
+Convolution2D, Convolution2DTranspose, SeparableConvolution2D = Conv2D, Conv2DTranspose, SeparableConv2D
+Convolution3D, Convolution3DTranspose = Conv3D, Conv3DTranspose

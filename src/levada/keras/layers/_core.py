@@ -1,0 +1,185 @@
+"""Fully connected layers, embeddings, and the layers that hold no math of their own."""
+
+import inspect
+import math
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes, shapes
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras import initializers, regularizers
+from levada.keras.engine.serialization import find
+from levada.keras.engine.symbolic import shapes_of
+from levada.keras.layers._arguments import count, listed
+from levada.keras.layers._declared import Declared
+from levada.nn.dense import dense
+
+
+class KernelArguments:
+    kernel_initializer: Any = "glorot_uniform"
+    bias_initializer: Any = "zeros"
+    kernel_regularizer: Any = None
+    bias_regularizer: Any = None
+    activity_regularizer: Any = None
+    kernel_constraint: Any = None
+    bias_constraint: Any = None
+
+
+class AffineArguments(KernelArguments):
+    activation: Any = None
+    use_bias: bool = True
+
+
+class Dense(AffineArguments, Declared):
+    units: int
+
+    supports_masking = True
+
+    def build(self, input_shape: Any) -> None:
+        self.kernel = self._weight("kernel", self._fix_size(input_shape, -1, min_ndim=1), self.units)
+        self.bias = self._weight("bias", self.units) if self.use_bias else None
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return self.activation(dense(ops.cast(inputs, self._compute_type), self.kernel, self.bias))
+
+
+class EinsumDense(Declared):
+    """`output_shape` leaves out the batch, and the axes of an ellipsis."""
+
+    equation: str
+    output_shape: Any = None
+    activation: Any = None
+    bias_axes: str | None = None
+    kernel_initializer: Any = "glorot_uniform"
+    bias_initializer: Any = "zeros"
+    kernel_regularizer: Any = None
+    bias_regularizer: Any = None
+    kernel_constraint: Any = None
+    bias_constraint: Any = None
+
+    def _prepare(self) -> None:
+        self.output_shape = tuple(listed(self.output_shape))
+
+    def build(self, input_shape: Any) -> None:
+        source, kernel, result = self.equation.replace("->", ",").split(",")
+        elided = "." * (len(input_shape) - len(source.replace("...", "")))
+        sized = result.replace("...", "")[0 if source.startswith("...") else 1 :]
+        source, result = source.replace("...", elided), result.replace("...", elided)
+        if len(source) != len(input_shape) or len(sized) != len(self.output_shape):
+            raise ShapeError(f"{self.equation!r} does not take shape {input_shape} to {self.output_shape}.")
+        sizes = dict(zip(sized, self.output_shape, strict=True)) | dict(zip(source, input_shape, strict=True))
+        if unsized := [label for label in kernel + (self.bias_axes or "") if sizes.get(label) is None]:
+            raise ShapeError(f"The weights of {self.equation!r} need the sizes of axes {unsized}.")
+        fan_in, fan_out = (math.prod(sizes[c] for c in kernel if c not in side) for side in (result, source))
+
+        def initial(shape: Any, dtype: Any) -> Tensor:
+            if not isinstance(self.kernel_initializer, initializers.VarianceScaling):
+                return self.kernel_initializer(shape, dtype=dtype)
+            matrices = (math.prod(shape) // (fan_in * fan_out), fan_in, fan_out)
+            return ops.reshape(self.kernel_initializer(matrices, dtype=dtype), shape)
+
+        self.kernel = self._weight("kernel", *(sizes[label] for label in kernel), initializer=initial)
+        self.bias = None
+        if self.bias_axes:
+            covered = result[min(map(result.index, self.bias_axes)) :]
+            self.bias = self._weight("bias", *(sizes[c] if c in self.bias_axes else 1 for c in covered.rstrip(".")))
+        self._trailing = len(result) - len(result.rstrip("."))
+
+    def call(self, inputs: Tensor) -> Tensor:
+        outputs = ops.einsum(self.equation, inputs, self.kernel)
+        if self.bias is not None:
+            outputs += (
+                ops.reshape(self.bias, (*self.bias.dims, *[1] * self._trailing)) if self._trailing else self.bias
+            )
+        return self.activation(outputs)
+
+
+class Embedding(Declared):
+    input_dim: int
+    output_dim: int
+    embeddings_initializer: Any = "uniform"
+    embeddings_regularizer: Any = None
+    embeddings_constraint: Any = None
+    mask_zero: bool = False
+
+    def _prepare(self) -> None:
+        self.input_dim, self.output_dim = count("input_dim", self.input_dim), count("output_dim", self.output_dim)
+        self.autocast, self.supports_masking = False, self.mask_zero
+        if (given := self._initial_weights) is not None:
+            self._initial_weights = None
+            self.build()
+            self.set_weights(given if isinstance(given, list | tuple) else [given])
+
+    def build(self, input_shape: Any = None) -> None:
+        if not self.built:
+            self.embeddings = self._weight("embeddings", self.input_dim, self.output_dim)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.gather(self.embeddings, inputs if inputs.dtype.is_integer else ops.cast(inputs, dtypes.int32))
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return ops.not_equal(inputs, 0) if self.mask_zero else None
+
+
+class Identity(Declared):
+    supports_masking = True
+
+    def call(self, inputs: Any) -> Any:
+        return inputs
+
+
+class ActivityRegularization(Identity):
+    l1: float = 0.0
+    l2: float = 0.0
+
+    def _prepare(self) -> None:
+        self.activity_regularizer = regularizers.L1L2(self.l1, self.l2)
+
+    def get_config(self) -> dict[str, Any]:
+        return {key: value for key, value in super().get_config().items() if key != "activity_regularizer"}
+
+
+class Masking(Declared):
+    mask_value: Any = 0.0
+
+    supports_masking = True
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.where(ops.expand_dims(self.compute_mask(inputs), -1), inputs, 0)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return ops.reduce_max(ops.not_equal(inputs, ops.cast(self.mask_value, inputs.dtype)), -1)
+
+
+class Lambda(Declared):
+    """`output_shape`, a shape without the batch or a function of the input's, fills in sizes that are unknown."""
+
+    function: Any
+    output_shape: Any = None
+    mask: Any = None
+    arguments: Any = None
+
+    def _prepare(self) -> None:
+        self.function = find(self.function) if isinstance(self.function, str) else self.function
+        self.supports_masking = self.mask is not None
+        self._wanted = tuple({"mask", "training"} & inspect.signature(self.function).parameters.keys())
+
+    def call(self, inputs: Any, mask: Any = None, training: Any = None) -> Any:
+        offered = {"mask": mask, "training": training}
+        outputs = self.function(inputs, **{name: offered[name] for name in self._wanted} | (self.arguments or {}))
+        if self.output_shape is not None and isinstance(outputs, Tensor) and outputs.array is None:
+            given = self.output_shape
+            declared = tuple(given(shapes_of(inputs))) if callable(given) else (None, *given)
+            if shapes.compatible(declared, outputs.type.shape):
+                outputs.set_shape(declared)
+        return outputs
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return self.mask(inputs, mask) if callable(self.mask) else self.mask
+
+    def get_config(self) -> dict[str, Any]:
+        """The functions themselves, so that a copy within this process needs no `custom_objects`."""
+        config = super().get_config() | {"function": self.function, "arguments": self.arguments or {}}
+        config |= {name: value for name in ("output_shape", "mask") if callable(value := getattr(self, name))}
+        return {key: value for key, value in config.items() if value is not None}

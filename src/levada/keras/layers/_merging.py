@@ -1,0 +1,128 @@
+"""Layers that make one tensor of a list."""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from levada import ops
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras.engine.symbolic import mask_of
+from levada.keras.layers._arguments import listed
+from levada.keras.layers._declared import Declared
+from levada.nn.dense import batch_dot
+from levada.nn.normalization import l2_normalize, with_rank
+
+
+class _Merge(Declared):
+    supports_masking = True
+    _arity: int | None = None
+
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        raise NotImplementedError
+
+    def call(self, inputs: Any) -> Tensor:
+        if not isinstance(inputs, list | tuple) or len(inputs) != (self._arity or len(inputs) or 1):
+            raise ShapeError(f"{type(self).__name__} takes a list of {self._arity or 'one or more'} tensors.")
+        return self._merged(inputs)
+
+
+class _Elementwise(_Merge):
+    """An input of lower rank gains axes after its batch axis. A step is masked only if it is in every input."""
+
+    def call(self, inputs: Any) -> Tensor:
+        if isinstance(inputs, list | tuple):
+            rank = max((x.rank for x in inputs), default=0)
+            inputs = [x[(slice(None), *[None] * (rank - x.rank))] if 0 < x.rank < rank else x for x in inputs]
+        return super().call(inputs)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return None if mask is None or any(m is None for m in mask) else functools.reduce(operator.or_, mask)
+
+
+def _skipping_masked(combine: Callable[[Any, Any], Tensor], inputs: Sequence[Tensor]) -> Tensor:
+    """Combine the inputs, leaving out each one's masked steps. A step that all mask is the first input's."""
+    result, valid = inputs[0], mask_of(inputs[0])
+    for x in inputs[1:]:
+        both, mask = combine(result, x), mask_of(x)
+        both = both if valid is None else ops.where(with_rank(valid, both.rank), both, x)
+        result = both if mask is None else ops.where(with_rank(mask, both.rank), both, result)
+        valid = None if valid is None or mask is None else valid | mask
+    return result
+
+
+class Add(_Elementwise):
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return ops.add_n(inputs)
+
+
+class Subtract(_Elementwise):
+    _arity = 2
+
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return inputs[0] - inputs[1]
+
+
+class Average(_Elementwise):
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return ops.add_n(inputs) / len(inputs)
+
+
+class Multiply(_Elementwise):
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        product, mask = (
+            _skipping_masked(ops.multiply, inputs),
+            self.compute_mask(inputs, list(map(mask_of, inputs))),
+        )
+        return product if mask is None else ops.where(with_rank(mask, product.rank), product, 0)
+
+
+class Maximum(_Elementwise):
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return _skipping_masked(ops.maximum, inputs)
+
+
+class Minimum(_Elementwise):
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return _skipping_masked(ops.minimum, inputs)
+
+
+class Concatenate(_Merge):
+    axis: int = -1
+
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        return ops.concat(inputs, self.axis)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        if mask is None:
+            return None
+        masks = [ops.ones(ops.dims_of(x)[:-1], bool) if m is None else m for x, m in zip(inputs, mask, strict=True)]
+        return ops.reduce_max(ops.concat([with_rank(m, inputs[0].rank) for m in masks], self.axis), -1)
+
+
+class Dot(_Merge):
+    axes: Any
+    normalize: bool = False
+
+    _arity = 2
+    supports_masking = False
+
+    def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
+        axes = (listed(self.axes) * 2)[:2]
+        x, y = (l2_normalize(x, axis) if self.normalize else x for x, axis in zip(inputs, axes, strict=True))
+        return batch_dot(x, y, *axes)
+
+
+def _function(layer: type[_Merge], **defaults: Any) -> Callable[..., Tensor]:
+    """`add(inputs)` for `Add()(inputs)`."""
+
+    def merge(inputs: Any, *args: Any, **kwargs: Any) -> Tensor:
+        return layer(*args, **kwargs if args else defaults | kwargs)(inputs)
+
+    return merge
+
+
+add, subtract, average, multiply = map(_function, (Add, Subtract, Average, Multiply))
+maximum, minimum, concatenate = map(_function, (Maximum, Minimum, Concatenate))
+dot = _function(Dot, axes=-1)

@@ -1,0 +1,111 @@
+"""Pooling over windows, and over whole images."""
+
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.layers._arguments import choice, per_axis
+from levada.keras.layers._declared import Spatial
+
+
+class _Pooling(Spatial):
+    pool_size: Any = 2
+    strides: Any = None
+    padding: str = "valid"
+    data_format: Any = None
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self.pool_size = per_axis("pool_size", self.pool_size, self.rank)
+        self.strides = self.pool_size if self.strides is None else per_axis("strides", self.strides, self.rank)
+        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same"))
+
+
+class _MaxPooling(_Pooling):
+    def _on_images(self, images: Tensor) -> Tensor:
+        return ops.max_pool(images, self.pool_size, self.strides, self.padding)
+
+
+class _AveragePooling(_Pooling):
+    def _on_images(self, images: Tensor) -> Tensor:
+        return ops.average_pool(images, self.pool_size, self.strides, self.padding)
+
+
+class _GlobalPooling(Spatial):
+    data_format: Any = None
+    keepdims: bool = False
+
+    @property
+    def _axes(self) -> list[int]:
+        return [axis + 1 + self._channels_first for axis in range(self.rank)]
+
+
+class _GlobalMaxPooling(_GlobalPooling):
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.reduce_max(inputs, self._axes, self.keepdims)
+
+
+class _GlobalAveragePooling(_GlobalPooling):
+    def call(self, inputs: Tensor, mask: Any = None) -> Tensor:
+        """Of a sequence, only the steps that the mask keeps count."""
+        if mask is None or self.rank > 1:
+            return ops.reduce_mean(inputs, self._axes, self.keepdims)
+        weights = ops.expand_dims(ops.cast(mask, inputs.dtype), 1 if self._channels_first else 2)
+        total, steps = (ops.reduce_sum(x, self._axes, self.keepdims) for x in (inputs * weights, weights))
+        return ops.divide_no_nan(total, steps)
+
+
+class MaxPooling1D(_MaxPooling):
+    rank = 1
+
+
+class MaxPooling2D(_MaxPooling):
+    rank = 2
+
+
+class MaxPooling3D(_MaxPooling):
+    rank = 3
+
+
+class AveragePooling1D(_AveragePooling):
+    rank = 1
+
+
+class AveragePooling2D(_AveragePooling):
+    rank = 2
+
+
+class AveragePooling3D(_AveragePooling):
+    rank = 3
+
+
+class GlobalMaxPooling1D(_GlobalMaxPooling):
+    rank = 1
+
+
+class GlobalMaxPooling2D(_GlobalMaxPooling):
+    rank = 2
+
+
+class GlobalMaxPooling3D(_GlobalMaxPooling):
+    rank = 3
+
+
+class GlobalAveragePooling1D(_GlobalAveragePooling):
+    rank = 1
+
+
+class GlobalAveragePooling2D(_GlobalAveragePooling):
+    rank = 2
+
+
+class GlobalAveragePooling3D(_GlobalAveragePooling):
+    rank = 3
+
+
+MaxPool1D, MaxPool2D, MaxPool3D = MaxPooling1D, MaxPooling2D, MaxPooling3D
+AvgPool1D, AvgPool2D, AvgPool3D = AveragePooling1D, AveragePooling2D, AveragePooling3D
+GlobalMaxPool1D, GlobalMaxPool2D, GlobalMaxPool3D = GlobalMaxPooling1D, GlobalMaxPooling2D, GlobalMaxPooling3D
+GlobalAvgPool1D = GlobalAveragePooling1D
+GlobalAvgPool2D = GlobalAveragePooling2D
+GlobalAvgPool3D = GlobalAveragePooling3D

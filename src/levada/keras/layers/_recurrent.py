@@ -1,0 +1,154 @@
+"""Layers that run a cell over a sequence."""
+
+from typing import Any
+
+from levada import ops
+from levada.core import nest
+from levada.core.errors import ShapeError
+from levada.core.variable import Variable
+from levada.keras.engine.input_spec import InputSpec
+from levada.keras.engine.layer import _Signature
+from levada.keras.engine.settings import snake_case
+from levada.keras.engine.symbolic import map_shapes
+from levada.keras.layers import _cells
+from levada.keras.layers._declared import Declared
+
+
+class RNN(Declared):
+    """The steps are a compiled loop, whatever `unroll` says."""
+
+    cell: Any
+    return_sequences: bool = False
+    return_state: bool = False
+    go_backwards: bool = False
+    stateful: bool = False
+    unroll: bool = False
+    zero_output_for_mask: bool = False
+    time_major: bool = False
+
+    supports_masking = True
+    _omitted_when_off = ("time_major",)
+    _untracked = ("states",)
+
+    def _prepare(self) -> None:
+        self.cell = (
+            _cells.StackedRNNCells(self.cell) if isinstance(self.cell, list | tuple) else _cells.checked(self.cell)
+        )
+        self.states: Any = None
+
+    def build(self, input_shape: Any) -> None:
+        step = map_shapes(lambda shape: (shape[self.time_major], *shape[2:]), input_shape)
+        _cells.build_cell(self.cell, step)
+        if self.stateful:
+            if (batch_size := nest.flatten(step)[0]) is None:
+                raise ShapeError(
+                    "A stateful layer needs a fixed batch size.", remedy="Give its Input a `batch_size`."
+                )
+            self.states = nest.map_structure(
+                lambda zeros: Variable(zeros, trainable=False, name="rnn_state"), self.get_initial_state(batch_size)
+            )
+
+    def get_initial_state(self, batch_size: Any) -> list[Any]:
+        return _cells.initial_state(self.cell, batch_size, None, self._compute_type)
+
+    def reset_state(self, states: Any = None) -> None:
+        """Set a stateful layer's states to zero, or to these values."""
+        variables = nest.flatten(self.states or [])
+        for variable, value in zip(variables, nest.flatten(states or [0] * len(variables)), strict=True):
+            variable.assign(ops.broadcast_to(ops.cast(value, variable.dtype), variable.dims))
+
+    reset_states = reset_state
+
+    def _swap_time(self, x: Any) -> Any:
+        return x if self.time_major else ops.move_axis(x, 0, 1)
+
+    def _in_running_order(self, x: Any) -> Any:
+        return ops.reverse(self._swap_time(x), 0) if self.go_backwards else self._swap_time(x)
+
+    def _start(self, inputs: Any, given: Any) -> list[Any]:
+        first = nest.flatten(inputs)[0]
+        batch_size = ops.dims_of(first)[1]
+        if given is None and self.stateful:
+            given, kept = self.states, nest.flatten(self.states)[0].dims[0]
+            if first.dims[1] not in (kept, None):
+                raise ShapeError(f"Stateful layer '{self.name}' takes batches of {kept}, not {first.dims[1]}.")
+        if given is None:
+            example = nest.map_structure(lambda x: ops.zeros(ops.dims_of(x)[1:], x.dtype), inputs)
+            return _cells.initial_state(self.cell, batch_size, example, self._compute_type)
+        states = list(given) if nest.is_nested(given) else [given]
+        return nest.map_structure(lambda x: ops.cast(x, self._compute_type), states)
+
+    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
+        inputs, mask = nest.map_structure(self._in_running_order, sequences), nest.flatten(mask)[0]
+        outputs, state = _cells.run(
+            self.cell,
+            inputs,
+            self._start(inputs, initial_state),
+            training,
+            mask=None if mask is None else self._in_running_order(ops.cast(mask, bool)),
+            zero_masked=self.zero_output_for_mask,
+            only_last=not self.return_sequences,
+        )
+        if self.stateful:
+            for variable, value in zip(nest.flatten(self.states), nest.flatten(state), strict=True):
+                variable.assign(value)
+        outputs = nest.map_structure(self._swap_time, outputs) if self.return_sequences else outputs
+        return (outputs, *state) if self.return_state else outputs
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return nest.flatten(mask)[0] if self.return_sequences else None
+
+
+class _Standard(RNN):
+    """A layer that takes its cell's arguments. As in Keras 2, initial states may follow the sequences in a list."""
+
+    _derived = ("cell",)
+    _cell: Any
+    rank = 0
+
+    def _prepare(self) -> None:
+        arguments = {name: getattr(self, name) for name in _Signature.of(self._cell.__init__).defaults}
+        name = snake_case(self._cell.__name__)
+        self.cell = self._cell(**arguments, dtype=self.dtype_policy, trainable=self.trainable, name=name)
+        self.input_spec = InputSpec(ndim=self.rank + 3)
+        if len(declared := self._batch_input_shape or ()) == 2:  # `input_dim` was given without `input_length`.
+            self._batch_input_shape = (declared[0], None, declared[1])
+        super()._prepare()
+
+    def build(self, input_shape: Any) -> None:
+        shape = input_shape[0] if nest.is_nested(input_shape[0]) else input_shape
+        super().build(shape)
+        self._fix_size(shape, 2 if self.rank and self.cell._channels_first else -1, ndim=self.rank + 3)
+
+    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
+        sequences, *states = nest.flatten(sequences)
+        return super().call(sequences, states or initial_state, mask, training)
+
+
+class SimpleRNN(_cells.SimpleArguments, _Standard):
+    _cell = _cells.SimpleRNNCell
+
+
+class GRU(_cells.GRUArguments, _Standard):
+    _cell = _cells.GRUCell
+
+
+class LSTM(_cells.LSTMArguments, _Standard):
+    _cell = _cells.LSTMCell
+
+
+class _ConvLSTM(_cells.ConvLSTMArguments, _Standard):
+    _cell = _cells.ConvLSTMCell
+    _omitted_when_off = ("time_major", "unroll", "zero_output_for_mask")
+
+
+class ConvLSTM1D(_ConvLSTM):
+    rank = 1
+
+
+class ConvLSTM2D(_ConvLSTM):
+    rank = 2
+
+
+class ConvLSTM3D(_ConvLSTM):
+    rank = 3

@@ -1,0 +1,169 @@
+"""Layers that move, repeat, add or drop elements."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.keras.engine.input_spec import InputSpec
+from levada.keras.layers._arguments import choice, count, listed, per_axis
+from levada.keras.layers._declared import Declared, Spatial
+
+
+class Flatten(Declared):
+    data_format: Any = None
+
+    def call(self, inputs: Tensor) -> Tensor:
+        """The order is that of channels last, so that the next layer's weights suit either format."""
+        channels_first = self.data_format == "channels_first" and inputs.rank > 1
+        return ops.flatten(ops.move_axis(inputs, 1, -1) if channels_first else inputs, 1)
+
+
+class Reshape(Declared):
+    target_shape: Any
+
+    def _prepare(self) -> None:
+        self.target_shape = tuple(count("target_shape", size, -1) for size in listed(self.target_shape))
+
+    def call(self, inputs: Tensor) -> Tensor:
+        target, sample = self.target_shape, inputs.dims[1:]
+        if None not in sample:
+            total, fixed = math.prod(sample), abs(math.prod(target)) or 1
+            target = [total // fixed if size == -1 else size for size in target]
+            if math.prod(target) != total:
+                raise ShapeError(f"Cannot reshape samples of shape {sample} to {self.target_shape}.")
+        return ops.reshape(inputs, [ops.dims_of(inputs)[0], *target])
+
+
+class Permute(Declared):
+    dims: Any
+
+    def _prepare(self) -> None:
+        self.dims = tuple(self.dims)
+        if sorted(self.dims) != list(range(1, len(self.dims) + 1)):
+            raise ValueError(f"`dims` must list each axis from 1 on once, not {self.dims}.")
+        self.input_spec = InputSpec(ndim=len(self.dims) + 1)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.transpose(inputs, (0, *self.dims))
+
+
+class RepeatVector(Declared):
+    n: int
+
+    input_spec = InputSpec(ndim=2)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.tile(ops.expand_dims(inputs, 1), [1, self.n, 1])
+
+
+def _margins(name: str, value: Any, rank: int) -> list[tuple[int, ...]]:
+    """A (before, after) pair for each axis. With one axis, `value` is itself that pair."""
+    sides = list(value) if np.iterable(value) and rank > 1 else [value] * rank
+    if len(sides) != rank:
+        raise ValueError(
+            f"`{name}` must be an integer, or an integer or a pair for each of {rank} axes: {value!r}."
+        )
+    return [per_axis(name, side, 2, least=0) for side in sides]
+
+
+class _ZeroPadding(Spatial):
+    padding: Any = 1
+    data_format: Any = None
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._widths = _margins("padding", self.padding, self.rank)
+        self.padding = tuple(self._widths) if self.rank > 1 else self._widths[0]
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return ops.pad(images, [(0, 0), *self._widths, (0, 0)])
+
+
+class _Cropping(Spatial):
+    cropping: Any = 1
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._widths = _margins("cropping", self.cropping, self.rank)
+        self.cropping = tuple(self._widths) if self.rank > 1 else self._widths[0]
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return images[(slice(None), *(slice(before, -after or None) for before, after in self._widths))]
+
+
+class _UpSampling(Spatial):
+    size: Any = 2
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._factors = per_axis("size", self.size, self.rank)
+        self.size = self._factors if self.rank > 1 else self._factors[0]
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        for axis, factor in enumerate(self._factors, 1):
+            images = ops.repeat_each(images, factor, axis)
+        return images
+
+
+class ZeroPadding1D(_ZeroPadding):
+    rank = 1
+
+
+class ZeroPadding2D(_ZeroPadding):
+    rank = 2
+
+
+class ZeroPadding3D(_ZeroPadding):
+    rank = 3
+
+
+class Cropping1D(_Cropping):
+    rank = 1
+
+
+class Cropping2D(_Cropping):
+    cropping: Any = 0
+    data_format: Any = None
+    rank = 2
+
+
+class Cropping3D(_Cropping):
+    cropping: Any = 1
+    data_format: Any = None
+    rank = 3
+
+
+class UpSampling1D(_UpSampling):
+    rank = 1
+
+
+class UpSampling2D(_UpSampling):
+    size: Any = 2
+    data_format: Any = None
+    interpolation: str = "nearest"
+    rank = 2
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        known = ("nearest", "bilinear", "bicubic", "lanczos3", "lanczos5", "area", "gaussian", "mitchellcubic")
+        self.interpolation = choice("interpolation", self.interpolation.lower(), known)
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        if self.interpolation == "nearest":
+            return super()._on_images(images)
+        from levada.nn.resizing import resize
+
+        _, height, width, _ = ops.dims_of(images)
+        return ops.cast(
+            resize(images, [height * self.size[0], width * self.size[1]], self.interpolation), images.dtype
+        )
+
+
+class UpSampling3D(_UpSampling):
+    size: Any = 2
+    data_format: Any = None
+    rank = 3

@@ -1,0 +1,164 @@
+"""Layers that change how another layer is run."""
+
+import copy
+from dataclasses import KW_ONLY
+from typing import Any
+
+from levada import ops
+from levada.core import nest
+from levada.core.tensor import Tensor
+from levada.keras import initializers
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.serialization import serialize
+from levada.keras.engine.symbolic import map_shapes
+from levada.keras.layers._arguments import choice, count
+from levada.keras.layers._declared import Declared
+from levada.nn.dense import over_time
+from levada.nn.normalization import spectral_norm
+
+
+def _checked(layer: Any) -> Any:
+    if not isinstance(layer, Layer):
+        raise ValueError(f"A wrapper takes a layer, not {layer!r}.")
+    return layer
+
+
+class Wrapper(Declared):
+    layer: Any
+
+    def _prepare(self) -> None:
+        _checked(self.layer)
+
+    def build(self, input_shape: Any = None) -> None:
+        if not self.layer.built:
+            self.layer.build(input_shape)
+
+
+class TimeDistributed(Wrapper):
+    """Runs its layer once, on the steps of all sequences as one batch."""
+
+    supports_masking = True
+
+    def build(self, input_shape: Any = None) -> None:
+        super().build(map_shapes(lambda shape: (None, *shape[2:]), input_shape))
+
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
+        def run(steps: Any, inner: Any = None) -> Any:
+            return self.layer(steps, training=training, **{} if inner is None else {"mask": inner})
+
+        # Only a mask with an axis beyond the time says anything about the inside of a step.
+        return over_time(run, inputs, *[mask] if isinstance(mask, Tensor) and mask.rank > 2 else [])
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        if getattr(self.layer, "mask_zero", False):
+            return self.layer.compute_mask(inputs)
+        mask = nest.flatten(mask)[0]
+        return mask if mask is None or mask.rank == 2 or self.layer.compute_mask(inputs, mask) is not None else None
+
+
+class SpectralNormalization(Wrapper):
+    """In training, first divides its layer's kernel by an estimate of its largest singular value."""
+
+    layer: Any
+    power_iterations: int = 1
+
+    def build(self, input_shape: Any = None) -> None:
+        super().build(input_shape)
+        initial = initializers.TruncatedNormal(stddev=0.02)
+        self.vector_u = self._weight("vector_u", 1, self.kernel.dims[-1], initializer=initial, trainable=False)
+
+    @property
+    def kernel(self) -> Any:
+        return self.layer.embeddings if hasattr(self.layer, "embeddings") else self.layer.kernel
+
+    def call(self, inputs: Tensor, training: Any = False) -> Tensor:
+        if training:
+            norm, vector = spectral_norm(
+                self.kernel, self.vector_u, count("power_iterations", self.power_iterations)
+            )
+            self.vector_u.assign(ops.where(norm > 0, vector, self.vector_u))
+            self.kernel.assign(ops.divide_no_nan(self.kernel, norm))
+        return self.layer(inputs)
+
+
+_MERGES: dict[str | None, Any] = {
+    "concat": lambda x, y: (ops.concat([x, y], -1),),
+    "sum": lambda x, y: (x + y,),
+    "mul": lambda x, y: (x * y,),
+    "ave": lambda x, y: ((x + y) / 2,),
+    None: lambda x, y: (x, y),
+}
+
+
+def _copy(layer: Any, direction: str) -> Any:
+    twin = copy.deepcopy(layer)
+    twin.name = f"{direction}_{layer.name.removeprefix(f'{direction}_')}"
+    return twin
+
+
+class Bidirectional(Declared):
+    layer: Any
+    merge_mode: str | None = "concat"
+    _: KW_ONLY
+    backward_layer: Any = None
+
+    supports_masking = True
+
+    def _prepare(self) -> None:
+        choice("merge_mode", self.merge_mode, _MERGES)
+        layer, backward = _checked(self.layer), self.backward_layer
+        self._mirrored = backward is None
+        del self.layer, self.backward_layer
+        if backward is None:
+            backward = _copy(layer, "backward")
+            backward.go_backwards = not layer.go_backwards
+        if _checked(backward).go_backwards == layer.go_backwards:
+            raise ValueError("The two layers of a Bidirectional must differ in `go_backwards`.")
+        for name in "stateful", "return_sequences", "return_state":
+            if getattr(layer, name) != getattr(backward, name):
+                raise ValueError(f"The two layers of a Bidirectional must agree in `{name}`.")
+        self.forward_layer, self.backward_layer = _copy(layer, "forward"), backward
+        self.stateful, self.return_sequences, self.return_state = (
+            layer.stateful,
+            layer.return_sequences,
+            layer.return_state,
+        )
+        self.forward_layer.zero_output_for_mask = backward.zero_output_for_mask = self.return_sequences
+
+    def build(self, input_shape: Any) -> None:
+        for layer in self.forward_layer, self.backward_layer:
+            if not layer.built:
+                layer.build(input_shape)
+
+    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = None) -> Any:
+        sequences, *given = nest.flatten(sequences)
+        given = given or list(initial_state or ())
+        half = len(given) // 2
+        outputs, states = [], []
+        for layer, start in (self.forward_layer, given[:half]), (self.backward_layer, given[half:]):
+            result = layer(sequences, initial_state=start or None, mask=nest.flatten(mask)[0], training=training)
+            output, *state = result if self.return_state else [result]
+            outputs.append(output)
+            states += state
+        if self.return_sequences:
+            outputs[1] = ops.reverse(outputs[1], int(not self.backward_layer.time_major))
+        results = (*_MERGES[self.merge_mode](*outputs), *states)
+        return results if len(results) > 1 else results[0]
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        mask = nest.flatten(mask)[0] if self.return_sequences else None
+        return mask if self.merge_mode else [mask, mask]
+
+    @property
+    def states(self) -> Any:
+        return (*self.forward_layer.states, *self.backward_layer.states) if self.stateful and self.built else None
+
+    def reset_state(self) -> None:
+        self.forward_layer.reset_state()
+        self.backward_layer.reset_state()
+
+    reset_states = reset_state
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config() | {"layer": serialize(self.forward_layer)}
+        return config | {"backward_layer": None} if self._mirrored else config

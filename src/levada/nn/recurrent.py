@@ -1,0 +1,124 @@
+"""Recurrent cells, and the loop that runs them. Sequences are (time, batch, ...).
+
+A cell's step takes its input already multiplied by the input kernel, so that a layer does that for all times in
+one product. Cells are tuples of their tensors and settings, and so can be arguments of a compiled function.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from levada import ops
+from levada.core import nest
+from levada.core.tensor import Tensor
+from levada.nn.dense import dense
+from levada.nn.normalization import with_rank
+from levada.runtime import Function
+
+Activation = Callable[[Tensor], Tensor]
+
+Cell = Callable[[Any, Any], tuple[Any, Any]]
+"""Takes one time's input and the state, and gives an output and the next state. All are nests."""
+
+
+def _kept(hidden: Tensor, keep: Tensor | None) -> Tensor:
+    return hidden if keep is None else hidden * keep
+
+
+class Elman(NamedTuple):
+    """The plain cell. As in the others, `keep` is a dropout mask for the state on its way to `kernel`."""
+
+    kernel: Tensor
+    activation: Activation = ops.tanh
+    keep: Tensor | None = None
+
+    def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        hidden = self.activation(projected + _kept(state[0], self.keep) @ self.kernel)
+        return hidden, [hidden]
+
+
+class Lstm(NamedTuple):
+    """Its state is the output and the memory. A kernel with spatial axes makes it convolutional."""
+
+    kernel: Tensor
+    activation: Activation = ops.tanh
+    gate: Activation = ops.sigmoid
+    keep: Tensor | None = None
+    order: str = "ifco"
+    """Where the input gate, the forget gate, the candidate and the output gate lie along the last axis."""
+
+    def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        hidden, memory = _kept(state[0], self.keep), state[1]
+        recurrent = hidden @ self.kernel if self.kernel.rank == 2 else ops.conv(hidden, self.kernel, padding="same")
+        parts = dict(zip(self.order, ops.split(projected + recurrent, 4, -1), strict=True))
+        memory = self.gate(parts["f"]) * memory + self.gate(parts["i"]) * self.activation(parts["c"])
+        hidden = self.gate(parts["o"]) * self.activation(memory)
+        return hidden, [hidden, memory]
+
+
+class Gru(NamedTuple):
+    """The update gate, the reset gate and the candidate lie in that order along the last axis."""
+
+    kernel: Tensor
+    bias: Tensor | None = None
+    activation: Activation = ops.tanh
+    gate: Activation = ops.sigmoid
+    keep: Tensor | None = None
+    reset_after: bool = True
+    """Whether the reset gate acts on the state's product, which then has `bias`, rather than on the state."""
+
+    def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        hidden, units = _kept(state[0], self.keep), self.kernel.dims[0]
+        update, reset, candidate = ops.split(projected, 3, -1)
+        if self.reset_after:
+            to_update, to_reset, recalled = ops.split(dense(hidden, self.kernel, self.bias), 3, -1)
+            recalled = self.gate(reset + to_reset) * recalled
+        else:
+            to_update, to_reset = ops.split(hidden @ self.kernel[:, :-units], 2, -1)
+            recalled = (self.gate(reset + to_reset) * hidden) @ self.kernel[:, -units:]
+        update = self.gate(update + to_update)
+        hidden = update * state[0] + (1 - update) * self.activation(candidate + recalled)
+        return hidden, [hidden]
+
+
+def _choose(valid: Tensor, new: Any, old: Any) -> Any:
+    pairs = zip(nest.flatten(new), nest.flatten(old), strict=True)
+    return nest.pack_like(new, [ops.where(with_rank(valid, a.rank), a, b) for a, b in pairs])
+
+
+def _repeat_over_gaps(previous: Any, item: tuple[Any, Tensor]) -> tuple[Any, Any]:
+    output = _choose(item[1], item[0], previous)
+    return output, output
+
+
+def recur(
+    cell: Cell, inputs: Any, state: Any, mask: Any = None, zero_masked: bool = False, only_last: bool = False
+) -> tuple[Any, Any]:
+    """The outputs at all times, or `only_last`, and the last state.
+
+    Where `mask`, which is (time, batch), is false, the state stays as it is. The output there repeats the one
+    before, or is zero if `zero_masked`.
+    """
+    last_is_state = False
+
+    def step(state: Any, item: tuple[Any, Any]) -> tuple[Any, Any]:
+        nonlocal last_is_state
+        output, following = cell(item[0], state)
+        if mask is not None:
+            return _choose(item[1], following, state), output
+        last_is_state = only_last and output is nest.flatten(following)[0]
+        return following, None if last_is_state else output
+
+    state, outputs = ops.scan(step, state, (inputs, mask))
+    if last_is_state:
+        return nest.flatten(state)[0], state
+    if mask is not None and zero_masked:
+        outputs = _choose(mask, outputs, nest.map_structure(lambda _: 0, outputs))
+    elif mask is not None:
+        nothing = nest.map_structure(lambda y: ops.zeros(ops.dims_of(y)[1:], y.dtype), outputs)
+        last, outputs = ops.scan(_repeat_over_gaps, nothing, (outputs, mask))
+        return last if only_last else outputs, state
+    return nest.map_structure(lambda y: y[-1], outputs) if only_last else outputs, state
+
+
+compiled_recur = Function(recur)
+"""`recur` for the cells of this module. Both of its passes are compiled loops, even in eager code."""
