@@ -44,7 +44,9 @@ class _Inflating(io.RawIOBase):
             try:
                 content = stream.decompress(pending, len(buffer))
             except zlib.error as error:
-                raise DataLossError(f"{self._file.name} is damaged, or not {self._compression}: {error}.") from error
+                raise DataLossError(
+                    f"{self._file.name} is damaged, or not {self._compression}: {error}."
+                ) from error
             if content:
                 buffer[: len(content)] = content
                 return len(content)

@@ -9,3 +9,7 @@ class DataLossError(OpError, ValueError):
 
 class NotFoundError(InvalidArgumentError, FileNotFoundError):
     """A file is missing. TensorFlow reports a pattern that matches nothing as an invalid argument."""
+
+
+class UnreadableError(InvalidArgumentError, DataLossError, OSError):
+    """An image, a sound or a text cannot be decoded. TensorFlow and Pillow each have their own class for that."""

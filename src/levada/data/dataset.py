@@ -1,0 +1,351 @@
+"""The dataset that users hold, with the methods of `tf.data.Dataset`.
+
+`name` labels nothing here, and `deterministic=False` only allows another order, so neither is used.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes, nest
+from levada.core.conversion import convert
+from levada.core.errors import InvalidArgumentError, OpError, ShapeError
+from levada.core.tensor import Tensor
+from levada.data import batching, caching, combining, sources, stages, threads
+from levada.data.mapping import Mapper
+from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source
+from levada.data.specs import Element
+from levada.data.streams import Stream
+from levada.data.threads import AUTOTUNE
+from levada.formats.errors import NotFoundError
+
+INFINITE_CARDINALITY, UNKNOWN_CARDINALITY = -1, -2
+Function = Callable[..., Any]
+
+
+def _count(name: str, value: Any, least: int = 1) -> Any:
+    """An integer argument; None while a function that makes the dataset is being traced."""
+    count = ops.integer(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if count is not None and count < least:
+        raise ShapeError(f"{name} must be at least {least}, but is {count}.")
+    return count
+
+
+def _workers(calls: Any) -> int:
+    if calls is None:
+        return 1
+    return threads.core_count() if calls == AUTOTUNE else _count("num_parallel_calls", calls)
+
+
+class Dataset(Pipeline):
+    """A sequence of elements, each a nest of tensors. Every method returns a new dataset and reads nothing."""
+
+    @staticmethod
+    def from_tensors(tensors: Any, name: Any = None) -> Dataset:
+        return Dataset(*sources.single(tensors))
+
+    @staticmethod
+    def from_tensor_slices(tensors: Any, name: Any = None) -> Dataset:
+        return Dataset(*sources.slices(tensors))
+
+    @staticmethod
+    def from_generator(
+        generator: Function,
+        output_types: Any = None,
+        output_shapes: Any = None,
+        args: Sequence[Any] | None = None,
+        output_signature: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        if output_signature is None:
+            output_signature = sources.signature_from(output_types, output_shapes)
+        return Dataset(*sources.generated(generator, args or (), output_signature))
+
+    @staticmethod
+    def range(*args: Any, output_type: Any = dtypes.int64, name: Any = None) -> Dataset:
+        return Dataset(*sources.span(args, output_type))
+
+    @staticmethod
+    def counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64, name: Any = None) -> Dataset:
+        return Dataset(*sources.counter(start, step, dtype))
+
+    @staticmethod
+    def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: Any = None) -> Dataset:
+        if not (files := sources.matching(file_pattern)):
+            raise NotFoundError(f"No files match {', '.join(sources.paths(file_pattern))}.")
+        dataset = Dataset.from_tensor_slices(list(map(os.fsencode, files)))
+        return dataset if shuffle is False else dataset.shuffle(len(files), seed)
+
+    @staticmethod
+    def zip(*args: Any, datasets: Any = None, name: Any = None) -> Dataset:
+        return Dataset(*combining.zipped(datasets or (args[0] if len(args) == 1 else args)))
+
+    @staticmethod
+    def sample_from_datasets(
+        datasets: Sequence[Dataset], weights: Any = None, seed: Any = None, stop_on_empty_dataset: bool = False
+    ) -> Dataset:
+        return Dataset(*combining.sampled(datasets, weights, Stream(seed), stop_on_empty_dataset))
+
+    @staticmethod
+    def choose_from_datasets(
+        datasets: Sequence[Dataset], choice_dataset: Dataset, stop_on_empty_dataset: bool = True
+    ) -> Dataset:
+        return Dataset(*combining.chosen(datasets, choice_dataset, stop_on_empty_dataset))
+
+    def concatenate(self, dataset: Dataset, name: Any = None) -> Dataset:
+        return Dataset(*combining.concatenated(self, dataset))
+
+    def _selection(self, source: Source, length: Length, *streams: Stream) -> Dataset:
+        """A stage that only picks and orders what the source gives, so that a table stays a table."""
+        return Dataset(self.element_spec, source, length, (*self.streams, *streams), self.columns)
+
+    def _sliced(self, start: Any, stop: Any, step: Any = 1) -> Dataset:
+        length = self.length
+        if length is not None and None not in (start, stop, step):
+            end = min(length, stop)
+            length = end if end == math.inf else len(range(start, end, step))
+        stop = None if stop == math.inf else stop
+        return self._selection(lambda run: itertools.islice(self.source(run), start, stop, step), length)
+
+    def take(self, count: Any, name: Any = None) -> Dataset:
+        count = _count("count", count, -1)
+        return self._sliced(0, math.inf if count == -1 else count)
+
+    def skip(self, count: Any, name: Any = None) -> Dataset:
+        count = _count("count", count, -1)
+        return self.take(0) if count == -1 else self._sliced(count, math.inf)
+
+    def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
+        num_shards, index = _count("num_shards", num_shards), _count("index", index, 0)
+        if None not in (num_shards, index) and index >= num_shards:
+            raise ShapeError(f"The index must be less than num_shards, {num_shards}, but is {index}.")
+        return self._sliced(index, math.inf, num_shards)
+
+    def repeat(self, count: Any = None, name: Any = None) -> Dataset:
+        count = _count("count", -1 if count is None else count, -1)
+        if 0 in (count, self.length):
+            length: Length = 0
+        else:
+            length = math.inf if count == -1 else None if None in (count, self.length) else count * self.length
+        return self._selection(lambda run: stages.repeated(lambda: self.source(run), count), length)
+
+    def shuffle(
+        self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: bool | None = True, name: Any = None
+    ) -> Dataset:
+        size, stream = _count("buffer_size", buffer_size, UNKNOWN_CARDINALITY), Stream(seed)
+        size = sys.maxsize if size == UNKNOWN_CARDINALITY else _count("buffer_size", buffer_size)
+
+        def source(run: Run) -> Iterator[Any]:
+            generator = stream.generator(0) if reshuffle_each_iteration is False else run.generator(stream)
+            return stages.shuffled(self.source(run), size, generator)
+
+        return self._selection(source, self.length, stream)
+
+    def cache(self, filename: Any = "", name: Any = None) -> Dataset:
+        if prefix := sources.paths(filename)[0]:
+            return Dataset(self.element_spec, caching.in_file(self, prefix), self.length, self.streams)
+        return self._selection(caching.in_memory(self.source), self.length)
+
+    def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
+        size = 2 if buffer_size == AUTOTUNE else _count("buffer_size", buffer_size, 0)
+        if self.columns is not None or size == 0:  # Taking a table's rows is quicker than waking a thread.
+            return self._selection(self.source, self.length)
+        return self._selection(lambda run: threads.prefetched(self.source(run), size), self.length)
+
+    def ignore_errors(self, log_warning: bool = False, name: Any = None) -> Dataset:
+        def report(error: OpError) -> None:
+            if log_warning:
+                warnings.warn(f"An element was left out: {error}", stacklevel=1)
+
+        return self._selection(lambda run: self.source(run._replace(on_error=report)), None)
+
+    def batch(
+        self,
+        batch_size: Any,
+        drop_remainder: bool = False,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        return Dataset(*batching.stacked(self, _count("batch_size", batch_size), bool(drop_remainder)))
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        drop_remainder: bool = False,
+        name: Any = None,
+    ) -> Dataset:
+        size = _count("batch_size", batch_size)
+        return Dataset(*batching.padded(self, size, bool(drop_remainder), padded_shapes, padding_values))
+
+    def ragged_batch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
+        return Dataset(*batching.ragged(self, _count("batch_size", batch_size), bool(drop_remainder)))
+
+    def unbatch(self, name: Any = None) -> Dataset:
+        return Dataset(*batching.unbatched(self))
+
+    def rebatch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
+        return self.unbatch().batch(batch_size, drop_remainder)
+
+    def window(
+        self, size: Any, shift: Any = None, stride: Any = 1, drop_remainder: bool = False, name: Any = None
+    ) -> Dataset:
+        size, stride = _count("size", size), _count("stride", stride)
+        shift, specs = size if shift is None else _count("shift", shift), self.specs
+
+        def source(run: Run) -> Iterator[Element]:
+            for window in stages.windows(self.elements(run), size, shift, stride, drop_remainder):
+                yield [_listed(spec, [[item[which]] for item in window]) for which, spec in enumerate(specs)]
+
+        length = self.length
+        if None in (size, shift, stride):
+            length = None
+        elif length not in (None, math.inf):
+            length = len(range(0, length - ((size - 1) * stride if drop_remainder else 0), shift))
+        return Dataset(nest.map_structure(DatasetSpec, self.element_spec), source, length, self.streams)
+
+    def _through(self, mapper: Mapper, element_spec: Any, source: Source, length: Length = None) -> Dataset:
+        return Dataset(element_spec, source, length, (*self.streams, *mapper.streams))
+
+    def map(
+        self, map_func: Function, num_parallel_calls: Any = None, deterministic: Any = None, name: Any = None
+    ) -> Dataset:
+        mapper, workers = Mapper(map_func, self), _workers(num_parallel_calls)
+        return self._through(
+            mapper, mapper.element_spec, lambda run: (y for _, y in mapper.pairs(run, workers)), self.length
+        )
+
+    def _tested(self, predicate: Function, keep: Function) -> Dataset:
+        mapper = Mapper(predicate, self)
+        spec = mapper.element_spec
+        if getattr(spec, "dtype", None) is not dtypes.bool_ or spec.shape.rank:
+            raise ShapeError(f"The predicate must return one bool, but returns {spec}.")
+        return self._through(
+            mapper, self.element_spec, lambda run: (x for x, _ in keep(lambda pair: pair[1][0], mapper.pairs(run)))
+        )
+
+    def filter(self, predicate: Function, name: Any = None) -> Dataset:
+        return self._tested(predicate, filter)
+
+    def take_while(self, predicate: Function, name: Any = None) -> Dataset:
+        return self._tested(predicate, itertools.takewhile)
+
+    def flat_map(self, map_func: Function, name: Any = None) -> Dataset:
+        return self.interleave(map_func, cycle_length=1, block_length=sys.maxsize)
+
+    def interleave(
+        self,
+        map_func: Function,
+        cycle_length: Any = None,
+        block_length: Any = None,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        mapper, threaded = Mapper(map_func, self), _workers(num_parallel_calls) > 1
+        if not isinstance(mapper.element_spec, DatasetSpec):
+            raise TypeError(f"The function must return a dataset, but returns {mapper.element_spec}.")
+        cycle = threads.core_count() if cycle_length in (None, AUTOTUNE) else _count("cycle_length", cycle_length)
+        block = 1 if block_length is None else _count("block_length", block_length)
+
+        def source(run: Run) -> Iterator[Element]:
+            opened = (inner.start(run.on_error) for _, (inner,) in mapper.pairs(run))
+            ahead = (threads.prefetched(inner, 2 * block) for inner in opened) if threaded else opened
+            return stages.interleaved(ahead, cycle, block)
+
+        return self._through(mapper, mapper.element_spec.element_spec, source)
+
+    def group_by_window(
+        self,
+        key_func: Function,
+        reduce_func: Function,
+        window_size: Any = None,
+        window_size_func: Function | None = None,
+        name: Any = None,
+    ) -> Dataset:
+        if (window_size is None) == (window_size_func is None):
+            raise ValueError("Give one of window_size and window_size_func.")
+        keys = Mapper(key_func, self)
+
+        def size_of(key: int) -> int:
+            return int(window_size_func(convert(key, dtypes.int64)) if window_size_func else window_size)
+
+        def source(run: Run) -> Iterator[Element]:
+            for key, group in stages.grouped(((int(key), x) for x, (key,) in keys.pairs(run)), size_of):
+                yield [np.array(key, np.int64), _listed(self.element_spec, group)]
+
+        return self._through(keys, (Dataset.range(0).element_spec, self.spec), source).flat_map(reduce_func)
+
+    def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
+        return Dataset.zip(Dataset.counter(start), self)
+
+    def unique(self, name: Any = None) -> Dataset:
+        def source(run: Run) -> Iterator[Element]:
+            seen = set()
+            for element in self.elements(run):
+                if (key := element[0].item()) not in seen:
+                    seen.add(key)
+                    yield element
+
+        if nest.is_nested(self.element_spec) or self.element_spec.shape.rank:
+            raise TypeError(f"unique takes a dataset of scalars, not of {self.element_spec}.")
+        return Dataset(self.element_spec, source, None, self.streams)
+
+    def scan(self, initial_state: Any, scan_func: Function, name: Any = None) -> Dataset:
+        return Dataset(*combining.scanned(self, initial_state, scan_func))
+
+    def reduce(self, initial_state: Any, reduce_func: Function, name: Any = None) -> Any:
+        def step(state: Any, element: Any) -> tuple[Any, Any]:
+            return (reduce_func(state, element),) * 2
+
+        state = Dataset.from_tensors(initial_state).get_single_element()
+        for state in self.scan(initial_state, step):  # noqa: B007
+            pass
+        return state
+
+    def get_single_element(self, name: Any = None) -> Any:
+        if len(found := list(self.take(2))) != 1:
+            raise InvalidArgumentError(f"The dataset has {'more than one' if found else 'no'} element.")
+        return found[0]
+
+    def as_numpy_iterator(self) -> NumpyIterator:
+        return NumpyIterator(iter(self))
+
+    def cardinality(self) -> Tensor:
+        special = {None: UNKNOWN_CARDINALITY, math.inf: INFINITE_CARDINALITY}
+        return convert(special.get(self.length, self.length), dtypes.int64)
+
+    def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
+        return transformation_func(self)
+
+    def with_options(self, options: Any, name: Any = None) -> Dataset:
+        """Options tune TensorFlow's scheduler, and change no element."""
+        return self._selection(self.source, self.length)
+
+
+def _listed(element_spec: Any, elements: list[Element]) -> Dataset:
+    return Dataset(element_spec, lambda run: iter(elements), len(elements))
+
+
+class NumpyIterator:
+    def __init__(self, elements: Iterator[Any]) -> None:
+        self._elements = elements
+
+    def __iter__(self) -> NumpyIterator:
+        return self
+
+    def __next__(self) -> Any:
+        return nest.map_structure(lambda x: x.numpy() if isinstance(x, Tensor) else x, next(self._elements))
+
+    next = __next__

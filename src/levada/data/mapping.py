@@ -1,0 +1,148 @@
+"""A user's function of a dataset's elements."""
+
+import itertools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada.core import nest, shapes
+from levada.core.dispatch import context, eagerly
+from levada.core.errors import OpError, ShapeError, SymbolicValueError
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import evaluate, rewrite
+from levada.core.tensor import Tensor
+from levada.core.variable import Stateful, Variable
+from levada.data import threads
+from levada.data.pipeline import DatasetSpec, Pipeline, Run, parts_of
+from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
+from levada.data.streams import Stream, seeded_from
+from levada.ops.host import HostCall
+from levada.runtime.function import EagerFallbackWarning, Function
+
+LARGE = 1 << 14
+"""The number of elements from which computing a tensor takes longer than handing it to another thread."""
+
+
+class Mapper:
+    """`function`, traced once for the elements of `source`. A tuple is spread over its arguments.
+
+    A function that takes or makes datasets, or that branches in Python on a tensor, is called for each element.
+    """
+
+    def __init__(self, function: Callable[..., Any], source: Pipeline) -> None:
+        self.function = function
+        self.source = source
+        self._outline, self._inputs = nest.structure(source.element_spec), source.specs
+        self._graph: Graph | None = None
+        self.element_spec: Any = None
+        with eagerly():
+            try:
+                graph = self._trace()
+            except SymbolicValueError as error:
+                self._fall_back(error)
+            self._outputs = nest.flatten(self.element_spec)
+            specs = [*self._inputs, *self._outputs]
+            if self._traced and not any(isinstance(spec, DatasetSpec) for spec in specs):
+                self._graph, states = _with_own_randomness(graph)
+                self.streams = [Stream(state=state) for state in states]
+                self._compiles = _is_worth_compiling(self._graph)
+            else:
+                self.streams = [Stream()]
+        self._plain = all(type(spec) is TensorSpec for spec in specs)
+
+    def _call(self, values: Sequence[Any]) -> Any:
+        argument = nest.unflatten(self._outline, values)
+        result = self.function(*argument) if type(argument) is tuple else self.function(argument)
+        return normalized(tuple(result) if isinstance(result, list) else result)
+
+    def _trace(self) -> Graph:
+        def on_parts(*parts: Tensor) -> list[Tensor]:
+            remaining = iter(parts)
+            result = self._call([spec.assemble(remaining) for spec in self._inputs])
+            self.element_spec = spec_of(result)
+            return parts_of(nest.flatten(self.element_spec), nest.flatten(result))
+
+        self._traced = True
+        with seeded_from(0):  # Datasets that the trace makes are never read, and need no real seeds.
+            return Function(on_parts).trace(*[type for spec in self._inputs for type in spec.types()]).graph
+
+    def _fall_back(self, error: SymbolicValueError) -> None:
+        """Only running the function tells what it returns, and one result says nothing of the others' sizes."""
+        self._traced = False
+        if (first := next(self.source.start(peeking=True), None)) is None:
+            raise error
+        self.element_spec = nest.map_structure(lambda spec: spec.loosened(), spec_of(self._call(values_of(first))))
+        name = getattr(self.function, "__name__", type(self.function).__name__)
+        warnings.warn(f"'{name}' runs eagerly, which is slower. {error}", EagerFallbackWarning, stacklevel=4)
+
+    def __call__(self, element: Element, seeds: Sequence[int]) -> Element:
+        values = values_of(element)
+        if self._graph is None:
+            with seeded_from(seeds[0]):
+                return components_of(nest.flatten(self._call(values)))
+        inputs = values if self._plain else parts_of(self._inputs, values)
+        if seeds:
+            inputs += [Tensor.of(np.array(seed, np.uint64)) for seed in seeds]
+        if self._compiles:
+            outputs = context.device.program(self._graph)(inputs)
+        else:
+            outputs = evaluate(self._graph, inputs)
+        for output, declared in zip(outputs, self._graph.outputs, strict=True):
+            if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
+                raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")
+        if self._plain:
+            return [output.array for output in outputs]
+        parts = iter(outputs)
+        return components_of([spec.assemble(parts) for spec in self._outputs])
+
+    def seeds(self, run: Run) -> Iterator[Sequence[int]]:
+        """The seeds for each call of one pass."""
+        draws = [iter(run.generator(stream).bit_generator.random_raw, None) for stream in self.streams]
+        return zip(*draws, strict=False) if draws else itertools.repeat(())
+
+    def pairs(self, run: Run, workers: int = 1) -> Iterator[tuple[Element, Element]]:
+        """Each element of the source, with its result."""
+
+        def attempt(call: tuple[Element, Sequence[int]]) -> tuple[Element, Element] | None:
+            try:
+                return call[0], self(*call)
+            except OpError as error:
+                return run.survive(error)  # type: ignore[func-returns-value]
+
+        calls = zip(self.source.elements(run), self.seeds(run), strict=False)
+        threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
+        return filter(None, threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls))
+
+
+def _with_own_randomness(graph: Graph) -> tuple[Graph, list[Variable]]:
+    """The graph with a further input in place of the state of each generator that it draws from.
+
+    Its draws then depend neither on the order in which threads run nor on what a training step draws meanwhile.
+    """
+    first: dict[Variable, Tensor] = {}
+    current: dict[Variable, Tensor] = {}
+
+    def thread(node: Node) -> Sequence[Tensor] | None:
+        if not isinstance(node.primitive, Stateful) or (state := node.primitive.variable).name != "random_state":
+            return None
+        if state not in first:
+            first[state] = current[state] = Tensor(state.type)
+        current[state], results = node.primitive.step(current[state], node.inputs)
+        return results
+
+    pure = rewrite(graph, thread)
+    return Graph((*pure.inputs, *first.values()), pure.nodes, pure.outputs).pruned(), list(first)
+
+
+def _is_worth_compiling(graph: Graph) -> bool:
+    """Not if it calls Python anyway, or if each image or sentence could have a shape, and so a program, of its own."""
+    if not graph.nodes or any(isinstance(node.primitive, HostCall) for node in graph.nodes):
+        return False
+    return all(x.type.is_static or (len(x.type.shape or ()) > 1 and None not in x.dims[1:]) for x in graph.inputs)
+
+
+def _is_worth_a_thread(graph: Graph) -> bool:
+    tensors = (y for node in graph.nodes for y in node.outputs)
+    return graph.effectful or any(not y.type.is_static or y.type.size >= LARGE for y in tensors)

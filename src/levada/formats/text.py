@@ -1,0 +1,44 @@
+"""UTF-8 text files, and the CSV files among them."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from levada.formats.compression import open_compressed
+from levada.formats.errors import UnreadableError
+
+csv.field_size_limit(2**31 - 1)  # A cell may hold a whole document.
+
+
+def lines(path: str | os.PathLike[str], compression: str = "") -> Iterator[str]:
+    """The lines of a file, without a byte-order mark. Every line break becomes a line feed."""
+    with io.TextIOWrapper(open_compressed(path, "rb", compression), encoding="utf-8-sig") as file:
+        try:
+            yield from file
+        except UnicodeDecodeError as error:
+            found = error.object[max(0, error.start - 20) : error.end + 4]
+            raise UnreadableError(
+                f"{path} is not UTF-8 text: it holds {found!r}.", remedy="Save it again as UTF-8."
+            ) from error
+
+
+class Dialect(NamedTuple):
+    delimiter: str = ","
+    quoted: bool = True
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=True)
+
+
+def rows(path: str, dialect: Dialect, compression: str = "") -> Iterator[tuple[str, list[str]]]:
+    """The cells of each row that is not blank, after the file and the line that it ends on."""
+    reader = dialect.reader(lines(path, compression))
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield f"{path}, line {reader.line_num}", cells
+    except csv.Error as error:
+        raise UnreadableError(f"{path}, line {reader.line_num} is not valid CSV: {error}.") from error

@@ -1,0 +1,46 @@
+"""The colours of floating-point images, whose last axis is their channels."""
+
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+
+
+def rgb_to_grayscale(images: Any) -> Tensor:
+    return ops.reduce_sum(convert(images) * [0.2989, 0.5870, 0.1140], -1, keepdims=True)
+
+
+def rgb_to_hsv(images: Any) -> Tensor:
+    """The hue is in [0, 1)."""
+    red, green, blue = ops.unstack(images, -1, 3)
+    value = ops.reduce_max(images, -1)
+    chroma = value - ops.reduce_min(images, -1)
+    offset = ops.where(red == value, green - blue, ops.where(green == value, blue - red, red - green))
+    base = ops.where(red == value, ops.zeros_like(red), ops.where(green == value, 2 * chroma, 4 * chroma))
+    hue = ops.divide_no_nan(base + offset, 6 * chroma)
+    saturation = ops.where(value > 0, ops.divide_no_nan(chroma, value), 0)
+    return ops.stack([ops.where(hue < 0, hue + 1, hue), saturation, value], -1)
+
+
+def hsv_to_rgb(images: Any) -> Tensor:
+    hue, saturation, value = ops.split(images, 3, -1)
+    pure = ops.clip(abs(6 * hue - [3.0, 2.0, 4.0]) * [1.0, -1.0, -1.0] + [-1.0, 2.0, 2.0], 0, 1)
+    return (1 + saturation * (pure - 1)) * value
+
+
+def adjust_hue(images: Any, delta: Any) -> Tensor:
+    hue, saturation, value = ops.unstack(rgb_to_hsv(images), -1)
+    turned = hue + delta
+    return hsv_to_rgb(ops.stack([turned - ops.floor(turned), saturation, value], -1))
+
+
+def adjust_saturation(images: Any, factor: Any) -> Tensor:
+    hue, saturation, value = ops.unstack(rgb_to_hsv(images), -1)
+    return hsv_to_rgb(ops.stack([hue, ops.clip(saturation * factor, 0, 1), value], -1))
+
+
+def adjust_contrast(images: Any, factor: Any) -> Tensor:
+    """Scale each pixel's distance from its channel's mean."""
+    mean = ops.reduce_mean(images, (-3, -2), keepdims=True)
+    return (images - mean) * factor + mean

@@ -1,0 +1,136 @@
+"""Resizing images of shape (..., height, width, channels), with pixel centres at half-integers."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.deferred import defer
+from levada.core.errors import ShapeError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+
+
+def _cubic(b: float, c: float) -> Callable[[np.ndarray], np.ndarray]:
+    """Mitchell and Netravali's family."""
+    inner = [12 - 9 * b - 6 * c, 12 * b + 6 * c - 18, 0, 6 - 2 * b]
+    outer = [-b - 6 * c, 6 * b + 30 * c, -12 * b - 48 * c, 8 * b + 24 * c]
+    return lambda x: np.where(x < 1, np.polyval(inner, x), np.polyval(outer, x)) / 6
+
+
+# The radius of each filter, and its weight at a distance within that.
+_FILTERS: dict[str, tuple[float, Callable[[np.ndarray], np.ndarray]]] = {
+    "bilinear": (1, lambda x: 1 - x),
+    "bicubic": (2, _cubic(0, 1 / 2)),
+    "mitchellcubic": (2, _cubic(1 / 3, 1 / 3)),
+    "lanczos3": (3, lambda x: np.sinc(x) * np.sinc(x / 3)),
+    "lanczos5": (5, lambda x: np.sinc(x) * np.sinc(x / 5)),
+    "gaussian": (1.5, lambda x: np.exp(-2 * x * x)),
+}
+METHODS = ("nearest", "area", *_FILTERS)
+
+
+@functools.lru_cache(maxsize=256)
+def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[np.ndarray, np.ndarray]:
+    """The elements that make each new one, and their weights, as (taps, new * run), for pixels of `run` elements."""
+    scale = np.float32(old) / np.float32(new)
+    centres = (np.arange(new, dtype=np.float32) + np.float32(0.5)) * scale
+    if method == "nearest":
+        pixels, weights = np.floor(centres)[None], np.ones((1, new))
+    elif method == "area":
+        edges = np.arange(new + 1) * old / new
+        pixels = np.floor(edges[:-1]) + np.arange(math.ceil(scale) + 1)[:, None]
+        weights = (np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])).clip(0)
+    else:
+        (radius, weight), stretch = _FILTERS[method], max(float(scale), 1) if antialias else 1
+        positions = centres.astype(np.float64) - 0.5
+        if method == "bicubic" and not antialias:  # TensorFlow looks these weights up in a table.
+            positions = np.rint(positions * 1024) / 1024
+        pixels = np.floor(positions - radius * stretch) + 1 + np.arange(math.ceil(2 * radius * stretch))[:, None]
+        distances = abs(pixels - positions) / stretch
+        weights = np.where((distances < radius) & (pixels >= 0) & (pixels < old), weight(distances), 0)
+    elements = pixels.clip(0, old - 1).astype(np.int32)[..., None] * run + np.arange(run, dtype=np.int32)
+    return elements.reshape(len(pixels), -1), (weights / weights.sum(0)).astype(np.float32).repeat(run, 1)
+
+
+def _resample(x: Tensor, axis: int, elements: np.ndarray, weights: np.ndarray) -> Tensor:
+    """Along one of the last two axes."""
+    weights = weights if axis == -1 else weights[..., None]
+    if len(elements) == 1:
+        return ops.gather(x, elements[0], axis)
+    if len(elements) == 2:  # This form keeps a flat region exactly flat.
+        first, second = (ops.cast(ops.gather(x, tap, axis), dtypes.float32) for tap in elements)
+        return first + (second - first) * weights[1]
+    return ops.reduce_sum(ops.cast(ops.gather(x, elements, axis), dtypes.float32) * weights, axis - 1)
+
+
+def resize(images: Any, size: Any, method: str = "bilinear", antialias: bool = False) -> Tensor:
+    """The result is float32, unless the method is "nearest". With `antialias`, shrinking widens the filter."""
+    images, sizes = convert(images), ops.integers(size) or (None, None)
+    if method not in METHODS:
+        raise ValueError(f"The resizing method must be one of {', '.join(METHODS)}, not {method!r}.")
+    dtype = images.dtype if method == "nearest" else dtypes.float32
+    if images.type.shape is None:
+        raise ShapeError(
+            "resize: the image has no known shape.",
+            remedy="Decode it with expand_animations=False, or give it a shape with set_shape.",
+        )
+    if images.rank < 3 or len(sizes) != 2 or any(n is not None and n < 1 for n in (*sizes, *images.dims[-3:-1])):
+        raise ShapeError(f"resize: cannot give images of shape {images.dims} the height and width {sizes}.")
+    height, width, channels = images.dims[-3:]
+    if None in (*sizes, height, width, channels):
+        result = TensorType(dtype, (*images.dims[:-3], *sizes, channels))
+        return defer(resize, (images, size, method, antialias), result, deciders=size)
+    if sizes == (height, width) and method not in ("gaussian", "mitchellcubic"):
+        return ops.cast(images, dtype)
+    # With the channels folded into the rows, every loop is a long one.
+    batch = ops.dims_of(images)[:-3]
+    x = ops.reshape(images, [*batch, height, width * channels])
+    x = _resample(x, -2, *_taps(height, sizes[0], method, antialias, 1))
+    x = _resample(x, -1, *_taps(width, sizes[1], method, antialias, channels))
+    return ops.reshape(x, [*batch, *sizes, channels])
+
+
+def crop_or_pad(images: Any, size: Any, fill_value: Any = None) -> Tensor:
+    """The middle of the images, with a border wherever they are too small. An odd pixel goes to the far side."""
+    images, sizes = convert(images), ops.integers(size) or (None, None)
+    if None in (*sizes, *images.dims[-3:-1]):
+        result = images.type.with_shape((*images.dims[:-3], *sizes, images.dims[-1]))
+        return defer(crop_or_pad, (images, size, fill_value), result, deciders=size)
+    widths = [(0, 0)] * images.rank
+    for axis, new in zip((-3, -2), sizes, strict=True):
+        start, lack = max(images.dims[axis] - new, 0) // 2, max(new - images.dims[axis], 0)
+        images, widths[axis] = ops.slice_axis(images, axis, start, start + new), (lack // 2, lack - lack // 2)
+    return ops.pad(images, widths, fill_value)
+
+
+def resize_to_fit(
+    images: Any,
+    size: Any,
+    method: str = "bilinear",
+    antialias: bool = False,
+    crop: bool = False,
+    pad: bool = False,
+    fill_value: float = 0.0,
+) -> Tensor:
+    """Resize after cropping or padding the images to the new aspect ratio, if asked to, so that nothing is distorted."""
+    images, (new_height, new_width) = convert(images), size
+    if crop and pad:
+        raise ValueError("Only one of crop_to_aspect_ratio and pad_to_aspect_ratio can be True.")
+    if crop or pad:
+        height, width = images.dims[-3:-1]
+        if None in (height, width):
+            arguments = (images, size, method, antialias, crop, pad, fill_value)
+            return defer(resize_to_fit, arguments, resize(images, size, method).type)
+        fitting = width * new_height // new_width, height * new_width // new_height
+        if crop:
+            frame = [max(1, min(old, new)) for old, new in zip((height, width), fitting, strict=True)]
+        else:
+            frame = [old + max(0, new - old) // 2 * 2 for old, new in zip((height, width), fitting, strict=True)]
+        images = crop_or_pad(images, frame, ops.cast(fill_value, images.dtype))
+    return resize(images, size, method, antialias)

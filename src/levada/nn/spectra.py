@@ -1,0 +1,68 @@
+"""Short-time spectra of signals along their last axis.
+
+A Fourier transform is a product with a matrix here. For frames of up to a few thousand samples that is as fast as
+an FFT on the matrix kernels, and it compiles and differentiates.
+"""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.deferred import defer
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+
+LONGEST = 8192
+"""The most samples in one Fourier transform."""
+
+
+def cosine_window(length: int, periodic: bool, floor: float) -> np.ndarray:
+    """Hann's window if `floor` is 0, and Hamming's if it is 0.08. As in TensorFlow, only an even one is periodic."""
+    period = length - 1 + (periodic and length % 2 == 0)
+    return 1 - (1 - floor) * (1 + np.cos(2 * np.pi * np.arange(length) / period)) / 2 if length > 1 else np.ones(1)
+
+
+def frame(signal: Any, length: int, step: int, pad_end: bool = False, pad_value: Any = 0) -> Tensor:
+    """Windows of the last axis, as (..., frames, length)."""
+    signal = convert(signal)
+    if (size := signal.dims[-1]) is None:
+        result = signal.type.with_shape((*signal.dims[:-1], None, length))
+        return defer(frame, (signal, length, step, pad_end, pad_value), result)
+    starts = np.arange(0, size if pad_end else size - length + 1, step)
+    if len(starts) and (lack := int(starts[-1]) + length - size) > 0:
+        signal = ops.pad(signal, [*[(0, 0)] * (signal.rank - 1), (0, lack)], pad_value)
+    return ops.gather(signal, ops.iota(len(starts))[:, None] * step + ops.iota(length), -1)
+
+
+@functools.lru_cache(maxsize=8)
+def _fourier_matrix(samples: int, length: int, dtype: np.dtype) -> Tensor:
+    angles = np.outer(np.arange(samples), np.arange(length // 2 + 1)) % length * (-2 * np.pi / length)
+    return Tensor.of(np.concatenate([np.cos(angles), np.sin(angles)], 1).astype(dtype))
+
+
+def real_fourier(x: Any, length: int) -> list[Tensor]:
+    """The real and the imaginary parts of the first half of the transform of `x`, cut or padded to `length`."""
+    if length > LONGEST:
+        raise ShapeError(f"fft_length can be at most {LONGEST}, but is {length}.")
+    x = ops.slice_axis(x, -1, 0, length)
+    return ops.split(ops.tensordot(x, _fourier_matrix(x.dims[-1], length, x.dtype.numpy), 1), 2, -1)
+
+
+def mel_matrix(bands: int, bins: int, sample_rate: float, lowest: float, highest: float) -> np.ndarray:
+    """The share of each spectrogram bin in each of the triangular bands, which are evenly spaced in mels."""
+    if not 0 <= lowest < highest <= sample_rate / 2:
+        raise ValueError(f"The bands must lie between 0 and {sample_rate / 2} Hz, not from {lowest} to {highest}.")
+    mels = np.log1p(np.linspace(0, sample_rate / 2, bins) / 700)[:, None]
+    edges, spacing = np.linspace(np.log1p(lowest / 700), np.log1p(highest / 700), bands + 2, retstep=True)
+    return (1 - abs(mels - edges[1:-1]) / spacing).clip(0)
+
+
+def cepstrum(log_mels: Any) -> Tensor:
+    """The second kind of cosine transform, scaled as HTK does."""
+    log_mels = convert(log_mels)
+    count = log_mels.dims[-1]
+    basis = np.cos(np.pi * np.outer(np.arange(count) + 0.5, np.arange(count)) / count) * (2 / count) ** 0.5
+    return ops.tensordot(log_mels, convert(basis, log_mels.dtype), 1)
