@@ -1,6 +1,6 @@
 """The primitives, and the ops made of them. Every op takes tensors, or anything that converts to them."""
 
-from levada.ops import operators, random
+from levada.ops import linalg, operators, random
 from levada.ops.activations import (
     log_softmax,
     relu,
@@ -27,8 +27,9 @@ from levada.ops.arithmetic import (
     square,
 )
 from levada.ops.branches import cond
+from levada.ops.complexes import angle, conj, imag, make_complex, real
 from levada.ops.convolution import conv, conv_transpose
-from levada.ops.creation import arange, iota, one_hot, ones, ones_like, zeros, zeros_like
+from levada.ops.creation import arange, iota, linspace, one_hot, ones, ones_like, zeros, zeros_like
 from levada.ops.differentiation import identity, jacobian, stop_gradient, with_gradient
 from levada.ops.elementwise import (
     acos,
@@ -80,13 +81,16 @@ from levada.ops.elementwise import (
     where,
 )
 from levada.ops.gathering import Rows, gather, gather_nd, scatter, scatter_along_axis, scatter_nd, take_along_axis
-from levada.ops.host import host_call
-from levada.ops.indexing import index
+from levada.ops.host import host_call, require
+from levada.ops.indexing import index, slice_from, with_item
 from levada.ops.loops import scan, traced_scan
+from levada.ops.matrices import band_part, cross, diag, diagonal, eye, set_diagonal
 from levada.ops.normalization import normalize
+from levada.ops.norms import clip_by_norm, global_norm, norm
 from levada.ops.pooling import average_pool, max_pool, patches
 from levada.ops.products import einsum, matmul, tensordot
 from levada.ops.random import erfinv
+from levada.ops.rearranging import depth_to_space, meshgrid, repeat, reverse_sequence, roll, space_to_depth
 from levada.ops.reduction import (
     argmax,
     argmin,
@@ -98,12 +102,15 @@ from levada.ops.reduction import (
     reduce_min,
     reduce_prod,
     reduce_sum,
+    size,
     sum_to,
 )
 from levada.ops.repetition import while_loop
 from levada.ops.running import cumulative
+from levada.ops.segments import bincount, searchsorted, segment_reduce, unique
 from levada.ops.shaping import (
     broadcast_to,
+    ensure_shape,
     expand_dims,
     flatten,
     move_axis,
@@ -115,6 +122,6 @@ from levada.ops.shaping import (
 )
 from levada.ops.sizes import dims_of, integer, integers, shape
 from levada.ops.slicing import concat, pad, reverse, slice_axis, split, stack, unstack
-from levada.ops.sorting import argsort, boolean_mask, nonzero, sort, top_k
+from levada.ops.sorting import argsort, boolean_mask, in_top_k, nonzero, sort, top_k
 
 operators.install()

@@ -5,16 +5,13 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
-from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Divisor
+from levada.ops.complexes import modulus
 from levada.ops.elementwise import NUMERIC, cast, common_dtype, where
-from levada.ops.host import host_call
 
 
 def divide(x: Any, y: Any) -> Tensor:
@@ -48,9 +45,7 @@ def power(x: Any, y: Any) -> Tensor:
 
 def absolute(x: Any) -> Tensor:
     x = convert(x)
-    if x.dtype.is_complex:
-        return host_call(np.abs, [x], [TensorType(x.dtype.real_dtype, x.type.shape)], pure=True)[0]
-    return elementwise.magnitude(x)
+    return modulus(x) if x.dtype.is_complex else elementwise.magnitude(x)
 
 
 def square(x: Any) -> Tensor:

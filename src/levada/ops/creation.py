@@ -15,7 +15,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops import sizes
-from levada.ops.elementwise import INTEGRAL, cast, common_dtype, equal, where
+from levada.ops.elementwise import INTEGRAL, REAL, cast, common_dtype, equal, maximum, where
 from levada.ops.shaping import broadcast_to, expand_dims, reshape
 
 
@@ -46,10 +46,23 @@ def arange(start: Any, limit: Any, step: Any) -> Tensor:
     bounds = start, limit, step = convert_together(start, limit, step)
     if any(bound.array is None for bound in bounds):
         return defer(arange, bounds, TensorType(start.dtype, (None,)), deciders=bounds)
-    span, stride = (limit - start).numpy().item(), step.numpy().item()
-    if stride == 0 or span * stride < 0:
-        raise InvalidArgumentError(f"range: steps of {stride} do not lead from {start:} to {limit:}.")
-    return start + iota(math.ceil(span / stride), start.dtype) * step
+    common_dtype("range", REAL, *(bound.type for bound in bounds))
+    if any(bound.rank for bound in bounds):
+        raise ShapeError(f"range: the bounds must be scalars, but have shapes {[bound.dims for bound in bounds]}.")
+    # Floats are divided in their own precision, which decides whether a last step still falls short of the limit.
+    first, last, stride = (int(bound) if bound.dtype.is_integer else bound.numpy() for bound in bounds)
+    if stride == 0 or not 0 <= (last - first) / stride < math.inf:
+        raise InvalidArgumentError(f"range: steps of {stride} do not lead from {first} to {last}.")
+    return start + iota(math.ceil((last - first) / stride), start.dtype) * step
+
+
+@needs_rank
+def linspace(start: Any, stop: Any, count: Any) -> Tensor:
+    """`count` evenly spaced values along a new first axis, with both ends exact. Integers give float64."""
+    start, stop = (cast(x, dtypes.float64) if x.dtype.is_integer else x for x in convert_together(start, stop))
+    span, last = stop - start, cast(maximum(count - 1, 1), start.dtype)
+    steps = reshape(iota(count, start.dtype), [count, *[1] * span.rank])
+    return where(equal(steps, last), stop, start + steps * (span / last))
 
 
 def _scalar(number: int, dtype: Any) -> Tensor:

@@ -9,10 +9,11 @@ import numpy as np
 from levada.core import shapes
 from levada.core.conversion import as_array, convert
 from levada.core.dispatch import apply_all, eagerly
-from levada.core.errors import ShapeError
+from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
+from levada.ops.elementwise import common_dtype
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +69,54 @@ def host_call(
     `with_gradient` gives it one.
     """
     return apply_all(HostCall(function, tuple(results), pure), [convert(x) for x in inputs])
+
+
+def require(condition: Any, message: str | Callable[..., str], *shown: Any) -> None:
+    """Raise, when the graph runs, unless all of `condition` holds. A `message` function takes `shown` as arrays."""
+
+    def assertion(holds: np.ndarray, *arrays: np.ndarray) -> None:
+        if not holds.all():
+            raise InvalidArgumentError(message if isinstance(message, str) else message(*arrays))
+
+    condition = convert(condition)
+    common_dtype("An assertion", "b", condition.type)
+    if condition.array is None or not condition.array.all():
+        host_call(assertion, [condition, *shown], [])
+
+
+@dataclass(frozen=True, eq=False)
+class Routine(Primitive):
+    """A pure function that NumPy computes on every device, such as a decomposition.
+
+    `types` is its shape rule. `rule` takes the results' gradients (None for one that is unused), the results and
+    the inputs, and gives the inputs' gradients.
+    """
+
+    label: str
+    function: Callable[..., Any]
+    types: Callable[..., Any]
+    rule: Callable[..., Sequence[Tensor]] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+    def infer(self, *inputs: TensorType) -> Any:
+        return self.types(*inputs)
+
+    def reference(self, *arrays: np.ndarray) -> Any:
+        try:
+            return self.function(*arrays)
+        except np.linalg.LinAlgError as error:
+            raise InvalidArgumentError(f"{self.name}: {str(error).lower()}, of shape {arrays[0].shape}.") from error
+
+    def gradients(
+        self,
+        wanted: Sequence[bool],
+        upstreams: Sequence[Any],
+        results: Sequence[Tensor],
+        inputs: Sequence[Tensor],
+    ) -> Sequence[Operand | None]:
+        if self.rule is None:
+            return super().gradients(wanted, upstreams, results, inputs)
+        return self.rule(*upstreams, *results, *inputs)

@@ -4,14 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from levada.core import dtypes
 from levada.core.conversion import convert
-from levada.core.deferred import defer
+from levada.core.deferred import defer, needs_rank
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
-from levada.ops.gathering import gather, wrap_negative
-from levada.ops.shaping import reshape
-from levada.ops.sizes import integer
-from levada.ops.slicing import WHOLE, Bounds, Slice
+from levada.ops.creation import iota
+from levada.ops.elementwise import cast, where
+from levada.ops.gathering import gather, scatter, wrap_negative
+from levada.ops.reduction import size
+from levada.ops.shaping import broadcast_to, reshape
+from levada.ops.sizes import dims_of, integer, integers, shape
+from levada.ops.slicing import WHOLE, Bounds, Slice, slice_axis
 from levada.ops.sorting import boolean_mask
 
 
@@ -27,6 +31,14 @@ def index(x: Any, key: Any) -> Tensor:
     # Slices become tuples, so that the tensors in them are leaves that a deferred call can find.
     items = key if isinstance(key, tuple | list) else (key,)
     return _index(x, [(k.start, k.stop, k.step) if isinstance(k, slice) else _checked(k) for k in items])
+
+
+def with_item(x: Any, key: Any, value: Any) -> Tensor:
+    """`x` with `value` in place of `x[key]`."""
+    x = convert(x)
+    positions = index(reshape(iota(size(x)), shape(x)), key)
+    updates = broadcast_to(convert(value, x.dtype), shape(positions))
+    return reshape(scatter(reshape(x, [-1]), positions, updates), shape(x))
 
 
 def _checked(item: Any) -> Any:
@@ -48,31 +60,31 @@ def _index(x: Tensor, key: list[Any]) -> Tensor:
         return defer(_index, (x, key), x.type, deciders)
     items, sizes = _one_for_each_axis(x, key), iter(x.dims)
     bounds: list[Bounds] = []
-    shape: list[int | None] = []
+    result_shape: list[int | None] = []
     picks: list[tuple[int, Tensor]] = []  # Indices that only the running graph knows, and their axes.
     for item in items:
         if item is None:
-            shape.append(1)
+            result_shape.append(1)
             continue
-        size = next(sizes)
+        length = next(sizes)
         if isinstance(item, tuple):
             start, stop, step = (None if bound is None else integer(bound) for bound in item)
             bounds.append((start, stop, step))
-            unknown = size is None or bounds[-1].count(None) > sum(bound is None for bound in item)
-            shape.append(None if unknown else len(range(size)[start : stop : step or None]))
+            unknown = length is None or bounds[-1].count(None) > sum(bound is None for bound in item)
+            result_shape.append(None if unknown else len(range(length)[start : stop : step or None]))
         elif (position := integer(item)) is None:
             picks.append((len(bounds), item))
             bounds.append(WHOLE)
-        elif size is None or -size <= position < size:
+        elif length is None or -length <= position < length:
             bounds.append((position, position + 1 or None, None))
         else:
             raise IndexingError(f"Index {position} is out of range for axis {len(bounds)} of shape {x.dims}.")
-    if None in shape or not x.type.is_static:
-        return defer(_index, (x, key), x.type.with_shape(shape), deciders)
+    if None in result_shape or not x.type.is_static:
+        return defer(_index, (x, key), x.type.with_shape(result_shape), deciders)
     result = Slice(tuple(bounds))(x)
     for axis, pick in reversed(picks):
         result = gather(result, wrap_negative(pick, x.dims[axis]), axis)
-    return result if result.dims == tuple(shape) else reshape(result, shape)
+    return result if result.dims == tuple(result_shape) else reshape(result, result_shape)
 
 
 def _one_for_each_axis(x: Tensor, key: list[Any]) -> list[Any]:
@@ -83,3 +95,25 @@ def _one_for_each_axis(x: Tensor, key: list[Any]) -> list[Any]:
         raise IndexingError(f"Too many indices for shape {x.dims}.")
     position = ellipses[0] if ellipses else len(key)
     return [*key[:position], *[WHOLE] * left, *key[position + 1 :]]
+
+
+@needs_rank
+def slice_from(x: Any, starts: Any, sizes: Any) -> Tensor:
+    """A block of these sizes, where -1 is all that remains. Starts that only the running graph knows are gathered
+    from, so that one compiled graph serves them all."""
+    x = convert(x)
+    firsts, lengths = (integers(values) or (None,) * x.rank for values in (starts, sizes))
+    if not len(firsts) == len(lengths) == x.rank:
+        raise ShapeError(f"slice: shape {x.dims} needs {x.rank} starts and sizes, but got {firsts} and {lengths}.")
+    result = x
+    for axis, (first, length, whole) in enumerate(zip(firsts, lengths, x.dims, strict=True)):
+        if None in (first, length, whole):
+            start, count = (cast(values[axis], dtypes.int32) for values in (starts, sizes))
+            if length in (None, -1):
+                count = where(count < 0, dims_of(x)[axis] - start, count)
+            result = result if (first, length) == (0, -1) else gather(result, start + iota(count), axis)
+        elif not 0 <= first <= (stop := whole if length == -1 else first + length) <= whole:
+            raise ShapeError(f"slice: a block of sizes {lengths} from {firsts} does not lie in shape {x.dims}.")
+        else:
+            result = slice_axis(result, axis, first, stop)
+    return result

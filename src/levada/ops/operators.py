@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from levada.core import conversion
+from levada.core.dispatch import context
 from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
 from levada.core.tensor import Operand, Tensor
 from levada.ops import arithmetic, elementwise
 from levada.ops.indexing import index
 from levada.ops.products import matmul
 from levada.ops.slicing import stack
+
+UNROLLED = 64
+"""The longest tensor that Python may loop over while a graph is built."""
 
 _BINARY: dict[str, Callable[[Any, Any], Tensor]] = {
     "add": elementwise.add,
@@ -66,6 +70,11 @@ def _iterate(self: Operand) -> Iterator[Tensor]:
     tensor = self.as_tensor()
     if (length := tensor.shape[0]) is None:
         raise SymbolicValueError(f"A Python loop needs the length of a tensor, but that of {self.type} is unknown.")
+    if length > UNROLLED and context.trace is not None:
+        raise SymbolicValueError(
+            f"A Python loop over {self.type} would put {length} copies of its body into the graph.",
+            remedy="Use while_loop or scan, or compile only the body.",
+        )
     return (tensor[position] for position in range(length))
 
 

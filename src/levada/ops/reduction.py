@@ -50,13 +50,13 @@ class Reduce(Primitive):
 
     def kept(self, shape: Dims) -> Dims:
         """`shape` with 1 for each reduced axis."""
-        return tuple(1 if axis in self.axes else size for axis, size in enumerate(shape))
+        return tuple(1 if axis in self.axes else length for axis, length in enumerate(shape))
 
     def infer(self, x: TensorType) -> TensorType:
         common_dtype(self.name, NUMERIC if self.kind in ("sum", "prod") else REAL + "b", x)
         if self.keepdims:
             return x.with_shape(self.kept(x.dims))
-        return x.with_shape(size for axis, size in enumerate(x.dims) if axis not in self.axes)
+        return x.with_shape(length for axis, length in enumerate(x.dims) if axis not in self.axes)
 
     def reference(self, x: np.ndarray) -> Any:
         dtype = as_dtype(x.dtype)
@@ -118,6 +118,11 @@ def reduce_min(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     return reduce("min", x, axis, keepdims)
 
 
+def size(x: Any, dtype: Any = dtypes.int32) -> Tensor:
+    """The number of elements."""
+    return reduce_prod(ops.shape(x, dtype))
+
+
 def reduce_mean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     """The mean of integers is rounded towards zero."""
     x = convert(x)
@@ -154,7 +159,7 @@ def sum_to(x: Tensor, shape: Dims) -> Tensor:
     if x.dims == shape:
         return x
     added = x.rank - len(shape)
-    axes = [axis for axis, size in enumerate(x.dims) if axis < added or size != shape[axis - added]]
+    axes = [axis for axis, length in enumerate(x.dims) if axis < added or length != shape[axis - added]]
     total = Reduce("sum", tuple(axes))(x)
     return total if total.dims == shape else reshape(total, shape)
 

@@ -183,3 +183,12 @@ def repeat_each(x: Any, count: int, axis: int) -> Tensor:
     axis, sizes = normalize_axis("repeat", axis, x.dims), dims_of(x)
     stretched = broadcast_to(expand_dims(x, axis + 1), [*sizes[: axis + 1], count, *sizes[axis + 1 :]])
     return reshape(stretched, [*sizes[:axis], sizes[axis] * count, *sizes[axis + 1 :]])
+
+
+def ensure_shape(x: Any, shape: Dims | None) -> Tensor:
+    """`x`, known from here on to have this shape. If it has another, that is an error as soon as it shows."""
+    x = convert(x)
+    if not shapes.compatible(x.type.shape, shape):
+        raise ShapeError(f"ensure_shape: shape {x.shape} is not compatible with {shape}.")
+    merged = shapes.merge(x.type.shape, shape)
+    return x if merged == x.type.shape else defer(ensure_shape, (x, shape), x.type.with_shape(merged))

@@ -12,10 +12,13 @@ from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, compatible, normalize_axis
 from levada.core.tensor import Tensor
-from levada.ops.elementwise import REAL, common_dtype
+from levada.ops.arithmetic import is_finite
+from levada.ops.creation import iota
+from levada.ops.elementwise import REAL, cast, common_dtype, equal, where
 from levada.ops.gathering import gather, take_along_axis
-from levada.ops.shaping import reshape
-from levada.ops.sizes import integer
+from levada.ops.reduction import reduce_max, reduce_min, reduce_sum
+from levada.ops.shaping import expand_dims, reshape
+from levada.ops.sizes import integer, shape
 from levada.ops.slicing import slice_axis
 
 
@@ -56,12 +59,21 @@ def top_k(x: Any, k: Any) -> tuple[Tensor, ...]:
     """The `k` largest along the last axis, largest first, and their positions."""
     x, count = convert(x), integer(k)
     if count is None or not x.type.is_static:
-        shape = None if x.type.shape is None else (*x.dims[:-1], count)
-        return defer_all(top_k, (x, k), [x.type.with_shape(shape), TensorType(dtypes.int32, shape)], deciders=k)
+        dims = None if x.type.shape is None else (*x.dims[:-1], count)
+        return defer_all(top_k, (x, k), [x.type.with_shape(dims), TensorType(dtypes.int32, dims)], deciders=k)
     if not x.rank or not 0 <= count <= x.dims[-1]:
         raise ShapeError(f"top_k: cannot take {count} elements from the last axis of shape {x.dims}.")
     indices = slice_axis(argsort(x, -1, descending=True), -1, 0, count)
     return take_along_axis(x, indices, -1), indices
+
+
+def in_top_k(labels: Any, scores: Any, k: Any) -> Tensor:
+    """Whether fewer than `k` classes outscore each label's. It is false for a label out of range, and for NaN."""
+    labels, scores = expand_dims(cast(labels, dtypes.int32), -1), convert(scores)
+    is_label = equal(labels, iota(shape(scores)[-1]))
+    own = reduce_sum(where(is_label, scores, 0), -1, keepdims=True)
+    is_valid = reduce_max(is_label, -1) & reduce_min(is_finite(scores), -1)
+    return is_valid & (reduce_sum(cast(scores > own, dtypes.int32), -1) < cast(k, dtypes.int32))
 
 
 @dataclass(frozen=True)

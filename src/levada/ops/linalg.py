@@ -1,0 +1,222 @@
+"""Inverses and decompositions of the matrices in the last two axes. LAPACK computes them, through NumPy."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.dispatch import apply_all
+from levada.core.errors import ShapeError
+from levada.core.shapes import Dims, TensorType, broadcast
+from levada.core.tensor import Tensor
+from levada.ops.arithmetic import add_n, divide_no_nan
+from levada.ops.complexes import conj
+from levada.ops.creation import zeros_like
+from levada.ops.elementwise import INEXACT, common_dtype, where
+from levada.ops.host import Routine
+from levada.ops.matrices import band_part, check_matrix, diag, eye
+from levada.ops.reduction import reduce_max, sum_to
+from levada.ops.shaping import expand_dims, move_axis
+from levada.ops.sizes import shape
+from levada.ops.slicing import concat
+
+
+def adjoint(a: Any) -> Tensor:
+    return conj(move_axis(a, -1, -2))
+
+
+def _sides(op: str, a: TensorType, square: bool) -> tuple[Dims, Any, Any]:
+    """The batch's shape, the rows and the columns."""
+    if common_dtype(op, INEXACT, a).size < 4:
+        common_dtype(op, "", a)
+    check_matrix(op, a)
+    *batch, rows, columns = a.dims
+    if square and len({rows, columns} - {None}) > 1:
+        raise ShapeError(f"{op}: the matrices of shape {a.dims} must be square.")
+    return tuple(batch), rows, columns
+
+
+def _routine(
+    op: str, function: Callable[..., Any], results: str, rule: Any = None, *, square: bool = True
+) -> Callable[[Any], tuple[Tensor, ...]]:
+    """A function of one matrix. `results` spells each result's own axes: rows m, columns n, and the lesser k.
+
+    A result that is marked with `r` is real, and one that is marked with `c` is complex.
+    """
+
+    def types(a: TensorType) -> list[TensorType]:
+        batch, m, n = _sides(op, a, square) if a.shape is not None else ((), None, None)
+        sizes = {"m": m, "n": n, "k": None if None in (m, n) else min(m, n)}
+        marked = {"r": a.dtype.real_dtype, "c": dtypes.as_dtype(np.result_type(a.dtype.numpy, np.complex64))}
+        return [
+            TensorType(marked.get(axes[:1], a.dtype), a.shape and (*batch, *(sizes[c] for c in axes.lstrip("rc"))))
+            for axes in results.split(",")
+        ]
+
+    routine = Routine(op, function, types, rule)
+    return lambda a: apply_all(routine, [convert(a)])
+
+
+def _or_zeros(upstream: Tensor | None, result: Tensor) -> Tensor:
+    return zeros_like(result) if upstream is None else upstream
+
+
+def _scaled_inverse(factor: Tensor, a: Tensor) -> list[Tensor]:
+    return [factor[..., None, None] * adjoint(inv(a))]
+
+
+def _solved_type(a: TensorType, b: TensorType) -> TensorType:
+    common_dtype("solve", INEXACT, a, b)
+    if a.shape is None or b.shape is None:
+        return b.with_shape(None)
+    (batch, size, _), (other, rows, columns) = _sides("solve", a, True), _sides("solve", b, False)
+    if len({size, rows} - {None}) > 1:
+        raise ShapeError(f"solve: shapes {a.dims} and {b.dims} must have one number of rows.")
+    return b.with_shape((*(broadcast("solve", batch, other) or ()), rows, columns))
+
+
+def _solve_rule(g: Tensor, x: Tensor, a: Tensor, b: Tensor) -> list[Tensor]:
+    of_b = solve(adjoint(a), g)
+    return [sum_to(-of_b @ adjoint(x), a.dims), sum_to(of_b, b.dims)]
+
+
+def _from_lower(a: Tensor) -> Tensor:
+    """The symmetric matrix that has this lower triangle."""
+    return band_part(a, -1, 0) + adjoint(band_part(a, -1, 0) - band_part(a, 0, 0))
+
+
+def _cholesky_rule(g: Tensor, root: Tensor, a: Tensor) -> list[Tensor]:
+    inverse = inv(root)
+    return [adjoint(inverse) @ _from_lower(adjoint(root) @ g) @ inverse / 2]
+
+
+def _inverse_gaps(values: Tensor) -> Tensor:
+    """Element (i, j) is 1 / (values[j] - values[i]), or 0 where they are equal."""
+    return divide_no_nan(1, expand_dims(values, -2) - expand_dims(values, -1))
+
+
+def _eigh_rule(of_values: Any, of_vectors: Any, values: Tensor, vectors: Tensor, a: Tensor) -> list[Tensor]:
+    inner = diag(_or_zeros(of_values, values))
+    if of_vectors is not None:
+        inner += _inverse_gaps(values) * (adjoint(vectors) @ of_vectors)
+    return [vectors @ inner @ adjoint(vectors)]
+
+
+def _qr_rule(of_q: Any, of_r: Any, q: Tensor, r: Tensor, a: Tensor) -> list[Tensor]:
+    """In a wide matrix, the columns past the first square only give R its further columns."""
+    of_q, of_r, k = _or_zeros(of_q, q), _or_zeros(of_r, r), q.dims[-1]
+    of_q += a[..., k:] @ adjoint(of_r[..., k:])
+    inner = _from_lower(r[..., :k] @ adjoint(of_r[..., :k]) - adjoint(of_q) @ q)
+    return [concat([adjoint(solve(r[..., :k], adjoint(of_q + q @ inner))), q @ of_r[..., k:]], -1)]
+
+
+def _svd_rule(of_u: Any, of_s: Any, of_vt: Any, u: Tensor, s: Tensor, vt: Tensor, a: Tensor) -> list[Tensor]:
+    def turning(left: Tensor, of_left: Tensor, right: Tensor) -> Tensor:
+        """The gradient that comes through the vectors on one side."""
+        inner, scale = adjoint(left) @ of_left, expand_dims(s, -2)
+        within = left @ (_inverse_gaps(s * s) * (inner - adjoint(inner)) * scale)
+        return (within + divide_no_nan(of_left - left @ inner, scale)) @ adjoint(right)
+
+    terms = [u * expand_dims(_or_zeros(of_s, s), -2) @ vt]
+    if of_u is not None:
+        terms.append(turning(u, of_u, adjoint(vt)))
+    if of_vt is not None:
+        terms.append(adjoint(turning(adjoint(vt), adjoint(of_vt), u)))
+    return [add_n(terms)]
+
+
+def _sorted_eig(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = np.linalg.eig(a)
+    order = np.argsort(abs(values), kind="stable")
+    return np.take_along_axis(values, order, -1), np.take_along_axis(vectors, order[..., None, :], -1)
+
+
+def _exponential(a: np.ndarray) -> np.ndarray:
+    """Taylor's series of a small enough fraction of the matrix, squared back up."""
+    halvings = max(math.frexp(abs(a).sum(-1).max(initial=0))[1], 0)
+    small, identity = a.astype(np.result_type(a, np.float64)) / 2.0**halvings, np.eye(a.shape[-1])
+    total = functools.reduce(lambda later, n: identity + small @ later / n, range(18, 0, -1), identity)
+    return np.linalg.matrix_power(total, 2**halvings)
+
+
+def _expm_rule(g: Tensor, result: Tensor, a: Tensor) -> list[Tensor]:
+    blocks = concat([concat([adjoint(a), g], -1), concat([zeros_like(a), adjoint(a)], -1)], -2)
+    return [expm(blocks)[..., : a.dims[-1], a.dims[-1] :]]
+
+
+_solve = Routine("solve", np.linalg.solve, _solved_type, _solve_rule)
+_inv = _routine("inv", np.linalg.inv, "mn", lambda g, r, a: [-adjoint(r) @ g @ adjoint(r)])
+_det = _routine("det", np.linalg.det, "", lambda g, r, a: _scaled_inverse(g * r, a))
+_cholesky = _routine("cholesky", np.linalg.cholesky, "mn", _cholesky_rule)
+_eigh = _routine("eigh", np.linalg.eigh, "rm,mn", _eigh_rule)
+_expm = _routine("expm", _exponential, "mn", _expm_rule)
+_qr = _routine("qr", np.linalg.qr, "mk,kn", _qr_rule, square=False)
+_full_qr = _routine("full qr", functools.partial(np.linalg.qr, mode="complete"), "mm,mn", square=False)
+_svd = _routine("svd", functools.partial(np.linalg.svd, full_matrices=False), "mk,rk,kn", _svd_rule, square=False)
+_full_svd = _routine("full svd", np.linalg.svd, "mm,rk,nn", square=False)
+
+slogdet = _routine("slogdet", np.linalg.slogdet, ",", lambda _, g, sign, r, a: _scaled_inverse(_or_zeros(g, r), a))
+"""The determinant's sign, and the logarithm of its size."""
+
+eig = _routine("eig", _sorted_eig, "cm,cmn")
+"""The eigenvalues, smallest in size first, and the eigenvectors as columns."""
+
+
+def solve(a: Any, b: Any) -> Tensor:
+    """The `x` for which `a @ x` is `b`."""
+    return _solve(*convert_together(a, b))
+
+
+def triangular_solve(a: Any, b: Any, lower: bool = True) -> Tensor:
+    """`solve`, reading only one triangle of `a`."""
+    return solve(band_part(a, -1, 0) if lower else band_part(a, 0, -1), b)
+
+
+def inv(a: Any) -> Tensor:
+    return _inv(a)[0]
+
+
+def det(a: Any) -> Tensor:
+    return _det(a)[0]
+
+
+def cholesky(a: Any) -> Tensor:
+    """The lower triangular root of a symmetric, positive definite matrix."""
+    return _cholesky(a)[0]
+
+
+def eigh(a: Any) -> Sequence[Tensor]:
+    """The ascending eigenvalues and the eigenvectors, as columns, of the symmetric matrix with this lower half."""
+    return _eigh(_from_lower(convert(a)))
+
+
+def expm(a: Any) -> Tensor:
+    return _expm(a)[0]
+
+
+def qr(a: Any, full_matrices: bool = False) -> Sequence[Tensor]:
+    return _full_qr(a) if full_matrices else _qr(a)
+
+
+def svd(a: Any, full_matrices: bool = False) -> Sequence[Tensor]:
+    """`u`, the descending singular values `s`, and `vt`, such that `a` is `u @ diag(s) @ vt`."""
+    return _full_svd(a) if full_matrices else _svd(a)
+
+
+def pinv(a: Any, cutoff: Any) -> Tensor:
+    """Singular values of at most `cutoff` times the largest count as 0."""
+    u, s, vt = svd(a)
+    kept = where(s > cutoff * reduce_max(s, -1, keepdims=True), s, 0)
+    return adjoint(u * expand_dims(divide_no_nan(1, kept), -2) @ vt)
+
+
+def lstsq(a: Any, b: Any, ridge: Any = 0.0, cutoff: Any = 0.0) -> Tensor:
+    """The smallest `x` that minimizes the squares of `a @ x - b` plus `ridge` times its own."""
+    a, b = convert_together(a, b)
+    if isinstance(ridge, int | float) and not ridge:
+        return pinv(a, cutoff) @ b
+    return solve(adjoint(a) @ a + ridge * eye(shape(a)[-1], dtype=a.dtype), adjoint(a) @ b)

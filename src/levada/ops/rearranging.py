@@ -1,0 +1,96 @@
+"""Ops that move elements about, written in reshapes, transposes and gathers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.deferred import needs_rank
+from levada.core.errors import InvalidArgumentError, ShapeError
+from levada.core.shapes import TensorType, normalize_axis
+from levada.core.tensor import Tensor
+from levada.ops.creation import iota
+from levada.ops.elementwise import cast, maximum, where
+from levada.ops.gathering import gather
+from levada.ops.host import Routine
+from levada.ops.shaping import broadcast_to, expand_dims, move_axis, repeat_each, reshape, transpose
+from levada.ops.sizes import dims_of, integers
+from levada.ops.windows import check_spatial
+
+
+def _sources(counts: np.ndarray) -> np.ndarray:
+    if (counts < 0).any():
+        raise InvalidArgumentError(f"repeat: a count cannot be negative, as {counts.min()} is.")
+    return np.arange(len(counts), dtype=np.int32).repeat(counts)
+
+
+_repeated = Routine("repeat", _sources, lambda counts: TensorType(dtypes.int32, (None,)))
+
+
+@needs_rank
+def repeat(x: Any, counts: Any, axis: int) -> Tensor:
+    """Each element along an axis as many times in a row as its count says. One count serves for all."""
+    x, counts = convert(x), cast(counts, dtypes.int32)
+    if counts.dims in ((), (1,)):
+        return repeat_each(x, reshape(counts, ()), axis)
+    length = dims_of(x)[normalize_axis("repeat", axis, x.dims)]
+    if counts.rank > 1 or len({x.dims[axis], counts.dims[0]} - {None}) > 1:
+        raise ShapeError(f"repeat: counts of shape {counts.dims} do not fit axis {axis} of shape {x.dims}.")
+    sources = _repeated(broadcast_to(counts, [length])) if counts.array is None else _sources(counts.array)
+    return gather(x, sources, axis)
+
+
+@needs_rank
+def roll(x: Any, shifts: Any, axes: Any) -> Tensor:
+    """Move the elements forwards along each axis by its shift; those that pass the end come round."""
+    x, axes = convert(x), integers(axes) or ()
+    for shift, axis in zip(broadcast_to(cast(shifts, dtypes.int32), [len(axes)]), axes, strict=True):
+        length = dims_of(x)[normalize_axis("roll", axis, x.dims)]
+        x = gather(x, (iota(length) - shift) % maximum(length, 1), axis)
+    return x
+
+
+@needs_rank
+def reverse_sequence(x: Any, lengths: Any, time_axis: int = 1, batch_axis: int = 0) -> Tensor:
+    """Reverse the first `lengths[i]` steps of sample i, and leave the others."""
+    x = convert(x)
+    leading = [normalize_axis("reverse_sequence", axis, x.dims) for axis in (batch_axis, time_axis)]
+    order = [*leading, *(axis for axis in range(x.rank) if axis not in leading)]
+    steps, ends = iota(dims_of(x)[time_axis]), expand_dims(cast(lengths, dtypes.int32), -1)
+    turned = gather(transpose(x, order), where(steps < ends, ends - 1 - steps, steps), 1, batch_dims=1)
+    return transpose(turned, [order.index(axis) for axis in range(x.rank)])
+
+
+def meshgrid(vectors: Sequence[Any], cartesian: bool = False) -> list[Tensor]:
+    """Each vector along its own axis of one grid. If `cartesian`, the first two axes change places."""
+    vectors = [reshape(vector, [-1]) for vector in vectors]
+    sizes = [dims_of(vector)[0] for vector in vectors]
+    grids = [broadcast_to(reshape(v, [-1, *[1] * (len(sizes) - 1 - i)]), sizes) for i, v in enumerate(vectors)]
+    return [move_axis(grid, 0, 1) for grid in grids] if cartesian and len(grids) > 1 else grids
+
+
+def _check_blocks(op: str, x: Tensor, sizes: Sequence[Any], block: int) -> None:
+    check_spatial(op, x)
+    if x.rank != 4 or block < 1 or any(size is not None and size % block for size in sizes):
+        raise ShapeError(f"{op}: images of shape {x.dims} do not divide into blocks of {block}.")
+
+
+@needs_rank
+def space_to_depth(x: Any, block: int) -> Tensor:
+    """Each square of pixels becomes the channels of one pixel."""
+    x = convert(x)
+    _check_blocks("space_to_depth", x, x.dims[1:3], block)
+    batch, height, width, channels = dims_of(x)
+    blocks = reshape(x, [batch, height // block, block, width // block, block * channels])
+    return reshape(move_axis(blocks, 2, 3), [batch, height // block, width // block, block * block * channels])
+
+
+@needs_rank
+def depth_to_space(x: Any, block: int) -> Tensor:
+    x = convert(x)
+    _check_blocks("depth_to_space", x, x.dims[3:], block * block)
+    batch, height, width, channels = dims_of(x)
+    blocks = reshape(x, [batch, height, width, block, channels // block])
+    return reshape(move_axis(blocks, 3, 2), [batch, height * block, width * block, channels // (block * block)])

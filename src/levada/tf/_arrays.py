@@ -1,0 +1,256 @@
+"""Reshaping, joining, cutting, picking from and writing into tensors."""
+
+import builtins
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.errors import ShapeError
+from levada.core.tensor import Operand, Tensor
+from levada.ops.checks import InRange
+from levada.tf._conventions import op
+
+identity = op(lambda input: ops.identity(input))
+identity_n = op(lambda input: [ops.identity(x) for x in input])
+reshape = op(lambda tensor, shape: ops.reshape(tensor, shape))
+expand_dims = op(lambda input, axis: ops.expand_dims(input, axis[0] if isinstance(axis, list | tuple) else axis))
+squeeze = op(
+    lambda input, axis=None: ops.squeeze(input, None if isinstance(axis, list | tuple) and not axis else axis)
+)
+broadcast_to = op(lambda input, shape: ops.broadcast_to(input, shape))
+tile = op(lambda input, multiples: ops.tile(input, multiples))
+reverse = op(lambda tensor, axis: ops.reverse(tensor, axis))
+roll = op(lambda input, shift, axis: ops.roll(input, shift, axis))
+unstack = op(lambda value, num=None, axis=0: ops.unstack(value, axis, num))
+gather_nd = op(lambda params, indices, batch_dims=0: ops.gather_nd(params, indices, batch_dims))
+boolean_mask = op(lambda tensor, mask, axis=None: ops.boolean_mask(tensor, mask, 0 if axis is None else axis))
+realdiv = op(lambda x, y: ops.divide(x, y))
+
+
+@op
+def transpose(a: Any, perm: Any = None, conjugate: bool = False) -> Tensor:
+    return ops.transpose(ops.conj(a) if conjugate else a, perm)
+
+
+@op
+def concat(values: Any, axis: Any) -> Tensor:
+    """A tensor in place of the list is a list of one."""
+    return ops.concat(values if isinstance(values, list | tuple) else [values], axis)
+
+
+@op
+def stack(values: Any, axis: int = 0) -> Tensor:
+    if isinstance(values, Operand) or hasattr(values, "__array__") or not values:
+        return ops.move_axis(values, 0, axis)
+    return ops.stack(list(values), axis)
+
+
+@op
+def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None) -> list[Tensor]:
+    sections = (
+        num_or_size_splits
+        if num is None or isinstance(num_or_size_splits, int)
+        else reshape(num_or_size_splits, [num])
+    )
+    return ops.split(value, sections, axis)
+
+
+@op
+def repeat(input: Any, repeats: Any, axis: int | None = None) -> Tensor:
+    x = convert(input)
+    return ops.repeat(ops.reshape(x, [-1]) if axis is None or x.ndim == 0 else x, repeats, axis or 0)
+
+
+@op
+def reverse_sequence(input: Any, seq_lengths: Any, seq_axis: int, batch_axis: int | None = None) -> Tensor:
+    return ops.reverse_sequence(input, seq_lengths, seq_axis, batch_axis or 0)
+
+
+@op
+def pad(tensor: Any, paddings: Any, mode: str = "CONSTANT", constant_values: Any = 0) -> Tensor:
+    is_default = type(constant_values) is int and constant_values == 0
+    return ops.pad(tensor, paddings, None if is_default else constant_values, mode.lower())
+
+
+slice = op(lambda input_, begin, size: ops.slice_from(input_, begin, size))
+
+
+@op
+def strided_slice(
+    input_: Any,
+    begin: Any,
+    end: Any,
+    strides: Any = None,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+) -> Tensor:
+    key: list[Any] = []
+    for position, (start, stop) in enumerate(zip(begin, end, strict=True)):
+        bit = 1 << position
+        if (ellipsis_mask | new_axis_mask | shrink_axis_mask) & bit:
+            key.append(... if ellipsis_mask & bit else None if new_axis_mask & bit else start)
+        else:
+            step = None if strides is None else strides[position]
+            key.append(builtins.slice(None if begin_mask & bit else start, None if end_mask & bit else stop, step))
+    return ops.index(input_, key)
+
+
+@op
+def gather(
+    params: Any, indices: Any, validate_indices: Any = None, axis: Any = None, batch_dims: int = 0
+) -> Tensor:
+    return ops.gather(params, indices, axis, batch_dims)
+
+
+@op
+def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
+    if (x is None) != (y is None):
+        raise ValueError("where: give both `x` and `y`, or neither.")
+    return ops.nonzero(condition) if x is None else ops.where(condition, x, y)
+
+
+@op
+def scatter_nd(indices: Any, updates: Any, shape: Any) -> Tensor:
+    updates = convert(updates)
+    return ops.scatter_nd(ops.zeros(shape, updates.dtype), indices, updates, "sum")
+
+
+def _scattering(kind: str) -> Callable[..., Tensor]:
+    return op(lambda tensor, indices, updates: ops.scatter_nd(tensor, indices, updates, kind))
+
+
+tensor_scatter_nd_update, tensor_scatter_nd_add = map(_scattering, ("set", "sum"))
+tensor_scatter_nd_max, tensor_scatter_nd_min = map(_scattering, ("max", "min"))
+
+
+@op
+def tensor_scatter_nd_sub(tensor: Any, indices: Any, updates: Any) -> Tensor:
+    tensor, updates = convert_together(tensor, updates)
+    return ops.scatter_nd(tensor, indices, -updates, "sum")
+
+
+@op
+def dynamic_partition(data: Any, partitions: Any, num_partitions: int) -> list[Tensor]:
+    partitions = InRange("dynamic_partition", num_partitions, "partition")(convert(partitions))
+    return [ops.boolean_mask(data, ops.equal(partitions, part)) for part in range(num_partitions)]
+
+
+@op
+def dynamic_stitch(indices: Sequence[Any], data: Sequence[Any]) -> Tensor:
+    indices, data = [ops.cast(x, dtypes.int32) for x in indices], convert_together(*data)
+    item = ops.dims_of(data[0])[indices[0].rank :]
+    positions = ops.concat([ops.reshape(x, [-1]) for x in indices], 0)
+    rows = ops.concat([ops.reshape(x, [-1, *item]) for x in data], 0)
+    return ops.scatter(ops.zeros([ops.reduce_max(positions) + 1, *item], rows.dtype), positions, rows)
+
+
+def _descending(direction: str) -> bool:
+    if direction not in ("ASCENDING", "DESCENDING"):
+        raise ValueError(f"`direction` must be 'ASCENDING' or 'DESCENDING', not {direction!r}.")
+    return direction == "DESCENDING"
+
+
+@op
+def sort(values: Any, axis: int = -1, direction: str = "ASCENDING") -> Tensor:
+    return ops.sort(values, axis, _descending(direction))
+
+
+@op
+def argsort(values: Any, axis: int = -1, direction: str = "ASCENDING", stable: bool = False) -> Tensor:
+    """The order is always stable."""
+    return ops.argsort(values, axis, _descending(direction))
+
+
+@op
+def searchsorted(sorted_sequence: Any, values: Any, side: str = "left", out_type: Any = dtypes.int32) -> Tensor:
+    if side not in ("left", "right"):
+        raise ValueError(f"searchsorted: `side` must be 'left' or 'right', not {side!r}.")
+    return ops.cast(ops.searchsorted(sorted_sequence, values, side == "right"), out_type)
+
+
+class Unique(NamedTuple):
+    y: Tensor
+    idx: Tensor
+
+
+class UniqueWithCounts(NamedTuple):
+    y: Tensor
+    idx: Tensor
+    count: Tensor  # type: ignore[assignment]
+
+
+@op
+def unique_with_counts(x: Any, out_idx: Any = dtypes.int32) -> UniqueWithCounts:
+    values, groups, counts = ops.unique(x)
+    return UniqueWithCounts(values, ops.cast(groups, out_idx), ops.cast(counts, out_idx))
+
+
+unique = op(lambda x, out_idx=dtypes.int32: Unique(*unique_with_counts(x, out_idx)[:2]))
+
+
+@op
+def unravel_index(indices: Any, dims: Any) -> Tensor:
+    indices, dims = convert_together(indices, dims)
+    if dims.rank != 1:
+        raise ShapeError(f"unravel_index: `dims` must be a vector, but has shape {dims.dims}.")
+    ops.require((indices >= 0) & (indices < ops.reduce_prod(dims)), "unravel_index: an index is out of range.")
+    strides = ops.cumulative("prod", dims, exclusive=True, reverse=True)
+    return ops.move_axis(indices[..., None] // strides % dims, -1, 0)
+
+
+@op
+def histogram_fixed_width_bins(
+    values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32
+) -> Tensor:
+    values, ends = convert_together(values, value_range)
+    fraction = (values - ends[0]) / (ends[1] - ends[0])
+    bins = ops.cast(ops.floor(fraction * ops.cast(nbins, fraction.dtype)), dtypes.int32)
+    return ops.cast(ops.clip(bins, 0, nbins - 1), dtype)
+
+
+@op
+def histogram_fixed_width(values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32) -> Tensor:
+    return ops.cast(ops.bincount(histogram_fixed_width_bins(values, value_range, nbins), nbins), dtype)
+
+
+@op
+def truncatemod(x: Any, y: Any) -> Tensor:
+    """The remainder that has the dividend's sign."""
+    x, y = convert_together(x, y)
+    return ops.sign(x) * (abs(x) % abs(y))
+
+
+@op
+def truncatediv(x: Any, y: Any) -> Tensor:
+    x, y = convert_together(x, y)
+    return ops.sign(x) * ops.sign(y) * (abs(x) // abs(y))
+
+
+def _on_values(x: Any, function: Callable[[Any], Tensor]) -> Any:
+    """A sparse gradient stays sparse, and a missing one stays missing."""
+    if isinstance(x, ops.Rows):
+        return ops.Rows(function(x.values), x.indices, x.length)
+    return None if x is None else function(convert(x))
+
+
+@op
+def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any) -> Any:
+    return _on_values(
+        t if isinstance(t, ops.Rows) else convert(t), lambda x: ops.clip(x, clip_value_min, clip_value_max)
+    )
+
+
+clip_by_norm = op(lambda t, clip_norm, axes=None: ops.clip_by_norm(t, clip_norm, axes))
+
+
+@op
+def clip_by_global_norm(t_list: Sequence[Any], clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Tensor]:
+    """If the norm is not finite, every result is NaN."""
+    norm = ops.global_norm(t_list) if use_norm is None else convert(use_norm)
+    scale = clip_norm / ops.maximum(norm, clip_norm) + (norm - norm)
+    return [_on_values(x, lambda values: values * scale) for x in t_list], norm

@@ -1,0 +1,61 @@
+"""A function's graph for one kind of arguments."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from levada import runtime
+from levada.core import nest
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.core.variable import Variable
+from levada.data import TensorSpec
+
+
+def type_spec_from_value(value: Any) -> TensorSpec:
+    return TensorSpec.from_tensor(convert(value))
+
+
+def _described(value: Any) -> Any:
+    return type_spec_from_value(value) if hasattr(value, "__array__") and not isinstance(value, Variable) else value
+
+
+class ConcreteFunction:
+    """It takes the arguments that were tensors or specs when it was made. The others are fixed."""
+
+    def __init__(self, python_function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> None:
+        self.structured_input_signature = args, kwargs = nest.map_structure(_described, (tuple(args), kwargs))
+        self._parameters = inspect.signature(python_function)
+        self._declared = self._parameters.bind(*args, **kwargs).arguments
+        leaves = nest.flatten(list(self._declared.values()))
+
+        def concrete(*tensors: Tensor) -> Any:
+            remaining = iter(tensors)
+            filled = [next(remaining) if isinstance(leaf, TensorSpec) else leaf for leaf in leaves]
+            call = self._parameters.bind_partial()
+            call.arguments.update(
+                zip(self._declared, nest.pack_like([*self._declared.values()], filled), strict=True)
+            )
+            return python_function(*call.args, **call.kwargs)
+
+        self._traced = runtime.Function(concrete).trace(*(x.type for x in leaves if isinstance(x, TensorSpec)))
+        self.graph = self._traced.graph
+        self.inputs, self.outputs = list(self.graph.inputs), list(self.graph.outputs)
+        outputs = iter(self.outputs)
+        results = [next(outputs) if leaf is Tensor else leaf for leaf in self._traced.template]
+        self.structured_outputs = nest.unflatten(self._traced.outline, results)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        given, tensors = self._declared | self._parameters.bind_partial(*args, **kwargs).arguments, []
+        for name, value in given.items():
+            declared = self._declared.get(name, self._parameters.parameters[name].default)
+            values = [value] if isinstance(declared, TensorSpec) else nest.flatten(value)
+            for expected, leaf in zip(nest.flatten(declared), values, strict=True):
+                if isinstance(expected, TensorSpec):
+                    tensors.append(convert(leaf, expected.dtype))
+                    fits = expected.is_compatible_with(tensors[-1])
+                else:
+                    fits = leaf is expected or (leaf == expected) is True
+                if not fits:
+                    raise TypeError(f"This concrete function takes `{name}` as {expected!r}, not {leaf!r}.")
+        return self._traced(tensors)

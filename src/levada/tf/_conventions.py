@@ -1,0 +1,61 @@
+"""What TensorFlow's functions and classes have in common."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from levada.core.errors import LevadaError
+from levada.core.tensor import Tensor
+
+R = TypeVar("R")
+
+
+class UnsupportedError(LevadaError, NotImplementedError):
+    """TensorFlow honours an argument, and Levada does not."""
+
+
+def op(function: Callable[..., R]) -> Callable[..., R]:
+    """Add the last argument of every TensorFlow op: `name`, which changes no result."""
+    arity = function.__code__.co_argcount
+
+    @functools.wraps(function)
+    def named(*args: Any, name: str | None = None, **kwargs: Any) -> R:
+        if len(args) == arity + 1 and isinstance(args[-1], str | None):
+            args = args[:-1]
+        return function(*args, **kwargs)
+
+    return named
+
+
+def unary(function: Callable[[Any], Tensor]) -> Callable[..., Tensor]:
+    return lambda x, name=None: function(x)
+
+
+def binary(function: Callable[[Any, Any], Tensor]) -> Callable[..., Tensor]:
+    return lambda x, y, name=None: function(x, y)
+
+
+def refuse(where: str, **arguments: Any) -> None:
+    """Raise if any of these arguments, whose defaults are None or False, was given."""
+    for name, value in arguments.items():
+        if value is not None and value is not False:
+            raise UnsupportedError(f"Levada's `tf.{where}` lacks the argument `{name}`.")
+
+
+def lacking(module: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a module, which says plainly that a name is missing."""
+
+    def missing(name: str) -> Any:
+        raise AttributeError(f"Levada lacks `{module.removeprefix('levada.')}.{name}`.", name=name)
+
+    return missing
+
+
+class StandsForBase(type):
+    """The metaclass of TensorFlow's face of an engine class, whose own instances count as the face's."""
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        base = cls.__mro__[1]
+        return (
+            super().__instancecheck__(instance) if isinstance(base, StandsForBase) else isinstance(instance, base)
+        )

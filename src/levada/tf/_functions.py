@@ -1,0 +1,116 @@
+"""`tf.function`."""
+
+import functools
+import inspect
+import types
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from levada import runtime
+from levada.core import nest
+from levada.core.dispatch import context, eagerly
+from levada.core.shapes import TensorType
+from levada.core.tensor import Operand
+
+
+class Function(runtime.Function):
+    """A compiled function, which as a method keeps graphs for each instance."""
+
+    def __init__(self, python_function: Callable[..., Any], input_signature: Sequence[Any] | None = None) -> None:
+        signature = None if input_signature is None else nest.map_structure(_declared, tuple(input_signature))
+        super().__init__(python_function, signature)
+        functools.update_wrapper(self, python_function, updated=())
+        self.input_signature = input_signature
+        self._methods: dict[int, _Method] = {}
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        if id(instance) not in self._methods:
+            self._methods[id(instance)] = _Method(self, instance)
+            weakref.finalize(instance, self._methods.pop, id(instance))
+        return types.MethodType(self._methods[id(instance)], instance)
+
+    def experimental_get_tracing_count(self) -> int:
+        return self.trace_count
+
+    def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
+        from levada.tf._concrete import ConcreteFunction
+
+        if self.input_signature is not None:
+            args, kwargs = tuple(self.input_signature), {}
+        return ConcreteFunction(self.python_function, args, kwargs)
+
+
+def _declared(spec: Any) -> TensorType:
+    if isinstance(spec, Operand) or not isinstance(getattr(spec, "type", None), TensorType):
+        raise TypeError(f"An `input_signature` is made of TensorSpecs, not {spec!r}.")
+    return spec.type
+
+
+class _Declared(Function):
+    """With a signature, a declared argument may still come by keyword, or be left to its default."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        count = len(self.signature or ())
+        if kwargs or len(args) < count:
+            bound = inspect.signature(self.python_function).bind(*args, **kwargs)
+            others = {
+                name: value
+                for name, value in kwargs.items()
+                if name not in list(bound.signature.parameters)[:count]
+            }
+            bound.apply_defaults()
+            args, kwargs = bound.args[:count], others
+        return super().__call__(*args, **kwargs)
+
+
+class _Method:
+    """One instance's function. It holds the instance weakly; the bound method that is handed out holds it."""
+
+    def __init__(self, unbound: Function, instance: Any) -> None:
+        method, owner = unbound.python_function, weakref.ref(instance)
+
+        @functools.wraps(method)
+        def bound(*args: Any, **kwargs: Any) -> Any:
+            return method(owner(), *args, **kwargs)
+
+        bound.__signature__ = inspect.signature(types.MethodType(method, instance))  # type: ignore[attr-defined]
+        self._function = type(unbound)(bound, unbound.input_signature)
+        self.__signature__ = inspect.signature(method)
+
+    def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Sequence[Any] | None = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    *,
+    experimental_relax_shapes: bool | None = None,
+    experimental_compile: bool | None = None,
+) -> Any:
+    """Compile a function. The options after `input_signature` tune TensorFlow's speed, and change no result."""
+    if func is None:
+        return functools.partial(function, input_signature=input_signature)
+    return Function(func) if input_signature is None else _Declared(func, input_signature)
+
+
+def executing_eagerly() -> bool:
+    return context.trace is None
+
+
+def inside_function() -> bool:
+    return context.trace is not None
+
+
+def init_scope() -> AbstractContextManager[None]:
+    return eagerly()

@@ -1,0 +1,60 @@
+"""Making tensors from values, and describing them."""
+
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.conversion import ConversionError, convert
+from levada.core.dispatch import eagerly
+from levada.core.errors import DTypeError
+from levada.core.shapes import TensorShape
+from levada.core.tensor import Operand, Tensor
+from levada.tf._conventions import StandsForBase, op
+
+
+@op
+def convert_to_tensor(value: Any, dtype: Any = None, dtype_hint: Any = None) -> Tensor:
+    if dtype is None and dtype_hint is not None:
+        try:
+            return convert(value, dtype_hint)
+        except ConversionError:
+            pass
+    return convert(value, dtype)
+
+
+@op
+def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    tensor = convert(value, dtype)
+    if shape is None:
+        return tensor
+    sizes = tuple(TensorShape(shape))
+    with eagerly():
+        if tensor.type.size == 1:
+            return ops.broadcast_to(ops.reshape(tensor, ()), sizes)
+        if tensor.type.size != np.prod(sizes):
+            raise DTypeError(f"constant: {tensor.type.size} values do not fill shape {sizes}.")
+        return ops.reshape(tensor, sizes)
+
+
+def is_tensor(x: Any) -> bool:
+    return isinstance(x, Operand)
+
+
+def is_symbolic_tensor(tensor: Any) -> bool:
+    return isinstance(tensor, Tensor) and tensor.array is None
+
+
+def get_static_value(tensor: Any) -> Any:
+    """The values if they are known while the graph is built, and otherwise None."""
+    if not isinstance(tensor, Operand):
+        return tensor
+    return tensor.numpy() if isinstance(tensor, Tensor) and tensor.array is not None else None
+
+
+class IndexedSlices(ops.Rows, metaclass=StandsForBase):
+    """Some rows of a larger tensor, as the gradient of `gather` is."""
+
+    def __init__(self, values: Any, indices: Any, dense_shape: Any = None) -> None:
+        length: Any = None if dense_shape is None else ops.integer(dense_shape[0])
+        super().__init__(convert(values), convert(indices), length)

@@ -1,0 +1,194 @@
+"""Variables, their names, and the modules that own them."""
+
+import functools
+import re
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from levada import ops
+from levada.core import nest, variable
+from levada.core.conversion import convert
+from levada.core.dispatch import using
+from levada.core.tensor import Operand, Tensor
+from levada.tf._conventions import StandsForBase, op
+
+
+class _Scopes(threading.local):
+    open: tuple[str, ...] = ("",)
+
+
+_scopes = _Scopes()
+
+
+class name_scope:
+    """A prefix for the names of the variables that are made inside. One that ends in "/" replaces the prefix."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __enter__(self) -> str:
+        whole = not self.name or self.name.endswith("/")
+        _scopes.open += (self.name if whole else f"{_scopes.open[-1]}{self.name}/",)
+        return _scopes.open[-1]
+
+    def __exit__(self, *exception: object) -> None:
+        _scopes.open = _scopes.open[:-1]
+
+
+def get_current_name_scope() -> str:
+    return _scopes.open[-1].removesuffix("/")
+
+
+def _scattering(kind: str, sign: int = 1) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """The methods that update a variable's rows, and its places by their coordinates."""
+
+    def update(self: "Variable", scatter: Callable[..., Tensor], indices: Any, updates: Any) -> variable.Variable:
+        updates = convert(updates, self.dtype)
+        with using(tapes=()):
+            return self.assign(scatter(self, indices, updates if sign > 0 else -updates, kind))
+
+    @op
+    def rows(self: "Variable", sparse_delta: ops.Rows, use_locking: bool = False) -> variable.Variable:
+        return update(self, ops.scatter, sparse_delta.indices, sparse_delta.values)
+
+    @op
+    def places(self: "Variable", indices: Any, updates: Any) -> variable.Variable:
+        return update(self, ops.scatter_nd, indices, updates)
+
+    return rows, places
+
+
+def _assigning(method: Callable[[Any, Any], variable.Variable]) -> Callable[..., Any]:
+    def assign(self: Any, value: Any, use_locking: Any = None, name: Any = None, read_value: bool = True) -> Any:
+        method(self, value)
+        return self if read_value else None
+
+    return assign
+
+
+class Variable(variable.Variable, metaclass=StandsForBase):
+    """A tensor whose value can be replaced. The arguments about devices and replicas are moot on one device."""
+
+    def __init__(
+        self,
+        initial_value: Any = None,
+        trainable: bool | None = None,
+        validate_shape: bool = True,
+        caching_device: Any = None,
+        name: str | None = None,
+        *,
+        dtype: Any = None,
+        constraint: Callable[[Tensor], Tensor] | None = None,
+        synchronization: Any = None,
+        aggregation: Any = None,
+        shape: Any = None,
+    ) -> None:
+        if initial_value is None:
+            raise ValueError("A variable needs an `initial_value`.")
+        trainable = True if trainable is None else trainable
+        super().__init__(initial_value, trainable, f"{_scopes.open[-1]}{name or 'Variable'}:0", dtype, shape)
+        if not validate_shape and shape is None:
+            self.type = self.type.with_shape(None)
+        self.constraint = constraint
+
+    def value(self) -> Tensor:
+        return self.as_tensor()
+
+    assign = _assigning(variable.Variable.assign)
+    assign_add = _assigning(variable.Variable.assign_add)
+    assign_sub = _assigning(variable.Variable.assign_sub)
+    scatter_update, scatter_nd_update = _scattering("set")
+    scatter_add, scatter_nd_add = _scattering("sum")
+    scatter_sub, scatter_nd_sub = _scattering("sum", -1)
+    scatter_max, scatter_nd_max = _scattering("max")
+    scatter_min, scatter_nd_min = _scattering("min")
+    scatter_mul, _ = _scattering("prod")
+
+    @op
+    def sparse_read(self, indices: Any) -> Tensor:
+        return ops.gather(self, indices)
+
+    def __getitem__(self, key: Any) -> Any:
+        return _Part(self, key)
+
+
+class _Part(Operand):
+    """`variable[key]`: the tensor that was read, which can also be assigned to."""
+
+    def __init__(self, whole: Variable, key: Any) -> None:
+        self._whole, self._key, self._read = whole, key, ops.index(whole, key)
+        self.type = self._read.type
+
+    def as_tensor(self) -> Tensor:
+        return self._read
+
+    @op
+    def assign(self, value: Any) -> variable.Variable:
+        with using(tapes=()):
+            return self._whole.assign(ops.with_item(self._whole, self._key, value))
+
+    def __str__(self) -> str:
+        return str(self._read)
+
+    def __repr__(self) -> str:
+        return repr(self._read)
+
+
+class Module:
+    """Owns the variables and the modules that its attributes hold, however they are nested."""
+
+    def __init__(self, name: str | None = None) -> None:
+        self._name = (
+            name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", type(self).__name__).lower()
+        )
+        with name_scope(self._name) as scope:
+            self._name_scope = name_scope(scope)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if resume := vars(self).get("_resume_restore"):  # A checkpoint waits for what did not exist yet.
+            resume()
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def name_scope(self) -> Any:
+        return self._name_scope
+
+    @property
+    def variables(self) -> tuple[variable.Variable, ...]:
+        return tuple(x for x in _owned(self, set()) if isinstance(x, variable.Variable))
+
+    @property
+    def trainable_variables(self) -> tuple[variable.Variable, ...]:
+        return tuple(x for x in self.variables if x.trainable)
+
+    @property
+    def non_trainable_variables(self) -> tuple[variable.Variable, ...]:
+        return tuple(x for x in self.variables if not x.trainable)
+
+    @property
+    def submodules(self) -> tuple["Module", ...]:
+        return tuple(x for x in _owned(self, {id(self)}) if isinstance(x, Module))
+
+    @staticmethod
+    def with_name_scope(method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def scoped(self: Module, *args: Any, **kwargs: Any) -> Any:
+            with self.name_scope:
+                return method(self, *args, **kwargs)
+
+        return scoped
+
+
+def _owned(owner: Any, seen: set[int]) -> Iterator[Any]:
+    """What an owner holds, in the order of its attributes' names, and then what those hold. Keras layers count."""
+    held = nest.flatten(vars(owner)) if isinstance(owner, Module) else owner.weights
+    fresh = [x for x in held if id(x) not in seen and not seen.add(id(x))]  # type: ignore[func-returns-value]
+    yield from fresh
+    for child in fresh:
+        if isinstance(child, Module) or hasattr(type(child), "trainable_weights"):
+            yield from _owned(child, seen)

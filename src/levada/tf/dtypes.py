@@ -1,0 +1,49 @@
+"""Element types, and changes of type."""
+
+# ruff: noqa: F401
+
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.dtypes import (
+    DType,
+    as_dtype,
+    bfloat16,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    int8,
+    int16,
+    int32,
+    int64,
+    string,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from levada.core.dtypes import bool_ as bool
+from levada.core.tensor import Tensor
+from levada.tf._conventions import lacking, op
+
+__getattr__ = lacking(__name__)
+
+half, double = float16, float64
+
+
+@op
+def cast(x: Any, dtype: Any) -> Tensor:
+    return ops.cast(x, dtype)
+
+
+@op
+def saturate_cast(value: Any, dtype: Any) -> Tensor:
+    value, dtype = convert(value), as_dtype(dtype)
+    if not (value.dtype.is_floating and dtype.is_integer):  # That cast saturates by itself.
+        number = int if value.dtype.is_integer else float
+        low, high = max(number(value.dtype.min), number(dtype.min)), min(number(value.dtype.max), number(dtype.max))
+        value = ops.clip(value, low, high)
+    return ops.cast(value, dtype)

@@ -1,0 +1,240 @@
+"""Elementwise functions, reductions and segments."""
+
+import math as _math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.errors import DTypeError
+from levada.core.tensor import Tensor
+from levada.nn import activations, normalization
+from levada.ops.elementwise import common_dtype
+from levada.tf._conventions import binary, lacking, op, unary
+
+__getattr__ = lacking(__name__)
+
+
+def _logical(name: str, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def checked(*operands: Any) -> Tensor:
+        tensors = convert_together(*operands)
+        common_dtype(name, "b", *(x.type for x in tensors))
+        return function(*tensors)
+
+    return checked
+
+
+def _zero_for_zero(function: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:
+    """`function(x, y)`, except that the result and its gradient are 0 where `x` is, whatever `y` is."""
+
+    def guarded(x: Any, y: Any, name: str | None = None) -> Tensor:
+        x, y = convert_together(x, y)
+        return ops.where(ops.equal(x, 0), 0, function(x, ops.where(ops.equal(x, 0), 1, y)))
+
+    return guarded
+
+
+def _on_floats(function: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
+    """A rounding, which leaves integers as they are."""
+    return unary(lambda x: tensor if (tensor := convert(x)).dtype.is_integer else function(tensor))
+
+
+abs, negative, sign, square = map(unary, (ops.absolute, ops.negative, ops.sign, ops.square))
+sqrt, rsqrt, exp, expm1, log, log1p = map(unary, (ops.sqrt, ops.rsqrt, ops.exp, ops.expm1, ops.log, ops.log1p))
+sin, cos, tan, asin, acos, atan = map(unary, (ops.sin, ops.cos, ops.tan, ops.asin, ops.acos, ops.atan))
+sinh, cosh, tanh, asinh, acosh, atanh = map(unary, (ops.sinh, ops.cosh, ops.tanh, ops.asinh, ops.acosh, ops.atanh))
+erf, erfc, erfinv, lgamma, digamma = map(unary, (ops.erf, ops.erfc, ops.erfinv, ops.lgamma, ops.digamma))
+is_nan, is_inf, is_finite = map(unary, (ops.is_nan, ops.is_inf, ops.is_finite))
+sigmoid, log_sigmoid, conj = map(unary, (ops.sigmoid, activations.log_sigmoid, ops.conj))
+floor, ceil, rint, round = map(_on_floats, (ops.floor, ops.ceil, ops.rint, ops.rint))
+reciprocal = unary(lambda x: 1 / convert(x))
+reciprocal_no_nan = unary(lambda x: ops.divide_no_nan(1, convert(x)))
+erfcinv = unary(lambda x: ops.erfinv(1 - convert(x)))
+ndtri = unary(lambda x: _math.sqrt(2) * ops.erfinv(2 * convert(x) - 1))
+lbeta = unary(lambda x: ops.reduce_sum(ops.lgamma(x), -1) - ops.lgamma(ops.reduce_sum(x, -1)))
+invert_permutation = unary(lambda x: ops.cast(ops.argsort(x), convert(x).dtype))
+
+add, subtract, multiply, pow = map(binary, (ops.add, ops.subtract, ops.multiply, ops.power))
+divide, floordiv, floormod, divide_no_nan = map(binary, (ops.divide, ops.floor_divide, ops.mod, ops.divide_no_nan))
+truediv, mod = divide, floormod
+maximum, minimum, equal, not_equal = map(binary, (ops.maximum, ops.minimum, ops.equal, ops.not_equal))
+less, less_equal, greater, greater_equal = map(binary, (ops.less, ops.less_equal, ops.greater, ops.greater_equal))
+squared_difference = binary(lambda x, y: ops.square(ops.subtract(x, y)))
+multiply_no_nan = binary(lambda x, y: _zero_for_zero(ops.multiply)(y, x))
+xdivy = _zero_for_zero(ops.divide)
+xlogy = _zero_for_zero(lambda x, y: x * ops.log(y))
+xlog1py = _zero_for_zero(lambda x, y: x * ops.log1p(y))
+logical_not = unary(_logical("logical_not", ops.invert))
+logical_and = binary(_logical("logical_and", ops.bitwise_and))
+logical_or = binary(_logical("logical_or", ops.bitwise_or))
+logical_xor = binary(_logical("logical_xor", ops.bitwise_xor))
+
+real = op(lambda input: ops.real(input))
+imag = op(lambda input: ops.imag(input))
+angle = op(lambda input: ops.angle(input))
+atan2 = op(lambda y, x: ops.atan2(y, x))
+add_n = op(lambda inputs: ops.add_n(inputs))
+accumulate_n = op(lambda inputs, shape=None, tensor_dtype=None: ops.add_n(inputs))
+softplus = op(lambda features: ops.softplus(features))
+softsign = op(lambda features: activations.softsign(features))
+softmax = op(lambda logits, axis=None: ops.softmax(logits, -1 if axis is None else axis))
+log_softmax = op(lambda logits, axis=None: ops.log_softmax(logits, -1 if axis is None else axis))
+zero_fraction = op(lambda value: ops.reduce_mean(ops.cast(ops.equal(value, 0), dtypes.float32)))
+in_top_k = op(lambda targets, predictions, k: ops.in_top_k(targets, predictions, k))
+is_non_decreasing = unary(lambda x: reduce_all(less_equal(*_neighbours(x))))
+is_strictly_increasing = unary(lambda x: reduce_all(less(*_neighbours(x))))
+
+
+def _neighbours(x: Any) -> tuple[Tensor, Tensor]:
+    flat = ops.reshape(x, [-1])
+    return flat[:-1], flat[1:]
+
+
+@op
+def scalar_mul(scalar: Any, x: Any) -> Any:
+    return ops.Rows(scalar * x.values, x.indices, x.length) if isinstance(x, ops.Rows) else scalar * convert(x)
+
+
+@op
+def polyval(coeffs: Sequence[Any], x: Any) -> Tensor:
+    total = ops.zeros_like(x)
+    for coefficient in coeffs:
+        total = total * x + coefficient
+    return total
+
+
+def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Any = None, dim: Any = None) -> Tensor:
+    return normalization.l2_normalize(x, dim if axis is None else axis, epsilon)
+
+
+def _reduction(function: Callable[[Tensor, Any, bool], Tensor]) -> Callable[..., Tensor]:
+    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+        return function(convert(input_tensor), axis, bool(keepdims))
+
+    return reduce
+
+
+def _variance(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
+    if not x.dtype.is_floating:
+        raise DTypeError(f"A variance is not defined for {x.type}.", remedy="Cast it first.")
+    return ops.moments(x, axis, keepdims)[1]
+
+
+reduce_sum, reduce_prod, reduce_mean = map(_reduction, (ops.reduce_sum, ops.reduce_prod, ops.reduce_mean))
+reduce_max, reduce_min, reduce_logsumexp = map(_reduction, (ops.reduce_max, ops.reduce_min, ops.logsumexp))
+reduce_any = _reduction(lambda x, *how: ops.reduce_max(convert(x, dtypes.bool_), *how))
+reduce_all = _reduction(lambda x, *how: ops.reduce_min(convert(x, dtypes.bool_), *how))
+reduce_variance = _reduction(_variance)
+reduce_std = _reduction(lambda *arguments: ops.sqrt(_variance(*arguments)))
+reduce_euclidean_norm = _reduction(lambda x, *how: ops.sqrt(ops.reduce_sum(x * ops.conj(x), *how)))
+
+
+@op
+def count_nonzero(input: Any, axis: Any = None, keepdims: bool | None = None, dtype: Any = dtypes.int64) -> Tensor:
+    x = convert(input)
+    return ops.cast(
+        ops.reduce_sum(ops.cast(x != ops.zeros((), x.dtype), dtypes.int64), axis, bool(keepdims)), dtype
+    )
+
+
+@op
+def argmax(input: Any, axis: Any = None, output_type: Any = dtypes.int64) -> Tensor:
+    return ops.argmax(input, 0 if axis is None else axis, output_type)
+
+
+@op
+def argmin(input: Any, axis: Any = None, output_type: Any = dtypes.int64) -> Tensor:
+    return ops.argmin(input, 0 if axis is None else axis, output_type)
+
+
+@op
+def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    return ops.cumulative("sum", x, axis, exclusive, reverse)
+
+
+@op
+def cumprod(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    return ops.cumulative("prod", x, axis, exclusive, reverse)
+
+
+class TopKV2(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
+@op
+def top_k(input: Any, k: Any = 1, sorted: bool = True, index_type: Any = dtypes.int32) -> TopKV2:
+    """The results are always sorted, which `sorted=False` allows too."""
+    values, indices = ops.top_k(input, k)
+    return TopKV2(values, ops.cast(indices, index_type))
+
+
+def _unsorted_segment(kind: str) -> Callable[..., Tensor]:
+    return op(lambda data, segment_ids, num_segments: ops.segment_reduce(kind, data, segment_ids, num_segments))
+
+
+def _bound(ids: Any) -> Tensor:
+    """One more than the largest integer, or 0 if there is none."""
+    return ops.maximum(ops.reduce_max(ops.cast(ids, dtypes.int32)), -1) + 1
+
+
+def _sorted_segment(kind: str) -> Callable[..., Tensor]:
+    @op
+    def reduce(data: Any, segment_ids: Any) -> Tensor:
+        count = _bound(segment_ids)
+        result = ops.segment_reduce(kind, data, segment_ids, count)
+        if kind not in ("max", "min"):
+            return result
+        return ops.where(ops.segment_reduce("sum", ops.ones_like(data), segment_ids, count) > 0, result, 0)
+
+    return reduce
+
+
+segment_sum, segment_mean, segment_prod = map(_sorted_segment, ("sum", "mean", "prod"))
+segment_max, segment_min = map(_sorted_segment, ("max", "min"))
+unsorted_segment_sum, unsorted_segment_mean = map(_unsorted_segment, ("sum", "mean"))
+unsorted_segment_prod, unsorted_segment_max, unsorted_segment_min = map(_unsorted_segment, ("prod", "max", "min"))
+
+
+@op
+def unsorted_segment_sqrt_n(data: Any, segment_ids: Any, num_segments: Any) -> Tensor:
+    total, sizes = (ops.segment_reduce("sum", x, segment_ids, num_segments) for x in (data, ops.ones_like(data)))
+    return total * ops.rsqrt(ops.maximum(sizes, 1))
+
+
+def bincount(
+    arr: Any,
+    weights: Any = None,
+    minlength: Any = None,
+    maxlength: Any = None,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+    axis: int | None = None,
+    binary_output: bool = False,
+) -> Tensor:
+    """With an axis of -1, each row of a matrix is counted by itself."""
+    values = ops.cast(arr, dtypes.int32)
+    if axis not in (None, 0, -1) or (binary_output and weights is not None):
+        raise ValueError("bincount: `axis` must be 0 or -1, and `binary_output` takes no `weights`.")
+    ops.require(values >= 0, "bincount: the values must not be negative.")
+    count = _bound(values)
+    count = count if minlength is None else ops.maximum(count, minlength)
+    count = count if maxlength is None else ops.minimum(count, maxlength)
+    if axis == -1 and values.rank == 2:
+        rows = ops.shape(values)[0]
+        cells = ops.where(values < count, values + ops.iota(rows)[:, None] * count, -1)
+        counts = ops.reshape(ops.bincount(cells, rows * count, weights), [rows, count])
+    else:
+        counts = ops.bincount(values, count, weights)
+    return counts if weights is not None else ops.cast(ops.minimum(counts, 1) if binary_output else counts, dtype)
+
+
+@op
+def confusion_matrix(
+    labels: Any, predictions: Any, num_classes: Any = None, weights: Any = None, dtype: Any = dtypes.int32
+) -> Tensor:
+    cells = ops.stack([ops.reshape(ops.cast(x, dtypes.int32), [-1]) for x in (labels, predictions)], 1)
+    count = _bound(cells) if num_classes is None else num_classes
+    amounts = ops.cast(1 if weights is None else ops.reshape(weights, [-1]), dtype)
+    return ops.scatter_nd(ops.zeros([count, count], dtype), cells, amounts, "sum")
