@@ -18,15 +18,12 @@ ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
 FRONT_ENDS = {"tensorflow": "levada.tf", "keras": "levada.keras", "tf_keras": "levada.keras"}
 
 
-class MissingNameError(ModuleNotFoundError):
-    """`name` is a name of the original framework that Levada lacks."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(f"Levada has no {name}.", name=name)
+def lacks(name: str) -> str:
+    return f"Levada lacks `{name}`."
 
 
 def resolve(name: str) -> Any:
-    """What a dotted name, which starts with one of `FRONT_ENDS`, stands for."""
+    """What a dotted name, which starts with one of `FRONT_ENDS`, stands for. Raises ModuleNotFoundError."""
     outer, _, last = name.rpartition(".")
     if not outer:
         return importlib.import_module(FRONT_ENDS[name])
@@ -35,7 +32,7 @@ def resolve(name: str) -> Any:
         return getattr(parent, last)
     if getattr(parent, "__path__", None) and importlib.util.find_spec(submodule := f"{parent.__name__}.{last}"):
         return importlib.import_module(submodule)
-    raise MissingNameError(name)
+    raise ModuleNotFoundError(lacks(name), name=name)
 
 
 def stand_in_for(name: str) -> None:

@@ -8,7 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from levada.interop import python2
-from levada.interop.aliasing import FRONT_ENDS, MissingNameError, resolve
+from levada.interop.aliasing import FRONT_ENDS, lacks, resolve
 
 _GUARDS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
 _MAGIC_LINE = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%+[a-z])(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+)$", re.M)
@@ -90,8 +90,8 @@ class _Checker(ast.NodeVisitor):
         if name.partition(".")[0] in FRONT_ENDS:
             try:
                 resolve(name)
-            except MissingNameError:
-                self.report(line, str(MissingNameError(name)))
+            except ModuleNotFoundError:
+                self.report(line, lacks(name))
                 return None
         return name
 
