@@ -52,3 +52,11 @@ class Divisor(Check):
 
     def error(self, value: int) -> InvalidArgumentError:
         return InvalidArgumentError(f"{self.op}: integer division by zero.")
+
+
+@dataclass(frozen=True)
+class NonEmpty(Divisor):
+    """Of the number of integers in a range."""
+
+    def error(self, value: int) -> InvalidArgumentError:
+        return InvalidArgumentError(f"{self.op}: the lower bound must be less than the upper one.")

@@ -18,16 +18,19 @@ from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.dispatch import eagerly
 from levada.core.dtypes import DType, as_dtype
-from levada.core.errors import DTypeError, ShapeError
+from levada.core.errors import DTypeError, InvalidArgumentError, ShapeError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.ops.arithmetic import clip
+from levada.ops.checks import NonEmpty
 from levada.ops.creation import iota
-from levada.ops.elementwise import cast, erf, exp, log, right_shift, sqrt, where
+from levada.ops.elementwise import cast, erf, exp, log, maximum, remainder, right_shift, sqrt, where
+from levada.ops.host import host_call
 from levada.ops.reduction import argmax
 from levada.ops.shaping import expand_dims, reshape
-from levada.ops.sizes import dims_of, integers
+from levada.ops.sizes import are_known, integers
+from levada.ops.sizes import shape as shape_of
 from levada.ops.sorting import argsort
 
 _STEP = 0x9E3779B97F4A7C15
@@ -181,8 +184,25 @@ def bits(key: Tensor, shape: Any) -> Tensor:
 
 def randint(key: Tensor, shape: Any, low: Any, high: Any, dtype: Any = dtypes.int32) -> Tensor:
     """In [low, high)."""
-    low, high = (cast(cast(end, dtypes.int64), dtypes.uint64) for end in (low, high))
-    return cast(low + bits(key, shape) % (high - low), dtype)
+    low, high = cast(low, dtypes.int64), cast(high, dtypes.int64)
+    span = NonEmpty("randint")(where(low < high, high - low, 0))
+    return cast(cast(low, dtypes.uint64) + remainder(bits(key, shape), cast(span, dtypes.uint64)), dtype)
+
+
+def sample(method: str, key: Tensor, shape: Any, parameters: Sequence[Any], dtype: Any) -> Tensor:
+    """From a method of NumPy's Generator, for the distributions that need rejection, such as gamma and Poisson."""
+    sizes = integers(shape)
+    result = TensorType(as_dtype(dtype), sizes)
+    if not are_known(sizes):
+        return defer(sample, (method, key, shape, parameters, dtype), result, deciders=shape)
+
+    def draw(key: np.ndarray, *arrays: np.ndarray) -> np.ndarray:
+        try:
+            return np.asarray(getattr(np.random.default_rng(int(key)), method)(*arrays, sizes))
+        except ValueError as error:
+            raise InvalidArgumentError(f"random {method}: {error}.") from error
+
+    return host_call(draw, [key, *parameters], [result], pure=True)[0]
 
 
 def permutation(key: Tensor, length: Any) -> Tensor:
@@ -192,6 +212,6 @@ def permutation(key: Tensor, length: Any) -> Tensor:
 def categorical(key: Tensor, logits: Any, count: Any, dtype: Any = dtypes.int64) -> Tensor:
     """`count` classes for each row of logits, as the largest logit after adding Gumbel noise."""
     logits = convert(logits)
-    *rows, classes = dims_of(logits)
-    noise = -log(-log(uniform(key, [*rows, count, classes], logits.dtype)))
-    return argmax(expand_dims(logits, -2) + noise, -1, dtype)
+    sizes, exact = shape_of(logits), dtypes.float64 if logits.dtype is dtypes.float64 else dtypes.float32
+    fractions = maximum(uniform(key, [sizes[:-1], count, sizes[-1]], exact), 2.0 ** (-1 - _digits(exact)))
+    return argmax(expand_dims(cast(logits, exact), -2) - log(-log(fractions)), -1, dtype)

@@ -189,9 +189,7 @@ from levada.tf.math import (
     tanh,
     truediv,
 )
-
-__version__ = "2.22.0"
-"""The release of TensorFlow whose behaviour this is. Programs compare it to choose their spellings."""
+from levada.tf.version import VERSION as __version__
 
 newaxis = None
 

@@ -1,0 +1,28 @@
+"""Older spellings, and the settings of accelerators."""
+
+# ruff: noqa: F401
+
+from levada.tf._conventions import lacking
+from levada.tf.config import LogicalDeviceConfiguration as VirtualDeviceConfiguration
+from levada.tf.config import (
+    PhysicalDevice,
+    get_visible_devices,
+    list_logical_devices,
+    list_physical_devices,
+    set_visible_devices,
+)
+from levada.tf.config import set_logical_device_configuration as set_virtual_device_configuration
+
+__getattr__ = lacking(__name__)
+
+
+def set_memory_growth(device: PhysicalDevice, enable: bool) -> None:
+    raise ValueError(f"Memory growth is a setting of GPUs, and {device} is not one.")
+
+
+def enable_op_determinism() -> None:
+    """Ops are always deterministic."""
+
+
+def enable_tensor_float_32_execution(enabled: bool) -> None:
+    """It allows a GPU to round more coarsely, and changes nothing on a CPU."""

@@ -1,0 +1,234 @@
+"""Activations, losses, normalizations, embeddings, convolution and pooling."""
+
+# ruff: noqa: F401
+
+import math
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.errors import ShapeError
+from levada.core.tensor import Operand, Tensor
+from levada.nn import activations, candidates, normalization
+from levada.nn.convolution import add_bias
+from levada.nn.dropout import dropout as _dropout
+from levada.tf._conventions import lacking, op
+from levada.tf._convolutions import (
+    atrous_conv2d,
+    atrous_conv2d_transpose,
+    avg_pool,
+    avg_pool1d,
+    avg_pool2d,
+    avg_pool3d,
+    conv1d,
+    conv1d_transpose,
+    conv2d,
+    conv2d_transpose,
+    conv3d,
+    conv3d_transpose,
+    conv_transpose,
+    convolution,
+    depth_to_space,
+    depthwise_conv2d,
+    max_pool,
+    max_pool1d,
+    max_pool2d,
+    max_pool3d,
+    pool,
+    separable_conv2d,
+    space_to_depth,
+)
+from levada.tf.math import (
+    in_top_k,
+    l2_normalize,
+    log_softmax,
+    sigmoid,
+    softmax,
+    softplus,
+    softsign,
+    tanh,
+    top_k,
+    zero_fraction,
+)
+from levada.tf.random import log_uniform_candidate_sampler as _zipfian_sampler
+
+__getattr__ = lacking(__name__)
+
+relu = op(lambda features: ops.relu(features))
+relu6 = op(lambda features: activations.relu6(features))
+elu = op(lambda features: activations.elu(features))
+selu = op(lambda features: activations.selu(features))
+gelu = op(lambda features, approximate=False: activations.gelu(features, approximate))
+silu = swish = op(lambda features, beta=1.0: activations.silu(features, beta))
+crelu = op(lambda features, axis=-1: ops.relu(ops.concat([features, ops.negative(features)], axis)))
+l2_loss = op(lambda t: ops.reduce_sum(ops.square(t)) / 2)
+sparse_softmax_cross_entropy_with_logits = op(
+    lambda labels, logits: ops.sparse_softmax_cross_entropy(labels, logits)
+)
+scale_regularization_loss = op(lambda regularization_loss: ops.reduce_sum(regularization_loss))
+
+
+@op
+def leaky_relu(features: Any, alpha: Any = 0.2) -> Tensor:
+    x = convert(features)
+    return activations.leaky_relu(ops.cast(x, dtypes.float32) if x.dtype.is_integer else x, alpha)
+
+
+@op
+def bias_add(value: Any, bias: Any, data_format: str | None = None) -> Tensor:
+    value, bias = convert_together(value, bias)
+    channels_first = bool(data_format and data_format.startswith("NC"))
+    if not bias.shape.is_compatible_with([value.shape[1 if channels_first else -1]]):
+        raise ShapeError(
+            f"bias_add: a bias of shape {bias.shape} does not fit the channels of shape {value.shape}."
+        )
+    return add_bias(value, bias, channels_first)
+
+
+@op
+def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
+    if not isinstance(rate, Operand) and not 0 <= rate < 1:
+        raise ValueError(f"dropout: `rate` must be in [0, 1), but is {rate}.")
+    return _dropout(ops.random.next_key(seed), x, rate, noise_shape)
+
+
+def _one_shape(function: str, labels: Any, logits: Any) -> list[Tensor]:
+    """Broadcasting would hide the common mistake of a column against a row."""
+    logits, labels = convert_together(logits, labels)
+    if not labels.shape.is_compatible_with(logits.shape):
+        raise ShapeError(f"{function}: labels of shape {labels.shape} do not fit logits of shape {logits.shape}.")
+    return [labels, logits]
+
+
+@op
+def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: int = -1) -> Tensor:
+    logits = convert(logits)
+    return ops.softmax_cross_entropy(ops.cast(labels, logits.dtype), logits, axis)
+
+
+@op
+def sigmoid_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor:
+    return ops.sigmoid_cross_entropy(*_one_shape("sigmoid_cross_entropy_with_logits", labels, logits))
+
+
+@op
+def weighted_cross_entropy_with_logits(labels: Any, logits: Any, pos_weight: Any) -> Tensor:
+    labels, logits = _one_shape("weighted_cross_entropy_with_logits", labels, logits)
+    return (1 - labels) * ops.softplus(logits) + labels * pos_weight * ops.softplus(-logits)
+
+
+@op
+def log_poisson_loss(targets: Any, log_input: Any, compute_full_loss: bool = False) -> Tensor:
+    targets, logarithm = _one_shape("log_poisson_loss", targets, log_input)
+    loss = ops.exp(logarithm) - logarithm * targets
+    if not compute_full_loss:
+        return loss
+    count = ops.maximum(targets, 1)
+    return loss + ops.where(targets > 1, count * ops.log(count) - count + ops.log(2 * math.pi * count) / 2, 0)
+
+
+def compute_average_loss(per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None) -> Tensor:
+    loss = convert(per_example_loss)
+    if sample_weight is not None:
+        loss *= normalization.with_rank(ops.cast(sample_weight, loss.dtype), loss.rank)
+    count = ops.shape(loss)[0] if global_batch_size is None else global_batch_size
+    return ops.divide_no_nan(ops.reduce_sum(loss), ops.cast(count, loss.dtype))
+
+
+@op
+def moments(x: Any, axes: Any, shift: Any = None, keepdims: bool = False) -> tuple[Tensor, Tensor]:
+    """TensorFlow does not use `shift` either."""
+    return ops.moments(x, axes, keepdims)
+
+
+@op
+def weighted_moments(x: Any, axes: Any, frequency_weights: Any, keepdims: bool = False) -> tuple[Tensor, Tensor]:
+    x = convert(x)
+    weights = ops.cast(frequency_weights, x.dtype) + ops.zeros_like(x)
+    shares = ops.divide_no_nan(weights, ops.reduce_sum(weights, axes, keepdims=True))
+    deviations = x - ops.reduce_sum(shares * x, axes, keepdims=True)
+    return ops.reduce_sum(shares * x, axes, keepdims), ops.reduce_sum(shares * deviations**2, axes, keepdims)
+
+
+@op
+def batch_normalization(x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any) -> Tensor:
+    return normalization.standardize(*convert_together(x, mean, variance), scale, offset, variance_epsilon)
+
+
+@op
+def local_response_normalization(
+    input: Any, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
+) -> Tensor:
+    x, width = convert(input), 2 * depth_radius + 1
+    channels = ops.reshape(x * x, [-1, ops.shape(x)[-1], 1])
+    nearby = ops.reduce_sum(ops.patches(channels, width, 1, "same"), 2)
+    return x * (bias + alpha * ops.reshape(nearby, ops.shape(x))) ** -beta
+
+
+lrn = local_response_normalization
+
+
+def _table(params: Any) -> Any:
+    """A list of tensors is a table in shards, each of which has the next run of rows."""
+    is_sharded = isinstance(params, list | tuple) and isinstance(params[0], Operand)
+    return ops.concat(params, 0) if is_sharded else params
+
+
+@op
+def embedding_lookup(params: Any, ids: Any, max_norm: Any = None) -> Tensor:
+    ids = convert(ids)
+    rows = ops.gather(_table(params), ids)
+    return rows if max_norm is None else ops.clip_by_norm(rows, max_norm, list(range(ids.rank, rows.rank)))
+
+
+def _sampled(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    counts: tuple[int, int, int],
+    sample: Any,
+    hits: bool,
+    seed: Any,
+) -> tuple[Tensor, Tensor]:
+    true, sampled, classes = counts
+    labels = ops.ensure_shape(ops.cast(labels, dtypes.int64), (None, true))
+    if sample is None:
+        sample = _zipfian_sampler(labels, true, sampled, True, classes, seed)
+    return candidates.targets_and_logits(_table(weights), biases, labels, inputs, sample, hits)
+
+
+@op
+def nce_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = False,
+) -> Tensor:
+    counts = num_true, num_sampled, num_classes
+    problem = _sampled(weights, biases, labels, inputs, counts, sampled_values, remove_accidental_hits, None)
+    return ops.reduce_sum(ops.sigmoid_cross_entropy(*problem), 1)
+
+
+@op
+def sampled_softmax_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = True,
+    seed: int | None = None,
+) -> Tensor:
+    counts = num_true, num_sampled, num_classes
+    problem = _sampled(weights, biases, labels, inputs, counts, sampled_values, remove_accidental_hits, seed)
+    return ops.softmax_cross_entropy(*problem)
