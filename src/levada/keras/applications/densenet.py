@@ -1,0 +1,42 @@
+"""Densely connected networks (Huang and others, 2016)."""
+
+from functools import partial
+from typing import Any
+
+from levada.keras import layers
+from levada.keras.applications import imagenet_utils
+from levada.keras.applications._application import Application, channel_axis
+from levada.keras.applications.imagenet_utils import decode_predictions
+
+__all__ = ["DenseNet121", "DenseNet169", "DenseNet201", "decode_predictions", "preprocess_input"]
+
+preprocess_input = partial(imagenet_utils.preprocess_input, mode="torch")
+
+
+def _activated(x: Any, prefix: str) -> Any:
+    x = layers.BatchNormalization(channel_axis(), epsilon=1.001e-5, name=f"{prefix}bn")(x)
+    return layers.Activation("relu", name=f"{prefix}relu")(x)
+
+
+def _features(depths: tuple[int, ...], x: Any) -> Any:
+    x = layers.Conv2D(64, 7, 2, use_bias=False, name="conv1_conv")(layers.ZeroPadding2D(3)(x))
+    x = layers.MaxPooling2D(3, 2, name="pool1")(layers.ZeroPadding2D(1)(_activated(x, "conv1_")))
+    for stage, depth in enumerate((6, 12, *depths), 2):
+        for block in range(1, depth + 1):
+            name = f"conv{stage}_block{block}"
+            y = layers.Conv2D(128, 1, use_bias=False, name=f"{name}_1_conv")(_activated(x, f"{name}_0_"))
+            y = layers.Conv2D(32, 3, 1, "same", use_bias=False, name=f"{name}_2_conv")(_activated(y, f"{name}_1_"))
+            x = layers.concatenate([x, y], channel_axis(), name=f"{name}_concat")
+        if stage < 5:
+            halve = layers.Conv2D(x.shape[channel_axis()] // 2, 1, use_bias=False, name=f"pool{stage}_conv")
+            x = layers.AveragePooling2D(2, name=f"pool{stage}_pool")(halve(_activated(x, f"pool{stage}_")))
+    return _activated(x, "")
+
+
+def _densenet(layers: int, depths: tuple[int, ...], *hashes: Any) -> Application:
+    return Application(f"densenet{layers}", partial(_features, depths), hashes, folder="densenet")
+
+
+DenseNet121 = _densenet(121, (24, 16), "9d60b8095a5708f2dcce2bca79d332c7", "30ee3e1110167f948a6b9946edeeb738")
+DenseNet169 = _densenet(169, (32, 32), "d699b8f76981ab1b30698df4c175e90b", "b8c4d4c20dd625c148057b9ff1c1176b")
+DenseNet201 = _densenet(201, (48, 32), "1ceb130c1ea1b78c3bf6114dbdfd8807", "c13680b51ded0fb44dff2d8f86ac8bb1")

@@ -1,0 +1,82 @@
+"""Functions and gradients of the symbolic tensors that describe a model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada import keras, ops
+from levada.core import nest
+from levada.core.tape import Tape
+from levada.core.tensor import Tensor
+from levada.keras.backend._state import learning_phase
+from levada.keras.engine.input_layer import Input
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.settings import auto_name
+from levada.keras.engine.symbolic import is_symbolic
+from levada.runtime import Function
+
+
+def placeholder(
+    shape: Any = None, ndim: int | None = None, dtype: Any = None, sparse: bool = False, name: str | None = None
+) -> Tensor:
+    if shape is None and ndim is None:
+        raise ValueError("A placeholder needs a `shape` or an `ndim`.")
+    return Input(
+        batch_shape=(None,) * (ndim or 0) if shape is None else shape, dtype=dtype, sparse=sparse, name=name
+    )
+
+
+def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = None) -> Callable[[Any], Any]:
+    """A compiled function from arrays for `inputs` to arrays for `outputs`.
+
+    `learning_phase()` among the inputs is fed 0 or 1. `updates` are pairs of a variable and its next value.
+    """
+    declared, updates = nest.flatten(inputs), list(updates or ())
+    wanted = [*nest.flatten(outputs), *(value for _, value in updates)]
+    model = keras.Model([x for x in declared if is_symbolic(x)], [y for y in wanted if is_symbolic(y)], name=name)
+
+    @Function
+    def compiled(values: list[Tensor], training: bool) -> list[Any]:
+        computed = iter(nest.flatten(model(values, training=training)))
+        results = [next(computed) if is_symbolic(y) else ops.identity(y) for y in wanted]
+        for (variable, _), value in zip(updates, results[len(wanted) - len(updates) :], strict=True):
+            variable.assign(value)
+        return results
+
+    def call(values: Any) -> Any:
+        fed = list(
+            zip(declared, values if nest.is_nested(inputs) or nest.is_nested(values) else [values], strict=True)
+        )
+        training = next((value for x, value in fed if not is_symbolic(x)), learning_phase())
+        results = compiled(
+            [ops.cast(np.asarray(value), x.dtype) for x, value in fed if is_symbolic(x)], bool(training)
+        )
+        return nest.pack_like(outputs, [y.numpy() for y in results])
+
+    return call
+
+
+class _Gradients(Layer):
+    """Runs the part of a model that leads to a loss under a tape."""
+
+    def __init__(self, sources: list[Tensor], loss: Tensor, targets: list[Any]) -> None:
+        super().__init__(name=auto_name("gradients"), autocast=False)
+        self.model = keras.Model(sources, [loss, *filter(is_symbolic, targets)])
+        self.targets = tuple(None if is_symbolic(x) else x for x in targets)
+
+    def call(self, inputs: list[Tensor]) -> list[Any]:
+        with Tape() as tape:
+            for x in *inputs, *filter(lambda x: x is not None, self.targets):
+                tape.watch(x)
+            loss, *computed = nest.flatten(self.model(inputs))
+        targets = [computed.pop(0) if x is None else x for x in self.targets]
+        return tape.gradients([(loss, ops.ones_like(loss))], targets)
+
+
+def gradients(loss: Any, variables: Any) -> list[Any]:
+    """Of the sum of `loss`, by weights or by symbolic tensors that lead to it."""
+    if not is_symbolic(loss):
+        raise TypeError("`gradients` takes a tensor that was computed from a keras.Input. Use a GradientTape here.")
+    sources = nest.flatten(keras.utils.get_source_inputs(loss))
+    return list(_Gradients(sources, loss, nest.flatten(variables))(sources))

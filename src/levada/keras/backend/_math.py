@@ -1,0 +1,280 @@
+"""Those of Keras 2's operations whose arguments differ from the ones of `keras.ops`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from levada import keras, ops
+from levada.core import nest
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.backend._state import variable
+from levada.keras.engine.settings import settings
+from levada.keras.layers._arguments import choice, data_format_of, listed
+from levada.keras.ops import nn
+from levada.keras.ops._promotion import cast
+from levada.nn import activations, convolution, dense, normalization, recurrent
+
+argmax, argmin, shape, l2_normalize = ops.argmax, ops.argmin, ops.shape, normalization.l2_normalize
+conv1d = conv2d = conv3d = nn.conv
+depthwise_conv2d, separable_conv2d = nn.depthwise_conv, nn.separable_conv
+pow = keras.ops.power
+
+
+def sqrt(x: Any) -> Tensor:
+    return ops.sqrt(ops.maximum(x, 0))
+
+
+def clip(x: Any, min_value: Any, max_value: Any) -> Tensor:
+    x = convert(x) if max_value is None else ops.minimum(x, max_value)
+    return x if min_value is None else ops.maximum(x, min_value)
+
+
+def cumsum(x: Any, axis: int = 0) -> Tensor:
+    return ops.cumulative("sum", x, axis)
+
+
+def cumprod(x: Any, axis: int = 0) -> Tensor:
+    return ops.cumulative("prod", x, axis)
+
+
+def batch_dot(x: Any, y: Any, axes: Any = None) -> Tensor:
+    axes = (-1, max(convert(y).rank - 2, 1)) if axes is None else (listed(axes) * 2)[:2]
+    return dense.batch_dot(x, y, *axes)
+
+
+def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = "int32") -> Tensor:
+    return keras.ops.arange(start, stop, step, dtype)
+
+
+def zeros_like(x: Any, dtype: Any = None, name: str | None = None) -> Tensor:
+    return ops.zeros_like(x, dtype)
+
+
+def ones_like(x: Any, dtype: Any = None, name: str | None = None) -> Tensor:
+    return ops.ones_like(x, dtype)
+
+
+def identity(x: Any, name: str | None = None) -> Tensor:
+    return ops.identity(x)
+
+
+def reshape(x: Any, shape: Any) -> Tensor:
+    return ops.reshape(x, shape)
+
+
+def expand_dims(x: Any, axis: int = -1) -> Tensor:
+    return ops.expand_dims(x, axis)
+
+
+def flatten(x: Any) -> Tensor:
+    return ops.flatten(x)
+
+
+def batch_flatten(x: Any) -> Tensor:
+    return ops.flatten(x, 1)
+
+
+def concatenate(tensors: Any, axis: int = -1) -> Tensor:
+    return ops.concat(tensors, axis)
+
+
+def permute_dimensions(x: Any, pattern: Any) -> Tensor:
+    return ops.transpose(x, pattern)
+
+
+def reverse(x: Any, axes: Any) -> Tensor:
+    return ops.reverse(x, axes)
+
+
+def tile(x: Any, n: Any) -> Tensor:
+    return keras.ops.tile(x, n)
+
+
+def repeat(x: Any, n: Any) -> Tensor:
+    return ops.tile(ops.expand_dims(x, 1), [1, n, 1])
+
+
+def repeat_elements(x: Any, rep: int, axis: int) -> Tensor:
+    return ops.repeat_each(x, rep, axis)
+
+
+def gather(reference: Any, indices: Any) -> Tensor:
+    return ops.gather(reference, indices)
+
+
+def one_hot(indices: Any, num_classes: Any) -> Tensor:
+    return nn.one_hot(indices, num_classes)
+
+
+def in_top_k(predictions: Any, targets: Any, k: Any) -> Tensor:
+    return ops.in_top_k(targets, predictions, k)
+
+
+def stop_gradient(variables: Any) -> Any:
+    return nest.map_structure(ops.stop_gradient, variables)
+
+
+def switch(condition: Any, then_expression: Any, else_expression: Any) -> Any:
+    """A scalar chooses one expression. Otherwise the condition's axes are the first ones of both."""
+    condition = cast(condition, bool)
+    first, second = (x if callable(x) else lambda x=x: x for x in (then_expression, else_expression))
+    if not condition.rank and (callable(then_expression) or callable(else_expression)):
+        return ops.cond(condition, first, second)
+    chosen = convert(first())
+    return ops.where(normalization.with_rank(condition, chosen.rank), chosen, second())
+
+
+def map_fn(fn: Callable[..., Any], elems: Any, name: str | None = None, dtype: Any = None) -> Any:
+    """The results' element types need no declaring."""
+    return keras.ops.map(fn, elems)
+
+
+def foldl(fn: Callable[..., Any], elems: Any, initializer: Any = None, name: str | None = None) -> Any:
+    elems = convert(elems)
+    start, rest = (elems[0], elems[1:]) if initializer is None else (initializer, elems)
+    return ops.scan(lambda total, item: (fn(total, item), None), start, rest)[0]
+
+
+def foldr(fn: Callable[..., Any], elems: Any, initializer: Any = None, name: str | None = None) -> Any:
+    return foldl(fn, ops.reverse(elems, 0), initializer)
+
+
+def rnn(
+    step_function: Callable[..., Any],
+    inputs: Any,
+    initial_states: Any,
+    go_backwards: bool = False,
+    mask: Any = None,
+    constants: Any = None,
+    unroll: bool = False,
+    input_length: Any = None,
+    time_major: bool = False,
+    zero_output_for_mask: bool = False,
+) -> tuple[Any, Any, Any]:
+    """The last output, all outputs, and the last states."""
+
+    def swapped(x: Any) -> Tensor:
+        return convert(x) if time_major else ops.move_axis(x, 0, 1)
+
+    def ordered(x: Any) -> Tensor:
+        return ops.reverse(swapped(x), 0) if go_backwards else swapped(x)
+
+    def step(x: Any, states: Any) -> Any:
+        output, following = step_function(x, (*states, *(constants or ())))
+        return output, list(following)
+
+    mask = None if mask is None else ordered(cast(mask, bool))
+    inputs = nest.map_structure(ordered, inputs)
+    outputs, states = recurrent.recur(step, inputs, list(initial_states), mask, zero_output_for_mask)
+    return nest.map_structure(lambda y: y[-1], outputs), nest.map_structure(swapped, outputs), states
+
+
+def relu(x: Any, alpha: float = 0.0, max_value: Any = None, threshold: float = 0.0) -> Tensor:
+    return activations.clipped_relu(x, alpha, max_value, threshold)
+
+
+def hard_sigmoid(x: Any) -> Tensor:
+    return activations.hard_sigmoid(x, 0.2)
+
+
+def bias_add(x: Any, bias: Any, data_format: str | None = None) -> Tensor:
+    return convolution.add_bias(x, bias, data_format_of(data_format) == "channels_first")
+
+
+def batch_normalization(
+    x: Any, mean: Any, var: Any, beta: Any, gamma: Any, axis: int = -1, epsilon: float = 1e-3
+) -> Tensor:
+    """The statistics broadcast against `x`; vectors for a batch of images lie along `axis`."""
+    if convert(x).rank == 4 and convert(mean).rank == 1:
+        return normalization.frozen_batch_norm(x, axis, mean, var, gamma, beta, epsilon)
+    return normalization.standardize(x, mean, var, gamma, beta, epsilon)
+
+
+def conv2d_transpose(
+    x: Any,
+    kernel: Any,
+    output_shape: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: str | None = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    extents = output_shape[2:] if data_format_of(data_format) == "channels_first" else output_shape[1:3]
+    return nn._on_images(ops.conv_transpose, data_format, x, kernel, extents, strides, padding, dilation_rate)
+
+
+def pool2d(
+    x: Any,
+    pool_size: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    pool_mode: str = "max",
+) -> Tensor:
+    pool = nn.max_pool if choice("pool_mode", pool_mode, ("max", "avg")) == "max" else nn.average_pool
+    return pool(x, pool_size, strides, padding, data_format)
+
+
+pool3d = pool2d
+
+
+def temporal_padding(x: Any, padding: Any = (1, 1)) -> Tensor:
+    return keras.layers.ZeroPadding1D(padding, "channels_last").call(convert(x))
+
+
+def spatial_2d_padding(x: Any, padding: Any = 1, data_format: str | None = None) -> Tensor:
+    return keras.layers.ZeroPadding2D(padding, data_format).call(convert(x))
+
+
+def spatial_3d_padding(x: Any, padding: Any = 1, data_format: str | None = None) -> Tensor:
+    return keras.layers.ZeroPadding3D(padding, data_format).call(convert(x))
+
+
+def resize_images(
+    x: Any, height_factor: int, width_factor: int, data_format: str, interpolation: str = "nearest"
+) -> Tensor:
+    return keras.layers.UpSampling2D((height_factor, width_factor), data_format, interpolation).call(convert(x))
+
+
+def resize_volumes(x: Any, depth_factor: int, height_factor: int, width_factor: int, data_format: str) -> Tensor:
+    return keras.layers.UpSampling3D((depth_factor, height_factor, width_factor), data_format).call(convert(x))
+
+
+def _streaming(draw: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """In Keras 2 a seed chooses a stream, so that each call gives new values."""
+
+    @functools.wraps(draw)
+    def streaming(*args: Any, **kwargs: Any) -> Tensor:
+        arguments = inspect.signature(draw).bind(*args, **kwargs).arguments
+        return draw(**arguments | {"seed": ops.random.generator(arguments.get("seed"))})
+
+    return streaming
+
+
+random_normal, random_uniform = _streaming(keras.random.normal), _streaming(keras.random.uniform)
+truncated_normal = _streaming(keras.random.truncated_normal)
+
+
+def random_bernoulli(shape: Any, p: Any = 0.0, dtype: Any = None, seed: int | None = None) -> Tensor:
+    return cast(random_uniform(shape, dtype="float32", seed=seed) < p, dtype or settings.floatx)
+
+
+random_binomial = random_bernoulli
+
+
+def dropout(x: Any, level: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
+    return keras.random.dropout(x, level, noise_shape, ops.random.generator(seed))
+
+
+def random_normal_variable(
+    shape: Any, mean: Any, scale: Any, dtype: Any = None, name: Any = None, seed: Any = None
+) -> Any:
+    return variable(random_normal(shape, mean, scale, dtype, seed), dtype, name)
+
+
+def random_uniform_variable(
+    shape: Any, low: Any, high: Any, dtype: Any = None, name: Any = None, seed: Any = None
+) -> Any:
+    return variable(random_uniform(shape, low, high, dtype, seed), dtype, name)

@@ -1,0 +1,191 @@
+"""Keras's global settings, variables, and what can be asked of a tensor."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.dtypes import as_dtype
+from levada.core.tensor import Operand, Tensor
+from levada.keras import constraints
+from levada.keras.engine.settings import settings
+from levada.keras.engine.state import call_state
+from levada.keras.engine.symbolic import is_symbolic
+from levada.keras.engine.weights import Variable
+from levada.keras.layers._arguments import choice, data_format_of
+from levada.keras.ops._promotion import cast, common_type
+from levada.nn.normalization import update_average
+
+
+def backend() -> str:
+    """Programs ask this to learn whose tensors they will get, and Levada's behave as TensorFlow's."""
+    return "tensorflow"
+
+
+def epsilon() -> float:
+    return settings.epsilon
+
+
+def set_epsilon(value: float) -> None:
+    settings.epsilon = value
+
+
+def floatx() -> str:
+    return settings.floatx
+
+
+def set_floatx(value: str) -> None:
+    settings.floatx = choice("floatx", value, ("bfloat16", "float16", "float32", "float64"))
+
+
+def image_data_format() -> str:
+    return settings.image_data_format
+
+
+def set_image_data_format(data_format: str) -> None:
+    settings.image_data_format = data_format_of(data_format)
+
+
+def image_dim_ordering() -> str:
+    return "th" if settings.image_data_format == "channels_first" else "tf"
+
+
+def set_image_dim_ordering(dim_ordering: str) -> None:
+    set_image_data_format(
+        "channels_first" if choice("dim_ordering", dim_ordering, ("tf", "th")) == "th" else "channels_last"
+    )
+
+
+def learning_phase() -> int:
+    """1 within a layer that is being trained, or after `set_learning_phase(1)`; otherwise 0."""
+    return int(bool(call_state.training))
+
+
+def set_learning_phase(value: int) -> None:
+    """What layers take for `training` when nobody tells them. `fit`, `evaluate` and `predict` do tell them."""
+    call_state.training = bool(choice("The learning phase", value, (0, 1)))
+
+
+@contextlib.contextmanager
+def learning_phase_scope(value: int) -> Iterator[None]:
+    before = call_state.training
+    set_learning_phase(value)
+    try:
+        yield
+    finally:
+        call_state.training = before
+
+
+def in_train_phase(x: Any, alt: Any, training: Any = None) -> Any:
+    chosen = x if (call_state.training if training is None else training) else alt
+    return chosen() if callable(chosen) else chosen
+
+
+def in_test_phase(x: Any, alt: Any, training: Any = None) -> Any:
+    return in_train_phase(alt, x, training)
+
+
+def name_scope(name: str) -> contextlib.AbstractContextManager[str]:
+    return contextlib.nullcontext(name)
+
+
+def standardize_dtype(dtype: Any) -> str:
+    return as_dtype(dtype or settings.floatx).name
+
+
+def result_type(*dtypes: Any) -> str:
+    return common_type(*dtypes or [None]).name
+
+
+def is_float_dtype(dtype: Any) -> bool:
+    return as_dtype(dtype).is_floating
+
+
+def is_int_dtype(dtype: Any) -> bool:
+    return as_dtype(dtype).is_integer
+
+
+def is_keras_tensor(x: Any) -> bool:
+    return is_symbolic(x)
+
+
+def is_sparse(tensor: Any) -> bool:
+    """Levada has no sparse tensors."""
+    return False
+
+
+def int_shape(x: Any) -> tuple[Any, ...] | None:
+    return x.type.shape if isinstance(x, Operand) else tuple(x.shape)
+
+
+def count_params(x: Any) -> int:
+    return convert(x).type.size
+
+
+def cast_to_floatx(x: Any) -> Any:
+    return cast(x, settings.floatx) if isinstance(x, Operand) else np.asarray(x, settings.floatx)
+
+
+def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None = None) -> Tensor:
+    tensor = cast(value, dtype or settings.floatx)
+    return tensor if shape is None else (ops.reshape if tensor.rank else ops.broadcast_to)(tensor, shape)
+
+
+def variable(value: Any, dtype: Any = None, name: str | None = None, constraint: Any = None) -> Variable:
+    result = Variable(constant(value, dtype), name=name)
+    result.constraint = constraints.get(constraint)
+    return result
+
+
+def _filled(make: Any) -> Any:
+    """Keras 2's `zeros` and `ones` give a variable, unless the shape is not known yet."""
+
+    def filled(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
+        values = make(shape, dtype or settings.floatx)
+        return values if values.array is None else variable(values, values.dtype, name)
+
+    return filled
+
+
+zeros, ones = _filled(ops.zeros), _filled(ops.ones)
+eye = _filled(lambda size, dtype: ops.eye(size, dtype=dtype))
+
+
+def get_value(x: Any) -> Any:
+    return x.numpy() if isinstance(x, Operand) else x
+
+
+def batch_get_value(tensors: Iterable[Any]) -> list[Any]:
+    return [get_value(x) for x in tensors]
+
+
+def update(x: Any, new_x: Any) -> Any:
+    return x.assign(cast(new_x, x.dtype))
+
+
+def update_add(x: Any, increment: Any) -> Any:
+    return x.assign_add(increment)
+
+
+def update_sub(x: Any, decrement: Any) -> Any:
+    return x.assign_sub(decrement)
+
+
+def moving_average_update(x: Any, value: Any, momentum: float) -> Any:
+    update_average(x, value, momentum)
+    return x
+
+
+def set_value(x: Any, value: Any) -> None:
+    update(x, value)
+
+
+def batch_set_value(tuples: Iterable[tuple[Any, Any]]) -> None:
+    for x, value in tuples:
+        update(x, value)
+
+
+eval = get_value

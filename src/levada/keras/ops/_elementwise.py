@@ -1,0 +1,134 @@
+"""Functions of each element."""
+
+import builtins
+import math
+from collections.abc import Callable
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.ops._promotion import cast, floating, promoted
+
+
+def _named(wrapper: Callable[..., Tensor], op: Any) -> Callable[..., Tensor]:
+    """A config refers to a function by its name."""
+    wrapper.__name__ = getattr(op, "name", None) or op.__name__
+    return wrapper
+
+
+def _unary(op: Callable[..., Tensor], at_least: type = float) -> Callable[..., Tensor]:
+    return _named(lambda x: op(*promoted(x, at_least=at_least)), op)
+
+
+def _binary(op: Callable[..., Tensor], at_least: type = bool) -> Callable[..., Tensor]:
+    return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least)), op)
+
+
+def _bitwise(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return _named(lambda x, y: op(*promoted(x, y)), op)
+
+
+def _logical(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return _named(lambda x1, x2: op(cast(x1, bool), cast(x2, bool)), op)
+
+
+def _log_add_exp(x: Tensor, y: Tensor) -> Tensor:
+    return ops.logsumexp(ops.stack([x + ops.zeros_like(y), y + ops.zeros_like(x)]), 0)
+
+
+def _sign_bit(x: Tensor) -> Tensor:
+    return ops.bitcast(x, f"int{8 * x.dtype.size}") < 0
+
+
+exp, expm1, log, log1p = map(_unary, (ops.exp, ops.expm1, ops.log, ops.log1p))
+sqrt, rsqrt, floor, ceil = map(_unary, (ops.sqrt, ops.rsqrt, ops.floor, ops.ceil))
+sin, cos, tan, sinh, cosh, tanh = map(_unary, (ops.sin, ops.cos, ops.tan, ops.sinh, ops.cosh, ops.tanh))
+arcsin, arccos, arctan = map(_unary, (ops.asin, ops.acos, ops.atan))
+arcsinh, arccosh, arctanh = map(_unary, (ops.asinh, ops.acosh, ops.atanh))
+erf, erfc, erfinv, lgamma = map(_unary, (ops.erf, ops.erfc, ops.erfinv, ops.lgamma))
+isnan, isinf, isfinite = map(_unary, (ops.is_nan, ops.is_inf, ops.is_finite))
+fabs, angle, signbit = map(_unary, (ops.absolute, ops.angle, _sign_bit))
+abs = absolute = _unary(ops.absolute, int)
+negative, sign, square = (_unary(op, int) for op in (ops.negative, ops.sign, ops.square))
+real, imag, copy = (_unary(op, bool) for op in (ops.real, ops.imag, ops.identity))
+conj = conjugate = _unary(ops.conj, bool)
+bitwise_invert = bitwise_not = _unary(ops.invert, bool)
+exp2 = _unary(lambda x: 2**x)
+log2 = _unary(lambda x: ops.log(x) / math.log(2))
+log10 = _unary(lambda x: ops.log(x) / math.log(10))
+cbrt = _unary(lambda x: ops.sign(x) * builtins.abs(x) ** (1 / 3))
+reciprocal = _unary(lambda x: 1 / x)
+deg2rad = _unary(lambda x: x * (math.pi / 180))
+rad2deg = _unary(lambda x: x * (180 / math.pi))
+isposinf = _unary(lambda x: ops.equal(x, math.inf))
+isneginf = _unary(lambda x: ops.equal(x, -math.inf))
+isreal = _unary(lambda x: ops.equal(ops.imag(x), 0))
+sinc = _unary(lambda x: ops.where(ops.equal(x, 0), 1, ops.divide_no_nan(ops.sin(math.pi * x), math.pi * x)))
+trunc = _unary(lambda x: ops.where(x < 0, ops.ceil(x), ops.floor(x)) if x.dtype.is_floating else x, bool)
+
+add, subtract, multiply = map(_binary, (ops.add, ops.subtract, ops.multiply))
+floor_divide, mod, maximum, minimum = map(_binary, (ops.floor_divide, ops.mod, ops.maximum, ops.minimum))
+equal, not_equal, less, less_equal = map(_binary, (ops.equal, ops.not_equal, ops.less, ops.less_equal))
+greater, greater_equal = map(_binary, (ops.greater, ops.greater_equal))
+divide = true_divide = _binary(ops.divide, float)
+divide_no_nan, arctan2, float_power = (_binary(op, float) for op in (ops.divide_no_nan, ops.atan2, ops.power))
+logaddexp = _binary(_log_add_exp, float)
+logaddexp2 = _binary(lambda x, y: _log_add_exp(x * math.log(2), y * math.log(2)) / math.log(2), float)
+hypot = _binary(lambda x, y: ops.sqrt(x * x + y * y), float)
+ldexp = _binary(lambda x, y: x * 2**y, float)
+copysign = _binary(lambda x, y: ops.where(_sign_bit(y), -builtins.abs(x), builtins.abs(x)), float)
+heaviside = _binary(lambda x, y: ops.where(ops.equal(x, 0), y, ops.cast(x > 0, x.dtype)), float)
+fmod = _binary(lambda x, y: ops.sign(x) * (builtins.abs(x) % builtins.abs(y)))
+fmax = _binary(lambda x, y: ops.where((x >= y) | ops.is_nan(y), x, y))
+fmin = _binary(lambda x, y: ops.where((x <= y) | ops.is_nan(y), x, y))
+
+bitwise_and, bitwise_or, bitwise_xor = map(_bitwise, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
+left_shift = bitwise_left_shift = _bitwise(ops.left_shift)
+right_shift = bitwise_right_shift = _bitwise(ops.right_shift)
+logical_and, logical_or, logical_xor = map(_logical, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
+
+
+def logical_not(x: Any) -> Tensor:
+    return ~cast(x, bool)
+
+
+def power(x1: Any, x2: Any) -> Tensor:
+    base, exponent = promoted(x1, x2)
+    return ops.power(base, x2 if type(x2) is int else exponent)
+
+
+def round(x: Any, decimals: int = 0) -> Tensor:
+    (x,) = promoted(x)
+    if not x.dtype.is_floating and decimals >= 0:
+        return x
+    return ops.cast(ops.rint(floating(x) * 10.0**decimals) / 10.0**decimals, x.dtype)
+
+
+def clip(x: Any, x_min: Any, x_max: Any) -> Tensor:
+    return ops.clip(*promoted(x, x_min, x_max))
+
+
+def nan_to_num(x: Any, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
+    (x,) = promoted(x)
+    if x.dtype.is_floating:
+        x = ops.where(isposinf(x), x.dtype.max if posinf is None else posinf, x)
+        x = ops.where(isneginf(x), x.dtype.min if neginf is None else neginf, x)
+        x = ops.where(isnan(x), nan, x)
+    return x
+
+
+def isclose(x1: Any, x2: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+    x, y = promoted(x1, x2, at_least=float)
+    close = ops.equal(x, y) | (isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))
+    return close | (isnan(x) & isnan(y)) if equal_nan else close
+
+
+def allclose(x1: Any, x2: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+    return ops.reduce_min(isclose(x1, x2, rtol, atol, equal_nan))
+
+
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Tensor:
+    result, *choices = promoted(default, *choicelist)
+    for condition, chosen in reversed(list(zip(condlist, choices, strict=True))):
+        result = ops.where(condition, chosen, result)
+    return result

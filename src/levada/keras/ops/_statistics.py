@@ -1,0 +1,214 @@
+"""Reductions, running totals, order statistics and counts."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.ops._arrays import _flat_if_no_axis, diagonal, expand_dims, moveaxis, ravel
+from levada.keras.ops._promotion import cast, floating, promoted
+
+
+def _summable(x: Any, dtype: Any = None) -> Tensor:
+    """Booleans and narrow integers are added up in 32 bits."""
+    x = convert(x)
+    if dtype is None and x.dtype.kind in "biu" and x.dtype.size < 4:
+        dtype = dtypes.uint32 if x.dtype.is_unsigned else dtypes.int32
+    return cast(x, dtype or x.dtype)
+
+
+def sum(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.reduce_sum(_summable(x), axis, keepdims)
+
+
+def prod(x: Any, axis: Any = None, keepdims: bool = False, dtype: Any = None) -> Tensor:
+    return ops.reduce_prod(_summable(x, dtype), axis, keepdims)
+
+
+def max(x: Any, axis: Any = None, keepdims: bool = False, initial: Any = None) -> Tensor:
+    largest = ops.reduce_max(x, axis, keepdims)
+    return largest if initial is None else ops.maximum(largest, initial)
+
+
+def min(x: Any, axis: Any = None, keepdims: bool = False, initial: Any = None) -> Tensor:
+    smallest = ops.reduce_min(x, axis, keepdims)
+    return smallest if initial is None else ops.minimum(smallest, initial)
+
+
+amax, amin = max, min
+
+
+def all(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return min(cast(x, bool), axis, keepdims)
+
+
+def any(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return max(cast(x, bool), axis, keepdims)
+
+
+def mean(x: Any, axis: Any = None, keepdims: bool = False, *, keep_dims: bool = False) -> Tensor:
+    return ops.reduce_mean(floating(x), axis, keepdims or keep_dims)
+
+
+def var(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.moments(floating(x), axis, keepdims)[1]
+
+
+def std(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.sqrt(var(x, axis, keepdims))
+
+
+def ptp(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return max(x, axis, keepdims) - min(x, axis, keepdims)
+
+
+def logsumexp(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.logsumexp(floating(x), axis, keepdims)
+
+
+def count_nonzero(x: Any, axis: Any = None) -> Tensor:
+    return sum(cast(x, bool), axis)
+
+
+def average(x: Any, axis: Any = None, weights: Any = None) -> Tensor:
+    if weights is None:
+        return mean(x, axis)
+    x, weights = promoted(x, weights, at_least=float)
+    if weights.rank != x.rank:
+        weights = ops.reshape(weights, [-1, *[1] * (x.rank - 1 - axis % x.rank)])
+    return sum(x * weights, axis) / sum(ops.broadcast_to(weights, ops.shape(x)), axis)
+
+
+def trace(x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    return sum(diagonal(x, offset, axis1, axis2), -1)
+
+
+def _position(find: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def position(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+        found = find(*_flat_if_no_axis(x, axis), dtypes.int32)
+        return expand_dims(found, range(convert(x).rank) if axis is None else axis) if keepdims else found
+
+    return position
+
+
+def _running(kind: str) -> Callable[..., Tensor]:
+    return lambda x, axis=None, dtype=None: ops.cumulative(kind, *_flat_if_no_axis(_summable(x, dtype), axis))
+
+
+def _ignoring_nan(function: Callable[..., Tensor], neutral: float) -> Callable[..., Tensor]:
+    def ignoring(x: Any, *args: Any, **kwargs: Any) -> Tensor:
+        return function(
+            ops.where(ops.is_nan(x), neutral, x) if convert(x).dtype.is_floating else x, *args, **kwargs
+        )
+
+    return ignoring
+
+
+argmax, argmin, cumsum, cumprod = _position(ops.argmax), _position(ops.argmin), _running("sum"), _running("prod")
+nansum, nancumsum = _ignoring_nan(sum, 0), _ignoring_nan(cumsum, 0)
+nanprod, nancumprod = _ignoring_nan(prod, 1), _ignoring_nan(cumprod, 1)
+
+
+def nanmean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    total = nansum(floating(x), axis, keepdims)
+    return total / cast(sum(~ops.is_nan(x), axis, keepdims), total.dtype)
+
+
+def nanmax(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    largest = _ignoring_nan(max, -math.inf)(x, axis, keepdims)
+    return ops.where(all(ops.is_nan(x), axis, keepdims), max(x, axis, keepdims), largest)
+
+
+def nanmin(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return -nanmax(-convert(x), axis, keepdims)
+
+
+def diff(a: Any, n: int = 1, axis: int = -1) -> Tensor:
+    if n < 1:
+        return convert(a)
+    later, earlier = ops.slice_axis(a, axis, 1, None), ops.slice_axis(a, axis, 0, -1)
+    return diff(later ^ earlier if later.dtype.is_bool else later - earlier, n - 1, axis)
+
+
+def sort(x: Any, axis: int | None = -1) -> Tensor:
+    return ops.sort(*_flat_if_no_axis(x, axis))
+
+
+def argsort(x: Any, axis: int | None = -1) -> Tensor:
+    return ops.argsort(*_flat_if_no_axis(x, axis))
+
+
+def top_k(x: Any, k: Any, sorted: bool = True, is_stable: bool = True) -> tuple[Tensor, ...]:
+    """The result is always sorted and stable, which suits any request."""
+    return ops.top_k(x, k)
+
+
+def in_top_k(targets: Any, predictions: Any, k: Any) -> Tensor:
+    return ops.in_top_k(targets, predictions, k)
+
+
+def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    x = floating(x)
+    axes = sorted(each % x.rank for each in ops.integers(range(x.rank) if axis is None else axis) or ())
+    ordered = ops.sort(ops.flatten(moveaxis(x, axes, range(-len(axes), 0)), x.rank - len(axes)))
+    place = cast(q, x.dtype) * cast(ops.dims_of(ordered)[-1] - 1, x.dtype)
+    below, above = ops.floor(place), ops.ceil(place)
+    chosen = {
+        "linear": place,
+        "lower": below,
+        "higher": above,
+        "nearest": ops.rint(place),
+        "midpoint": (below + above) / 2,
+    }
+    low, high = (ops.gather(ordered, cast(end, dtypes.int32), -1) for end in (below, above))
+    result = low + (high - low) * (chosen[method] - below)
+    result = expand_dims(result, axes) if keepdims else result
+    return ops.move_axis(result, -1, 0) if place.rank else result
+
+
+def percentile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    return quantile(x, floating(q) / 100, axis, method, keepdims)
+
+
+def median(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return quantile(x, 0.5, axis, keepdims=keepdims)
+
+
+def searchsorted(sorted_sequence: Any, values: Any, side: str = "left") -> Tensor:
+    edges, values = promoted(sorted_sequence, values)
+    places = ops.searchsorted(edges, ravel(values), {"left": False, "right": True}[side])
+    return ops.reshape(cast(places, dtypes.int32), ops.shape(values))
+
+
+def digitize(x: Any, bins: Any) -> Tensor:
+    return searchsorted(bins, x, "right")
+
+
+def isin(x1: Any, x2: Any, assume_unique: bool = False, invert: bool = False) -> Tensor:
+    x, among = promoted(x1, x2)
+    return any(ops.equal(x[..., None], ravel(among)), -1) ^ invert
+
+
+def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Tensor:
+    """Of a vector, or of each row of a matrix."""
+    x = cast(x, dtypes.int32)
+    count = max(x, initial=minlength - 1) + 1
+    if x.rank == 1:
+        return ops.bincount(x, count, weights)
+    rows = ops.dims_of(x)[0]
+    return ops.reshape(ops.bincount(x + ops.iota(rows)[:, None] * count, rows * count, weights), [rows, count])
+
+
+def _by_segment(kind: str) -> Callable[..., Tensor]:
+    def reduce(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
+        return ops.segment_reduce(
+            kind, data, segment_ids, max(segment_ids) + 1 if num_segments is None else num_segments
+        )
+
+    return reduce
+
+
+segment_sum, segment_prod, segment_max, segment_min = map(_by_segment, ("sum", "prod", "max", "min"))

@@ -1,0 +1,138 @@
+"""Products, norms and factorizations."""
+
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.ops._arrays import _with_rank, eye, ravel
+from levada.keras.ops._promotion import floating, promoted
+
+
+def matmul(x1: Any, x2: Any) -> Tensor:
+    a, b = promoted(x1, x2)
+    if b.rank == 1:
+        return ops.squeeze(matmul(a, b[:, None]), -1)
+    return ops.squeeze(a[None] @ b, -2) if a.rank == 1 else a @ b
+
+
+def tensordot(x1: Any, x2: Any, axes: Any = 2) -> Tensor:
+    return ops.tensordot(*promoted(x1, x2), axes=axes)  # type: ignore[misc]
+
+
+def dot(x1: Any, x2: Any) -> Tensor:
+    a, b = promoted(x1, x2)
+    if not a.rank or not b.rank:
+        return a * b
+    return matmul(a, b) if b.rank <= 2 else ops.tensordot(a, b, (-1, -2))
+
+
+def inner(x1: Any, x2: Any) -> Tensor:
+    a, b = promoted(x1, x2)
+    return ops.tensordot(a, b, (-1, -1)) if a.rank and b.rank else a * b
+
+
+def vdot(x1: Any, x2: Any) -> Tensor:
+    return dot(ops.conj(ravel(x1)), ravel(x2))
+
+
+def outer(x1: Any, x2: Any) -> Tensor:
+    return ops.multiply(*promoted(ravel(x1)[:, None], ravel(x2)))
+
+
+def kron(x1: Any, x2: Any) -> Tensor:
+    a, b = promoted(x1, x2)
+    a, b = _with_rank(a, b.rank), _with_rank(b, a.rank)
+    product = a[(slice(None), None) * a.rank] * b[(None, slice(None)) * b.rank]
+    return ops.reshape(product, [m * n for m, n in zip(ops.dims_of(a), ops.dims_of(b), strict=True)])
+
+
+def einsum(subscripts: str, *operands: Any) -> Tensor:
+    return ops.einsum(subscripts, *promoted(*operands))
+
+
+def cross(x1: Any, x2: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Tensor:
+    (a, b), (axisa, axisb, axisc) = promoted(x1, x2), (axisa, axisb, axisc) if axis is None else (axis,) * 3
+    return ops.move_axis(ops.cross(ops.move_axis(a, axisa, -1), ops.move_axis(b, axisb, -1)), -1, axisc)
+
+
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Tensor:
+    x = floating(x)
+    return ops.norm(x, ord, (0, 1) if axis is None and ord is not None and x.rank == 2 else axis, keepdims)
+
+
+def cdist(x: Any, y: Any) -> Tensor:
+    x, y = promoted(x, y, at_least=float)
+    return ops.norm(x[..., None, :] - y[..., None, :, :], axis=-1)
+
+
+def inv(x: Any) -> Tensor:
+    return ops.linalg.inv(floating(x))
+
+
+def det(x: Any) -> Tensor:
+    return ops.linalg.det(floating(x))
+
+
+def slogdet(x: Any) -> tuple[Tensor, ...]:
+    return tuple(ops.linalg.slogdet(floating(x)))
+
+
+def logdet(x: Any) -> Tensor:
+    return slogdet(x)[1]
+
+
+def cholesky(x: Any, upper: bool = False) -> Tensor:
+    lower = ops.linalg.cholesky(floating(x))
+    return ops.linalg.adjoint(lower) if upper else lower
+
+
+def eigh(x: Any) -> tuple[Tensor, ...]:
+    return tuple(ops.linalg.eigh(floating(x)))
+
+
+def qr(x: Any, mode: str = "reduced") -> tuple[Tensor, ...]:
+    return tuple(ops.linalg.qr(floating(x), {"reduced": False, "complete": True}[mode]))
+
+
+def svd(x: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+    factors = ops.linalg.svd(floating(x), full_matrices and compute_uv)
+    return tuple(factors) if compute_uv else factors[1]
+
+
+def _cutoff(x: Tensor, rcond: float | None) -> float:
+    return max(x.dims[-2:]) * float(np.finfo(x.dtype.numpy).eps) if rcond is None else rcond
+
+
+def pinv(x: Any, rcond: float | None = None) -> Tensor:
+    return ops.linalg.pinv(x := floating(x), _cutoff(x, rcond))
+
+
+def _solved(solver: Any, a: Any, b: Any, **options: Any) -> Tensor:
+    """`b` may be a vector for each matrix."""
+    a, b = promoted(a, b, at_least=float)
+    return solver(a, b[..., None], **options)[..., 0] if b.rank < a.rank else solver(a, b, **options)
+
+
+def solve(a: Any, b: Any) -> Tensor:
+    return _solved(ops.linalg.solve, a, b)
+
+
+def solve_triangular(a: Any, b: Any, lower: bool = False) -> Tensor:
+    return _solved(ops.linalg.triangular_solve, a, b, lower=lower)
+
+
+def lstsq(a: Any, b: Any, rcond: float | None = None) -> Tensor:
+    return _solved(ops.linalg.lstsq, a, b, cutoff=_cutoff(floating(a), rcond))
+
+
+def matrix_power(x: Any, n: int) -> Tensor:
+    x = convert(x)
+    if n < 0:
+        return matrix_power(inv(x), -n)
+    if n == 0:
+        return ops.broadcast_to(eye(ops.dims_of(x)[-1], dtype=x.dtype), ops.shape(x))
+    half = matrix_power(x @ x, n // 2)
+    return half @ x if n % 2 else half

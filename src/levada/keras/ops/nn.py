@@ -1,0 +1,201 @@
+"""The operations of neural networks."""
+
+# ruff: noqa: F401
+
+import math
+from typing import Any
+
+from levada import keras, ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.activations import (
+    celu,
+    elu,
+    glu,
+    hard_shrink,
+    hard_sigmoid,
+    hard_silu,
+    hard_swish,
+    hard_tanh,
+    leaky_relu,
+    log_sigmoid,
+    relu6,
+    selu,
+    sigmoid,
+    silu,
+    soft_shrink,
+    softplus,
+    softsign,
+    sparse_plus,
+    sparse_sigmoid,
+    sparsemax,
+    squareplus,
+    swish,
+    tanh_shrink,
+    threshold,
+)
+from levada.keras.engine.settings import settings
+from levada.keras.layers._arguments import data_format_of, listed
+from levada.keras.ops._promotion import cast, floating, promoted
+from levada.nn import activations, attention, convolution, normalization
+from levada.ops import relu
+
+
+def gelu(x: Any, approximate: bool = True) -> Tensor:
+    return activations.gelu(floating(x), approximate)
+
+
+def softmax(x: Any, axis: Any = -1) -> Tensor:
+    x = floating(x)
+    return activations.softmax(x, list(range(x.rank)) if axis is None else axis)
+
+
+def log_softmax(x: Any, axis: Any = -1) -> Tensor:
+    x = floating(x)
+    return ops.log_softmax(x, axis) if isinstance(axis, int) else x - ops.logsumexp(x, axis, keepdims=True)
+
+
+def _on_images(function: Any, data_format: str | None, images: Any, *args: Any) -> Tensor:
+    return convolution.in_layout(data_format_of(data_format) == "channels_first", function, images, *args)
+
+
+def conv(
+    inputs: Any,
+    kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    return _on_images(convolution.conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate)
+
+
+def depthwise_conv(
+    inputs: Any,
+    kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    return _on_images(
+        convolution.depthwise_conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate
+    )
+
+
+def separable_conv(
+    inputs: Any,
+    depthwise_kernel: Any,
+    pointwise_kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    kernels = depthwise_kernel, pointwise_kernel
+    return _on_images(
+        convolution.separable_conv, data_format, inputs, *kernels, strides, padding.lower(), dilation_rate
+    )
+
+
+def conv_transpose(
+    inputs: Any,
+    kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    output_padding: Any = None,
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    extra = [output_padding] * convert(inputs).rank if isinstance(output_padding, int) else output_padding
+    movement = strides, padding.lower(), dilation_rate, extra
+    return _on_images(convolution.transposed_conv, data_format, inputs, kernel, *movement)
+
+
+def max_pool(
+    inputs: Any, pool_size: Any, strides: Any = None, padding: str = "valid", data_format: Any = None
+) -> Tensor:
+    return _on_images(ops.max_pool, data_format, inputs, pool_size, strides or pool_size, padding.lower())
+
+
+def average_pool(
+    inputs: Any, pool_size: Any, strides: Any = None, padding: str = "valid", data_format: Any = None
+) -> Tensor:
+    return _on_images(ops.average_pool, data_format, inputs, pool_size, strides or pool_size, padding.lower())
+
+
+def depth_to_space(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
+    return _on_images(ops.depth_to_space, data_format, x, block_size)
+
+
+def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
+    return _on_images(ops.space_to_depth, data_format, x, block_size)
+
+
+def one_hot(x: Any, num_classes: Any, axis: int = -1, dtype: Any = None) -> Tensor:
+    return cast(ops.one_hot(cast(x, "int64"), num_classes, axis=axis), dtype or settings.floatx)
+
+
+def multi_hot(inputs: Any, num_classes: Any = None, axis: int = -1, dtype: Any = None) -> Tensor:
+    return ops.reduce_max(one_hot(inputs, num_classes, axis, dtype), int(convert(inputs).rank > 1))
+
+
+def moments(x: Any, axes: Any, keepdims: bool = False, synchronized: bool = False) -> tuple[Tensor, Tensor]:
+    return ops.moments(floating(x), axes, keepdims)
+
+
+def normalize(x: Any, axis: Any = -1, order: int = 2, epsilon: float | None = None) -> Tensor:
+    x, epsilon = floating(x), settings.epsilon if epsilon is None else epsilon
+    if order == 2:
+        return normalization.l2_normalize(x, axis, epsilon**2)
+    return x / ops.maximum(ops.norm(x, order, axis, keepdims=True), epsilon)
+
+
+def batch_normalization(
+    x: Any, mean: Any, variance: Any, axis: int, offset: Any = None, scale: Any = None, epsilon: float = 1e-3
+) -> Tensor:
+    return normalization.frozen_batch_norm(x, axis, mean, variance, scale, offset, epsilon)
+
+
+def layer_normalization(x: Any, gamma: Any = None, beta: Any = None, axis: Any = -1, epsilon: Any = None) -> Tensor:
+    return normalization.layer_norm(x, listed(axis), gamma, beta, settings.epsilon if epsilon is None else epsilon)
+
+
+def rms_normalization(x: Any, scale: Any = None, axis: Any = -1, epsilon: Any = None) -> Tensor:
+    return normalization.rms_norm(x, listed(axis), scale, settings.epsilon if epsilon is None else epsilon)
+
+
+def dot_product_attention(
+    query: Any,
+    key: Any,
+    value: Any,
+    bias: Any = None,
+    mask: Any = None,
+    scale: float | None = None,
+    is_causal: bool = False,
+    flash_attention: Any = None,
+) -> Tensor:
+    """Of tensors that are (batch, length, heads, depth)."""
+    query, key, value = (ops.move_axis(x, 1, 2) for x in promoted(query, key, value))
+    scores = attention.dot_scores(query, key, 1 / math.sqrt(key.dims[-1]) if scale is None else scale)
+    mask = attention.all_of(mask, attention.causal_mask(*ops.dims_of(scores)[-2:]) if is_causal else None)
+    weights = attention.attention_weights(scores if bias is None else scores + bias, mask, spread_if_blind=True)
+    return ops.move_axis(weights @ value, 2, 1)
+
+
+def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> Tensor:
+    """Of each element."""
+    return keras.losses.binary_crossentropy(ops.expand_dims(target, -1), ops.expand_dims(output, -1), from_logits)
+
+
+def categorical_crossentropy(target: Any, output: Any, from_logits: bool = False, axis: int = -1) -> Tensor:
+    return keras.losses.categorical_crossentropy(target, output, from_logits, axis=axis)
+
+
+def sparse_categorical_crossentropy(target: Any, output: Any, from_logits: bool = False, axis: int = -1) -> Tensor:
+    return keras.losses.sparse_categorical_crossentropy(target, output, from_logits, axis=axis)
+
+
+def psnr(x1: Any, x2: Any, max_val: float) -> Tensor:
+    error = ops.reduce_mean(ops.square(ops.subtract(*promoted(x1, x2, at_least=float))))
+    return 10 / math.log(10) * ops.log(max_val**2 / error)
