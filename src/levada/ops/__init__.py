@@ -14,7 +14,6 @@ from levada.ops.arithmetic import (
     absolute,
     add_n,
     clip,
-    digamma,
     divide,
     divide_no_nan,
     floor_divide,
@@ -89,7 +88,6 @@ from levada.ops.normalization import normalize
 from levada.ops.norms import clip_by_norm, global_norm, norm
 from levada.ops.pooling import average_pool, max_pool, patches
 from levada.ops.products import einsum, matmul, tensordot
-from levada.ops.random import erfinv
 from levada.ops.rearranging import depth_to_space, meshgrid, repeat, reverse_sequence, roll, space_to_depth
 from levada.ops.reduction import (
     argmax,
@@ -123,5 +121,6 @@ from levada.ops.shaping import (
 from levada.ops.sizes import dims_of, integer, integers, shape
 from levada.ops.slicing import concat, pad, reverse, slice_axis, split, stack, unstack
 from levada.ops.sorting import argsort, boolean_mask, in_top_k, nonzero, sort, top_k
+from levada.ops.special import digamma, erfinv, polynomial
 
 operators.install()

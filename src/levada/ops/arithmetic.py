@@ -82,16 +82,3 @@ def divide_no_nan(x: Any, y: Any) -> Tensor:
 
 def add_n(terms: Iterable[Any]) -> Tensor:
     return functools.reduce(elementwise.add, convert_together(*terms))
-
-
-def digamma(x: Any) -> Tensor:
-    """By reflection to the right of 1/2, ten steps of the recurrence, and the asymptotic series."""
-    x = convert(x)
-    reflected = x < 0.5
-    z = where(reflected, 1 - x, x)
-    steps = add_n(1 / (z + step) for step in range(10))
-    z = z + 10
-    w = 1 / (z * z)
-    series = w * (1 / 12 - w * (1 / 120 - w * (1 / 252 - w * (1 / 240 - w * (1 / 132 - w * 691 / 32760)))))
-    reflection = math.pi / elementwise.tan(math.pi * where(reflected, x, 0.5))
-    return elementwise.log(z) - 0.5 / z - series - steps - where(reflected, reflection, 0)

@@ -15,7 +15,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.elementwise import NUMERIC, common_dtype
-from levada.ops.sizes import integers
+from levada.ops.sizes import some_integers
 from levada.ops.windows import Padding, Window, check_spatial, spatial_result
 
 
@@ -125,7 +125,7 @@ def conv_transpose(
 ) -> Tensor:
     """The adjoint of the `conv` by `w` that takes spatial sizes `extents` to those of `y`."""
     y, w = _operands("conv_transpose", y, w)
-    sizes = integers(extents) or (None,) * (y.rank - 2)
+    sizes = some_integers(extents, y.rank - 2)
     if None in sizes or None in y.dims[1:] or not w.type.is_static:
         result = y.type.with_shape((y.dims[0], *sizes, w.dims[-2] and w.dims[-2] * groups))
         return defer(conv_transpose, (y, w, extents, strides, padding, dilations, groups), result, extents)

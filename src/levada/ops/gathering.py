@@ -1,6 +1,8 @@
 """Reading and writing at positions that a tensor holds."""
 
+import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,7 +69,11 @@ class Scatter(Primitive):
         if self.kind == "sum":
             return Gather(0)(upstream, indices) if which else upstream
         if self.kind == "set":
-            return Gather(0)(upstream, indices) if which else self(upstream, indices, zeros_like(updates))
+            if which == 0:
+                return self(upstream, indices, zeros_like(updates))
+            turns = iota(indices.dims[0])  # Of the updates of one row, only the last shows.
+            is_last = equal(Gather(0)(self(zeros(target.dims[:1], turns.dtype), indices, turns), indices), turns)
+            return where(reshape(is_last, [*turns.dims, *[1] * (target.rank - 1)]), Gather(0)(upstream, indices), 0)
         if self.kind == "prod":
             if which == 0:
                 return self(upstream, indices, updates)
@@ -138,10 +144,16 @@ def _same_batch(op: str, x: Tensor, indices: Tensor, batch_dims: int) -> None:
         raise ShapeError(f"{op}: shapes {x.dims} and {indices.dims} must share {batch_dims} batch axes.")
 
 
-@needs_rank
-def gather(x: Any, indices: Any, axis: Any = None, batch_dims: int = 0) -> Tensor:
+def _picking(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """`needs_rank` gives a result the type of the first tensor, so values that are a list must become one first."""
+    ranked = needs_rank(function)
+    return functools.wraps(function)(lambda x, *args, **kwargs: ranked(convert(x), *args, **kwargs))
+
+
+@_picking
+def gather(x: Tensor, indices: Any, axis: Any = None, batch_dims: int = 0) -> Tensor:
     """The first `batch_dims` axes are shared by both tensors. `axis` defaults to the one after them."""
-    x, indices = convert(x), _indices("gather", indices)
+    indices = _indices("gather", indices)
     batch_dims += indices.rank if batch_dims < 0 else 0
     axis = normalize_axis("gather", batch_dims if axis is None else axis, x.dims)
     _same_batch("gather", x, indices, batch_dims)
@@ -170,10 +182,10 @@ def _nd_positions(op: str, x: Tensor, indices: Tensor, batch_dims: int) -> tuple
     return broadcast_to(_flat_positions(op, coordinates, x.dims[:covered]), indices.dims[:-1]), covered
 
 
-@needs_rank
-def gather_nd(x: Any, indices: Any, batch_dims: int = 0) -> Tensor:
+@_picking
+def gather_nd(x: Tensor, indices: Any, batch_dims: int = 0) -> Tensor:
     """The last axis of `indices` holds coordinates along the axes of `x` that follow the batch axes."""
-    x, indices = convert(x), _indices("gather_nd", indices)
+    indices = _indices("gather_nd", indices)
     _same_batch("gather_nd", x, indices, batch_dims)
     if not (x.type.is_static and indices.type.is_static):
         depth = indices.shape[-1]
@@ -191,9 +203,9 @@ def _along_axis(op: str, x: Tensor, indices: Tensor, axis: int) -> Tensor:
     return _flat_positions(op, coordinates, x.dims)
 
 
-@needs_rank
-def take_along_axis(x: Any, indices: Any, axis: int) -> Tensor:
-    x, indices = convert(x), _indices("take_along_axis", indices)
+@_picking
+def take_along_axis(x: Tensor, indices: Any, axis: int) -> Tensor:
+    indices = _indices("take_along_axis", indices)
     axis = normalize_axis("take_along_axis", axis, x.dims)
     if not (x.type.is_static and indices.type.is_static):
         shape = broadcast("take_along_axis", (*x.dims[:axis], 1, *x.dims[axis + 1 :]), indices.dims)

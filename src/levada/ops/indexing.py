@@ -14,7 +14,7 @@ from levada.ops.elementwise import cast, where
 from levada.ops.gathering import gather, scatter, wrap_negative
 from levada.ops.reduction import size
 from levada.ops.shaping import broadcast_to, reshape
-from levada.ops.sizes import dims_of, integer, integers, shape
+from levada.ops.sizes import dims_of, integer, shape, some_integers
 from levada.ops.slicing import WHOLE, Bounds, Slice, slice_axis
 from levada.ops.sorting import boolean_mask
 
@@ -102,7 +102,7 @@ def slice_from(x: Any, starts: Any, sizes: Any) -> Tensor:
     """A block of these sizes, where -1 is all that remains. Starts that only the running graph knows are gathered
     from, so that one compiled graph serves them all."""
     x = convert(x)
-    firsts, lengths = (integers(values) or (None,) * x.rank for values in (starts, sizes))
+    firsts, lengths = (some_integers(values, x.rank) for values in (starts, sizes))
     if not len(firsts) == len(lengths) == x.rank:
         raise ShapeError(f"slice: shape {x.dims} needs {x.rank} starts and sizes, but got {firsts} and {lengths}.")
     result = x

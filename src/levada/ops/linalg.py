@@ -10,7 +10,7 @@ import numpy as np
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.dispatch import apply_all
-from levada.core.errors import ShapeError
+from levada.core.errors import DTypeError, ShapeError
 from levada.core.shapes import Dims, TensorType, broadcast
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import add_n, divide_no_nan
@@ -32,7 +32,7 @@ def adjoint(a: Any) -> Tensor:
 def _sides(op: str, a: TensorType, square: bool) -> tuple[Dims, Any, Any]:
     """The batch's shape, the rows and the columns."""
     if common_dtype(op, INEXACT, a).size < 4:
-        common_dtype(op, "", a)
+        raise DTypeError(f"{op} is not defined for {a}.", remedy="Cast it to float32 first.")
     check_matrix(op, a)
     *batch, rows, columns = a.dims
     if square and len({rows, columns} - {None}) > 1:

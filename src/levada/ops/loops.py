@@ -183,12 +183,9 @@ def scan(step: Step, start: Any, sequences: Any, reverse: bool = False) -> tuple
     Outside a graph this is a Python loop, so `step` may hold any code.
     """
     starts, walked = tensors_of(start), tensors_of(sequences)
-    eager = context.trace is None and all(x.array is not None for x in starts + walked)
-    if (
-        not eager
-        or len({x.dims[:1] for x in walked} - {(), (0,)}) != 1
-        or not all(x.rank and len(x) for x in walked)
-    ):
+    is_eager = context.trace is None and all(x.array is not None for x in starts + walked)
+    lengths = {x.dims[:1] for x in walked} if is_eager else set()
+    if len(lengths) != 1 or lengths & {(), (0,)}:  # The op finds the shapes of no steps, and reports misfits.
         return traced_scan(step, start, sequences, reverse)
     carried, items = packed(start, starts), {}
     for i in range(len(walked[0]))[:: -1 if reverse else 1]:

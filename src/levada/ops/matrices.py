@@ -12,8 +12,9 @@ from levada.ops.creation import iota, zeros
 from levada.ops.elementwise import cast, equal, maximum, minimum, where
 from levada.ops.gathering import gather
 from levada.ops.rearranging import roll
-from levada.ops.shaping import expand_dims, flatten
+from levada.ops.shaping import ensure_shape, expand_dims, flatten
 from levada.ops.sizes import dims_of
+from levada.ops.slicing import pad
 
 
 def check_matrix(op: str, x: TensorType) -> None:
@@ -59,8 +60,9 @@ def set_diagonal(x: Any, values: Any, k: int = 0) -> Tensor:
     rows, columns = _sides("set_diagonal", x)
     if not (expected := diagonal(x, k).shape).is_compatible_with(values.shape):
         raise ShapeError(f"set_diagonal: diagonal {k} of shape {x.dims} has shape {expected}, not {values.dims}.")
-    for_row = minimum(maximum(iota(rows) - max(-k, 0), 0), dims_of(values)[-1] - 1)
-    return where(equal(_diagonals(rows, columns), k), expand_dims(gather(values, for_row, -1), -1), x)
+    before = minimum(max(-k, 0), rows)
+    for_rows = pad(values, [*[(0, 0)] * (values.rank - 1), (before, rows - before - dims_of(values)[-1])])
+    return ensure_shape(where(equal(_diagonals(rows, columns), k), expand_dims(for_rows, -1), x), x.dims)
 
 
 @needs_rank

@@ -10,7 +10,7 @@ from levada.core.conversion import convert_together
 from levada.core.deferred import defer_all
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import add_n, rsqrt
-from levada.ops.elementwise import cast
+from levada.ops.elementwise import FLOATING, cast, common_dtype
 from levada.ops.reduction import axes_of, moments, reduce_mean, reduce_sum, sum_to
 from levada.ops.shaping import broadcast_to, reshape
 
@@ -80,11 +80,11 @@ def normalize(x: Any, axes: Any, epsilon: float, scale: Any = 1, offset: Any = 0
     The statistics are over `axes`, and come without them. `scale` and `offset` broadcast against `x`.
     """
     x, scale, offset = convert_together(x, scale, offset)
-    if x.dtype.size < 4:
-        x, scale, offset, narrow = *(cast(part, dtypes.float32) for part in (x, scale, offset)), x.dtype
-        return [cast(result, narrow) for result in normalize(x, axes, epsilon, scale, offset)]
-    statistic = reduce_sum(x, axes).type if not x.type.is_static else None
-    if statistic is not None:
+    if common_dtype("normalize", FLOATING, x.type, scale.type, offset.type).size < 4:
+        wide, *parameters = (cast(part, dtypes.float32) for part in (x, scale, offset))
+        return [cast(result, x.dtype) for result in normalize(wide, axes, epsilon, *parameters)]
+    if not x.type.is_static:
+        statistic = reduce_sum(x, axes).type
         return defer_all(normalize, (x, axes, epsilon, scale, offset), [x.type, statistic, statistic])
     reduced = axes_of("normalize", x, axes) or ()
     result, mean, variance = Normalize(reduced, float(epsilon)).results(x, scale, offset)

@@ -31,8 +31,6 @@ class MatMul(Primitive):
 
     def infer(self, a: TensorType, b: TensorType) -> TensorType:
         dtype = common_dtype("matmul", NUMERIC, a, b)
-        if a.rank < 2 or b.rank < 2:
-            raise ShapeError(f"matmul: cannot multiply {a.shape} by {b.shape}; each needs at least two axes.")
         if None not in (inner := (a.dims[-1], b.dims[-2])) and inner[0] != inner[1]:
             raise ShapeError(
                 f"matmul: cannot multiply {a.shape} by {b.shape}.",
@@ -56,6 +54,8 @@ class MatMul(Primitive):
 @needs_rank
 def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False) -> Tensor:
     a, b = convert_together(a, b)
+    if a.rank < 2 or b.rank < 2:
+        raise ShapeError(f"matmul: cannot multiply {a.dims} by {b.dims}; each needs at least two axes.")
     return MatMul()(move_axis(a, -1, -2) if transpose_a else a, move_axis(b, -1, -2) if transpose_b else b)
 
 

@@ -25,13 +25,14 @@ from levada.core.variable import Stateful, Variable
 from levada.ops.arithmetic import clip
 from levada.ops.checks import NonEmpty
 from levada.ops.creation import iota
-from levada.ops.elementwise import cast, erf, exp, log, maximum, remainder, right_shift, sqrt, where
+from levada.ops.elementwise import cast, log, maximum, remainder, right_shift, where
 from levada.ops.host import host_call
 from levada.ops.reduction import argmax
 from levada.ops.shaping import expand_dims, reshape
 from levada.ops.sizes import are_known, integers
 from levada.ops.sizes import shape as shape_of
 from levada.ops.sorting import argsort
+from levada.ops.special import erfinv
 
 _STEP = 0x9E3779B97F4A7C15
 _KEY = TensorType(dtypes.uint64, ())
@@ -139,21 +140,6 @@ def _fraction(bits: Tensor, dtype: DType) -> Tensor:
     top = right_shift(bits, 64 - _digits(dtype))
     whole = cast(top, dtype) if dtype is dtypes.float64 else cast(cast(top, dtypes.int32), dtypes.float32)
     return whole * 2.0 ** -_digits(dtype)
-
-
-def erfinv(y: Any) -> Tensor:
-    """Winitzki's approximation, which is within 0.2%, refined by Halley's method."""
-    y = convert(y)
-    tiny = abs(y) < 0.01  # There the logarithm below has no digits left, and the function is nearly a line.
-    logarithm = log(where(tiny, 0.5, (1 - y) * (1 + y)))
-    centre = 2 / (math.pi * 0.147) + logarithm / 2
-    size = sqrt(sqrt(centre * centre - logarithm / 0.147) - centre)
-    guess = x = where(tiny, y * (math.sqrt(math.pi) / 2), where(y < 0, -size, size))
-    for _ in range(3 if y.dtype is dtypes.float64 else 1):
-        step = (erf(x) - y) * (math.sqrt(math.pi) / 2) * exp(x * x)
-        x = x - step / (1 + x * step)
-    # Near -1 and 1, erf has too few digits to improve on the guess.
-    return where(1 - abs(y) < 2.0 ** (12 - _digits(y.dtype)), guess, x)
 
 
 def _draw(kind: str, key: Tensor, shape: Any, dtype: Any) -> Tensor:

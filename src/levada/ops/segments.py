@@ -56,11 +56,11 @@ def bincount(values: Any, count: Any, weights: Any = None) -> Tensor:
 
 def _places_type(edges: TensorType, values: TensorType, right: TensorType) -> TensorType:
     common_dtype("searchsorted", ANY, edges, values)
-    if None not in (edges.shape, values.shape) and edges.rank != 1:  # noqa: SIM102
-        if not edges.rank or not compatible(edges.dims[:-1], values.dims[:-1]):
-            raise ShapeError(
-                f"searchsorted: shapes {edges.dims} and {values.dims} must differ only in the last axis."
-            )
+    rows = edges.shape and edges.shape[:-1]
+    if edges.shape == () or (rows and not compatible(rows, values.shape and values.shape[:-1])):
+        raise ShapeError(
+            f"searchsorted: shapes {edges.shape} and {values.shape} must differ only in the last axis."
+        )
     return TensorType(dtypes.int32, values.shape)
 
 

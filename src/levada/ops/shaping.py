@@ -1,7 +1,7 @@
 """Ops that give the same elements other positions."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import Dims, TensorType, normalize_axis
 from levada.core.tensor import Tensor
-from levada.ops.sizes import are_known, dims_of, integer, integers
+from levada.ops.sizes import are_known, dims_of, integer, integers, some_integers
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def broadcast_to(x: Any, shape: Any) -> Tensor:
 @needs_rank
 def tile(x: Any, multiples: Any) -> Tensor:
     x = convert(x)
-    counts: Sequence[Any] = integers(multiples) or (None,) * x.rank
+    counts = some_integers(multiples, x.rank)
     if len(counts) != x.rank:
         raise ShapeError(f"tile: {len(counts)} multiples were given for shape {x.dims}.")
     pairs = list(zip(counts, x.dims, strict=True))

@@ -1,7 +1,6 @@
 """Shapes as tensors, and integer arguments that may be tensors."""
 
 import math
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -52,10 +51,8 @@ def dims_of(x: Tensor) -> list[Any]:
 
 def integer(value: Any) -> int | None:
     """An int, or an integer tensor of one element, as an int; None if its value is not known yet."""
-    if not isinstance(value, Operand):
-        return operator.index(value)
     if (values := integers(value)) is not None and len(values) != 1:
-        raise ShapeError(f"Expected one integer, but got {value.type}.")
+        raise ShapeError(f"Expected one integer, but got {len(values)}.")
     return None if values is None else values[0]
 
 
@@ -75,6 +72,8 @@ def integers(values: Any) -> Dims | None:
         return tuple(None if math.isnan(value) else int(value) for value in _partly_known(tensor).ravel())
     if isinstance(values, int | np.integer):
         return (int(values),)
+    if isinstance(values, np.ndarray):
+        return integers(values.tolist())
     if isinstance(values, str | bytes) or not np.iterable(values):
         raise DTypeError(f"Expected integers, but got {values!r}.")
     result: list[int | None] = []
@@ -83,6 +82,12 @@ def integers(values: Any) -> Dims | None:
             return None
         result.extend(part)
     return tuple(result)
+
+
+def some_integers(values: Any, count: int) -> Dims:
+    """`integers`, taking their number to be `count` while it is unknown."""
+    known = integers(values)
+    return (None,) * count if known is None else known
 
 
 def are_known(values: Dims | None) -> bool:

@@ -218,4 +218,6 @@ def unstack(x: Any, axis: int = 0, count: int | None = None) -> list[Tensor]:
         count = x.dims[normalize_axis("unstack", axis, x.dims)]
     if count is None:
         raise ShapeError(f"unstack: the size of axis {axis} of shape {x.dims} must be known.")
+    if x.shape[axis] not in (count, None):
+        raise ShapeError(f"unstack: axis {axis} of shape {x.dims} does not have size {count}.")
     return [squeeze(part, axis) for part in split(x, [1] * count, axis)] if count else []

@@ -15,7 +15,7 @@ from levada.tf._conventions import op
 identity = op(lambda input: ops.identity(input))
 identity_n = op(lambda input: [ops.identity(x) for x in input])
 reshape = op(lambda tensor, shape: ops.reshape(tensor, shape))
-expand_dims = op(lambda input, axis: ops.expand_dims(input, axis[0] if isinstance(axis, list | tuple) else axis))
+expand_dims = op(lambda input, axis: ops.expand_dims(input, axis))
 squeeze = op(
     lambda input, axis=None: ops.squeeze(input, None if isinstance(axis, list | tuple) and not axis else axis)
 )

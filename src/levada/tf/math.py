@@ -98,10 +98,8 @@ def scalar_mul(scalar: Any, x: Any) -> Any:
 
 @op
 def polyval(coeffs: Sequence[Any], x: Any) -> Tensor:
-    total = ops.zeros_like(x)
-    for coefficient in coeffs:
-        total = total * x + coefficient
-    return total
+    x = convert(x)
+    return ops.polynomial([0, *coeffs] if coeffs else [0, 0], x)
 
 
 def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Any = None, dim: Any = None) -> Tensor:

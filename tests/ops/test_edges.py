@@ -1,0 +1,76 @@
+"""Kinks, ties and limits, where finite differences and random inputs say nothing."""
+
+import math
+import statistics
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.shapes import TensorType
+from levada.core.tape import gradients_through
+from levada.runtime import Function
+
+
+def slopes(op, x):
+    (y,) = gradients_through(lambda xs: [ops.reduce_sum(op(*xs))], [x], [True], [convert(1.0)])
+    return convert(y)
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "expected"),
+    [
+        (ops.relu, [-1.0, 0.0, 1.0], [0, 0, 1]),
+        (abs, [-1.0, 0.0, 1.0], [-1, 0, 1]),
+        (lambda x: ops.maximum(x, 0.0) + 2 * ops.minimum(0.0, x), [0.0], [1]),
+        (lambda x: ops.clip(x, 0, 1), [-1.0, 0.0, 1.0, 2.0], [0, 1, 1, 0]),
+        (ops.reduce_max, [3.0, 1.0, 3.0], [0.5, 0, 0.5]),
+        (lambda x: ops.max_pool(x[None, :, None], 2, 2), [1.0, 1.0, 0.0, 2.0], [1, 0, 0, 1]),
+        (lambda x: ops.sigmoid_cross_entropy(1.0, x), [-200.0, 0.0, 200.0], [-1, -0.5, 0]),
+        (ops.softplus, [-200.0, 0.0, 200.0], [0, 0.5, 1]),
+        (ops.logsumexp, [1000.0, 1000.0, -math.inf], [0.5, 0.5, 0]),
+        (lambda x: ops.sparse_softmax_cross_entropy(0, x), [0.0, 1000.0, -math.inf], [-1, 1, 0]),
+        (lambda x: ops.cumulative("prod", x), [2.0, 0.0, 3.0], [1, 8, 0]),
+        (lambda x: ops.clip_by_norm(x, 1.0), [0.0, 0.0], [1, 1]),
+        (ops.erfinv, [0.0], [math.sqrt(math.pi) / 2]),
+    ],
+)
+def test_the_gradient_at_a_kink(op, x, expected):
+    assert_allclose(slopes(op, convert(x)), expected, atol=1e-6)
+    assert_allclose(Function(lambda x: slopes(op, x))(convert(x)), expected, atol=1e-6)
+
+
+def test_a_cast_to_integers_saturates():
+    x = convert([math.nan, 1e30, -1e30, -1.9])
+    for cast in ops.cast, Function(ops.cast):
+        assert_array_equal(cast(x, "int32"), [0, 2**31 - 1, -(2**31), -1])
+
+
+@pytest.mark.parametrize(("dtype", "bits", "tolerance"), [(np.float32, 24, 1e-6), (np.float64, 53, 1e-14)])
+def test_erfinv_is_exact_out_to_the_last_float(dtype, bits, tolerance):
+    gaps = 2.0 ** -np.arange(1, bits + 1)
+    expected = [statistics.NormalDist().inv_cdf(gap / 2) / math.sqrt(2) for gap in gaps]
+    assert_allclose(ops.erfinv((gaps - 1).astype(dtype)), expected, rtol=tolerance)
+    assert_array_equal(ops.erfinv(np.array([-1, 1, 2, 0], dtype)), [-math.inf, math.inf, math.nan, 0])
+
+
+def test_a_range_of_floats_can_be_made_in_a_graph():
+    assert_allclose(Function(lambda: ops.arange(0.0, 1.0, 0.25))(), [0, 0.25, 0.5, 0.75])
+
+
+def test_gathering_from_a_list_by_indices_of_unknown_rank_keeps_the_list_s_type():
+    halved = Function(lambda k: ops.gather([1.0, 2.0], k) * 0.5, [TensorType(dtypes.int32, None)])
+    assert_array_equal(halved([1, 0]), [1, 0.5])
+
+
+def test_a_size_may_be_a_numpy_array_of_no_axes():
+    assert ops.zeros([np.array(2), np.int8(3)]).dims == (2, 3)
+
+
+def test_narrow_floats_are_summed_in_wider_ones():
+    x = convert(np.full((70000, 2), 0.5, np.float16))
+    assert_array_equal(ops.reduce_mean(x, 0), [0.5, 0.5])
+    assert ops.normalize(x, 0, 1e-3)[0].dtype is dtypes.float16
