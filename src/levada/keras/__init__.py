@@ -9,11 +9,10 @@ __version__ = "3.16.0"
 __getattr__ = _lazy_names(
     __name__,
     {
-        "engine.functional": "Functional",
         "engine.input_layer": "Input",
         "engine.input_spec": "InputSpec",
         "engine.layer": "Layer",
-        "engine.model": "Model",
+        "engine.model": "Functional Model",
         "engine.policy": "DTypePolicy",
         "engine.sequential": "Sequential",
         "engine.symbolic": "KerasTensor",

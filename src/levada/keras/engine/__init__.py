@@ -10,4 +10,5 @@ __getattr__ = lazy_names(
         "engine.input_layer": "Input InputLayer",
         "engine.model": "Model",
     },
+    aliases="base_layer topology training",
 )

@@ -70,6 +70,7 @@ def _marking_built(build: Callable[..., Any]) -> Callable[..., Any]:
         with eagerly():
             build(self, *args, **kwargs)
         vars(self).update(built=True, _build_shapes=_Signature.of(build).by_name(args, kwargs))
+        self._state_grew()
 
     return marked
 
@@ -111,10 +112,11 @@ class Layer(LayerState):
         self.autocast, self._dynamic = autocast, dynamic
         self._batch_input_shape = _declared_shape(**kwargs)
         self._declared_dtype = dtype and self.dtype
-        vars(self).update(_inbound_nodes=[], _initial_weights=weights)
+        vars(self).update({} if weights is None else {"_initial_weights": weights}, _inbound_nodes=[])
 
-    def build(self, input_shape: Any) -> None:
-        self.built = True
+    @_marking_built
+    def build(self, input_shape: Any = None) -> None:
+        """Make the weights. It runs once, before the first call."""
 
     def call(self, *args: Any, **kwargs: Any) -> Any:
         if type(self) is not Layer:
@@ -156,8 +158,11 @@ class Layer(LayerState):
         inputs = args[0] if args else None
         if self.input_spec is not None:
             check_inputs(self.input_spec, inputs, self._name)
-        if not self.built or self._initial_weights is not None:  # type: ignore[has-type]
-            self._build_for(signature, args, kwargs)
+        if not self.built:
+            self._build_for(signature.by_name(tuple(args), kwargs), inputs)
+        if "_initial_weights" in vars(self):
+            with eagerly():
+                self.set_weights(vars(self).pop("_initial_weights"))
         depth, outer_training = call_state.depth, call_state.training
         if not depth and self._any_call_losses:
             self._clear_losses()
@@ -181,28 +186,14 @@ class Layer(LayerState):
             call_state.depth, call_state.training = depth, outer_training
         return outputs
 
-    def _build_for(self, signature: _Signature, args: list[Any], kwargs: dict[str, Any]) -> None:
+    def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
         """A `build` with several parameters, such as `query_shape`, is given the shapes that it names."""
-        if not self.built:
-            wanted = _Signature.of(type(self).build).defaults
-            given = signature.by_name(tuple(args), kwargs)
-            named = {f"{name}_shape": shapes_of(x) for name, x in given.items() if f"{name}_shape" in wanted}
-            self._building = True
-            try:
-                self.build(**named) if len(wanted) > 1 and named else self.build(
-                    shapes_of(args[0] if args else None)
-                )
-            finally:
-                self._building = False
-            vars(self).update(
-                built=True, _build_shapes=self._build_shapes or {"input_shape": shapes_of(args[:1] and args[0])}
-            )
-        if (values := vars(self)["_initial_weights"]) is not None:
-            with eagerly():
-                self.set_weights(values)
-            self._initial_weights = None
-
-    _building = False
+        wanted = _Signature.of(type(self).build).defaults
+        named = {f"{name}_shape": shapes_of(x) for name, x in arguments.items() if f"{name}_shape" in wanted}
+        if len(wanted) > 1 and named:
+            self.build(**named)
+        else:
+            self.build(shapes_of(inputs))
 
     def _regularize_activity(self, outputs: Any) -> None:
         for output in nest.flatten(outputs):
@@ -210,12 +201,11 @@ class Layer(LayerState):
             self.add_loss(self.activity_regularizer(output) / samples)
 
     def _attach_masks(self, inputs: Any, outputs: Any, mask: Any) -> None:
-        """A mask that `call` itself left on a new tensor stands."""
-        results = nest.flatten(outputs)
-        if type(self).compute_mask is Layer.compute_mask and all(id(y) in symbolic.masks for y in results):
-            return
-        for y, computed in zip(results, nest.flatten(self.compute_mask(inputs, mask)), strict=False):
-            set_mask(y, computed)
+        """Unless the layer has a `compute_mask` of its own, a mask that `call` left on a result stands."""
+        is_default = type(self).compute_mask is Layer.compute_mask
+        for y, computed in zip(nest.flatten(outputs), nest.flatten(self.compute_mask(inputs, mask)), strict=False):
+            if not is_default or id(y) not in symbolic.masks:
+                set_mask(y, computed)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return mask if self.supports_masking else None

@@ -278,6 +278,16 @@ def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None, fa
         return instance
 
 
+CustomObjectScope, serialize_keras_object = custom_object_scope, serialize
+
+
+def deserialize_keras_object(
+    config: Any, custom_objects: Mapping[str, Any] | None = None, safe_mode: bool = True, module_objects: Any = None
+) -> Any:
+    """Code in a config is never run, whatever `safe_mode` says."""
+    return deserialize(config, {**(module_objects or {}), **(custom_objects or {})})
+
+
 class Family:
     """The `get`, `serialize` and `deserialize` of one module, such as `keras.initializers`."""
 

@@ -26,6 +26,9 @@ def is_symbolic(value: Any) -> bool:
     return isinstance(value, Tensor) and value.array is None and value.trace is None
 
 
+is_keras_tensor = is_symbolic
+
+
 class _Symbolic(type):
     def __instancecheck__(cls, value: Any) -> bool:
         return is_symbolic(value)
@@ -75,21 +78,41 @@ def map_shapes(function: Callable[[Shape], Any], shapes: Any) -> Any:
     return function(Shape(shapes))
 
 
-masks: dict[int, tuple[weakref.ref[Any], Any]] = {}
-"""By the id of a tensor, its mask; for a symbolic tensor, only the mask's type."""
+class _Attached(dict[int, tuple[Any, Any]]):
+    """Values that travel with tensors, by the tensor's id and for as long as it lives."""
+
+    def attach(self, x: Operand, value: Any) -> None:
+        key = id(x)
+        self[key] = weakref.ref(x, lambda _: self.pop(key, None)), value
+
+    def of(self, x: Any) -> Any:
+        return self.get(id(x), (None, None))[1]
+
+
+masks = _Attached()
+"""For a symbolic tensor it holds only the mask's type, since the mask would keep the tensor alive."""
+
+_logits = _Attached()
+logits_of = _logits.of
+
+
+def with_logits(probabilities: Tensor, logits: Any) -> Tensor:
+    """Remember what a softmax or a sigmoid was applied to, for a cross-entropy to use instead."""
+    if isinstance(logits, Tensor) and not is_symbolic(logits):
+        _logits.attach(probabilities, logits)
+    return probabilities
 
 
 def set_mask(x: Any, mask: Any) -> None:
-    key = id(x)
     if mask is None:
-        masks.pop(key, None)
+        masks.pop(id(x), None)
     elif isinstance(x, Operand):
-        masks[key] = weakref.ref(x, lambda _: masks.pop(key, None)), mask.type if is_symbolic(mask) else mask
+        masks.attach(x, mask.type if is_symbolic(mask) else mask)
 
 
 def mask_of(x: Any) -> Any:
     """The mask that travels with a tensor, or None."""
-    _, mask = masks.get(id(x), (None, None))
+    mask = masks.of(x)
     return floating(MaskOf(), [x], [mask])[0] if isinstance(mask, TensorType) else mask
 
 

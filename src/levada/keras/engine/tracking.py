@@ -26,8 +26,14 @@ class Tracker(Configurable):
         tracked = vars(self).setdefault("_tracked", {})
         if _may_hold_state(value) and name in vars(self) and name not in self._untracked:
             tracked[name] = value
+            self._state_grew()
         else:
             tracked.pop(name, None)
+
+    def _state_grew(self) -> None:
+        """A checkpoint that was restored before its variables existed waits for this."""
+        if (resume := vars(self).get("_resume_restore")) is not None:
+            resume()
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)

@@ -1,0 +1,67 @@
+"""The callbacks that write down, check or set something at each epoch or batch."""
+
+import csv
+import inspect
+import math
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada.keras.callbacks.base import Callback
+
+
+class CSVLogger(Callback):
+    """The file is closed between epochs, so that it is whole whenever training stops."""
+
+    def __init__(self, filename: Any, separator: str = ",", append: bool = False) -> None:
+        self.filename, self.sep, self.append = os.fspath(filename), separator, append
+        self.keys: list[str] = []
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        with open(self.filename, "a+" if self.append else "w+", newline="", encoding="utf-8") as file:
+            file.seek(0)
+            self.keys = next(csv.reader(file, delimiter=self.sep), [])[1:]
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        with open(self.filename, "a", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, delimiter=self.sep)
+            if not self.keys:
+                self.keys = sorted(logs)
+                if not any(name.startswith("val_") for name in logs):  # Validation may come in a later epoch.
+                    self.keys += [f"val_{name}" for name in self.keys]
+                writer.writerow(["epoch", *self.keys])
+            writer.writerow([epoch, *(np.asarray(logs.get(name, "NA")).tolist() for name in self.keys)])
+
+
+class TerminateOnNaN(Callback):
+    def __init__(self, raise_error: bool = False) -> None:
+        self.raise_error = raise_error
+
+    def on_batch_end(self, batch: int, logs: Any = None) -> None:
+        if not math.isfinite(loss := (logs or {}).get("loss", 0.0)):
+            if self.raise_error:
+                raise RuntimeError(f"The loss is {loss} at batch {batch}.")
+            print(f"Batch {batch}: Invalid loss, terminating training")
+            self.model.stop_training = True
+
+
+class LearningRateScheduler(Callback):
+    """`schedule` takes the epoch, and may take the present rate too."""
+
+    def __init__(self, schedule: Callable[..., Any], verbose: int = 0) -> None:
+        self.schedule, self.verbose = schedule, verbose
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        arguments = [epoch, float(self.model.optimizer.learning_rate)]
+        try:
+            inspect.signature(self.schedule).bind(*arguments)
+        except TypeError:
+            arguments.pop()
+        self.model.optimizer.learning_rate = rate = float(self.schedule(*arguments))
+        if self.verbose:
+            print(f"\nEpoch {epoch + 1}: LearningRateScheduler setting learning rate to {rate}.")
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        logs["learning_rate"] = float(self.model.optimizer.learning_rate)

@@ -1,0 +1,181 @@
+"""`compile`, and the steps that a subclass may override."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tape import Tape
+from levada.core.tensor import Tensor
+from levada.keras import optimizers
+from levada.keras.engine.batches import unpack_x_y_sample_weight
+from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, results_of
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.serialization import deserialize_value, serialize
+from levada.keras.engine.steps import Step
+from levada.keras.engine.tracking import unique
+from levada.keras.metrics import Metric
+
+
+class Compilable(Layer):
+    """The part of a model that knows what one step of training, testing or predicting is."""
+
+    _untracked: tuple[str, ...] = (
+        "_compile_arguments",
+        "_compiled_trainable",
+        "compiled_metrics",
+        "_steps",
+        "loss",
+    )
+
+    compiled = False
+    optimizer: Any = None
+    loss: Any = None
+    compiled_loss: CompiledLoss
+    compiled_metrics: CompiledMetrics
+    _run_eagerly = False
+    _compiled_trainable: Mapping[Layer, bool] = {}
+
+    def compile(
+        self,
+        optimizer: Any = "rmsprop",
+        loss: Any = None,
+        metrics: Any = None,
+        loss_weights: Any = None,
+        weighted_metrics: Any = None,
+        run_eagerly: bool | None = None,
+        steps_per_execution: Any = 1,
+        jit_compile: Any = "auto",
+        auto_scale_loss: bool = True,
+        *,
+        sample_weight_mode: str | None = None,
+        experimental_run_tf_function: Any = None,
+    ) -> None:
+        """The layers that are trainable now are the ones that this model will train.
+
+        The arguments after `run_eagerly` change no result: a step is always compiled, sample weights may always
+        have a time axis, and nothing is computed in half precision unasked.
+        """
+        names = getattr(self, "output_names", ())
+        self.optimizer, self.loss = optimizers.get(optimizer), loss
+        self.compiled_loss = CompiledLoss(loss, loss_weights, names)
+        self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names)
+        self._compile_arguments = {
+            "loss": loss,
+            "loss_weights": loss_weights,
+            "metrics": metrics,
+            "weighted_metrics": weighted_metrics,
+        }
+        self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
+        self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
+
+    @property
+    def run_eagerly(self) -> bool:
+        return self._run_eagerly or any(layer._dynamic for layer in self._flatten_layers())
+
+    @run_eagerly.setter
+    def run_eagerly(self, value: bool) -> None:
+        self._run_eagerly = value
+        self._forget_steps()
+
+    def get_compile_config(self) -> dict[str, Any] | None:
+        if not self.compiled:
+            return None
+        return serialize({"optimizer": self.optimizer, **self._compile_arguments, "run_eagerly": self._run_eagerly})
+
+    def compile_from_config(self, config: Mapping[str, Any]) -> None:
+        """A model whose `compile` takes other arguments stays as it is."""
+        if type(self).compile is Compilable.compile:
+            self.compile(**deserialize_value(dict(config)))
+            if self.built and self.optimizer is not None:
+                self.optimizer.build(self.trainable_variables)
+
+    @property
+    def metrics(self) -> list[Metric]:
+        own = self._layer_metrics()
+        if not self.compiled:
+            return own
+        compiled = [self.compiled_metrics] if self.compiled_metrics.is_used else []
+        tracker = [] if any(metric.name == "loss" for metric in own) else [self.compiled_loss.tracker]
+        return unique([*tracker, *self.compiled_loss.metrics, *compiled, *own])
+
+    @property
+    def metrics_names(self) -> list[str]:
+        groups = (x.metrics if isinstance(x, CompiledMetrics) else [x] for x in self.metrics)
+        return [metric.name for group in groups for metric in group]
+
+    def reset_metrics(self) -> None:
+        for metric in self.metrics:
+            metric.reset_state()
+
+    def get_metrics_result(self) -> dict[str, Any]:
+        return results_of(self.metrics)
+
+    def compute_loss(
+        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
+    ) -> Tensor:
+        return self.compiled_loss(y, y_pred, sample_weight, self.losses)
+
+    def compute_metrics(self, x: Any, y: Any, y_pred: Any, sample_weight: Any = None) -> dict[str, Any]:
+        self.compiled_metrics.update_state(y, y_pred, sample_weight)
+        return self.get_metrics_result()
+
+    def _forward(self, data: Any, training: bool) -> tuple[Tensor, Callable[[], dict[str, Any]]]:
+        """The loss of a batch, and a function that updates the metrics and gives the logs."""
+        x, y, sample_weight = unpack_x_y_sample_weight(data)
+        y_pred = self(x, training=training)
+        mode = {"training": training} if "training" in inspect.signature(self.compute_loss).parameters else {}
+        loss = convert(self.compute_loss(x, y, y_pred, sample_weight, **mode))
+
+        def report() -> dict[str, Any]:
+            self.compiled_loss.tracker.update_state(loss, batch_size_of(x))
+            return self.compute_metrics(x, y, y_pred, sample_weight)
+
+        return loss, report
+
+    def train_step(self, data: Any) -> dict[str, Any]:
+        with Tape() as tape:
+            loss, report = self._forward(data, training=True)
+        weights = self.trainable_weights
+        self.optimizer.apply(
+            tape.gradients([(loss, self.optimizer.scale_loss(ops.ones_like(loss)))], weights), weights
+        )
+        return report()
+
+    def test_step(self, data: Any) -> dict[str, Any]:
+        return self._forward(data, training=False)[1]()
+
+    def predict_step(self, data: Any) -> Any:
+        return self(unpack_x_y_sample_weight(data)[0], training=False)
+
+    @contextmanager
+    def _as_compiled(self) -> Iterator[None]:
+        changed = {layer: was for layer, was in self._compiled_trainable.items() if layer.trainable != was}
+        for layer, was in changed.items():
+            layer._set_own_trainable(was)
+        try:
+            yield
+        finally:
+            for layer, was in changed.items():
+                layer._set_own_trainable(not was)
+            self.compiled_loss.tracker.withdraw()
+
+    def _step(self, name: str) -> Step:
+        """The compiled form of train_step, test_step or predict_step."""
+        steps = vars(self).setdefault("_steps", {})
+        if name not in steps:
+            if name != "predict_step" and not self.compiled:
+                raise ValueError("You must call `compile()` before training or evaluating the model.")
+            method = getattr(self, name)
+            steps[name] = Step(
+                method if name == "predict_step" else self._as_compiled()(method), name, self.run_eagerly
+            )
+        return steps[name]
+
+    def _forget_steps(self) -> None:
+        vars(self).pop("_steps", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_steps"}

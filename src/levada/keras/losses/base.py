@@ -1,0 +1,125 @@
+"""The loss object: values for each sample, weighted, masked and reduced."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import nest
+from levada.core.conversion import convert
+from levada.core.tensor import Operand, Tensor
+from levada.keras.engine.policy import as_policy
+from levada.keras.engine.serialization import Configurable, deserialize
+from levada.keras.engine.settings import auto_name, settings
+from levada.keras.engine.symbolic import mask_of
+
+
+class Reduction:
+    AUTO, NONE, SUM, SUM_OVER_BATCH_SIZE = "auto", "none", "sum", "sum_over_batch_size"
+
+
+_MEANS = (Reduction.SUM_OVER_BATCH_SIZE, "mean")
+
+
+def same_rank(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
+    """Where one has an extra last axis of size 1, drop it; but beside a vector, make that a column."""
+    if first.type.shape is None or second.type.shape is None:
+        return first, second
+    if first.rank == second.rank + 1 and first.dims[-1] == 1:
+        return (first, ops.expand_dims(second, -1)) if second.rank == 1 else (ops.squeeze(first, -1), second)
+    if second.rank == first.rank + 1 and second.dims[-1] == 1:
+        return same_rank(second, first)[::-1]
+    return first, second
+
+
+def as_floats(values: Any, dtype: Any) -> Any:
+    """A tensor, an array or lists of numbers as one tensor; any other nest as a nest of them."""
+    if not any(isinstance(leaf, Operand | np.ndarray) for leaf in nest.flatten(values)) and not isinstance(
+        values, dict
+    ):
+        return None if values is None else ops.cast(np.asarray(values), dtype)
+    return nest.map_structure(lambda leaf: leaf if leaf is None else ops.cast(leaf, dtype), values)
+
+
+def combined_weights(dtype: Any, *factors: Any) -> Tensor | None:
+    """The product of those masks and sample weights that are not None."""
+    product = None
+    for factor in (ops.cast(convert(x), dtype) for x in factors if x is not None):
+        product = factor if product is None else ops.multiply(*aligned(product, factor))
+    return product
+
+
+def aligned(values: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """The two at one rank, such that the first axes of one weigh the first axes of the other."""
+    values, weights = same_rank(values, weights)
+    while 0 < weights.rank < values.rank:
+        weights = ops.expand_dims(weights, -1)
+    return (values, weights) if not 0 < values.rank < weights.rank else aligned(weights, values)[::-1]
+
+
+def count_of(values: Tensor) -> Tensor:
+    return ops.cast(ops.reduce_prod(ops.shape(values)), values.dtype)
+
+
+class Loss(Configurable):
+    """A subclass defines `call(y_true, y_pred)`, which gives a value for each sample."""
+
+    def __init__(
+        self, name: str | None = None, reduction: str | None = "sum_over_batch_size", dtype: Any = None
+    ) -> None:
+        if reduction not in (None, "auto", "none", "sum", "mean_with_sample_weight", *_MEANS):
+            raise ValueError(
+                f"`reduction` must be 'sum_over_batch_size', 'sum', 'none' or the like, not {reduction!r}."
+            )
+        self.name = name or auto_name(type(self).__name__)
+        self.reduction = _MEANS[0] if reduction == "auto" else reduction
+        self.dtype = as_policy(dtype or settings.floatx).compute_dtype
+
+    def call(self, y_true: Any, y_pred: Any) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no `call` method.")
+
+    def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> Tensor:
+        result = self.call(as_floats(y_true, self.dtype), as_floats(y_pred, self.dtype))
+        mask = combined_weights(self.dtype, mask_of(y_pred), mask_of(result))
+        values = ops.cast(result, self.dtype)
+        if (weights := combined_weights(self.dtype, sample_weight, mask)) is not None:
+            values, weights = aligned(values, weights)
+            values = values * weights
+        if self.reduction in (None, "none"):
+            return values
+        total = ops.reduce_sum(values)
+        if self.reduction == "sum":
+            return total
+        if self.reduction == "mean_with_sample_weight" and weights is not None:
+            return ops.divide_no_nan(total, ops.reduce_sum(weights))
+        if mask is None:
+            return total / ops.maximum(count_of(values), 1)
+        return ops.divide_no_nan(total, count_of(values) * ops.reduce_mean(mask))
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config() | {"name": self.name, "reduction": self.reduction}
+        return {key: value for key, value in config.items() if key != "dtype" or value != settings.floatx}
+
+
+def apply_formula(fn: Callable[..., Any], y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
+    if isinstance(y_true, Tensor) and isinstance(y_pred, Tensor):
+        y_true, y_pred = same_rank(y_true, y_pred)
+    return fn(y_true, y_pred, **options)
+
+
+class LossFunctionWrapper(Loss):
+    def __init__(
+        self,
+        fn: Any,
+        reduction: str | None = "sum_over_batch_size",
+        name: str | None = None,
+        dtype: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        self.fn = deserialize(fn, family="losses") if isinstance(fn, str | dict) else fn
+        super().__init__(name or getattr(self.fn, "__name__", None), reduction, dtype)
+        self._fn_kwargs = kwargs
+
+    def call(self, y_true: Any, y_pred: Any) -> Any:
+        return apply_formula(self.fn, y_true, y_pred, self._fn_kwargs)

@@ -1,0 +1,64 @@
+"""The metrics that are functions of a batch, and not also losses."""
+
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.keras.engine.settings import settings
+from levada.keras.losses import functions as losses
+from levada.keras.losses.base import same_rank
+
+
+def _score(is_right: Tensor) -> Tensor:
+    return ops.cast(is_right, settings.floatx)
+
+
+def _labels(y_true: Any, y_pred: Tensor) -> Tensor:
+    labels = ops.cast(y_true, dtypes.int32)
+    return ops.squeeze(labels, -1) if labels.rank == y_pred.rank and labels.dims[-1] == 1 else labels
+
+
+def accuracy(y_true: Any, y_pred: Any) -> Tensor:
+    y_pred = convert(y_pred)
+    return _score(ops.equal(*same_rank(ops.cast(y_true, y_pred.dtype), y_pred)))
+
+
+def binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
+    return ops.reduce_mean(accuracy(y_true, _score(_score(convert(y_pred)) > threshold)), -1)
+
+
+def sparse_categorical_accuracy(y_true: Any, y_pred: Any) -> Tensor:
+    y_pred = convert(y_pred)
+    return _score(ops.equal(_labels(y_true, y_pred), ops.argmax(y_pred, -1, dtypes.int32)))
+
+
+def categorical_accuracy(y_true: Any, y_pred: Any) -> Tensor:
+    return sparse_categorical_accuracy(ops.argmax(y_true, -1, dtypes.int32), y_pred)
+
+
+def sparse_top_k_categorical_accuracy(y_true: Any, y_pred: Any, k: int = 5) -> Tensor:
+    """Classes that tie for place `k` are all in the top `k`."""
+    y_pred = convert(y_pred)
+    is_label = ops.one_hot(_labels(y_true, y_pred), ops.dims_of(y_pred)[-1], True, False)
+    own = ops.reduce_sum(ops.where(is_label, y_pred, 0), -1, keepdims=True)
+    is_high = (ops.reduce_sum(_score(y_pred > own), -1) < k) & ops.is_finite(ops.squeeze(own, -1))
+    return _score(is_high) * ops.reduce_sum(_score(is_label), -1)
+
+
+def top_k_categorical_accuracy(y_true: Any, y_pred: Any, k: int = 5) -> Tensor:
+    return sparse_top_k_categorical_accuracy(ops.argmax(y_true, -1, dtypes.int32), y_pred, k)
+
+
+def cosine_similarity(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
+    return -losses.cosine_similarity(y_true, y_pred, axis)
+
+
+cosine_proximity = cosine_similarity
+
+__all__ = [
+    name
+    for name, value in dict(globals()).items()
+    if getattr(value, "__module__", "") == __name__ and name[0] != "_"
+]

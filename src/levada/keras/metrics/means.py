@@ -1,0 +1,159 @@
+"""The metrics that are means over samples, and those of regression that follow from such sums."""
+
+from collections.abc import Callable
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.losses import functions as losses
+from levada.keras.losses.base import aligned, combined_weights, same_rank
+from levada.keras.losses.classes import bound_arguments, options_of
+from levada.keras.metrics import functions
+from levada.keras.metrics.base import MeanMetricWrapper, Metric
+
+
+class _Standard(MeanMetricWrapper):
+    """It takes a name and a dtype, and then its function's options; but `k` comes first."""
+
+    _formula: Callable[..., Any]
+    _default_name: str
+
+    def __init_subclass__(cls, formula: Callable[..., Any] | None = None, name: str = "", **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if formula is not None:
+            cls._formula, cls._default_name = staticmethod(formula), name or formula.__name__
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        shared, options = {"name": self._default_name, "dtype": None}, options_of(self._formula)
+        defaults = options | shared if "k" in options else shared | options
+        super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
+        vars(self).update(self._fn_kwargs)
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        return (
+            super()._constructor_arguments() if type(self).__init__ is not _Standard.__init__ else self._fn_kwargs
+        )
+
+
+def _sparse_crossentropy(
+    y_true: Any, y_pred: Any, from_logits: bool = False, ignore_class: int | None = None, axis: int = -1
+) -> Tensor:
+    return losses.sparse_categorical_crossentropy(y_true, y_pred, from_logits, ignore_class, axis)
+
+
+def _binary_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False, label_smoothing: float = 0) -> Tensor:
+    return losses.binary_crossentropy(y_true, y_pred, from_logits, label_smoothing)
+
+
+class Accuracy(_Standard, formula=functions.accuracy): ...
+
+
+class BinaryAccuracy(_Standard, formula=functions.binary_accuracy): ...
+
+
+class CategoricalAccuracy(_Standard, formula=functions.categorical_accuracy): ...
+
+
+class SparseCategoricalAccuracy(_Standard, formula=functions.sparse_categorical_accuracy): ...
+
+
+class TopKCategoricalAccuracy(_Standard, formula=functions.top_k_categorical_accuracy): ...
+
+
+class SparseTopKCategoricalAccuracy(_Standard, formula=functions.sparse_top_k_categorical_accuracy): ...
+
+
+class CosineSimilarity(_Standard, formula=functions.cosine_similarity): ...
+
+
+class MeanSquaredError(_Standard, formula=losses.mean_squared_error): ...
+
+
+class MeanAbsoluteError(_Standard, formula=losses.mean_absolute_error): ...
+
+
+class MeanAbsolutePercentageError(_Standard, formula=losses.mean_absolute_percentage_error): ...
+
+
+class MeanSquaredLogarithmicError(_Standard, formula=losses.mean_squared_logarithmic_error): ...
+
+
+class LogCoshError(_Standard, formula=losses.log_cosh, name="logcosh"): ...
+
+
+class Hinge(_Standard, formula=losses.hinge): ...
+
+
+class SquaredHinge(_Standard, formula=losses.squared_hinge): ...
+
+
+class CategoricalHinge(_Standard, formula=losses.categorical_hinge): ...
+
+
+class KLDivergence(_Standard, formula=losses.kl_divergence): ...
+
+
+class Poisson(_Standard, formula=losses.poisson): ...
+
+
+class BinaryCrossentropy(_Standard, formula=_binary_crossentropy, name="binary_crossentropy"): ...
+
+
+class CategoricalCrossentropy(_Standard, formula=losses.categorical_crossentropy): ...
+
+
+class SparseCategoricalCrossentropy(
+    _Standard, formula=_sparse_crossentropy, name="sparse_categorical_crossentropy"
+): ...
+
+
+class RootMeanSquaredError(_Standard, formula=losses.mean_squared_error, name="root_mean_squared_error"):
+    def result(self) -> Tensor:
+        return ops.sqrt(super().result())
+
+
+class R2Score(Metric):
+    def __init__(
+        self,
+        class_aggregation: str | None = "uniform_average",
+        num_regressors: int = 0,
+        name: str = "r2_score",
+        dtype: Any = None,
+    ) -> None:
+        if class_aggregation not in (None, "uniform_average", "variance_weighted_average"):
+            raise ValueError(f"{class_aggregation!r} is not a `class_aggregation`.")
+        super().__init__(name, dtype)
+        self.class_aggregation, self.num_regressors = class_aggregation, num_regressors
+        self.num_samples = self.add_weight(name="num_samples")
+        self._sums: list[Any] = []
+
+    def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
+        y_true, y_pred = same_rank(ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype))
+        _, weights = aligned(y_true, combined_weights(self.dtype, 1, sample_weight))
+        terms = {
+            "squared_sum": y_true**2,
+            "sum": y_true,
+            "residual": (y_true - y_pred) ** 2,
+            "count": ops.ones_like(y_true),
+        }
+        self._sums = self._sums or [self.add_weight(shape=y_pred.dims[1:], name=name) for name in terms]
+        for total, term in zip(self._sums, terms.values(), strict=True):
+            total.assign_add(ops.reduce_sum(term * weights, 0))
+        self.num_samples.assign_add(ops.cast(ops.reduce_prod(ops.shape(y_true)), self.dtype))
+
+    def result(self) -> Tensor:
+        if not self._sums:
+            return ops.zeros((), self.dtype)
+        squares, total, residual, count = self._sums
+        variance = squares - total * total / count
+        scores = 1 - residual / variance
+        scores = ops.where(ops.is_inf(scores), 0, scores)
+        if self.class_aggregation == "uniform_average":
+            scores = ops.reduce_mean(scores)
+        elif self.class_aggregation is not None:
+            scores = ops.reduce_sum(variance * scores) / ops.reduce_sum(variance)
+        freedom = self.num_samples - self.num_regressors - 1
+        return ops.where(freedom > 0, 1 - (1 - scores) * (self.num_samples - 1) / freedom, scores)
+
+
+__all__ = ["R2Score", *(cls.__name__ for cls in _Standard.__subclasses__())]

@@ -1,0 +1,7 @@
+"""Policies for element types."""
+
+from levada.keras.engine.policy import DTypePolicy, global_policy, set_global_policy
+
+Policy, dtype_policy, set_dtype_policy = DTypePolicy, global_policy, set_global_policy
+
+__all__ = ["DTypePolicy", "Policy", "dtype_policy", "global_policy", "set_dtype_policy", "set_global_policy"]

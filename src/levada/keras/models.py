@@ -1,0 +1,72 @@
+"""Models, and making one from another or from a description."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from levada.core import nest
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import replay
+from levada.keras.engine.input_layer import Input, InputLayer
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.lazy import lazy_names
+from levada.keras.engine.model import Functional, Model
+from levada.keras.engine.network import layer_of
+from levada.keras.engine.sequential import Sequential
+from levada.keras.engine.serialization import custom_object_scope, deserialize, is_builtin
+from levada.keras.engine.symbolic import LayerCall
+
+__all__ = ["Functional", "Input", "Model", "Sequential", "clone_model", "model_from_config", "model_from_json"]
+
+
+def model_from_config(config: Any, custom_objects: Any = None) -> Any:
+    return deserialize(config, custom_objects, "layers")
+
+
+def model_from_json(json_string: str | bytes, custom_objects: Any = None) -> Any:
+    return model_from_config(json.loads(json_string), custom_objects)
+
+
+def _from_own_config(layer: Layer) -> Any:
+    """The classes and functions that the config names are at hand in the layer, so none need be registered."""
+    if isinstance(layer, Sequential) or (isinstance(layer, Model) and layer._is_described_by_graph()):
+        return clone_model(layer)
+    parts = [x for part in layer._flatten_layers() for x in (part, *vars(part).values())]
+    named = [x if hasattr(x, "__name__") else type(x) for x in parts if callable(x)]
+    with custom_object_scope({x.__name__: x for x in named if not is_builtin(x)}):
+        return layer.from_config(layer.get_config())
+
+
+def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer], Any] | None = None) -> Any:
+    """A model of the same architecture with new weights. `clone_function` makes the twin of each layer."""
+    clone = clone_function or _from_own_config
+    network = model._graph_network
+    if not isinstance(model, Sequential) and not model._is_described_by_graph():
+        if input_tensors is not None or clone_function is not None:
+            raise ValueError("`input_tensors` and `clone_function` need a Sequential or a functional model.")
+        return clone(model)
+    if input_tensors is None and network is not None:
+        input_tensors = [InputLayer.from_config(layer.get_config()).output for layer in network.input_layers]
+    inputs = [] if input_tensors is None else nest.flatten(input_tensors)
+    if isinstance(model, Sequential):
+        copy = Sequential([*map(layer_of, inputs), *map(clone, model.layers)], name=model.name)
+        copy._is_declared = model._is_declared
+        return copy
+    twins = {layer: clone(layer) for layer in network.layers if not isinstance(layer, InputLayer)}
+
+    def with_twin(node: Node) -> Node:
+        if not isinstance(call := node.primitive, LayerCall):
+            return node
+        return Node(LayerCall(twins[call.layer], call.args, call.kwargs), node.inputs, node.outputs, node.location)
+
+    ends = (*network.outputs, *(value for value, _ in model._graph_extras))
+    results = replay(Graph(tuple(network.inputs), tuple(map(with_twin, network.nodes)), ends), inputs)
+    copy = type(model)(
+        nest.pack_like(network.input_nest, inputs), nest.pack_like(network.output_nest, results), model.name
+    )
+    for value, (_, name) in zip(results[len(network.outputs) :], model._graph_extras, strict=True):
+        copy._add_extra(value, name)
+    return copy
+
+
+__getattr__ = lazy_names(__name__, {"saving": "load_model save_model"})

@@ -1,0 +1,124 @@
+"""Learning rates that depend on the optimizer's step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.engine.serialization import Configurable, Family
+from levada.keras.engine.settings import settings
+from levada.nn import schedules
+
+
+class LearningRateSchedule(Configurable):
+    """A subclass defines `__call__(step)`."""
+
+    def __call__(self, step: Any) -> Tensor:
+        return self._at(ops.cast(step, settings.floatx))
+
+    def _at(self, step: Tensor) -> Tensor:
+        raise NotImplementedError(f"{type(self).__name__} has no `__call__` method.")
+
+
+class _Formula(LearningRateSchedule):
+    """A dataclass, whose fields are its config."""
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # type: ignore[attr-defined]
+
+    def __post_init__(self) -> None:
+        for name in ("decay_steps", "first_decay_steps"):
+            if getattr(self, name, 1) <= 0:
+                raise ValueError(f"`{name}` must be positive, not {getattr(self, name)}.")
+
+
+@dataclass(eq=False)
+class ExponentialDecay(_Formula):
+    initial_learning_rate: Any
+    decay_steps: Any
+    decay_rate: Any
+    staircase: bool = False
+    name: str | None = "ExponentialDecay"
+
+    def _at(self, step: Tensor) -> Tensor:
+        return schedules.exponential(
+            step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase
+        )
+
+
+@dataclass(eq=False)
+class InverseTimeDecay(_Formula):
+    initial_learning_rate: Any
+    decay_steps: Any
+    decay_rate: Any
+    staircase: bool = False
+    name: str | None = "InverseTimeDecay"
+
+    def _at(self, step: Tensor) -> Tensor:
+        return schedules.inverse_time(
+            step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase
+        )
+
+
+@dataclass(eq=False)
+class PiecewiseConstantDecay(_Formula):
+    boundaries: Sequence[Any]
+    values: Sequence[Any]
+    name: str | None = "PiecewiseConstant"
+
+    def __post_init__(self) -> None:
+        if len(self.values) != len(self.boundaries) + 1:
+            raise ValueError(f"{len(self.boundaries)} boundaries need one value more, not {len(self.values)}.")
+
+    def _at(self, step: Tensor) -> Tensor:
+        return schedules.piecewise(step, self.boundaries, self.values)
+
+
+@dataclass(eq=False)
+class PolynomialDecay(_Formula):
+    initial_learning_rate: Any
+    decay_steps: Any
+    end_learning_rate: Any = 0.0001
+    power: Any = 1.0
+    cycle: bool = False
+    name: str | None = "PolynomialDecay"
+
+    def _at(self, step: Tensor) -> Tensor:
+        start, end = self.initial_learning_rate, self.end_learning_rate
+        return schedules.polynomial(step, start, self.decay_steps, end, self.power, self.cycle)
+
+
+@dataclass(eq=False)
+class CosineDecay(_Formula):
+    initial_learning_rate: Any
+    decay_steps: Any
+    alpha: Any = 0.0
+    name: str | None = "CosineDecay"
+    warmup_target: Any = None
+    warmup_steps: Any = 0
+
+    def _at(self, step: Tensor) -> Tensor:
+        start, peak, warmup = self.initial_learning_rate, self.warmup_target, self.warmup_steps
+        if peak is None:
+            return schedules.cosine(step / self.decay_steps, start, self.alpha)
+        falling = schedules.cosine((step - warmup) / self.decay_steps, peak, self.alpha)
+        return ops.where(step < warmup, start + (peak - start) * ops.divide_no_nan(step, warmup), falling)
+
+
+@dataclass(eq=False)
+class CosineDecayRestarts(_Formula):
+    initial_learning_rate: Any
+    first_decay_steps: Any
+    t_mul: float = 2.0
+    m_mul: Any = 1.0
+    alpha: Any = 0.0
+    name: str | None = "SGDRDecay"
+
+    def _at(self, step: Tensor) -> Tensor:
+        start, length = self.initial_learning_rate, self.first_decay_steps
+        return schedules.cosine_restarts(step, start, length, self.t_mul, self.m_mul, self.alpha)
+
+
+_family = Family("optimizers.schedules")
+serialize, deserialize = _family.serialize, _family.deserialize

@@ -1,0 +1,223 @@
+"""Update rules: pure functions from a weight, its gradient and its state to the next weight and state.
+
+A gradient may be `ops.Rows`. The result is always what its dense form would give.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from levada import ops
+from levada.core.tensor import Operand, Tensor
+
+Update = tuple[Tensor, Sequence[Tensor]]
+
+
+class Rule:
+    """A rule's state is a sequence of tensors, which are of the weight's shape and start at 0 unless it says so."""
+
+    def __call__(self, weight: Tensor, gradient: Operand, state: Sequence[Tensor], rate: Any, step: Any) -> Update:
+        """`step` counts from 1."""
+        rate, step, gradient = (ops.cast(x, weight.dtype) for x in (rate, step, gradient))
+        return self._dense(weight, gradient, rate, step, *state)
+
+    def _dense(self, *args: Any, **kwargs: Any) -> Update:
+        raise NotImplementedError
+
+
+def moving_average(average: Tensor, value: Tensor, keep: Any) -> Tensor:
+    return average + (value - average) * (1 - keep)
+
+
+def _raised(base: Any, step: Tensor) -> Tensor:
+    return ops.power(ops.cast(base, step.dtype), step)
+
+
+def _norm(*parts: Any) -> Tensor:
+    return ops.sqrt(ops.add_n(ops.reduce_sum(ops.square(part)) for part in parts))
+
+
+def clip_by_global_norm(gradients: Sequence[Any], limit: Any) -> list[Tensor]:
+    """Scale the gradients alike, so that their joint norm is at most `limit`."""
+    scale = limit / ops.maximum(_norm(*gradients), limit)
+    return [gradient * scale for gradient in gradients]
+
+
+@dataclass(frozen=True)
+class Descent(Rule):
+    """No state."""
+
+    def __call__(self, weight: Tensor, gradient: Operand, state: Sequence[Tensor], rate: Any, step: Any) -> Update:
+        rate = ops.cast(rate, weight.dtype)
+        if isinstance(gradient, ops.Rows):
+            return ops.scatter(weight, gradient.indices, -rate * gradient.values, "sum"), ()
+        return weight - rate * ops.cast(gradient, weight.dtype), ()
+
+
+@dataclass(frozen=True)
+class Momentum(Rule):
+    """The state is a velocity, which has the rate in it."""
+
+    momentum: Any
+    nesterov: bool = False
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, velocity: Tensor) -> Update:
+        velocity = velocity * self.momentum - gradient * rate
+        return weight + (velocity * self.momentum - gradient * rate if self.nesterov else velocity), [velocity]
+
+
+@dataclass(frozen=True)
+class _Moments(Rule):
+    """The state starts with the moving averages of the gradient and of its square."""
+
+    beta_1: Any
+    beta_2: Any
+    epsilon: Any
+
+    def _moved(self, gradient: Tensor, mean: Tensor, square: Tensor) -> tuple[Tensor, Tensor]:
+        return moving_average(mean, gradient, self.beta_1), moving_average(square, gradient**2, self.beta_2)
+
+    def _deviation(self, square: Tensor, step: Tensor) -> Tensor:
+        return ops.sqrt(square / (1 - _raised(self.beta_2, step))) + self.epsilon
+
+
+class Adam(_Moments):
+    """Epsilon is added before the bias correction. A third state, the largest square so far, makes it AMSGrad."""
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        mean, square = self._moved(gradient, *state[:2])
+        peak = [ops.maximum(earlier, square) for earlier in state[2:]]
+        rate = rate * ops.sqrt(1 - _raised(self.beta_2, step)) / (1 - _raised(self.beta_1, step))
+        return weight - mean * rate / (ops.sqrt(peak[0] if peak else square) + self.epsilon), [mean, square, *peak]
+
+
+class Adamax(_Moments):
+    """The second state is a decaying maximum of the gradient's size."""
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        mean = moving_average(state[0], gradient, self.beta_1)
+        peak = ops.maximum(state[1] * self.beta_2, abs(gradient))
+        return weight - rate / (1 - _raised(self.beta_1, step)) * mean / (peak + self.epsilon), [mean, peak]
+
+
+@dataclass(frozen=True)
+class Nadam(_Moments):
+    """`product` is that of `momentum_at` over all steps, this one included."""
+
+    product: Any
+
+    def momentum_at(self, step: Tensor) -> Tensor:
+        return self.beta_1 * (1 - 0.5 * _raised(0.96, step))
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        mean, square = self._moved(gradient, *state)
+        now, following = self.momentum_at(step), self.momentum_at(step + 1)
+        product = ops.cast(self.product, weight.dtype)
+        ahead = following / (1 - product * following) * mean + (1 - now) / (1 - product) * gradient
+        return weight - rate * ahead / self._deviation(square, step), [mean, square]
+
+
+class Lamb(_Moments):
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        mean, square = self._moved(gradient, *state)
+        direction = mean / (1 - _raised(self.beta_1, step)) / self._deviation(square, step)
+        size, length = _norm(weight), _norm(direction)
+        trust = ops.where((size > 0) & (length > 0), size / length, 1)
+        return weight - trust * rate * direction, [mean, square]
+
+
+@dataclass(frozen=True)
+class Lion(Rule):
+    """The state is the gradient's moving average."""
+
+    beta_1: Any
+    beta_2: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, mean: Tensor) -> Update:
+        direction = ops.sign(moving_average(mean, gradient, self.beta_1))
+        return weight - rate * direction, [moving_average(mean, gradient, self.beta_2)]
+
+
+@dataclass(frozen=True)
+class RMSprop(Rule):
+    """The state is the mean square, then a velocity if there is momentum, then the mean if `centered`."""
+
+    rho: Any
+    epsilon: Any
+    momentum: Any = None
+    centered: bool = False
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        square = moving_average(state[0], gradient**2, self.rho)
+        mean = [moving_average(state[-1], gradient, self.rho)] if self.centered else []
+        change = rate * gradient / ops.sqrt((square - mean[0] ** 2 if mean else square) + self.epsilon)
+        if self.momentum is None:
+            return weight - change, [square, *mean]
+        velocity = state[1] * self.momentum + change
+        return weight - velocity, [square, velocity, *mean]
+
+
+@dataclass(frozen=True)
+class Adagrad(Rule):
+    """The state is the sum of squares, which may start above 0."""
+
+    epsilon: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, total: Tensor) -> Update:
+        total = total + gradient**2
+        return weight - rate * gradient / ops.sqrt(total + self.epsilon), [total]
+
+
+@dataclass(frozen=True)
+class Adadelta(Rule):
+    """The state is the mean square of the gradient, and that of the change."""
+
+    rho: Any
+    epsilon: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        square = moving_average(state[0], gradient**2, self.rho)
+        change = ops.sqrt(state[1] + self.epsilon) * gradient / ops.sqrt(square + self.epsilon)
+        return weight - rate * change, [square, moving_average(state[1], change**2, self.rho)]
+
+
+@dataclass(frozen=True)
+class Ftrl(Rule):
+    """The state is the sum of squares, which may start above 0, and the linear term."""
+
+    power: Any
+    l1: Any
+    l2: Any
+    shrinkage: Any
+    beta: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        total = state[0] + gradient**2
+        before, after = state[0] ** -self.power, total**-self.power
+        linear = state[1] + gradient + 2 * self.shrinkage * weight - (after - before) / rate * weight
+        quadratic = (after + self.beta) / rate + 2 * self.l2
+        return (ops.clip(linear, -self.l1, self.l1) - linear) / quadratic, [total, linear]
+
+
+@dataclass(frozen=True)
+class Adafactor(Rule):
+    """The state is the mean square by row, by column and by element. Below rank 2, only the last is used."""
+
+    decay: Any
+    epsilon_1: Any
+    epsilon_2: Any
+    clip_threshold: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        (rows, columns, square), keep = state, 1 - step**self.decay
+        latest = gradient**2 + self.epsilon_1
+        if weight.rank < 2:
+            square = moving_average(square, latest, keep)
+        else:
+            rows = moving_average(rows, ops.reduce_mean(latest, -1), keep)
+            columns = moving_average(columns, ops.reduce_mean(latest, -2), keep)
+            square = ops.expand_dims(rows / ops.reduce_mean(rows, -1, True), -1) * ops.expand_dims(columns, -2)
+        direction = gradient / ops.sqrt(square)
+        size, length = (ops.sqrt(ops.reduce_mean(x * x)) for x in (weight, direction))
+        scale = ops.maximum(size, self.epsilon_2) * ops.minimum(rate, ops.rsqrt(step))
+        return weight - scale / ops.maximum(length / self.clip_threshold, 1) * direction, [rows, columns, square]
