@@ -24,6 +24,9 @@ Program = Callable[[Sequence["Tensor"]], Sequence["Tensor"]]
 class Device:
     """Computes with the NumPy references. Other devices override what they do faster."""
 
+    remembers_lines = False
+    """Whether tapes note the user's line of each eager op, for errors in the backward pass. It costs time."""
+
     def __init__(self) -> None:
         self.dispatch_cache: dict[Any, Any] = {}
 

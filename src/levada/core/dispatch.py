@@ -82,7 +82,10 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
         node = add_node(primitive, inputs, rule.results)
         outputs = node.outputs
     for tape in context.tapes:
-        tape.record(node or Node(primitive, tuple(inputs), outputs, context.location))
+        if node is None:
+            location = context.location or (user_location() if context.device.remembers_lines else None)
+            node = Node(primitive, tuple(inputs), outputs, location)
+        tape.record(node)
     return outputs
 
 

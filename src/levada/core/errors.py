@@ -7,6 +7,7 @@ from types import FrameType
 from typing import NamedTuple
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_BETWEEN = {"contextlib", "functools", "numpy"}  # Levada calls itself through these.
 
 
 class Location(NamedTuple):
@@ -25,7 +26,7 @@ def user_location() -> Location | None:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         file = frame.f_code.co_filename
-        if not file.startswith(_PACKAGE) and frame.f_globals.get("__name__") != "contextlib":
+        if not file.startswith(_PACKAGE) and frame.f_globals.get("__name__", "").partition(".")[0] not in _BETWEEN:
             return Location(file, frame.f_lineno)
         frame = frame.f_back
     return None

@@ -18,17 +18,21 @@ def trace(function: Callable[..., Iterable[Tensor]], types: Iterable[TensorType]
         return built.graph(function(*[built.input(type) for type in types]))
 
 
-def replay(graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
-    """Apply the graph's nodes to `inputs`, as if the code that built it ran again."""
+def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list[Tensor]:
+    """Apply the graph's nodes to `inputs`, as if the code that built it ran again.
+
+    They keep their own lines if `located`, and are charged to the current one otherwise.
+    """
     values = dict(zip(graph.inputs, inputs, strict=True))
     last_uses = _last_uses(graph)
     with using(location=context.location):
         for node in graph.nodes:
-            context.location = node.location
+            if located:
+                context.location = node.location
             try:
                 results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
             except LevadaError as error:
-                error.location = node.location or error.location
+                error.location = context.location or error.location
                 raise
             values.update(zip(node.outputs, results, strict=True))
             for tensor in last_uses.get(node, ()):

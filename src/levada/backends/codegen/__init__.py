@@ -1,0 +1,1 @@
+"""Kernel descriptions as LLVM IR, for any vector width."""

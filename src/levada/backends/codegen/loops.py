@@ -1,0 +1,251 @@
+"""A fused loop nest as a function."""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from levada.backends.codegen import elements
+from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.compiler.indexes import Axis, Computed, Index
+from levada.compiler.machine import Machine
+from levada.compiler.nests import Apply, Constant, Load, Nest, Position, Store, Within, axes_of, dependence
+from levada.core import dtypes
+from levada.ops.reduction import identity_of
+
+Totals = list[Value]
+"""The running result of each store that reduces."""
+
+
+class _Scope:
+    """What is known at one point inside the loops."""
+
+    def __init__(self) -> None:
+        self.counters: dict[int, Value] = {}
+        """For the vector's axis, that of its first lane."""
+        self.values: dict[int, Value] = {}
+        self.mask: Value | None = None
+        """Which lanes lie inside the vector's axis, unless all do."""
+
+    def entering(self, axis: int, counter: Value, mask: Value | None = None) -> "_Scope":
+        inner = _Scope()
+        inner.counters, inner.values, inner.mask = (
+            {**self.counters, axis: counter},
+            dict(self.values),
+            mask or self.mask,
+        )
+        return inner
+
+
+class _Writer:
+    def __init__(self, code: Code, nest: Nest, machine: Machine, table: Value, begin: Value, end: Value) -> None:
+        self.code, self.nest, self.machine = code, nest, machine
+        self.ranges: list[tuple[Value | int, Value | int]] = [(begin, end), *((0, n) for n in nest.extents[1:])]
+        self.varying = dependence(nest.values)
+        accesses = [access for access in (*nest.values, *nest.stores) if isinstance(access, Load | Store)]
+        self.buffers = {n: table.offset(n).load(POINTER) for n in sorted({access.buffer for access in accesses})}
+        self.reductions = [store for store in nest.stores if store.reduces]
+        self.order = list(range(len(nest.extents)))
+        self.kept = len(self.order) - nest.summed
+        if (
+            nest.vector
+            and nest.vector < self.kept
+            and nest.extents[nest.vector] <= nest.width
+            and nest.across is None
+        ):
+            self.order.insert(0, self.order.pop(nest.vector))  # One step: what varies only with it is hoisted.
+
+    def run(self, level: int, scope: _Scope, totals: Totals, reducing: bool = False) -> Totals:
+        """Write the loops from `level` inwards. Each value is computed as far out as it can be."""
+        for number, axes in enumerate(self.varying):
+            if number not in scope.values and axes <= scope.counters.keys():
+                scope.values[number] = self._value(number, scope)
+        if level == self.kept and self.reductions and not reducing:
+            self._reduce(level, scope)
+            return []
+        if level == len(self.order):
+            return self._innermost(scope, totals)
+        axis = self.order[level]
+        if axis == self.nest.across:
+            self._transposing(scope, [other for other in self.order[level + 1 :] if other != self.nest.vector])
+            return []
+
+        def body(counter: Value, mask: Value | None, totals: Totals) -> Totals:
+            return self.run(level + 1, scope.entering(axis, counter, mask), totals, reducing)
+
+        return self._along(axis, self.nest.width if axis == self.nest.vector else 1, body, totals)
+
+    def _along(
+        self, axis: int, width: int, body: Callable[[Value, Value | None, Totals], Totals], totals: Totals
+    ) -> Totals:
+        """Whole vectors, and then a masked one."""
+        code, (start, stop) = self.code, self.ranges[axis]
+        if width > 1 and isinstance(start, Value) and isinstance(stop, Value):
+            whole = start if self.machine.has_masks else stop - ((stop - start) & (width - 1))
+            if whole is not start:
+                with code.when(start < whole), code.loop(start, whole, width) as loop:
+                    body(loop.index, None, [])
+            with code.when(whole < stop), code.loop(whole, stop, width) as loop:
+                left = (stop - loop.index).intrinsic("smin", width).convert("trunc", dtypes.int32)
+                body(loop.index, code.vector(range(width), dtypes.int32) < left, [])
+            return []
+        tail = stop % width if isinstance(stop, int) else 0
+        if tail != stop:
+            with code.loop(start, stop - tail, width, totals) as loop:
+                loop.carried = body(loop.index, None, loop.carried)
+            totals = loop.carried
+        if tail:
+            mask = code.vector([lane < tail for lane in range(width)], dtypes.bool_)
+            totals = body(code.constant(stop - tail), mask, totals)
+        return totals
+
+    def _reduce(self, level: int, scope: _Scope) -> None:
+        starts = []
+        for store in self.reductions:
+            dtype = getattr(self.nest.values[store.value], "dtype", dtypes.int64)
+            starts.append(self.code.constant(identity_of(str(store.combine), dtype), dtype).spread(self.nest.width))
+        for store, total in zip(self.reductions, self.run(level, scope, starts, reducing=True), strict=True):
+            if self.nest.vector in scope.counters:
+                self._address(store, total, scope).store(total, scope.mask)
+            else:
+                self._address(store, total, scope).store(elements.combine_lanes(str(store.combine), total))
+
+    def _innermost(self, scope: _Scope, totals: Totals) -> Totals:
+        following, earlier = [], iter(totals)
+        for store in self.nest.stores:
+            value = scope.values[store.value].spread(self.nest.width)
+            if store.reduces:
+                total = next(earlier)
+                combined = elements.combine(str(store.combine), total, value)
+                is_partial = scope.mask is not None and (self.nest.vector or 0) >= self.kept
+                following.append(scope.mask.select(combined, total) if scope.mask and is_partial else combined)
+                continue
+            address = self._address(store, value, scope)
+            if store.combine:
+                value = elements.combine(store.combine, address.load(value.dtype, value.lanes, scope.mask), value)
+            address.store(value, scope.mask)
+        return following
+
+    def _transposing(self, scope: _Scope, between: Sequence[int]) -> None:
+        """The rest of the nest, in square blocks of the vector's axis and the one that some loads run along."""
+        nest, code = self.nest, self.code
+        across, vector, width = nest.across or 0, nest.vector or 0, nest.width
+        if between:
+            with code.loop(*self.ranges[between[0]]) as loop:
+                self._transposing(scope.entering(between[0], loop.index), between[1:])
+            return
+        (start, stop), loads = self.ranges[across], dict(enumerate(nest.values))
+        turned = {n: load for n, load in loads.items() if isinstance(load, Load) and self._runs_across(load)}
+        with code.loop(start, stop, width) as outer:
+            count = (code.constant(stop) - outer.index).intrinsic("smin", width)
+            is_even = isinstance(stop, int) and stop % width == 0
+            present = None if is_even else code.vector(range(width), dtypes.int64) < count
+
+            def block(first: Value, mask: Value | None, _: Totals) -> Totals:
+                corner = scope.entering(across, outer.index)
+                staged = {n: self._stage(load, corner, first, present) for n, load in turned.items()}
+                with code.loop(0, count) as row:
+                    inner = scope.entering(across, outer.index + row.index).entering(vector, first, mask)
+                    for n, load in turned.items():
+                        inner.values[n] = staged[n].offset(row.index * width, load.dtype).load(load.dtype, width)
+                    return self.run(len(self.order), inner, [])
+
+            self._along(vector, width, block, [])
+
+    def _runs_across(self, load: Load) -> bool:
+        steps = {atom.number: factor for atom, factor in load.at.terms if isinstance(atom, Axis)}
+        tests = [self.nest.values[guard] for guard in load.guards]
+        is_simple = load.at.is_affine and all(isinstance(test, Within) and test.at.is_affine for test in tests)
+        is_guarded = any(self.nest.across in self.varying[guard] for guard in load.guards)
+        is_across = steps.get(self.nest.across or 0) == 1 and steps.get(self.nest.vector or 0, 0) not in (0, 1)
+        return is_simple and is_across and not is_guarded
+
+    def _stage(self, load: Load, corner: _Scope, first: Value, present: Value | None) -> Value:
+        """Load a block by its rows, and leave it on the stack by its columns."""
+        vector, width = self.nest.vector or 0, self.nest.width
+        extent, rows = self.nest.extents[vector], []
+        for lane in range(width):
+            counter = first + lane if extent % width == 0 else (first + lane).intrinsic("smin", extent - 1)
+            scope, at = corner.entering(vector, counter), load.at
+            position = self._first(at, scope)
+            for test in (self.nest.values[guard] for guard in load.guards):
+                assert isinstance(test, Within)
+                inside = self._first(test.at, scope).convert("", dtypes.uint64) < test.limit
+                position = inside.select(position, self._first(load.spare, scope))
+            rows.append(self.buffers[load.buffer].offset(position, load.dtype).load(load.dtype, width, present))
+        half = width // 2
+        for _ in range(width.bit_length() - 1):
+            pairs = zip(rows[:half], rows[half:], strict=True)
+            picks = [[side + lane // 2 + lane % 2 * width for lane in range(width)] for side in (0, half)]
+            rows = [upper.shuffle(lower, pick) for upper, lower in pairs for pick in picks]
+        stack = self.code.stack(width * width * load.dtype.size)
+        for number, row in enumerate(rows):
+            stack.offset(number * width, load.dtype).store(row)
+        return stack
+
+    def _value(self, number: int, scope: _Scope) -> Value:
+        match self.nest.values[number]:
+            case Constant(dtype, bits):
+                return self.code.constant(np.frombuffer(bits, dtype.numpy)[0], dtype)
+            case Position(at):
+                return self._lanes(at, scope)
+            case Within(at, limit):
+                return self._lanes(at, scope).convert("", dtypes.uint64) < limit
+            case Apply(op, dtype, arguments):
+                return elements.apply(op, dtype, [scope.values[argument] for argument in arguments])
+            case Load() as load:
+                return self._load(load, scope)
+
+    def _load(self, load: Load, scope: _Scope) -> Value:
+        step, mask = self._step(load.at), scope.mask
+        position = self._first(load.at, scope) if step in (0, 1) else self._lanes(load.at, scope)
+        guards = [scope.values[guard] for guard in load.guards]
+        if guards:
+            inside = functools.reduce(operator.and_, guards)
+            if inside.lanes == 1:
+                position = inside.select(position, self._first(load.spare, scope))
+            else:
+                mask = inside if mask is None else mask & inside
+                if step == 0:  # One element for all lanes, which exists if any lane wants it.
+                    position = elements.combine_lanes("max", mask).select(position, self._first(load.spare, scope))
+        address = self.buffers[load.buffer].offset(position, load.dtype)
+        return address.load(load.dtype) if step == 0 else address.load(load.dtype, self.nest.width, mask)
+
+    def _address(self, store: Store, value: Value, scope: _Scope) -> Value:
+        is_scattered = self._step(store.at) not in (0, 1)
+        position = self._lanes(store.at, scope) if is_scattered else self._first(store.at, scope)
+        return self.buffers[store.buffer].offset(position, value.dtype)
+
+    def _step(self, index: Index) -> int | None:
+        """From one lane to the next, if that is constant."""
+        others = Index(0, tuple(term for term in index.terms if not isinstance(term[0], Axis)))
+        if self.nest.vector in axes_of(others, self.varying):
+            return None
+        return next((f for axis, f in index.terms if isinstance(axis, Axis) and axis.number == self.nest.vector), 0)
+
+    def _first(self, index: Index, scope: _Scope) -> Value:
+        """The index without what the vector's axis adds in later lanes: a scalar, if its step is constant."""
+        total = self.code.constant(index.constant)
+        for atom, factor in index.terms:
+            if isinstance(atom, Axis):
+                term = scope.counters[atom.number]
+            elif isinstance(atom, Computed):
+                term = scope.values[atom.value]
+            else:
+                dividend = self._lanes(atom.dividend, scope)
+                term = (dividend < 0).select(dividend - (atom.divisor - 1), dividend) / atom.divisor
+            total = total + (term if factor == 1 else term * factor)
+        return total
+
+    def _lanes(self, index: Index, scope: _Scope) -> Value:
+        """The index in every lane; a scalar if they are all alike."""
+        step = self._step(Index(0, tuple(term for term in index.terms if isinstance(term[0], Axis))))
+        first = self._first(index, scope)
+        return first + self.code.vector([step * n for n in range(self.nest.width)], dtypes.int64) if step else first
+
+
+def write_nest(code: Code, name: str, nest: Nest, machine: Machine) -> None:
+    """The function takes a table of buffers, and the range of axis 0, which is not empty."""
+    with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
+        _Writer(code, nest, machine, table, begin, end).run(0, _Scope(), [])

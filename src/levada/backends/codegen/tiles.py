@@ -1,0 +1,129 @@
+"""A tiled product as a function. This one register tile serves matmul, convolution and their gradients."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.compiler.contractions import Contraction, Walk
+from levada.core import dtypes
+
+UNROLLED_PRODUCTS = 64
+"""A short innermost loop is written out while it holds no more multiply-adds than this."""
+
+
+class _Place(NamedTuple):
+    """An address in each operand and in the result."""
+
+    left: Value
+    right: Value
+    result: Value
+
+
+class _Writer:
+    def __init__(self, code: Code, product: Contraction, begin: Value, end: Value) -> None:
+        self.code, self.product, self.dtype = code, product, product.dtype
+        self.ranges: list[tuple[Value | int, Value | int]] = [
+            (begin, end),
+            *((0, w.extent) for w in product.free[1:]),
+        ]
+
+    def _moved(self, place: _Place, strides: Sequence[int], steps: Value) -> _Place:
+        return _Place(
+            *(at.offset(steps * n, self.dtype) if n else at for at, n in zip(place, strides, strict=True))
+        )
+
+    @contextmanager
+    def _over(self, axes: Sequence[int], place: _Place) -> Iterator[_Place]:
+        with ExitStack() as loops:
+            for axis in axes:
+                counter = loops.enter_context(self.code.loop(*self.ranges[axis])).index
+                place = self._moved(place, self.product.free[axis][1:], counter)
+            yield place
+
+    def run(self, place: _Place) -> None:
+        """For each right operand, pass and panel, all of the rows: they share the panel while it is in cache."""
+        product, code = self.product, self.code
+        depth, (panels, rest) = product.depth[0], divmod(product.columns, product.width)
+        batch = [axis for axis, walk in enumerate(product.free) if walk.right]
+        with self._over(batch, place) as place, code.loop(0, depth.extent, product.block) as passes:
+            place, steps = self._moved(place, depth[1:], passes.index), code.constant(depth.extent) - passes.index
+            steps_now = steps.intrinsic("smin", product.block) if depth.extent % product.block else product.block
+            resumes = passes.index > 0 if product.block < depth.extent else None
+            strides = (0, product.panel, product.width)
+            if panels:
+                with code.loop(0, panels) as loop:
+                    self._panel(self._moved(place, strides, loop.index), product.width, steps_now, resumes)
+            if rest:
+                self._panel(self._moved(place, strides, code.constant(panels)), rest, steps_now, resumes)
+
+    def _panel(self, place: _Place, columns: int, steps: Value | int, resumes: Value | None) -> None:
+        product, code = self.product, self.code
+        outer = [axis for axis, walk in enumerate(product.free) if not walk.right and axis != product.tiled]
+        walk, (start, stop) = product.free[product.tiled], self.ranges[product.tiled]
+        with self._over(outer, place) as place, code.loop(start, stop, product.height) as loop:
+            place = self._moved(place, walk[1:], loop.index)
+            rows = [code.constant(row) for row in range(product.height)]
+            if not isinstance(stop, int) or stop % product.height:  # Rows past the end repeat the last one.
+                last = code.constant(stop) - loop.index - 1
+                rows[1:] = [last.intrinsic("smin", row) for row in rows[1:]]
+            self._tile([self._moved(place, walk[1:], row) for row in rows], columns, steps, resumes)
+
+    def _tile(self, rows: Sequence[_Place], columns: int, steps: Value | int, resumes: Value | None) -> None:
+        code, lanes, dtype = self.code, self.product.lanes, self.dtype
+        masks = {
+            first: None
+            if first + lanes <= columns
+            else code.vector([first + n < columns for n in range(lanes)], dtypes.bool_)
+            for first in range(0, columns, lanes)
+        }
+        zero = code.constant(0, dtype).spread(lanes)
+        walks = [(steps, self.product.depth[0]), *((walk.extent, walk) for walk in self.product.depth[1:])]
+        totals = self._sum(
+            walks, [row.left for row in rows], rows[0].right, masks, [zero] * (len(rows) * len(masks))
+        )
+        targets = [(row.result.offset(first, dtype), mask) for row in rows for first, mask in masks.items()]
+        if resumes is not None:  # Every load comes before any store, since rows may repeat.
+            earlier = [resumes.select(address.load(dtype, lanes, mask), zero) for address, mask in targets]
+            totals = [total + part for total, part in zip(totals, earlier, strict=True)]
+        for (address, mask), total in zip(targets, totals, strict=True):
+            address.store(total, mask)
+
+    def _sum(
+        self,
+        walks: Sequence[tuple[Value | int, Walk]],
+        lefts: Sequence[Value],
+        right: Value,
+        masks: dict[int, Value | None],
+        totals: list[Value],
+    ) -> list[Value]:
+        dtype, lanes = self.dtype, self.product.lanes
+        if not walks:
+            vectors = [right.offset(first, dtype).load(dtype, lanes, mask) for first, mask in masks.items()]
+            following, earlier = [], iter(totals)
+            for left in lefts:
+                factor = left.load(dtype).spread(lanes)
+                following += [factor.intrinsic("fmuladd", vector, next(earlier)) for vector in vectors]
+            return following
+        (steps, walk), *inner = walks
+
+        def step(counter: Value, totals: list[Value]) -> list[Value]:
+            distance = counter * walk.left
+            moved = [left.offset(distance, dtype) for left in lefts]
+            return self._sum(inner, moved, right.offset(counter * walk.right, dtype), masks, totals)
+
+        if not inner and isinstance(steps, int) and steps * len(totals) <= UNROLLED_PRODUCTS:
+            for counter in range(steps):
+                totals = step(self.code.constant(counter), totals)
+            return totals
+        with self.code.loop(0, steps, carried=totals) as loop:
+            loop.carried = step(loop.index, loop.carried)
+        return loop.carried
+
+
+def write_contraction(code: Code, name: str, product: Contraction) -> None:
+    """The function takes a table of buffers, and the range of the first free axis, which is not empty."""
+    with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
+        starts = enumerate((*product.starts, 0))
+        place = _Place(*(table.offset(n).load(POINTER).offset(start, product.dtype) for n, start in starts))
+        _Writer(code, product, begin, end).run(place)

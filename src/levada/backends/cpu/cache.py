@@ -1,0 +1,60 @@
+"""Object code on disk, so that a second process need not compile.
+
+An entry is the SHA-256 of its name and its code, and then the code. It is written beside its place and renamed,
+so processes can share the folder, and an entry that is cut or damaged counts as missing.
+"""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+
+MOST_BYTES = 256 * 2**20
+"""Past about this size, the entries that were written longest ago are removed."""
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def folder() -> Path:
+    if setting := os.environ.get("LEVADA_CACHE_DIR"):
+        return Path(setting)
+    import platformdirs
+
+    return platformdirs.user_cache_path("levada") / "kernels"
+
+
+def _digest(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
+
+
+class Cache:
+    """A folder that cannot be read or written only makes it miss."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def get(self, name: str) -> bytes | None:
+        try:
+            entry = (self.root / name).read_bytes()
+        except OSError:
+            return None
+        code = entry[_DIGEST_BYTES:]
+        return code if entry[:_DIGEST_BYTES] == _digest(name, code) else None
+
+    def put(self, name: str, code: bytes) -> None:
+        draft = self.root / f"{name}.{os.urandom(8).hex()}"
+        with contextlib.suppress(OSError):
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            try:
+                draft.write_bytes(_digest(name, code) + code)
+                draft.replace(self.root / name)
+            finally:
+                draft.unlink(missing_ok=True)
+            if name.endswith("00"):  # Names are hashes, so this is one write in 256.
+                self.trim()
+
+    def trim(self, limit: int = MOST_BYTES) -> None:
+        entries = [(path.stat(), path) for path in self.root.glob("levada_*")]
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            if (limit := limit - status.st_size) < 0:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,243 @@
+"""The native code that walks through a program, and shares its regions among threads.
+
+A thread reads what a region is only after it has claimed one of its chunks, and the caller waits only for chunks
+that were claimed. So a worker that is asleep or has lost its core holds nothing up, and a missed wake-up is
+harmless.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.backends.cpu.jit import ENTRY
+from levada.backends.cpu.layouts import EVENT_SIZE, Buffer, Call, Events, Frame, Op, Pool, Run, Seat, Status
+from levada.backends.cpu.target import Target
+from levada.core.dtypes import bool_, int32, int64, uint32
+
+MOST_BUFFERS = 1024
+
+SPINS = 256
+"""How many times a waiting thread looks for news before it offers its core to other processes."""
+
+YIELDS = 64
+"""How many times an idle worker does that before it sleeps: a few tenths of a millisecond in all."""
+
+PAUSE_CYCLES = 10**8
+"""About how long loops run before Python gets a turn, to see Ctrl-C."""
+
+
+def _get(table: Value, position: int | Value) -> Value:
+    return table.offset(position).load()
+
+
+def _pointer(table: Value, position: int | Value) -> Value:
+    return table.offset(position).load(POINTER)
+
+
+def _address(frame: Value, words: Value, position: int) -> Value:
+    return _pointer(frame, _get(words, position)).offset(_get(words, position + 1), bool_)
+
+
+def _seat(pool: Value, number: Value) -> Value:
+    return pool.offset(number * Seat.SIZE + Pool.SIZE)
+
+
+class _Writer(Code):
+    def __init__(self, target: Target) -> None:
+        super().__init__()
+        self.target = target
+
+    def peek(self, word: Value) -> Value:
+        return self.emit(f"load atomic i64, {word} acquire, align 8", int64)
+
+    def publish(self, word: Value, value: Value | int) -> None:
+        self.line(f"store atomic {self.constant(value)}, {word} release, align 8")
+
+    def update(self, op: str, word: Value, value: Value | int) -> Value:
+        return self.emit(f"atomicrmw {op} {word}, {self.constant(value)} acq_rel", int64)
+
+    def replace(self, word: Value, old: Value | int, new: Value | int) -> Value:
+        pair = self.emit(f"cmpxchg {word}, {self.constant(old)}, {self.constant(new)} acq_rel acquire", int64)
+        return self.emit(f"extractvalue {{i64, i1}} {pair.text}, 1", bool_)
+
+    def flush_denormals(self) -> Value:
+        """As TensorFlow does, since they can be a hundred times slower. Gives the mode to restore."""
+        if not self.target.is_x86:
+            mode: Value = self.call("llvm.aarch64.get.fpcr", [], int64)
+            self.set_mode(mode | 1 << 24)
+            return mode
+        self.call("llvm.x86.sse.stmxcsr", [saved := self.stack(4)])
+        self.set_mode((mode := saved.load(uint32)) | 0x8040)
+        return mode
+
+    def set_mode(self, mode: Value) -> None:
+        if self.target.is_x86:
+            (saved := self.stack(4)).store(mode)
+            self.call("llvm.x86.sse.ldmxcsr", [saved])
+        else:
+            self.call("llvm.aarch64.set.fpcr", [mode])
+
+    @contextmanager
+    def spinning(self, pool: Value) -> Iterator[None]:
+        """Repeat the body for a few microseconds, and then yield."""
+        with self.loop(0, SPINS):
+            yield
+            self.call(
+                *(
+                    ("llvm.x86.sse2.pause", [])
+                    if self.target.is_x86
+                    else ("llvm.aarch64.isb", [self.constant(15, int32)])
+                )
+            )
+        self.call(_pointer(pool, Pool.YIELD), [], int32)
+
+    @contextmanager
+    def timed(self, frame: Value, call: Value, thread: Value) -> Iterator[None]:
+        events, times = _pointer(frame, Frame.EVENTS), self.stack(32)
+        is_on, clock = _get(frame, Frame.EVENTS).differs(0), _pointer(_pointer(frame, Frame.POOL), Pool.CLOCK)
+        with self.when(is_on):
+            self.call(clock, [events.offset(Events.CLOCK).load(int32), times], int32)
+        yield
+        with self.when(is_on):
+            self.call(clock, [events.offset(Events.CLOCK).load(int32), times.offset(2)], int32)
+            number = self.update("add", events.offset(Events.COUNT), 1)
+            with self.when(number < _get(events, Events.CAPACITY)):
+                event = events.offset(number * EVENT_SIZE + Events.SIZE)
+                event.store(call)
+                event.offset(1).store(thread)
+                event.offset(2).store(times.load(int64, 4))
+
+    def write_chunk(self) -> None:
+        """Take one chunk through all the kernels of a region."""
+        with self.function("chunk", [POINTER, POINTER, int64, int64], "internal void") as (
+            frame,
+            run,
+            chunk,
+            thread,
+        ):
+            table, first = self.stack(8 * MOST_BUFFERS), chunk * _get(run, Run.STEP)
+            end = (first + _get(run, Run.STEP)).intrinsic("smin", _get(run, Run.UNITS))
+            with self.loop(0, _get(run, Run.CALLS), carried=[run.offset(Run.SIZE)]) as calls:
+                (call,) = calls.carried
+                with self.loop(0, _get(call, Call.BUFFERS), carried=[call.offset(Call.SIZE)]) as buffers:
+                    (buffer,) = buffers.carried
+                    shift = thread * _get(buffer, Buffer.PER_THREAD) + first * _get(buffer, Buffer.PER_UNIT)
+                    table.offset(buffers.index).store(_address(frame, buffer, Buffer.SLOT).offset(shift, bool_))
+                    buffers.carried = [buffer.offset(Buffer.SIZE)]
+                rows = _get(call, Call.ROWS_PER_UNIT)
+                with self.timed(frame, call, thread):
+                    self.call(_pointer(call, Call.FUNCTION), [table, first * rows, end * rows])
+                calls.carried = buffers.carried
+
+    def write_help(self) -> None:
+        """Work through this thread's chunks from the front, and then through the others' from the back."""
+        with self.function("help", [POINTER, int64], "internal void") as (pool, thread):
+            threads = _get(pool, Pool.THREADS)
+            with self.loop(0, threads) as turn, self.forever() as (_, leave):
+                is_own, word = turn.index.equals(0), _seat(pool, (thread + turn.index).binary(threads, "", "urem"))
+                waiting = self.peek(word)
+                first, end = waiting & 0xFFFFFFFF, waiting >> 32
+                with self.when(first >= end):
+                    self.leave(leave)
+                with self.when(self.replace(word, waiting, is_own.select(waiting + 1, waiting - (1 << 32)))):
+                    job = [_pointer(pool, Pool.FRAME), _pointer(pool, Pool.RUN)]
+                    self.call("chunk", [*job, is_own.select(first, end - 1), thread])
+                    self.update("add", pool.offset(Pool.FINISHED), 1)
+
+    def write_region(self) -> None:
+        """If another caller has the pool, this one works alone, with the same result."""
+        with self.function("region", [POINTER, POINTER], "internal void") as (frame, run):
+            pool, chunks, caller = _pointer(frame, Frame.POOL), _get(run, Run.CHUNKS), self.constant(0)
+            with self.when(_get(run, Run.THREADS) > 1), self.when(self.replace(pool.offset(Pool.BUSY), 0, 1)):
+                pool.offset(Pool.FRAME).store(frame)
+                pool.offset(Pool.RUN).store(run)
+                self.publish(pool.offset(Pool.FINISHED), 0)
+                threads = _get(pool, Pool.THREADS)
+                with self.loop(0, threads) as loop:
+                    seat = _seat(pool, loop.index)
+                    first, end = (((loop.index + side) * chunks + threads - 1) / threads for side in (0, 1))
+                    self.publish(seat, first | end << 32)
+                    parked = seat.offset(Seat.PARKED)
+                    with (
+                        self.when(self.peek(parked).differs(0) & (first < end)),
+                        self.when(self.replace(parked, 1, 0)),
+                    ):
+                        self.call(_pointer(pool, Pool.RELEASE), [_pointer(seat, Seat.LOCK)])
+                self.call("help", [pool, caller])
+                with (
+                    self.forever(),
+                    self.spinning(pool),
+                    self.when(self.peek(pool.offset(Pool.FINISHED)).equals(chunks)),
+                ):
+                    self.publish(pool.offset(Pool.BUSY), 0)
+                    self.leave("ret void")
+            with self.loop(0, chunks) as loop:
+                self.call("chunk", [frame, run, loop.index, caller])
+
+    def write_worker(self) -> None:
+        with self.function(ENTRY, [POINTER]) as (seat,):
+            pool = _pointer(seat, Seat.POOL)
+            self.flush_denormals()
+            with self.forever() as (again, _):
+                with self.loop(0, YIELDS), self.spinning(pool):
+                    waiting = self.peek(seat)
+                    with self.when((waiting & 0xFFFFFFFF) < waiting >> 32):
+                        self.call("help", [pool, _get(seat, Seat.NUMBER)])
+                        self.leave(again)
+                self.publish(seat.offset(Seat.PARKED), 1)
+                self.call(_pointer(pool, Pool.ACQUIRE), [_pointer(seat, Seat.LOCK), self.constant(1, int32)], int32)
+
+    def write_interpreter(self) -> None:
+        with self.function(ENTRY, [POINTER], "i64") as (frame,):
+            mode, counter, spent = self.flush_denormals(), frame.offset(Frame.POSITION), self.stack(8)
+            spent.store(self.constant(0))
+
+            def halt(status: Value | int) -> None:
+                self.set_mode(mode)
+                self.leave(f"ret {self.constant(status)}")
+
+            with self.forever() as (again, _):
+                position = counter.load()
+                words = _pointer(frame, Frame.PROGRAM).offset(position)
+
+                @contextmanager
+                def case(op: Op, length: int) -> Iterator[None]:
+                    with self.when(words.load().equals(op)):
+                        counter.store(position + length)
+                        yield
+                        self.leave(again)
+
+                with case(Op.RUN, 0):
+                    counter.store(position + _get(words, Run.LENGTH))
+                    self.call("region", [frame, words])
+                with case(Op.POINT, 4):
+                    frame.offset(_get(words, 1)).store(_address(frame, words, 2))
+                with case(Op.COPY, 6):
+                    operands = [_address(frame, words, 1), _address(frame, words, 3), _get(words, 5)]
+                    self.call("llvm.memmove.p0.p0.i64", [*operands, self.constant(False, bool_)])
+                with case(Op.JUMP_UNLESS, 4), self.when(~_address(frame, words, 1).load(bool_)):
+                    counter.store(_get(words, 3))
+                with case(Op.COUNT_DOWN, 3):
+                    slot = frame.offset(_get(words, 1))
+                    with self.when(slot.load().equals(0)):
+                        counter.store(_get(words, 2))
+                    slot.store(slot.load() - 1)
+                with case(Op.JUMP, 3):
+                    counter.store(_get(words, 1))
+                    spent.store(spent.load() + _get(words, 2))
+                    with self.when(spent.load() > PAUSE_CYCLES):
+                        halt(Status.PAUSED)
+                counter.store(self.constant(0))
+                halt(_get(words, 1))
+
+
+def driver_sources(target: Target) -> list[str]:
+    """Two modules: the interpreter, which takes a Frame and gives a Status, and a worker, which takes a Seat."""
+    interpreter, worker = _Writer(target), _Writer(target)
+    for code in interpreter, worker:
+        code.write_chunk()
+        code.write_help()
+    interpreter.write_region()
+    interpreter.write_interpreter()
+    worker.write_worker()
+    return [str(interpreter), str(worker)]

@@ -1,0 +1,106 @@
+"""LLVM IR as functions in this process."""
+
+import ctypes
+import functools
+import hashlib
+import threading
+import weakref
+from collections.abc import Iterable, Sequence
+
+import llvmlite.binding as llvm
+
+from levada.backends.codegen.elements import LIBRARY
+from levada.backends.codegen.ir import Code
+from levada.backends.codegen.loops import write_nest
+from levada.backends.codegen.tiles import write_contraction
+from levada.backends.cpu import cache
+from levada.backends.cpu.target import Target
+from levada.compiler.contractions import Contraction
+from levada.compiler.nests import Nest
+
+Kernel = Nest | Contraction
+
+ENTRY = "entry"
+"""The function that a module is for. It is renamed after the module's hash."""
+
+_lock = threading.RLock()
+
+
+def kernel_source(kernel: Kernel, target: Target) -> str:
+    code = Code()
+    if isinstance(kernel, Nest):
+        write_nest(code, ENTRY, kernel, target.machine)
+    else:
+        write_contraction(code, ENTRY, kernel)
+    return str(code)
+
+
+@functools.cache
+def _initialize() -> None:
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    process = ctypes.CDLL(None)
+    for name in (stem + suffix for stem in LIBRARY.values() for suffix in ("", "f")):
+        llvm.add_symbol(name, ctypes.cast(process[name], ctypes.c_void_p).value)
+
+
+def _new_machine(target: Target) -> llvm.TargetMachine:
+    _initialize()
+    family = llvm.Target.from_triple(target.triple)
+    return family.create_target_machine(target.cpu, target.features, opt=2, reloc="pic", codemodel="small")
+
+
+_shared_machine = functools.cache(_new_machine)
+
+
+def object_code(source: str, target: Target) -> bytes:
+    """The generator has already hoisted and vectorized, so only LLVM's back end runs."""
+    with _lock, llvm.create_context() as context, llvm.parse_assembly(source, context) as module:
+        module.triple = target.triple
+        module.data_layout = str(_shared_machine(target).target_data)
+        module.verify()
+        return bytes(_shared_machine(target).emit_object(module))
+
+
+class Function:
+    """Code at an address, for as long as this object lives."""
+
+    def __init__(self, engine: llvm.ExecutionEngine, name: str) -> None:
+        self._engine = engine
+        self.address: int = engine.get_function_address(name)
+
+
+class Jit:
+    """Compiles each kernel once. Those that are loaded together share an engine, which closes with the last."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.compiled = 0
+        """How many modules were not in the cache."""
+        self._loaded: weakref.WeakValueDictionary[Kernel, Function] = weakref.WeakValueDictionary()
+
+    def kernels(self, kernels: Iterable[Kernel]) -> dict[Kernel, Function]:
+        with _lock:
+            found = {kernel: self._loaded.get(kernel) for kernel in kernels}
+            missing = [kernel for kernel, function in found.items() if function is None]
+            fresh = dict(zip(missing, self.load([kernel_source(k, self.target) for k in missing]), strict=True))
+            self._loaded.update(fresh)
+            return {kernel: function or fresh[kernel] for kernel, function in found.items()}
+
+    def load(self, sources: Sequence[str]) -> list[Function]:
+        if not sources:
+            return []
+        disk, stamp = cache.Cache(cache.folder()), repr((self.target, llvm.llvm_version_info))
+        names = ["levada_" + hashlib.sha256((stamp + source).encode()).hexdigest() for source in sources]
+        with _lock:
+            empty = llvm.parse_assembly("")
+            empty.triple = self.target.triple
+            engine = llvm.create_mcjit_compiler(empty, _new_machine(self.target))
+            for name, source in dict(zip(names, sources, strict=True)).items():
+                if (code := disk.get(name)) is None:
+                    code = object_code(source.replace(f"@{ENTRY}(", f"@{name}("), self.target)
+                    disk.put(name, code)
+                    self.compiled += 1
+                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            engine.finalize_object()
+            return [Function(engine, name) for name in names]

@@ -1,0 +1,121 @@
+"""Group the stored tensors' pieces into loop nests, and give every other node a task of its own."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from levada.compiler.contractions import View, contraction_task, view_of
+from levada.compiler.looping import Body, is_chain, loop_task, summed_strides
+from levada.compiler.machine import Machine
+from levada.compiler.pieces import Piece, pieces_of
+from levada.compiler.primitives import Contract, Guard
+from levada.compiler.storing import storage_of, stored_tensors
+from levada.compiler.tasks import Task
+from levada.core.graph import Graph, Node
+from levada.core.shapes import contiguous_strides
+from levada.core.tensor import Tensor
+from levada.ops.subgraphs import Holding
+
+MOST_VALUES = 192
+MOST_BUFFERS = 24
+"""The size of a loop nest that still compiles quickly, and keeps most of its addresses in registers."""
+
+NEIGHBOURS = 24
+"""How far back a piece looks for a nest to join."""
+
+
+class _Group:
+    """Pieces of one size that run in one nest."""
+
+    def __init__(self, body: Body) -> None:
+        self.first = body
+        self.pieces: list[Piece] = []
+        self.reads: set[Tensor] = set()
+        self.cuts: set[int] = set()
+        self.summed = summed_strides(body.pieces[0])
+        self.values = 0
+        self.in_order: set[Tensor] = set()
+        """The tensors that are written whole, each element at the nest's own position."""
+        self.add(body)
+
+    @property
+    def writes(self) -> set[Tensor]:
+        return {piece.target for piece in self.pieces}
+
+    def add(self, body: Body) -> None:
+        (piece,), (store,) = body.pieces, body.stores
+        self.pieces.append(piece)
+        self.reads.update(body.loads())
+        self.cuts |= body.cuts
+        self.summed = self.summed or summed_strides(piece)
+        self.values += len(body.expressions.values)
+        if store.at == body.position and piece.size == piece.target.type.size and not piece.combine:
+            self.in_order.add(piece.target)
+
+    def welcomes(self, body: Body) -> bool:
+        (piece,), own = body.pieces, self.pieces[0]
+        if piece.size != own.size or piece.revisits or own.revisits or not is_chain(self.cuts | body.cuts):
+            return False
+        loads, writes, summed = body.loads(), self.writes, summed_strides(piece)
+        if summed and self.summed and summed != self.summed:
+            return False
+        if (
+            self.values + len(body.expressions.values) > MOST_VALUES
+            or len({*self.reads, *writes, *loads}) >= MOST_BUFFERS
+        ):
+            return False
+        if any(x not in self.in_order or loads[x] != {body.position} for x in writes.intersection(loads)):
+            return False
+        return any(2 * x.type.size > piece.size for x in (self.reads | writes).intersection(loads))
+
+
+def fuse(graph: Graph, machine: Machine) -> list[Task]:
+    """The graph's tasks, in an order in which they can run."""
+    stored = stored_tensors(graph)
+    units: list[_Group | Task] = []
+    finished: dict[Tensor, int] = {}  # The last unit that writes each tensor.
+    for node in _guards_first(graph):
+        if stored.isdisjoint(node.outputs):
+            continue
+        if isinstance(node.primitive, Contract | Guard | Holding):
+            finished.update(dict.fromkeys(node.outputs, len(units)))
+            units.append(_unfused(node, stored, machine))
+            continue
+        for piece in pieces_of(node):
+            body = Body([piece], stored)
+            earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads()))
+            for position in range(earliest, len(units)):
+                if isinstance(unit := units[position], _Group) and unit.welcomes(body):
+                    unit.add(body)
+                    break
+            else:
+                position = len(units)
+                units.append(_Group(body))
+            finished[piece.target] = max(position, finished.get(piece.target, 0))
+    # A tensor that only its own nest reads need not be written after all.
+    touches = Counter([*map(storage_of, graph.outputs), *(x for unit in units for x in unit.reads | unit.writes)])
+    return [unit if isinstance(unit, Task) else _looped(unit, stored, touches, machine) for unit in units]
+
+
+def _looped(group: _Group, stored: set[Tensor], touches: Counter[Tensor], machine: Machine) -> Task:
+    if len(group.pieces) == 1:
+        return loop_task(group.first, machine)
+    return loop_task(Body(group.pieces, stored, {x for x in group.in_order if touches[x] == 1}), machine)
+
+
+def _guards_first(graph: Graph) -> Sequence[Node]:
+    """Variables can be updated in place only once no check can fail, so checks come as early as they can."""
+    guarded = [node.outputs[0] for node in graph.nodes if isinstance(node.primitive, Guard)]
+    return list(dict.fromkeys((*graph.pruned(guarded).nodes, *graph.nodes)))
+
+
+def _unfused(node: Node, stored: set[Tensor], machine: Machine) -> Task:
+    if isinstance(node.primitive, Contract):
+        left, right = (view_of(x, stored) or _whole(x) for x in node.inputs)
+        return contraction_task(node, left, right, machine)
+    inputs = [storage_of(x) for x in node.inputs]
+    return Task([node], [*inputs, *node.outputs], set(inputs), set(node.outputs))
+
+
+def _whole(x: Tensor) -> View:
+    strides = zip(contiguous_strides(x.dims), x.dims, strict=True)
+    return View(storage_of(x), 0, tuple(stride if size > 1 else 0 for stride, size in strides))

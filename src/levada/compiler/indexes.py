@@ -1,0 +1,126 @@
+"""Integer expressions of loop counters, kept as sums so that strides can be read off them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from levada.core.shapes import contiguous_strides
+
+_UNBOUNDED = 1 << 62
+
+
+class Axis(NamedTuple):
+    """A loop's counter."""
+
+    number: int
+    extent: int
+
+
+class Quotient(NamedTuple):
+    """Rounded down."""
+
+    dividend: Index
+    divisor: int
+
+
+class Computed(NamedTuple):
+    """One of a kernel's values, such as an index that it has loaded."""
+
+    value: int
+
+
+Atom = Axis | Quotient | Computed
+
+
+class Index(NamedTuple):
+    """A constant plus multiples of atoms, in a canonical order."""
+
+    constant: int = 0
+    terms: tuple[tuple[Atom, int], ...] = ()
+
+    def factor(self, atom: Atom) -> int:
+        return next((factor for other, factor in self.terms if other == atom), 0)
+
+    @property
+    def is_affine(self) -> bool:
+        return all(type(atom) is Axis for atom, _ in self.terms)
+
+    def nested(self) -> Iterator[Index]:
+        """This index, and those inside it."""
+        yield self
+        for atom, _ in self.terms:
+            if isinstance(atom, Quotient):
+                yield from atom.dividend.nested()
+
+    def bounds(self) -> tuple[int, int]:
+        """No value lies outside these two."""
+        low = high = self.constant
+        for atom, factor in self.terms:
+            if isinstance(atom, Axis):
+                ends = [0, atom.extent - 1]
+            elif isinstance(atom, Quotient):
+                ends = [end // atom.divisor for end in atom.dividend.bounds()]
+            else:
+                ends = [-_UNBOUNDED, _UNBOUNDED]
+            low, high = low + factor * ends[factor < 0], high + factor * ends[factor > 0]
+        return low, high
+
+
+ZERO = Index()
+Coordinates = tuple[Index, ...]
+
+
+def of(atom: Atom) -> Index:
+    return ZERO if isinstance(atom, Axis) and atom.extent == 1 else Index(0, ((atom, 1),))
+
+
+def _order(term: tuple[Atom, int]) -> tuple[int, str]:
+    return (term[0].number, "") if isinstance(term[0], Axis) else (_UNBOUNDED, repr(term[0]))
+
+
+def combine(parts: Iterable[tuple[Index, int]], constant: int = 0) -> Index:
+    """The sum of multiples of indexes."""
+    factors: dict[Atom, int] = {}
+    for index, multiple in parts:
+        constant += index.constant * multiple
+        for atom, factor in index.terms:
+            factors[atom] = factors.get(atom, 0) + factor * multiple
+    return Index(constant, tuple(sorted([term for term in factors.items() if term[1]], key=_order)))
+
+
+def divide(index: Index, divisor: int) -> tuple[Index, Index]:
+    """The quotient and the remainder. Neither holds a division where the bounds make it needless."""
+    whole = Index(index.constant // divisor, tuple((a, f // divisor) for a, f in index.terms if f % divisor == 0))
+    rest = Index(index.constant % divisor, tuple((a, f) for a, f in index.terms if f % divisor))
+    low, high = (end // divisor for end in rest.bounds())
+    carry = Index(low) if low == high else of(Quotient(rest, divisor))
+    if carry == ZERO:
+        return whole, rest
+    return combine([(whole, 1), (carry, 1)]), combine([(rest, 1), (carry, -divisor)])
+
+
+def flatten(coordinates: Sequence[Index], shape: Sequence[int]) -> Index:
+    """The position in a row-major array."""
+    return combine(zip(coordinates, contiguous_strides(tuple(shape)), strict=True))
+
+
+def unflatten(position: Index, shape: Sequence[int]) -> Coordinates:
+    """The coordinates of a position that lies in the array."""
+    coordinates = [ZERO] * len(shape)
+    long = [axis for axis, size in enumerate(shape) if size > 1]
+    for axis in reversed(long[1:]):
+        position, coordinates[axis] = divide(position, shape[axis])
+    if long:
+        coordinates[long[0]] = position
+    return tuple(coordinates)
+
+
+def substitute(index: Index, replacements: Mapping[Atom, Index]) -> Index:
+    parts = []
+    for atom, factor in index.terms:
+        if isinstance(atom, Quotient):
+            parts.append((of(Quotient(substitute(atom.dividend, replacements), atom.divisor)), factor))
+        else:
+            parts.append((replacements[atom] if atom in replacements else of(atom), factor))
+    return combine(parts, index.constant)

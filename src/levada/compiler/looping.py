@@ -1,0 +1,222 @@
+"""Pieces as one loop nest: its axes, their order, and which of them is the vector's."""
+
+import itertools
+import math
+from collections.abc import Container, Iterable, Sequence
+
+from levada.compiler import indexes
+from levada.compiler.expressions import Expressions
+from levada.compiler.indexes import ZERO, Atom, Axis, Index, Quotient
+from levada.compiler.machine import Machine, ceil_div
+from levada.compiler.nests import Apply, Constant, Load, Nest, Store, Value, axes_of, dependence, indexes_in
+from levada.compiler.pieces import Piece
+from levada.compiler.tasks import Task
+from levada.core import dtypes
+from levada.core.shapes import contiguous_strides
+from levada.core.tensor import Tensor
+
+CHEAP = frozenset(
+    "add subtract multiply negative abs maximum minimum select cast bitcast equal not_equal less "
+    "less_equal greater greater_equal and or xor invert left_shift right_shift floor ceil rint sign".split()
+)
+"""The ops that are about one instruction."""
+
+
+def cost_of(op: str) -> int:
+    """In instructions."""
+    return 1 if op in CHEAP else 6 if op in ("divide", "sqrt") else 24
+
+
+def cuts_of(shape: Sequence[int]) -> set[int]:
+    """A shape as the strides of its axes, and its size."""
+    return {1, math.prod(shape), *contiguous_strides(tuple(shape))}
+
+
+def is_chain(cuts: Iterable[int]) -> bool:
+    """Whether some shape has all these strides."""
+    return all(outer % inner == 0 for inner, outer in itertools.pairwise(sorted(cuts)))
+
+
+def summed_strides(piece: Piece) -> frozenset[tuple[int, int]]:
+    """The reduced axes as ranges of strides, which do not depend on how the other axes are cut."""
+    strides, ends = contiguous_strides(piece.domain), set[int]()
+    for axis in piece.summed:
+        ends ^= {strides[axis], strides[axis] * piece.domain[axis]}
+    ordered = sorted(ends)
+    return frozenset(zip(ordered[::2], ordered[1::2], strict=True))
+
+
+class Body:
+    """The values and stores of pieces of one size, over axes that are cut so that indexes need no division."""
+
+    def __init__(self, pieces: Sequence[Piece], stored: Container[Tensor], dropped: Container[Tensor] = ()) -> None:
+        self.pieces = pieces
+        cuts = set().union(*(cuts_of(piece.domain) for piece in pieces))
+        while True:
+            ordered = sorted(cuts, reverse=True)
+            self.strides = ordered[1:]
+            self.axes = [Axis(n, outer // inner) for n, (outer, inner) in enumerate(itertools.pairwise(ordered))]
+            self.position = Index(0, tuple(zip(self.axes, self.strides, strict=True)))
+            self._build(stored, dropped)
+            if (cut := self._better_cut()) is None:
+                break
+            cuts.add(cut)
+        self.cuts = cuts
+
+    def _build(self, stored: Container[Tensor], dropped: Container[Tensor]) -> None:
+        self.expressions = expressions = Expressions(stored)
+        self.stores: list[Store] = []
+        for piece in self.pieces:
+            at = indexes.unflatten(self.position, piece.domain)
+            value = piece.value(expressions, at)
+            place = indexes.flatten(piece.place(expressions, at), piece.target.dims)
+            if piece.combine is None and not piece.revisits:
+                expressions.forwarded[piece.target, place] = value
+            if piece.target not in dropped:
+                self.stores.append(
+                    Store(expressions.buffer(piece.target), place, value, piece.combine, bool(piece.summed))
+                )
+
+    def _better_cut(self) -> int | None:
+        for index in indexes_in(self.expressions.values, self.stores):
+            for quotient in (atom for atom, _ in index.terms if isinstance(atom, Quotient)):
+                for axis, factor in quotient.dividend.terms:
+                    period = quotient.divisor // math.gcd(quotient.divisor, factor)
+                    if isinstance(axis, Axis) and 1 < period < axis.extent and axis.extent % period == 0:
+                        return self.strides[axis.number] * period
+        return None
+
+    def loads(self) -> dict[Tensor, set[Index]]:
+        """Where each tensor is read."""
+        tensors, found = list(self.expressions.buffers), dict[Tensor, set[Index]]()
+        for value in self.expressions.values:
+            if isinstance(value, Load):
+                found.setdefault(tensors[value.buffer], set()).add(value.at)
+        return found
+
+    def is_summed(self, axis: Axis) -> bool:
+        ranges = max(map(summed_strides, self.pieces), key=len)
+        return any(low <= self.strides[axis.number] < high for low, high in ranges)
+
+
+def _merged_axes(body: Body) -> list[list[Axis]]:
+    """Runs of axes that every index steps through as it would through one."""
+    found = list(set(indexes_in(body.expressions.values, body.stores)))
+    runs: list[list[Axis]] = []
+    for axis in body.axes:
+        outer = runs[-1][-1] if runs else None
+        alike = outer is not None and body.is_summed(outer) == body.is_summed(axis)
+        if outer is not None and alike and all(i.factor(outer) == i.factor(axis) * axis.extent for i in found):
+            runs[-1].append(axis)
+        else:
+            runs.append([axis])
+    return runs
+
+
+def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
+    """The innermost run, unless it is summed and another one is contiguous in more of the loads."""
+    if not runs:
+        return None
+    if any(piece.revisits for piece in body.pieces):  # Lanes must not meet in one element.
+        (store,) = body.stores
+        return runs[-1] if store.at.factor(runs[-1][-1]) == 1 else None
+    if not any(piece.summed for piece in body.pieces):
+        return runs[-1]
+    loads = [value.at for value in body.expressions.values if isinstance(value, Load)]
+    return max(reversed(runs), key=lambda run: -sum(at.factor(run[-1]) not in (0, 1) for at in loads))
+
+
+def _extent(run: Sequence[Axis]) -> int:
+    return math.prod(axis.extent for axis in run)
+
+
+def loop_task(body: Body, machine: Machine) -> Task:
+    runs = _merged_axes(body)
+    vector = _vector_run(body, runs)
+    kept, summed = ([run for run in runs if body.is_summed(run[0]) == side] for side in (False, True))
+    (summed if vector in summed else kept).sort(key=lambda run: run is vector)
+    revisited = body.pieces[0].target if body.pieces[0].revisits else None
+    if not kept or (
+        revisited is not None and body.stores[0].at.factor(kept[0][-1]) * _extent(kept[0]) != revisited.type.size
+    ):
+        kept.insert(0, [])  # No axis can be shared among threads.
+    order = kept + summed
+    rows, extents = _extent(order[0]), (0, *map(_extent, order[1:]))
+    renamed: dict[Atom, Index] = dict.fromkeys(body.axes, ZERO)
+    renamed.update({run[-1]: indexes.of(Axis(n, extents[n])) for n, run in enumerate(order) if run})
+    values = [_renamed(value, renamed) for value in body.expressions.values]
+    stores = [store._replace(at=indexes.substitute(store.at, renamed)) for store in body.stores]
+
+    buffers = list(body.expressions.buffers)
+    local = _local_buffers(values, stores, buffers, rows)
+    for number, value in enumerate(values):
+        if isinstance(value, Load) and value.guards and buffers[value.buffer] in local:
+            values[number] = value._replace(spare=Index(0, ((Axis(0, 0), value.at.factor(Axis(0, 0))),)))
+
+    axis = None if vector is None else order.index(vector)
+    instructions = sum(cost_of(value.op) if isinstance(value, Apply) else 1 for value in values) + len(stores)
+    across = (
+        None if axis is None or summed or revisited is not None else _across(values, (rows, *extents[1:]), axis)
+    )
+    width, length = 1, 1
+    if vector is not None:
+        length = _extent(vector)
+        lanes = machine.lanes(max((x.dtype for x in buffers), key=lambda dtype: dtype.size, default=dtypes.float32))
+        # Several vectors a step hide the latency of a sum, and the overhead of a short body.
+        unrolled = across is None and (instructions <= 40 if summed else instructions <= 16 and axis != 0)
+        width = min(lanes * (4 if unrolled else 1), max(lanes if axis == 0 else 1, 1 << (length - 1).bit_length()))
+        length = length / ceil_div(length, lanes)  # type: ignore[assignment]
+    nest = Nest(extents, len(summed), axis, width, across, tuple(values), tuple(stores))
+
+    loads, size = body.loads(), body.pieces[0].size
+    writes = {buffers[store.buffer] for store in stores}
+    moved = sum(min(x.type.nbytes, size * x.dtype.size) for x in buffers)
+    whole = all(store.at == body.position and not store.combine for store in body.stores)
+    nodes = [piece.target.node for piece in reversed(body.pieces) if piece.target.node] + body.expressions.sources
+    return Task(
+        nodes=list(dict.fromkeys(nodes)),
+        buffers=buffers,
+        reads={*loads, *([] if revisited is None else [revisited])},
+        writes=writes,
+        kernel=nest,
+        rows=rows,
+        grain=width if 0 in (axis, across) else 1,
+        local=local,
+        overwritable={x for x, places in loads.items() if whole and places == {body.position}},
+        cycles=max(size / length * instructions / 2, moved / 32),
+        flops=size * sum(isinstance(value, Apply) and value.dtype.is_floating for value in values),
+    )
+
+
+def _renamed(value: Value, renamed: dict[Atom, Index]) -> Value:
+    return (
+        value if isinstance(value, Constant | Apply) else value._replace(at=indexes.substitute(value.at, renamed))
+    )
+
+
+def _local_buffers(
+    values: Sequence[Value], stores: Sequence[Store], buffers: Sequence[Tensor], rows: int
+) -> set[Tensor]:
+    """An access that moves by one share of its buffer for each row, and in no other way with the row, stays in
+    that share: otherwise the first or the last row would leave the buffer."""
+    known, row, local = dependence(values), Axis(0, 0), set(buffers)
+    for access in (*values, *stores):
+        if isinstance(access, Load | Store):
+            step = access.at.factor(row)
+            rest = axes_of(indexes.combine([(access.at, 1), (indexes.of(row), -step)]), known)
+            guarded = any(0 in known[guard] for guard in access.guards) if isinstance(access, Load) else False
+            if step * rows != buffers[access.buffer].type.size or 0 in rest or guarded:
+                local.discard(buffers[access.buffer])
+    return local
+
+
+def _across(values: Sequence[Value], extents: Sequence[int], vector: int) -> int | None:
+    """An axis along which a load is contiguous, where it is not along the vector's."""
+    for value in values:
+        if isinstance(value, Load) and value.at.is_affine:
+            steps = {axis.number: factor for axis, factor in value.at.terms if isinstance(axis, Axis)}
+            if steps.get(vector, 0) not in (0, 1):
+                for number, factor in steps.items():
+                    if factor == 1 and min(extents[number], extents[vector]) >= 4:
+                        return number
+    return None

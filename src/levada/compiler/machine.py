@@ -1,0 +1,33 @@
+"""What the compiler knows of the processor that it plans for."""
+
+from typing import NamedTuple
+
+from levada.core.dtypes import DType
+
+
+class Machine(NamedTuple):
+    """Only `threads` varies on one kind of processor, and it never changes the order of a sum."""
+
+    vector_bytes: int
+    registers: int
+    has_masks: bool
+    """Whether a load or store of some lanes costs no more than one of all."""
+    threads: int = 1
+
+    def lanes(self, dtype: DType) -> int:
+        return self.vector_bytes // max(dtype.size, 4)
+
+
+# Sizes that hold, or nearly, for the cores of the last ten years.
+NEAR_CACHE = 32 * 1024
+CORE_CACHE = 1024 * 1024
+CORE_CACHE_BYTES_PER_CYCLE = 24
+SHARED_CACHE_BYTES_PER_CYCLE = 16
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+def round_up(a: int, multiple: int) -> int:
+    return ceil_div(a, multiple) * multiple

@@ -1,0 +1,96 @@
+"""Compute what is constant, and drop what changes nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from levada import ops
+from levada.compiler.primitives import POINTWISE, STRIDED
+from levada.core.dispatch import FOLDED_ELEMENTS
+from levada.core.errors import OpError
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import rewrite
+from levada.core.tensor import Tensor
+from levada.ops import elementwise
+from levada.ops.checks import Check
+from levada.ops.elementwise import Select
+from levada.ops.shaping import BroadcastTo
+from levada.ops.subgraphs import Holding
+
+
+def fold(graph: Graph) -> Graph:
+    return rewrite(graph, _fold).pruned()
+
+
+def _fold(node: Node) -> Tensor | Sequence[Tensor] | None:
+    if isinstance(node.primitive, Holding) or len(node.outputs) != 1:
+        return None
+    for rule in _empty, _constant, _uniform, _neutral:
+        if (result := rule(node, node.outputs[0])) is not None:
+            return result
+    return None
+
+
+def _empty(node: Node, result: Tensor) -> Tensor | None:
+    """No kernel need think of a result without elements."""
+    return Tensor.of(np.empty(result.dims, result.dtype.numpy)) if result.type.size == 0 else None
+
+
+def _constant(node: Node, result: Tensor) -> Tensor | None:
+    if result.type.size > FOLDED_ELEMENTS or any(x.array is None for x in node.inputs):
+        return None
+    if isinstance(node.primitive, BroadcastTo) and result.type.size > 1:
+        return None  # As a broadcast it needs no memory.
+    try:
+        with np.errstate(all="ignore"):
+            return Tensor.of(
+                np.asarray(node.primitive.reference(*(x.array for x in node.inputs)), result.dtype.numpy)
+            )
+    except OpError:
+        assert isinstance(node.primitive, Check)
+        return None  # It is an error only if it is reached.
+
+
+def uniform_value(x: Tensor) -> Tensor | None:
+    """The scalar that every element of `x` is, if that is plain from the graph."""
+    if x.array is not None:
+        first = x.array.flat[:1]
+        if 0 < x.array.size <= FOLDED_ELEMENTS and x.array.tobytes() == first.tobytes() * x.array.size:
+            return Tensor.of(first.reshape(())) if x.rank else x
+    elif x.node is not None and isinstance(x.node.primitive, BroadcastTo):
+        source = x.node.inputs[0]
+        return source if source.rank == 0 else uniform_value(source)
+    return None
+
+
+def _uniform(node: Node, result: Tensor) -> Tensor | None:
+    """Work on broadcast scalars is done once, on the scalars."""
+    if not isinstance(node.primitive, STRIDED + POINTWISE) or all(x.rank == 0 for x in node.inputs):
+        return None
+    scalars = [scalar for x in node.inputs if (scalar := x if x.rank == 0 else uniform_value(x)) is not None]
+    if len(scalars) < len(node.inputs):
+        return None
+    return ops.broadcast_to(
+        scalars[0] if isinstance(node.primitive, STRIDED) else node.primitive(*scalars), result.dims
+    )
+
+
+def is_all(x: Tensor, number: int) -> bool:
+    scalar = uniform_value(x)
+    return scalar is not None and scalar.array is not None and bool(scalar.array == number)
+
+
+def _neutral(node: Node, result: Tensor) -> Tensor | None:
+    kept = None
+    match node.primitive, node.inputs:
+        case elementwise.add | elementwise.subtract, [x, y] if is_all(y, 0):
+            kept = x
+        case elementwise.multiply | elementwise.quotient, [x, y] if is_all(y, 1):
+            kept = x
+        case elementwise.add, [x, y] if is_all(x, 0):
+            kept = y
+        case elementwise.multiply, [x, y] if is_all(x, 1):
+            kept = y
+        case Select(), [condition, x, y] if is_all(condition, 1) or is_all(condition, 0):
+            kept = x if is_all(condition, 1) else y
+    return None if kept is None else ops.broadcast_to(kept, result.dims)

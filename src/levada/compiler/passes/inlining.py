@@ -1,0 +1,27 @@
+"""Replace named composites by their bodies, and drop the ops that only steer gradients."""
+
+from collections.abc import Sequence
+
+from levada.compiler.passes.nested import in_subgraphs
+from levada.core.composite import Alias, Composite
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import replay, rewrite, trace
+from levada.core.tensor import Tensor
+from levada.ops.differentiation import WithGradient
+
+
+def inline(graph: Graph) -> Graph:
+    bodies: dict[object, Graph] = {}
+
+    def expand(node: Node) -> Sequence[Tensor] | None:
+        primitive = node.primitive
+        if isinstance(primitive, Alias | WithGradient):
+            return node.inputs[: len(node.outputs)]
+        types = [x.type for x in node.inputs]
+        if not isinstance(primitive, Composite) or not all(type.is_static for type in types):
+            return None
+        if (key := (primitive, *types)) not in bodies:
+            bodies[key] = inline(trace(lambda *inputs: primitive.expand(inputs), types).pruned())
+        return replay(bodies[key], node.inputs, located=False)
+
+    return in_subgraphs(rewrite(graph, expand), inline)

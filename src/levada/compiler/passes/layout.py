@@ -1,0 +1,106 @@
+"""Cancel and merge the ops that only move elements, so that fewer tensors are copied."""
+
+from collections import Counter
+
+from levada import ops
+from levada.compiler.passes.folding import is_all
+from levada.compiler.primitives import POINTWISE
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import rewrite
+from levada.core.tensor import Tensor
+from levada.ops import elementwise
+from levada.ops.shaping import BroadcastTo, Reshape, Transpose
+from levada.ops.slicing import Concat, Pad, Slice
+
+
+def simplify_layout(graph: Graph) -> Graph:
+    return rewrite(graph, _simplify).pruned()
+
+
+def _simplify(node: Node) -> Tensor | None:
+    match node:
+        case Node(Reshape(shape), [x]):
+            return _reshape(x, shape, node)
+        case Node(Transpose(order), [x]):
+            return _transpose(x, order, node)
+        case Node(BroadcastTo() | Pad(), [x, *_]) if x.type == node.outputs[0].type:
+            return x
+        case Node(Slice() as cut, [x]) if cut.ranges(x.dims) == [range(size) for size in x.dims]:
+            return x
+        case Node(Concat(axis), parts) if any(part.type.size == 0 for part in parts):
+            return ops.concat([part for part in parts if part.type.size] or parts[:1], axis)
+        case Node(elementwise.add, [x, y]) if x.type == y.type and (joined := _join_pads(x, y)) is not None:
+            return joined
+    return _sink_transpose(node) if isinstance(node.primitive, POINTWISE) else None
+
+
+def _reshape(x: Tensor, shape: tuple[int, ...], node: Node | None = None) -> Tensor | None:
+    match x.node:
+        case Node(Reshape(), [source]):
+            return source if source.dims == shape else Reshape(shape)(source)
+    return x if x.dims == shape else None if node else Reshape(shape)(x)
+
+
+def _transpose(x: Tensor, order: tuple[int, ...], node: Node | None = None) -> Tensor | None:
+    match x.node:
+        case Node(Transpose(inner), [source]):
+            return _transpose(source, tuple(inner[axis] for axis in order))
+    moved = [axis for axis in order if x.dims[axis] != 1]
+    if moved == sorted(moved):
+        return _reshape(x, tuple(x.dims[axis] for axis in order))
+    return None if node else Transpose(order)(x)
+
+
+def _sink_transpose(node: Node) -> Tensor | None:
+    """Apply a pointwise op before the transpose of its operands, which may then meet its inverse.
+
+    This is what lets a channels-first network run channels-last from its first convolution to its last.
+    """
+    result = node.outputs[0]
+    full = [x for x in node.inputs if x.type.size == result.type.size]
+    orders = Counter(x.node.primitive if x.node and x.dims == result.dims else None for x in full)
+    if len(orders) != 1 or not isinstance(transpose := next(iter(orders)), Transpose):
+        return None
+    inverse = tuple(transpose.order.index(axis) for axis in range(result.rank))
+    ranked = [
+        x if x.rank in (0, result.rank) else ops.reshape(x, (1,) * (result.rank - x.rank) + x.dims)
+        for x in node.inputs
+    ]
+    return transpose(node.primitive(*(_transpose(x, inverse) if x.rank else x for x in ranked)))
+
+
+def _placed(x: Tensor) -> tuple[int, int, Tensor] | None:
+    """If `x` is a part with zeros around it along one axis: that axis, where the part starts, and the part."""
+    match x.node:
+        case Node(Pad(widths), [part, value]) if is_all(value, 0):
+            padded = [axis for axis, triple in enumerate(widths) if any(triple)]
+            if len(padded) == 1 and not widths[padded[0]][2]:
+                return padded[0], widths[padded[0]][0], part
+    return None
+
+
+def _join_pads(x: Tensor, y: Tensor) -> Tensor | None:
+    """The gradient of a split is a sum of padded parts. Where they do not overlap, it is their concatenation."""
+    first, second = _placed(x), _placed(y)
+    if first is None or second is None or first[0] != second[0]:
+        return None
+    axis, pieces = first[0], []
+    for _, start, whole in first, second:
+        is_joined = whole.node is not None and whole.node.primitive == Concat(axis)
+        for part in whole.node.inputs if whole.node and is_joined else [whole]:
+            if not is_all(part, 0):
+                pieces.append((start, part))
+            start += part.dims[axis]
+    if not pieces:
+        return None
+    pieces.sort(key=lambda piece: piece[0])
+    parts, end = [], pieces[0][0]
+    for start, part in pieces:
+        if start < end:
+            return None
+        if start > end:
+            parts.append(ops.zeros((*x.dims[:axis], start - end, *x.dims[axis + 1 :]), x.dtype))
+        parts.append(part)
+        end = start + part.dims[axis]
+    widths = [(pieces[0][0], x.dims[axis] - end) if other == axis else (0, 0) for other in range(x.rank)]
+    return ops.pad(ops.concat(parts, axis), widths)

@@ -1,0 +1,86 @@
+"""Compute common subexpressions once. Loops that differ only in what they keep count as common."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from levada.core.dispatch import FOLDED_ELEMENTS, apply_all
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import rewrite
+from levada.core.tensor import Tensor
+from levada.ops.loops import Scan
+
+
+def _identity(x: Tensor) -> Any:
+    """Small constants count by value."""
+    if x.array is not None and x.array.size <= FOLDED_ELEMENTS:
+        return x.type, x.array.tobytes()
+    return id(x)
+
+
+def merge_common(graph: Graph) -> Graph:
+    seen: dict[Any, Node] = {}
+
+    def reuse(node: Node) -> Sequence[Tensor] | None:
+        if node.primitive.effectful:
+            return None
+        earlier = seen.setdefault((node.primitive, *map(_identity, node.inputs)), node)
+        return None if earlier is node else earlier.outputs
+
+    return rewrite(graph, reuse)
+
+
+def _numbered(body: Graph) -> dict[Tensor, int]:
+    tensors = (*body.inputs, *(y for node in body.nodes for y in node.outputs))
+    return {tensor: number for number, tensor in enumerate(tensors)}
+
+
+def _recipe(node: Node, loop: Scan) -> Any:
+    """Equal for two loops that take the same steps from the same start."""
+    numbers = _numbered(loop.body)
+
+    def names(tensors: Sequence[Tensor]) -> tuple[Any, ...]:
+        return tuple((numbers[x],) if x in numbers else _identity(x) for x in tensors)
+
+    steps = tuple((step.primitive, names(step.inputs)) for step in loop.body.nodes)
+    carried = names(loop.body.outputs[: loop.carries])
+    return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), steps, carried
+
+
+def merge_scans(graph: Graph) -> Graph:
+    """A gradient runs its loop again to keep each step's values. Let the first run keep them instead."""
+    first: dict[Any, Node] = {}
+    families: dict[Node, list[Node]] = {}
+    for node in graph.nodes:
+        if isinstance(node.primitive, Scan):
+            families.setdefault(first.setdefault(_recipe(node, node.primitive), node), []).append(node)
+    families = {leader: members for leader, members in families.items() if len(members) > 1}
+    if not families:
+        return graph
+    originals = iter(graph.nodes)
+    merged: dict[Node, list[Tensor]] = {}
+
+    def merge(node: Node) -> Sequence[Tensor] | None:
+        original = next(originals)
+        if original in families:
+            merged.update(_run_together(families[original], node.inputs))
+        return merged.get(original)
+
+    return rewrite(graph, merge)
+
+
+def _run_together(members: Sequence[Node], inputs: Sequence[Tensor]) -> dict[Node, list[Tensor]]:
+    loops = [member.primitive for member in members if isinstance(member.primitive, Scan)]
+    body, carries = loops[0].body, loops[0].carries
+    items = []
+    for loop in loops:
+        counterpart = dict(zip(_numbered(loop.body), _numbered(body), strict=True))
+        items.append([counterpart.get(y, y) for y in loop.body.outputs[carries:]])
+    kept = list(dict.fromkeys(y for own in items for y in own))
+    results = apply_all(
+        replace(loops[0], body=Graph(body.inputs, body.nodes, (*body.outputs[:carries], *kept))), inputs
+    )
+    stacked = dict(zip(kept, results[carries:], strict=True))
+    return {
+        member: [*results[:carries], *(stacked[y] for y in own)] for member, own in zip(members, items, strict=True)
+    }

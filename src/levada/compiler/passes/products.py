@@ -1,0 +1,127 @@
+"""Matrix products, convolutions and their gradients, each as one contraction of strided views."""
+
+import math
+
+from levada import ops
+from levada.compiler.contractions import best_vectors
+from levada.compiler.machine import NEAR_CACHE, Machine
+from levada.compiler.primitives import Contract, Copy
+from levada.core.graph import Node
+from levada.core.tensor import Tensor
+from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
+from levada.ops.windows import Overlap, Window, Windows
+
+PACKING_ROWS = 24
+"""Packing the right operand pays once this many rows are multiplied by it."""
+
+MOST_PARTS = 64
+
+
+def lower(node: Node, machine: Machine) -> Tensor:
+    (first, second), shape = node.inputs, node.outputs[0].dims
+    lowering = _Lowering(machine, node.primitive.name)
+    match node.primitive:
+        case Conv(window, groups):
+            result = lowering.conv(first, second, window, groups)
+        case ConvTranspose(window, groups, extents):
+            result = lowering.conv_transpose(first, second, window, groups, extents)
+        case ConvFilter(window, groups):
+            result = lowering.conv_filter(first, second, window, groups)
+        case _:
+            result = lowering.matmul(first, second, shape[:-2])
+    return ops.reshape(result, shape)
+
+
+def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
+    """As (batch, *positions, *window, groups, channels of a group)."""
+    view = Windows(window.unpadded)(window.pad(x))
+    return ops.reshape(view, (*view.dims[:-1], groups, -1))
+
+
+def _parts(length: int, result: int, operands: int) -> int:
+    """Into how many partial results to cut a long sum, while they stay small beside the operands."""
+    most = max(1, min(MOST_PARTS, operands // (2 * result)))
+    return max(count for count in range(1, most + 1) if length % count == 0)
+
+
+class _Lowering:
+    def __init__(self, machine: Machine, label: str) -> None:
+        self.machine, self.label = machine, label
+
+    def contract(self, left: Tensor, right: Tensor, depth: int, tiled: int) -> Tensor:
+        """`right` is (*free, *depth, columns). `tiled` is the length of the axis that tiles will run along."""
+        free, columns = left.rank - depth, right.dims[-1]
+        right = ops.reshape(right, (1,) * (left.rank + 1 - right.rank) + right.dims)
+        panel = math.prod(right.dims[free:]) * right.dtype.size
+        vectors = best_vectors(self.machine, left.dtype, tiled, columns, math.prod(left.dims[free:]))
+        width = vectors * self.machine.lanes(left.dtype)
+        rows = math.prod(left.dims[:free]) // math.prod(right.dims[:free])
+        if columns > width and rows >= PACKING_ROWS and panel > NEAR_CACHE:
+            padded = ops.pad(right, [*[(0, 0)] * (right.rank - 1), (0, -columns % width)])
+            right = Copy()(ops.move_axis(ops.reshape(padded, (*right.dims[:-1], -1, width)), -2, free))
+        else:
+            right = ops.expand_dims(right, free)
+        return Contract(depth, columns, vectors, self.label)(left, right)
+
+    def matmul(self, a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
+        (rows, depth), columns = a.dims[-2:], b.dims[-1]
+        if not batch and (parts := _parts(depth, rows * columns, a.type.size + b.type.size)) >= 4 and depth >= 1024:
+            a = ops.move_axis(ops.reshape(a, (rows, parts, -1)), 1, 0)
+            return ops.reduce_sum(self.contract(a, ops.reshape(b, (parts, 1, -1, columns)), 1, rows), 0)
+        tiled = rows if b.rank > 2 else math.prod(a.dims[:-1])
+        return self.contract(ops.broadcast_to(a, (*batch, rows, depth)), ops.expand_dims(b, -3), 1, tiled)
+
+    def conv(self, x: Tensor, w: Tensor, window: Window, groups: int) -> Tensor:
+        view, spatial = _windows(x, window, groups), len(window.sizes)
+        if groups > 1 and w.dims[-2] == 1:
+            return ops.reduce_sum(view * ops.reshape(w, (*window.sizes, groups, -1)), self._taps(spatial))
+        filters = ops.move_axis(ops.reshape(w, (*w.dims[:-1], groups, -1)), -2, 0)
+        tiled = math.prod(x.dims[:-1]) if view.type.size == x.type.size else view.dims[spatial]
+        return self.contract(ops.move_axis(view, -2, spatial + 1), filters, spatial + 1, tiled)
+
+    def conv_transpose(self, y: Tensor, w: Tensor, window: Window, groups: int, extents: tuple[int, ...]) -> Tensor:
+        spatial, positions = len(extents), y.dims[1:-1]
+        filters = ops.reshape(w, (*w.dims[:-1], groups, -1))
+        margins = [(span - 1 - a, span - 1 - b) for span, (a, b) in zip(window.spans, window.padding, strict=True)]
+        # With stride 1 this is a convolution by the flipped filters, unless much of that would meet padding.
+        if (
+            max(window.strides) == 1
+            and min(map(min, margins)) >= 0
+            and math.prod(extents) <= 1.3 * math.prod(positions)
+        ):
+            flipped = ops.reverse(ops.transpose(filters, [*range(spatial), -1, -2, -3]), range(spatial))
+            full = Window(window.sizes, window.strides, window.dilations, tuple(margins))
+            return self.conv(y, ops.reshape(flipped, (*flipped.dims[:-2], -1)), full, groups)
+        if groups > 1 and w.dims[-2] == 1:
+            terms = ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1)) * filters[..., 0, :, :]
+            spread = terms if terms.dims[-1] == 1 else ops.reduce_sum(terms, -1)
+        else:
+            by_group = ops.reshape(
+                ops.transpose(filters, [-2, -1, *range(spatial + 1)]), (groups, filters.dims[-1], -1)
+            )
+            rows = ops.reshape(y, (-1, groups, filters.dims[-1]))
+            spread = ops.reshape(self.contract(rows, by_group, 1, len(rows)), (len(rows), groups, -1, w.dims[-2]))
+            spread = ops.move_axis(spread, 1, 2)
+        spread = ops.reshape(spread, (*y.dims[:-1], *window.sizes, -1))
+        return Overlap(window.unpadded, window.padded(extents))(spread)[window.interior(extents)]
+
+    def conv_filter(self, x: Tensor, y: Tensor, window: Window, groups: int) -> Tensor:
+        view, spatial = _windows(x, window, groups), len(window.sizes)
+        if groups > 1 and view.dims[-1] == 1:
+            return ops.reduce_sum(
+                view * ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1)), range(spatial + 1)
+            )
+        size = math.prod(window.sizes) * view.dims[-1] * y.dims[-1]
+        parts = _parts(len(x), size, x.type.size + y.type.size)
+        view = ops.reshape(view, (parts, -1, *view.dims[1:]))
+        pixels, taps = range(1, spatial + 2), range(spatial + 2, 2 * spatial + 2)
+        left = ops.transpose(view, [0, *taps, -1, -2, *pixels])
+        right = ops.move_axis(ops.reshape(y, (parts, -1, *y.dims[1:-1], groups, y.dims[-1] // groups)), -2, 1)
+        right = ops.reshape(right, (parts, *[1] * (spatial + 1), *right.dims[1:]))
+        is_dense = groups == 1 and window.dilations[-1] == 1
+        partial = self.contract(left, right, spatial + 1, view.dims[-1] * (window.sizes[-1] if is_dense else 1))
+        return ops.reduce_sum(partial, 0) if parts > 1 else partial
+
+    @staticmethod
+    def _taps(spatial: int) -> range:
+        return range(spatial + 1, 2 * spatial + 1)

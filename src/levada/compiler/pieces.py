@@ -1,0 +1,82 @@
+"""How a stored tensor is written: in one or more passes over a domain, each of which may join a loop nest."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from levada.compiler import indexes
+from levada.compiler.expressions import Expressions, window_coordinates
+from levada.compiler.indexes import ZERO, Coordinates
+from levada.compiler.nests import Constant
+from levada.core.graph import Node
+from levada.core.tensor import Tensor
+from levada.ops.gathering import Scatter
+from levada.ops.reduction import Reduce
+from levada.ops.slicing import Concat
+from levada.ops.windows import Overlap
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """For each point of `domain`, `value` goes to the coordinates `place` of `target`."""
+
+    target: Tensor
+    domain: tuple[int, ...]
+    value: Callable[[Expressions, Coordinates], int]
+    place: Callable[[Expressions, Coordinates], Coordinates] = lambda _, at: at
+    combine: str | None = None
+    summed: tuple[int, ...] = ()
+    """The axes of the domain that a reduction runs over."""
+    revisits: bool = False
+    """Whether it changes what an earlier piece wrote, perhaps several times."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.domain)
+
+
+def _elements(x: Tensor) -> Callable[[Expressions, Coordinates], int]:
+    return lambda expressions, at: expressions.element(x, at)
+
+
+def _shifted(axis: int, start: int, _: Expressions, at: Coordinates) -> Coordinates:
+    return (*at[:axis], indexes.combine([(at[axis], 1)], start), *at[axis + 1 :])
+
+
+def pieces_of(node: Node) -> Iterator[Piece]:
+    (y,) = node.outputs
+    match node:
+        case Node(Reduce(kind, axes, keepdims), [x]):
+
+            def kept(_: Expressions, at: Coordinates) -> Coordinates:
+                return tuple(
+                    ZERO if axis in axes else i for axis, i in enumerate(at) if keepdims or axis not in axes
+                )
+
+            summed = tuple(axis for axis in axes if x.dims[axis] > 1)
+            yield Piece(y, x.dims, _elements(x), kept, kind if summed else None, summed)
+        case Node(Concat(axis), parts):
+            start = 0
+            for part in parts:
+                yield Piece(y, part.dims, _elements(part), partial(_shifted, axis, start))
+                start += part.dims[axis]
+        case Node(Scatter(kind), [target, positions, updates]):
+
+            def row(expressions: Expressions, at: Coordinates) -> Coordinates:
+                return (expressions.as_index(positions, at[:1]), *at[1:])
+
+            yield Piece(y, y.dims, _elements(target))
+            yield Piece(y, updates.dims, _elements(updates), row, None if kind == "set" else kind, revisits=True)
+        case Node(Overlap(window), [x]):
+            tiles = window.spans == window.sizes == window.strides and x.type.size == y.type.size
+            if not tiles:
+                yield Piece(
+                    y, y.dims, lambda expressions, _: expressions.add(Constant(y.dtype, bytes(y.dtype.size)))
+                )
+            combine = None if tiles else "sum"
+            yield Piece(
+                y, x.dims, _elements(x), lambda _, at: window_coordinates(window, at), combine, (), not tiles
+            )
+        case _:
+            yield Piece(y, y.dims, lambda expressions, at: expressions.computed(y, at))

@@ -1,0 +1,42 @@
+"""The order of the passes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from levada.compiler.machine import Machine
+from levada.compiler.passes.folding import fold
+from levada.compiler.passes.layout import simplify_layout
+from levada.compiler.passes.lowering import lower
+from levada.compiler.passes.merging import merge_common, merge_scans
+from levada.compiler.passes.nested import Pass, in_subgraphs
+from levada.compiler.passes.scans import hoist_invariants, prune_scans, sink_products
+from levada.core.graph import Graph
+
+observers: list[Callable[[Graph], None]] = []
+"""Each is shown the graph after every pass."""
+
+
+def _run(graph: Graph, *passes: Pass) -> Graph:
+    for transform in passes:
+        graph = transform(graph)
+        for observe in observers:
+            observe(graph)
+    return graph
+
+
+def _simplify(graph: Graph) -> Graph:
+    # Loops are merged before their bodies are touched, while they still look alike.
+    graph = _run(graph, Graph.pruned, fold, merge_common, merge_scans, prune_scans)
+    inner = partial(in_subgraphs, transform=_simplify)
+    return _run(graph, inner, sink_products, prune_scans, simplify_layout, merge_common)
+
+
+def _lower(graph: Graph, machine: Machine) -> Graph:
+    inner = partial(in_subgraphs, transform=partial(_lower, machine=machine))
+    lowered = _run(graph, partial(lower, machine=machine), inner, hoist_invariants, prune_scans)
+    return _run(lowered, simplify_layout, merge_common)
+
+
+def optimize(graph: Graph, machine: Machine) -> Graph:
+    """A static graph of native nodes, without state, as the graph that kernels are made from."""
+    return _lower(_simplify(graph), machine)

@@ -1,0 +1,136 @@
+"""A plan: a graph as regions of kernels, with a place in memory for every tensor that is stored."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from levada.compiler.fusion import fuse
+from levada.compiler.machine import Machine
+from levada.compiler.memory import Lifetime, allocate
+from levada.compiler.nests import Load, Nest
+from levada.compiler.primitives import Copy
+from levada.compiler.scheduling import Region, schedule
+from levada.compiler.storing import storage_of
+from levada.compiler.tasks import Task
+from levada.core.dispatch import add_node, tracing
+from levada.core.graph import Graph
+from levada.core.tensor import Tensor
+from levada.ops.branches import Cond
+from levada.ops.subgraphs import Holding
+
+
+@dataclass(eq=False)
+class Plan:
+    """The caller gives the memory of the graph's inputs and outputs, its arguments, and an arena for the rest."""
+
+    regions: list[Region]
+    arguments: dict[Tensor, int]
+    """The tensors that live in an argument, and its number among the inputs and then the outputs."""
+    moves: list[tuple[Tensor, int]]
+    """The results that could not be written in place, and the argument to copy each to at the end."""
+    nested: dict[Task, list[Plan]]
+    offsets: dict[Hashable, int] = field(default_factory=dict)
+    """Where in the arena each temporary lives, and each region's scratch memory, and each nested arena."""
+    scratch: dict[Tensor, int] = field(default_factory=dict)
+    """The temporaries of which only one chunk for each thread exists, and where in that thread's scratch."""
+    scratch_sizes: dict[Region, int] = field(default_factory=dict)
+    arena_size: int = 0
+
+    def tasks(self) -> Iterator[Task]:
+        for region in self.regions:
+            yield from region.tasks
+        for plans in self.nested.values():
+            for plan in plans:
+                yield from plan.tasks()
+
+
+def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine) -> Plan:
+    """`graph` is optimized. For each output that replaces an input in its memory, `updates` names that input."""
+    graph = _with_own_outputs(graph)
+    outputs = [storage_of(y) for y in graph.outputs]
+    tasks = fuse(graph, machine)
+    aliases = _in_place(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()})
+    tasks = [task for task in tasks if not _copies_onto_itself(task, aliases)]
+    arguments, moves = {x: i for i, x in enumerate(graph.inputs)}, []
+    for j, y in enumerate(outputs):
+        if j not in updates or y in aliases:
+            arguments[y] = updates.get(j, len(graph.inputs) + j)
+        elif y.type.size:
+            moves.append((y, updates[j]))
+    nested = {}
+    for task in tasks:
+        if isinstance(holder := task.nodes[0].primitive, Holding):
+            loop: Any = holder
+            carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
+            nested[task] = [make_plan(body, carried, machine) for body in holder.graphs]
+    plan = Plan(schedule(tasks, aliases, machine.threads), arguments, moves, nested)
+    _place_temporaries(plan)
+    return plan
+
+
+def _with_own_outputs(graph: Graph) -> Graph:
+    """Copy each output that is an input, a constant or an earlier output."""
+    outputs, taken = [], set()
+    with tracing() as copies:
+        for y in graph.outputs:
+            source = storage_of(y)
+            if y.type.size and (source.node is None or source in taken):
+                (y,) = add_node(Copy(), [y], [y.type]).outputs
+            elif not y.type.size and (source.node is None or source in taken):
+                y = Tensor(y.type)
+            outputs.append(y)
+            taken.add(source)
+    return Graph(graph.inputs, (*graph.nodes, *copies.nodes), tuple(outputs))
+
+
+def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor]) -> dict[Tensor, Tensor]:
+    """Those of the results that can overwrite what they replace: nothing later needs it, and nothing can fail."""
+    last_read, first_write, last_fallible = dict[Tensor, int](), dict[Tensor, int](), -1
+    for position, task in enumerate(tasks):
+        last_read.update(dict.fromkeys(task.reads, position))
+        for y in task.writes:
+            first_write.setdefault(y, position)
+        if task.kernel is None:
+            last_fallible = position
+    found = {}
+    for new, old in replaced.items():
+        written, read = first_write.get(new, -1), last_read.get(old, -1)
+        if written > last_fallible and (read < written or (read == written and old in tasks[written].overwritable)):
+            found[new] = old
+    return found
+
+
+def _copies_onto_itself(task: Task, aliases: Mapping[Tensor, Tensor]) -> bool:
+    match task.kernel, task.buffers:
+        case Nest(values=[Load()], stores=[_]), [source, target]:
+            return aliases.get(target) is source and source in task.overwritable
+    return False
+
+
+def _place_temporaries(plan: Plan) -> None:
+    uses: dict[Tensor, list[tuple[int, int, bool]]] = defaultdict(list)  # The region, the task, and if it is local.
+    for number, region in enumerate(plan.regions):
+        for position, task in enumerate(region.tasks):
+            for x in task.buffers:
+                if x.array is None and x not in plan.arguments:
+                    uses[x].append((number, position, x in task.local))
+    for y, _ in plan.moves:
+        uses[y].append((len(plan.regions), 0, False))
+    lasting: dict[Hashable, Lifetime] = {}
+    passing: dict[int, dict[Tensor, Lifetime]] = defaultdict(dict)
+    for x, ((first, begin, _), *_) in uses.items():
+        (last, end, _), region = uses[x][-1], plan.regions[first]
+        if first == last and all(is_local for _, _, is_local in uses[x]):
+            passing[first][x] = Lifetime(begin, end, x.type.nbytes // region.units * region.step)
+        else:
+            lasting[x] = Lifetime(first, last, x.type.nbytes)
+    for number, region in enumerate(plan.regions):
+        offsets, size = allocate(passing[number])
+        plan.scratch.update(offsets)
+        plan.scratch_sizes[region] = size
+        nested = max((inner.arena_size for inner in plan.nested.get(region.tasks[0], ())), default=0)
+        lasting[region] = Lifetime(number, number, size * region.threads + nested)
+    plan.offsets, plan.arena_size = allocate(lasting)

@@ -1,0 +1,85 @@
+"""Which tensors are stored. All others are computed again wherever they are used."""
+
+from collections import defaultdict
+
+from levada.compiler.contractions import view_of
+from levada.compiler.looping import cost_of
+from levada.compiler.primitives import INLINED, POINTWISE, STRIDED, Contract, Guard
+from levada.core.graph import Graph, Node
+from levada.core.tensor import Tensor
+from levada.ops.gathering import Gather
+from levada.ops.shaping import Reshape
+from levada.ops.subgraphs import Holding
+
+REPEATED_INSTRUCTIONS = 8
+"""The most that is computed twice rather than stored."""
+
+INLINED_INSTRUCTIONS = 160
+"""The most that one expression holds, which bounds the size of a kernel."""
+
+
+def storage_of(x: Tensor) -> Tensor:
+    """The tensor whose memory `x` shares, if it is stored."""
+    while x.node is not None and isinstance(x.node.primitive, Reshape):
+        x = x.node.inputs[0]
+    return x
+
+
+def stored_tensors(graph: Graph) -> set[Tensor]:
+    stored = {storage_of(y) for y in graph.outputs}
+    for node in graph.nodes:
+        if not isinstance(node.primitive, INLINED):
+            stored.update(node.outputs)
+        if isinstance(node.primitive, Guard | Holding):
+            stored.update(map(storage_of, node.inputs))
+        elif isinstance(node.primitive, Contract):
+            _store_operand(node.inputs[0], stored, in_vectors=False)
+            _store_operand(node.inputs[1], stored, in_vectors=True)
+    _store_costly(graph, stored)
+    return stored
+
+
+def _store_operand(x: Tensor, stored: set[Tensor], in_vectors: bool) -> None:
+    """A product reads its operands through strides. Store the earliest tensor that makes that possible."""
+    views = [x]
+    while (node := views[-1].node) is not None and isinstance(node.primitive, STRIDED) and views[-1] not in stored:
+        views.append(node.inputs[0])
+    for candidate in reversed(views):
+        view = view_of(x, {candidate})
+        if candidate is x or (view is not None and (not in_vectors or view.strides[-1] == 1 or x.dims[-1] == 1)):
+            stored.add(storage_of(candidate))
+            return
+
+
+def _store_costly(graph: Graph, stored: set[Tensor]) -> None:
+    """Store what would otherwise cost more to compute or to read again than to write once."""
+    users: dict[Tensor, list[Node]] = defaultdict(list)
+    for node in graph.nodes:
+        for x in dict.fromkeys(node.inputs):
+            users[x].append(node)
+    # How many times each element is asked for, as long as only views lie between.
+    demand: dict[Tensor, float] = {}
+    for node in reversed(graph.nodes):
+        for y in node.outputs:
+            demand[y] = sum(_demand(y, user, demand, stored) for user in users[y])
+    instructions: dict[Tensor, int] = {}
+    streams: dict[Tensor, set[Tensor]] = {}
+    for node in graph.nodes:
+        if not isinstance(node.primitive, INLINED) or (y := node.outputs[0]) in stored:
+            continue
+        own = cost_of(node.primitive.name) if isinstance(node.primitive, POINTWISE) else 0
+        instructions[y] = own + sum(instructions.get(x, 0) for x in set(node.inputs))
+        read = set().union(*(streams.get(x, {x}) for x in node.inputs))
+        streams[y] = {x for x in read if 2 * x.type.size > y.type.size and x.type.size > 1}
+        is_costly = instructions[y] > REPEATED_INSTRUCTIONS or len(streams[y]) > 1 or demand[y] >= 8
+        if own and ((demand[y] > 1 and is_costly) or instructions[y] > INLINED_INSTRUCTIONS):
+            stored.add(y)
+            del instructions[y], streams[y]
+
+
+def _demand(x: Tensor, user: Node, demand: dict[Tensor, float], stored: set[Tensor]) -> float:
+    if not isinstance(user.primitive, (*STRIDED, *POINTWISE, Gather)):
+        return 1
+    (y,) = user.outputs
+    passes_on = isinstance(user.primitive, STRIDED) and y not in stored
+    return y.type.size / max(x.type.size, 1) * (demand[y] if passes_on else 1)

@@ -1,0 +1,51 @@
+"""The units of work that fusion makes and scheduling orders."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from levada.core.graph import Node
+from levada.core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from levada.compiler.contractions import Contraction
+    from levada.compiler.nests import Nest
+
+
+@dataclass(eq=False)
+class Task:
+    """A kernel and the stored tensors that it is given; or, with no kernel, a guard, a branch or a loop."""
+
+    nodes: list[Node]
+    """What it computes, with the most telling node first."""
+    buffers: list[Tensor]
+    reads: set[Tensor]
+    writes: set[Tensor]
+    kernel: Nest | Contraction | None = None
+    rows: int = 1
+    """The length of the axis that threads share."""
+    grain: int = 1
+    """How many rows the kernel takes at a time."""
+    local: set[Tensor] = field(default_factory=set)
+    """The buffers of which each row touches only its own share."""
+    overwritable: set[Tensor] = field(default_factory=set)
+    """The buffers of which each element is read only just before the same element of the results is written."""
+    cycles: float = 0
+    flops: int = 0
+    chunks: int = 1
+    """In how many calls of the kernel the rows are covered."""
+
+    @property
+    def bytes(self) -> int:
+        return sum(x.type.nbytes for x in self.buffers)
+
+    @functools.cached_property
+    def name(self) -> str:
+        """Its first few ops, and the shapes that say most about its size."""
+        names = list(dict.fromkeys(node.primitive.name for node in self.nodes))
+        largest = max(self.buffers, key=lambda x: x.type.size)
+        shown = self.nodes[0].inputs[:1] + self.nodes[0].outputs if len(names) == 1 else [largest]
+        shapes = " to ".join(dict.fromkeys("x".join(map(str, x.dims)) for x in shown))
+        return f"{', '.join(names[:3] + ['...'] * (len(names) > 3))} {shapes}".strip()

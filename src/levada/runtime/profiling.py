@@ -1,0 +1,152 @@
+"""Where the time goes: in which kernels, and in which ops that ran on the host."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from levada.backends.cpu import measuring
+from levada.backends.cpu.executable import Executable
+from levada.compiler.tasks import Task
+from levada.core.device import Kernel
+from levada.core.dispatch import Context, context
+from levada.core.errors import Location, user_location
+from levada.core.graph import Graph
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorType
+from levada.runtime.device import Cpu, NativeOp
+
+TRACE_EVENTS = 200_000
+"""A trace keeps about this many of the first calls. The table counts all."""
+
+
+@dataclass
+class Entry:
+    """One kernel, or one op on the host, at one line. Its time is summed over threads."""
+
+    name: str
+    location: Location | None
+    is_native: bool
+    seconds: float = 0
+    flops: int = 0
+    bytes: int = 0
+
+
+class Profile:
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, Location | None, bool], Entry] = {}
+        self._events: list[tuple[Entry, str, int, int]] = []
+        self._lock = threading.Lock()
+        self.peak = 0.0
+        """The operations a second that one core can reach."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The slowest first."""
+        return sorted(self._entries.values(), key=lambda entry: -entry.seconds)
+
+    def _entry(self, name: str, location: Location | None, is_native: bool) -> Entry:
+        return self._entries.setdefault((name, location, is_native), Entry(name, location, is_native))
+
+    def _add_kernels(self, tasks: dict[int, Task], events: np.ndarray) -> None:
+        calls, spent = np.bincount(events[:, 0]), np.bincount(events[:, 0], events[:, 3] - events[:, 2])
+        with self._lock:
+            entries = {}
+            for position in np.flatnonzero(calls).tolist():
+                task = tasks[position]
+                entry = entries[position] = self._entry(task.name, task.nodes[0].location or user_location(), True)
+                runs = round(calls[position] / task.chunks)
+                entry.seconds += spent[position] / 1e9
+                entry.flops += runs * task.flops
+                entry.bytes += runs * task.bytes
+            if len(self._events) < TRACE_EVENTS:
+                self._events += [(entries[at], f"kernels {thread}", *ends) for at, thread, *ends in events.tolist()]
+
+    def _add_host_op(self, name: str, size: int, start: int, end: int) -> None:
+        with self._lock:
+            entry = self._entry(name, context.location or user_location(), False)
+            entry.seconds += (end - start) / 1e9
+            entry.bytes += size
+            if len(self._events) < TRACE_EVENTS:
+                self._events.append((entry, f"host {threading.current_thread().name}", start, end))
+
+    def table(self, rows: int = 25) -> str:
+        """The slowest kernels, and then the slowest ops that ran on the host."""
+        total, lines = sum(entry.seconds for entry in self.entries) or 1.0, []
+        for is_native, title in (True, "Generated code"), (False, "On the host"):
+            entries = [entry for entry in self.entries if entry.is_native == is_native]
+            seconds = sum(entry.seconds for entry in entries)
+            lines += [f"{title}: {seconds * 1e3:,.1f} ms of core time, {seconds / total:.1%}"]
+            if entries:
+                lines += [f"{'ms':>10} {'share':>6} {'GFLOP/s':>8} {'peak':>5} {'MB':>10}  {'what':52} where"]
+            for entry in entries[:rows]:
+                rate, place = entry.flops / max(entry.seconds, 1e-9), entry.location
+                speed = f"{rate / 1e9:8.1f} {rate / self.peak:5.0%}" if entry.flops else " " * 14
+                lines += [
+                    f"{entry.seconds * 1e3:10,.2f} {entry.seconds / total:6.1%} {speed} {entry.bytes / 1e6:10,.1f}  "
+                    f"{entry.name:52} {f'{Path(place.file).name}:{place.line}' if place else ''}"
+                ]
+            lines += [f"{'':10} and {len(entries) - rows} more", ""] if len(entries) > rows else [""]
+        return "\n".join([*lines, f"The measured peak is {self.peak / 1e9:.0f} GFLOP/s a core."])
+
+    def __str__(self) -> str:
+        return self.table()
+
+    def save_trace(self, path: str | PathLike[str]) -> None:
+        """Write the calls in Chrome's trace format, which Perfetto opens."""
+        tracks = {track: number for number, track in enumerate(sorted({event[1] for event in self._events}), 1)}
+        origin = min((event[2] for event in self._events), default=0)
+        events: list[dict[str, Any]] = [
+            {"ph": "M", "pid": 1, "tid": number, "name": "thread_name", "args": {"name": track}}
+            for track, number in tracks.items()
+        ]
+        for entry, track, start, end in self._events:
+            span = {"ts": (start - origin) / 1e3, "dur": (end - start) / 1e3, "args": {"line": str(entry.location)}}
+            events.append({"ph": "X", "pid": 1, "tid": tracks[track], "name": entry.name, **span})
+        Path(path).write_text(json.dumps({"traceEvents": events}), encoding="utf-8")
+
+
+class _Timing(Cpu):
+    remembers_lines = True
+
+    def __init__(self, report: Profile) -> None:
+        super().__init__()
+        self._report = report
+
+    def executable(self, graph: Graph) -> Executable:
+        executable = super().executable(graph)
+        measuring.record(executable, self._report._add_kernels)
+        return executable
+
+    def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
+        kernel = super().kernel(primitive, types)
+        if isinstance(kernel, NativeOp):
+            return kernel
+
+        def timed(*arrays: np.ndarray) -> Any:
+            start = time.clock_gettime_ns(measuring.CLOCK)
+            results = kernel(*arrays)
+            end = time.clock_gettime_ns(measuring.CLOCK)
+            self._report._add_host_op(primitive.name, sum(array.nbytes for array in arrays), start, end)
+            return results
+
+        return timed
+
+
+@contextmanager
+def profile() -> Iterator[Profile]:
+    """Time all that runs in the block, in every thread. Print the result for a table."""
+    report, before = Profile(), Context.device
+    Context.device = device = _Timing(report)
+    report.peak = measuring.peak_flops(device.backend[0])
+    try:
+        yield report
+    finally:
+        Context.device = before

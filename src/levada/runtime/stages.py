@@ -1,0 +1,75 @@
+"""Cutting a graph where machine code must stop: at a host step, or at a shape that depends on a value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from levada.compiler.primitives import is_native
+from levada.core.deferred import Deferred
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import close
+from levada.core.tensor import Tensor
+from levada.core.variable import Read, Stateful
+
+
+class Stages(NamedTuple):
+    """Three graphs that run in turn. The inputs of each are picked from the first inputs and the results so far."""
+
+    native: Graph
+    host: Graph
+    rest: Graph
+    picks: tuple[list[int], list[int], list[int]]
+
+
+def deciding_inputs(graph: Graph) -> list[int]:
+    """The inputs on whose values some shapes wait."""
+    deciders = {
+        x
+        for node in graph.nodes
+        if isinstance(node.primitive, Deferred)
+        for x in node.primitive.deciders(node.inputs, ())
+    }
+    return [number for number, x in enumerate(graph.inputs) if x in deciders]
+
+
+def split(graph: Graph) -> Stages:
+    """As much as can run natively now, then as much as must run on the host, and then the rest."""
+    ready = set(graph.inputs)
+    native, waiting = _take(graph.nodes, ready, natively=True)
+    host, rest = _take(waiting, ready, natively=False)
+    # Reading a variable again costs nothing, while handing its value on would copy it.
+    ops = [node.primitive for node in (*native, *host)]
+    written = {op.variable for op in ops if isinstance(op, Stateful) and not isinstance(op, Read)}
+    reads = [node for node in native if isinstance(node.primitive, Read) and node.primitive.variable not in written]
+    host, rest = _reading(reads, host, ()), _reading(reads, rest, graph.outputs)
+    last = Graph((), tuple(rest), graph.outputs)
+    middle = Graph((), tuple(host), _made_by(host, last.free_tensors()))
+    first = Graph((), tuple(native), _made_by(native, middle.free_tensors() + last.free_tensors())).pruned()
+    numbers = {x: number for number, x in enumerate((*graph.inputs, *first.outputs, *middle.outputs))}
+    closed = [close(part, [x for x in part.free_tensors() if x.array is None]) for part in (first, middle, last)]
+    first_picks, middle_picks, last_picks = ([numbers[x] for x in part.captured] for part in closed)
+    return Stages(closed[0].graph, closed[1].graph, closed[2].graph, (first_picks, middle_picks, last_picks))
+
+
+def _take(nodes: Sequence[Node], ready: set[Tensor], natively: bool) -> tuple[list[Node], list[Node]]:
+    """The nodes of one side that can run next, and the others. Effects keep their order."""
+    taken, left, is_blocked = [], [], False
+    for node in nodes:
+        has_inputs = all(x.array is not None or (x in ready and x.type.is_static) for x in node.inputs)
+        is_due = has_inputs and not isinstance(node.primitive, Deferred) and is_native(node) == natively
+        if is_due and not (is_blocked and node.primitive.effectful):
+            taken.append(node)
+            ready.update(node.outputs)
+        else:
+            left.append(node)
+            is_blocked |= node.primitive.effectful
+    return taken, left
+
+
+def _reading(reads: Sequence[Node], nodes: Sequence[Node], outputs: Sequence[Tensor]) -> list[Node]:
+    used = {*outputs, *(x for node in nodes for x in node.inputs)}
+    return [*(read for read in reads if read.outputs[0] in used), *nodes]
+
+
+def _made_by(nodes: Sequence[Node], tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    made = {y for node in nodes for y in node.outputs}
+    return tuple(x for x in dict.fromkeys(tensors) if x in made)
