@@ -42,7 +42,8 @@ class Executable:
     def __init__(self, graph: Graph, jit: Jit, pool: ThreadPool) -> None:
         pure, used, assigned = lift_state(graph)
         machine, own = jit.target.machine._replace(threads=pool.threads), len(graph.inputs)
-        updates = {len(graph.outputs) + n: own + used.index(variable) for n, variable in enumerate(assigned)}
+        numbers = {variable: number for number, variable in enumerate(used, own)}
+        updates = {number: numbers[variable] for number, variable in enumerate(assigned, len(graph.outputs))}
         self.plan = make_plan(optimize(pure, machine), updates, machine)
         self.pool = pool
         self.drive: Callable[[int], int] = pool.drive
@@ -53,7 +54,7 @@ class Executable:
         self.assembly.emit(Op.HALT, Status.DONE)
         self.program = np.array(self.assembly.words, np.int64)
         written = set(assigned)
-        self._cells = [(Frame.ARGUMENTS + own + n, v.cell, v in written) for n, v in enumerate(used)]
+        self._cells = [(Frame.ARGUMENTS + n, v.cell, v in written) for v, n in numbers.items()]
         first = Frame.ARGUMENTS + len(pure.inputs)
         self._results = [(first + n, y.dims, y.dtype.numpy) for n, y in enumerate(graph.outputs)]
         self._frames: list[_Frame] = []
