@@ -101,7 +101,13 @@ class VarianceScaling(_Random):
     _DISTRIBUTIONS = ("uniform", "truncated_normal", "untruncated_normal")
 
     def __init__(
-        self, scale: float = 1.0, mode: str = "fan_in", distribution: str = "truncated_normal", seed: Any = None
+        self,
+        scale: float = 1.0,
+        mode: str = "fan_in",
+        distribution: str = "truncated_normal",
+        seed: Any = None,
+        input_axes: Any = None,
+        output_axes: Any = None,
     ) -> None:
         distribution = "truncated_normal" if distribution == "normal" else distribution.lower()
         if scale <= 0:
@@ -111,19 +117,24 @@ class VarianceScaling(_Random):
         if distribution not in self._DISTRIBUTIONS:
             raise ValueError(f"`distribution` must be one of {self._DISTRIBUTIONS}, not {distribution!r}.")
         self.scale, self.mode, self.distribution, self.seed = scale, mode, distribution, seed
+        self.input_axes, self.output_axes = input_axes, output_axes
 
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
-        inputs, outputs = initializers.fans(shape)
+        inputs, outputs = initializers.fans(shape, self.input_axes, self.output_axes)
         fan = {"fan_in": inputs, "fan_out": outputs, "fan_avg": (inputs + outputs) / 2}[self.mode]
         distribution = self.distribution.removeprefix("untruncated_")
         return initializers.with_variance(self._key(), shape, dtype, self.scale / max(fan, 1), distribution)
+
+    def get_config(self) -> dict[str, Any]:
+        """Most releases of Keras do not take the axes."""
+        return {key: x for key, x in super().get_config().items() if x is not None or not key.endswith("_axes")}
 
 
 class _Preset(VarianceScaling):
     _choice: tuple[float, str, str]
 
-    def __init__(self, seed: Any = None) -> None:
-        super().__init__(*self._choice, seed)
+    def __init__(self, seed: Any = None, input_axes: Any = None, output_axes: Any = None) -> None:
+        super().__init__(*self._choice, seed, input_axes, output_axes)
 
 
 class GlorotUniform(_Preset):

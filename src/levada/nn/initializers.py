@@ -13,8 +13,10 @@ TRUNCATED_DEVIATION = 0.87962566103423978
 """The standard deviation of the standard normal, cut to [-2, 2]."""
 
 
-def fans(shape: Dims) -> tuple[int, int]:
-    """How many inputs and outputs meet at a unit of a kernel whose last axes are (inputs, outputs)."""
+def fans(shape: Dims, input_axes: Any = None, output_axes: Any = None) -> tuple[int, int]:
+    """How many inputs and outputs meet at a unit. By default, a kernel's last axes are (inputs, outputs)."""
+    if input_axes is not None and output_axes is not None:
+        return math.prod(shape[axis] for axis in input_axes), math.prod(shape[axis] for axis in output_axes)
     if len(shape) < 2:
         return math.prod(shape), math.prod(shape)
     taps = math.prod(shape[:-2])

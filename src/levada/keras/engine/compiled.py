@@ -59,8 +59,10 @@ def batch_size_of(*values: Any) -> Any:
 
 
 class LossTracker(Mean):
-    """Keras 2 records the loss as it computes it, and Keras 3 leaves that to the step. To suit steps written for
-    either, a loss that is only offered is recorded when the result is read, unless the step has recorded its own."""
+    """Keras 2 records the loss as it computes it, and Keras 3 leaves that to the step.
+
+    To suit both, a loss that was offered is recorded when the result is read, unless the step has recorded its own.
+    """
 
     _offered: Callable[[], None] | None = None
 

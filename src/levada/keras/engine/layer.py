@@ -19,6 +19,7 @@ from levada.keras.engine import symbolic
 from levada.keras.engine.input_spec import check_inputs
 from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.state import LayerState, call_state
+from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.symbolic import LayerCall, is_symbolic, map_shapes, masks_of, set_mask, shapes_of
 
 _SHAPE_KEYWORDS = ("input_shape", "input_dim", "batch_input_shape", "batch_shape", "batch_size", "input_length")
@@ -267,6 +268,22 @@ class Layer(LayerState):
         inputs = tuple(map_shapes(stand_in, shape) for shape in args)
         named = {name.removesuffix("_shape"): map_shapes(stand_in, shape) for name, shape in kwargs.items()}
         return shapes_of(self._trace_call(inputs, named))
+
+    def stateless_call(
+        self,
+        trainable_variables: Any,
+        non_trainable_variables: Any,
+        *args: Any,
+        return_losses: bool = False,
+        **kwargs: Any,
+    ) -> tuple[Any, ...]:
+        """The outputs for these values of the variables, and the next values of those that are not trainable."""
+        variables = [self.trainable_variables, self.non_trainable_variables]
+        values = [trainable_variables, non_trainable_variables]
+        (outputs, losses), (_, state) = call_with_values(
+            lambda: (self(*args, **kwargs), self.losses), variables, values
+        )
+        return (outputs, state, losses) if return_losses else (outputs, state)
 
     def _inbound_node(self, index: int) -> LayerCall:
         if not self._inbound_nodes:

@@ -82,14 +82,15 @@ class Network:
         return order, unique(met.values())
 
     def _by_depth(self, nodes: Sequence[Node], first_met: Sequence[Any]) -> list[Any]:
-        """Keras's order, on which its files rely: those farthest from the outputs first, and ties as they were met."""
+        """Keras's order, on which its files rely: farthest from the outputs first, and ties as they were met."""
         depths: dict[Any, int] = {}
         for node in reversed(nodes):
             operation = operation_of(node)
             depths[operation] = depth = max(depths.get(node, 0), depths.get(operation, 0))
             for maker in self._makers(node.inputs):
                 depths[maker] = max(depths.get(maker, 0), depth + 1)
-        return sorted(unique([*self.input_layers[::-1], *first_met][::-1])[::-1], key=lambda x: -depths.get(x, 0))
+        unused = [layer for layer in self.input_layers if layer not in depths]
+        return sorted([*unused, *first_met], key=lambda operation: -depths.get(operation, 0))
 
     def run(self, inputs: Sequence[Tensor]) -> tuple[Any, list[Tensor]]:
         """The outputs as they are nested, and the extras."""

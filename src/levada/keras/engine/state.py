@@ -197,6 +197,13 @@ class LayerState(Tracker):
     def set_weights(self, weights: Iterable[Any]) -> None:
         set_values(self.name, self.weights, weights)
 
+    def save_own_variables(self, store: Any) -> None:
+        for number, weight in enumerate(self._own_weights()):
+            store[str(number)] = weight.numpy()
+
+    def load_own_variables(self, store: Any) -> None:
+        set_values(self.name, self._own_weights(), [store[str(number)] for number in range(len(store.keys()))])
+
     def count_params(self) -> int:
         if not self.built:
             raise ValueError(f"Layer '{self.name}' has no weights to count yet. Call it, or its build method.")

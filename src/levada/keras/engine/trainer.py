@@ -20,7 +20,7 @@ from levada.keras.engine.compiling import Compilable
 
 
 class Trainer(Compilable):
-    """`workers` threads prepare the batches of a PyDataset. `use_multiprocessing` and `max_queue_size` change no result."""
+    """`workers` threads make a PyDataset's batches. `use_multiprocessing` and `max_queue_size` change no result."""
 
     history: History | None = None
     stop_training = stop_evaluating = stop_predicting = False

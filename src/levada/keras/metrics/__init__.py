@@ -12,8 +12,9 @@ get, serialize, deserialize = _family.get, _family.serialize, _family.deserializ
 __getattr__ = _lazy_names(
     __name__,
     {
-        "metrics.confusion": "AUC F1Score FBetaScore FalseNegatives FalsePositives Precision PrecisionAtRecall Recall "
-        "RecallAtPrecision SensitivityAtSpecificity SpecificityAtSensitivity TrueNegatives TruePositives",
+        "metrics.confusion": "AUC F1Score FBetaScore FalseNegatives FalsePositives Precision PrecisionAtRecall "
+        "Recall RecallAtPrecision SensitivityAtSpecificity SpecificityAtSensitivity "
+        "TrueNegatives TruePositives",
         "metrics.iou": "BinaryIoU IoU MeanIoU OneHotIoU OneHotMeanIoU",
     },
 )

@@ -1,0 +1,127 @@
+"""Plain ops in a functional model, as the operations of `keras.ops` that its config names."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from levada.core import nest
+from levada.core.deferred import Deferred
+from levada.core.graph import Node
+from levada.keras.engine.serialization import UnknownObjectError, deserialize_value, serialize
+from levada.keras.engine.settings import snake_case
+from levada.ops.activations import LogSoftmax, Relu, Softmax, Softplus
+from levada.ops.elementwise import Cast, Elementwise, Select
+from levada.ops.gathering import Gather
+from levada.ops.products import MatMul
+from levada.ops.reduction import ArgExtreme, Reduce
+from levada.ops.shaping import Reshape, Transpose
+from levada.ops.slicing import Concat, Pad, Slice
+
+_ELEMENTWISE = {
+    "abs": "absolute",
+    "rint": "round",
+    "invert": "logical_not",
+    "atan2": "arctan2",
+    **{name: f"logical_{name}" for name in ("and", "or", "xor")},
+    **{f"a{name}{h}": f"arc{name}{h}" for name in ("sin", "cos", "tan") for h in ("", "h")},
+}
+# For a deferred function, the operation and the names of the arguments after its tensor.
+_DEFERRED = {
+    "reduce_mean": "mean axis keepdims",
+    "reshape": "reshape newshape",
+    "expand_dims": "expand_dims axis",
+    "squeeze": "squeeze axis",
+    "tile": "tile repeats",
+}
+_MODULES = {
+    **dict.fromkeys(("relu", "sigmoid", "softmax", "log_softmax", "softplus"), "nn"),
+    **dict.fromkeys(("cast", "stop_gradient"), "core"),
+    **dict.fromkeys(("erf", "erfc"), "math"),
+}
+
+
+class Operation(NamedTuple):
+    """A call of the function `keras.ops.<name>`. Its options are in the config, and its arguments in the graph."""
+
+    name: str
+    args: Any
+    options: Mapping[str, Any] = {}
+
+    def entry(self, name: str) -> dict[str, Any]:
+        kind = self.name.title().replace("_", "")
+        module = f"keras.src.ops.{_MODULES.get(self.name, 'numpy')}"
+        return {
+            "module": module,
+            "class_name": kind,
+            "config": serialize({"name": name, **self.options}),
+            "registered_name": kind,
+        }
+
+
+def operation_for(node: Node) -> Operation:
+    args = [x.array.item() if x.array is not None and not x.rank else x for x in node.inputs]
+    match primitive := node.primitive:
+        case Elementwise() | Relu() | Softplus() | MatMul():
+            return Operation(_ELEMENTWISE.get(primitive.name, primitive.name), args)
+        case Softmax(axis) | LogSoftmax(axis):
+            return Operation(primitive.name, args, {"axis": axis})
+        case Select():
+            return Operation("where", args)
+        case Cast(dtype):
+            return Operation("cast", args, {"dtype": dtype})
+        case Reduce(kind, axes, keepdims):
+            return Operation(kind, args, {"axis": axes, "keepdims": keepdims})
+        case ArgExtreme(kind, axis):
+            return Operation(f"arg{kind}", args, {"axis": axis})
+        case Transpose(order):
+            return Operation("transpose", args, {"axes": order})
+        case Reshape(shape):
+            return Operation("reshape", args, {"newshape": shape})
+        case Concat(axis):
+            return Operation("concatenate", [list(node.inputs)], {"axis": axis})
+        case Gather(axis):
+            return Operation("take", args, {"axis": axis})
+        case Slice(bounds):
+            return Operation("get_item", [*args, [slice(*part) for part in bounds]])
+        case Pad(widths) if not any(between for _, _, between in widths):
+            return Operation("pad", args, {"pad_width": [part[:2] for part in widths]})
+        case Deferred() if (found := _deferred(primitive, node)) is not None:
+            return found
+        case _ if primitive.name == "alias":
+            return Operation("copy" if primitive.differentiable(0) else "stop_gradient", args)
+    raise NotImplementedError(
+        f"The op '{primitive.name}' (at {node.location}) cannot be written in a model's config. "
+        "Move it into a layer of your own, or save only the weights."
+    )
+
+
+def _deferred(primitive: Deferred, node: Node) -> Operation | None:
+    inputs = iter(node.inputs)
+    args, kwargs = nest.unflatten(
+        primitive.outline, [next(inputs) if type(x) is object else x for x in primitive.leaves]
+    )
+    if primitive.name == "einsum":
+        return Operation("einsum", args[1:], {"subscripts": args[0]})
+    if primitive.name == "index":
+        return Operation(
+            "get_item", [args[0], [slice(*part) if isinstance(part, tuple | list) else part for part in args[1]]]
+        )
+    if primitive.name in _DEFERRED and len(node.inputs) == 1 and not kwargs:
+        name, *options = _DEFERRED[primitive.name].split()
+        return Operation(name, args[:1], dict(zip(options, args[1:], strict=False)))
+    return None
+
+
+def function_for(entry: Mapping[str, Any]) -> Any:
+    """What an operation's entry in a config does, as a function of its arguments in the graph."""
+    from levada.keras import ops
+
+    name = snake_case(entry["class_name"])
+    function = getattr(ops, name, None) or getattr(ops.image, name, None)
+    if not callable(function):
+        raise UnknownObjectError(entry["class_name"], "ops")
+    options = {key: x for key, x in deserialize_value(entry["config"]).items() if key != "name"}
+    if name == "get_item":
+        return lambda x, key: x[tuple(key) if isinstance(key, list) else key]
+    if name == "einsum":
+        return lambda *operands: function(options["subscripts"], *operands)
+    return lambda *args, **kwargs: function(*args, **options | kwargs)
