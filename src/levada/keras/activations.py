@@ -8,6 +8,7 @@ from typing import Any
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.engine.serialization import Family
+from levada.keras.engine.symbolic import with_logits
 from levada.nn import activations as _formulas
 from levada.nn.activations import (
     celu,
@@ -53,11 +54,12 @@ def leaky_relu(x: Any, negative_slope: float = 0.2) -> Tensor:
 
 
 def sigmoid(x: Any) -> Tensor:
-    return ops.sigmoid(x)
+    return with_logits(ops.sigmoid(x), x)
 
 
 def softmax(x: Any, axis: Any = -1) -> Tensor:
-    return _formulas.softmax(x, axis)
+    probabilities = _formulas.softmax(x, axis)
+    return with_logits(probabilities, x) if axis == -1 else probabilities
 
 
 def log_softmax(x: Any, axis: int = -1) -> Tensor:

@@ -8,6 +8,7 @@ from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert, convert_together
+from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.ops.windows import Padding, Window
 
@@ -43,7 +44,8 @@ def depthwise_conv(x: Any, w: Any, strides: Any = 1, padding: Padding = "valid",
     """Each channel by its own filters, which are (*window, channels, multiplier)."""
     x, w = convert_together(x, w)
     *window, channels, multiplier = w.dims
-    x = ops.reshape(x, [*ops.dims_of(x)[:-1], channels]) if x.dims[-1] != channels else x  # Checks the channels.
+    if x.shape[-1] not in (channels, None):
+        raise ShapeError(f"depthwise_conv: filters of shape {w.dims} do not fit {x.shape[-1]} channels.")
     return conv(x, ops.reshape(w, [*window, 1, channels * multiplier]), strides, padding, dilations)
 
 

@@ -18,11 +18,12 @@ __getattr__ = _lazy_names(
         "backend._state": """
             backend batch_get_value batch_set_value cast_to_floatx constant count_params epsilon eval eye floatx
             get_value image_data_format image_dim_ordering in_test_phase in_train_phase int_shape is_float_dtype
-            is_int_dtype is_keras_tensor is_sparse learning_phase learning_phase_scope moving_average_update
+            is_int_dtype is_sparse learning_phase learning_phase_scope moving_average_update
             name_scope ones result_type set_epsilon set_floatx set_image_data_format set_image_dim_ordering
             set_learning_phase set_value standardize_dtype update update_add update_sub variable zeros
         """,
         "engine.settings": "clear_session get_uid",
+        "engine.symbolic": "is_keras_tensor",
         "ops": """
             abs all any binary_crossentropy cast categorical_crossentropy cos dot dtype elu equal exp greater
             greater_equal is_tensor less less_equal log logsumexp max maximum mean min minimum ndim not_equal prod

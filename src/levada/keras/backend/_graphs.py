@@ -67,7 +67,7 @@ class _Gradients(Layer):
 
     def call(self, inputs: list[Tensor]) -> list[Any]:
         with Tape() as tape:
-            for x in *inputs, *filter(lambda x: x is not None, self.targets):
+            for x in *inputs, *(x for x in self.targets if x is not None):
                 tape.watch(x)
             loss, *computed = nest.flatten(self.model(inputs))
         targets = [computed.pop(0) if x is None else x for x in self.targets]

@@ -13,7 +13,6 @@ from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
 from levada.keras.engine.settings import settings
 from levada.keras.engine.state import call_state
-from levada.keras.engine.symbolic import is_symbolic
 from levada.keras.engine.weights import Variable
 from levada.keras.layers._arguments import choice, data_format_of
 from levada.keras.ops._promotion import cast, common_type
@@ -106,10 +105,6 @@ def is_float_dtype(dtype: Any) -> bool:
 
 def is_int_dtype(dtype: Any) -> bool:
     return as_dtype(dtype).is_integer
-
-
-def is_keras_tensor(x: Any) -> bool:
-    return is_symbolic(x)
 
 
 def is_sparse(tensor: Any) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from levada.core.tensor import Tensor
+from levada.keras.activations import softmax
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
 from levada.nn import activations
@@ -78,4 +79,4 @@ class Softmax(_Pointwise):
     axis: Any = -1
 
     def call(self, inputs: Tensor, mask: Any = None) -> Tensor:
-        return activations.softmax(inputs, self.axis, mask)
+        return softmax(inputs, self.axis) if mask is None else activations.softmax(inputs, self.axis, mask)

@@ -121,10 +121,13 @@ class _Heads(KernelArguments, _Attending):
         layer.build(tuple(shape))
         return layer
 
-    def _make_projections(
-        self, shapes: Any, heads: int, key_heads: int, key_dim: int, value_dim: int, output_shape: Any
-    ) -> None:
-        query, value, key = shapes[0], shapes[1], shapes[2] or shapes[1]
+    def _sizes(self) -> tuple[int, int, int, int]:
+        """The numbers of query heads and of key heads, and the depths of keys and of values."""
+        raise NotImplementedError
+
+    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:  # type: ignore[override]
+        heads, key_heads, key_dim, value_dim = self._sizes()
+        query, value, key = query_shape, value_shape, key_shape or value_shape
         self._query_dense = self._projection("query", query, 1, [heads, key_dim])
         self._key_dense = self._projection("key", key, 1, [key_heads, key_dim])
         self._gate_dense = (
@@ -132,7 +135,9 @@ class _Heads(KernelArguments, _Attending):
         )
         self._value_dense = self._projection("value", value, 1, [key_heads, value_dim])
         attended = (*query[:-1], heads, value_dim)
-        self._output_dense = self._projection("attention_output", attended, 2, listed(output_shape or query[-1]))
+        self._output_dense = self._projection(
+            "attention_output", attended, 2, listed(vars(self).get("output_shape") or query[-1])
+        )
 
     def _attended_axes(self, rank: int) -> list[int]:
         return list(range(1, rank - 1))
@@ -193,15 +198,15 @@ class MultiHeadAttention(_Heads):
         super()._prepare()
         self.num_heads, self.key_dim = count("num_heads", self.num_heads), count("key_dim", self.key_dim)
         self.value_dim = self.value_dim or self.key_dim
+        self.attention_axes = None if self.attention_axes is None else tuple(listed(self.attention_axes))
 
-    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:
-        sizes = self.num_heads, self.num_heads, self.key_dim, count("value_dim", self.value_dim)
-        self._make_projections((query_shape, value_shape, key_shape), *sizes, self.output_shape)
+    def _sizes(self) -> tuple[int, int, int, int]:
+        return self.num_heads, self.num_heads, self.key_dim, count("value_dim", self.value_dim)
 
     def _attended_axes(self, rank: int) -> list[int]:
         if self.attention_axes is None:
             return super()._attended_axes(rank)
-        return [axis % rank for axis in listed(self.attention_axes)]
+        return [axis % rank for axis in self.attention_axes]
 
 
 class GroupedQueryAttention(_Heads):
@@ -214,11 +219,10 @@ class GroupedQueryAttention(_Heads):
     use_bias: bool = True
     _: KW_ONLY
 
-    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:
+    def _sizes(self) -> tuple[int, int, int, int]:
         if self.num_query_heads % self.num_key_value_heads:
             raise ValueError("`num_key_value_heads` must divide `num_query_heads`.")
-        sizes = self.num_query_heads, self.num_key_value_heads, self.head_dim, self.head_dim
-        self._make_projections((query_shape, value_shape, key_shape), *sizes, None)
+        return self.num_query_heads, self.num_key_value_heads, self.head_dim, self.head_dim
 
 
 GroupQueryAttention = GroupedQueryAttention

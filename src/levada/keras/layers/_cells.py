@@ -70,8 +70,13 @@ class ConvLSTMArguments(_GatedArguments, _ForgetArgument):
     dilation_rate: Any = 1
 
 
-class _Cell(_WeightArguments, Seeded):
+class _Cell(Seeded):
     """It multiplies its input by `kernel`, and then takes a step of one of `nn.recurrent`'s cells."""
+
+    activation: Any
+    use_bias: bool
+    dropout: float
+    recurrent_dropout: float
 
     units = 0
     _gates = 1
@@ -104,7 +109,7 @@ class _Cell(_WeightArguments, Seeded):
     def _project(self, inputs: Tensor) -> Tensor:
         return dense(inputs, self.kernel, self.bias)
 
-    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         raise NotImplementedError
 
     def _started(
@@ -133,7 +138,7 @@ class _Cell(_WeightArguments, Seeded):
 
 
 class SimpleRNNCell(SimpleArguments, _Cell):
-    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         return recurrent.Elman(kernel, self.activation, keep)
 
 
@@ -148,22 +153,26 @@ class GRUCell(GRUArguments, _Cell):
     def _project(self, inputs: Tensor) -> Tensor:
         return dense(inputs, self.kernel, self.bias[0] if self.bias is not None and self.reset_after else self.bias)
 
-    def _step(self, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         bias = self.bias[1] if self.bias is not None and self.reset_after else None
         return recurrent.Gru(kernel, bias, self.activation, self.recurrent_activation, keep, self.reset_after)
 
 
 class _Lstm(_Cell):
+    recurrent_activation: Any
+    bias_initializer: Any
+    unit_forget_bias: bool
+
     _gates, _states = 4, 2
 
-    def _make_bias(self: Any, width: int) -> Any:
+    def _make_bias(self, width: int) -> Any:
         def initial(shape: Any, dtype: Any) -> Tensor:
             before, after = (self.bias_initializer((n * self.units,), dtype=dtype) for n in (1, 2))
             return ops.concat([before, ops.ones([self.units], dtype), after], 0)
 
         return self._weight("bias", width, initializer=initial if self.unit_forget_bias else self.bias_initializer)
 
-    def _step(self: Any, kernel: Tensor, keep: Tensor | None) -> recurrent.Cell:
+    def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         return recurrent.Lstm(kernel, self.activation, self.recurrent_activation, keep)
 
 
@@ -171,39 +180,36 @@ class LSTMCell(LSTMArguments, _Lstm):
     pass
 
 
-class ConvLSTMCell(ConvLSTMArguments, _Lstm, Sliding):
+class ConvLSTMCell(ConvLSTMArguments, Sliding, _Lstm):
     """It runs only inside a ConvLSTM layer."""
 
     rank: int
 
     def _prepare(self) -> None:
-        Seeded._prepare(self)
-        Sliding._prepare(self)
-        self.units = self.filters
+        super()._prepare()
+        self._read_window(self.rank)
+        self.units, self.channel_axis = self.filters, -1 - self.rank * (self.data_format == "channels_first")
 
     def build(self, input_shape: Any) -> None:
-        self._make_weights(self.kernel_size, self._channels(input_shape))
-        self._input_shape = tuple(input_shape)
+        self._make_weights(self.kernel_size, self._fix_size(input_shape, self.channel_axis))
+        self._sample_shape = tuple(input_shape[1:])
 
     def get_initial_state(self, batch_size: Any = None, *, inputs: Any = None, dtype: Any = None) -> Any:
-        images = ops.zeros([batch_size, *(self._input_shape if inputs is None else ops.dims_of(inputs))[1:]], dtype)
-        return [
-            ops.zeros_like(convolution.in_layout(self._channels_first, self._convolved, images, self.filters))
-        ] * 2
+        images = ops.zeros([batch_size, *self._sample_shape], dtype) if inputs is None else inputs
+        gates = self._convolved(ops.move_axis(images, self.channel_axis, -1)[:0])  # Only their shape is wanted.
+        zeros = ops.zeros([batch_size, *ops.dims_of(gates)[1:-1], self.filters], dtype)
+        return [ops.move_axis(zeros, -1, self.channel_axis)] * 2
 
-    def _convolved(self, images: Tensor, filters: int | None = None) -> Tensor:
-        return convolution.conv(images, self.kernel[..., :filters] if filters else self.kernel, *self._movement)
+    def _convolved(self, images: Tensor) -> Tensor:
+        return convolution.conv(images, self.kernel, *self._movement)
 
     def _project(self, inputs: Tensor) -> Tensor:
         return convolution.add_bias(over_time(self._convolved, inputs), self.bias)
 
     def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
-        if not self._channels_first:
-            return super()._run_over(inputs, state, training, **options)
-        channels = -1 - self.rank
-        inputs, state = nest.map_structure(lambda x: ops.move_axis(x, channels, -1), (inputs, state))
+        inputs, state = nest.map_structure(lambda x: ops.move_axis(x, self.channel_axis, -1), (inputs, state))
         results = super()._run_over(inputs, state, training, **options)
-        return nest.map_structure(lambda x: ops.move_axis(x, -1, channels), results)
+        return nest.map_structure(lambda x: ops.move_axis(x, -1, self.channel_axis), results)
 
 
 class AbstractRNNCell(Layer):

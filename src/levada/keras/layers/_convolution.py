@@ -10,28 +10,38 @@ from levada.keras.layers._declared import Spatial
 from levada.nn import convolution
 
 
-class Sliding(Spatial):
-    """Has a `kernel_size`, `strides`, `padding` and a `dilation_rate`."""
+class Sliding:
+    """The arguments of a layer that moves a kernel over its input."""
 
-    def _prepare(self: Any) -> None:
-        super()._prepare()
+    kernel_size: Any
+    strides: Any
+    padding: str
+    dilation_rate: Any
+
+    def _read_window(self, rank: int, *other_paddings: str) -> None:
         for name in "kernel_size", "strides", "dilation_rate":
-            setattr(self, name, per_axis(name, getattr(self, name), self.rank))
-        causal = ("causal",) if self.rank == 1 and not isinstance(self, _ConvTranspose) else ()
-        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *causal))
+            setattr(self, name, per_axis(name, getattr(self, name), rank))
+        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *other_paddings))
         self._movement = self.strides, self.padding, self.dilation_rate
 
 
-class _Convolution(Sliding):
+class _Convolution(Sliding, Spatial):
+    activation: Any
+    use_bias: bool
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._read_window(self.rank, *["causal"] if self.rank == 1 and not isinstance(self, _ConvTranspose) else [])
+
     def _make_kernels(self, channels: int) -> int:
         """Returns the number of output channels."""
         raise NotImplementedError
 
-    def build(self: Any, input_shape: Any) -> None:
+    def build(self, input_shape: Any) -> None:
         filters = self._make_kernels(self._channels(input_shape))
         self.bias = self._weight("bias", filters) if self.use_bias else None
 
-    def call(self: Any, inputs: Tensor) -> Tensor:
+    def call(self, inputs: Tensor) -> Tensor:
         return self.activation(convolution.add_bias(super().call(inputs), self.bias, self._channels_first))
 
 

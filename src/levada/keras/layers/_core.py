@@ -83,16 +83,11 @@ class EinsumDense(Declared):
         self.bias = None
         if self.bias_axes:
             covered = result[min(map(result.index, self.bias_axes)) :]
-            self.bias = self._weight("bias", *(sizes[c] if c in self.bias_axes else 1 for c in covered.rstrip(".")))
-        self._trailing = len(result) - len(result.rstrip("."))
+            self.bias = self._weight("bias", *(sizes[c] if c in self.bias_axes else 1 for c in covered))
 
     def call(self, inputs: Tensor) -> Tensor:
         outputs = ops.einsum(self.equation, inputs, self.kernel)
-        if self.bias is not None:
-            outputs += (
-                ops.reshape(self.bias, (*self.bias.dims, *[1] * self._trailing)) if self._trailing else self.bias
-            )
-        return self.activation(outputs)
+        return self.activation(outputs if self.bias is None else outputs + self.bias)
 
 
 class Embedding(Declared):
@@ -106,8 +101,7 @@ class Embedding(Declared):
     def _prepare(self) -> None:
         self.input_dim, self.output_dim = count("input_dim", self.input_dim), count("output_dim", self.output_dim)
         self.autocast, self.supports_masking = False, self.mask_zero
-        if (given := self._initial_weights) is not None:
-            self._initial_weights = None
+        if (given := vars(self).pop("_initial_weights", None)) is not None:
             self.build()
             self.set_weights(given if isinstance(given, list | tuple) else [given])
 

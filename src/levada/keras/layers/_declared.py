@@ -90,7 +90,7 @@ class Declared(Layer):
     def _weight(self, name: str, *shape: Any, role: str = "", **overrides: Any) -> Variable:
         """A weight with the initializer, regularizer and constraint whose names begin with its own, or `role`."""
         parts = ("initializer", "regularizer", "constraint")
-        given = {part: getattr(self, f"{role or name}_{part}", None) for part in parts}
+        given: dict[str, Any] = {part: getattr(self, f"{role or name}_{part}", None) for part in parts}
         return self.add_weight(name=name, shape=shape, **given | overrides)
 
     def _fix_size(self, shape: Any, axis: int, **requirements: Any) -> int:
@@ -138,9 +138,11 @@ def _taking_old_keywords(construct: Callable[..., None], parameters: Mapping[str
 class Seeded(Declared):
     """A layer that draws random numbers: from a generator of its own if it has a seed, or else the shared one."""
 
+    seed: int | None = None
+
     def _prepare(self) -> None:
-        seed = self.seed  # type: ignore[attr-defined]
-        self.seed_generator = None if seed is None else ops.random.Generator(seed)
+        super()._prepare()
+        self.seed_generator = None if self.seed is None else ops.random.Generator(self.seed)
 
     def _key(self) -> Tensor:
         return (self.seed_generator or ops.random.generator()).next_key()

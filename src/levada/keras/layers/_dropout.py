@@ -32,7 +32,6 @@ class _Dropping(Seeded):
 class Dropout(_Dropping):
     rate: Any
     noise_shape: Any = None
-    seed: int | None = None
 
     def _noisy(self, inputs: Tensor) -> Tensor:
         return dropout.dropout(self._key(), inputs, self.rate, self.noise_shape)
@@ -44,16 +43,12 @@ class AlphaDropout(Dropout):
 
 
 class GaussianDropout(_Dropping):
-    rate: Any
-    seed: int | None = None
-
     def _noisy(self, inputs: Tensor) -> Tensor:
         return dropout.gaussian_dropout(self._key(), inputs, self.rate)
 
 
 class GaussianNoise(Seeded):
     stddev: float
-    seed: int | None = None
 
     supports_masking = True
 
@@ -72,6 +67,10 @@ class SpatialDropout1D(Dropout):
         super()._prepare()
         self.input_spec, spatial = InputSpec(ndim=self.rank + 2), [1] * self.rank
         self.noise_shape = (None, *spatial, None) if self.data_format == "channels_last" else (None, None, *spatial)
+
+    def get_config(self) -> dict[str, Any]:
+        """Keras 3 refuses `trainable` for these layers."""
+        return {key: value for key, value in super().get_config().items() if key != "trainable"}
 
 
 class SpatialDropout2D(SpatialDropout1D):

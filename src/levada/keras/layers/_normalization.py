@@ -12,11 +12,6 @@ from levada.keras.layers._declared import Declared
 from levada.nn import normalization
 
 
-def _sizes(layer: Declared, shape: Any, axis: Any) -> list[int]:
-    axes = sorted(normalize_axis(layer.name, each, tuple(shape)) for each in listed(axis))
-    return [layer._fix_size(shape, each - len(shape)) for each in axes]
-
-
 class _Rescaled(Declared):
     """After normalizing, it multiplies by `gamma` and adds `beta`."""
 
@@ -79,10 +74,11 @@ class BatchNormalization(_Rescaled):
 
 class LayerNormalization(_Rescaled):
     def build(self, input_shape: Any) -> None:
-        self._make_weights(*_sizes(self, input_shape, self.axis))
+        self.axis = sorted(normalize_axis(self.name, axis, tuple(input_shape)) for axis in listed(self.axis))
+        self._make_weights(*(self._fix_size(input_shape, axis, ndim=len(input_shape)) for axis in self.axis))
 
     def call(self, inputs: Tensor) -> Tensor:
-        return normalization.layer_norm(inputs, listed(self.axis), self.gamma, self.beta, self.epsilon)
+        return normalization.layer_norm(inputs, self.axis, self.gamma, self.beta, self.epsilon)
 
 
 class GroupNormalization(_Rescaled):
@@ -107,10 +103,12 @@ class RMSNormalization(Declared):
     epsilon: float = 1e-6
 
     def build(self, input_shape: Any) -> None:
-        self.scale = self._weight("scale", *_sizes(self, input_shape, self.axis), initializer="ones")
+        self.axis = sorted(listed(self.axis), key=lambda axis: axis % len(input_shape))
+        sizes = [self._fix_size(input_shape, axis) for axis in self.axis]
+        self.scale = self._weight("scale", *sizes, initializer="ones")
 
     def call(self, inputs: Tensor) -> Tensor:
-        return normalization.rms_norm(inputs, listed(self.axis), self.scale, self.epsilon)
+        return normalization.rms_norm(inputs, self.axis, self.scale, self.epsilon)
 
 
 class UnitNormalization(Declared):

@@ -27,7 +27,7 @@ class RNN(Declared):
     time_major: bool = False
 
     supports_masking = True
-    _omitted_when_off = ("time_major",)
+    _omitted_when_off: tuple[str, ...] = ("time_major",)
     _untracked = ("states",)
 
     def _prepare(self) -> None:
@@ -110,6 +110,7 @@ class _Standard(RNN):
         arguments = {name: getattr(self, name) for name in _Signature.of(self._cell.__init__).defaults}
         name = snake_case(self._cell.__name__)
         self.cell = self._cell(**arguments, dtype=self.dtype_policy, trainable=self.trainable, name=name)
+        vars(self).update({name: getattr(self.cell, name) for name in arguments})  # In the form that it gave them.
         self.input_spec = InputSpec(ndim=self.rank + 3)
         if len(declared := self._batch_input_shape or ()) == 2:  # `input_dim` was given without `input_length`.
             self._batch_input_shape = (declared[0], None, declared[1])
@@ -118,7 +119,7 @@ class _Standard(RNN):
     def build(self, input_shape: Any) -> None:
         shape = input_shape[0] if nest.is_nested(input_shape[0]) else input_shape
         super().build(shape)
-        self._fix_size(shape, 2 if self.rank and self.cell._channels_first else -1, ndim=self.rank + 3)
+        self._fix_size(shape, self.cell.channel_axis if self.rank else -1, ndim=self.rank + 3)
 
     def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
         sequences, *states = nest.flatten(sequences)

@@ -64,12 +64,9 @@ class SpectralNormalization(Wrapper):
 
     def build(self, input_shape: Any = None) -> None:
         super().build(input_shape)
+        self.kernel = self.layer.embeddings if hasattr(self.layer, "embeddings") else self.layer.kernel
         initial = initializers.TruncatedNormal(stddev=0.02)
         self.vector_u = self._weight("vector_u", 1, self.kernel.dims[-1], initializer=initial, trainable=False)
-
-    @property
-    def kernel(self) -> Any:
-        return self.layer.embeddings if hasattr(self.layer, "embeddings") else self.layer.kernel
 
     def call(self, inputs: Tensor, training: Any = False) -> Tensor:
         if training:
@@ -134,7 +131,8 @@ class Bidirectional(Declared):
         sequences, *given = nest.flatten(sequences)
         given = given or list(initial_state or ())
         half = len(given) // 2
-        outputs, states = [], []
+        outputs: list[Tensor] = []
+        states: list[Tensor] = []
         for layer, start in (self.forward_layer, given[:half]), (self.backward_layer, given[half:]):
             result = layer(sequences, initial_state=start or None, mask=nest.flatten(mask)[0], training=training)
             output, *state = result if self.return_state else [result]

@@ -68,12 +68,17 @@ def tri(N: Any, M: Any = None, k: Any = 0, dtype: Any = None) -> Tensor:
     return cast(ops.expand_dims(ops.iota(N), 1) + k >= ops.iota(N if M is None else M), dtype or settings.floatx)
 
 
+def _lower(x: Any, k: Any) -> Tensor:
+    *_, rows, columns = ops.dims_of(convert(x))
+    return tri(rows, columns, k, bool)
+
+
 def tril(x: Any, k: Any = 0) -> Tensor:
-    return ops.where(tri(*ops.dims_of(convert(x))[-2:], k=k, dtype="bool"), x, ops.zeros_like(x))
+    return ops.where(_lower(x, k), x, ops.zeros_like(x))
 
 
 def triu(x: Any, k: Any = 0) -> Tensor:
-    return ops.where(tri(*ops.dims_of(convert(x))[-2:], k=k - 1, dtype="bool"), ops.zeros_like(x), x)
+    return ops.where(_lower(x, k - 1), ops.zeros_like(x), x)
 
 
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = None) -> Tensor:

@@ -16,11 +16,11 @@ def _named(wrapper: Callable[..., Tensor], op: Any) -> Callable[..., Tensor]:
     return wrapper
 
 
-def _unary(op: Callable[..., Tensor], at_least: type = float) -> Callable[..., Tensor]:
+def _unary(op: Any, at_least: type = float) -> Callable[..., Tensor]:
     return _named(lambda x: op(*promoted(x, at_least=at_least)), op)
 
 
-def _binary(op: Callable[..., Tensor], at_least: type = bool) -> Callable[..., Tensor]:
+def _binary(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
     return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least)), op)
 
 
