@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-
 from levada.data.pipeline import Pipeline, Run, Source, parts_of
 from levada.data.specs import Element, components_of, values_of
 from levada.data.stages import chunks

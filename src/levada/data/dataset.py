@@ -287,6 +287,31 @@ class Dataset(Pipeline):
 
         return self._through(keys, (Dataset.range(0).element_spec, self.spec), source).flat_map(reduce_func)
 
+    def bucket_by_sequence_length(
+        self,
+        element_length_func: Function,
+        bucket_boundaries: Sequence[int],
+        bucket_batch_sizes: Sequence[int],
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        *,
+        drop_remainder: bool = False,
+        name: Any = None,
+    ) -> Dataset:
+        if len(bucket_batch_sizes) != len(bucket_boundaries) + 1:
+            raise ValueError("bucket_batch_sizes must have one more element than bucket_boundaries.")
+
+        def bucket(*element: Any) -> Tensor:
+            return ops.reduce_sum(ops.cast(element_length_func(*element) >= np.array(bucket_boundaries), "int64"))
+
+        def size(key: Tensor) -> Tensor:
+            return ops.gather(bucket_batch_sizes, key)
+
+        def batch(key: Tensor, window: Dataset) -> Dataset:
+            return window.padded_batch(size(key), padded_shapes, padding_values, drop_remainder)
+
+        return self.group_by_window(bucket, batch, window_size_func=size)
+
     def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
         return Dataset.zip(Dataset.counter(start), self)
 

@@ -96,3 +96,9 @@ def siphash(text: bytes, key: Sequence[int]) -> int:
     c ^= 0xFF
     rounds(4)
     return a ^ b ^ c ^ d
+
+
+def bucket(value: bytes | int, count: int, key: Sequence[int] | None = None) -> int:
+    """One of `count` numbers. An integer is hashed as its digits."""
+    text = value if isinstance(value, bytes) else b"%d" % value
+    return (fingerprint(text) if key is None else siphash(text, key)) % count

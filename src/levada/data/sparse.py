@@ -31,6 +31,12 @@ class SparseTensor(Compound):
         self.shape = TensorShape(ops.integers(self.dense_shape))
         self.indices.shape.assert_is_compatible_with([*self.values.shape.with_rank(1), self.shape.rank])
 
+    @classmethod
+    def from_dense(cls, dense: Any) -> "SparseTensor":
+        dense = convert(dense)
+        indices = ops.nonzero(dense != filling(dense.dtype))
+        return cls(indices, ops.gather_nd(dense, indices), ops.shape(dense, dtypes.int64))
+
     @property
     def dtype(self) -> DType:
         return self.values.dtype

@@ -49,8 +49,7 @@ def expanded(function: Callable[[bytes], Sequence[Any]], strings: Any, dtype: DT
         return expanded(function, RaggedTensor.from_tensor(strings), dtype)
 
     def expand(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = list(map(function, array.flat))
-        return np.fromiter(itertools.chain(*rows), dtype.numpy), np.cumsum([0, *map(len, rows)])
+        return _flattened(list(map(function, array.flat)), dtype)
 
     count = strings.dims[0] if strings.rank else 1
     types = [TensorType(dtype, (None,)), TensorType(dtypes.int64, (None if count is None else count + 1,))]
@@ -72,11 +71,36 @@ def per_row(function: Callable[[list[Any]], Any], rows: Any, dtype: DType = dtyp
         return rows.with_values(per_row(function, rows.values, dtype))
 
     def ragged(values: np.ndarray, splits: np.ndarray) -> np.ndarray:
-        return np.fromiter((function(values[a:b].tolist()) for a, b in itertools.pairwise(splits)), dtype.numpy)
+        return np.fromiter(map(function, _lists(values, splits)), dtype.numpy)
 
     return ops.host_call(ragged, [rows.values, rows.row_splits], [TensorType(dtype, (rows.shape[0],))], pure=True)[
         0
     ]
+
+
+def regrouped(function: Callable[[list[bytes]], Sequence[bytes]], rows: Any) -> Any:
+    """Each list of strings along the last axis, replaced by the list that `function` makes of it."""
+    if not isinstance(rows, RaggedTensor):
+        rows = convert(rows, dtypes.string)
+        if rows.rank == 1:
+            return regrouped(function, RaggedTensor.from_tensor(rows[None])).values
+        return regrouped(function, RaggedTensor.from_tensor(rows)).to_tensor()
+    if rows.values.shape.rank != 1:
+        return rows.with_values(regrouped(function, rows.values))
+
+    def regroup(values: np.ndarray, splits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return _flattened(list(map(function, _lists(values, splits))), dtypes.string)
+
+    types = [TensorType(dtypes.string, (None,)), rows.row_splits.type]
+    return RaggedTensor(*ops.host_call(regroup, [rows.values, rows.row_splits], types, pure=True))
+
+
+def _lists(values: np.ndarray, splits: np.ndarray) -> list[list[Any]]:
+    return [values[start:stop].tolist() for start, stop in itertools.pairwise(splits)]
+
+
+def _flattened(rows: Sequence[Sequence[Any]], dtype: DType) -> tuple[np.ndarray, np.ndarray]:
+    return np.fromiter(itertools.chain(*rows), dtype.numpy), np.cumsum([0, *map(len, rows)])
 
 
 def decoded(text: bytes) -> str:

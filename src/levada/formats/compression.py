@@ -21,8 +21,8 @@ def open_compressed(path: str | os.PathLike[str], mode: str, compression: str = 
     if not checked(compression):
         return open(path, mode)
     if mode == "rb":
-        return io.BufferedReader(_Inflating(open(path, mode), compression))  # noqa: SIM115
-    return io.BufferedWriter(_Deflating(open(path, mode), compression, level))  # noqa: SIM115
+        return io.BufferedReader(_Inflating(open(path, mode), compression))
+    return io.BufferedWriter(_Deflating(open(path, mode), compression, level))
 
 
 class _Inflating(io.RawIOBase):

@@ -42,3 +42,8 @@ def rows(path: str, dialect: Dialect, compression: str = "") -> Iterator[tuple[s
                 yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise UnreadableError(f"{path}, line {reader.line_num} is not valid CSV: {error}.") from error
+
+
+def entries(path: str | os.PathLike[str]) -> list[str]:
+    """The lines of a list, such as a vocabulary. Empty ones are left out."""
+    return [line.removesuffix("\n") for line in lines(path) if line != "\n"]

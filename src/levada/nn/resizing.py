@@ -134,3 +134,19 @@ def resize_to_fit(
             frame = [old + max(0, new - old) // 2 * 2 for old, new in zip((height, width), fitting, strict=True)]
         images = crop_or_pad(images, frame, ops.cast(fill_value, images.dtype))
     return resize(images, size, method, antialias)
+
+
+def shrunk_to_fit(images: Any, size: Any, method: str, antialias: bool, border: bool) -> Tensor:
+    """As large as fits within `size` without distortion; with `border`, in the middle of that many zeros."""
+    images, sizes = convert(images), ops.integers(size) or (None, None)
+    if None in (*sizes, *images.dims[-3:-1]):
+        result = resize(images, size, method).type
+        result = result if border else result.with_shape((*images.dims[:-3], None, None, images.dims[-1]))
+        return defer(shrunk_to_fit, (images, size, method, antialias, border), result, deciders=size)
+    old, new = np.array(images.dims[-3:-1], np.float32), np.array(sizes, np.float32)
+    if not border:
+        return resize(images, np.rint(old * min(new / old)).astype(int), method, antialias)
+    exact = old / max(old / new)
+    inner, before = exact.astype(int), ((new - exact) / 2).clip(0).astype(int)
+    widths = [*[(0, 0)] * (images.rank - 3), *zip(before, sizes - inner - before, strict=True), (0, 0)]
+    return ops.pad(resize(images, inner, method, antialias), widths)

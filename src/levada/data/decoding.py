@@ -1,0 +1,46 @@
+"""Ops that decode the contents of image and sound files."""
+
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.dtypes import DType
+from levada.core.errors import ShapeError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.data.files import origin
+from levada.formats import images, wav
+
+
+def _one_string(contents: Any) -> Tensor:
+    contents = convert(contents, dtypes.string)
+    if contents.type.shape:
+        raise ShapeError(f"The contents of a file are one string, but these have shape {contents.shape}.")
+    return contents
+
+
+def decode_image(contents: Any, channels: int, dtype: DType = dtypes.uint8, frames: bool = False) -> Tensor:
+    """With `frames`, a GIF has a further first axis, and so the rank is not known beforehand."""
+
+    def decode_image(string: np.ndarray) -> np.ndarray:
+        content = string.item()
+        return images.decode(content, channels, origin(content), dtype is dtypes.uint16, frames)
+
+    result = TensorType(dtype, None if frames else (None, None, channels or None))
+    return ops.host_call(decode_image, [_one_string(contents)], [result], pure=True)[0]
+
+
+def decode_wav(contents: Any, channels: int | None = None, samples: int | None = None) -> tuple[Tensor, ...]:
+    """The sound and its rate. Missing samples are zeros, and missing channels repeat the last."""
+
+    def decode_wav(string: np.ndarray) -> tuple[np.ndarray, int]:
+        sound, rate = wav.decode(string.item(), origin(string.item()))
+        if samples is not None:
+            sound = np.pad(sound[:samples], [(0, max(0, samples - len(sound))), (0, 0)])
+        return sound if channels is None else sound.take(range(channels), 1, mode="clip"), rate
+
+    results = [TensorType(dtypes.float32, (samples, channels)), TensorType(dtypes.int32, ())]
+    return ops.host_call(decode_wav, [_one_string(contents)], results, pure=True)

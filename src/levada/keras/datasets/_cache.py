@@ -1,0 +1,94 @@
+"""Finding a dataset's files, and splitting what they hold."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from levada.formats import pickles, text
+from levada.formats.errors import DataLossError
+from levada.keras.engine.settings import settings
+from levada.keras.utils.downloads import cache_folder, extract_archive, get_file
+
+ORIGIN = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"
+Split = tuple[tuple[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def fetch(published: str, file_hash: str, path: Any = None, subfolder: str = "datasets") -> Path:
+    """A file that is in the cache is used as it is. Only a download must have the hash."""
+    target = cache_folder(subfolder) / (path or published)
+    if not target.exists():
+        get_file(path or published, ORIGIN + published, file_hash=file_hash, cache_subdir=subfolder)
+    return target
+
+
+def shuffled(generator: np.random.RandomState, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = generator.permutation(len(x))
+    return x[order], y[order]
+
+
+def split(x: np.ndarray, y: np.ndarray, test_split: float) -> Split:
+    if not 0 <= test_split < 1:
+        raise ValueError(f"`test_split` must be in [0, 1), but is {test_split}.")
+    border = int(len(x) * (1 - test_split))
+    return (x[:border], y[:border]), (x[border:], y[border:])
+
+
+def cifar(
+    folder: str, published: str, file_hash: str, batches: Sequence[str], label_key: str, label_type: str
+) -> Split:
+    """The last of `batches` is the test set. Keras 3 and Keras 2 each keep the files in a place of their own."""
+    cache = cache_folder()
+    home = cache / f"{folder}-target"
+    whole = (place for place in (home / folder, cache / folder) if all((place / x).exists() for x in batches))
+    if (found := next(whole, None)) is None:
+        kept = (path for path in (cache / f"{home.name}_archive", cache / f"{folder}.tar.gz") if path.exists())
+        found = extract_archive(next(kept, None) or fetch(published, file_hash), home) / folder
+
+    def read(name: str) -> tuple[np.ndarray, np.ndarray]:
+        with (found / name).open("rb") as file:
+            entries = pickles.load(file, found / name)
+        entries = {key.decode() if isinstance(key, bytes) else key: value for key, value in entries.items()}
+        images = np.asarray(entries["data"]).reshape(-1, 3, 32, 32)
+        images = images.transpose(0, 2, 3, 1) if settings.image_data_format == "channels_last" else images
+        return np.ascontiguousarray(images), np.array(entries[label_key], label_type)[:, None]
+
+    *training, test = map(read, batches)
+    x, y = map(np.concatenate, zip(*training, strict=True))
+    return (x, y), test
+
+
+def word_index(path: Path) -> dict[str, int]:
+    try:
+        return dict(json.loads("".join(text.lines(path))))
+    except json.JSONDecodeError as error:
+        raise DataLossError(f"{path} is cut short, or is not JSON: {error}.") from error
+
+
+def numbered(
+    parts: Sequence[tuple[np.ndarray, np.ndarray]],
+    num_words: int | None,
+    skip_top: int,
+    maxlen: int | None,
+    start_char: int | None,
+    oov_char: int | None,
+    index_from: int,
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Texts of word ranks, with their labels, as lists of the numbers that a model is given."""
+    start = [] if start_char is None else [start_char]
+    results = []
+    for texts, labels in parts:
+        short = [len(start) + len(words) < (maxlen or np.inf) for words in texts]
+        if not any(short):
+            raise ValueError(f"No text is shorter than maxlen={maxlen}.")
+        results.append(([start + [rank + index_from for rank in words] for words in texts[short]], labels[short]))
+    limit = num_words or max(max(words) for texts, _ in results for words in texts)
+
+    def known(words: list[int]) -> list[int]:
+        if oov_char is None:
+            return [word for word in words if skip_top <= word < limit]
+        return [word if skip_top <= word < limit else oov_char for word in words]
+
+    return [(np.fromiter(map(known, texts), object), labels) for texts, labels in results]

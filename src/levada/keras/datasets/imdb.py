@@ -1,0 +1,31 @@
+"""Film reviews, each a list of word numbers, and whether they are favourable."""
+
+import numpy as np
+
+from levada.formats import pickles
+from levada.keras.datasets import _cache
+
+_HASH = "69664113be75683a8fe16e3ed0ab59fda8886cb3cd7ada244f7d9544e4676b9f"
+
+
+def load_data(
+    path: str = "imdb.npz",
+    num_words: int | None = None,
+    skip_top: int = 0,
+    maxlen: int | None = None,
+    seed: int = 113,
+    start_char: int | None = 1,
+    oov_char: int | None = 2,
+    index_from: int = 3,
+    *,
+    nb_words: int | None = None,
+) -> _cache.Split:
+    arrays = pickles.load_npz(_cache.fetch("imdb.npz", _HASH, path), "x_train", "y_train", "x_test", "y_test")
+    generator = np.random.RandomState(seed)
+    parts = [_cache.shuffled(generator, *pair) for pair in (arrays[:2], arrays[2:])]
+    train, test = _cache.numbered(parts, num_words or nb_words, skip_top, maxlen, start_char, oov_char, index_from)
+    return train, test
+
+
+def get_word_index(path: str = "imdb_word_index.json") -> dict[str, int]:
+    return _cache.word_index(_cache.fetch("imdb_word_index.json", "bfafd718b763782e994055a2d397834f", path))

@@ -1,0 +1,143 @@
+"""Layers that put values into numbered bins, and the encodings of those numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.data import RaggedTensor, SparseTensor, hashing, strings
+from levada.data.ragged import map_flat
+from levada.keras.engine.settings import settings
+from levada.keras.layers._arguments import choice, count
+from levada.keras.layers._declared import Declared
+from levada.keras.layers.preprocessing._adapting import batches
+from levada.ops.checks import InRange
+
+_OLD_MODES = {"binary": "multi_hot", "tf-idf": "tf_idf"}
+
+
+class Encoding(Declared):
+    """A layer with an `output_mode` and `sparse`."""
+
+    _modes: tuple[str, ...] = ("int", "one_hot", "multi_hot", "count")
+
+    def _prepare(self) -> None:
+        mode = vars(self)["output_mode"]
+        self.output_mode = choice("output_mode", _OLD_MODES.get(mode, mode), self._modes)
+        if vars(self)["sparse"] and mode == "int":
+            raise ValueError("`sparse` cannot be set when `output_mode` is 'int'.")
+
+    def _encoded(self, numbers: Any, depth: int, weights: Any = None, scales: Any = None) -> Any:
+        """Numbers below `depth` in the output mode. A negative one stands for nothing."""
+        if self.output_mode == "int":
+            return numbers
+        dtype = self.compute_dtype if self._compute_type.is_floating else settings.floatx
+        if isinstance(numbers, RaggedTensor | SparseTensor):
+            numbers = numbers.to_tensor(-1) if isinstance(numbers, RaggedTensor) else numbers.to_dense(-1)
+        numbers = numbers if numbers.rank else numbers[None]
+        if self.output_mode == "one_hot" and numbers.dims[-1] != 1:
+            numbers = numbers[..., None]
+        amounts = ops.cast(numbers >= 0, dtype) * (1 if weights is None else ops.cast(weights, dtype))
+        empty = ops.zeros([*ops.dims_of(numbers)[:-1], depth], dtype)
+        kind = "max" if self.output_mode == "multi_hot" else "sum"
+        result = ops.scatter_along_axis(empty, ops.maximum(numbers, 0), amounts, -1, kind)
+        result = result if scales is None else result * ops.cast(scales, dtype)
+        return SparseTensor.from_dense(result) if vars(self)["sparse"] else result
+
+
+class CategoryEncoding(Encoding):
+    num_tokens: Any = None
+    output_mode: str = "multi_hot"
+    sparse: bool = False
+
+    _modes = ("one_hot", "multi_hot", "count")
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        count("num_tokens", self.num_tokens)
+
+    def call(self, inputs: Any, count_weights: Any = None) -> Any:
+        if count_weights is not None and self.output_mode != "count":
+            raise ValueError("`count_weights` can be given only when `output_mode` is 'count'.")
+        check = InRange(self.name, self.num_tokens, "token")
+        return self._encoded(
+            map_flat(lambda x: check(ops.cast(x, "int64")), inputs), self.num_tokens, count_weights
+        )
+
+
+class Hashing(Encoding):
+    num_bins: int
+    mask_value: Any = None
+    salt: Any = None
+    output_mode: str = "int"
+    sparse: bool = False
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        count("num_bins", self.num_bins)
+        self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
+
+    def _bin(self, value: bytes | int) -> int:
+        """With a `mask_value`, the first bin is that value's alone."""
+        if self.mask_value is None or self.num_bins == 1:
+            return hashing.bucket(value, self.num_bins, self.salt)
+        is_masked = value == strings.encoded(self.mask_value)
+        return 0 if is_masked else 1 + hashing.bucket(value, self.num_bins - 1, self.salt)
+
+    def call(self, inputs: Any) -> Any:
+        def bins(x: Tensor) -> Tensor:
+            return strings.combined(
+                self._bin, dtypes.int64, x if x.dtype is dtypes.string else ops.cast(x, "int64")
+            )
+
+        return self._encoded(map_flat(bins, inputs), self.num_bins)
+
+
+def _thinned(summary: np.ndarray, step: float) -> np.ndarray:
+    """Rows of values and of how many each stands for, reduced to one value for each `step` of the total."""
+    if summary.shape[1] * step < 1:
+        return summary
+    totals, shares = summary[1].cumsum(), np.arange(0, 1, step) + step
+    values, reached = (np.interp(shares, totals / totals[-1], row) for row in (summary[0], totals))
+    return np.stack([values, np.diff(reached, prepend=0)])
+
+
+class Discretization(Encoding):
+    """Each bin holds its lower boundary. `adapt` estimates quantiles, to within a share of about `epsilon`."""
+
+    bin_boundaries: Any = None
+    num_bins: int | None = None
+    epsilon: float = 0.01
+    output_mode: str = "int"
+    sparse: bool = False
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        if self.bin_boundaries is None:
+            count("num_bins", self.num_bins)
+        else:
+            self.bin_boundaries = np.asarray(self.bin_boundaries).tolist()
+
+    def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
+        bins, summary = count("num_bins", self.num_bins), np.empty((2, 0))
+        whole = batch_size or (len(data) if hasattr(data, "__array__") else None)
+        for batch in batches(self, data, whole, steps):
+            values = np.sort(batch.numpy(), axis=None)
+            stride = len(values) / (1 / self.epsilon)
+            kept = values[int(stride) :: max(int(stride), 1)]
+            merged = np.hstack([summary, [kept, np.full(len(kept), max(stride, 1))]])
+            summary = _thinned(merged[:, merged[0].argsort()], self.epsilon)
+        self.bin_boundaries = _thinned(summary, 1 / bins)[0, :-1].astype(np.float32).tolist()
+
+    def call(self, inputs: Any) -> Any:
+        if self.bin_boundaries is None:
+            raise ValueError(f"'{self.name}' has no bin_boundaries yet. Call its `adapt`.")
+
+        def bins(x: Tensor) -> Tensor:
+            x = x if x.dtype.is_floating else ops.cast(x, "float64")
+            return ops.reduce_sum(ops.cast(x[..., None] >= convert(self.bin_boundaries, x.dtype), "int64"), -1)
+
+        return self._encoded(map_flat(bins, inputs), len(self.bin_boundaries) + 1)

@@ -1,0 +1,238 @@
+"""Layers that number the tokens of a vocabulary."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, MutableMapping
+from dataclasses import KW_ONLY
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.dtypes import DType
+from levada.core.errors import InvalidArgumentError
+from levada.core.tensor import Tensor
+from levada.data import RaggedTensor, files, hashing, strings
+from levada.data.ragged import map_flat
+from levada.formats import text
+from levada.keras.layers._arguments import choice, count
+from levada.keras.layers.preprocessing._adapting import batches
+from levada.keras.layers.preprocessing._categories import Encoding
+
+
+class _Vocabulary:
+    """The tokens, held where the layer does not search them for weights."""
+
+    def __init__(self, tokens: list[Any], start: int) -> None:
+        self.tokens = tokens
+        self.numbers = {token: number for number, token in enumerate(tokens[start:], start)}
+
+
+class _Lookup(Encoding):
+    """The mask token comes first, in the "int" mode only; then the bins for unknown tokens; then the others."""
+
+    max_tokens: int | None = None
+    num_oov_indices: int = 1
+    mask_token: Any = None
+    oov_token: Any = None
+    vocabulary: Any = None
+    idf_weights: Any = None
+    invert: bool = False
+    output_mode: str = "int"
+    pad_to_max_tokens: bool = False
+    sparse: bool = False
+    _: KW_ONLY
+    salt: Any = None
+    vocabulary_size: Any = None
+    has_input_vocabulary: Any = None
+    encoding: str = "utf-8"
+    vocabulary_dtype: str = "int64"
+    oov_method: str = "floormod"
+
+    _modes = (*Encoding._modes, "tf_idf")
+    _omitted_when_off = ("salt",)
+    _not_saved: tuple[str, ...] = ()
+    """Arguments that Keras's class of this name lacks."""
+    _token_type: DType = dtypes.string
+
+    def _token(self, value: Any) -> Any:
+        """A token as a tensor holds it."""
+        raise NotImplementedError
+
+    def _shown(self, token: Any) -> Any:
+        return token
+
+    def _unknown_bin(self, token: Any) -> int:
+        return hashing.bucket(token, self.num_oov_indices, self.salt)
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        count("num_oov_indices", self.num_oov_indices, 0)
+        choice("encoding", self.encoding.lower(), ("utf-8", "utf8"))
+        choice("oov_method", self.oov_method, ("floormod", "farmhash"))
+        if self.max_tokens is not None or self.pad_to_max_tokens:
+            count("max_tokens", self.max_tokens, 2)
+        if self.invert and self.output_mode != "int":
+            raise ValueError("With `invert`, the `output_mode` must be 'int'.")
+        self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
+        self._mask = None if self.mask_token is None else self._token(self.mask_token)
+        self._first_unknown = int(self._mask is not None and self.output_mode == "int")
+        self._special = (self._mask,) * self._first_unknown + (self._token(self.oov_token),) * self.num_oov_indices
+        # A model is built from its file before its vocabulary is read, and until then only the size is known.
+        self._known, self._expected_size = (
+            _Vocabulary(list(self._special), len(self._special)),
+            self.vocabulary_size,
+        )
+        self.vocabulary_size, self._is_set = self._size, False
+        if self.vocabulary is not None:
+            self.set_vocabulary(self.vocabulary, self.idf_weights)
+        self.vocabulary = None
+
+    def _size(self) -> int:
+        return len(self._known.tokens) if self._is_set else self._expected_size or len(self._special)
+
+    def get_vocabulary(self, include_special_tokens: bool = True) -> list[Any]:
+        return list(map(self._shown, self._known.tokens[0 if include_special_tokens else len(self._special) :]))
+
+    def set_vocabulary(self, vocabulary: Any, idf_weights: Any = None) -> None:
+        """The tokens, or a file with one on each line. They may start with the special ones."""
+        if isinstance(vocabulary, str | os.PathLike):
+            vocabulary = text.entries(files.existing(os.fspath(vocabulary)))
+        given, start = list(map(self._token, np.asarray(vocabulary, object).tolist())), len(self._special)
+        tokens = given if tuple(given[:start]) == self._special else [*self._special, *given]
+        reserved = {*self._special, self._mask}
+        if wrong := [token for token, uses in Counter(tokens[start:]).items() if uses > 1 or token in reserved]:
+            raise ValueError(f"The vocabulary repeats {list(map(self._shown, wrong[:10]))}, or they are reserved.")
+        if not given or len(tokens) > (self.max_tokens or len(tokens)):
+            raise ValueError(f"A vocabulary needs from 1 to max_tokens={self.max_tokens} tokens, not {len(given)}.")
+        weighted = idf_weights is not None
+        if weighted != (self.output_mode == "tf_idf") or (weighted and len(idf_weights) < len(given)):
+            raise ValueError(
+                "`idf_weights`, one for each token, go with the `output_mode` 'tf_idf' and only with it."
+            )
+        self._known, self._is_set = _Vocabulary(tokens, start), True
+        if weighted:
+            weights = np.asarray(idf_weights, np.float32)
+            weights = np.pad(weights, (len(tokens) - len(given), 0), constant_values=weights.mean())
+            self.idf_weights = np.pad(weights, (0, self._depth - len(weights)))
+
+    @property
+    def _depth(self) -> int:
+        return self.max_tokens if self.pad_to_max_tokens and self.max_tokens else self._size()
+
+    def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
+        self._learn(batches(self, data, batch_size, steps))
+
+    def _learn(self, data: Iterable[Any]) -> None:
+        """The most frequent tokens come first, and among equals the greatest."""
+        uses, documents, total = Counter[Any](), Counter[Any](), 0
+        for batch in data:
+            flat = batch.flat_values if isinstance(batch, RaggedTensor) else getattr(batch, "values", batch)
+            uses.update(np.asarray(self._as_tokens(flat)).ravel().tolist())
+            if self.output_mode == "tf_idf":
+                rows = batch.to_list() if isinstance(batch, RaggedTensor) else np.atleast_2d(batch).tolist()
+                documents.update(token for row in rows for token in set(row))
+                total += len(rows)
+        ranked = sorted(uses.keys() - {*self._special, self._mask}, key=lambda token: (uses[token], token))[::-1]
+        tokens = ranked[: self.max_tokens and self.max_tokens - len(self._special)]
+        if not tokens:
+            raise ValueError(f"'{self.name}' found no tokens in the data that it was to adapt to.")
+        rarities = np.log1p([total / (1 + documents[token]) for token in tokens])
+        self.set_vocabulary(tokens, rarities if self.output_mode == "tf_idf" else None)
+
+    def _as_tokens(self, x: Tensor) -> Tensor:
+        return convert(x, dtypes.string) if self._token_type is dtypes.string else ops.cast(x, self._token_type)
+
+    def _number_of(self, token: Any) -> int:
+        if (number := self._known.numbers.get(token)) is not None:
+            return number
+        if token == self._mask:
+            return self._first_unknown - 1
+        if not self._is_set:
+            raise InvalidArgumentError(
+                f"'{self.name}' has no vocabulary yet. Call its `adapt` or `set_vocabulary`."
+            )
+        if not self.num_oov_indices:
+            raise InvalidArgumentError(
+                f"'{self.name}' does not know {self._shown(token)!r}, and num_oov_indices is 0."
+            )
+        return self._first_unknown + (self._unknown_bin(token) if self.num_oov_indices > 1 else 0)
+
+    def _token_of(self, number: int) -> Any:
+        tokens = self._known.tokens
+        return tokens[number] if 0 <= number < len(tokens) else self._token(self.oov_token)
+
+    def call(self, inputs: Any) -> Any:
+        if self.invert:
+            return map_flat(
+                lambda x: strings.combined(self._token_of, self._token_type, ops.cast(x, "int64")), inputs
+            )
+        if self.output_mode != "int" and not (self._is_set or self._expected_size or self.pad_to_max_tokens):
+            raise ValueError(
+                f"'{self.name}' needs its vocabulary to know its output's size. Call its `adapt` first."
+            )
+        numbers = map_flat(lambda x: strings.combined(self._number_of, dtypes.int64, self._as_tokens(x)), inputs)
+        return self._encoded(numbers, self._depth, scales=self.idf_weights)
+
+    def get_config(self) -> dict[str, Any]:
+        """It holds the vocabulary, however that was made, so that every copy and every kind of file has it."""
+        return super().get_config() | {
+            "vocabulary": self.get_vocabulary() if self._is_set else None,
+            "idf_weights": None if self.idf_weights is None else self.idf_weights[: self._size()].tolist(),
+            "vocabulary_size": self._size() if self._is_set else self._expected_size,
+        }
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        arguments = super()._constructor_arguments()
+        hidden = {*self._not_saved, "has_input_vocabulary", "vocabulary_size", "idf_weights"}
+        hidden |= {"oov_method"} if self.oov_method == "floormod" else set()
+        return {name: value for name, value in arguments.items() if name not in hidden}
+
+    def save_own_variables(self, store: MutableMapping[str, Any]) -> None:
+        if self.idf_weights is not None:
+            store["idf_weights"] = self.idf_weights
+
+    def load_own_variables(self, store: Mapping[str, Any]) -> None:
+        if self.output_mode == "tf_idf":
+            self.idf_weights = np.array(store["idf_weights"])
+
+    def load_assets(self, dir_path: Any) -> None:
+        """Keras keeps a vocabulary that was adapted beside the config, rather than in it."""
+        if dir_path is not None and (path := Path(dir_path, "vocabulary.txt")).exists():
+            self.set_vocabulary([line.removesuffix("\n") for line in text.lines(path)], self.idf_weights)
+
+
+class StringLookup(_Lookup):
+    max_tokens: int | None = None
+    num_oov_indices: int = 1
+    mask_token: Any = None
+    oov_token: Any = "[UNK]"
+
+    _not_saved = ("vocabulary_dtype",)
+
+    def _token(self, value: Any) -> bytes:
+        if not isinstance(value, str | bytes):
+            raise TypeError(f"The tokens of '{self.name}' are strings, but one is {value!r}.")
+        return strings.encoded(value)
+
+    def _shown(self, token: bytes) -> str:
+        return strings.decoded(token)
+
+
+class IntegerLookup(_Lookup):
+    max_tokens: int | None = None
+    num_oov_indices: int = 1
+    mask_token: Any = None
+    oov_token: Any = -1
+
+    _token_type = dtypes.int64
+    _not_saved = ("encoding",)
+
+    def _token(self, value: Any) -> int:
+        return int(value)
+
+    def _unknown_bin(self, token: int) -> int:
+        return token % self.num_oov_indices if self.oov_method == "floormod" else super()._unknown_bin(token)

@@ -1,0 +1,112 @@
+"""Strings as rows of token numbers."""
+
+import string
+from collections.abc import Mapping, MutableMapping
+from dataclasses import KW_ONLY
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.errors import ShapeError
+from levada.data import RaggedTensor, strings
+from levada.keras.layers._arguments import choice, listed
+from levada.keras.layers._declared import Declared
+from levada.keras.layers.preprocessing._adapting import batches
+from levada.keras.layers.preprocessing._lookup import StringLookup
+
+_PUNCTUATION = string.punctuation.encode()
+_STANDARDS = {
+    "lower_and_strip_punctuation": lambda text: text.lower().translate(None, _PUNCTUATION),
+    "lower": bytes.lower,
+    "strip_punctuation": lambda text: text.translate(None, _PUNCTUATION),
+}
+_SPLITS = {
+    "whitespace": bytes.split,
+    "character": lambda text: [character.encode() for character in text.decode(errors="replace")],
+}
+
+
+class TextVectorization(Declared):
+    """`standardize` and `split` may be functions of tensors."""
+
+    max_tokens: int | None = None
+    standardize: Any = "lower_and_strip_punctuation"
+    split: Any = "whitespace"
+    ngrams: Any = None
+    output_mode: str = "int"
+    output_sequence_length: int | None = None
+    pad_to_max_tokens: bool = False
+    vocabulary: Any = None
+    idf_weights: Any = None
+    sparse: bool = False
+    ragged: bool = False
+    encoding: str = "utf-8"
+    _: KW_ONLY
+    vocabulary_size: Any = None
+
+    def _prepare(self) -> None:
+        for name, known in ("standardize", _STANDARDS), ("split", _SPLITS):
+            if not callable(getattr(self, name)):
+                choice(name, getattr(self, name), [*known, None])
+        if (self.output_mode != "int" and (self.output_sequence_length or self.ragged)) or (
+            self.output_sequence_length and self.ragged
+        ):
+            raise ValueError(
+                "`output_sequence_length` and `ragged` exclude each other, and need output_mode='int'."
+            )
+        shared = "max_tokens vocabulary idf_weights output_mode pad_to_max_tokens sparse encoding vocabulary_size"
+        self._lookup_layer = StringLookup(mask_token="", **{name: vars(self).pop(name) for name in shared.split()})
+        self.vocabulary_size = self._lookup_layer.vocabulary_size
+
+    def get_vocabulary(self, include_special_tokens: bool = True) -> list[str]:
+        return self._lookup_layer.get_vocabulary(include_special_tokens)
+
+    def set_vocabulary(self, vocabulary: Any, idf_weights: Any = None) -> None:
+        self._lookup_layer.set_vocabulary(vocabulary, idf_weights)
+
+    def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
+        self._lookup_layer._learn(map(self._tokens, batches(self, data, batch_size, steps)))
+
+    def _tokens(self, texts: Any) -> Any:
+        texts = texts if isinstance(texts, RaggedTensor) else convert(texts, dtypes.string)
+        if self.standardize is not None:
+            named = isinstance(self.standardize, str)
+            texts = strings.each(_STANDARDS[self.standardize], texts) if named else self.standardize(texts)
+        if self.split is not None:
+            if len(texts.shape) > 1:
+                if texts.shape[-1] not in (1, None):
+                    raise ShapeError(
+                        f"'{self.name}' splits one string for each sample, but got shape {texts.shape}."
+                    )
+                texts = ops.squeeze(texts, -1)
+            texts = self.split(texts) if callable(self.split) else strings.expanded(_SPLITS[self.split], texts)
+        if self.ngrams is None:
+            return texts
+        widths = range(1, self.ngrams + 1) if isinstance(self.ngrams, int) else listed(self.ngrams)
+        return strings.regrouped(lambda tokens: strings.ngrams(tokens, widths), texts)
+
+    def call(self, inputs: Any) -> Any:
+        numbers, length = self._lookup_layer.call(self._tokens(inputs)), self.output_sequence_length
+        if isinstance(numbers, RaggedTensor):
+            return numbers if self.ragged else numbers.to_tensor(shape=[*numbers.shape[:-1], length])
+        if length is None:
+            return numbers
+        padded = ops.pad(numbers, [*[(0, 0)] * (numbers.rank - 1), (0, length)])[..., :length]
+        padded.set_shape([*numbers.dims[:-1], length])
+        return padded
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        learnt = self._lookup_layer.get_config()
+        return super()._constructor_arguments() | {
+            x: learnt[x] for x in ("vocabulary", "idf_weights", "vocabulary_size")
+        }
+
+    def save_own_variables(self, store: MutableMapping[str, Any]) -> None:
+        self._lookup_layer.save_own_variables(store)
+
+    def load_own_variables(self, store: Mapping[str, Any]) -> None:
+        self._lookup_layer.load_own_variables(store)
+
+    def load_assets(self, dir_path: Any) -> None:
+        self._lookup_layer.load_assets(dir_path)

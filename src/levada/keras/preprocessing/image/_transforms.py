@@ -1,0 +1,69 @@
+"""Changes to one image, which is a NumPy array."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from levada.core.conversion import convert
+from levada.core.dispatch import eagerly
+from levada.keras.layers._arguments import choice
+from levada.keras.utils.images import array_to_img, img_to_array
+from levada.nn import resizing, warping
+from levada.runtime import Function
+
+_SCIPY_MODES = {"nearest": "nearest", "reflect": "reflect", "constant": "cutoff", "wrap": "overlap"}
+_ORDERS = {0: "nearest", 1: "bilinear"}
+_warp = Function(warping.warp)
+
+
+def apply_affine_transform(
+    x: np.ndarray,
+    theta: float = 0,
+    tx: float = 0,
+    ty: float = 0,
+    shear: float = 0,
+    zx: float = 1,
+    zy: float = 1,
+    row_axis: int = 1,
+    col_axis: int = 2,
+    channel_axis: int = 0,
+    fill_mode: str = "nearest",
+    cval: float = 0.0,
+    order: int = 1,
+) -> np.ndarray:
+    """Rotate, shift, shear and zoom. The angles are in degrees."""
+    mode, method = (
+        _SCIPY_MODES[choice("fill_mode", fill_mode, _SCIPY_MODES)],
+        _ORDERS[choice("order", order, _ORDERS)],
+    )
+    if (theta, tx, ty, shear, zx, zy) == (0, 0, 0, 0, 1, 1):
+        return x
+    axes, theta, shear = (row_axis, col_axis, channel_axis), math.radians(theta), math.radians(shear)
+    turn = np.array([[math.cos(theta), -math.sin(theta)], [math.sin(theta), math.cos(theta)]])
+    matrix = turn @ [[zx, -math.sin(shear) * zy], [0, math.cos(shear) * zy]]
+    image = np.transpose(x, axes)
+    # Keras takes the height for the first coordinate of the centre, although that coordinate runs along the width.
+    centre = (np.array(image.shape[:2]) - 1) / 2
+    transform = np.column_stack([matrix, centre - matrix @ centre + turn @ [tx, ty]]).astype(np.float32)
+    with eagerly():
+        warped = _warp(image[None], transform.reshape(1, 6), method, mode, cval)
+    return np.transpose(warped.numpy()[0], np.argsort(axes))
+
+
+def apply_channel_shift(x: np.ndarray, intensity: float, channel_axis: int = 0) -> np.ndarray:
+    return np.clip(x + intensity, x.min(), x.max())
+
+
+def apply_brightness_shift(x: np.ndarray, brightness: float, scale: bool = True) -> np.ndarray:
+    """This works on 8 bits. Without `scale`, values that do not fit in them are stretched there and back."""
+    from PIL.ImageEnhance import Brightness
+
+    outside = x.min() < 0 or x.max() > 255
+    result = img_to_array(Brightness(array_to_img(x, scale=scale or outside)).enhance(brightness))
+    return result / 255 * np.ptp(x) + x.min() if outside and not scale else result
+
+
+def smart_resize(x: Any, size: Any, interpolation: str = "bilinear") -> Any:
+    resized = resizing.resize_to_fit(convert(x), size, interpolation, crop=True)
+    return resized.numpy() if isinstance(x, np.ndarray) else resized

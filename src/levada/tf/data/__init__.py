@@ -1,0 +1,20 @@
+"""Input pipelines."""
+
+from levada.data.dataset import INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset, NumpyIterator
+from levada.data.files import FixedLengthRecordDataset, TextLineDataset, TFRecordDataset
+from levada.data.pipeline import DatasetIterator as Iterator
+from levada.data.pipeline import DatasetSpec
+from levada.data.threads import AUTOTUNE
+from levada.tf._conventions import lacking
+from levada.tf.data import experimental
+
+__getattr__ = lacking(__name__)
+
+
+class Options:
+    """Settings of TensorFlow's scheduler. Any can be set, at any depth, and none changes an element."""
+
+    def __getattr__(self, name: str) -> "Options":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return vars(self).setdefault(name, Options())

@@ -1,0 +1,60 @@
+"""Augmentation."""
+
+from typing import Any
+
+from levada import ops
+from levada.core.dispatch import context
+from levada.core.tensor import Tensor
+from levada.nn import augmentation
+from levada.tf._conventions import op
+from levada.tf.image import _colors
+from levada.tf.image._geometry import as_images
+
+
+def key_for(seed: Any) -> Tensor:
+    """In a graph, ops with one seed draw alike: that is how an image and its mask stay aligned."""
+    if not isinstance(seed, int | None):
+        return ops.random.key_from(seed)
+    own = seed is not None and context.trace is not None
+    return (ops.random.Generator(seed or 0) if own else ops.random.generator(seed)).next_key()
+
+
+def _factor(lower: float, upper: float, seed: Any) -> Tensor:
+    if not 0 <= lower < upper:
+        raise ValueError(f"The bounds must satisfy 0 <= lower < upper, but are {lower} and {upper}.")
+    return augmentation.between(key_for(seed), lower, upper)
+
+
+def _shift(max_delta: float, seed: Any) -> Tensor:
+    if max_delta < 0:
+        raise ValueError(f"max_delta cannot be negative, but is {max_delta}.")
+    return augmentation.between(key_for(seed), -max_delta, max_delta)
+
+
+def random_flip_left_right(image: Any, seed: Any = None) -> Tensor:
+    return augmentation.random_flip(key_for(seed), as_images(image), -2)
+
+
+def random_flip_up_down(image: Any, seed: Any = None) -> Tensor:
+    return augmentation.random_flip(key_for(seed), as_images(image), -3)
+
+
+@op
+def random_crop(value: Any, size: Any, seed: Any = None) -> Tensor:
+    return augmentation.random_crop(key_for(seed), value, size)
+
+
+def random_brightness(image: Any, max_delta: float, seed: Any = None) -> Tensor:
+    return _colors.adjust_brightness(image, _shift(max_delta, seed))
+
+
+def random_hue(image: Any, max_delta: float, seed: Any = None) -> Tensor:
+    return _colors.adjust_hue(image, _shift(max_delta, seed))
+
+
+def random_contrast(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
+    return _colors.adjust_contrast(image, _factor(lower, upper, seed))
+
+
+def random_saturation(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
+    return _colors.adjust_saturation(image, _factor(lower, upper, seed))

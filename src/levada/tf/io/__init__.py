@@ -1,0 +1,109 @@
+"""Reading, writing and parsing files."""
+
+import os
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.dtypes import as_dtype
+from levada.core.errors import DTypeError
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.data import files, sources
+from levada.data.examples import (
+    FixedLenFeature,
+    FixedLenSequenceFeature,
+    RaggedFeature,
+    VarLenFeature,
+    parse_example,
+    parse_single_example,
+    parse_single_sequence_example,
+)
+from levada.data.tables import decode_csv
+from levada.formats import atomic, compression, tensors, tfrecord
+from levada.tf._conventions import lacking, op
+from levada.tf.image._codecs import (
+    decode_bmp,
+    decode_gif,
+    decode_image,
+    decode_jpeg,
+    decode_png,
+    encode_jpeg,
+    encode_png,
+    is_jpeg,
+)
+from levada.tf.io import gfile
+from levada.tf.io._strings import decode_base64, decode_raw, encode_base64
+
+__getattr__ = lacking(__name__)
+
+
+@op
+def read_file(filename: Any) -> Tensor:
+    return files.read_file(filename)
+
+
+@op
+def write_file(filename: Any, contents: Any) -> None:
+    def write_file(path: np.ndarray, content: np.ndarray) -> None:
+        atomic.write(os.fsdecode(path.item()), content.item())
+
+    ops.host_call(write_file, [files.path_tensor(filename), convert(contents, dtypes.string)], [])
+
+
+@op
+def matching_files(pattern: Any) -> Tensor:
+    def matching_files(patterns: np.ndarray) -> list[bytes]:
+        return list(map(os.fsencode, sources.matching(patterns)))
+
+    return ops.host_call(matching_files, [pattern], [TensorType(dtypes.string, (None,))])[0]
+
+
+@op
+def serialize_tensor(tensor: Any) -> Tensor:
+    return ops.host_call(tensors.serialize, [tensor], [files.STRING], pure=True)[0]
+
+
+@op
+def parse_tensor(serialized: Any, out_type: Any) -> Tensor:
+    def parse_tensor(string: np.ndarray) -> np.ndarray:
+        array = tensors.parse(string.item())
+        if as_dtype(array.dtype) != out_type:
+            raise DTypeError(f"The serialized tensor is of {as_dtype(array.dtype).name}, not of {out_type!r}.")
+        return array
+
+    return ops.host_call(parse_tensor, [serialized], [TensorType(as_dtype(out_type), None)], pure=True)[0]
+
+
+@op
+def serialize_sparse(sp_input: Any) -> Tensor:
+    return ops.stack([serialize_tensor(x) for x in (sp_input.indices, sp_input.values, sp_input.dense_shape)])
+
+
+class TFRecordOptions(NamedTuple):
+    compression_type: str | None = None
+    compression_level: int | None = None
+
+
+class TFRecordWriter:
+    def __init__(self, path: Any, options: TFRecordOptions | str | None = None) -> None:
+        kind, level = options if isinstance(options, TFRecordOptions) else (options, None)
+        self._file = compression.open_compressed(path, "wb", kind or "", -1 if level is None else level)
+
+    def write(self, record: bytes | str) -> None:
+        self._file.write(tfrecord.frame(record.encode() if isinstance(record, str) else record))
+
+    def flush(self) -> None:
+        self._file.flush()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self.close()
