@@ -1,0 +1,78 @@
+"""HDF5 files as plain arrays and attributes, by path. Nothing that a file points to outside itself is followed."""
+
+import os
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.formats.errors import DataLossError
+
+
+@dataclass
+class Contents:
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    groups: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The attributes of each group. The root's path is empty."""
+
+
+def expansion_limit(size: int) -> int:
+    """How many bytes a file of `size` bytes may unpack to. Trained weights hardly compress at all."""
+    return max(100 * size, 256 << 20)
+
+
+def write(file: IO[bytes], contents: Contents) -> None:
+    import h5py
+
+    with h5py.File(file, "w") as root:
+        for path, attributes in contents.groups.items():
+            root.require_group(path or "/").attrs.update(attributes)
+        for path, array in contents.arrays.items():
+            if array.dtype == dtypes.bfloat16.numpy:
+                root.create_dataset(path, data=array.view("V2")).attrs["dtype"] = "bfloat16"
+            else:
+                root.create_dataset(path, data=array, dtype=h5py.string_dtype() if array.dtype == object else None)
+
+
+def read(file: IO[bytes], name: str | os.PathLike[str]) -> Contents:
+    """`name` is for errors."""
+    import h5py
+
+    contents, room = Contents(), expansion_limit(file.seek(0, os.SEEK_END))
+    try:
+        with h5py.File(file, "r") as root:
+            waiting, seen = [("", root)], {root.id}
+            while waiting:
+                path, group = waiting.pop()
+                contents.groups[path] = {key: _plain(value) for key, value in group.attrs.items()}
+                for key in group:
+                    inner = f"{path}/{key}" if path else key
+                    if (
+                        not isinstance(group.get(key, getlink=True), h5py.HardLink)
+                        or (item := group[key]).id in seen
+                    ):
+                        raise ValueError(f"{inner} is a link, which is not followed")
+                    seen.add(item.id)
+                    if isinstance(item, h5py.Group):
+                        waiting.append((inner, item))
+                    elif item.external or item.is_virtual:
+                        raise ValueError(f"{inner} keeps its data in another file, which is not opened")
+                    elif (room := room - item.nbytes) < 0:
+                        raise ValueError(
+                            f"{inner} unpacks to {item.nbytes:,} bytes, too many for a file of this size"
+                        )
+                    else:
+                        array = np.asarray(item[()], item.dtype)
+                        is_bfloat16 = item.attrs.get("dtype") == "bfloat16"
+                        contents.arrays[inner] = array.view(dtypes.bfloat16.numpy) if is_bfloat16 else array
+    except (AttributeError, KeyError, OSError, OverflowError, RuntimeError, TypeError, ValueError) as error:
+        raise DataLossError(f"{name} is cut short, damaged or not a plain HDF5 file: {error}.") from error
+    return contents
+
+
+def _plain(attribute: Any) -> Any:
+    """Text as str, whichever of HDF5's kinds of string it was stored as."""
+    if isinstance(attribute, np.ndarray) and attribute.ndim:
+        return [_plain(item) for item in attribute]
+    return attribute.decode() if isinstance(attribute, bytes) else attribute

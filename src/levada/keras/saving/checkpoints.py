@@ -1,0 +1,109 @@
+"""Keras objects in TensorFlow's checkpoints, under the names that Keras 2 and Keras 3 give to their parts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from levada.core.variable import Variable
+from levada.formats import object_graph
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.model import Functional
+from levada.keras.engine.sequential import Sequential
+from levada.keras.engine.serialization import is_builtin
+from levada.keras.engine.tracking import Tracker
+from levada.keras.optimizers import Optimizer
+from levada.ops.random import Generator
+
+_SECOND_NAMES = {"kernel": ("_kernel", "depthwise_kernel"), "embeddings": ("_embeddings",)}
+_NOT_STATE = (
+    "keras_api/",
+    "seed_generator/",
+    "/_current_learning_rate/",
+    "/beta_1/",
+    "/beta_2/",
+    "/decay/",
+    "/momentum/.",
+    "/rho/",
+)
+"""Parts of the keys of values that Levada does not keep in variables."""
+
+
+def is_trackable(value: Any) -> bool:
+    """Whether it may hold variables. Layers, optimizers, metrics and modules all list theirs."""
+    is_owner = hasattr(type(value), "variables") and not isinstance(value, type)
+    return is_owner or isinstance(value, Variable | list | tuple | dict) or _draws(value)
+
+
+def _draws(value: Any) -> bool:
+    """Whether it is a tf.random.Generator."""
+    return isinstance(getattr(value, "_stream", None), Generator)
+
+
+def children(holder: Any) -> dict[str, Any]:
+    """A part may have several names, of which the first makes its key."""
+    parts: dict[Any, Any]
+    if isinstance(holder, list | tuple | dict):
+        parts = holder if isinstance(holder, dict) else dict(enumerate(holder))
+    elif isinstance(holder, Optimizer):
+        parts = {"_iterations": holder._iterations, "_learning_rate": holder._learning_rate}
+        parts["_variables"] = holder.variables
+    elif isinstance(holder, Layer):
+        parts = _layer_parts(holder)
+    elif _draws(holder):
+        parts = {"state": holder._stream.state}
+    else:
+        parts = holder._tracked if isinstance(holder, Tracker) else vars(holder)
+    return {str(name): part for name, part in parts.items() if is_trackable(part) and not _is_plain(part)}
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it is a container of nothing that can have state, such as a shape."""
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, list | tuple | dict) and not any(map(is_trackable, items))
+
+
+def _layer_parts(layer: Layer) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    if isinstance(layer, Functional | Sequential):
+        weighted = [inner for inner in layer.layers if inner.weights] if layer.built else []
+        parts |= {f"layer_with_weights-{number}": inner for number, inner in enumerate(weighted)}
+    if isinstance(layer, Sequential):
+        parts |= {f"layer-{number}": inner for number, inner in enumerate(layer.layers)}
+        parts["_functional"] = {"_operations": [None, *layer.layers]}
+    elif isinstance(layer, Functional):
+        parts["_operations"] = layer._operations
+    parts = parts | layer._tracked | parts
+    for name in _SECOND_NAMES.keys() & parts.keys() if is_builtin(type(layer)) else ():
+        parts |= dict.fromkeys(_SECOND_NAMES[name], parts[name])
+    # A weight that no attribute holds goes by its own name.
+    named = set(layer._held(Variable))
+    for number, weight in enumerate(layer._own_weights()):
+        if weight not in named:
+            parts[f"{weight.name}_{number}" if weight.name in parts else weight.name] = weight
+    return parts | {"optimizer": getattr(layer, "optimizer", None)}
+
+
+class Restoration(object_graph.Restoration):
+    def pairs(self, node: object_graph.SavedObject, holder: Any) -> Iterator[tuple[int, Any]]:
+        if not isinstance(holder, Optimizer):
+            yield from super().pairs(node, holder)
+            return
+        basics = {"_iterations": holder._iterations, "iter": holder._iterations}
+        if isinstance(rate := holder._learning_rate, Variable):
+            basics |= {"_learning_rate": rate, "learning_rate": rate}
+        yield from ((node.edges[name], part) for name, part in basics.items() if name in node.edges)
+        if "_variables" in node.edges:  # Keras 3 lists the rate among them, and Keras 2 does not.
+            taken = {node.edges.get(name) for name in ("_iterations", "_learning_rate")}
+            saved = [
+                number for number in self.nodes[node.edges["_variables"]].edges.values() if number not in taken
+            ]
+            own = set(basics.values())
+            yield from zip(saved, (state for state in holder.variables if state not in own), strict=False)
+        # Until Keras 2.10 a slot went by its variable and a name. The names have changed, but not their order.
+        kinds = dict(zip(dict.fromkeys(name for _, name, _ in node.slots), holder._slots.values(), strict=False))
+        variables = {number: variable for variable, number in self.restored.items()}
+        for owner, name, number in node.slots:
+            if variables.get(owner) in kinds.get(name, ()):
+                yield number, kinds[name][variables[owner]]
+
+    def unused_keys(self) -> list[str]:
+        return [key for key in super().unused_keys() if not any(part in key for part in _NOT_STATE)]

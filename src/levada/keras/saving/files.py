@@ -1,0 +1,154 @@
+"""Saving and loading. A path's ending chooses the format to write; a file's contents tell which one it has."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from levada.formats import atomic, bundle, checkpoint_state, hdf5, object_graph
+from levada.formats.errors import DataLossError, NotFoundError
+from levada.keras.engine.serialization import serialize
+from levada.keras.saving import archive, by_layer, by_path, checkpoints
+from levada.keras.saving.assignment import Assignments
+from levada.keras.saving.reviving import revive
+
+FilePath = str | os.PathLike[str]
+
+_HDF5 = (".h5", ".hdf5", ".hd5", ".hdf")
+_NO_SAVED_MODEL = "Levada lacks TensorFlow's SavedModel format."
+
+
+def _may_write(path: str, overwrite: bool) -> bool:
+    if overwrite or not os.path.exists(path):
+        return True
+    if not sys.stdin.isatty():
+        raise FileExistsError(f"{path} exists, and `overwrite` is false.")
+    return input(f"{path} exists. Overwrite it? [y/n] ").strip().lower() == "y"
+
+
+def _write_hdf5(path: str, contents: hdf5.Contents) -> None:
+    with atomic.replacing(path) as draft, draft.open("w+b") as file:
+        hdf5.write(file, contents)
+
+
+def save_model(
+    model: Any,
+    filepath: FilePath,
+    overwrite: bool = True,
+    include_optimizer: bool = True,
+    save_format: str | None = None,
+) -> None:
+    """A path that does not end as an HDF5 file's does gets a `.keras` archive, whatever its name."""
+    path = os.fspath(filepath)
+    if save_format not in (None, "h5", "keras", "keras_v3"):
+        raise NotImplementedError(f"Cannot save with `save_format={save_format!r}`. {_NO_SAVED_MODEL} Use .keras.")
+    if not _may_write(path, overwrite):
+        return
+    config = serialize(model)
+    if not include_optimizer:
+        config.pop("compile_config", None)
+    if save_format == "h5" or (save_format is None and path.lower().endswith(_HDF5)):
+        _write_hdf5(path, _whole_hdf5(model, config))
+    else:
+        archive.write(path, archive.Archive(config, *by_path.gather(model, include_optimizer)))
+
+
+def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
+    for layer in model._flatten_layers():
+        if hasattr(layer, "save_assets"):
+            raise ValueError(f"A .h5 file has no place for the vocabulary of layer '{layer.name}'. Use .keras.")
+    contents, training = by_layer.gather(model, "model_weights"), config.pop("compile_config", None)
+    contents.groups[""] = {"model_config": json.dumps(config), **by_layer.ORIGIN}
+    if training:
+        training["optimizer_config"] = training.pop("optimizer")
+        contents.groups[""]["training_config"] = json.dumps(training)
+        by_layer.put(contents, "optimizer_weights", model.optimizer.variables if model.optimizer else ())
+    return contents
+
+
+def save_weights(model: Any, filepath: FilePath, overwrite: bool = True, save_format: str | None = None) -> None:
+    """`.weights.h5` is Keras 3's format, any other HDF5 name Keras 2's, and all else a TensorFlow checkpoint."""
+    path = os.fspath(filepath)
+    if save_format not in (None, "h5", "hdf5", "keras", "tf", "tensorflow"):
+        raise ValueError(f"`save_format` must be 'h5' or 'tf', not {save_format!r}.")
+    if not model.built and not model.weights:
+        raise ValueError(f"Model '{model.name}' has no weights to save yet. Call it, or its build method.")
+    is_hdf5 = save_format[0] != "t" if save_format else path.lower().endswith((*_HDF5, ".keras"))
+    if not _may_write(path if is_hdf5 else f"{path}.index", overwrite):
+        return
+    if is_hdf5:
+        _write_hdf5(path, by_path.gather(model)[0] if path.endswith(".weights.h5") else by_layer.gather(model))
+    else:
+        object_graph.write(path, model, checkpoints.children)
+        checkpoint_state.set_latest(path)
+
+
+def _read(path: str) -> archive.Archive | hdf5.Contents:
+    if os.path.isdir(path):
+        raise NotImplementedError(f"{path} is a folder. {_NO_SAVED_MODEL} Save the model again as .keras or .h5.")
+    if not os.path.exists(path):
+        raise NotFoundError(f"There is no file {path}.")
+    with open(path, "rb") as file:
+        return archive.read(path) if file.read(2) == b"PK" else hdf5.read(file, path)
+
+
+def load_weights(
+    model: Any, filepath: FilePath, skip_mismatch: bool = False, by_name: bool = False, options: None = None
+) -> object_graph.Restoration | None:
+    """From a file of any kind, of weights or of a whole model. A checkpoint also serves weights made later."""
+    path = os.fspath(filepath)
+    if options is not None:
+        raise NotImplementedError("Levada's `load_weights` lacks the argument `options`.")
+    if bundle.exists(path):
+        if by_name or skip_mismatch:
+            raise ValueError(f"`by_name` and `skip_mismatch` do not apply to {path}, a TensorFlow checkpoint.")
+        status = checkpoints.Restoration(path, model, checkpoints.children)
+        return status.assert_nontrivial_match() if model.weights else status
+    saved, assignments = _read(path), Assignments(path, skip_mismatch)
+    if isinstance(saved, hdf5.Contents) and by_layer.group_of(saved) is not None:
+        by_layer.plan(model, saved, assignments, by_name)
+    elif by_name:
+        raise ValueError(f"`by_name` needs a .h5 file that lists its layers' names, which {path} does not.")
+    elif not model.built and not model.weights:
+        raise ValueError(f"Model '{model.name}' has no weights to load into yet. Call it, or its build method.")
+    elif isinstance(saved, hdf5.Contents):
+        by_path.plan(model, saved, {}, assignments)
+    else:
+        by_path.plan(model, saved.weights, saved.assets, assignments)
+    assignments.commit()
+    return None
+
+
+def load_model(
+    filepath: FilePath,
+    custom_objects: Mapping[str, Any] | None = None,
+    compile: bool = True,
+    safe_mode: bool = True,
+) -> Any:
+    """Code in the file is never run, whatever `safe_mode` says: `custom_objects` must supply it."""
+    path = os.fspath(filepath)
+    saved, assignments = _read(path), Assignments(path)
+    config = saved.config if isinstance(saved, archive.Archive) else _config_in(saved, path)
+    model = revive(config if compile else config | {"compile_config": None}, custom_objects, path)
+    if isinstance(saved, archive.Archive):
+        by_path.plan(model, saved.weights, saved.assets, assignments)
+    else:
+        by_layer.plan(model, saved, assignments)
+        by_layer.plan_optimizer(model, saved, assignments)
+    assignments.commit()
+    return model
+
+
+def _config_in(contents: hdf5.Contents, path: str) -> dict[str, Any]:
+    """The config of a `.h5` file, in the shape that a `.keras` file gives it."""
+    attributes = contents.groups[""]
+    if "model_config" not in attributes:
+        raise ValueError(f"{path} holds weights only. Build the model, and call model.load_weights({path!r}).")
+    try:
+        config, training = (json.loads(attributes.get(key, "{}")) for key in ("model_config", "training_config"))
+    except ValueError as error:
+        raise DataLossError(f"{path} is damaged: its config is not JSON: {error}.") from error
+    if training:
+        config["compile_config"] = {"optimizer": training.pop("optimizer_config", None), **training}
+    return config | {"keras_version": attributes.get("keras_version", "2")}

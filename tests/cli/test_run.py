@@ -1,0 +1,80 @@
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def run(levada, tmp_path):
+    def run(source, *arguments):
+        (tmp_path / "项目").mkdir(exist_ok=True)
+        (tmp_path / "项目" / "script.py").write_text(textwrap.dedent(source), encoding="utf-8-sig")
+        return levada("run", "项目/script.py", *arguments)
+
+    return run
+
+
+def test_every_spelling_is_the_same_module(run):
+    result = run("""
+        import sys
+        import tensorflow as tf, keras, tf_keras
+        import tensorflow.keras.layers, keras.backend as K, tensorflow.summary.experimental
+        from tensorflow.keras.layers import Dense
+        from keras.layers.core import Dense as OldDense
+        from tf_keras.optimizers.schedules import CosineDecay
+        import levada.tf, levada.keras
+
+        assert tf is levada.tf and keras is tf_keras is tf.keras is levada.keras and K is keras.backend
+        assert Dense is OldDense is keras.layers.Dense and CosineDecay is keras.optimizers.schedules.CosineDecay
+        files = [vars(m).get("__file__") for m in {id(m): m for m in sys.modules.values()}.values()]
+        ours = [file for file in files if file and file.startswith(levada.__path__[0])]
+        assert len(ours) == len(set(ours))
+        print(tf.__name__, keras.layers.__spec__.name)
+    """)
+    assert (result.stderr, result.stdout) == ("", "levada.tf levada.keras.layers\n")
+
+
+def test_the_script_has_its_own_arguments_path_main_and_exit_code(run, tmp_path):
+    (tmp_path / "项目").mkdir()
+    (tmp_path / "项目" / "sibling.py").write_text("value = 7")
+    source = """
+        import atexit, os, sys, sibling
+        assert os.getcwd() not in sys.path and sys.path[0] == os.path.dirname(__file__)
+        atexit.register(lambda: print(sys.modules["__main__"].sibling.value))
+        print(__name__, sys.argv)
+        sys.exit(3)
+    """
+    result = run(source, "--help", "--", "-x", "a b")
+    assert result.stdout == "__main__ ['项目/script.py', '--help', '--', '-x', 'a b']\n7\n"
+    assert result.returncode == 3
+
+
+def test_a_traceback_starts_at_the_script(run):
+    result = run("import tensorflow.no_such_part")
+    lines = result.stderr.splitlines()
+    assert lines[1].endswith('script.py", line 1, in <module>')
+    assert lines[-1] == "ModuleNotFoundError: Levada lacks `tensorflow.no_such_part`."
+    assert result.returncode == 1
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_child_processes_see_levada(run, method):
+    result = run(f"""
+        import multiprocessing
+
+        def work(x):
+            import tensorflow as tf
+            return tf.__name__, int(tf.square(x))
+
+        if __name__ == "__main__":
+            with multiprocessing.get_context("{method}").Pool(1) as pool:
+                print(pool.apply(work, [3]))
+    """)
+    assert result.stdout == "('levada.tf', 9)\n"
+
+
+def test_a_missing_script_is_named(levada):
+    result = levada("run", "absent.py")
+    assert (result.returncode, result.stderr) == (
+        2,
+        "levada run: cannot open absent.py: No such file or directory.\n",
+    )
