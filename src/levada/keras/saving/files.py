@@ -57,7 +57,7 @@ def save_model(
 def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
     for layer in model._flatten_layers():
         if hasattr(layer, "save_assets"):
-            raise ValueError(f"A .h5 file has no place for the vocabulary of layer '{layer.name}'. Use .keras.")
+            raise ValueError(f"A .h5 file has no place for the assets of layer '{layer.name}'. Use .keras.")
     contents, training = by_layer.gather(model, "model_weights"), config.pop("compile_config", None)
     contents.groups[""] = {"model_config": json.dumps(config), **by_layer.ORIGIN}
     if training:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ class Step(NamedTuple):
     """One call of a layer, or one op."""
 
     path: str
-    """Unique, with the names of enclosing models in front."""
+    """Unique: the names of enclosing models come before the name, and the number of a repeated call after it."""
     kind: str
     layer: Any
     sources: list[str]
@@ -40,7 +41,7 @@ def _add_model(
 ) -> list[str]:
     """`makers` has the path of the step that gives each tensor. Returns those of the model's outputs."""
     outputs, own_inputs = nest.flatten(model.outputs), set(nest.flatten(model.inputs))
-    waiting = outputs[::-1]
+    waiting, calls = outputs[::-1], Counter[str]()
     while waiting:
         if waiting[-1] in makers:
             waiting.pop()
@@ -52,9 +53,9 @@ def _add_model(
             continue
         layer = node.primitive.layer if isinstance(node.primitive, LayerCall) else None
         sources = [makers[x] for x in inputs]
-        path = scope + (node.primitive.name if layer is None else layer.name)
-        if any(f"{taken}/".startswith(f"{path}/") for taken in steps):
-            path = f"{path}_{len(steps)}"
+        name = node.primitive.name if layer is None else layer.name
+        calls[name] += 1
+        path = f"{scope}{name}({calls[name]})" if calls[name] > 1 else scope + name
         if expand and inputs and _is_wired(layer):
             given = dict(zip(nest.flatten(layer.inputs), sources, strict=False))  # type: ignore[union-attr]
             makers.update(zip(node.outputs, _add_model(layer, f"{path}/", given, steps, expand), strict=True))

@@ -5,20 +5,18 @@ Both say where a tensor comes from with a history: a layer's name, which of its 
 
 from typing import Any
 
-# For Keras 2's TFOpLambda: by the last part of a TensorFlow function's name, Keras 3's op where it differs.
+_SAME_OPS = """add cast cos divide exp expand_dims matmul maximum minimum multiply negative relu reshape log sigmoid
+    sin softmax sqrt square squeeze stack subtract tanh transpose"""
+# By the last part of the name of a TensorFlow function that Keras 2 wraps as a layer, Keras 3's op.
 _OPS = {
     "abs": "Absolute",
+    "clip_by_value": "Clip",
     "concat": "Concatenate",
     "getitem": "GetItem",
     "pow": "Power",
     "truediv": "TrueDivide",
     **{f"reduce_{name}": name.title() for name in ("max", "mean", "min", "prod", "sum")},
-    **{
-        name: name.title().replace("_", "")
-        for name in """add cast clip cos divide exp expand_dims log matmul maximum minimum multiply negative relu reshape
-            sigmoid sin softmax sqrt square squeeze stack subtract tanh transpose""".split()
-    },
-    "clip_by_value": "Clip",
+    **{name: name.title().replace("_", "") for name in _SAME_OPS.split()},
 }
 _OPS_MODULE = "keras.src.ops.numpy"
 _OPERANDS = ("y", "b", "slice_spec")
