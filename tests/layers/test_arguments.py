@@ -28,6 +28,7 @@ def test_every_exported_name_exists():
         ("LSTM", {"output_dim": 3, "implementation": 1, "time_major": False}, {"units": 3}),
         ("Embedding", {"input_dim": 5, "output_dim": 2, "input_length": 7}, {"input_dim": 5, "output_dim": 2}),
         ("BatchNormalization", {"axis": [3], "fused": True, "renorm": False}, {"axis": 3}),
+        ("DepthwiseConv2D", {"kernel_size": 3, "groups": 1, "kernel_initializer": "ones"}, {"kernel_size": 3}),
         ("MaxPooling1D", {"pool_length": 3, "border_mode": "same"}, {"pool_size": 3, "padding": "same"}),
     ],
 )
@@ -113,6 +114,21 @@ def test_a_users_subclass_of_a_builtin_layer():
 
     layer = AlwaysDropout.from_config(AlwaysDropout(0.5, 3.0, seed=1).get_config())
     assert set(layer(np.ones(64, np.float32)).numpy()) == {0, 6}
+
+
+def test_a_subclass_may_replace_the_convolution():
+    class Doubled(layers.Conv2D):
+        def convolution_op(self, inputs, kernel):
+            return super().convolution_op(inputs, 2 * kernel)
+
+    outputs = Doubled(1, 1, kernel_initializer="ones")(IMAGES)
+    np.testing.assert_allclose(outputs, 2 * IMAGES.sum(-1, keepdims=True), atol=1e-5)
+
+
+def test_a_lambda_drops_the_mask_only_from_its_own_result():
+    masked = layers.Masking()(IMAGES)
+    assert layers.Lambda(lambda x: x)(masked)._keras_mask is None
+    assert masked._keras_mask is not None
 
 
 @pytest.mark.parametrize("activation", [tf.nn.relu, tf.tanh, tf.nn.sigmoid, keras.ops.tanh, keras.backend.relu])

@@ -71,6 +71,11 @@ def test_shapes_are_numbers_where_they_are_known():
     assert regrouped(X).shape == (3, 16)
 
 
+def test_a_cross_entropy_sees_through_a_saturated_activation():
+    assert float(K.binary_crossentropy(1.0, K.sigmoid(K.constant(-50.0)))) == pytest.approx(50)
+    assert float(K.categorical_crossentropy([1.0, 0.0], K.softmax(K.constant([0.0, 50.0])))) == pytest.approx(50)
+
+
 def test_a_custom_gradient():
     @keras.ops.custom_gradient
     def rounded(x):

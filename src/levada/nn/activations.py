@@ -1,9 +1,11 @@
-"""Activations that are a short formula. Those with a gradient rule of their own are in `ops`."""
+"""Activations that are a short formula of ops."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
+from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 
@@ -45,11 +47,32 @@ def celu(x: Any, alpha: float = 1.0) -> Tensor:
     return alpha * elu(convert(x) / alpha)
 
 
+def _normal_cdf(x: Tensor) -> Tensor:
+    return 0.5 + 0.5 * ops.erf(x * math.sqrt(0.5))
+
+
+@dataclass(frozen=True)
+class Gelu(Composite):
+    """It and its gradient are named ops, so that in eager code too each is one pass over memory."""
+
+    def body(self, x: Tensor) -> Tensor:
+        return x * _normal_cdf(x)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+        return GeluGradient()(upstream, x)
+
+
+@dataclass(frozen=True)
+class GeluGradient(Composite):
+    def body(self, upstream: Tensor, x: Tensor) -> Tensor:
+        return upstream * (_normal_cdf(x) + x * ops.exp(-0.5 * x * x) * (2 * math.pi) ** -0.5)
+
+
 def gelu(x: Any, approximate: bool = False) -> Tensor:
     x = convert(x)
     if approximate:
         return 0.5 * x * (1 + ops.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
-    return 0.5 * x * (1 + ops.erf(x * math.sqrt(0.5)))
+    return Gelu()(x)
 
 
 def silu(x: Any, beta: float = 1.0) -> Tensor:

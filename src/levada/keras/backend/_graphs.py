@@ -45,13 +45,10 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
         return results
 
     def call(values: Any) -> Any:
-        fed = list(
-            zip(declared, values if nest.is_nested(inputs) or nest.is_nested(values) else [values], strict=True)
-        )
+        fed = list(zip(declared, values if nest.is_nested(values) else [values], strict=True))
         training = next((value for x, value in fed if not is_symbolic(x)), learning_phase())
-        results = compiled(
-            [ops.cast(np.asarray(value), x.dtype) for x, value in fed if is_symbolic(x)], bool(training)
-        )
+        arrays = [ops.cast(np.asarray(value), x.dtype) for x, value in fed if is_symbolic(x)]
+        results = compiled(arrays, bool(training))
         return nest.pack_like(outputs, [y.numpy() for y in results])
 
     return call

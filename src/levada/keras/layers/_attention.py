@@ -89,15 +89,14 @@ class AdditiveAttention(Attention):
 class _Heads(KernelArguments, _Attending):
     """Projects queries, keys and values to (batch, *positions, heads, depth), attends, and projects back."""
 
-    dropout: float = 0.0
-    use_bias: bool = True
     _: KW_ONLY
+    use_bias: bool
     sliding_window: int | None = None
     use_gate: bool = False
-    seed: int | None = None
 
     supports_masking = True
     _omitted_when_off = ("sliding_window", "use_gate")
+    _unused = ("query_shape", "key_shape", "value_shape", "softmax_robust_masking")
 
     def _prepare(self) -> None:
         super()._prepare()
@@ -125,7 +124,7 @@ class _Heads(KernelArguments, _Attending):
         """The numbers of query heads and of key heads, and the depths of keys and of values."""
         raise NotImplementedError
 
-    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:  # type: ignore[override]
+    def build(self, query_shape: Any, value_shape: Any, key_shape: Any = None) -> None:
         heads, key_heads, key_dim, value_dim = self._sizes()
         query, value, key = query_shape, value_shape, key_shape or value_shape
         self._query_dense = self._projection("query", query, 1, [heads, key_dim])
@@ -135,9 +134,13 @@ class _Heads(KernelArguments, _Attending):
         )
         self._value_dense = self._projection("value", value, 1, [key_heads, value_dim])
         attended = (*query[:-1], heads, value_dim)
-        self._output_dense = self._projection(
-            "attention_output", attended, 2, listed(vars(self).get("output_shape") or query[-1])
-        )
+        sizes = listed(vars(self).get("output_shape") or query[-1])
+        self._output_dense = self._projection("attention_output", attended, 2, sizes)
+
+    def build_from_config(self, config: Any) -> None:
+        """Keras 2 records only the query's shape there, so the layer waits for its first call."""
+        if "shapes_dict" in config:
+            super().build_from_config(config)
 
     def _attended_axes(self, rank: int) -> list[int]:
         return list(range(1, rank - 1))
@@ -173,9 +176,7 @@ class _Heads(KernelArguments, _Attending):
         scores = attention.dot_scores(layout.joined(queries), layout.joined(keys), 1 / math.sqrt(keys.dims[-1]))
         # Keras's fused kernel and its plain code differ in what a query that sees nothing attends to.
         fused = query.rank == 3 and not (self.dropout or return_attention_scores)
-        weights = attention.attention_weights(
-            scores, layout.joined_mask(mask, queries, keys), spread_if_blind=fused
-        )
+        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), fused)
         attended = layout.restored(self._attend(weights, layout.joined(values), training), queries)
         outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
         return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs
@@ -192,7 +193,6 @@ class MultiHeadAttention(_Heads):
     use_bias: bool = True
     output_shape: Any = None
     attention_axes: Any = None
-    _: KW_ONLY
 
     def _prepare(self) -> None:
         super()._prepare()
@@ -217,7 +217,6 @@ class GroupedQueryAttention(_Heads):
     num_key_value_heads: int
     dropout: float = 0.0
     use_bias: bool = True
-    _: KW_ONLY
 
     def _sizes(self) -> tuple[int, int, int, int]:
         if self.num_query_heads % self.num_key_value_heads:

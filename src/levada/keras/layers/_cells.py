@@ -61,13 +61,8 @@ class LSTMArguments(_GatedArguments, _ForgetArgument):
     units: int
 
 
-class ConvLSTMArguments(_GatedArguments, _ForgetArgument):
+class ConvLSTMArguments(Sliding, _GatedArguments, _ForgetArgument):
     filters: int
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    data_format: Any = None
-    dilation_rate: Any = 1
 
 
 class _Cell(Seeded):
@@ -180,7 +175,7 @@ class LSTMCell(LSTMArguments, _Lstm):
     pass
 
 
-class ConvLSTMCell(ConvLSTMArguments, Sliding, _Lstm):
+class ConvLSTMCell(ConvLSTMArguments, _Lstm):
     """It runs only inside a ConvLSTM layer."""
 
     rank: int
@@ -249,9 +244,8 @@ class StackedRNNCells(Declared):
         """One cell after another over the whole sequence, so that each projects its input in one product."""
         following = []
         for position, (cell, own) in enumerate(zip(self.cells, state, strict=True), 1):
-            inputs, own = run(
-                cell, inputs, own, training, only_last=only_last and position == len(state), **options
-            )
+            options["only_last"] = only_last and position == len(state)
+            inputs, own = run(cell, inputs, own, training, **options)
             following.append(own)
         return inputs, following
 

@@ -14,9 +14,10 @@ class Sliding:
     """The arguments of a layer that moves a kernel over its input."""
 
     kernel_size: Any
-    strides: Any
-    padding: str
-    dilation_rate: Any
+    strides: Any = 1
+    padding: str = "valid"
+    data_format: Any = None
+    dilation_rate: Any = 1
 
     def _read_window(self, rank: int, *other_paddings: str) -> None:
         for name in "kernel_size", "strides", "dilation_rate":
@@ -28,6 +29,8 @@ class Sliding:
 class _Convolution(Sliding, Spatial):
     activation: Any
     use_bias: bool
+
+    _unused = ("groups", "kernel_initializer", "kernel_regularizer", "kernel_constraint")
 
     def _prepare(self) -> None:
         super()._prepare()
@@ -61,10 +64,11 @@ class _Conv(AffineArguments, _Convolution):
         return self.filters
 
     def convolution_op(self, inputs: Any, kernel: Any) -> Tensor:
+        """A subclass may override this, for example to standardize the kernel."""
         return convolution.in_layout(self._channels_first, convolution.conv, inputs, kernel, *self._movement)
 
-    def _on_images(self, images: Tensor) -> Tensor:
-        return convolution.conv(images, self.kernel, *self._movement)
+    def _in_layout(self, inputs: Tensor) -> Tensor:
+        return self.convolution_op(inputs, self.kernel)
 
 
 class _ConvTranspose(AffineArguments, _Convolution):

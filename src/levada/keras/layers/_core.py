@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
@@ -44,19 +45,14 @@ class Dense(AffineArguments, Declared):
         return self.activation(dense(ops.cast(inputs, self._compute_type), self.kernel, self.bias))
 
 
-class EinsumDense(Declared):
+class EinsumDense(KernelArguments, Declared):
     """`output_shape` leaves out the batch, and the axes of an ellipsis."""
 
     equation: str
     output_shape: Any = None
     activation: Any = None
     bias_axes: str | None = None
-    kernel_initializer: Any = "glorot_uniform"
-    bias_initializer: Any = "zeros"
-    kernel_regularizer: Any = None
-    bias_regularizer: Any = None
-    kernel_constraint: Any = None
-    bias_constraint: Any = None
+    _: KW_ONLY
 
     def _prepare(self) -> None:
         self.output_shape = tuple(listed(self.output_shape))
@@ -167,7 +163,8 @@ class Lambda(Declared):
             declared = tuple(given(shapes_of(inputs))) if callable(given) else (None, *given)
             if shapes.compatible(declared, outputs.type.shape):
                 outputs.set_shape(declared)
-        return outputs
+        # A tensor of its own, so that dropping the mask leaves the input's in place.
+        return ops.identity(outputs) if outputs is inputs and isinstance(inputs, Tensor) else outputs
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return self.mask(inputs, mask) if callable(self.mask) else self.mask

@@ -58,6 +58,8 @@ class Declared(Layer):
     """Arguments that some releases of Keras 3 refuse, and that a config therefore holds only when they are used."""
     _derived: tuple[str, ...] = ()
     """Arguments of a base that this class makes for itself."""
+    _unused: tuple[str, ...] = ()
+    """Keywords that Keras 2 takes for this layer and writes in its config, but that change no result."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         if not is_builtin(cls):
@@ -128,7 +130,7 @@ def _taking_old_keywords(construct: Callable[..., None], parameters: Mapping[str
                 kwargs[_OLD_NAMES[name]] = kwargs.pop(name)
             elif name in _LACKING and kwargs[name]:
                 raise NotImplementedError(f"Levada lacks `{name}` for {type(self).__name__}.")
-            elif name in _HINTS | _LACKING | _OPTIONS_OF_LACKING:
+            elif name in {*_HINTS, *_LACKING, *_OPTIONS_OF_LACKING, *self._unused}:
                 del kwargs[name]
         construct(self, *args, **kwargs)
 
@@ -168,8 +170,11 @@ class Spatial(Declared):
         """The layer's computation, with channels last."""
         raise NotImplementedError
 
+    def _in_layout(self, inputs: Tensor) -> Tensor:
+        return in_layout(self._channels_first, self._on_images, inputs)
+
     def call(self, inputs: Tensor) -> Tensor:
-        outputs = in_layout(self._channels_first, self._on_images, inputs)
+        outputs = self._in_layout(inputs)
         if 0 in outputs.dims[1:] and 0 not in inputs.dims:
             raise ShapeError(f"Layer '{self.name}' leaves nothing of an input of shape {inputs.dims}.")
         return outputs

@@ -61,7 +61,7 @@ class SpatialDropout1D(Dropout):
 
     rank = 1
     data_format = "channels_last"
-    _derived = ("noise_shape",)
+    _derived = _unused = ("noise_shape",)
 
     def _prepare(self) -> None:
         super()._prepare()

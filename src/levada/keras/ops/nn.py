@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
@@ -35,9 +36,10 @@ from levada.keras.activations import (
     threshold,
 )
 from levada.keras.engine.settings import settings
+from levada.keras.engine.symbolic import logits_of
 from levada.keras.layers._arguments import data_format_of, listed
 from levada.keras.ops._promotion import cast, floating, promoted
-from levada.nn import activations, attention, convolution, normalization
+from levada.nn import activations, attention, convolution, losses, normalization
 from levada.ops import relu
 
 
@@ -47,7 +49,7 @@ def gelu(x: Any, approximate: bool = True) -> Tensor:
 
 def softmax(x: Any, axis: Any = -1) -> Tensor:
     x = floating(x)
-    return activations.softmax(x, list(range(x.rank)) if axis is None else axis)
+    return keras.activations.softmax(x, list(range(x.rank)) if axis is None else axis)
 
 
 def log_softmax(x: Any, axis: Any = -1) -> Tensor:
@@ -59,43 +61,27 @@ def _on_images(function: Any, data_format: str | None, images: Any, *args: Any) 
     return convolution.in_layout(data_format_of(data_format) == "channels_first", function, images, *args)
 
 
-def conv(
-    inputs: Any,
-    kernel: Any,
-    strides: Any = 1,
-    padding: str = "valid",
-    data_format: Any = None,
-    dilation_rate: Any = 1,
-) -> Tensor:
-    return _on_images(convolution.conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate)
+def _convolving(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def convolve(
+        inputs: Any,
+        kernel: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: Any = None,
+        dilation_rate: Any = 1,
+    ) -> Tensor:
+        return _on_images(function, data_format, inputs, kernel, strides, padding.lower(), dilation_rate)
+
+    return convolve
 
 
-def depthwise_conv(
-    inputs: Any,
-    kernel: Any,
-    strides: Any = 1,
-    padding: str = "valid",
-    data_format: Any = None,
-    dilation_rate: Any = 1,
-) -> Tensor:
-    return _on_images(
-        convolution.depthwise_conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate
-    )
+conv, depthwise_conv = _convolving(convolution.conv), _convolving(convolution.depthwise_conv)
 
 
-def separable_conv(
-    inputs: Any,
-    depthwise_kernel: Any,
-    pointwise_kernel: Any,
-    strides: Any = 1,
-    padding: str = "valid",
-    data_format: Any = None,
-    dilation_rate: Any = 1,
-) -> Tensor:
-    kernels = depthwise_kernel, pointwise_kernel
-    return _on_images(
-        convolution.separable_conv, data_format, inputs, *kernels, strides, padding.lower(), dilation_rate
-    )
+def separable_conv(inputs: Any, depthwise_kernel: Any, pointwise_kernel: Any, *args: Any, **kwargs: Any) -> Tensor:
+    """The further arguments are those of `conv`."""
+    convolve = _convolving(lambda x, kernel, *rest: convolution.separable_conv(x, kernel, pointwise_kernel, *rest))
+    return convolve(inputs, depthwise_kernel, *args, **kwargs)
 
 
 def conv_transpose(
@@ -185,7 +171,11 @@ def dot_product_attention(
 
 def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> Tensor:
     """Of each element."""
-    return keras.losses.binary_crossentropy(ops.expand_dims(target, -1), ops.expand_dims(output, -1), from_logits)
+    output = floating(output)
+    target, logits = cast(target, output.dtype), output if from_logits else logits_of(output)
+    if logits is None:
+        return losses.binary_cross_entropy(target, output, settings.epsilon)
+    return ops.sigmoid_cross_entropy(target, logits)
 
 
 def categorical_crossentropy(target: Any, output: Any, from_logits: bool = False, axis: int = -1) -> Tensor:

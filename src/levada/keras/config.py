@@ -1,0 +1,15 @@
+"""Keras 3's home for the global settings."""
+
+# ruff: noqa: F401
+
+from levada.keras.backend._state import (
+    backend,
+    epsilon,
+    floatx,
+    image_data_format,
+    set_epsilon,
+    set_floatx,
+    set_image_data_format,
+)
+from levada.keras.engine.policy import global_policy as dtype_policy
+from levada.keras.engine.policy import set_global_policy as set_dtype_policy
