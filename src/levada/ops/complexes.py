@@ -29,7 +29,7 @@ def _joined_type(x: TensorType, y: TensorType) -> TensorType:
     return TensorType(as_dtype(f"complex{bits}"), broadcast("complex", x.shape, y.shape))
 
 
-modulus, _real, _imag = map(_part, (np.abs, np.real, np.imag))
+modulus, _real, _imag = _part(np.abs), _part(np.real), _part(np.imag)
 _conj = Routine("conj", np.conj, lambda z: z)
 _complex = Routine("complex", _joined, _joined_type)
 

@@ -68,8 +68,8 @@ class WithGradient(Primitive):
         if len(given) != self.sources:
             raise ShapeError(f"A custom gradient must give {self.sources} gradients, but gave {len(given)}.")
         fitted = [
-            None if g is None else broadcast_to(convert(g, x.dtype), x.dims)
-            for g, x in zip(given, sources, strict=True)
+            broadcast_to(convert(g, x.dtype), x.dims) if is_wanted and g is not None else None
+            for g, x, is_wanted in zip(given, sources, wanted[self.results :], strict=False)
         ]
         return [*[None] * self.results, *fitted, *[None] * len(needed)]
 

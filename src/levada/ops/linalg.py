@@ -49,7 +49,7 @@ def _routine(
     """
 
     def types(a: TensorType) -> list[TensorType]:
-        batch, m, n = _sides(op, a, square) if a.shape is not None else ((), None, None)
+        batch, m, n = _sides(op, a if a.shape is not None else a.with_shape((None, None)), square)
         sizes = {"m": m, "n": n, "k": None if None in (m, n) else min(m, n)}
         marked = {"r": a.dtype.real_dtype, "c": dtypes.as_dtype(np.result_type(a.dtype.numpy, np.complex64))}
         return [

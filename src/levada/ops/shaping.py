@@ -177,7 +177,7 @@ def tile(x: Any, multiples: Any) -> Tensor:
 
 
 @needs_rank
-def repeat_each(x: Any, count: int, axis: int) -> Tensor:
+def repeat_each(x: Any, count: Any, axis: int) -> Tensor:
     """Each element `count` times in a row, along an axis."""
     x = convert(x)
     axis, sizes = normalize_axis("repeat", axis, x.dims), dims_of(x)

@@ -62,8 +62,6 @@ from levada.tf._control import (
     group,
     map_fn,
     no_op,
-    numpy_function,
-    py_function,
     scan,
     switch_case,
     vectorized_map,
@@ -97,8 +95,10 @@ from levada.tf._gradients import (
     UnconnectedGradients,
     custom_gradient,
     grad_pass_through,
+    recompute_grad,
     stop_gradient,
 )
+from levada.tf._host import numpy_function, py_function
 from levada.tf._printing import print
 from levada.tf._tensor_array import TensorArray
 from levada.tf._tensors import (
@@ -109,7 +109,14 @@ from levada.tf._tensors import (
     is_symbolic_tensor,
     is_tensor,
 )
-from levada.tf._variables import Module, Variable, get_current_name_scope, name_scope
+from levada.tf._variables import (
+    Module,
+    Variable,
+    VariableAggregation,
+    VariableSynchronization,
+    get_current_name_scope,
+    name_scope,
+)
 from levada.tf.dtypes import (
     DType,
     as_dtype,

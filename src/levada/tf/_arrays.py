@@ -8,9 +8,10 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.errors import ShapeError
+from levada.core.shapes import normalize_axis
 from levada.core.tensor import Operand, Tensor
 from levada.ops.checks import InRange
-from levada.tf._conventions import op
+from levada.tf._conventions import name_functions, op
 
 identity = op(lambda input: ops.identity(input))
 identity_n = op(lambda input: [ops.identity(x) for x in input])
@@ -37,7 +38,16 @@ def transpose(a: Any, perm: Any = None, conjugate: bool = False) -> Tensor:
 @op
 def concat(values: Any, axis: Any) -> Tensor:
     """A tensor in place of the list is a list of one."""
-    return ops.concat(values if isinstance(values, list | tuple) else [values], axis)
+    parts = values if isinstance(values, list | tuple) else [values]
+    return _concat_ragged(parts, axis) if parts and hasattr(parts[0], "row_splits") else ops.concat(parts, axis)
+
+
+def _concat_ragged(parts: Sequence[Any], axis: int) -> Any:
+    from levada.data import ragged
+
+    if (axis := normalize_axis("concat", axis, parts[0].shape.sizes)) == 0:
+        return ragged.concat(parts)
+    return ragged.stack([concat(rows, axis - 1) for rows in zip(*parts, strict=True)])
 
 
 @op
@@ -254,3 +264,6 @@ def clip_by_global_norm(t_list: Sequence[Any], clip_norm: Any, use_norm: Any = N
     norm = ops.global_norm(t_list) if use_norm is None else convert(use_norm)
     scale = clip_norm / ops.maximum(norm, clip_norm) + (norm - norm)
     return [_on_values(x, lambda values: values * scale) for x in t_list], norm
+
+
+name_functions(globals())

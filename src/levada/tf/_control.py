@@ -1,18 +1,15 @@
-"""Branches, loops and calls of Python that a graph can hold."""
+"""Branches and loops that a graph can hold."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
-from levada.core.dtypes import as_dtype
-from levada.core.shapes import TensorShape, TensorType
-from levada.core.tape import gradients_through
-from levada.core.tensor import Tensor
-from levada.tf._conventions import op
+from levada.core.shapes import TensorShape
+from levada.tf._conventions import name_functions, op
 from levada.tf._tensor_array import Carrier, TensorArray
 
 Branch = Callable[[], Any]
@@ -49,7 +46,9 @@ def case(pred_fn_pairs: Any, default: Branch | None = None, exclusive: bool = Fa
 def switch_case(branch_index: Any, branch_fns: Any, default: Branch | None = None) -> Any:
     """An index out of range takes the default, or the last branch."""
     listed = branch_fns.items() if isinstance(branch_fns, dict) else branch_fns
-    branches = dict(item if isinstance(item, tuple) else (index, item) for index, item in enumerate(listed))
+    branches: dict[int, Branch] = dict(
+        item if isinstance(item, tuple) else (index, item) for index, item in enumerate(listed)
+    )
     pairs = [(ops.equal(branch_index, index), branch) for index, branch in branches.items()]
     return case(pairs, default or branches[max(branches)])
 
@@ -165,61 +164,6 @@ def vectorized_map(
     return map_fn(fn, elems)
 
 
-def _call_host(function: Callable[..., Any], inputs: Sequence[Any], declared: Any, pure: bool) -> Sequence[Tensor]:
-    types = [
-        getattr(x, "type", None) if hasattr(x, "shape") else TensorType(as_dtype(x), None)
-        for x in nest.flatten(declared)
-    ]
-
-    def python_function(*arrays: Any) -> tuple[Any, ...]:
-        values = function(*arrays)
-        several = isinstance(values, tuple) or (
-            isinstance(values, list) and (len(types) > 1 or nest.is_nested(declared))
-        )
-        return tuple(values) if several else (values,)
-
-    return ops.host_call(python_function, inputs, types, pure=pure)
-
-
-def _as_declared(results: Sequence[Tensor], declared: Any) -> Any:
-    return list(results) if nest.is_nested(declared) else results[0]
-
-
-def numpy_function(
-    func: Any = None, inp: Any = None, Tout: Any = None, stateful: bool = True, name: Any = None
-) -> Any:
-    """Call `func` on NumPy arrays. Given `Tout` alone, this is a decorator."""
-    if inp is None:
-        return lambda *args: numpy_function(func, args, Tout) if func else numpy_function(args[0], None, Tout)
-    return _as_declared(
-        _call_host(lambda *arrays: func(*(x.copy()[()] for x in arrays)), inp, Tout, not stateful), Tout
-    )
-
-
-def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any = None) -> Any:
-    """Call `func` on eager tensors. Its gradient runs it again. Given `Tout` alone, this is a decorator."""
-    if inp is None:
-        return lambda *args: py_function(func, args, Tout) if func else py_function(args[0], None, Tout)
-    inputs = [convert(x) for x in inp]
-    results = _call_host(lambda *arrays: func(*map(convert, arrays)), inputs, Tout, pure=False)
-    wanted = [x.dtype.is_floating for x in inputs]
-
-    def backward(*arrays: Any) -> tuple[Any, ...]:
-        given = [convert(array) for array in arrays]
-        sources, upstreams = given[: len(inputs)], given[len(inputs) :]
-        found = gradients_through(
-            lambda xs: list(map(convert, nest.flatten(func(*xs)))), sources, wanted, upstreams
-        )
-        return tuple(ops.zeros_like(x) if g is None else g for g, x in zip(found, sources, strict=True))
-
-    def rule(*upstreams: Tensor) -> Sequence[Tensor]:
-        return ops.host_call(backward, [*inputs, *upstreams], [x.type for x in inputs], pure=True)
-
-    if any(wanted) and any(y.dtype.is_floating for y in results):
-        results = ops.with_gradient(results, inputs, rule)
-    return _as_declared(results, Tout)
-
-
 def control_dependencies(control_inputs: Any) -> AbstractContextManager[None]:
     """Effects happen in the order in which they are written, so there is nothing to add."""
     return nullcontext()
@@ -230,3 +174,6 @@ def group(*inputs: Any, name: Any = None) -> None:
 
 
 no_op = group
+
+
+name_functions(globals())

@@ -1,6 +1,7 @@
 """What TensorFlow's functions and classes have in common."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -27,11 +28,11 @@ def op(function: Callable[..., R]) -> Callable[..., R]:
     return named
 
 
-def unary(function: Callable[[Any], Tensor]) -> Callable[..., Tensor]:
+def unary(function: Any) -> Callable[..., Tensor]:
     return lambda x, name=None: function(x)
 
 
-def binary(function: Callable[[Any, Any], Tensor]) -> Callable[..., Tensor]:
+def binary(function: Any) -> Callable[..., Tensor]:
     return lambda x, y, name=None: function(x, y)
 
 
@@ -49,6 +50,15 @@ def lacking(module: str) -> Callable[[str], Any]:
         raise AttributeError(f"Levada lacks `{module.removeprefix('levada.')}.{name}`.", name=name)
 
     return missing
+
+
+def name_functions(namespace: dict[str, Any]) -> None:
+    """Give each lambda and closure in a module its public name, by which Keras and pickle save it."""
+    for name, value in namespace.items():
+        if inspect.isfunction(value) and "<" in value.__qualname__:
+            for function in value, inspect.unwrap(value):
+                function.__name__ = function.__qualname__ = name
+            value.__module__ = namespace["__name__"]
 
 
 class StandsForBase(type):

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core import dtypes, shapes
 from levada.core.conversion import convert, convert_together
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand, Tensor
-from levada.tf._conventions import op
+from levada.tf._conventions import name_functions, op
 
 zeros = op(lambda shape, dtype=dtypes.float32: ops.zeros(shape, dtype or dtypes.float32))
 ones = op(lambda shape, dtype=dtypes.float32: ops.ones(shape, dtype or dtypes.float32))
@@ -26,7 +28,7 @@ bitcast = op(lambda input, type: ops.bitcast(input, type))
 @op
 def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> Tensor:
     """Without a `dtype`, the result has the widest of the three bounds'."""
-    bounds = (0, start, delta) if limit is None else (start, limit, delta)
+    bounds: tuple[Any, ...] = (0, start, delta) if limit is None else (start, limit, delta)
     if dtype is None:
         bounds = tuple(map(convert, bounds))
         dtype = max((bound.dtype for bound in bounds), key=lambda kind: (kind.is_floating, kind.size))
@@ -43,6 +45,7 @@ def one_hot(
         ops.ones((), dtype) if on_value is None else given[0],
         ops.zeros((), dtype) if off_value is None else given[-1],
     )
+    indices = convert(indices, dtypes.int64) if isinstance(indices, np.ndarray) else indices
     return ops.one_hot(indices, depth, on, off, -1 if axis is None else axis)
 
 
@@ -68,3 +71,6 @@ def broadcast_dynamic_shape(shape_x: Any, shape_y: Any) -> Tensor:
 
 
 ensure_shape = op(lambda x, shape: ops.ensure_shape(x, TensorShape(shape).sizes))
+
+
+name_functions(globals())

@@ -11,6 +11,7 @@ from typing import Any
 from levada import runtime
 from levada.core import nest
 from levada.core.dispatch import context, eagerly
+from levada.core.errors import SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand
 
@@ -33,6 +34,12 @@ class Function(runtime.Function):
             weakref.finalize(instance, self._methods.pop, id(instance))
         return types.MethodType(self._methods[id(instance)], instance)
 
+    def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
+        _check_plain(nest.flatten((args, kwargs)))
+        traced = super().trace(*args, **kwargs)
+        _check_plain(traced.template)
+        return traced
+
     def experimental_get_tracing_count(self) -> int:
         return self.trace_count
 
@@ -42,6 +49,13 @@ class Function(runtime.Function):
         if self.input_signature is not None:
             args, kwargs = tuple(self.input_signature), {}
         return ConcreteFunction(self.python_function, args, kwargs)
+
+
+def _check_plain(leaves: Sequence[Any]) -> None:
+    """Ragged and sparse tensors, which have a `spec`, send a function to eager mode."""
+    for kind in map(type, leaves):
+        if kind.__module__.startswith("levada.") and hasattr(kind, "spec"):
+            raise SymbolicValueError(f"A graph cannot take or give a {kind.__name__}.")
 
 
 def _declared(spec: Any) -> TensorType:
@@ -97,6 +111,7 @@ def function(
     *,
     experimental_relax_shapes: bool | None = None,
     experimental_compile: bool | None = None,
+    experimental_autograph_options: Any = None,
 ) -> Any:
     """Compile a function. The options after `input_signature` tune TensorFlow's speed, and change no result."""
     if func is None:

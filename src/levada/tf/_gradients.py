@@ -131,7 +131,7 @@ class GradientTape:
         """Each row of `target` must depend on that row of `source` alone, so summing the rows loses nothing."""
         if min(target.rank, source.rank) < 2 or not target.shape[:1].is_compatible_with(source.shape[:1]):
             raise ShapeError(f"batch_jacobian: shapes {target.shape} and {source.shape} must be rows of one batch.")
-        with using(tapes=(*context.tapes, self._tape)[: len({*context.tapes, self._tape})]):
+        with using(tapes=tuple({*context.tapes, self._tape})):
             summed = ops.reduce_sum(target, 0)
         return ops.move_axis(self.jacobian(summed, source, UnconnectedGradients.ZERO), summed.rank, 0)
 
@@ -178,3 +178,8 @@ def grad_pass_through(f: Callable[..., Any]) -> Callable[..., Any]:
         return ops.with_gradient([convert(f(x, **kwargs))], [x], lambda upstream: [upstream])[0]
 
     return passing
+
+
+def recompute_grad(f: Callable[..., Any]) -> Callable[..., Any]:
+    """`f` itself, which has the same results and gradients. Levada does not trade its time for memory."""
+    return f

@@ -30,8 +30,7 @@ def _element(value: Any) -> str:
 def summarized(array: np.ndarray, edge: int, depth: int = 0) -> str:
     """TensorFlow's rendering, with `edge` items at each end of a long axis; with all of them if it is negative."""
     if not array.ndim:
-        text = _element(array[()])
-        return text[1:-1] if array.dtype == object and not depth else text
+        return _element(array[()])
     cut = 0 <= 2 * edge < len(array)
     shown = [*range(edge), None, *range(len(array) - edge, len(array))] if cut else range(len(array))
     gap = "\n" * (array.ndim - 1) + " " * (depth + 1) if array.ndim > 1 else " "
@@ -42,19 +41,18 @@ def print(
     *inputs: Any, output_stream: Any = None, summarize: int = 3, sep: str = " ", end: str = "\n", name: Any = None
 ) -> None:
     leaves, outline = nest.flatten(inputs), nest.structure(inputs)
-    places = [place for place, leaf in enumerate(leaves) if isinstance(leaf, Operand)]
-    tensors = [leaves[place] for place in places]
-    texts = [None if isinstance(leaf, Operand) else leaf for leaf in leaves]
+    template = [Operand if isinstance(leaf, Operand) else leaf for leaf in leaves]
+    is_lone_tensor = len(inputs) == 1 and isinstance(inputs[0], Operand)
 
     def show(*arrays: np.ndarray) -> None:
-        filled = dict(enumerate(texts)) | {
-            place: _Verbatim(summarized(array, summarize)) for place, array in zip(places, arrays, strict=True)
-        }
-        text = sep.join(map(str, nest.unflatten(outline, filled.values()))) + end
+        shown = (_Verbatim(summarized(array, summarize)) for array in arrays)
+        text = sep.join(map(str, nest.unflatten(outline, [next(shown) if x is Operand else x for x in template])))
+        if is_lone_tensor and isinstance(arrays[0][()], bytes):
+            text = text[1:-1]  # A string by itself has no quotes.
         if isinstance(output_stream, str):
             with open(output_stream.removeprefix("file://"), "a", encoding="utf-8") as file:
-                file.write(text)
+                file.write(text + end)
         else:
-            builtins.print(text, end="", file=output_stream or sys.stderr, flush=True)
+            builtins.print(text, end=end, file=output_stream or sys.stderr, flush=True)
 
-    ops.host_call(show, tensors, [])
+    ops.host_call(show, [leaf for leaf in leaves if isinstance(leaf, Operand)], [])

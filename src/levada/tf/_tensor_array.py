@@ -117,9 +117,9 @@ class TensorArray:
 
     @op
     def scatter(self, indices: Any, value: Any) -> "TensorArray":
-        array = self
-        for index, item in zip(convert(indices), convert(value, self.dtype), strict=True):
-            array = array.write(index, item)
+        array, value = self, convert(value, self.dtype)
+        for position, index in enumerate(convert(indices)):
+            array = array.write(index, value[position])
         return array
 
     def identity(self) -> "TensorArray":

@@ -1,8 +1,7 @@
 """Making tensors from values, and describing them."""
 
+import math
 from typing import Any
-
-import numpy as np
 
 from levada import ops
 from levada.core.conversion import ConversionError, convert
@@ -29,12 +28,10 @@ def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
     if shape is None:
         return tensor
     sizes = tuple(TensorShape(shape))
+    if tensor.type.size not in (1, math.prod(sizes)):
+        raise DTypeError(f"constant: {tensor.type.size} values do not fill shape {sizes}.")
     with eagerly():
-        if tensor.type.size == 1:
-            return ops.broadcast_to(ops.reshape(tensor, ()), sizes)
-        if tensor.type.size != np.prod(sizes):
-            raise DTypeError(f"constant: {tensor.type.size} values do not fill shape {sizes}.")
-        return ops.reshape(tensor, sizes)
+        return ops.reshape(ops.broadcast_to(ops.reshape(tensor, [-1]), [math.prod(sizes)]), sizes)
 
 
 def is_tensor(x: Any) -> bool:

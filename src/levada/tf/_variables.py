@@ -1,5 +1,6 @@
 """Variables, their names, and the modules that own them."""
 
+import enum
 import functools
 import re
 import threading
@@ -59,12 +60,8 @@ def _scattering(kind: str, sign: int = 1) -> tuple[Callable[..., Any], Callable[
     return rows, places
 
 
-def _assigning(method: Callable[[Any, Any], variable.Variable]) -> Callable[..., Any]:
-    def assign(self: Any, value: Any, use_locking: Any = None, name: Any = None, read_value: bool = True) -> Any:
-        method(self, value)
-        return self if read_value else None
-
-    return assign
+VariableAggregation = enum.Enum("VariableAggregation", "NONE SUM MEAN ONLY_FIRST_REPLICA", start=0)
+VariableSynchronization = enum.Enum("VariableSynchronization", "AUTO NONE ON_WRITE ON_READ", start=0)
 
 
 class Variable(variable.Variable, metaclass=StandsForBase):
@@ -95,21 +92,30 @@ class Variable(variable.Variable, metaclass=StandsForBase):
     def value(self) -> Tensor:
         return self.as_tensor()
 
-    assign = _assigning(variable.Variable.assign)
-    assign_add = _assigning(variable.Variable.assign_add)
-    assign_sub = _assigning(variable.Variable.assign_sub)
+    def assign(self, value: Any, use_locking: Any = None, name: Any = None, read_value: bool = True) -> Any:
+        super().assign(value)
+        return self if read_value else None
+
+    def assign_add(self, delta: Any, use_locking: Any = None, name: Any = None, read_value: bool = True) -> Any:
+        super().assign_add(delta)
+        return self if read_value else None
+
+    def assign_sub(self, delta: Any, use_locking: Any = None, name: Any = None, read_value: bool = True) -> Any:
+        super().assign_sub(delta)
+        return self if read_value else None
+
     scatter_update, scatter_nd_update = _scattering("set")
     scatter_add, scatter_nd_add = _scattering("sum")
     scatter_sub, scatter_nd_sub = _scattering("sum", -1)
     scatter_max, scatter_nd_max = _scattering("max")
     scatter_min, scatter_nd_min = _scattering("min")
-    scatter_mul, _ = _scattering("prod")
+    scatter_mul = _scattering("prod")[0]
 
     @op
     def sparse_read(self, indices: Any) -> Tensor:
         return ops.gather(self, indices)
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Any) -> Any:  # type: ignore[override]
         return _Part(self, key)
 
 
@@ -187,8 +193,9 @@ class Module:
 def _owned(owner: Any, seen: set[int]) -> Iterator[Any]:
     """What an owner holds, in the order of its attributes' names, and then what those hold. Keras layers count."""
     held = nest.flatten(vars(owner)) if isinstance(owner, Module) else owner.weights
-    fresh = [x for x in held if id(x) not in seen and not seen.add(id(x))]  # type: ignore[func-returns-value]
-    yield from fresh
-    for child in fresh:
+    fresh = {id(x): x for x in held if id(x) not in seen}
+    seen.update(fresh)
+    yield from fresh.values()
+    for child in fresh.values():
         if isinstance(child, Module) or hasattr(type(child), "trainable_weights"):
             yield from _owned(child, seen)

@@ -8,25 +8,31 @@ import numpy as np
 
 from levada import ops
 from levada.core.conversion import convert, convert_together
-from levada.core.dispatch import Context
+from levada.core.device import Device
+from levada.core.dispatch import Context, context
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
-from levada.tf._conventions import lacking, op, refuse
+from levada.tf._conventions import lacking, name_functions, op, refuse
 from levada.tf._numerics import CheckingDevice
 from levada.tf._printing import summarized
 
 __getattr__ = lacking(__name__)
 
 
+def _use(device: Device) -> None:
+    Context.device = device
+    vars(context).pop("device", None)
+
+
 def enable_check_numerics(stack_height_limit: int = 30, path_length_limit: int = 50) -> None:
     """From now on, raise at the first op that makes a NaN or an infinity. Functions run op by op meanwhile."""
     if not isinstance(Context.device, CheckingDevice):
-        Context.device = CheckingDevice(Context.device)
+        _use(CheckingDevice(Context.device))
 
 
 def disable_check_numerics() -> None:
     if isinstance(Context.device, CheckingDevice):
-        Context.device = Context.device.inner
+        _use(Context.device.inner)
 
 
 @op
@@ -166,3 +172,6 @@ def set_log_device_placement(enabled: bool) -> None:
 
 def disable_traceback_filtering() -> None:
     """Tracebacks are always whole."""
+
+
+name_functions(globals())

@@ -8,7 +8,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
-from levada.tf._conventions import lacking, op, refuse, unary
+from levada.tf._conventions import lacking, name_functions, op, refuse, unary
 from levada.tf.math import l2_normalize  # noqa: F401
 
 __getattr__ = lacking(__name__)
@@ -21,16 +21,14 @@ trace = unary(lambda x: ops.reduce_sum(ops.diagonal(x), -1))
 global_norm = op(lambda t_list: ops.global_norm(t_list))
 det = op(lambda input: ops.linalg.det(input))
 slogdet = op(lambda input: _LogMatrixDeterminant(*ops.linalg.slogdet(input)))
-logdet = op(lambda matrix: 2 * ops.reduce_sum(ops.log(ops.real(ops.diagonal(cholesky(matrix)))), -1))
+logdet = op(lambda matrix: 2 * ops.reduce_sum(ops.log(ops.real(ops.diagonal(ops.linalg.cholesky(matrix)))), -1))
 cholesky = op(lambda input: ops.linalg.cholesky(input))
 expm = op(lambda input: ops.linalg.expm(input))
 eig = op(lambda tensor: tuple(ops.linalg.eig(tensor)))
 eigvals = op(lambda tensor: eig(tensor)[0])
-eigvalsh = op(lambda tensor: eigh(tensor)[0])
 qr = op(lambda input, full_matrices=False: _Qr(*ops.linalg.qr(input, full_matrices)))
 inv = op(lambda input, adjoint=False: ops.linalg.inv(_adjoint_if(adjoint, input)))
 solve = op(lambda matrix, rhs, adjoint=False: ops.linalg.solve(_adjoint_if(adjoint, matrix), rhs))
-cholesky_solve = op(lambda chol, rhs: triangular_solve(chol, triangular_solve(chol, rhs), adjoint=True))
 
 
 class _LogMatrixDeterminant(NamedTuple):
@@ -195,3 +193,9 @@ def lstsq(matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True) -
     """As in TensorFlow, only the fast way is regularized."""
     matrix, rhs = convert_together(matrix, rhs)
     return ops.linalg.lstsq(matrix, rhs, l2_regularizer if fast else 0.0, _rounding(matrix))
+
+
+eigvalsh = op(lambda tensor: eigh(tensor)[0])
+cholesky_solve = op(lambda chol, rhs: triangular_solve(chol, triangular_solve(chol, rhs), adjoint=True))
+
+name_functions(globals())

@@ -11,7 +11,7 @@ from levada.core.errors import DTypeError
 from levada.core.tensor import Tensor
 from levada.nn import activations, normalization
 from levada.ops.elementwise import common_dtype
-from levada.tf._conventions import binary, lacking, op, unary
+from levada.tf._conventions import binary, lacking, name_functions, op, unary
 
 __getattr__ = lacking(__name__)
 
@@ -82,8 +82,8 @@ softmax = op(lambda logits, axis=None: ops.softmax(logits, -1 if axis is None el
 log_softmax = op(lambda logits, axis=None: ops.log_softmax(logits, -1 if axis is None else axis))
 zero_fraction = op(lambda value: ops.reduce_mean(ops.cast(ops.equal(value, 0), dtypes.float32)))
 in_top_k = op(lambda targets, predictions, k: ops.in_top_k(targets, predictions, k))
-is_non_decreasing = unary(lambda x: reduce_all(less_equal(*_neighbours(x))))
-is_strictly_increasing = unary(lambda x: reduce_all(less(*_neighbours(x))))
+is_non_decreasing = unary(lambda x: ops.reduce_min(ops.less_equal(*_neighbours(x))))
+is_strictly_increasing = unary(lambda x: ops.reduce_min(ops.less(*_neighbours(x))))
 
 
 def _neighbours(x: Any) -> tuple[Tensor, Tensor]:
@@ -236,3 +236,6 @@ def confusion_matrix(
     count = _bound(cells) if num_classes is None else num_classes
     amounts = ops.cast(1 if weights is None else ops.reshape(weights, [-1]), dtype)
     return ops.scatter_nd(ops.zeros([count, count], dtype), cells, amounts, "sum")
+
+
+name_functions(globals())

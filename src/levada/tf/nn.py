@@ -9,11 +9,12 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.errors import ShapeError
+from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand, Tensor
 from levada.nn import activations, candidates, normalization
 from levada.nn.convolution import add_bias
 from levada.nn.dropout import dropout as _dropout
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import lacking, name_functions, op
 from levada.tf._convolutions import (
     atrous_conv2d,
     atrous_conv2d_transpose,
@@ -79,11 +80,12 @@ def leaky_relu(features: Any, alpha: Any = 0.2) -> Tensor:
 def bias_add(value: Any, bias: Any, data_format: str | None = None) -> Tensor:
     value, bias = convert_together(value, bias)
     channels_first = bool(data_format and data_format.startswith("NC"))
-    if not bias.shape.is_compatible_with([value.shape[1 if channels_first else -1]]):
+    channels = TensorShape([value.shape[1 if channels_first else -1]])
+    if not channels.is_compatible_with(bias.shape):
         raise ShapeError(
             f"bias_add: a bias of shape {bias.shape} does not fit the channels of shape {value.shape}."
         )
-    return add_bias(value, bias, channels_first)
+    return add_bias(value, ops.ensure_shape(bias, channels.sizes), channels_first)
 
 
 @op
@@ -153,7 +155,8 @@ def weighted_moments(x: Any, axes: Any, frequency_weights: Any, keepdims: bool =
 
 @op
 def batch_normalization(x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any) -> Tensor:
-    return normalization.standardize(*convert_together(x, mean, variance), scale, offset, variance_epsilon)
+    x, mean, variance = convert_together(x, mean, variance)
+    return normalization.standardize(x, mean, variance, scale, offset, variance_epsilon)
 
 
 @op
@@ -232,3 +235,6 @@ def sampled_softmax_loss(
     counts = num_true, num_sampled, num_classes
     problem = _sampled(weights, biases, labels, inputs, counts, sampled_values, remove_accidental_hits, seed)
     return ops.softmax_cross_entropy(*problem)
+
+
+name_functions(globals())

@@ -12,7 +12,7 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.nn import candidates
 from levada.ops.random import next_key
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import lacking, name_functions, op
 
 __getattr__ = lacking(__name__)
 
@@ -248,3 +248,6 @@ def _sampler(distribution: Callable[[int], Any]) -> Callable[..., candidates.Sam
 
 
 uniform_candidate_sampler, log_uniform_candidate_sampler = map(_sampler, (candidates.uniform, candidates.zipfian))
+
+
+name_functions(globals())
