@@ -57,7 +57,7 @@ def origin(content: bytes) -> str:
 
 
 class FileDataset(Dataset):
-    """An element for each record that `read` gives for each file. Several `reads` take records from each in turn."""
+    """An element for each record that `read` finds in each file. Several `reads` take from each in turn."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The two 64-bit hashes that TensorFlow puts strings in buckets by. Trained weights depend on their exact values."""
+"""The two 64-bit hashes that TensorFlow puts strings in buckets by. Trained weights depend on their values."""
 
 import functools
 from collections.abc import Sequence

@@ -85,10 +85,7 @@ class Mapper:
         inputs = values if self._plain else parts_of(self._inputs, values)
         if seeds:
             inputs += [Tensor.of(np.array(seed, np.uint64)) for seed in seeds]
-        if self._compiles:
-            outputs = context.device.program(self._graph)(inputs)
-        else:
-            outputs = evaluate(self._graph, inputs)
+        outputs = context.device.program(self._graph)(inputs) if self._compiles else evaluate(self._graph, inputs)
         for output, declared in zip(outputs, self._graph.outputs, strict=True):
             if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
                 raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")
@@ -137,7 +134,7 @@ def _with_own_randomness(graph: Graph) -> tuple[Graph, list[Variable]]:
 
 
 def _is_worth_compiling(graph: Graph) -> bool:
-    """Not if it calls Python anyway, or if each image or sentence could have a shape, and so a program, of its own."""
+    """Not if it calls Python anyway, or if each image or sentence could need a program of its own."""
     if not graph.nodes or any(isinstance(node.primitive, HostCall) for node in graph.nodes):
         return False
     return all(x.type.is_static or (len(x.type.shape or ()) > 1 and None not in x.dims[1:]) for x in graph.inputs)

@@ -208,7 +208,7 @@ class RaggedTensorSpec(ShapedSpec):
         assert shape is not None
         ragged_rank = self.ragged_rank + len(shape) - self.type.rank
         return (
-            RaggedTensorSpec(shape, self.dtype, ragged_rank) if ragged_rank > 0 else TensorSpec(shape, self.dtype)
+            RaggedTensorSpec(shape, self.dtype, ragged_rank) if ragged_rank >= 0 else TensorSpec(shape, self.dtype)
         )
 
     def types(self) -> list[TensorType]:

@@ -1,4 +1,4 @@
-"""Image files as arrays of (height, width, channels). Pillow does the work, and lets other threads run meanwhile."""
+"""Image files as arrays of (height, width, channels). Other threads run while Pillow decodes."""
 
 import io
 import os

@@ -37,7 +37,7 @@ METHODS = ("nearest", "area", *_FILTERS)
 
 @functools.lru_cache(maxsize=256)
 def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[np.ndarray, np.ndarray]:
-    """The elements that make each new one, and their weights, as (taps, new * run), for pixels of `run` elements."""
+    """The elements that make each new one, and their weights, as (taps, new * run). A pixel has `run`."""
     scale = np.float32(old) / np.float32(new)
     centres = (np.arange(new, dtype=np.float32) + np.float32(0.5)) * scale
     if method == "nearest":
@@ -118,7 +118,7 @@ def resize_to_fit(
     pad: bool = False,
     fill_value: float = 0.0,
 ) -> Tensor:
-    """Resize after cropping or padding the images to the new aspect ratio, if asked to, so that nothing is distorted."""
+    """Resize after cropping or padding the images to the new aspect ratio, if either is asked for."""
     images, (new_height, new_width) = convert(images), size
     if crop and pad:
         raise ValueError("Only one of crop_to_aspect_ratio and pad_to_aspect_ratio can be True.")

@@ -20,7 +20,7 @@ LONGEST = 8192
 
 
 def cosine_window(length: int, periodic: bool, floor: float) -> np.ndarray:
-    """Hann's window if `floor` is 0, and Hamming's if it is 0.08. As in TensorFlow, only an even one is periodic."""
+    """Hann's window if `floor` is 0, and Hamming's if it is 0.08. Only one of even length is periodic."""
     period = length - 1 + (periodic and length % 2 == 0)
     return 1 - (1 - floor) * (1 + np.cos(2 * np.pi * np.arange(length) / period)) / 2 if length > 1 else np.ones(1)
 

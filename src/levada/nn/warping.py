@@ -49,7 +49,7 @@ def sample(
     fill_value: float = 0.0,
     owners: Any = None,
 ) -> Tensor:
-    """The values at float32 positions of shape (n, height, width). `owners` says which image each of the n reads."""
+    """The values at float32 positions of shape (n, height, width). `owners` says which image each reads."""
     images = convert(images)
     if interpolation not in ("bilinear", "nearest"):
         raise ValueError(f"interpolation must be 'bilinear' or 'nearest', not {interpolation!r}.")

@@ -56,7 +56,7 @@ def _download(origin: str, target: Path, file_hash: str | None, algorithm: str) 
 
 
 def extract_archive(archive: Path, folder: Path, archive_format: Any = "auto", unwrap: bool = False) -> Path:
-    """Returns where it extracted: `folder`, or with `unwrap` its parent, if the archive holds just such a folder."""
+    """Returns where to: `folder`, or with `unwrap` its parent, if the archive holds just such a folder."""
     try:
         if archive_format != "tar" and zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as zipped:

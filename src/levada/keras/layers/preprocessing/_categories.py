@@ -126,9 +126,9 @@ class Discretization(Encoding):
         whole = batch_size or (len(data) if hasattr(data, "__array__") else None)
         for batch in batches(self, data, whole, steps):
             values = np.sort(batch.numpy(), axis=None)
-            stride = len(values) / (1 / self.epsilon)
-            kept = values[int(stride) :: max(int(stride), 1)]
-            merged = np.hstack([summary, [kept, np.full(len(kept), max(stride, 1))]])
+            stride = max(len(values) / (1 / self.epsilon), 1)
+            kept = values[int(stride) - 1 :: int(stride)]
+            merged = np.hstack([summary, [kept, np.full(len(kept), stride)]])
             summary = _thinned(merged[:, merged[0].argsort()], self.epsilon)
         self.bin_boundaries = _thinned(summary, 1 / bins)[0, :-1].astype(np.float32).tolist()
 
@@ -138,6 +138,6 @@ class Discretization(Encoding):
 
         def bins(x: Tensor) -> Tensor:
             x = x if x.dtype.is_floating else ops.cast(x, "float64")
-            return ops.reduce_sum(ops.cast(x[..., None] >= convert(self.bin_boundaries, x.dtype), "int64"), -1)
+            return ops.reduce_sum(ops.cast(x[..., None] >= convert(self.bin_boundaries, x.dtype), "int32"), -1)
 
         return self._encoded(map_flat(bins, inputs), len(self.bin_boundaries) + 1)

@@ -1,0 +1,170 @@
+"""Files as users really have them, and damaged ones."""
+
+import gzip
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from levada import keras, tf
+from levada.formats import idx
+from tests.data.cases import plain
+from tests.data.samples import TABLE, pixels, smooth
+
+SAVINGS = {
+    "mark": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
+    "no last break": str.rstrip,
+}
+TABLE_READERS = [
+    lambda path: tf.data.experimental.make_csv_dataset(path, 9, num_epochs=1, shuffle=False),
+    lambda path: tf.data.experimental.CsvDataset(path, [0, "", 0.0, 0], header=True),
+    lambda path: tf.data.TextLineDataset(path),
+    lambda path: keras.layers.StringLookup(vocabulary=path).get_vocabulary(),
+]
+
+
+@pytest.mark.parametrize("read", TABLE_READERS)
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_table_reads_as_its_clean_version(read, saving, tmp_path):
+    (clean := tmp_path / "clean.csv").write_bytes(TABLE.encode())
+    (saved := tmp_path / "数据.CSV").write_bytes(SAVINGS[saving](TABLE).encode())
+    assert plain(read(str(saved))) == plain(read(str(clean)))
+
+
+@pytest.mark.parametrize(
+    "read", [*TABLE_READERS, lambda path: keras.utils.text_dataset_from_directory(path[:-7], labels=None)]
+)
+def test_text_that_is_not_utf8_names_its_file(read, tmp_path):
+    (path := tmp_path / "gbk.txt").write_bytes(TABLE.encode("gbk"))
+    with pytest.raises(ValueError, match=r"gbk\.txt is not UTF-8"):
+        list(read(str(path)))
+
+
+def test_a_text_keeps_its_blank_lines_but_not_its_mark(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("\ufeff一\r\n\r\ntwo\r\n".encode())
+    assert list(tf.data.TextLineDataset(path).as_numpy_iterator()) == ["一".encode(), b"", b"two"]
+    (text,) = keras.utils.text_dataset_from_directory(tmp_path, labels=None, batch_size=None)
+    assert text == "一\n\ntwo\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("x,a,1,0", "line 6, field 1: 'x' is not a valid int32"), ("1,a", "line 6 has 2 fields"), ('1,"a', "line 6")],
+)
+def test_a_bad_row_names_its_line(row, message, tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(f"{TABLE}{row}\n".encode())
+    with pytest.raises(tf.errors.InvalidArgumentError, match=rf"t\.csv, {message}"):
+        list(TABLE_READERS[1](path))
+    assert len(list(TABLE_READERS[1](path).ignore_errors())) == 4
+
+
+def mapped(folder):
+    paths = tf.data.Dataset.list_files(f"{folder}/*/*")
+    return next(iter(paths.map(lambda path: tf.io.decode_jpeg(tf.io.read_file(path), 3), 2).prefetch(1)))
+
+
+IMAGE_READERS = [
+    mapped,
+    lambda folder: next(iter(keras.utils.image_dataset_from_directory(folder, image_size=(32, 48))))[0][0],
+    lambda folder: next(keras.preprocessing.image.ImageDataGenerator().flow_from_directory(folder, (32, 48)))[0][0],
+]
+
+
+@pytest.mark.parametrize("read", IMAGE_READERS)
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.JPG", "CMYK"), ("图.PNG", "P"), ("a.png", "RGBA"), ("a.Bmp", "RGB"), ("a.jpeg", "L")]
+)
+def test_an_image_in_any_mode_reads_as_rgb(read, name, mode, tmp_path):
+    (folder := tmp_path / "猫").mkdir()
+    (folder / "._a.jpg").write_bytes(b"what macOS leaves behind") if read is not mapped else None
+    image = Image.fromarray(smooth(32, 48)).convert(mode)
+    image.save(folder / name, quality=100)
+    np.testing.assert_allclose(read(tmp_path), np.asarray(image.convert("RGB"), float), atol=3)
+
+
+@pytest.mark.parametrize("read", IMAGE_READERS)
+@pytest.mark.parametrize("kept", [0, 40, 900])
+def test_a_corrupt_image_names_its_file(read, kept, tmp_path):
+    (path := tmp_path / "猫" / "坏.jpg").parent.mkdir()
+    path.write_bytes(tf.io.encode_jpeg(pixels(32, 48, 3)).numpy()[:kept])
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"猫/坏\.jpg"):
+        read(tmp_path)
+
+
+def test_an_empty_folder_is_named(tmp_path):
+    with pytest.raises(ValueError, match=tmp_path.name):
+        keras.utils.image_dataset_from_directory(tmp_path)
+
+
+def test_a_saved_image_loads_again(tmp_path):
+    keras.utils.save_img(tmp_path / "图.png", pixels(3, 4, 3), scale=False)
+    np.testing.assert_array_equal(keras.utils.load_img(tmp_path / "图.png"), pixels(3, 4, 3))
+
+
+def test_a_cut_sound_names_its_file(tmp_path):
+    (path := tmp_path / "cut.wav").write_bytes(tf.audio.encode_wav(np.zeros((9, 1), "float32"), 8000).numpy()[:-4])
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"cut\.wav is cut short"):
+        tf.audio.decode_wav(tf.io.read_file(path))
+
+
+@pytest.mark.parametrize("compression", ["", "GZIP", "ZLIB"])
+def test_every_cut_or_changed_record_file_is_noticed(compression, tmp_path):
+    with tf.io.TFRecordWriter(path := tmp_path / "r.tfrecord", compression) as writer:
+        writer.write(b"record\0")
+    whole, dataset = path.read_bytes(), tf.data.TFRecordDataset(path, compression)
+    path.write_bytes(whole * 2)
+    assert list(dataset.as_numpy_iterator()) == [b"record\0"] * 2
+    for damaged in [*(whole[:size] for size in range(1, len(whole))), whole[:-6] + b"?" + whole[-5:]]:
+        path.write_bytes(damaged)
+        with pytest.raises(tf.errors.DataLossError, match=r"r\.tfrecord"):
+            list(dataset)
+
+
+@pytest.mark.parametrize(
+    ("feature", "message"),
+    [
+        ({"b": tf.io.FixedLenFeature([], tf.int64)}, "lacks feature 'b'"),
+        ({"a": tf.io.FixedLenFeature([3], tf.int64)}, "'a' has 2 values"),
+        ({"a": tf.io.VarLenFeature(tf.float32)}, "'a' holds a int64_list"),
+    ],
+)
+def test_a_feature_that_does_not_fit_is_named(feature, message):
+    record = tf.train.Example(features={"feature": {"a": {"int64_list": {"value": [1, 2]}}}}).SerializeToString()
+    with pytest.raises(tf.errors.InvalidArgumentError, match=message):
+        tf.io.parse_single_example(record, feature)
+
+
+IDX = b"\0\0\x0b\2" + struct.pack(">2I2h", 1, 2, -5, 300)
+
+
+@pytest.mark.parametrize("packed", [bytes, gzip.compress])
+def test_idx_files(packed, tmp_path):
+    (path := tmp_path / "numbers").write_bytes(packed(IDX))
+    assert idx.read(path).tolist() == [[-5, 300]]
+    for content, message in (
+        (packed(IDX)[:-1], "cut short"),
+        (packed(IDX[:6]), "header"),
+        (packed(b"<html>"), "not an"),
+    ):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=f"numbers .*{message}"):
+            idx.read(path)
+
+
+def test_gfile(tmp_path):
+    gfile, path = tf.io.gfile, tmp_path / "a" / "文.txt"
+    gfile.makedirs(path.parent)
+    with gfile.GFile(path, "w") as file:
+        file.write("猫\n")
+    gfile.copy(path, tmp_path / "b")
+    with pytest.raises(tf.errors.AlreadyExistsError):
+        gfile.rename(path, tmp_path / "b")
+    gfile.rmtree(path.parent)
+    assert gfile.listdir(tmp_path) == ["b"] and tf.io.read_file(tmp_path / "b") == "猫\n"
+    with pytest.raises(tf.errors.NotFoundError, match="文"):
+        tf.io.read_file(path)
+    with pytest.raises(NotImplementedError, match="only local"):
+        gfile.exists("gs://bucket/file")
