@@ -1,5 +1,6 @@
 """Models, and making one from another or from a description."""
 
+import copy
 import json
 from collections.abc import Callable
 from typing import Any
@@ -13,14 +14,16 @@ from levada.keras.engine.lazy import lazy_names
 from levada.keras.engine.model import Functional, Model
 from levada.keras.engine.network import layer_of
 from levada.keras.engine.sequential import Sequential
-from levada.keras.engine.serialization import custom_object_scope, deserialize, is_builtin
+from levada.keras.engine.serialization import custom_object_scope, is_builtin
 from levada.keras.engine.symbolic import LayerCall
 
 __all__ = ["Functional", "Input", "Model", "Sequential", "clone_model", "model_from_config", "model_from_json"]
 
 
 def model_from_config(config: Any, custom_objects: Any = None) -> Any:
-    return deserialize(config, custom_objects, "layers")
+    from levada.keras.saving.reviving import revive
+
+    return revive(copy.deepcopy(config), custom_objects)
 
 
 def model_from_json(json_string: str | bytes, custom_objects: Any = None) -> Any:
@@ -49,9 +52,9 @@ def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[
         input_tensors = [InputLayer.from_config(layer.get_config()).output for layer in network.input_layers]
     inputs = [] if input_tensors is None else nest.flatten(input_tensors)
     if isinstance(model, Sequential):
-        copy = Sequential([*map(layer_of, inputs), *map(clone, model.layers)], name=model.name)
-        copy._is_declared = model._is_declared
-        return copy
+        twin = Sequential([*map(layer_of, inputs), *map(clone, model.layers)], name=model.name)
+        twin._is_declared = model._is_declared
+        return twin
     twins = {layer: clone(layer) for layer in network.layers if not isinstance(layer, InputLayer)}
 
     def with_twin(node: Node) -> Node:
@@ -61,12 +64,12 @@ def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[
 
     ends = (*network.outputs, *(value for value, _ in model._graph_extras))
     results = replay(Graph(tuple(network.inputs), tuple(map(with_twin, network.nodes)), ends), inputs)
-    copy = type(model)(
+    twin = type(model)(
         nest.pack_like(network.input_nest, inputs), nest.pack_like(network.output_nest, results), model.name
     )
     for value, (_, name) in zip(results[len(network.outputs) :], model._graph_extras, strict=True):
-        copy._add_extra(value, name)
-    return copy
+        twin._add_extra(value, name)
+    return twin
 
 
 __getattr__ = lazy_names(__name__, {"saving": "load_model save_model"})

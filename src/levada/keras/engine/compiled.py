@@ -9,7 +9,6 @@ from levada.core.tensor import Tensor
 from levada.keras import losses, metrics
 from levada.keras.engine.serialization import serialize
 from levada.keras.engine.settings import settings
-from levada.keras.losses.base import same_rank
 from levada.keras.metrics import Mean, MeanMetricWrapper, Metric
 
 
@@ -226,9 +225,8 @@ class CompiledMetrics(Metric):
         for metric, (number, is_weighted) in zip(self.metrics, self._roles, strict=True):
             _, target, prediction, weights = outputs[number]
             if target is not None:
-                target, prediction = (
-                    same_rank(target, prediction) if isinstance(target, Tensor) else (target, prediction)
-                )
+                if isinstance(target, Tensor) and prediction.type.shape == (*target.dims, 1):
+                    target = ops.expand_dims(target, -1)
                 metric.update_state(target, prediction, **{"sample_weight": weights} if is_weighted else {})
 
     def result(self) -> dict[str, Any]:

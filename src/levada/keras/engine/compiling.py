@@ -174,6 +174,13 @@ class Compilable(Layer):
             )
         return steps[name]
 
+    def make_predict_function(self, force: bool = False) -> Step:
+        if force:
+            self._forget_steps()
+        return self._step("predict_step")
+
+    _make_predict_function = make_predict_function
+
     def _forget_steps(self) -> None:
         vars(self).pop("_steps", None)
 

@@ -21,6 +21,7 @@ from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.state import LayerState, call_state
 from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.symbolic import LayerCall, is_symbolic, map_shapes, masks_of, set_mask, shapes_of
+from levada.keras.engine.tracking import replaceable
 
 _SHAPE_KEYWORDS = ("input_shape", "input_dim", "batch_input_shape", "batch_shape", "batch_size", "input_length")
 
@@ -304,11 +305,11 @@ class Layer(LayerState):
     def output(self) -> Any:
         return self.get_output_at(0)
 
-    @property
+    @replaceable
     def input_shape(self) -> Any:
         return shapes_of(self.input)
 
-    @property
+    @replaceable
     def output_shape(self) -> Any:
         return shapes_of(self.output)
 

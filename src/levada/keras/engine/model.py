@@ -10,7 +10,7 @@ from levada.keras.engine.layer import Layer
 from levada.keras.engine.network import Network, layer_of
 from levada.keras.engine.serialization import custom_object_scope, is_builtin, serialize
 from levada.keras.engine.symbolic import is_symbolic, map_shapes, set_mask, shapes_of
-from levada.keras.engine.tracking import unique
+from levada.keras.engine.tracking import replaceable, unique
 from levada.keras.engine.trainer import Trainer
 
 
@@ -33,7 +33,7 @@ class Model(Trainer):
         super().__init__(name=name, **kwargs)
         if isinstance(inputs, str) and outputs is None:
             self.name = inputs
-        elif inputs is not None or outputs is not None:
+        elif outputs is not None or any(map(is_symbolic, nest.flatten(inputs))):
             self._graph_network = Network(inputs, outputs)
             self.built, self.autocast = True, False
         if not self.trainable:
@@ -57,7 +57,7 @@ class Model(Trainer):
             Layer.compute_output_shape(self, input_shape)
 
     def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
-        self.built = type(self).build is Model.build  # The call that is under way will build the sublayers.
+        self.built |= type(self).build is Model.build  # The call that is under way will build the sublayers.
         super()._build_for(arguments, inputs)
 
     def add_loss(self, loss: Any, inputs: Any = None) -> None:
@@ -101,16 +101,24 @@ class Model(Trainer):
                 return layer
         raise ValueError(f"No such layer: {name or index}. The layers are {[layer.name for layer in layers]}.")
 
-    def __getattr__(self, name: str) -> Any:
-        """These are not properties, because subclasses take the same names for attributes of their own."""
-        if name in ("inputs", "outputs"):
-            return getattr(self._described(), name)
-        if name == "input_names":
-            return [layer.name for layer in self._described().input_layers]
-        if name == "output_names":
-            names = [getattr(layer_of(y), "name", "output") for y in self._described().outputs]
-            return [f"{x}_{earlier}" if (earlier := names[:at].count(x)) else x for at, x in enumerate(names)]
-        return object.__getattribute__(self, name)
+    @replaceable
+    def inputs(self) -> list[Any]:
+        return list(self._described().inputs)
+
+    @replaceable
+    def outputs(self) -> list[Any]:
+        return list(self._described().outputs)
+
+    @replaceable
+    def input_names(self) -> list[str]:
+        return [layer.name for layer in self._described().input_layers]
+
+    @replaceable
+    def output_names(self) -> list[str]:
+        names = [getattr(layer_of(y), "name", "output") for y in self._described().outputs]
+        return [
+            f"{name}_{earlier}" if (earlier := names[:at].count(name)) else name for at, name in enumerate(names)
+        ]
 
     @property
     def input(self) -> Any:

@@ -1,5 +1,6 @@
 """A functional model's graph as a config in Keras 3's format, and back."""
 
+import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -82,9 +83,14 @@ def network_from_config(config: Mapping[str, Any]) -> tuple[Any, Any, Extras]:
     tensors: dict[Place, Tensor] = {}
     extras: list[tuple[Tensor, str | None]] = []
     functions: dict[str, Any] = {}
+
+    def add_extra(metric: str | None, x: Tensor) -> Tensor:
+        extras.append((x, metric))
+        return x
+
     for name, entry in entries.items():
         if entry["class_name"] in ("AddLoss", "AddMetric"):
-            functions[name] = lambda x, metric=entry["config"].get("metric_name"): extras.append((x, metric)) or x
+            functions[name] = functools.partial(add_extra, entry["config"].get("metric_name"))
         elif str(entry.get("module")).startswith("keras.src.ops"):
             functions[name] = function_for(entry)
         else:

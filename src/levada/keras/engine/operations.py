@@ -8,12 +8,14 @@ from levada.core.deferred import Deferred
 from levada.core.graph import Node
 from levada.keras.engine.serialization import UnknownObjectError, deserialize_value, serialize
 from levada.keras.engine.settings import snake_case
+from levada.keras.engine.symbolic import is_symbolic
 from levada.ops.activations import LogSoftmax, Relu, Softmax, Softplus
 from levada.ops.elementwise import Cast, Elementwise, Select
 from levada.ops.gathering import Gather
 from levada.ops.products import MatMul
 from levada.ops.reduction import ArgExtreme, Reduce
 from levada.ops.shaping import Reshape, Transpose
+from levada.ops.sizes import ShapeOf, shape
 from levada.ops.slicing import Concat, Pad, Slice
 
 _ELEMENTWISE = {
@@ -29,6 +31,7 @@ _DEFERRED = {
     "reduce_mean": "mean axis keepdims",
     "reshape": "reshape newshape",
     "expand_dims": "expand_dims axis",
+    "broadcast_to": "broadcast_to shape",
     "squeeze": "squeeze axis",
     "tile": "tile repeats",
 }
@@ -64,6 +67,8 @@ def operation_for(node: Node) -> Operation:
             return Operation(_ELEMENTWISE.get(primitive.name, primitive.name), args)
         case Softmax(axis) | LogSoftmax(axis):
             return Operation(primitive.name, args, {"axis": axis})
+        case ShapeOf():
+            return Operation("shape", args)
         case Select():
             return Operation("where", args)
         case Cast(dtype):
@@ -74,16 +79,16 @@ def operation_for(node: Node) -> Operation:
             return Operation(f"arg{kind}", args, {"axis": axis})
         case Transpose(order):
             return Operation("transpose", args, {"axes": order})
-        case Reshape(shape):
-            return Operation("reshape", args, {"newshape": shape})
+        case Reshape(sizes):
+            return Operation("reshape", args, {"newshape": sizes})
         case Concat(axis):
             return Operation("concatenate", [list(node.inputs)], {"axis": axis})
         case Gather(axis):
             return Operation("take", args, {"axis": axis})
         case Slice(bounds):
             return Operation("get_item", [*args, [slice(*part) for part in bounds]])
-        case Pad(widths) if not any(between for _, _, between in widths):
-            return Operation("pad", args, {"pad_width": [part[:2] for part in widths]})
+        case Pad(widths) if not any(between for _, _, between in widths) and type(args[1]) is float and not args[1]:
+            return Operation("pad", args[:1], {"pad_width": [part[:2] for part in widths]})
         case Deferred() if (found := _deferred(primitive, node)) is not None:
             return found
         case _ if primitive.name == "alias":
@@ -105,8 +110,10 @@ def _deferred(primitive: Deferred, node: Node) -> Operation | None:
         return Operation(
             "get_item", [args[0], [slice(*part) if isinstance(part, tuple | list) else part for part in args[1]]]
         )
-    if primitive.name in _DEFERRED and len(node.inputs) == 1 and not kwargs:
+    if primitive.name in _DEFERRED and not kwargs:
         name, *options = _DEFERRED[primitive.name].split()
+        if any(map(is_symbolic, nest.flatten(args[1:]))):
+            return Operation(name, args)
         return Operation(name, args[:1], dict(zip(options, args[1:], strict=False)))
     return None
 
@@ -122,6 +129,8 @@ def function_for(entry: Mapping[str, Any]) -> Any:
     options = {key: x for key, x in deserialize_value(entry["config"]).items() if key != "name"}
     if name == "get_item":
         return lambda x, key: x[tuple(key) if isinstance(key, list) else key]
+    if name == "shape":
+        return shape  # One tensor, where keras.ops gives a tuple.
     if name == "einsum":
         return lambda *operands: function(options["subscripts"], *operands)
     return lambda *args, **kwargs: function(*args, **options | kwargs)

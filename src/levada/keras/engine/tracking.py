@@ -1,6 +1,6 @@
 """Finding the layers, variables and metrics that an object holds in its attributes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from levada.core.variable import Variable
@@ -65,6 +65,16 @@ def _collect(values: Iterable[Any], kind: type, found: dict[Any, None]) -> None:
             _collect(value.values() if isinstance(value, dict) else value, kind, found)
         elif kind is Variable and _is_module(value):
             _collect(value.variables, kind, found)
+
+
+class replaceable:
+    """A property whose name a subclass may take for an attribute of its own."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        return self if instance is None else self._compute(instance)
 
 
 def unique(items: Iterable[T]) -> list[T]:

@@ -139,15 +139,14 @@ class R2Score(Metric):
         self._sums = self._sums or [self.add_weight(shape=y_pred.dims[1:], name=name) for name in terms]
         for total, term in zip(self._sums, terms.values(), strict=True):
             total.assign_add(ops.reduce_sum(term * weights, 0))
-        self.num_samples.assign_add(ops.cast(ops.reduce_prod(ops.shape(y_true)), self.dtype))
+        self.num_samples.assign_add(ops.reduce_sum(ops.reduce_max(ops.sign(abs(terms["count"] * weights)), -1)))
 
     def result(self) -> Tensor:
         if not self._sums:
             return ops.zeros((), self.dtype)
         squares, total, residual, count = self._sums
         variance = squares - total * total / count
-        scores = 1 - residual / variance
-        scores = ops.where(ops.is_inf(scores), 0, scores)
+        scores = ops.where(ops.equal(residual, 0), 1, ops.divide_no_nan(variance - residual, variance))
         if self.class_aggregation == "uniform_average":
             scores = ops.reduce_mean(scores)
         elif self.class_aggregation is not None:
