@@ -125,7 +125,7 @@ class _OldWrapper(_Estimator):
     """Keras 2's wrapper. Each parameter goes to `build_fn` or to `fit`, whichever names it."""
 
     def __init__(self, build_fn: Callable[..., Model], **sk_params: Any) -> None:
-        self.build_fn, self.sk_params = build_fn, {}
+        self.build_fn, self.sk_params = build_fn, dict[str, Any]()
         self.set_params(**sk_params)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

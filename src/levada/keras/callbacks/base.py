@@ -111,11 +111,13 @@ class CallbackList(Callback):
         return iter(self.callbacks)
 
     def set_model(self, model: Any) -> None:
-        for callback in (super(), *self.callbacks):
+        self.model = model
+        for callback in self.callbacks:
             callback.set_model(model)
 
     def set_params(self, params: dict[str, Any]) -> None:
-        for callback in (super(), *self.callbacks):
+        self.params = params
+        for callback in self.callbacks:
             callback.set_params(params)
 
     def _connect(self) -> None:

@@ -1,5 +1,6 @@
 """Arrays, frames, generators, sequences and datasets, as batches of tensors."""
 
+import functools
 import itertools
 import math
 import sys
@@ -12,6 +13,8 @@ import numpy as np
 from levada import ops
 from levada.core import nest
 from levada.core.conversion import as_array
+from levada.core.dtypes import as_dtype
+from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.settings import settings
 from levada.keras.utils.py_dataset import PyDataset, batches_of
@@ -21,7 +24,8 @@ class Batch(NamedTuple):
     """A nest of tensors, taken apart so that a step can be called without walking it."""
 
     outline: nest.Structure
-    tensors: list[Tensor]
+    tensors: list[Any]
+    """None stands where the data has no targets."""
 
     @staticmethod
     def of(data: Any) -> "Batch":
@@ -41,7 +45,8 @@ def unpack_x_y_sample_weight(data: Any) -> tuple[Any, Any, Any]:
     parts = tuple(data) if isinstance(data, tuple | list) else (data,)
     if not 1 <= len(parts) <= 3:
         raise ValueError(f"Data must be `x`, `(x, y)` or `(x, y, sample_weight)`, but it has {len(parts)} parts.")
-    return (*parts, None, None)[:3]
+    x, y, sample_weight = (*parts, None, None)[:3]
+    return x, y, sample_weight
 
 
 def _leaves_as(function: Callable[[Any], Any], data: Any) -> Any:
@@ -102,7 +107,7 @@ class Batches:
     _batches: Iterator[Batch] | None = None
 
     def __init__(self, steps: int | None) -> None:
-        self._limit = None if steps in (None, -1) else math.ceil(steps)  # type: ignore[arg-type]
+        self._limit = None if steps is None or steps < 0 else math.ceil(steps)
 
     @property
     def steps(self) -> int | None:
@@ -150,16 +155,20 @@ class Arrays(Batches):
         starts, order = np.arange(0, self._samples, self._size), np.arange(self._samples)
         if self._shuffle:
             np.random.default_rng(int(ops.random.next_key())).shuffle(starts if self._shuffle == "batch" else order)
+        readers = [None if x is None else _reader(x) for x in self._arrays]
         for start in starts.tolist():
             rows = order[start : start + self._size]
-            yield Batch(
-                self._outline, [x if x is None else Tensor.of(_standard(_take(x, rows))) for x in self._arrays]
-            )
+            yield Batch(self._outline, [read and read(rows) for read in readers])
 
 
-def _take(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """`take` is the faster, but it first copies the whole of an array that is not contiguous."""
-    return array.take(rows, 0) if array.flags.c_contiguous else array[rows]
+def _reader(array: np.ndarray) -> Callable[[np.ndarray], Tensor]:
+    """A function from the numbers of rows to a tensor. It is called at every step, so it does the least it can."""
+    dtype, sizes = as_dtype(_standard(array[:0]).dtype), array.shape[1:]
+    # `take` is the faster, but it would first copy the whole of an array that is not contiguous.
+    take = functools.partial(array.take, axis=0) if array.flags.c_contiguous else array.__getitem__
+    return lambda rows: Tensor(
+        TensorType(dtype, (len(rows), *sizes)), np.ascontiguousarray(take(rows), dtype.numpy)
+    )
 
 
 def _sample_count(data: Any) -> int:

@@ -66,7 +66,7 @@ class Network:
                 raise ValueError(
                     f"Graph disconnected: the outputs depend on {needed}, which is not among the inputs."
                 )
-        return makers  # type: ignore[return-value]
+        return makers
 
     def _sorted(self, outputs: Sequence[Tensor]) -> tuple[list[Node], list[Any]]:
         """The nodes, each after those that it needs, and the operations as a search from the outputs meets them."""

@@ -133,6 +133,6 @@ def _declared_input(layer: Layer) -> InputLayer | None:
     name = f"{layer.name}_input"
     if layer._batch_input_shape is not None:
         return InputLayer(batch_shape=layer._batch_input_shape, dtype=layer._declared_dtype, name=name)
-    if isinstance(layer, Model) and len(inputs := getattr(layer._graph_network, "inputs", ())) == 1:
-        return InputLayer(input_tensor=inputs[0], name=name) if getattr(layer, "_is_declared", True) else None
+    if isinstance(layer, Model) and layer._graph_network is not None and getattr(layer, "_is_declared", True):
+        return InputLayer(input_tensor=layer.inputs[0], name=name) if len(layer.inputs) == 1 else None
     return None

@@ -82,7 +82,7 @@ class Configurable:
             vars(self).setdefault("_arguments", {})[cls] = args, kwargs
             construct(self, *args, **kwargs)
 
-        cls.__init__ = recording  # type: ignore[method-assign]
+        cls.__init__ = recording  # type: ignore[method-assign, assignment]
 
     def get_config(self) -> dict[str, Any]:
         return {name: serialize(value) for name, value in self._constructor_arguments().items()}

@@ -59,12 +59,12 @@ class Trainer(Compilable):
         source = batches(x, y, sample_weight, batch_size, steps_per_epoch, shuffle, class_weight, workers)
         validation = None
         if validation_data is not None:
-            parts = (
-                (validation_data, None, None)
-                if is_stream(validation_data)
-                else unpack_x_y_sample_weight(validation_data)
+            x, y, weights = unpack_x_y_sample_weight(
+                (validation_data,) if is_stream(validation_data) else validation_data
             )
-            validation = batches(*parts, validation_batch_size or batch_size, validation_steps, workers=workers)
+            validation = batches(
+                x, y, weights, validation_batch_size or batch_size, validation_steps, workers=workers
+            )
             validation.restarts = True
         hooks = self._hooks(callbacks, verbose, source, epochs, add_history=True)
         self.stop_training, logs = False, {}

@@ -58,6 +58,12 @@ def aligned(values: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
     return (values, weights) if not 0 < values.rank < weights.rank else aligned(weights, values)[::-1]
 
 
+def weights_for(values: Tensor, *factors: Any) -> Tensor:
+    """A weight for each of the values, which is 1 where no mask or sample weight says otherwise."""
+    ones, weights = ops.ones_like(values), combined_weights(values.dtype, *factors)
+    return ones if weights is None else ops.multiply(*aligned(ones, weights))
+
+
 def count_of(values: Tensor) -> Tensor:
     return ops.cast(ops.reduce_prod(ops.shape(values)), values.dtype)
 

@@ -10,7 +10,7 @@ from levada.core.shapes import compatible
 from levada.core.tensor import Tensor
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import mask_of
-from levada.keras.losses.base import aligned, combined_weights, same_rank
+from levada.keras.losses.base import same_rank, weights_for
 from levada.keras.metrics.base import Metric
 from levada.nn.metrics import area_under, confusion_counts, precision_recall_area, share
 
@@ -35,7 +35,7 @@ class _Counting(Metric):
             setattr(self, name, self.add_weight(shape=(len(self._levels), *self._columns), name=name))
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
-        weights = combined_weights(self.dtype, 1, sample_weight, mask_of(y_pred))
+        mask = mask_of(y_pred)
         y_true, y_pred = same_rank(ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype))
         if not compatible(y_true.dims, y_pred.dims):
             raise ShapeError(
@@ -44,7 +44,7 @@ class _Counting(Metric):
         parts = [
             y_true,
             self._scores(y_pred),
-            self._weights(ops.multiply(*aligned(ops.ones_like(y_pred), weights))),
+            self._weights(weights_for(y_pred, sample_weight, mask)),
         ]
         if self.class_id is not None:
             parts = [part[..., self.class_id] for part in parts]

@@ -6,7 +6,7 @@ from typing import Any
 from levada import ops
 from levada.core import dtypes
 from levada.core.tensor import Tensor
-from levada.keras.losses.base import aligned, combined_weights
+from levada.keras.losses.base import weights_for
 from levada.keras.metrics.base import Metric
 
 
@@ -40,9 +40,7 @@ class IoU(Metric):
             ops.cast(x if is_sparse else ops.argmax(x, self.axis), dtypes.int32)
             for x, is_sparse in ((y_true, self.sparse_y_true), (y_pred, self.sparse_y_pred))
         )
-        weights = ops.multiply(
-            *aligned(ops.ones_like(truth, self.dtype), combined_weights(self.dtype, 1, sample_weight))
-        )
+        weights = weights_for(ops.cast(truth, self.dtype), sample_weight)
         truth, guess, weights = (ops.flatten(part) for part in (truth, guess, weights))
         if self.ignore_class is not None:
             counts = ops.not_equal(truth, self.ignore_class)

@@ -6,7 +6,7 @@ from typing import Any
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.losses import functions as losses
-from levada.keras.losses.base import aligned, combined_weights, same_rank
+from levada.keras.losses.base import same_rank, weights_for
 from levada.keras.losses.classes import bound_arguments, options_of
 from levada.keras.metrics import functions
 from levada.keras.metrics.base import MeanMetricWrapper, Metric
@@ -129,7 +129,7 @@ class R2Score(Metric):
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
         y_true, y_pred = same_rank(ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype))
-        _, weights = aligned(y_true, combined_weights(self.dtype, 1, sample_weight))
+        weights = weights_for(y_true, sample_weight)
         terms = {
             "squared_sum": y_true**2,
             "sum": y_true,
@@ -139,7 +139,7 @@ class R2Score(Metric):
         self._sums = self._sums or [self.add_weight(shape=y_pred.dims[1:], name=name) for name in terms]
         for total, term in zip(self._sums, terms.values(), strict=True):
             total.assign_add(ops.reduce_sum(term * weights, 0))
-        self.num_samples.assign_add(ops.reduce_sum(ops.reduce_max(ops.sign(abs(terms["count"] * weights)), -1)))
+        self.num_samples.assign_add(ops.reduce_sum(ops.reduce_max(ops.sign(abs(weights)), -1)))
 
     def result(self) -> Tensor:
         if not self._sums:

@@ -50,7 +50,7 @@ class SGD(_ByRule):
     def __init__(
         self, learning_rate: Any = 0.01, momentum: Any = 0.0, nesterov: bool = False, **kwargs: Any
     ) -> None:
-        super().__init__(learning_rate, **{"name": "SGD"} | kwargs)
+        super().__init__(learning_rate, name=kwargs.pop("name", "SGD"), **kwargs)
         self.momentum, self.nesterov, self._has_momentum = momentum, nesterov, _is_used(momentum)
 
     def _slot_groups(self) -> list[str]:
@@ -161,7 +161,7 @@ class RMSprop(_ByRule):
         centered: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(learning_rate, **{"name": "rmsprop"} | kwargs)
+        super().__init__(learning_rate, name=kwargs.pop("name", "rmsprop"), **kwargs)
         self.rho, self.momentum, self.epsilon, self.centered = rho, momentum, _epsilon(epsilon), centered
         self._has_momentum = _is_used(momentum)
 
