@@ -346,6 +346,10 @@ def ragged_tensors_concatenate(tf):
     return [tf.concat([first, second], axis).to_list() for axis in (0, 1, -1)]
 
 
+def text_converts(tf):
+    return tf.compat.as_text("é".encode()), list(tf.compat.as_bytes("é")), raised(tf.compat.as_bytes, 1)
+
+
 def there_is_one_device(tf):
     with tf.device("/cpu:0"):
         placed = tf.ones(1).device

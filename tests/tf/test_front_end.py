@@ -1,5 +1,6 @@
 """What TensorFlow cannot be the oracle for: Levada's own limits, warnings and random numbers."""
 
+import copy
 import gc
 import pickle
 import subprocess
@@ -115,6 +116,19 @@ def test_a_compiled_method_does_not_keep_its_instance_alive():
     del scaler
     gc.collect()
     assert watch() is None
+
+
+def test_a_deep_copy_s_function_uses_the_copy_s_variables():
+    class Counter(tf.Module):
+        def __init__(self):
+            self.count, self.step = tf.Variable(0), tf.function(self.advance)
+
+        def advance(self):
+            return self.count.assign_add(1)
+
+    original = Counter()
+    original.step()
+    assert (int(copy.deepcopy(original).step()), int(original.count)) == (2, 1)
 
 
 def test_print_runs_on_every_call_and_in_order(capsys):

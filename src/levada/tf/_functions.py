@@ -34,6 +34,10 @@ class Function(runtime.Function):
             weakref.finalize(instance, self._methods.pop, id(instance))
         return types.MethodType(self._methods[id(instance)], instance)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts without graphs, which hold the original's variables."""
+        return type(self), (self.python_function, self.input_signature)
+
     def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
         _check_plain(nest.flatten((args, kwargs)))
         traced = super().trace(*args, **kwargs)
@@ -71,13 +75,9 @@ class _Declared(Function):
         count = len(self.signature or ())
         if kwargs or len(args) < count:
             bound = inspect.signature(self.python_function).bind(*args, **kwargs)
-            others = {
-                name: value
-                for name, value in kwargs.items()
-                if name not in list(bound.signature.parameters)[:count]
-            }
             bound.apply_defaults()
-            args, kwargs = bound.args[:count], others
+            declared = list(bound.arguments)[:count]
+            args, kwargs = bound.args[:count], {name: x for name, x in kwargs.items() if name not in declared}
         return super().__call__(*args, **kwargs)
 
 
