@@ -182,3 +182,8 @@ def test_bad_data_is_named_and_changes_no_weight(loss, data, message):
     with pytest.raises((ValueError, tf.errors.InvalidArgumentError), match=message):
         model.fit(*data, verbose=0)
     assert_array_equal(model.weights[0], before[0])
+
+
+def test_a_generator_that_ends_ends_training_with_a_warning():
+    with pytest.warns(UserWarning, match="used up"):
+        assert regressor().fit(iter(Fives()), epochs=3, verbose=0).epoch == [0]

@@ -1,6 +1,6 @@
 """Describing models, looking into them, and writing them as configs."""
 
-import json
+import pickle
 
 import numpy as np
 import pytest
@@ -103,7 +103,7 @@ def test_a_class_of_the_users_must_be_supplied_to_load_but_not_to_clone():
     model = keras.Sequential([keras.Input((4,)), Shift(3), layers.Activation(lambda x: -x)])
     assert_allclose(keras.models.clone_model(model)(X), -X - 3)
     model.pop()
-    with pytest.raises(ValueError, match=r"custom_objects=\{'Shift': Shift\}"):
+    with pytest.raises(ValueError, match=r"(?s)custom_objects.*Shift"):
         keras.models.model_from_json(model.to_json())
     assert_allclose(keras.models.model_from_json(model.to_json(), {"Shift": Shift})(X), X + 3)
 
@@ -113,7 +113,7 @@ def test_a_class_of_the_users_must_be_supplied_to_load_but_not_to_clone():
 )
 def test_a_config_reaches_no_other_function(module, name):
     with pytest.raises(ValueError, match=f"'{name}' is not a name in keras"):
-        keras.models.model_from_json(json.dumps({"module": module, "class_name": "function", "config": name}))
+        keras.utils.deserialize_keras_object({"module": module, "class_name": "function", "config": name})
 
 
 def test_a_subclass_of_a_standard_layer_extends_its_config():
@@ -127,3 +127,20 @@ def test_a_subclass_of_a_standard_layer_extends_its_config():
 
     twin = Tagged.from_config(Tagged("t", units=3, activation="relu").get_config())
     assert (twin.tag, twin.units, twin.activation) == ("t", 3, keras.activations.relu)
+
+
+def test_a_layer_that_needs_values_can_be_described():
+    class Flip(layers.Layer):
+        def call(self, x):
+            return x[:, :2] if tf.reduce_sum(x) > 0 else -x[:, :2]
+
+    model = keras.Sequential([keras.Input((4,)), Flip()])
+    assert model.output_shape == (None, 2)
+    assert_allclose(model(-abs(X)), abs(X)[:, :2])
+
+
+def test_a_trained_model_can_be_pickled():
+    model = keras.Sequential([keras.Input((4,)), layers.Dense(1, "sigmoid")])
+    model.compile("adam", "mse", ["accuracy"], run_eagerly=True)
+    model.fit(X, X[:, 0], verbose=0)
+    assert pickle.loads(pickle.dumps(model)).train_on_batch(X, X[:, 0]) == model.train_on_batch(X, X[:, 0])

@@ -61,3 +61,24 @@ def test_mistakes_name_their_cause():
         keras.optimizers.Adam().apply_gradients([([1.0, 2.0], weight)])
     with pytest.raises(TypeError, match="betas"):
         keras.optimizers.Adam(betas=(0.9, 0.99))
+
+
+def test_a_users_optimizer_in_the_old_style():
+    class Heavy(keras.optimizers.Optimizer):
+        def __init__(self, learning_rate, name="Heavy"):
+            super().__init__(name)
+            self._set_hyper("learning_rate", learning_rate)
+            self._set_hyper("mass", 2.0)
+
+        def _create_slots(self, var_list):
+            for var in var_list:
+                self.add_slot(var, "total")
+
+        def _resource_apply_dense(self, grad, var):
+            total = self.get_slot(var, "total").assign_add(grad)
+            var.assign_sub(total * self._decayed_lr(var.dtype) / self._get_hyper("mass", var.dtype))
+
+    weight, optimizer = tf.Variable(0.0), Heavy(0.5)
+    for _ in range(2):
+        optimizer.apply_gradients([(4.0, weight)])
+    assert float(weight) == -3

@@ -58,11 +58,13 @@ def pair(name, options, seed=0, rows=6):
     if name in ("Accuracy", "MeanIoU", "IoU"):
         return labels, scores.argmax(-1)
     y_pred = scores if options.get("from_logits") else chances
-    if "Sparse" in name:
+    if name == "CTC":
+        return np.array([[1, 1, 0], [2, 3, 1], [3, 0, 0]] * 2), normal(seed, rows, 5, 4)
+    if "Sparse" in name or "Generalized" in name:
         return labels, y_pred
     if any(word in name for word in ("Categorical", "OneHot", "F1", "FBeta")):
         return np.eye(4, dtype="float32")[labels], y_pred
-    if name.startswith(("Mean", "Root", "Huber", "LogCosh", "Cosine", "R2")):
+    if name.startswith(("Mean", "Root", "Huber", "LogCosh", "Cosine", "R2", "Pearson", "Concordance")):
         return normal(seed + 9, rows, 4), scores
     return (normal(seed + 9, rows, 4) + scores > 0).astype("float32"), y_pred
 
@@ -96,6 +98,8 @@ FORMULAS = """
     MeanSquaredError {"reduction": "mean_with_sample_weight"}
     Huber {"delta": 0.7}
     LogCosh
+    CTC
+    CategoricalGeneralizedCrossEntropy {"q": 0.7}
     BinaryFocalCrossentropy {"apply_class_balancing": true}
     BinaryFocalCrossentropy {"from_logits": true, "gamma": 1.5}
     CategoricalFocalCrossentropy
@@ -123,6 +127,8 @@ def loss(keras, tf, name, options):
     TopKCategoricalAccuracy {"k": 2}
     SparseTopKCategoricalAccuracy {"k": 2}
     LogCoshError
+    PearsonCorrelation
+    ConcordanceCorrelation
     RootMeanSquaredError
     R2Score
     R2Score {"class_aggregation": "variance_weighted_average", "num_regressors": 2}

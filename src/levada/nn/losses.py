@@ -43,3 +43,33 @@ def kl_divergence(target: Tensor, estimate: Tensor, epsilon: float) -> Tensor:
 
 def poisson(counts: Tensor, rates: Tensor, epsilon: float) -> Tensor:
     return rates - counts * ops.log(rates + epsilon)
+
+
+def ctc(labels: Tensor, logits: Tensor, label_lengths: Tensor, frames: Tensor, blank: int) -> Tensor:
+    """Connectionist temporal classification: -log of the chance of all the paths that spell a sample's labels.
+
+    `labels` is (batch, length) and `logits` (batch, time, classes). Only the first `frames` steps count.
+    """
+    never = -1e30
+    batch, length = ops.dims_of(labels)
+    # A path goes through the labels with a blank before, between and after them.
+    spaced = ops.reshape(ops.stack([ops.zeros_like(labels) + blank, labels], -1), [batch, 2 * length])
+    states = ops.pad(spaced, [(0, 0), (0, 1)], blank)
+    places = ops.iota(2 * length + 1)
+
+    def shifted(x: Tensor, by: int, fill: Any) -> Tensor:
+        return ops.pad(x, [(0, 0), (by, 0)], fill)[:, :-by]
+
+    may_skip = ops.not_equal(states, shifted(states, 2, blank))
+    emitted = ops.gather(ops.log_softmax(logits), states, axis=2, batch_dims=1)
+
+    def advance(scores: Tensor, frame: tuple[Tensor, Tensor]) -> tuple[Tensor, None]:
+        time, chances = frame
+        arrivals = [scores, shifted(scores, 1, never), ops.where(may_skip, shifted(scores, 2, never), never)]
+        following = ops.logsumexp(ops.stack(arrivals), 0) + chances
+        return ops.where(ops.expand_dims(time < frames, 1), following, scores), None
+
+    start = ops.where(ops.equal(places, 0), ops.zeros_like(states, logits.dtype), never)
+    scores, _ = ops.scan(advance, start, (ops.iota(ops.dims_of(logits)[1]), ops.move_axis(emitted, 1, 0)))
+    from_end = ops.expand_dims(2 * label_lengths, 1) - places
+    return -ops.logsumexp(ops.where((from_end >= 0) & (from_end < 2), scores, never), 1)

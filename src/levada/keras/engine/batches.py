@@ -104,6 +104,7 @@ class Batches:
     restarts = True
     """Whether every epoch starts a new pass."""
 
+    is_used_up = _has_given = False
     _batches: Iterator[Batch] | None = None
 
     def __init__(self, steps: int | None) -> None:
@@ -124,9 +125,11 @@ class Batches:
         if is_fresh or (first := next(self._batches or iter(()), None)) is None:
             self._batches = self._pass()
             first = next(self._batches, None)
-        if first is None or self._limit == 0:
-            raise ValueError("The data is empty: there is no batch in it. A generator may have been used up.")
-        count = 0
+        if (first is None and not self._has_given) or self._limit == 0:
+            raise ValueError("The data is empty: there is no batch in it.")
+        self._has_given, self.is_used_up, count = True, first is None, 0
+        if first is None:
+            return warnings.warn("The data is used up. A generator must go on for all the epochs.", stacklevel=4)
         for batch in itertools.islice(itertools.chain([first], self._batches or ()), self._cutoff()):
             count += 1
             yield batch

@@ -1,5 +1,6 @@
 """A compiled model's losses and metrics, each matched with one of its outputs."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -143,15 +144,12 @@ def _as_loss(identifier: Any) -> losses.Loss:
     return found if isinstance(found, losses.Loss) else losses.LossFunctionWrapper(found)
 
 
-def _family_for(y_true: Tensor, y_pred: Tensor) -> str:
-    """Which accuracy or cross-entropy the shapes call for."""
-    if y_pred.shape[-1] == 1 or y_pred.rank == 1:
-        return "binary"
-    return "sparse_categorical" if y_true.rank < y_pred.rank or y_true.shape[-1] == 1 else "categorical"
-
-
-def _by_shape(measure: str) -> Callable[[Tensor, Tensor], Tensor]:
-    return lambda y_true, y_pred: getattr(metrics, f"{_family_for(y_true, y_pred)}_{measure}")(y_true, y_pred)
+def _by_shape(measure: str, y_true: Tensor, y_pred: Tensor) -> Tensor:
+    """The accuracy or cross-entropy of the family that the shapes call for."""
+    family = "sparse_categorical" if y_true.rank < y_pred.rank or y_true.shape[-1] == 1 else "categorical"
+    return getattr(metrics, f"{'binary' if y_pred.shape[-1] == 1 or y_pred.rank == 1 else family}_{measure}")(
+        y_true, y_pred
+    )
 
 
 def _as_metric(identifier: Any) -> Metric:
@@ -159,7 +157,7 @@ def _as_metric(identifier: Any) -> Metric:
     if not isinstance(identifier, str):
         found, name = metrics.get(identifier), None
     elif identifier in measure:
-        found, name = _by_shape(measure[identifier]), identifier
+        found, name = functools.partial(_by_shape, measure[identifier]), identifier
     else:
         spellings = {
             "auc": "AUC",

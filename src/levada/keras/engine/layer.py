@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes, nest, shapes
+from levada.core import nest, shapes
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly, tracing
 from levada.core.errors import SymbolicValueError
@@ -228,30 +228,26 @@ class Layer(LayerState):
         return call.output_tensors
 
     def _trace_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        """Build the layer, and give tensors of the types that a call would return, by tracing one."""
+        """Build the layer, and give tensors of the types that a call would return."""
+
+        def call_on(make: Callable[[TensorType], Tensor]) -> Any:
+            inner_args, inner_kwargs = nest.map_structure(lambda x: symbolic.stand_in(x, make), (args, kwargs))
+            return Layer.__call__(self, *inner_args, **inner_kwargs)
+
         declares_shape = not is_builtin(type(self).compute_output_shape)
-        with tracing() as built:
-
-            def traced(x: Any) -> Any:
-                if not is_symbolic(x):
-                    return x
-                stand_in, mask = built.input(x.type), symbolic.mask_of(x)
-                set_mask(stand_in, None if mask is None else built.input(mask.type))
-                return stand_in
-
-            inner_args, inner_kwargs = nest.map_structure(traced, (args, kwargs))
-            try:
-                result = Layer.__call__(self, *inner_args, **inner_kwargs)
-            except SymbolicValueError:
-                if not declares_shape:
-                    raise
-                declared = self.compute_output_shape(shapes_of(args[0]))
-                return map_shapes(lambda shape: built.input(TensorType(self._compute_type, tuple(shape))), declared)
-            if declares_shape and isinstance(result, Tensor) and None in (result.type.shape or (None, None))[1:]:
-                declared = tuple(self.compute_output_shape(shapes_of(args[0])))
-                if shapes.compatible(declared, result.type.shape):
-                    result.set_shape(declared)
-            return result
+        try:
+            with tracing() as built:
+                result = call_on(built.input)
+        except SymbolicValueError:  # The call needs values.
+            if not declares_shape:
+                return symbolic.from_examples(call_on)
+            declared = self.compute_output_shape(shapes_of(args[0]))
+            return map_shapes(lambda shape: Tensor(TensorType(self._compute_type, tuple(shape))), declared)
+        if declares_shape and isinstance(result, Tensor) and (result.ndim is None or None in result.dims[1:]):
+            declared = tuple(self.compute_output_shape(shapes_of(args[0])))
+            if shapes.compatible(declared, result.type.shape):
+                result.set_shape(declared)
+        return result
 
     def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
         return nest.map_structure(lambda y: y if y is None else Tensor(y.type), self._trace_call(args, kwargs))
@@ -260,9 +256,7 @@ class Layer(LayerState):
         """The shapes of the results, for those of the arguments."""
 
         def stand_in(shape: Any) -> Tensor:
-            return Tensor(
-                TensorType(self._compute_type if self._compute_type.is_numeric else dtypes.float32, tuple(shape))
-            )
+            return Tensor(TensorType(self._compute_type, tuple(shape)))
 
         if kwargs.keys() == {"input_shape"}:
             args, kwargs = (kwargs["input_shape"],), {}

@@ -178,19 +178,23 @@ class Model(Trainer):
 
     def get_config(self) -> dict[str, Any]:
         if not self._is_described_by_graph():
-            return {key: value for key, value in super().get_config().items() if key not in ("inputs", "outputs")}
+            return super().get_config()
         from levada.keras.engine.network_config import network_config
 
         return {"name": self.name, "trainable": self.trainable} | network_config(
             self._described(), self._graph_extras
         )
 
+    def get_build_config(self) -> dict[str, Any] | None:
+        if self._graph_network is None:
+            return super().get_build_config()
+        return {"input_shape": self.input_shape} if len(self._graph_network.inputs) == 1 else None
+
     def _constructor_arguments(self) -> dict[str, Any]:
-        return {
-            key: x
-            for key, x in super()._constructor_arguments().items()
-            if not any(map(is_symbolic, nest.flatten(x)))
-        }
+        def is_graph(name: str, value: Any) -> bool:
+            return any(map(is_symbolic, nest.flatten(value))) or (name in ("inputs", "outputs") and value is None)
+
+        return {name: x for name, x in super()._constructor_arguments().items() if not is_graph(name, x)}
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], custom_objects: Any = None) -> Any:

@@ -11,11 +11,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from levada import ops
 from levada.core import nest
+from levada.core.conversion import convert
 from levada.core.dispatch import add_node, eagerly
 from levada.core.dtypes import as_dtype
 from levada.core.primitive import Primitive
-from levada.core.shapes import TensorShape, TensorType
+from levada.core.shapes import TensorShape, TensorType, relax
 from levada.core.tensor import Operand, Tensor
 
 if TYPE_CHECKING:
@@ -121,6 +123,30 @@ def masks_of(values: Any) -> Any:
     if not masks or all(id(x) not in masks for x in nest.flatten(values)):
         return None
     return nest.map_structure(mask_of, values)
+
+
+def stand_in(x: Any, make: Callable[[TensorType], Tensor]) -> Any:
+    """For a symbolic tensor, another of its type, with a mask if it has one."""
+    if not is_symbolic(x):
+        return x
+    twin, mask = make(x.type), mask_of(x)
+    set_mask(twin, None if mask is None else make(mask.type))
+    return twin
+
+
+def from_examples(call_on: Callable[[Callable[[TensorType], Tensor]], Any]) -> Any:
+    """Symbols for what a call returns, found by making it on ones, with two choices for the unknown sizes."""
+
+    def example(size: int) -> Any:
+        return call_on(lambda type: ops.ones([size if x is None else x for x in type.dims], type.dtype))
+
+    def common(a: Any, b: Any) -> Tensor | None:
+        if a is None:
+            return None
+        return Tensor(convert(a).type.with_shape(relax(convert(a).dims, convert(b).dims)))
+
+    with eagerly():
+        return nest.map_structure(common, example(16), example(32))
 
 
 def floating(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[TensorType]) -> tuple[Tensor, ...]:

@@ -77,6 +77,8 @@ class Trainer(Compilable):
             self.reset_metrics()
             hooks.on_epoch_begin(epoch)
             logs = self._train_epoch(source, hooks, first_step if is_resumed and epoch == first_epoch else None)
+            if source.is_used_up:
+                break
             if validation is not None and _is_due(epoch + 1, validation_freq):
                 logs.update({f"val_{name}": value for name, value in self._test(validation, hooks).items()})
             hooks.on_epoch_end(epoch, logs)

@@ -206,6 +206,20 @@ def binary_focal_crossentropy(
     return _mean(values * (y_true * alpha + (1 - y_true) * (1 - alpha)) if apply_class_balancing else values, axis)
 
 
+def categorical_generalized_cross_entropy(y_true: Any, y_pred: Any, q: float = 0.5) -> Tensor:
+    """`y_true` holds integer labels."""
+    y_pred = convert(y_pred)
+    is_label = ops.one_hot(ops.cast(y_true, dtypes.int32), y_pred.dims[-1], True, False)
+    return (1 - ops.reduce_sum(ops.where(is_label, y_pred, 0), -1) ** q) / q
+
+
+def ctc(y_true: Any, y_pred: Any) -> Tensor:
+    """Class 0 is the blank, and pads the labels."""
+    labels, logits = ops.cast(y_true, dtypes.int32), convert(y_pred)
+    lengths = ops.reduce_sum(ops.sign(labels), -1)
+    return losses.ctc(labels, logits, lengths, ops.zeros_like(lengths) + ops.dims_of(logits)[1], blank=0)
+
+
 def tversky(y_true: Any, y_pred: Any, alpha: float = 0.5, beta: float = 0.5, axis: Any = None) -> Tensor:
     y_true, y_pred = _floats(y_true, y_pred)
     shared = ops.reduce_sum(y_true * y_pred, axis)

@@ -55,6 +55,18 @@ def cosine_similarity(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
     return -losses.cosine_similarity(y_true, y_pred, axis)
 
 
+def pearson_correlation(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
+    pair = same_rank(ops.cast(y_true, settings.floatx), ops.cast(y_pred, settings.floatx))
+    return ops.reduce_mean(ops.multiply(*(ops.normalize(x, axis, 0.0)[0] for x in pair)), axis)
+
+
+def concordance_correlation(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
+    y_true, y_pred = same_rank(ops.cast(y_true, settings.floatx), ops.cast(y_pred, settings.floatx))
+    (true_mean, true_variance), (mean, variance) = (ops.moments(x, axis, keepdims=True) for x in (y_true, y_pred))
+    spread = true_variance + variance + (true_mean - mean) ** 2 + settings.epsilon
+    return ops.reduce_mean(2 * (y_true - true_mean) * (y_pred - mean) / spread, axis)
+
+
 cosine_proximity = cosine_similarity
 
 __all__ = [

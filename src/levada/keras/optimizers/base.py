@@ -19,8 +19,9 @@ from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.settings import settings, snake_case
 from levada.keras.engine.state import set_values
 from levada.keras.engine.stateless import call_with_values
-from levada.keras.engine.tracking import Tracker, unique
+from levada.keras.engine.tracking import unique
 from levada.keras.engine.weights import Variable
+from levada.keras.optimizers.old_protocol import OldProtocol
 from levada.keras.optimizers.schedules import LearningRateSchedule
 from levada.nn import schedules, updates
 from levada.runtime import Function
@@ -31,7 +32,7 @@ _SHARED_OPTIONS = (
 ).split()
 
 
-class Optimizer(Tracker):
+class Optimizer(OldProtocol):
     """A subclass makes its state in `build`, and defines `update_step(gradient, variable, learning_rate)`.
 
     `jit_compile` changes nothing: an update is always compiled.
@@ -57,6 +58,8 @@ class Optimizer(Tracker):
         decay: float = 0.0,
         jit_compile: Any = None,
     ) -> None:
+        if isinstance(learning_rate, str):  # A subclass written for Keras 2 gives only its name.
+            name, learning_rate = learning_rate, 0.001
         if sum(limit is not None for limit in (clipnorm, clipvalue, global_clipnorm)) > 1:
             raise ValueError("Only one of `clipnorm`, `clipvalue` and `global_clipnorm` can be set.")
         self.name = name or snake_case(type(self).__name__)
@@ -180,12 +183,9 @@ class Optimizer(Tracker):
         }.items():
             for weight in new if is_used else ():
                 self.add_slot(weight, name)
-        self._add_slots(new)
+        self._create_slots(new)
         self.built = True
         self._state_grew()
-
-    def _add_slots(self, weights: Sequence[Any]) -> None:
-        pass
 
     def _get_variable_index(self, weight: Any) -> int:
         return self._indices[weight]
@@ -197,9 +197,6 @@ class Optimizer(Tracker):
 
     def _decays(self, weight: Any) -> bool:
         return not any(re.search(x, weight.name) if isinstance(x, str) else x is weight for x in self._undecayed)
-
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
-        raise NotImplementedError(f"{type(self).__name__} has no `update_step` method.")
 
     def assign(self, variable: Any, value: Any) -> None:
         variable.assign(value)
@@ -243,9 +240,8 @@ class Optimizer(Tracker):
 
     def _is_traceable(self) -> bool:
         """Users' own code may hold Python state, so it runs at every step, as it does in Keras."""
-        return is_builtin(type(self)) and is_builtin(type(self._learning_rate)) | isinstance(
-            self._learning_rate, variable.Variable
-        )
+        rate = self._learning_rate
+        return is_builtin(type(self)) and (not callable(rate) or is_builtin(type(rate)))
 
     def _update(self, weights: Sequence[Any], *given: Any) -> None:
         gradients = [x if isinstance(x, ops.Rows) else convert(x) for x in given]

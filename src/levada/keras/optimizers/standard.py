@@ -19,7 +19,7 @@ class _ByRule(Optimizer):
     def _rule(self) -> updates.Rule:
         raise NotImplementedError
 
-    def _add_slots(self, weights: Sequence[Any]) -> None:
+    def _create_slots(self, weights: Sequence[Any]) -> None:
         start = initializers.Constant(getattr(self, "initial_accumulator_value", 0))
         for group in self._slot_groups():
             for weight in weights:
@@ -125,8 +125,8 @@ class Lamb(_WithMoments):
 
 
 class Nadam(_WithMoments):
-    def _add_slots(self, weights: Sequence[Any]) -> None:
-        super()._add_slots(weights)
+    def _create_slots(self, weights: Sequence[Any]) -> None:
+        super()._create_slots(weights)
         if not self.built:
             self._u_product = self.add_variable((), "ones", name="momentum_product")
 
@@ -250,7 +250,7 @@ class Adafactor(_ByRule):
     def _slot_groups(self) -> list[str]:
         return ["rows columns velocity"]
 
-    def _add_slots(self, weights: Sequence[Any]) -> None:
+    def _create_slots(self, weights: Sequence[Any]) -> None:
         for weight in weights:
             dims = weight.dims
             for name, shape in {"rows": dims[:-1], "columns": dims[:-2] + dims[-1:]}.items():
