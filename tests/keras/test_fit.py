@@ -187,3 +187,19 @@ def test_bad_data_is_named_and_changes_no_weight(loss, data, message):
 def test_a_generator_that_ends_ends_training_with_a_warning():
     with pytest.warns(UserWarning, match="used up"):
         assert regressor().fit(iter(Fives()), epochs=3, verbose=0).epoch == [0]
+
+
+@pytest.mark.parametrize("run_eagerly", [False, True])
+def test_a_loss_may_use_the_models_symbolic_tensors(run_eagerly):
+    def trained(is_added):
+        x = keras.Input((4,))
+        code = layers.Dense(2)(x)
+        model = seeded(keras.Model(x, layers.Dense(1)(code)))
+        penalty = tf.reduce_mean((code - x[:, :2]) ** 2)
+        if is_added:
+            model.add_loss(penalty)
+        loss = "mse" if is_added else lambda y_true, y_pred: keras.losses.mse(y_true, y_pred) + penalty
+        model.compile("sgd", loss, run_eagerly=run_eagerly)
+        return [model.train_on_batch(X, VALUES) for _ in range(3)]
+
+    assert_allclose(trained(False), trained(True), rtol=1e-5)

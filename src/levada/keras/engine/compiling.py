@@ -11,6 +11,7 @@ from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras import optimizers
 from levada.keras.engine.batches import unpack_x_y_sample_weight
+from levada.keras.engine.closures import noting_values
 from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, results_of
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import deserialize_value, serialize
@@ -156,7 +157,8 @@ class Compilable(Layer):
         for layer, was in changed.items():
             layer._set_own_trainable(was)
         try:
-            yield
+            with noting_values():
+                yield
         finally:
             for layer, was in changed.items():
                 layer._set_own_trainable(not was)

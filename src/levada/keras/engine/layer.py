@@ -223,7 +223,7 @@ class Layer(LayerState):
         for output, example in zip(outputs, found, strict=True):
             if (mask := symbolic.mask_of(example)) is not None:
                 set_mask(output, convert(mask).type)
-        call.output_tensors = ops.subgraphs.packed(result, outputs)
+        call.output_tensors, call.symbols = ops.subgraphs.packed(result, outputs), outputs
         self._inbound_nodes.append(call)
         return call.output_tensors
 

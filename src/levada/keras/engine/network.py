@@ -11,6 +11,7 @@ from levada.core.graph import Graph, Node
 from levada.core.rewriting import replay
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.keras.engine.closures import note
 from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.symbolic import LayerCall, is_symbolic, mask_of, set_mask
@@ -94,6 +95,7 @@ class Network:
 
     def run(self, inputs: Sequence[Tensor]) -> tuple[Any, list[Tensor]]:
         """The outputs as they are nested, and the extras."""
+        note(self.inputs, inputs)
         results = replay(self._graph, [*inputs, *(ops.random.next_key() for _ in self._keys)])
         return nest.pack_like(self.output_nest, results), results[len(self.outputs) :]
 

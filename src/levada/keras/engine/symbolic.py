@@ -19,13 +19,10 @@ from levada.core.dtypes import as_dtype
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorShape, TensorType, relax
 from levada.core.tensor import Operand, Tensor
+from levada.keras.engine.closures import is_symbolic, note
 
 if TYPE_CHECKING:
     from levada.keras.engine.layer import Layer
-
-
-def is_symbolic(value: Any) -> bool:
-    return isinstance(value, Tensor) and value.array is None and value.trace is None
 
 
 is_keras_tensor = is_symbolic
@@ -169,6 +166,8 @@ class LayerCall(Primitive):
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     output_tensors: Any = None
+    symbols: Sequence[Tensor] = ()
+    """The results, flat."""
 
     @property
     def input_tensors(self) -> Any:
@@ -183,7 +182,9 @@ class LayerCall(Primitive):
 
     def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         args, kwargs = self.arguments(inputs)
-        return [y for y in nest.flatten(self.layer(*args, **kwargs)) if y is not None]
+        results = [y for y in nest.flatten(self.layer(*args, **kwargs)) if y is not None]
+        note(self.symbols, results)
+        return results
 
 
 setattr(Tensor, "_keras_mask", property(mask_of, set_mask))  # noqa: B010

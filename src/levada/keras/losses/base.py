@@ -9,6 +9,7 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
+from levada.keras.engine.closures import with_values
 from levada.keras.engine.policy import as_policy
 from levada.keras.engine.serialization import Configurable, deserialize
 from levada.keras.engine.settings import auto_name, settings
@@ -111,7 +112,7 @@ class Loss(Configurable):
 def apply_formula(fn: Callable[..., Any], y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
     if isinstance(y_true, Tensor) and isinstance(y_pred, Tensor):
         y_true, y_pred = same_rank(y_true, y_pred)
-    return fn(y_true, y_pred, **options)
+    return with_values(lambda: fn(y_true, y_pred, **options))
 
 
 class LossFunctionWrapper(Loss):
