@@ -103,6 +103,27 @@ def test_weights_alone_come_back(tmp_path, file):
     assert_same_weights(other, model)
 
 
+def test_a_sequential_is_rebuilt_for_its_input_and_not_for_a_batch_that_it_met(tmp_path):
+    model = small()
+    model(np.ones((5, 3)))
+    model.save(tmp_path / "m.keras")
+    config = json.loads(zipfile.ZipFile(tmp_path / "m.keras").read("config.json"))
+    assert config.get("build_config") in (None, {"input_shape": [None, 3]})  # Keras 3 refuses any other.
+
+
+def test_a_loss_of_ones_own_is_asked_for_only_to_go_on_training(tmp_path):
+    def gap(y_true, y_pred):
+        return abs(y_true - y_pred)
+
+    model, path = small(), tmp_path / "m.keras"
+    model.compile("adam", gap)
+    model.save(path)
+    with pytest.raises(ValueError, match=r"\{'gap': \.\.\.\}\)\n  Or pass compile=False"):
+        load(path)
+    assert load(path, compile=False).optimizer is None
+    assert keras.models.load_model(path, {"gap": gap}).loss is gap
+
+
 def test_the_optimizer_can_be_left_out(recorded, tmp_path):
     source = recorded / "keras3" / "convolutional" / "model.keras"
     assert load(source, compile=False).optimizer is None

@@ -1,8 +1,10 @@
 import io
+import wave
 
 import numpy as np
 import pytest
 from PIL import Image
+from tensorboard.plugins.audio import metadata as audio_metadata
 
 from levada import tf
 from tests.files.reading import accumulated, series
@@ -58,6 +60,15 @@ def test_images_and_text(writer, tmp_path):
     assert (width, height) == (b"3", b"1")
     assert [np.array(Image.open(io.BytesIO(png))).tolist() for png in images] == [[[0, 127, 255]]] * 2
     assert series(tmp_path, "text")["t"][0].tolist() == [["你好".encode(), b"b"]]
+
+
+def test_audio(writer, tmp_path):
+    tf.summary.audio("a", np.full((1, 5, 1), 0.5), 8000, step=0)
+    (clip,) = series(tmp_path, "audio")["a"][0]
+    with wave.open(io.BytesIO(clip)) as sound:
+        assert (sound.getframerate(), sound.readframes(9)) == (8000, b"\0\x40" * 5)
+    content = accumulated(tmp_path).SummaryMetadata("a").plugin_data.content
+    assert audio_metadata.parse_plugin_metadata(content).encoding == audio_metadata.Encoding.WAV
 
 
 def test_the_graph_of_a_traced_call(writer, tmp_path):

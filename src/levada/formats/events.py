@@ -1,6 +1,5 @@
 """Event files, which TensorBoard shows."""
 
-import io
 import itertools
 import os
 import platform
@@ -11,23 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from levada.core import dtypes
 from levada.core.errors import ShapeError
 from levada.core.graph import Graph
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
-from levada.formats import tfrecord
-from levada.formats.bundle import DTYPE_CODES, SHAPE, shape_message
+from levada.formats import images, tensors, tfrecord, wav
+from levada.formats.bundle import SHAPE, shape_message
 from levada.formats.protos import Schema
 
 SCHEMA = Schema(
     "tensorflow",
     {
         **SHAPE,
-        "Tensor": "int32 dtype = 1; Shape shape = 2; bytes content = 4; repeated bytes strings = 8",
         "Plugin": "string name = 1; bytes content = 2",
         "Metadata": "Plugin plugin = 1; string description = 3",
-        "Value": "string tag = 1; Tensor tensor = 8; Metadata metadata = 9",
+        "Value": "string tag = 1; bytes tensor = 8; Metadata metadata = 9",
         "Summary": "repeated Value values = 1",
         "Event": "double wall_time = 1; int64 step = 2; string version = 3; bytes graph = 4; Summary summary = 5",
         "List": "repeated Shape shapes = 7",
@@ -37,6 +34,7 @@ SCHEMA = Schema(
     },
 )
 
+_PLUGIN_CONTENT = {"audio": b"\x10\x0b"}  # The message that says that the encoding is WAV.
 _serial_numbers = itertools.count()
 
 
@@ -63,13 +61,8 @@ class EventFile:
             file.write(tfrecord.frame(SCHEMA.Event(wall_time=time.time(), **fields).SerializeToString()))
 
     def tensor(self, plugin: str, tag: str, array: np.ndarray, step: int, description: str | None = None) -> None:
-        dtype = dtypes.as_dtype(array.dtype)
-        content = {"strings": array.ravel().tolist()} if dtype is dtypes.string else {"content": array.tobytes()}
-        value = {
-            "tag": tag,
-            "tensor": {"dtype": DTYPE_CODES[dtype], "shape": shape_message(array.shape), **content},
-            "metadata": {"plugin": {"name": plugin}, "description": description},
-        }
+        metadata = {"plugin": {"name": plugin, "content": _PLUGIN_CONTENT.get(plugin)}, "description": description}
+        value = {"tag": tag, "tensor": tensors.serialize(array), "metadata": metadata}
         self._append(step=step, summary={"values": [value]})
 
     def scalar(self, tag: str, value: Any, step: int, description: str | None = None) -> None:
@@ -95,8 +88,6 @@ class EventFile:
 
     def images(self, tag: str, batch: np.ndarray, step: int, description: str | None = None) -> None:
         """Floats go from 0 to 1, and integers up to their type's largest value."""
-        from PIL import Image
-
         if batch.ndim != 4 or not 1 <= batch.shape[3] <= 4:
             raise ShapeError(
                 f"The image summary {tag!r} was given shape {batch.shape}.",
@@ -104,11 +95,14 @@ class EventFile:
             )
         scale = 256 / (np.iinfo(batch.dtype).max + 1) if batch.dtype.kind in "iu" else 255.5
         pixels = np.nan_to_num(batch.astype(np.float32) * scale).clip(0, 255).astype(np.uint8)
-        parts = [b"%d" % batch.shape[2], b"%d" % batch.shape[1]]
-        for image in pixels:
-            Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).save(png := io.BytesIO(), "PNG")
-            parts.append(png.getvalue())
+        parts = [b"%d" % batch.shape[2], b"%d" % batch.shape[1], *(images.encode(x, "PNG") for x in pixels)]
         self.tensor("images", tag, np.array(parts, object), step, description)
+
+    def audio(self, tag: str, clips: np.ndarray, step: int, description: str | None = None, *, rate: int) -> None:
+        if clips.ndim != 3:
+            raise ShapeError(f"The audio summary {tag!r} was given {clips.shape}, not [clips, frames, channels].")
+        unlabelled = np.array([(wav.encode(clip, rate), b"") for clip in clips], object).reshape(-1, 2)
+        self.tensor("audio", tag, unlabelled, step, description)
 
     def graph(self, nodes: Iterable[GraphNode]) -> None:
         graph = SCHEMA.Graph()

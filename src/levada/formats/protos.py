@@ -46,6 +46,7 @@ class Schema:
         from google.protobuf.message_factory import GetMessageClass
 
         full_name = f"{self._package}.{name}"
+        found: Any
         if isinstance(self._definitions[name], str):
             found = GetMessageClass(self._pool.FindMessageTypeByName(full_name))
         else:

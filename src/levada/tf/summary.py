@@ -136,6 +136,21 @@ def image(name: str, data: Any, step: Any = None, max_outputs: Any = 3, descript
     return _record(EventFile.images, name, convert(data)[:max_outputs], step, description)
 
 
+def audio(
+    name: str,
+    data: Any,
+    sample_rate: Any,
+    step: Any = None,
+    max_outputs: Any = 3,
+    encoding: str | None = None,
+    description: str | None = None,
+) -> Tensor:
+    if encoding not in (None, "wav"):
+        raise ValueError(f"`encoding` must be 'wav', not {encoding!r}.")
+    write = functools.partial(EventFile.audio, rate=int(sample_rate))
+    return _record(write, name, convert(data)[:max_outputs], step, description)
+
+
 def graph(graph_data: Graph) -> bool:
     """Write the graph of a concrete function."""
     if not isinstance(graph_data, Graph):

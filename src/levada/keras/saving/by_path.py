@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from levada import keras
 from levada.formats.hdf5 import Contents
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.model import Functional, Model
+from levada.keras.engine.model import Model
 from levada.keras.engine.sequential import Sequential
-from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.settings import snake_case
 from levada.keras.engine.tracking import Tracker
 from levada.keras.optimizers import Optimizer
@@ -22,6 +22,8 @@ from levada.keras.saving.assignment import Assignments
 
 Assets = Mapping[str, bytes]
 """The files that layers keep beside their weights, such as vocabularies, by path."""
+
+_PROJECTIONS = ("query_dense", "key_dense", "value_dense", "output_dense")
 
 
 def _items(container: Any, skipped: Container[Any]) -> Iterator[tuple[str, Any]]:
@@ -39,7 +41,7 @@ def _attributes(holder: Tracker, is_keras2: bool) -> Iterator[tuple[str, Any]]:
     parts = {_public_name(holder, name): part for name, part in holder._tracked.items()}
     if isinstance(holder, Model) and not is_keras2:
         parts["layers"] = holder.layers
-        if isinstance(holder, Functional | Sequential):
+        if isinstance(holder, Sequential) or holder._graph_network is not None:
             yield "layers", holder.layers
     yield from sorted(parts.items(), key=lambda item: (item[0].startswith("_"), item[0]))
     yield from holder._tracked.items()
@@ -48,9 +50,9 @@ def _attributes(holder: Tracker, is_keras2: bool) -> Iterator[tuple[str, Any]]:
 
 
 def _public_name(holder: Any, name: str) -> str:
-    """Keras reaches a private attribute through its property, if it has one, as its attention's projections do."""
+    """Keras reaches a private attribute through its property, if it has one, as it has for these projections."""
     public = name.lstrip("_")
-    is_projection = is_builtin(holder.build) and name.endswith("_dense") if isinstance(holder, Layer) else False
+    is_projection = public in _PROJECTIONS and isinstance(holder, keras.layers.MultiHeadAttention)
     return public if is_projection or isinstance(getattr(type(holder), public, None), property) else name
 
 

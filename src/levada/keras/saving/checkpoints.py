@@ -6,7 +6,7 @@ from typing import Any
 from levada.core.variable import Variable
 from levada.formats import object_graph
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.model import Functional
+from levada.keras.engine.model import Model
 from levada.keras.engine.sequential import Sequential
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.tracking import Tracker
@@ -63,15 +63,14 @@ def _is_plain(value: Any) -> bool:
 
 def _layer_parts(layer: Layer) -> dict[str, Any]:
     parts: dict[str, Any] = {}
-    if isinstance(layer, Functional | Sequential):
-        weighted = [inner for inner in layer.layers if inner.weights] if layer.built else []
+    if isinstance(layer, Model) and layer._graph_network is not None:
+        weighted = [inner for inner in layer.layers if inner.weights]
         parts |= {f"layer_with_weights-{number}": inner for number, inner in enumerate(weighted)}
+        parts["_operations"] = layer._operations
     if isinstance(layer, Sequential):
         parts |= {f"layer-{number}": inner for number, inner in enumerate(layer.layers)}
         parts["_functional"] = {"_operations": [None, *layer.layers]}
-    elif isinstance(layer, Functional):
-        parts["_operations"] = layer._operations
-    parts = parts | layer._tracked | parts
+    parts |= layer._tracked
     for name in _SECOND_NAMES.keys() & parts.keys() if is_builtin(type(layer)) else ():
         parts |= dict.fromkeys(_SECOND_NAMES[name], parts[name])
     # A weight that no attribute holds goes by its own name.
@@ -87,7 +86,7 @@ class Restoration(object_graph.Restoration):
         if not isinstance(holder, Optimizer):
             yield from super().pairs(node, holder)
             return
-        basics = {"_iterations": holder._iterations, "iter": holder._iterations}
+        basics: dict[str, Variable] = {"_iterations": holder._iterations, "iter": holder._iterations}
         if isinstance(rate := holder._learning_rate, Variable):
             basics |= {"_learning_rate": rate, "learning_rate": rate}
         yield from ((node.edges[name], part) for name, part in basics.items() if name in node.edges)

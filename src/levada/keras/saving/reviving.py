@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from levada.core.errors import LevadaError
+from levada.formats.errors import DataLossError
 from levada.keras.engine.serialization import (
     UnknownObjectError,
     custom_object_scope,
@@ -11,6 +12,9 @@ from levada.keras.engine.serialization import (
     get_registered_object,
 )
 from levada.keras.saving.upgrading import Entry, class_of, entries, keras2_hard_sigmoid, upgrade
+
+_WIRING = ("AddLoss", "AddMetric")
+"""Entries that are no one's classes: a functional model reads them for itself."""
 
 
 class MissingCodeError(LevadaError, ValueError, TypeError):
@@ -29,6 +33,8 @@ class MissingCodeError(LevadaError, ValueError, TypeError):
 
 def revive(config: Entry, custom_objects: Mapping[str, Any] | None, path: str | None = None) -> Any:
     """`config` is used up. `path` is its file, if it has one."""
+    if not {"class_name", "config"} <= config.keys():
+        raise DataLossError(f"{path or 'The config'} does not describe a model.")
     with custom_object_scope({keras2_hard_sigmoid.__name__: keras2_hard_sigmoid}, custom_objects):
         upgrade(config)
         training = config.pop("compile_config", None)
@@ -50,10 +56,6 @@ def revive(config: Entry, custom_objects: Mapping[str, Any] | None, path: str | 
         except UnknownObjectError as error:
             raise MissingCodeError([error.name], path, is_for_training=model is not None) from None
     return model
-
-
-_WIRING = ("AddLoss", "AddMetric")
-"""Entries that a functional model reads for itself."""
 
 
 def _named_lambdas(value: Any, owner: str = "", role: str = "") -> Iterator[str]:

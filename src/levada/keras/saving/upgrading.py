@@ -25,7 +25,7 @@ _FAMILIES = {
 }
 # What Keras 2 writes and does not use, for some classes: a depthwise layer has no `kernel`, a loss knows its `fn`.
 _UNUSED = {"dtype", "fn", "groups", "is_legacy_optimizer", "kernel_initializer", "has_input_vocabulary"}
-_UNUSED |= {"key_shape", "query_shape", "value_shape"}
+_UNUSED |= {"key_shape", "query_shape", "rng_type", "value_shape"}
 
 
 def keras2_hard_sigmoid(x: Any) -> Tensor:
@@ -76,10 +76,11 @@ def upgrade(config: Entry) -> None:
             settings.update(dict.fromkeys(old, keras2_hard_sigmoid.__name__))
             if entry["class_name"] in ("GRU", "GRUCell"):
                 settings.setdefault("reset_after", False)
+    training = config.get("compile_config") or {}
     for name in "metrics", "weighted_metrics":
-        match config.get("compile_config"):
-            case {**arguments} if isinstance(lists := arguments.get(name), list) and len(lists) == 1:
-                config["compile_config"][name] = lists[0] if isinstance(lists[0], list) else lists
+        match training.get(name):
+            case [[*metrics]]:  # A list for each output, although there is only one.
+                training[name] = metrics
 
 
 def _upgrade_lambda(settings: dict[str, Any]) -> None:

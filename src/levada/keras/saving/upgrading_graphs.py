@@ -5,8 +5,9 @@ Both say where a tensor comes from with a history: a layer's name, which of its 
 
 from typing import Any
 
-_SAME_OPS = """add cast cos divide exp expand_dims matmul maximum minimum multiply negative relu reshape log sigmoid
-    sin softmax sqrt square squeeze stack subtract tanh transpose"""
+_SAME_OPS = """add cast cos divide equal exp expand_dims greater greater_equal less less_equal log matmul maximum
+    minimum multiply negative not_equal relu reshape sigmoid sin softmax sqrt square squeeze stack subtract tanh
+    transpose"""
 # By the last part of the name of a TensorFlow function that Keras 2 wraps as a layer, Keras 3's op.
 _OPS = {
     "abs": "Absolute",
@@ -28,7 +29,7 @@ def upgrade(config: dict[str, Any], is_keras2: bool) -> None:
         layer["inbound_nodes"] = [
             x if isinstance(x, dict) and "args" in x else _call(x) for x in layer["inbound_nodes"]
         ]
-        if layer["class_name"] in ("TFOpLambda", "SlicingOpLambda"):
+        if layer["class_name"] in ("TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer"):
             _as_op(layer)
         elif (
             not is_keras2
@@ -55,7 +56,7 @@ def _call(node: Any) -> dict[str, Any]:
             case _:
                 return value
         for given in rest:
-            keywords.update(argument(given))
+            keywords.update({name: argument(x) for name, x in given.items() if x is not None})
         return result
 
     first = argument(node)
@@ -63,7 +64,7 @@ def _call(node: Any) -> dict[str, Any]:
 
 
 def _as_op(layer: dict[str, Any]) -> None:
-    function = layer["config"]["function"]
+    function = layer["config"].get("function") or f"raw_ops.{layer['config']['node_def']['op']}"
     if (op := _OPS.get(function.rpartition(".")[2])) is None:
         raise NotImplementedError(
             f"Levada cannot load `tf.{function}` as a layer of a model, as '{layer['name']}' is."
