@@ -5,7 +5,7 @@ from typing import Any
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.symbolic import LayerCall, floating
+from levada.keras.engine.symbolic import LayerCall, floating, is_symbolic
 
 
 class InputLayer(Layer):
@@ -56,4 +56,6 @@ def Input(
     optional: bool = False,
 ) -> Tensor:
     """A symbolic tensor, on which layers and ops are called to describe a model."""
+    if is_symbolic(tensor):
+        return tensor
     return InputLayer(shape, batch_size, dtype, sparse, ragged, batch_shape, tensor, optional, name).output

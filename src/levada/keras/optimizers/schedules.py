@@ -1,6 +1,6 @@
 """Learning rates that depend on the optimizer's step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,31 +34,25 @@ class _Formula(LearningRateSchedule):
 
 
 @dataclass(eq=False)
-class ExponentialDecay(_Formula):
+class _Decay(_Formula):
     initial_learning_rate: Any
     decay_steps: Any
     decay_rate: Any
     staircase: bool = False
-    name: str | None = "ExponentialDecay"
+    name: str | None = None
 
+    def _by(self, formula: Callable[..., Tensor], step: Tensor) -> Tensor:
+        return formula(step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase)
+
+
+class ExponentialDecay(_Decay):
     def _at(self, step: Tensor) -> Tensor:
-        return schedules.exponential(
-            step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase
-        )
+        return self._by(schedules.exponential, step)
 
 
-@dataclass(eq=False)
-class InverseTimeDecay(_Formula):
-    initial_learning_rate: Any
-    decay_steps: Any
-    decay_rate: Any
-    staircase: bool = False
-    name: str | None = "InverseTimeDecay"
-
+class InverseTimeDecay(_Decay):
     def _at(self, step: Tensor) -> Tensor:
-        return schedules.inverse_time(
-            step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase
-        )
+        return self._by(schedules.inverse_time, step)
 
 
 @dataclass(eq=False)
