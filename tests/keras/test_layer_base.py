@@ -141,3 +141,20 @@ def test_initializers_have_their_spread(name, deviation):
 def test_the_orthogonal_initializer_is_orthogonal():
     matrix = keras.initializers.Orthogonal(gain=2)((3, 5)).numpy()
     assert_allclose(matrix @ matrix.T, 4 * np.eye(3), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("callbacks", "EarlyStopping"),
+        ("models", "load_model"),
+        ("metrics", "AUC"),
+        ("utils", "to_categorical"),
+        ("optimizers", "Adam"),
+        ("losses", "mse"),
+    ],
+)
+def test_a_star_import_gives_the_lazy_names_too(module, name):
+    namespace = {}
+    exec(f"from levada.keras.{module} import *", namespace)
+    assert callable(namespace[name])

@@ -18,6 +18,7 @@ from levada.keras.engine.serialization import custom_object_scope, is_builtin
 from levada.keras.engine.symbolic import LayerCall
 
 __all__ = ["Functional", "Input", "Model", "Sequential", "clone_model", "model_from_config", "model_from_json"]
+__all__ += ["load_model", "save_model"]  # noqa: F822
 
 
 def model_from_config(config: Any, custom_objects: Any = None) -> Any:

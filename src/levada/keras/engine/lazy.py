@@ -16,6 +16,8 @@ def lazy_names(package: str, exports: Mapping[str, str], aliases: str = "") -> C
     homes = {name: module for module, names in exports.items() for name in names.split()}
 
     def find(name: str) -> Any:
+        if name == "__all__":
+            return [*(held for held, x in vars(sys.modules[package]).items() if _is_public(held, x)), *homes]
         if name in homes:
             value = getattr(importlib.import_module(f"levada.keras.{homes[name]}"), name)
         elif _has_submodule(package, name):
@@ -37,4 +39,10 @@ def _has_submodule(package: str, name: str) -> bool:
         and name.isidentifier()
         and name[0] != "_"
         and bool(importlib.util.find_spec(f"{package}.{name}"))
+    )
+
+
+def _is_public(name: str, value: Any) -> bool:
+    return (
+        name[0] != "_" and value is not lazy_names and getattr(value, "__module__", "").startswith("levada.keras")
     )
