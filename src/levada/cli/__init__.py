@@ -5,7 +5,7 @@ import sys
 
 from levada.interop.running import run_script
 
-COMMANDS = ["run", "demo", "check"]
+COMMANDS = ["run", "demo", "check", "profile", "info"]
 
 
 def main() -> None:
@@ -27,5 +27,7 @@ def _dispatch() -> None:
         pretty_exceptions_enable=False,
     )
     for name in COMMANDS:
-        app.command()(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        # Whatever follows a script's name is the script's.
+        settings = {"allow_interspersed_args": name != "profile"}
+        app.command(context_settings=settings)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     app(prog_name="levada")

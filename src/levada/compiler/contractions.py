@@ -32,9 +32,9 @@ class Walk(NamedTuple):
 class Contraction(NamedTuple):
     """result[free, column] = the sum over depth of left[free, depth] * right[free, depth, column].
 
-    The first free axis is shared among threads; its range is an argument, so its extent here is 0. A tile is
-    `height` steps of the free axis `tiled` by `width` columns, and the next tile's columns are `panel` further
-    on in the right operand. One pass covers `block` steps of the first depth axis, which keeps a panel in cache.
+    A tile is `height` steps of the free axis `tiled` by a panel of `width` columns, and the next panel is `panel`
+    further on in the right operand. One pass covers `block` steps of the first depth axis, which keeps a panel in
+    cache. Threads share the first free axis if its extent is given as 0, and otherwise the panels.
     """
 
     dtype: DType
@@ -126,12 +126,19 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
 
     tiled = min((axis for axis, walk in enumerate(free) if not walk.right), key=tile)
     (row_cycles, height), rows = tile(tiled), free[0].extent
-    passes = ceil_div(steps * width * a.dtype.size, CORE_CACHE // 4)
+    room = CORE_CACHE // 4
+    if free[tiled].left == 1 and contract.vectors == 1:
+        room = NEAR_CACHE // 2  # Each step needs two new cache lines for few multiply-adds.
+    elif depth[-1].left * a.dtype.size >= 1024:
+        room = CORE_CACHE // 8  # Each step needs a line of the left operand, and such lines compete for few sets.
+    panels = ceil_div(contract.columns, width)
+    by_panels = not free[0].right and panels > rows / (height if tiled == 0 else 1) < machine.threads
+    passes = ceil_div(steps * width * a.dtype.size, room)
     kernel = Contraction(
         dtype=a.dtype,
         lanes=lanes,
         starts=(left.start, right.start),
-        free=(free[0]._replace(extent=0), *free[1:]),
+        free=(free[0] if by_panels else free[0]._replace(extent=0), *free[1:]),
         depth=tuple(depth),
         columns=contract.columns,
         tiled=tiled,
@@ -141,15 +148,17 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
         block=ceil_div(depth[0].extent, passes),
     )
     buffers = [left.base, right.base, result]
-    shared = {x for x, stride in zip(buffers, free[0][1:], strict=True) if stride * rows != x.type.size}
+    shared = {
+        x for x, stride in zip(buffers, free[0][1:], strict=True) if by_panels or stride * rows != x.type.size
+    }
     return Task(
         nodes=[node],
         buffers=buffers,
         reads={left.base, right.base},
         writes={result},
         kernel=kernel,
-        rows=rows,
-        grain=height if tiled == 0 else 1,
+        rows=panels if by_panels else rows,
+        grain=height if tiled == 0 and not by_panels else 1,
         local=set(buffers) - shared,
         cycles=row_cycles
         * steps

@@ -90,7 +90,7 @@ class Expressions:
             case Pad():
                 return self._padded(primitive, *inputs, at=at, guards=guards)
             case Reshape():
-                at = indexes.unflatten(indexes.flatten(at, x.dims), inputs[0].dims)
+                at = indexes.reshape(at, x.dims, inputs[0].dims)
             case Transpose(order):
                 at = tuple(at[order.index(axis)] for axis in range(x.rank))
             case BroadcastTo():

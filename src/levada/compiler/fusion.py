@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from levada.compiler.contractions import View, contraction_task, view_of
-from levada.compiler.looping import Body, is_chain, loop_task, summed_strides
+from levada.compiler.looping import Body, is_chain, loop_task
 from levada.compiler.machine import Machine
 from levada.compiler.pieces import Piece, pieces_of
 from levada.compiler.primitives import Contract, Guard
@@ -30,23 +31,23 @@ class _Group:
         self.first = body
         self.pieces: list[Piece] = []
         self.reads: set[Tensor] = set()
+        self.writes: set[Tensor] = set()
+        self.walks: set[Any] = set()
         self.cuts: set[int] = set()
-        self.summed = summed_strides(body.pieces[0])
+        self.summed = body.summed
         self.values = 0
         self.in_order: set[Tensor] = set()
         """The tensors that are written whole, each element at the nest's own position."""
         self.add(body)
 
-    @property
-    def writes(self) -> set[Tensor]:
-        return {piece.target for piece in self.pieces}
-
     def add(self, body: Body) -> None:
         (piece,), (store,) = body.pieces, body.stores
         self.pieces.append(piece)
-        self.reads.update(body.loads())
+        self.reads.update(body.loads)
+        self.writes.add(piece.target)
+        self.walks |= body.walks
         self.cuts |= body.cuts
-        self.summed = self.summed or summed_strides(piece)
+        self.summed = self.summed or body.summed
         self.values += len(body.expressions.values)
         if store.at == body.position and piece.size == piece.target.type.size and not piece.combine:
             self.in_order.add(piece.target)
@@ -55,7 +56,7 @@ class _Group:
         (piece,), own = body.pieces, self.pieces[0]
         if piece.size != own.size or piece.revisits or own.revisits or not is_chain(self.cuts | body.cuts):
             return False
-        loads, writes, summed = body.loads(), self.writes, summed_strides(piece)
+        loads, writes, summed = body.loads, self.writes, body.summed
         if summed and self.summed and summed != self.summed:
             return False
         if (
@@ -65,7 +66,7 @@ class _Group:
             return False
         if any(x not in self.in_order or loads[x] != {body.position} for x in writes.intersection(loads)):
             return False
-        return any(2 * x.type.size > piece.size for x in (self.reads | writes).intersection(loads))
+        return not writes.isdisjoint(loads) or not self.walks.isdisjoint(body.walks)
 
 
 def fuse(graph: Graph, machine: Machine) -> list[Task]:
@@ -82,7 +83,7 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
             continue
         for piece in pieces_of(node):
             body = Body([piece], stored)
-            earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads()))
+            earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads))
             for position in range(earliest, len(units)):
                 if isinstance(unit := units[position], _Group) and unit.welcomes(body):
                     unit.add(body)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -114,6 +115,19 @@ def unflatten(position: Index, shape: Sequence[int]) -> Coordinates:
     if long:
         coordinates[long[0]] = position
     return tuple(coordinates)
+
+
+def reshape(coordinates: Coordinates, shape: Sequence[int], other: Sequence[int]) -> Coordinates:
+    """The same element's coordinates in another shape. Only the axes that are joined or cut are touched."""
+    result: list[Index] = []
+    start = 0
+    while len(result) < len(other):
+        stop, end = start, len(result) + 1
+        while (given := math.prod(shape[start:stop])) != (wanted := math.prod(other[len(result) : end])):
+            stop, end = (stop + 1, end) if given < wanted else (stop, end + 1)
+        result += unflatten(flatten(coordinates[start:stop], shape[start:stop]), other[len(result) : end])
+        start = stop
+    return tuple(result)
 
 
 def substitute(index: Index, replacements: Mapping[Atom, Index]) -> Index:

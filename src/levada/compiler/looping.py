@@ -3,6 +3,8 @@
 import itertools
 import math
 from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
+from typing import Any
 
 from levada.compiler import indexes
 from levada.compiler.expressions import Expressions
@@ -51,6 +53,7 @@ class Body:
 
     def __init__(self, pieces: Sequence[Piece], stored: Container[Tensor], dropped: Container[Tensor] = ()) -> None:
         self.pieces = pieces
+        self.summed = max(map(summed_strides, pieces), key=len)
         cuts = set().union(*(cuts_of(piece.domain) for piece in pieces))
         while True:
             ordered = sorted(cuts, reverse=True)
@@ -86,6 +89,7 @@ class Body:
                         return self.strides[axis.number] * period
         return None
 
+    @cached_property
     def loads(self) -> dict[Tensor, set[Index]]:
         """Where each tensor is read."""
         tensors, found = list(self.expressions.buffers), dict[Tensor, set[Index]]()
@@ -94,9 +98,26 @@ class Body:
                 found.setdefault(tensors[value.buffer], set()).add(value.at)
         return found
 
+    @cached_property
+    def walks(self) -> set[tuple[Tensor, frozenset[Any]]]:
+        """The order in which each large tensor is gone through, in a form that does not depend on the cuts."""
+        found = set()
+        for x, places in self.loads.items():
+            for at in places if 2 * x.type.size > self.pieces[0].size else ():
+                steps = [
+                    (stride, at.factor(axis), axis.extent)
+                    for axis, stride in zip(self.axes, self.strides, strict=True)
+                ]
+                turns = [
+                    outer[:2]
+                    for outer, inner in itertools.pairwise([*steps, (0, 0, 0)])
+                    if outer[1] != inner[1] * inner[2]
+                ]
+                found.add((x, frozenset(turns)))
+        return found
+
     def is_summed(self, axis: Axis) -> bool:
-        ranges = max(map(summed_strides, self.pieces), key=len)
-        return any(low <= self.strides[axis.number] < high for low, high in ranges)
+        return any(low <= self.strides[axis.number] < high for low, high in self.summed)
 
 
 def _merged_axes(body: Body) -> list[list[Axis]]:
@@ -168,7 +189,7 @@ def loop_task(body: Body, machine: Machine) -> Task:
         length = length / ceil_div(length, lanes)  # type: ignore[assignment]
     nest = Nest(extents, len(summed), axis, width, across, tuple(values), tuple(stores))
 
-    loads, size = body.loads(), body.pieces[0].size
+    loads, size = body.loads, body.pieces[0].size
     writes = {buffers[store.buffer] for store in stores}
     moved = sum(min(x.type.nbytes, size * x.dtype.size) for x in buffers)
     whole = all(store.at == body.position and not store.combine for store in body.stores)

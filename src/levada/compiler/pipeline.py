@@ -31,9 +31,9 @@ def _simplify(graph: Graph) -> Graph:
     return _run(graph, inner, sink_products, prune_scans, simplify_layout, merge_common)
 
 
-def _lower(graph: Graph, machine: Machine) -> Graph:
-    inner = partial(in_subgraphs, transform=partial(_lower, machine=machine))
-    lowered = _run(graph, partial(lower, machine=machine), inner, hoist_invariants, prune_scans)
+def _lower(graph: Graph, machine: Machine, repeated: bool = False) -> Graph:
+    inner = partial(in_subgraphs, transform=partial(_lower, machine=machine, repeated=True))
+    lowered = _run(graph, partial(lower, machine=machine, repeated=repeated), inner, hoist_invariants, prune_scans)
     return _run(lowered, simplify_layout, merge_common)
 
 

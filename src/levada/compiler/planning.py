@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from levada.compiler.fusion import fuse
 from levada.compiler.machine import Machine
 from levada.compiler.memory import Lifetime, allocate
 from levada.compiler.nests import Load, Nest
 from levada.compiler.primitives import Copy
-from levada.compiler.scheduling import Region, schedule
+from levada.compiler.scheduling import Region, Wave, schedule
 from levada.compiler.storing import storage_of
 from levada.compiler.tasks import Task
 from levada.core.dispatch import add_node, tracing
@@ -26,7 +26,7 @@ from levada.ops.subgraphs import Holding
 class Plan:
     """The caller gives the memory of the graph's inputs and outputs, its arguments, and an arena for the rest."""
 
-    regions: list[Region]
+    waves: list[Wave]
     arguments: dict[Tensor, int]
     """The tensors that live in an argument, and its number among the inputs and then the outputs."""
     moves: list[tuple[Tensor, int]]
@@ -38,6 +38,10 @@ class Plan:
     """The temporaries of which only one chunk for each thread exists, and where in that thread's scratch."""
     scratch_sizes: dict[Region, int] = field(default_factory=dict)
     arena_size: int = 0
+
+    @property
+    def regions(self) -> list[Region]:
+        return [region for wave in self.waves for region in wave]
 
     def tasks(self) -> Iterator[Task]:
         for region in self.regions:
@@ -110,25 +114,33 @@ def _copies_onto_itself(task: Task, aliases: Mapping[Tensor, Tensor]) -> bool:
     return False
 
 
+class _Use(NamedTuple):
+    wave: int
+    region: Region | None
+    task: int
+    is_local: bool
+
+
 def _place_temporaries(plan: Plan) -> None:
-    uses: dict[Tensor, list[tuple[int, int, bool]]] = defaultdict(list)  # The region, the task, and if it is local.
-    for number, region in enumerate(plan.regions):
+    regions = [(number, region) for number, wave in enumerate(plan.waves) for region in wave]
+    uses: dict[Tensor, list[_Use]] = defaultdict(list)
+    for number, region in regions:
         for position, task in enumerate(region.tasks):
             for x in task.buffers:
                 if x.array is None and x not in plan.arguments:
-                    uses[x].append((number, position, x in task.local))
+                    uses[x].append(_Use(number, region, position, x in task.local))
     for y, _ in plan.moves:
-        uses[y].append((len(plan.regions), 0, False))
+        uses[y].append(_Use(len(plan.waves), None, 0, False))
     lasting: dict[Hashable, Lifetime] = {}
-    passing: dict[int, dict[Tensor, Lifetime]] = defaultdict(dict)
-    for x, ((first, begin, _), *_) in uses.items():
-        (last, end, _), region = uses[x][-1], plan.regions[first]
-        if first == last and all(is_local for _, _, is_local in uses[x]):
-            passing[first][x] = Lifetime(begin, end, x.type.nbytes // region.units * region.step)
+    passing: dict[Region, dict[Tensor, Lifetime]] = defaultdict(dict)
+    for x, found in uses.items():
+        first, last, home = found[0], found[-1], found[0].region
+        if home is not None and all(use.region is home and use.is_local for use in found):
+            passing[home][x] = Lifetime(first.task, last.task, x.type.nbytes // home.units * home.step)
         else:
-            lasting[x] = Lifetime(first, last, x.type.nbytes)
-    for number, region in enumerate(plan.regions):
-        offsets, size = allocate(passing[number])
+            lasting[x] = Lifetime(first.wave, last.wave, x.type.nbytes)
+    for number, region in regions:
+        offsets, size = allocate(passing[region])
         plan.scratch.update(offsets)
         plan.scratch_sizes[region] = size
         nested = max((inner.arena_size for inner in plan.nested.get(region.tasks[0], ())), default=0)

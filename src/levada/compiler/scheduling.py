@@ -4,9 +4,11 @@ Threads share a region in chunks of rows, and each takes a chunk through all of 
 one kernel writes is still in that core's cache for the next, and threads wait for each other only between regions.
 """
 
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, SHARED_CACHE_BYTES_PER_CYCLE, ceil_div, round_up
 from levada.compiler.tasks import Task
@@ -16,76 +18,137 @@ FORK_CYCLES = 4000
 """What it costs to start other threads on a region, to move its data to them, and to wait for them."""
 
 CALL_CYCLES = 60
+SMALL_CYCLES = 16 * FORK_CYCLES
+
+_CHUNKS_PER_THREAD = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256)
+
+
+class _Work(NamedTuple):
+    """What the time of a region depends on."""
+
+    units: int
+    cycles: float
+    per_chunk: float
+    """The cycles that every chunk spends again, on calls and on fetching weights."""
+    footprint: int
+    """The most bytes that the rows of one task divide among themselves."""
+    handed: int = 0
+    """The bytes that tasks leave for one another, which cost time unless a chunk's share stays in cache."""
+
+    @staticmethod
+    def of(task: Task) -> "_Work":
+        common = sum(x.type.nbytes for x in task.reads - task.local)
+        fetching = common / 2 / SHARED_CACHE_BYTES_PER_CYCLE if common > NEAR_CACHE else 0
+        return _Work(task.rows, task.cycles, CALL_CYCLES + fetching, sum(x.type.nbytes for x in task.local))
+
+    def joined(self, other: "_Work", handed: int) -> "_Work":
+        units, footprint = math.gcd(self.units, other.units), max(self.footprint, other.footprint)
+        return _Work(
+            units, self.cycles + other.cycles, self.per_chunk + other.per_chunk, footprint, self.handed + handed
+        )
+
+    def spill(self, size: int, share: float) -> float:
+        return 2 * size * min(1, self.footprint * share / CORE_CACHE) / SHARED_CACHE_BYTES_PER_CYCLE
+
+    def time(self, step: int, threads: int, waste: float = 0) -> float:
+        share = step / self.units
+        chunk = self.per_chunk + waste + (self.cycles + self.spill(self.handed, share)) * share
+        # A thread that is held up delays the others by a part of a chunk.
+        return chunk * ceil_div(ceil_div(self.units, step), threads) + (FORK_CYCLES + chunk / 16) * (threads > 1)
+
+    def divisions(self, threads: int, multiple: int = 1) -> set[tuple[int, int]]:
+        """The sizes of a chunk, and the numbers of threads, that are worth considering."""
+        counts = [threads * count for count in _CHUNKS_PER_THREAD] if self.cycles > FORK_CYCLES else []
+        steps = {min(round_up(ceil_div(self.units, count), multiple), self.units) for count in counts}
+        return {(self.units, 1), *((step, threads) for step in steps)}
+
+    def best_time(self, threads: int) -> float:
+        return min(self.time(*division) for division in self.divisions(threads))
 
 
 class Region:
     """Tasks whose rows divide into `units` equal parts, of which a chunk has `step`."""
 
     def __init__(self, task: Task, aliases: Mapping[Tensor, Tensor]) -> None:
-        self.tasks: list[Task] = []
-        self.units = self.step = task.rows
-        self.threads = 1
-        self.cycles = 0.0
+        self.tasks = [task]
+        self.work = _Work.of(task)
+        self.step, self.threads = task.rows, 1
         self._aliases = aliases
-        self._touched: set[Tensor] = set()
-        self._written: set[Tensor] = set()
-        self._shared: set[Tensor] = set()
-        self.add(task)
+        self._touched, self._written, self._shared = self._memory(task)
 
-    def _memory(self, tensors: Iterable[Tensor]) -> set[Tensor]:
-        return {self._aliases.get(x, x) for x in tensors}
+    @property
+    def units(self) -> int:
+        return self.work.units
 
-    def add(self, task: Task, first: bool = False) -> None:
-        self.tasks.insert(0 if first else len(self.tasks), task)
-        self.units = math.gcd(self.units, task.rows)
-        self.cycles += task.cycles
-        self._touched |= self._memory(task.buffers)
-        self._written |= self._memory(task.writes)
-        self._shared |= self._memory(set(task.buffers) - task.local)
+    @property
+    def chunks(self) -> int:
+        return ceil_div(self.units, self.step)
 
-    def welcomes(self, task: Task, threads: int) -> bool:
+    def _memory(self, task: Task) -> list[set[Tensor]]:
+        """What the task touches, what it writes, and what it touches outside a row's own share."""
+        parts = task.buffers, task.writes, set(task.buffers) - task.local
+        return [{self._aliases.get(x, x) for x in part} for part in parts]
+
+    def conflicts(self, other: "Region") -> bool:
+        return not (self._written.isdisjoint(other._touched) and self._touched.isdisjoint(other._written))
+
+    def take(self, task: Task, threads: int, first: bool = False) -> bool:
+        """Add a task at the end or the start, if that is right and no slower."""
         if task.kernel is None or self.tasks[0].kernel is None:
             return False
-        contested = self._memory(task.buffers) & self._written | self._memory(task.writes) & self._touched
-        if contested & (self._shared | self._memory(set(task.buffers) - task.local)):
+        touched, written, shared = self._memory(task)
+        contested = touched & self._written | written & self._touched
+        if contested & (shared | self._shared):
             return False
-
-        def time(cycles: float, units: int) -> float:
-            return min(cycles, cycles * ceil_div(units, threads) / units + FORK_CYCLES)
-
-        together = time(self.cycles + task.cycles, math.gcd(self.units, task.rows))
-        return together <= 1.05 * (time(self.cycles, self.units) + time(task.cycles, task.rows))
+        own, handed = _Work.of(task), sum(x.type.nbytes for x in contested)
+        together = self.work.joined(own, handed)
+        apart = self.work.best_time(threads) + own.best_time(threads) + together.spill(handed, 1 / threads)
+        if together.best_time(threads) > apart + CALL_CYCLES:
+            return False
+        self.tasks.insert(0 if first else len(self.tasks), task)
+        self.work = together
+        self._touched |= touched
+        self._written |= written
+        self._shared |= shared
+        return True
 
     def divide(self, threads: int) -> None:
         """Choose the size of a chunk, and whether other threads help."""
-        self.step = self.units
-        if self.cycles < FORK_CYCLES:
-            return
-        grain = max(self.tasks, key=lambda task: task.cycles)
-        multiple = grain.grain // math.gcd(grain.grain, grain.rows // self.units)
-        counts = [threads * count for count in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 512)]
-        steps = {min(round_up(ceil_div(self.units, count), multiple), self.units) for count in counts}
-        sizes = [_sizes(task) for task in self.tasks]
-        options = [(self._time(step, workers, sizes), step, workers) for step in steps for workers in {1, threads}]
-        _, self.step, self.threads = min([*options, (self._time(self.units, 1, sizes), self.units, 1)])
+        units, heaviest = self.units, max(self.tasks, key=lambda task: task.cycles)
 
-    def _time(self, step: int, threads: int, sizes: Sequence[tuple[int, int]]) -> float:
-        chunk, chunks = 0.0, ceil_div(self.units, step)
-        for task, (own, common) in zip(self.tasks, sizes, strict=True):
-            chunk += CALL_CYCLES + task.cycles * round_up(step * task.rows // self.units, task.grain) / task.rows
-            # Every chunk fetches the weights again, and one that overflows the cache fetches its own rows again.
-            fetched = common / 2 if common > NEAR_CACHE else 0
-            if len(self.tasks) > 1:
-                share = own * step / self.units
-                fetched += share * min(1, share / CORE_CACHE)
-            chunk += fetched / SHARED_CACHE_BYTES_PER_CYCLE
-        # A thread that is held up delays the others by a part of a chunk.
-        return chunk * ceil_div(chunks, threads) + (FORK_CYCLES + chunk / 16 if threads > 1 else 0)
+        def time(division: tuple[int, int]) -> tuple[float, int]:
+            waste = sum(t.cycles / t.rows * (-division[0] * t.rows // units % t.grain) for t in self.tasks)
+            return self.work.time(*division, waste), division[0]
+
+        multiple = heaviest.grain // math.gcd(heaviest.grain, heaviest.rows // units)
+        self.step, self.threads = min(
+            self.work.divisions(threads) | self.work.divisions(threads, multiple), key=time
+        )
 
 
-def _sizes(task: Task) -> tuple[int, int]:
-    """The bytes that the task's rows divide among themselves, and those that all of them need."""
-    return sum(x.type.nbytes for x in task.local), sum(x.type.nbytes for x in task.reads - task.local)
+Wave = list[Region]
+"""One region; or several that are independent, each of which one thread runs whole."""
+
+
+def _waves(regions: Sequence[Region], threads: int) -> Iterator[Wave]:
+    """Among neighbours that are too small to fill the cores, those that are independent run side by side."""
+    for is_small, neighbours in itertools.groupby(regions, lambda region: 0 < region.work.cycles < SMALL_CYCLES):
+        levels: list[Wave] = []
+        for region in neighbours:
+            level = len(levels)
+            while is_small and level and not any(map(region.conflicts, levels[level - 1])):
+                level -= 1
+            levels += [[]] * (level == len(levels))
+            levels[level].append(region)
+        for wave in levels:
+            cycles = [region.work.cycles for region in wave]
+            together = max(*cycles, sum(cycles) / threads) + FORK_CYCLES
+            if len(wave) > 1 and together < sum(region.work.best_time(threads) for region in wave):
+                yield wave
+                continue
+            for region in wave:
+                region.divide(threads)
+                yield [region]
 
 
 def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> dict[Task, list[Task]]:
@@ -104,7 +167,7 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
     return found
 
 
-def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], threads: int) -> list[Region]:
+def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], threads: int) -> list[Wave]:
     """`aliases` gives, for each tensor that is written in place, the one that it overwrites."""
     predecessors = _predecessors(tasks, aliases)
     needed = {earlier for before in predecessors.values() for earlier in before}
@@ -114,21 +177,15 @@ def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], threads: i
         if task in needed and not predecessors[task] and task.kernel is not None:
             continue  # Such as packing a weight: it waits for its first user, so as not to break a chain.
         placed = {homes[earlier] for earlier in predecessors[task] if earlier in homes}
-        latest = next((region for region in reversed(regions) if region in placed), None) if placed else None
-        if latest is not None and latest.welcomes(task, threads):
-            latest.add(task)
-        else:
-            regions.append(latest := Region(task, aliases))
-        homes[task] = latest
+        latest = next((n for n in reversed(range(len(regions))) if regions[n] in placed), -1) if placed else -1
+        if latest < 0 or not regions[latest].take(task, threads):
+            # What makes little comes as early as it can: it frees its inputs, and its users may join a chain.
+            made, used = (sum(x.type.nbytes for x in part) for part in (task.writes, task.reads))
+            latest = latest + 1 if 2 * made <= max(used, NEAR_CACHE) else len(regions)
+            regions.insert(latest, Region(task, aliases))
+        home = homes[task] = regions[latest]
         for waiting in (earlier for earlier in predecessors[task] if earlier not in homes):
-            if latest.welcomes(waiting, threads):
-                latest.add(waiting, first=True)
-                homes[waiting] = latest
-            else:
-                homes[waiting] = Region(waiting, aliases)
-                regions.insert(regions.index(latest), homes[waiting])
-    for region in regions:
-        region.divide(threads)
-        for task in region.tasks:
-            task.chunks = ceil_div(region.units, region.step)
-    return regions
+            homes[waiting] = home if home.take(waiting, threads, first=True) else Region(waiting, aliases)
+            if homes[waiting] is not home:
+                regions.insert(latest, homes[waiting])
+    return list(_waves(regions, threads))

@@ -34,8 +34,6 @@ class Task:
     """The buffers of which each element is read only just before the same element of the results is written."""
     cycles: float = 0
     flops: int = 0
-    chunks: int = 1
-    """In how many calls of the kernel the rows are covered."""
 
     @property
     def bytes(self) -> int:

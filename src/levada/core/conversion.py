@@ -18,7 +18,7 @@ stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
 
 _DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
 # For each kind of element, the kinds that a Python value may become. NumPy values convert more freely.
-_WIDER = {"b": "b", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "S": "S"}
+_WIDER = {"b": "biufc", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "S": "S"}
 
 
 class ConversionError(DTypeError, ValueError):

@@ -42,12 +42,15 @@ context = Context()
 @contextmanager
 def using(**settings: Any) -> Iterator[None]:
     """Change fields of the context for a block."""
-    before = {name: getattr(context, name) for name in settings}
-    vars(context).update(settings)
+    own = vars(context)
+    before = {name: own[name] for name in settings if name in own}
+    own.update(settings)
     try:
         yield
     finally:
-        vars(context).update(before)
+        for name in settings:
+            own.pop(name, None)  # So that this thread follows the class's default again.
+        own.update(before)
 
 
 def eagerly() -> AbstractContextManager[None]:

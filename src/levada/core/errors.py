@@ -33,16 +33,19 @@ def user_location() -> Location | None:
 
 
 class LevadaError(Exception):
-    """An error that says what is wrong, on which of the user's lines, and what to do about it.
-
-    Whoever knows the line better than the stack does, such as a compiled graph, sets `location`.
-    """
+    """An error that says what is wrong, on which of the user's lines, and what to do about it."""
 
     def __init__(self, message: str = "", *, remedy: str = "", location: Location | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.remedy = remedy
         self.location = location or user_location()
+        self._is_located = location is not None
+
+    def locate(self, location: Location | None) -> None:
+        """Name the line of the node that failed, which a graph knows better than the stack. The innermost wins."""
+        if location is not None and not self._is_located:
+            self.location, self._is_located = location, True
 
     def __str__(self) -> str:
         place = f"At {self.location}" if self.location else ""

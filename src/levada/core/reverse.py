@@ -42,7 +42,7 @@ def backpropagate(
             try:
                 results = pull_back(node.primitive, wanted, upstreams, node.outputs, node.inputs)
             except LevadaError as error:
-                error.location = node.location or error.location
+                error.locate(node.location)
                 raise
             for tensor, is_wanted, gradient in zip(node.inputs, wanted, results, strict=True):
                 accumulate(tensor, gradient if is_wanted else None)

@@ -32,7 +32,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list
             try:
                 results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
             except LevadaError as error:
-                error.location = context.location or error.location
+                error.locate(context.location)
                 raise
             values.update(zip(node.outputs, results, strict=True))
             for tensor in last_uses.get(node, ()):

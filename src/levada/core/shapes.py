@@ -1,5 +1,6 @@
 """Shapes, in which a size or the whole rank may be unknown, and the type of a tensor."""
 
+import functools
 import math
 import operator
 from collections.abc import Iterable, Iterator
@@ -99,6 +100,7 @@ def normalize_axis(op: str, axis: Any, shape: Dims, extra: int = 0) -> int:
     return axis % rank
 
 
+@functools.lru_cache(maxsize=1024)
 def contiguous_strides(shape: Dims) -> tuple[int, ...]:
     """The step, in elements, along each axis of a row-major array."""
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import functools
+import gc
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.elementwise import Pointwise
 from levada.ops.gathering import Scatter
 from levada.ops.products import MatMul
+from levada.ops.random import Draw
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap
@@ -39,6 +42,7 @@ NATIVE_WORK: dict[type, int] = {
     ConvFilter: 2**11,
     Overlap: 2**12,
     Scatter: 2**12,
+    Draw: 1,
     Composite: 2**12,
     Reduce: 2**14,
     Pointwise: 2**16,
@@ -64,7 +68,8 @@ class Cpu(Device):
     def executable(self, graph: Graph) -> Executable:
         from levada.backends.cpu.executable import Executable
 
-        return Executable(graph, *self.backend)
+        with _collector_paused():
+            return Executable(graph, *self.backend)
 
     def compile(self, graph: Graph) -> Program:
         from levada.runtime.program import Program
@@ -93,6 +98,18 @@ class Cpu(Device):
         stored = [x.with_shape(x.dims[a] for a in o) if o else x for x, o in zip(types, orders, strict=True)]
         graph = inline(trace(op, stored))
         return graph if all(map(is_native, graph.nodes)) else None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects that all stay alive, and searching them for garbage is a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _work(primitive: Primitive, types: Sequence[TensorType]) -> int:

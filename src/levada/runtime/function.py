@@ -19,8 +19,8 @@ from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable, VariableCreationError
 from levada.runtime.taped import call_on_tapes
 
-TRACES = 64
-"""How many graphs a function keeps. The oldest makes room for a new one."""
+TRACES = 256
+"""How many graphs a function keeps. On any other kind of arguments it runs eagerly."""
 
 
 class EagerFallbackWarning(UserWarning):
@@ -36,12 +36,15 @@ class Traced(NamedTuple):
     """The leaves of the result, with the class Tensor in place of each output of the graph."""
 
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
-        if context.trace is not None or any(x.array is None for x in inputs):
-            outputs = replay(self.graph, inputs)
+        is_symbolic = context.trace is not None
+        for x in inputs:
+            is_symbolic |= x.array is None
+        if is_symbolic:
+            outputs: Sequence[Tensor] = replay(self.graph, inputs)
         elif context.tapes:
             outputs = call_on_tapes(self.graph, inputs)
         else:
-            outputs = list(context.device.program(self.graph)(inputs))
+            outputs = context.device.program(self.graph)(inputs)
         if self.outline is None:
             return outputs[0] if outputs else self.template[0]
         remaining = iter(outputs)
@@ -100,10 +103,12 @@ class Function:
                 )
             return traced
 
-    def _key(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[Tensor]]:
+    def _key(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Sequence[Tensor]]:
         """What selects a graph, and that graph's inputs."""
-        if not kwargs and self.signature is None and all(type(x) is Tensor for x in args):
-            return tuple([x.type for x in args]), list(args)
+        if not kwargs and self.signature is None:
+            types = [x.type for x in args if type(x) is Tensor]
+            if len(types) == len(args):
+                return tuple(types), args
         leaves = [_as_argument(leaf) for leaf in nest.flatten((args, kwargs))]
         inputs = [leaf for leaf in leaves if isinstance(leaf, Tensor)]
         if self.signature is not None and not kwargs:
@@ -133,18 +138,25 @@ class Function:
         with self._lock:
             if key in self._traces:
                 return self._traces[key]
-            try:
-                traced = self.trace(*args, **kwargs)
-            except SymbolicValueError as error:
-                traced = None
-                if not self._warned:
-                    self._warned = True
-                    text = f"'{self.name}' runs eagerly, which is slower. {error}"
-                    warnings.warn(text, EagerFallbackWarning, stacklevel=4)
+            self._traces = {known: traced for known, traced in self._traces.items() if not _has_died(known)}
             if len(self._traces) >= TRACES:
-                del self._traces[next(iter(self._traces))]
-            self._traces[key] = traced
-            return traced
+                self._warn(
+                    f"It has graphs for {TRACES} kinds of arguments. Pass numbers as tensors, and pad sequences."
+                )
+                return None
+            try:
+                self._traces[key] = self.trace(*args, **kwargs)
+            except SymbolicValueError as error:
+                self._traces[key] = None
+                self._warn(str(error))
+            return self._traces[key]
+
+    def _warn(self, reason: str) -> None:
+        if not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"'{self.name}' runs eagerly, which is slower. {reason}", EagerFallbackWarning, stacklevel=5
+            )
 
     def _trace_once(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Traced, bool]:
         self.trace_count += 1
@@ -196,6 +208,10 @@ def _identity(leaf: Any) -> Any:
         return weakref.ref(leaf)
     except TypeError:
         return type(leaf), leaf
+
+
+def _has_died(key: Any) -> bool:
+    return any(isinstance(part, weakref.ref) and part() is None for part in key or ())
 
 
 class _Same:

@@ -55,19 +55,20 @@ class Profile:
     def _entry(self, name: str, location: Location | None, is_native: bool) -> Entry:
         return self._entries.setdefault((name, location, is_native), Entry(name, location, is_native))
 
-    def _add_kernels(self, tasks: dict[int, Task], events: np.ndarray) -> None:
+    def _add_kernels(self, tasks: dict[int, tuple[Task, int]], events: np.ndarray) -> None:
         calls, spent = np.bincount(events[:, 0]), np.bincount(events[:, 0], events[:, 3] - events[:, 2])
         with self._lock:
             entries = {}
             for position in np.flatnonzero(calls).tolist():
-                task = tasks[position]
+                task, chunks = tasks[position]
                 entry = entries[position] = self._entry(task.name, task.nodes[0].location or user_location(), True)
-                runs = round(calls[position] / task.chunks)
+                runs = round(calls[position] / chunks)
                 entry.seconds += spent[position] / 1e9
                 entry.flops += runs * task.flops
                 entry.bytes += runs * task.bytes
             if len(self._events) < TRACE_EVENTS:
-                self._events += [(entries[at], f"kernels {thread}", *ends) for at, thread, *ends in events.tolist()]
+                for at, thread, start, end in events.tolist():
+                    self._events.append((entries[at], f"kernels {thread}", start, end))
 
     def _add_host_op(self, name: str, size: int, start: int, end: int) -> None:
         with self._lock:
@@ -88,10 +89,11 @@ class Profile:
                 lines += [f"{'ms':>10} {'share':>6} {'GFLOP/s':>8} {'peak':>5} {'MB':>10}  {'what':52} where"]
             for entry in entries[:rows]:
                 rate, place = entry.flops / max(entry.seconds, 1e-9), entry.location
+                where = f"{Path(place.file).name}:{place.line}" if place else ""
                 speed = f"{rate / 1e9:8.1f} {rate / self.peak:5.0%}" if entry.flops else " " * 14
                 lines += [
-                    f"{entry.seconds * 1e3:10,.2f} {entry.seconds / total:6.1%} {speed} {entry.bytes / 1e6:10,.1f}  "
-                    f"{entry.name:52} {f'{Path(place.file).name}:{place.line}' if place else ''}"
+                    f"{entry.seconds * 1e3:10,.2f} {entry.seconds / total:6.1%} {speed} "
+                    f"{entry.bytes / 1e6:10,.1f}  {entry.name:52} {where}"
                 ]
             lines += [f"{'':10} and {len(entries) - rows} more", ""] if len(entries) > rows else [""]
         return "\n".join([*lines, f"The measured peak is {self.peak / 1e9:.0f} GFLOP/s a core."])

@@ -15,8 +15,11 @@ from levada.core.rewriting import evaluate, specialize
 from levada.core.tensor import Tensor
 from levada.runtime.stages import deciding_inputs, split
 
-SPECIALIZATIONS = 32
-"""For how many sets of shapes, or of values, a graph is compiled. On any others it runs op by op."""
+SPECIALIZATIONS = 256
+"""For how many sets of shapes a graph is compiled. On any others it runs op by op."""
+
+DATA_SPECIALIZATIONS = 32
+"""The same, for the part of a graph whose shapes depend on values. Those seldom repeat if there are many."""
 
 Compiler = Callable[[Graph], Executable]
 
@@ -27,10 +30,12 @@ Stage = Callable[[Sequence[Tensor]], tuple[Sequence[Tensor], "Program | None"]]
 class Program:
     """`deciding` numbers the inputs that count by their values. All others count by their types."""
 
-    def __init__(self, graph: Graph, compiler: Compiler, deciding: Sequence[int] = ()) -> None:
+    def __init__(
+        self, graph: Graph, compiler: Compiler, deciding: Sequence[int] = (), limit: int = SPECIALIZATIONS
+    ) -> None:
         # Not the graph itself, which holds its programs: without a cycle, dropping it frees their memory at once.
         self._graph = Graph(graph.inputs, graph.nodes, graph.outputs)
-        self._compiler, self._deciding = compiler, deciding
+        self._compiler, self._deciding, self._limit = compiler, deciding, limit
         self.stages: dict[Any, Stage] = {}
         self._lock = threading.RLock()
 
@@ -46,7 +51,7 @@ class Program:
     def _add(self, key: Any, inputs: Sequence[Tensor]) -> Stage:
         with self._lock, eagerly():
             if key not in self.stages:
-                if len(self.stages) >= SPECIALIZATIONS:
+                if len(self.stages) >= self._limit:
                     return _interpreted(self._graph)
                 self.stages[key] = self._stage(inputs)
             return self.stages[key]
@@ -56,7 +61,7 @@ class Program:
         if self._deciding or not graph.is_static:
             graph = specialize(graph, [x if n in self._deciding else x.type for n, x in enumerate(inputs)])
         if deciding := deciding_inputs(graph):
-            by_value = Program(graph, self._compiler, deciding)
+            by_value = Program(graph, self._compiler, deciding, DATA_SPECIALIZATIONS)
             return lambda inputs: (inputs, by_value)
         graph = inline(graph).pruned()
         if not graph.nodes:
@@ -89,7 +94,7 @@ class Staged:
     def __init__(self, graph: Graph, compiler: Compiler) -> None:
         native, self.host, rest, self._picks = split(graph)
         self._native = Native(native, compiler(native)) if native.nodes else None
-        self._rest: Program | None = Program(rest, compiler)
+        self._rest: Program | None = Program(rest, compiler, limit=DATA_SPECIALIZATIONS)
         if not native.nodes and not self.host.nodes:  # Some op is waiting for a value that only running it gives.
             self.host, self._rest = graph, None
 

@@ -9,7 +9,7 @@ import numpy as np
 from levada import ops
 from levada.core.conversion import convert, convert_together
 from levada.core.device import Device
-from levada.core.dispatch import Context, context
+from levada.core.dispatch import Context
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.tf._conventions import lacking, name_functions, op, refuse
@@ -21,7 +21,6 @@ __getattr__ = lacking(__name__)
 
 def _use(device: Device) -> None:
     Context.device = device
-    vars(context).pop("device", None)
 
 
 def enable_check_numerics(stack_height_limit: int = 30, path_length_limit: int = 50) -> None:

@@ -264,9 +264,9 @@ class Code:
         self.start(self.name())
 
     @contextmanager
-    def when(self, condition: Value) -> Iterator[None]:
+    def when(self, condition: Value | bool) -> Iterator[None]:
         then, after = self.name(), self.name()
-        self.line(f"br {condition}, label %{then}, label %{after}")
+        self.line(f"br {self.constant(condition, dtypes.bool_)}, label %{then}, label %{after}")
         self.start(then)
         yield
         self.line(f"br label %{after}")

@@ -24,9 +24,9 @@ class _Writer:
     def __init__(self, code: Code, product: Contraction, begin: Value, end: Value) -> None:
         self.code, self.product, self.dtype = code, product, product.dtype
         self.ranges: list[tuple[Value | int, Value | int]] = [
-            (begin, end),
-            *((0, w.extent) for w in product.free[1:]),
+            (0, walk.extent) if walk.extent else (begin, end) for walk in product.free
         ]
+        self.panels = (begin, end) if product.free[0].extent else None
 
     def _moved(self, place: _Place, strides: Sequence[int], steps: Value) -> _Place:
         return _Place(
@@ -51,11 +51,14 @@ class _Writer:
             steps_now = steps.intrinsic("smin", product.block) if depth.extent % product.block else product.block
             resumes = passes.index > 0 if product.block < depth.extent else None
             strides = (0, product.panel, product.width)
+            first, end = self.panels or (0, panels + 1)
             if panels:
-                with code.loop(0, panels) as loop:
+                stop = panels if isinstance(end, int) else end.intrinsic("smin", panels)
+                with code.when(first < stop), code.loop(first, stop) as loop:
                     self._panel(self._moved(place, strides, loop.index), product.width, steps_now, resumes)
             if rest:
-                self._panel(self._moved(place, strides, code.constant(panels)), rest, steps_now, resumes)
+                with code.when(end > panels):
+                    self._panel(self._moved(place, strides, code.constant(panels)), rest, steps_now, resumes)
 
     def _panel(self, place: _Place, columns: int, steps: Value | int, resumes: Value | None) -> None:
         product, code = self.product, self.code
@@ -122,7 +125,7 @@ class _Writer:
 
 
 def write_contraction(code: Code, name: str, product: Contraction) -> None:
-    """The function takes a table of buffers, and the range of the first free axis, which is not empty."""
+    """The function takes a table of buffers, and the range that this thread is to cover, which is not empty."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
         starts = enumerate((*product.starts, 0))
         place = _Place(*(table.offset(n).load(POINTER).offset(start, product.dtype) for n, start in starts))

@@ -7,10 +7,9 @@ import numpy as np
 
 from levada.backends.cpu.jit import Function, Kernel
 from levada.backends.cpu.layouts import Frame, Op, Run, Status
-from levada.compiler.machine import ceil_div
 from levada.compiler.planning import Plan
 from levada.compiler.primitives import Guard
-from levada.compiler.scheduling import Region
+from levada.compiler.scheduling import Region, Wave
 from levada.compiler.tasks import Task
 from levada.core.graph import Node
 from levada.core.tensor import Tensor
@@ -36,8 +35,8 @@ class Assembler:
         """The arrays that the program holds addresses of."""
         self.guards: list[tuple[Node, Address]] = []
         """For each status of failure, the guard and where its operand is."""
-        self.calls: dict[int, Task] = {}
-        """The task of the call at each position."""
+        self.calls: dict[int, tuple[Task, int]] = {}
+        """For the call at each position, its task and the number of chunks that cover it."""
         self.is_parallel = False
         self._cycles = 0.0
 
@@ -53,10 +52,10 @@ class Assembler:
                 return Address(Frame.ZERO, array.ctypes.data)
             return arguments[plan.arguments[x]] if x in plan.arguments else arena.plus(plan.offsets.get(x, 0))
 
-        for region in plan.regions:
-            task, own = region.tasks[0], arena.plus(plan.offsets[region])
+        for wave in plan.waves:
+            task, own = wave[0].tasks[0], arena.plus(plan.offsets[wave[0]])
             if task.kernel is not None:
-                self._region(plan, region, address, own)
+                self._wave(plan, wave, address, arena)
                 continue
             node = task.nodes[0]
             addresses = [address(x) for x in task.buffers]
@@ -71,23 +70,31 @@ class Assembler:
         for y, number in plan.moves:
             self.emit(Op.COPY, *arguments[number], *address(y), y.type.nbytes)
 
+    def _wave(self, plan: Plan, wave: Wave, address: Callable[[Tensor], Address], arena: Address) -> None:
+        start = len(self.words)
+        if len(wave) > 1:
+            self.emit(Op.RUN, 0, 0, 0, 0, len(wave), len(wave), *[0] * len(wave))
+            self.is_parallel = True
+        for number, region in enumerate(wave):
+            if len(wave) > 1:
+                self.words[start + Run.SIZE + number] = len(self.words) - start
+            self._region(plan, region, address, arena.plus(plan.offsets[region]))
+        self.words[start + Run.LENGTH] = len(self.words) - start
+
     def _region(self, plan: Plan, region: Region, address: Callable[[Tensor], Address], scratch: Address) -> None:
-        start, chunks = len(self.words), ceil_div(region.units, region.step)
-        self.emit(Op.RUN, 0, len(region.tasks), region.units, region.step, chunks, region.threads)
+        per_thread = plan.scratch_sizes[region] if region.threads > 1 else 0
+        self.emit(Op.RUN, 0, len(region.tasks), region.units, region.step, region.chunks, region.threads)
         for task in region.tasks:
             assert task.kernel is not None
-            self.calls[len(self.words)] = task
+            self.calls[len(self.words)] = task, region.chunks
             self.emit(self.functions[task.kernel].address, task.rows // region.units, len(task.buffers))
             for x in task.buffers:
                 if x in plan.scratch:  # The chunk's first row falls on the start of the thread's copy.
-                    self.emit(
-                        *scratch.plus(plan.scratch[x]), plan.scratch_sizes[region], -x.type.nbytes // region.units
-                    )
+                    self.emit(*scratch.plus(plan.scratch[x]), per_thread, -x.type.nbytes // region.units)
                 else:
                     self.emit(*address(x), 0, 0)
-        self.words[start + Run.LENGTH] = len(self.words) - start
         self.is_parallel |= region.threads > 1
-        self._cycles += region.cycles
+        self._cycles += region.work.cycles
 
     def _guard(self, node: Node, inputs: Sequence[Address], outputs: Sequence[Address]) -> None:
         passed = self.emit(Op.JUMP_UNLESS, *inputs[1], 0)

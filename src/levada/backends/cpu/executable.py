@@ -118,7 +118,7 @@ class Executable:
             values = ctypes.string_at(frame.words[slot] + offset, x.type.nbytes)
             node.primitive.check.reference(np.frombuffer(values, x.dtype.numpy))
         except LevadaError as error:
-            error.location = node.location or error.location
+            error.locate(node.location)
             raise
 
 

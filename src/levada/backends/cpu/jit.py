@@ -5,16 +5,20 @@ import functools
 import hashlib
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 import llvmlite.binding as llvm
 
+import levada
+from levada.backends import codegen
 from levada.backends.codegen.elements import LIBRARY
 from levada.backends.codegen.ir import Code
 from levada.backends.codegen.loops import write_nest
 from levada.backends.codegen.tiles import write_contraction
 from levada.backends.cpu import cache
 from levada.backends.cpu.target import Target
+from levada.compiler import nests
 from levada.compiler.contractions import Contraction
 from levada.compiler.nests import Nest
 
@@ -33,6 +37,13 @@ def kernel_source(kernel: Kernel, target: Target) -> str:
     else:
         write_contraction(code, ENTRY, kernel)
     return str(code)
+
+
+@functools.cache
+def _generator() -> str:
+    """Changes whenever the code that a description stands for may."""
+    files = [*sorted(Path(codegen.__file__).parent.glob("*.py")), Path(nests.__file__), Path(__file__)]
+    return levada.__version__ + hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 @functools.cache
@@ -83,22 +94,28 @@ class Jit:
         with _lock:
             found = {kernel: self._loaded.get(kernel) for kernel in kernels}
             missing = [kernel for kernel, function in found.items() if function is None]
-            fresh = dict(zip(missing, self.load([kernel_source(k, self.target) for k in missing]), strict=True))
+            # A description is much quicker to write out than the code that is generated from it.
+            sources = {f"{_generator()}{k!r}": functools.partial(kernel_source, k, self.target) for k in missing}
+            fresh = dict(zip(missing, self._load(sources), strict=True))
             self._loaded.update(fresh)
             return {kernel: function or fresh[kernel] for kernel, function in found.items()}
 
     def load(self, sources: Sequence[str]) -> list[Function]:
+        return self._load({source: source.__str__ for source in sources})
+
+    def _load(self, sources: Mapping[str, Callable[[], str]]) -> list[Function]:
+        """Each key is some text that determines a module. The module is written only if it is not in the cache."""
         if not sources:
             return []
-        disk, stamp = cache.Cache(cache.folder()), repr((self.target, llvm.llvm_version_info))
-        names = ["levada_" + hashlib.sha256((stamp + source).encode()).hexdigest() for source in sources]
+        disk, stamp = cache.Cache(cache.folder()), repr((self.target, self.target.machine, llvm.llvm_version_info))
+        names = ["levada_" + hashlib.sha256((stamp + key).encode()).hexdigest() for key in sources]
         with _lock:
             empty = llvm.parse_assembly("")
             empty.triple = self.target.triple
             engine = llvm.create_mcjit_compiler(empty, _new_machine(self.target))
-            for name, source in dict(zip(names, sources, strict=True)).items():
+            for name, source in zip(names, sources.values(), strict=True):
                 if (code := disk.get(name)) is None:
-                    code = object_code(source.replace(f"@{ENTRY}(", f"@{name}("), self.target)
+                    code = object_code(source().replace(f"@{ENTRY}(", f"@{name}("), self.target)
                     disk.put(name, code)
                     self.compiled += 1
                 engine.add_object_file(llvm.ObjectFileRef.from_data(code))

@@ -30,6 +30,8 @@ class Status(IntEnum):
 
 
 class Run(IntEnum):
+    """With no calls, each chunk is a whole Run of its own, and the distances to those follow."""
+
     LENGTH = 1
     CALLS = 2
     UNITS = 3

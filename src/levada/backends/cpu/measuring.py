@@ -18,8 +18,8 @@ MOST_EVENTS = 2**20
 
 CLOCK = time.CLOCK_MONOTONIC
 
-Report = Callable[[dict[int, Task], np.ndarray], None]
-"""Takes the task at each position of a program, and rows of a position, a thread, a start and an end in ns."""
+Report = Callable[[dict[int, tuple[Task, int]], np.ndarray], None]
+"""Takes the calls of a program by position, and rows of a position, a thread, a start and an end in ns."""
 
 
 def record(executable: Executable, report: Report) -> None:

@@ -23,12 +23,14 @@ PART_ELEMENTS = 4096
 MOST_PARTS = 64
 
 
-def lower(graph: Graph, machine: Machine) -> Graph:
+def lower(graph: Graph, machine: Machine, repeated: bool = False) -> Graph:
+    """`repeated` says that the graph is the body of a loop."""
+
     def rule(node: Node) -> Tensor | None:
         if (result := _without_elements(node)) is not None:
             return result
         if isinstance(node.primitive, PRODUCTS):
-            return products.lower(node, machine)
+            return products.lower(node, machine, repeated)
         match node:
             case Node(Check() as check, [x]):
                 return Guard(check)(x, ops.reduce_max(_failures(check, x)))

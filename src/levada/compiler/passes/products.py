@@ -5,21 +5,22 @@ import math
 from levada import ops
 from levada.compiler.contractions import best_vectors
 from levada.compiler.machine import NEAR_CACHE, Machine
-from levada.compiler.primitives import Contract, Copy
+from levada.compiler.primitives import STRIDED, Contract, Copy
 from levada.core.graph import Node
 from levada.core.tensor import Tensor
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
+from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap, Window, Windows
 
-PACKING_ROWS = 24
-"""Packing the right operand pays once this many rows are multiplied by it."""
+PAGE = 4096
 
 MOST_PARTS = 64
 
 
-def lower(node: Node, machine: Machine) -> Tensor:
+def lower(node: Node, machine: Machine, repeated: bool) -> Tensor:
+    """`repeated` says that the node is in a loop, out of which the packing of weights will be hoisted."""
     (first, second), shape = node.inputs, node.outputs[0].dims
-    lowering = _Lowering(machine, node.primitive.name)
+    lowering = _Lowering(machine, node.primitive.name, repeated)
     match node.primitive:
         case Conv(window, groups):
             result = lowering.conv(first, second, window, groups)
@@ -38,15 +39,31 @@ def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
     return ops.reshape(view, (*view.dims[:-1], groups, -1))
 
 
-def _parts(length: int, result: int, operands: int) -> int:
+def _is_turned(x: Tensor) -> bool:
+    """Whether the last axis was another one, so that `x` has to be copied anyway."""
+    while x.node is not None and isinstance(x.node.primitive, STRIDED):
+        if isinstance(x.node.primitive, Transpose) and x.node.primitive.order[-1] != x.rank - 1:
+            return True
+        x = x.node.inputs[0]
+    return False
+
+
+def _parts(length: int, result: int, operands: int, most: int = MOST_PARTS) -> int:
     """Into how many partial results to cut a long sum, while they stay small beside the operands."""
-    most = max(1, min(MOST_PARTS, operands // (2 * result)))
+    most = max(1, min(MOST_PARTS, most, operands // (2 * result)))
     return max(count for count in range(1, most + 1) if length % count == 0)
 
 
 class _Lowering:
-    def __init__(self, machine: Machine, label: str) -> None:
-        self.machine, self.label = machine, label
+    def __init__(self, machine: Machine, label: str, repeated: bool) -> None:
+        self.machine, self.label, self.repeated = machine, label, repeated
+
+    def _packs(self, right: Tensor, rows: int) -> bool:
+        """Whether to copy the right operand so that each panel is contiguous. It costs as much as a dozen rows."""
+        if self.repeated or _is_turned(right):
+            return True
+        # Rows that are whole pages apart all fall in the same few sets of the cache.
+        return rows >= (48 if right.dims[-1] * right.dtype.size % PAGE == 0 else 384)
 
     def contract(self, left: Tensor, right: Tensor, depth: int, tiled: int) -> Tensor:
         """`right` is (*free, *depth, columns). `tiled` is the length of the axis that tiles will run along."""
@@ -56,7 +73,7 @@ class _Lowering:
         vectors = best_vectors(self.machine, left.dtype, tiled, columns, math.prod(left.dims[free:]))
         width = vectors * self.machine.lanes(left.dtype)
         rows = math.prod(left.dims[:free]) // math.prod(right.dims[:free])
-        if columns > width and rows >= PACKING_ROWS and panel > NEAR_CACHE:
+        if columns > width and panel > NEAR_CACHE and self._packs(right, rows):
             padded = ops.pad(right, [*[(0, 0)] * (right.rank - 1), (0, -columns % width)])
             right = Copy()(ops.move_axis(ops.reshape(padded, (*right.dims[:-1], -1, width)), -2, free))
         else:
@@ -65,7 +82,9 @@ class _Lowering:
 
     def matmul(self, a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
         (rows, depth), columns = a.dims[-2:], b.dims[-1]
-        if not batch and (parts := _parts(depth, rows * columns, a.type.size + b.type.size)) >= 4 and depth >= 1024:
+        # A weight's gradient sums over the batch. In parts, it can run beside the kernels that make its operands.
+        is_gradient = not batch and a.node is not None and isinstance(a.node.primitive, Transpose)
+        if is_gradient and (parts := _parts(depth, rows * columns, a.type.size + b.type.size, depth // 256)) >= 8:
             a = ops.move_axis(ops.reshape(a, (rows, parts, -1)), 1, 0)
             return ops.reduce_sum(self.contract(a, ops.reshape(b, (parts, 1, -1, columns)), 1, rows), 0)
         tiled = rows if b.rank > 2 else math.prod(a.dims[:-1])

@@ -1,0 +1,20 @@
+"""What this process compiles for, in words."""
+
+import llvmlite.binding as llvm
+
+from levada.backends.cpu import cache, measuring
+from levada.runtime.device import Cpu
+
+
+def describe() -> dict[str, str]:
+    jit, pool = Cpu().backend
+    target, folder = jit.target, cache.folder()
+    sizes = [path.stat().st_size for path in folder.glob("levada_*")]
+    return {
+        "llvm": ".".join(map(str, llvm.llvm_version_info)),
+        "cpu": f"{llvm.get_host_cpu_name()} ({target.triple})",
+        "vectors": f"{target.vectors}, {8 * target.machine.vector_bytes} bits",
+        "threads": str(pool.threads),
+        "peak": f"{measuring.peak_flops(jit) / 1e9:.0f} GFLOP/s a core in float32",
+        "cache": f"{folder} ({len(sizes)} entries, {sum(sizes) / 1e6:.1f} MB)",
+    }

@@ -1,0 +1,92 @@
+"""Fusion, scheduling and the memory plan."""
+
+import itertools
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from levada import ops
+from levada.compiler import indexes
+from levada.compiler.indexes import Axis
+from levada.compiler.memory import Lifetime, allocate
+from levada.core.variable import Variable
+from tests.support import Watched, compiled, normal, plan_of
+
+
+def test_an_elementwise_chain_and_its_sum_are_one_kernel():
+    plan = plan_of(lambda x, b: ops.reduce_sum(ops.tanh(x * 2 + b) * x, 1), *normal((7, 33), 33))
+    assert (len(list(plan.tasks())), plan.arena_size) == (1, 0)
+
+
+def test_results_that_share_an_input_are_one_kernel():
+    assert len(list(plan_of(lambda x: (ops.exp(x), ops.exp(x) + 1, x * x), *normal((7, 33))).tasks())) == 1
+
+
+def test_layers_chain_through_scratch_memory():
+    def layers(x, w):
+        for _ in range(4):
+            x = ops.relu(x @ w)
+        return x
+
+    x, w = normal((4096, 64), (64, 64))
+    plan = plan_of(layers, x, w)
+    assert [region.threads for region in plan.regions] == [2]
+    assert plan.arena_size < x.nbytes
+
+
+def test_attention_scores_never_exist_whole():
+    q, k, v = normal(*[(16, 256, 16)] * 3)
+    plan = plan_of(lambda q, k, v: ops.softmax(ops.matmul(q, k, transpose_b=True)) @ v, q, k, v)
+    assert plan.arena_size < 16 * 256 * 256 * 4 / 2
+
+
+def test_small_independent_branches_run_side_by_side():
+    plan = plan_of(lambda *xs: [ops.tanh(x) for x in xs], *normal(*range(5000, 5008)))
+    assert [len(wave) for wave in plan.waves] == [8]
+
+
+def test_one_row_times_a_large_matrix_is_shared_by_columns():
+    assert [region.threads for region in plan_of(ops.matmul, *normal((1, 700), (700, 1001))).regions] == [2]
+
+
+def test_a_variable_is_updated_in_place_unless_its_old_value_is_still_needed():
+    start = np.arange(9, dtype="f").reshape(3, 3)
+    for update, moves in (lambda x: x * 2, 0), (lambda x: x + ops.transpose(x), 1):
+        variable, device = Variable(start), Watched()
+        compiled(lambda: variable.assign(update(variable)) is None, device=device)  # noqa: B023
+        np.testing.assert_array_equal(variable.numpy(), update(start))
+        assert len(device.executables[0].plan.moves) == moves
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 4), st.integers(1, 500)), max_size=20))
+def test_buffers_that_are_alive_together_never_overlap(requests):
+    lifetimes = {n: Lifetime(first, first + length, size) for n, (first, length, size) in enumerate(requests)}
+    offsets, total = allocate(lifetimes)
+    assert all(offsets[n] % 64 == 0 and offsets[n] + life.size <= total for n, life in lifetimes.items())
+    for (i, a), (j, b) in itertools.combinations(lifetimes.items(), 2):
+        apart_in_time = a.last < b.first or b.last < a.first
+        assert apart_in_time or offsets[i] + a.size <= offsets[j] or offsets[j] + b.size <= offsets[i]
+
+
+def test_memory_is_used_again():
+    assert allocate({n: Lifetime(n, n + 1, 640) for n in range(10)})[1] == 2 * 640
+
+
+def evaluate(index, counters):
+    def atom(a):
+        return counters[a.number] if isinstance(a, Axis) else evaluate(a.dividend, counters) // a.divisor
+
+    return index.constant + sum(atom(a) * factor for a, factor in index.terms)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(
+    st.lists(st.integers(1, 5), min_size=1, max_size=4).flatmap(lambda s: st.tuples(st.just(s), st.permutations(s)))
+)
+def test_reshaped_coordinates_name_the_same_element(shapes):
+    shape, other = shapes
+    moved = indexes.reshape(tuple(indexes.of(Axis(n, size)) for n, size in enumerate(shape)), shape, other)
+    for position, counters in enumerate(np.ndindex(*shape)):
+        assert tuple(evaluate(index, counters) for index in moved) == np.unravel_index(position, other)
