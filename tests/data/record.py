@@ -1,4 +1,4 @@
-"""Record what TensorFlow and Keras 3 answer to the cases: `python -m tests.data.record`, where they are installed."""
+"""Record the answers of TensorFlow and Keras 3: `python -m tests.data.record`, where they are installed."""
 
 import contextlib
 import gzip

@@ -168,3 +168,23 @@ def test_gfile(tmp_path):
         tf.io.read_file(path)
     with pytest.raises(NotImplementedError, match="only local"):
         gfile.exists("gs://bucket/file")
+
+
+def test_a_column_of_numbers_with_a_stray_word_is_reported(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a, b\n1,2\n3,n/a\n5,6\n")
+    with pytest.warns(UserWarning, match="'b' is read as text.*'n/a'"):
+        TABLE_READERS[0](path)
+
+
+@pytest.mark.parametrize("method", ["bilinear", "nearest", "area"])
+def test_a_photograph_is_resized_as_it_is_in_a_batch(method, tmp_path):
+    def load(path):
+        image = tf.image.resize(tf.io.decode_png(tf.io.read_file(path), 3), (20, 30), method)
+        return tf.image.per_image_standardization(image), path
+
+    images = [pixels(100, 130, 3), pixels(110, 150, 3)]
+    for number, image in enumerate(images):
+        tf.io.write_file(tmp_path / f"{number}.png", tf.io.encode_png(image))
+    for (found, _), image in zip(tf.data.Dataset.list_files(tmp_path / "*", False).map(load), images, strict=True):
+        expected = tf.image.per_image_standardization(tf.image.resize(image[None], (20, 30), method))[0]
+        np.testing.assert_allclose(found, expected, atol=1e-5)

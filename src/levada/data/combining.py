@@ -72,7 +72,8 @@ def sampled(pipelines: Sequence[Pipeline], weights: Any, stream: Stream, stop_on
         while True:
             yield from generator.choice(len(shares), 256, p=shares)
 
-    return chosen(pipelines, Pipeline(*sources.numbers(draws, "int64", math.inf), [stream]), stop_on_empty)
+    spec, source, length = sources.numbers(draws, "int64", math.inf)
+    return chosen(pipelines, Pipeline(spec, source, length, [stream]), stop_on_empty)
 
 
 def scanned(pipeline: Pipeline, initial: Any, function: Callable[[Any, Any], Any]) -> Recipe:

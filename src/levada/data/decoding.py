@@ -14,6 +14,10 @@ from levada.core.tensor import Tensor
 from levada.data.files import origin
 from levada.formats import images, wav
 
+# glibc hands freed memory back to the system once it exceeds twice the largest block freed so far. Faulting it in
+# again for each image takes as long as decoding does. So free one large block, whose pages are never touched.
+np.empty(24 << 20, np.uint8)
+
 
 def _one_string(contents: Any) -> Tensor:
     contents = convert(contents, dtypes.string)

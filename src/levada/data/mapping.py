@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from levada.core import nest, shapes
-from levada.core.dispatch import context, eagerly
+from levada.core.device import Device, Program
+from levada.core.dispatch import Context, context, eagerly, using
 from levada.core.errors import OpError, ShapeError, SymbolicValueError
 from levada.core.graph import Graph, Node
-from levada.core.rewriting import evaluate, rewrite
+from levada.core.rewriting import close, evaluate, rewrite
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.data import threads
@@ -23,6 +24,19 @@ from levada.runtime.function import EagerFallbackWarning, Function
 
 LARGE = 1 << 14
 """The number of elements from which computing a tensor takes longer than handing it to another thread."""
+
+SHORTEST = 4
+"""The fewest ops after a call of Python that are worth a compiled program."""
+
+
+class _Frugal(Device):
+    """Computes single ops with NumPy. The usual device would generate code for them, anew for each image's size."""
+
+    def compile(self, graph: Graph) -> Program:
+        return Context.device.program(graph)
+
+
+_FRUGAL = _Frugal()
 
 
 class Mapper:
@@ -47,7 +61,7 @@ class Mapper:
             if self._traced and not any(isinstance(spec, DatasetSpec) for spec in specs):
                 self._graph, states = _with_own_randomness(graph)
                 self.streams = [Stream(state=state) for state in states]
-                self._compiles = _is_worth_compiling(self._graph)
+                self._head, self._tail = _stages(self._graph)
             else:
                 self.streams = [Stream()]
         self._plain = all(type(spec) is TensorSpec for spec in specs)
@@ -80,12 +94,15 @@ class Mapper:
     def __call__(self, element: Element, seeds: Sequence[int]) -> Element:
         values = values_of(element)
         if self._graph is None:
-            with seeded_from(seeds[0]):
+            with seeded_from(seeds[0]), using(device=_FRUGAL):
                 return components_of(nest.flatten(self._call(values)))
         inputs = values if self._plain else parts_of(self._inputs, values)
         if seeds:
             inputs += [Tensor.of(np.array(seed, np.uint64)) for seed in seeds]
-        outputs = context.device.program(self._graph)(inputs) if self._compiles else evaluate(self._graph, inputs)
+        if self._head is not None:
+            with using(device=_FRUGAL):
+                inputs = evaluate(self._head, inputs)
+        outputs = inputs if self._tail is None else context.device.program(self._tail)(inputs)
         for output, declared in zip(outputs, self._graph.outputs, strict=True):
             if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
                 raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")
@@ -106,7 +123,8 @@ class Mapper:
             try:
                 return call[0], self(*call)
             except OpError as error:
-                return run.survive(error)  # type: ignore[func-returns-value]
+                run.survive(error)
+                return None
 
         calls = zip(self.source.elements(run), self.seeds(run), strict=False)
         threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
@@ -133,11 +151,32 @@ def _with_own_randomness(graph: Graph) -> tuple[Graph, list[Variable]]:
     return Graph((*pure.inputs, *first.values()), pure.nodes, pure.outputs).pruned(), list(first)
 
 
-def _is_worth_compiling(graph: Graph) -> bool:
-    """Not if it calls Python anyway, or if each image or sentence could need a program of its own."""
-    if not graph.nodes or any(isinstance(node.primitive, HostCall) for node in graph.nodes):
-        return False
-    return all(x.type.is_static or (len(x.type.shape or ()) > 1 and None not in x.dims[1:]) for x in graph.inputs)
+def _stages(graph: Graph) -> tuple[Graph | None, Graph | None]:
+    """The part to run op by op, and then the part to compile.
+
+    The first ends with the last call of Python, or with the last tensor whose shape may differ for each element.
+    """
+    is_batch = any(len(x.type.shape or ()) > 1 for x in graph.inputs)
+
+    def is_regular(x: Tensor) -> bool:
+        return x.type.shape is not None and None not in x.dims[is_batch:]
+
+    needed: set[Tensor] = set()
+    head: list[Node] = []
+    tail: list[Node] = []
+    for node in reversed(graph.nodes):
+        compiles = not isinstance(node.primitive, HostCall) and all(map(is_regular, (*node.inputs, *node.outputs)))
+        if compiles and needed.isdisjoint(node.outputs) and not (head and node.primitive.effectful):
+            tail.insert(0, node)
+        else:
+            head.insert(0, node)
+            needed.update(node.inputs)
+    passed = tuple(x for x in Graph((), tuple(tail), graph.outputs).free_tensors() if x.array is None)
+    if len(tail) < (SHORTEST if head else 1) or not all(map(is_regular, passed)):
+        return graph, None
+    if not head and len(passed) == len(graph.inputs):
+        return None, graph
+    return Graph(graph.inputs, tuple(head), passed), close(Graph((), tuple(tail), graph.outputs), passed).graph
 
 
 def _is_worth_a_thread(graph: Graph) -> bool:

@@ -117,5 +117,6 @@ def padded(arrays: Sequence[np.ndarray], shape: Dims, value: np.ndarray) -> np.n
     batch = np.empty((len(arrays), *sizes), value.dtype)
     batch[...] = value
     for row, array in enumerate(arrays):
-        batch[(row, *map(slice, array.shape), ...)] = array
+        corner: Any = (row, *map(slice, array.shape), ...)
+        batch[corner] = array
     return batch

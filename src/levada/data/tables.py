@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -135,20 +136,31 @@ class CsvDataset(FileDataset):
         super().__init__(filenames, read, element, tuple(TensorSpec((), type) for type in types))
 
 
-def _inferred_default(cells: Sequence[str]) -> Tensor:
+def _is_number(cell: str, dtype: DType) -> bool:
+    try:
+        to_number(cell, dtype)
+    except InvalidArgumentError:
+        return False
+    return True
+
+
+def _inferred_default(column: str, cells: Sequence[str]) -> Tensor:
     """The zero of the narrowest type that holds all of a column's cells."""
     for dtype in (dtypes.int32, dtypes.int64, dtypes.float32) if cells else ():
-        try:
-            for cell in cells:
-                to_number(cell, dtype)
-        except InvalidArgumentError:
-            continue
-        return ops.zeros((), dtype)
+        if not (others := [cell for cell in cells if not _is_number(cell, dtype)]):
+            return ops.zeros((), dtype)
+    if cells and 2 * len(others) < len(cells):
+        warnings.warn(
+            f"Column {column!r} is read as text: most of it is numbers, but {others[0]!r} is not. "
+            "Correct that, or give na_value or column_defaults.",
+            stacklevel=3,
+        )
     return convert("")
 
 
 def _header(files: Sequence[str], dialect: Dialect, packing: str) -> list[str]:
-    headers = [next(text.rows(existing(path), dialect, packing), (path, [])) for path in files]
+    firsts = (next(text.rows(existing(path), dialect, packing), (path, [])) for path in files)
+    headers = [(place, [name.strip() for name in names]) for place, names in firsts]
     for place, names in headers:
         if not names or names != headers[0][1] or len(set(names)) < len(names):
             raise ValueError(f"{place} must name each column once, as the other files do, but has {names}.")
@@ -195,7 +207,7 @@ def make_csv_dataset(
             raise ValueError(
                 f"{files[0]} has no column {wanted!r}: with {field_delim!r} between them, it has {names}."
             )
-    selected = select_columns and sorted(names.index(x) if isinstance(x, str) else x for x in select_columns)
+    selected = sorted(names.index(x) if isinstance(x, str) else x for x in select_columns or ())
     numbers = selected or range(len(names))
     if column_defaults is None:
         rows = (
@@ -203,7 +215,7 @@ def make_csv_dataset(
         )
         sample = [cells for _, cells in itertools.islice(rows, num_rows_for_inference) if len(cells) == len(names)]
         columns = ([row[at] for row in sample if row[at].strip() not in ("", na_value)] for at in numbers)
-        column_defaults = list(map(_inferred_default, columns))
+        column_defaults = list(map(_inferred_default, [names[at] for at in numbers], columns))
 
     def read(path: Tensor) -> Dataset:
         return CsvDataset(

@@ -11,9 +11,11 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.deferred import defer
+from levada.core.dispatch import context
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.runtime import Function
 
 
 def _cubic(b: float, c: float) -> Callable[[np.ndarray], np.ndarray]:
@@ -33,10 +35,12 @@ _FILTERS: dict[str, tuple[float, Callable[[np.ndarray], np.ndarray]]] = {
     "gaussian": (1.5, lambda x: np.exp(-2 * x * x)),
 }
 METHODS = ("nearest", "area", *_FILTERS)
+_LARGE = 1 << 15
+"""From how many elements one image is worth a compiled program."""
 
 
-@functools.lru_cache(maxsize=256)
-def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[np.ndarray, np.ndarray]:
+@functools.lru_cache(maxsize=1024)
+def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[Tensor, Tensor]:
     """The elements that make each new one, and their weights, as (taps, new * run). A pixel has `run`."""
     scale = np.float32(old) / np.float32(new)
     centres = (np.arange(new, dtype=np.float32) + np.float32(0.5)) * scale
@@ -55,18 +59,31 @@ def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[n
         distances = abs(pixels - positions) / stretch
         weights = np.where((distances < radius) & (pixels >= 0) & (pixels < old), weight(distances), 0)
     elements = pixels.clip(0, old - 1).astype(np.int32)[..., None] * run + np.arange(run, dtype=np.int32)
-    return elements.reshape(len(pixels), -1), (weights / weights.sum(0)).astype(np.float32).repeat(run, 1)
+    shares = (weights / weights.sum(0)).astype(np.float32)
+    return Tensor.of(elements.reshape(len(pixels), -1)), Tensor.of(shares.repeat(run, 1))
 
 
-def _resample(x: Tensor, axis: int, elements: np.ndarray, weights: np.ndarray) -> Tensor:
-    """Along one of the last two axes."""
-    weights = weights if axis == -1 else weights[..., None]
-    if len(elements) == 1:
-        return ops.gather(x, elements[0], axis)
-    if len(elements) == 2:  # This form keeps a flat region exactly flat.
-        first, second = (ops.cast(ops.gather(x, tap, axis), dtypes.float32) for tap in elements)
-        return first + (second - first) * weights[1]
-    return ops.reduce_sum(ops.cast(ops.gather(x, elements, axis), dtypes.float32) * weights, axis - 1)
+def _resampled(x: Tensor, down: Tensor, down_weights: Tensor, across: Tensor, across_weights: Tensor) -> Tensor:
+    """The last two axes. With few taps, all are picked first, so that no arithmetic is of the old size."""
+    if len(down) == len(across) == 1:
+        return ops.gather(ops.gather(x, down[0], -2), across[0], -1)
+    if len(down) == len(across) == 2:  # This form keeps a flat region exactly flat.
+        lines = ops.gather(x, down, -2)
+        left, right = (ops.cast(ops.gather(lines, tap, -1), dtypes.float32) for tap in across)
+        upper, lower = ops.unstack(left + (right - left) * across_weights[1], -3)
+        return upper + (lower - upper) * down_weights[1][:, None]
+    x = ops.reduce_sum(ops.cast(ops.gather(x, down, -2), dtypes.float32) * down_weights[..., None], -3)
+    return ops.reduce_sum(ops.gather(x, across, -1) * across_weights, -2)
+
+
+_compiled = Function(_resampled)
+
+
+def _roomy(array: np.ndarray) -> Tensor:
+    """In the corner of a matrix whose sizes are powers of two, so that photographs of all sizes share few programs."""
+    room = np.empty([1 << (size - 1).bit_length() for size in array.shape], array.dtype)
+    room[: array.shape[0], : array.shape[1]] = array
+    return Tensor.of(room)
 
 
 def resize(images: Any, size: Any, method: str = "bilinear", antialias: bool = False) -> Tensor:
@@ -91,8 +108,14 @@ def resize(images: Any, size: Any, method: str = "bilinear", antialias: bool = F
     # With the channels folded into the rows, every loop is a long one.
     batch = ops.dims_of(images)[:-3]
     x = ops.reshape(images, [*batch, height, width * channels])
-    x = _resample(x, -2, *_taps(height, sizes[0], method, antialias, 1))
-    x = _resample(x, -1, *_taps(width, sizes[1], method, antialias, channels))
+    rows, columns = (
+        _taps(height, sizes[0], method, antialias, 1),
+        _taps(width, sizes[1], method, antialias, channels),
+    )
+    if x.array is not None and x.rank == 2 and x.array.size >= _LARGE and not (context.tapes or context.trace):
+        x = _compiled(_roomy(x.array), *rows, *columns)
+    else:
+        x = _resampled(x, *rows, *columns)
     return ops.reshape(x, [*batch, *sizes, channels])
 
 

@@ -169,7 +169,7 @@ def _codec(encoding: str, errors: str, replacement: int) -> tuple[str, str]:
     """Python's names for an encoding and a way of handling errors."""
     if errors == "replace":
         errors = f"levada.replace.{replacement}"
-        codecs.register_error(errors, lambda error: (chr(replacement), error.end))  # type: ignore[attr-defined]
+        codecs.register_error(errors, lambda error: (chr(replacement), error.end))
     return encoding, errors
 
 

@@ -95,7 +95,7 @@ def sample_distorted_bounding_box(
         generator, whole = np.random.default_rng(int(key)), sizes[:2].astype(int)
         objects = (boxes.reshape(-1, 4) if boxes.size else np.array([[0, 0, 1, 1]])) * np.tile(whole, 2)
         for _ in range(max_attempts or 100):
-            ratio = generator.uniform(*ratios)
+            ratio = generator.uniform(ratios[0], ratios[1])
             height = generator.uniform(*np.sqrt(np.multiply(shares, whole.prod() / ratio)).clip(1, whole[0]))
             size = np.rint([height, height * ratio]).astype(int)
             if (size <= whole).all() and shares[0] <= size.prod() / whole.prod() <= shares[1]:

@@ -59,7 +59,7 @@ class Normalization(Layer):
 
     def _statistic(self, which: int) -> Tensor:
         if self._given is None:
-            values = (self.adapt_mean, self.adapt_variance)[which]
+            values: Any = (self.adapt_mean, self.adapt_variance)[which]
         else:
             values = self._given[which]
             values = values if values.size == np.prod(self._broadcast) else np.broadcast_to(values, self._broadcast)

@@ -73,8 +73,10 @@ class ImageDataGenerator:
         self.std: Any = None
         self.zca_whitening_matrix: Any = None
 
-    def flow(self, x: Any, y: Any = None, *args: Any, **kwargs: Any) -> NumpyArrayIterator:
-        return NumpyArrayIterator(x, y, self, *args, **({"shuffle": True} if len(args) < 2 else {}) | kwargs)
+    def flow(
+        self, x: Any, y: Any = None, batch_size: int = 32, shuffle: bool = True, *args: Any, **kwargs: Any
+    ) -> NumpyArrayIterator:
+        return NumpyArrayIterator(x, y, self, batch_size, shuffle, *args, **kwargs)
 
     def flow_from_directory(self, directory: Any, *args: Any, **kwargs: Any) -> DirectoryIterator:
         return DirectoryIterator(directory, self, *args, **kwargs)
@@ -113,9 +115,8 @@ class ImageDataGenerator:
             "ty": _shift(self.width_shift_range, img_shape[self.col_axis - 1]),
             "shear": _within(self.shear_range),
         }
-        drawn["zx"], drawn["zy"] = (
-            (1, 1) if list(self.zoom_range) == [1, 1] else np.random.uniform(*self.zoom_range, 2)
-        )
+        low, high = self.zoom_range
+        drawn["zx"], drawn["zy"] = (1, 1) if low == high == 1 else np.random.uniform(low, high, 2)
         return drawn | {
             "flip_horizontal": np.random.random() < 0.5 and self.horizontal_flip,
             "flip_vertical": np.random.random() < 0.5 and self.vertical_flip,

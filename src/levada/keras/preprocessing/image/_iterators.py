@@ -117,7 +117,8 @@ class NumpyArrayIterator(_Augmenting):
                 f"The images, of shape {np.shape(images)}, need 4 axes, and all the same length: {lengths}."
             )
         part = self._part(len(images))
-        self.x, self.y, self.sample_weight, *self.x_misc = [a if a is None else np.asarray(a)[part] for a in arrays]
+        arrays = [array if array is None else np.asarray(array)[part] for array in arrays]
+        self.x, self.y, self.sample_weight, *self.x_misc = arrays
         if subset and y is not None and not ignore_class_split and len(np.unique(self.y)) < len(np.unique(y)):
             raise ValueError(f"The {subset} subset lacks some classes. Shuffle the arrays before they are split.")
         super().__init__(len(self.x), batch_size, shuffle, seed)
