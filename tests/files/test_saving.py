@@ -124,6 +124,14 @@ def test_a_loss_of_ones_own_is_asked_for_only_to_go_on_training(tmp_path):
     assert keras.models.load_model(path, {"gap": gap}).loss is gap
 
 
+def test_plain_sgd_takes_its_count_from_keras_2_and_leaves_the_momenta(recorded, tmp_path):
+    def without_momentum(members):
+        return members | {"config.json": members["config.json"].replace(b'"momentum": 0.9', b'"momentum": 0.0')}
+
+    path = rewritten(recorded / "keras2" / "branching" / "model.keras", tmp_path / "m.keras", without_momentum)
+    assert load(path).optimizer.get_weights() == [2]
+
+
 def test_the_optimizer_can_be_left_out(recorded, tmp_path):
     source = recorded / "keras3" / "convolutional" / "model.keras"
     assert load(source, compile=False).optimizer is None

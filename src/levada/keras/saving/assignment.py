@@ -10,7 +10,7 @@ import numpy as np
 from levada.core.dispatch import eagerly
 from levada.core.errors import ShapeError
 from levada.core.variable import Variable
-from levada.keras.optimizers import Optimizer
+from levada.keras.optimizers import SGD, Optimizer
 
 
 class Assignments:
@@ -55,13 +55,17 @@ class Assignments:
         """
         count, rate = optimizer._iterations, optimizer._learning_rate
         slots = [slot for kind in optimizer._slots.values() for slot in kind.values()]
-        layouts = [optimizer.variables, [state for state in optimizer.variables if state is not rate]]
-        if (
-            by_kind
-        ):  # Keras 2.2's Adam ends with arrays that it does not use, and some of its optimizers count nothing.
-            layouts = [[count, *slots], slots]
+        if by_kind:
+            # Keras 2.2's Adam ends with arrays that it does not use, and some of its optimizers count nothing.
             arrays = [x for at, x in enumerate(arrays) if at <= len(slots) or x.shape != (1,)]
-        if not any(array.ndim for array in arrays):  # It was saved before its first step.
+            layouts = [[count, *slots], slots]
+        else:  # Keras 2 lists no rate, nor Nadam's product of momenta.
+            is_slot = set(slots).__contains__
+            states = [state for state in optimizer.variables if state is not rate]
+            layouts = [optimizer.variables, states, [count, *filter(is_slot, states)]]
+        # An optimizer may be saved before its first step, and Keras 2's plain SGD saves momenta that it never uses.
+        if not any(array.ndim for array in arrays) or (isinstance(optimizer, SGD) and not optimizer.momentum):
+            arrays = [array for array in arrays if not array.ndim or slots]
             layouts += [[count, rate] if isinstance(rate, Variable) else [], [count]]
         if arrays and not any(self.add_if_fitting(layout, arrays) for layout in layouts) and optimizer.built:
             warnings.warn(f"The optimizer state in {self.source} does not fit '{optimizer.name}'.", stacklevel=2)

@@ -1,5 +1,6 @@
 """Keras objects in TensorFlow's checkpoints, under the names that Keras 2 and Keras 3 give to their parts."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,22 +15,13 @@ from levada.keras.optimizers import Optimizer
 from levada.ops.random import Generator
 
 _SECOND_NAMES = {"kernel": ("_kernel", "depthwise_kernel"), "embeddings": ("_embeddings",)}
-_NOT_STATE = (
-    "keras_api/",
-    "seed_generator/",
-    "/_current_learning_rate/",
-    "/beta_1/",
-    "/beta_2/",
-    "/decay/",
-    "/momentum/.",
-    "/rho/",
-)
-"""Parts of the keys of values that Levada does not keep in variables."""
+_NOT_STATE = re.compile("keras_api/|seed_generator/|/(_current_learning_rate|beta_[12]|decay|momentum|rho)/")
+"""Finds the keys of values that Levada does not keep in variables, and that therefore stay unused."""
 
 
 def is_trackable(value: Any) -> bool:
     """Whether it may hold variables. Layers, optimizers, metrics and modules all list theirs."""
-    is_owner = hasattr(type(value), "variables") and not isinstance(value, type)
+    is_owner = hasattr(type(value), "variables")
     return is_owner or isinstance(value, Variable | list | tuple | dict) or _draws(value)
 
 
@@ -105,4 +97,4 @@ class Restoration(object_graph.Restoration):
                 yield number, kinds[name][variables[owner]]
 
     def unused_keys(self) -> list[str]:
-        return [key for key in super().unused_keys() if not any(part in key for part in _NOT_STATE)]
+        return [key for key in super().unused_keys() if not _NOT_STATE.search(key)]

@@ -59,6 +59,8 @@ def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
         if hasattr(layer, "save_assets"):
             raise ValueError(f"A .h5 file has no place for the assets of layer '{layer.name}'. Use .keras.")
     contents, training = by_layer.gather(model, "model_weights"), config.pop("compile_config", None)
+    if config["class_name"] == "Sequential" and "build_config" in config:  # Keras 3 looks here in such a file.
+        config["config"]["build_input_shape"] = config["build_config"]["input_shape"]
     contents.groups[""] = {"model_config": json.dumps(config), **by_layer.ORIGIN}
     if training:
         training["optimizer_config"] = training.pop("optimizer")
