@@ -55,6 +55,7 @@ class Assignments:
         """
         count, rate = optimizer._iterations, optimizer._learning_rate
         slots = [slot for kind in optimizer._slots.values() for slot in kind.values()]
+        layouts: list[list[Any]]
         if by_kind:
             # Keras 2.2's Adam ends with arrays that it does not use, and some of its optimizers count nothing.
             arrays = [x for at, x in enumerate(arrays) if at <= len(slots) or x.shape != (1,)]

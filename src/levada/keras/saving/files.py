@@ -12,6 +12,7 @@ from levada.keras.engine.serialization import serialize
 from levada.keras.saving import archive, by_layer, by_path, checkpoints
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.reviving import revive
+from levada.keras.saving.upgrading import entries
 
 FilePath = str | os.PathLike[str]
 
@@ -59,8 +60,9 @@ def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
         if hasattr(layer, "save_assets"):
             raise ValueError(f"A .h5 file has no place for the assets of layer '{layer.name}'. Use .keras.")
     contents, training = by_layer.gather(model, "model_weights"), config.pop("compile_config", None)
-    if config["class_name"] == "Sequential" and "build_config" in config:  # Keras 3 looks here in such a file.
-        config["config"]["build_input_shape"] = config["build_config"]["input_shape"]
+    for _, entry in entries(config):
+        if entry["class_name"] == "InputLayer":  # Only then does Keras 3 build a Sequential from such a file.
+            del entry["module"]
     contents.groups[""] = {"model_config": json.dumps(config), **by_layer.ORIGIN}
     if training:
         training["optimizer_config"] = training.pop("optimizer")
