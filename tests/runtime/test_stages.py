@@ -94,3 +94,15 @@ def test_a_profile_counts_kernels_and_host_ops_by_line(tmp_path):
         event for event in json.loads((tmp_path / "trace.json").read_text())["traceEvents"] if event["ph"] == "X"
     ]
     assert {span["name"] for span in spans} == {entry.name for entry in profile.entries}
+
+
+def test_a_promised_shape_survives_specializing_and_is_checked():
+    def pairs(x):
+        kept = ops.boolean_mask(x, x > 0)
+        kept.set_shape([4])
+        return ops.reshape(ops.exp(kept), [2, 2])
+
+    traced = Function(pairs, [TensorType(dtypes.float32, (None,))])
+    np.testing.assert_allclose(traced([1, -1, 1, 1, 1]), np.full((2, 2), np.e), rtol=1e-6)
+    with pytest.raises(ValueError, match=r"\(1,\) and \(4,\) are incompatible"):
+        traced([1, -1, -1, -1, -1])

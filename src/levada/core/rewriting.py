@@ -24,6 +24,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list
     They keep their own lines if `located`, and are charged to the current one otherwise.
     """
     values = dict(zip(graph.inputs, inputs, strict=True))
+    keep_shapes(graph.inputs, inputs)
     last_uses = _last_uses(graph)
     with using(location=context.location):
         for node in graph.nodes:
@@ -31,6 +32,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list
                 context.location = node.location
             try:
                 results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
+                keep_shapes(node.outputs, results)
             except LevadaError as error:
                 error.locate(context.location)
                 raise
@@ -38,6 +40,13 @@ def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list
             for tensor in last_uses.get(node, ()):
                 values.pop(tensor, None)
     return [values.get(y, y) for y in graph.outputs]
+
+
+def keep_shapes(declared: Sequence[Tensor], actual: Sequence[Tensor]) -> None:
+    """A shape that was promised with `set_shape` holds on replay too, or is an error: later nodes rely on it."""
+    for old, new in zip(declared, actual, strict=True):
+        if new.type != old.type:
+            new.set_shape(old.type.shape)
 
 
 def _last_uses(graph: Graph) -> dict[Node, list[Tensor]]:

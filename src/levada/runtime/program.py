@@ -11,7 +11,7 @@ from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
 from levada.core.dispatch import eagerly
 from levada.core.graph import Graph
-from levada.core.rewriting import evaluate, specialize
+from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.tensor import Tensor
 from levada.runtime.stages import deciding_inputs, split
 
@@ -58,6 +58,7 @@ class Program:
 
     def _stage(self, inputs: Sequence[Tensor]) -> Stage:
         graph = self._graph
+        keep_shapes(graph.inputs, inputs)
         if self._deciding or not graph.is_static:
             graph = specialize(graph, [x if n in self._deciding else x.type for n, x in enumerate(inputs)])
         if deciding := deciding_inputs(graph):
