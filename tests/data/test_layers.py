@@ -145,3 +145,14 @@ def test_a_layer_is_remade_from_its_config(name):
 def test_mistakes_are_named(mistake, message):
     with pytest.raises((ValueError, IndexError, tf.errors.InvalidArgumentError), match=message):
         mistake()
+
+
+def test_fit_takes_the_batches_of_an_image_generator():
+    keras.utils.set_random_seed(0)
+    labels = np.arange(20) % 2
+    images = pixels(20, 4, 4, 1) // 2 + 120 * labels.reshape(-1, 1, 1, 1)
+    generator = keras.preprocessing.image.ImageDataGenerator(rescale=1 / 255, rotation_range=20)
+    model = keras.Sequential([layers.Rescaling(1, -0.5), layers.Flatten(), layers.Dense(1, activation="sigmoid")])
+    model.compile(keras.optimizers.SGD(1.0), "binary_crossentropy", metrics=["accuracy"])
+    history = model.fit(generator.flow(images, labels, batch_size=8), epochs=5, verbose=0).history
+    assert history["accuracy"][-1] == 1 and model.optimizer.iterations == 15

@@ -80,7 +80,7 @@ _compiled = Function(_resampled)
 
 
 def _roomy(array: np.ndarray) -> Tensor:
-    """In the corner of a matrix whose sizes are powers of two, so that photographs of all sizes share few programs."""
+    """In the corner of a matrix whose sizes are powers of two, so that all photographs share a few programs."""
     room = np.empty([1 << (size - 1).bit_length() for size in array.shape], array.dtype)
     room[: array.shape[0], : array.shape[1]] = array
     return Tensor.of(room)

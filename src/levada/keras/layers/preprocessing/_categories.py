@@ -78,6 +78,8 @@ class Hashing(Encoding):
     def _prepare(self) -> None:
         super()._prepare()
         count("num_bins", self.num_bins)
+        if self.output_mode == "int":
+            self.dtype_policy = "int64"
         self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
 
     def _bin(self, value: bytes | int) -> int:
@@ -141,3 +143,7 @@ class Discretization(Encoding):
             return ops.reduce_sum(ops.cast(x[..., None] >= convert(self.bin_boundaries, x.dtype), "int32"), -1)
 
         return self._encoded(map_flat(bins, inputs), len(self.bin_boundaries) + 1)
+
+    def get_config(self) -> dict[str, Any]:
+        """Keras 3's class does not take `trainable`."""
+        return {name: value for name, value in super().get_config().items() if name != "trainable"}
