@@ -142,3 +142,14 @@ def test_dropping_a_function_frees_its_variables_and_code():
     del weight, step
     gc.collect()
     assert [reference() for reference in references] == [None, None]
+
+
+def test_a_large_result_s_memory_is_used_again_only_when_no_view_of_it_is_left():
+    double, x = Function(lambda x: x * 2), ops.ones((123, 457))
+    first = double(x)
+    address, corner = first.array.ctypes.data, first[:2, :2]
+    del first
+    second = double(x * 5)
+    assert second.array.ctypes.data != address and corner.numpy().tolist() == [[2, 2], [2, 2]]
+    del corner
+    assert double(x).array.ctypes.data == address

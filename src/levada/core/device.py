@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,11 @@ Kernel = Callable[..., Any]
 Program = Callable[[Sequence["Tensor"]], Sequence["Tensor"]]
 """Runs a graph on eager tensors."""
 
+# Overflow and division by zero have IEEE results, as in generated code, and are not worth a warning. NumPy keeps
+# that setting in a context variable, and entering a ready context is much quicker than `errstate`.
+_QUIET = contextvars.Context()
+_QUIET.run(np.seterr, all="ignore")
+
 
 class Device:
     """Computes with the NumPy references. Other devices override what they do faster."""
@@ -32,8 +38,10 @@ class Device:
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         """How to compute one eager op on inputs of these types."""
-        # Overflow and division by zero have IEEE results, as in generated code, and are not worth a warning.
-        return np.errstate(all="ignore")(primitive.reference)
+        if not primitive.cacheable:  # It may call the user's code, which needs the user's context.
+            return np.errstate(all="ignore")(primitive.reference)
+        reference = primitive.reference
+        return lambda *arrays: _QUIET.copy().run(reference, *arrays)
 
     def compile(self, graph: Graph) -> Program:
         """How to run a graph, whose shapes may be partly unknown."""

@@ -168,6 +168,8 @@ def _compute(primitive: Primitive, rule: _Rule, arrays: Sequence[Any]) -> tuple[
         results = ", ".join(map(str, rule.results))
         raise ResourceExhaustedError(f"{primitive.name}: out of memory for {results}.") from error
     if not isinstance(values, tuple):
+        if rule.static:
+            return (Tensor(rule.results[0], np.asarray(values, rule.results[0].dtype.numpy)),)
         values = (values,)
     outputs = []
     for type, value in zip(rule.results, values, strict=True):

@@ -17,7 +17,7 @@ from levada.core.tensor import Tensor
 from levada.ops.creation import iota, one_hot
 from levada.ops.elementwise import NUMERIC, cast, common_dtype
 from levada.ops.reduction import reduce_sum, sum_to
-from levada.ops.shaping import broadcast_to, move_axis, reshape, transpose
+from levada.ops.shaping import Transpose, broadcast_to, reshape, transpose
 from levada.ops.sizes import integers
 
 
@@ -56,7 +56,11 @@ def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False)
     a, b = convert_together(a, b)
     if a.rank < 2 or b.rank < 2:
         raise ShapeError(f"matmul: cannot multiply {a.dims} by {b.dims}; each needs at least two axes.")
-    return MatMul()(move_axis(a, -1, -2) if transpose_a else a, move_axis(b, -1, -2) if transpose_b else b)
+    return MatMul()(_turned(a) if transpose_a else a, _turned(b) if transpose_b else b)
+
+
+def _turned(x: Tensor) -> Tensor:
+    return x if x.rank < 2 else Transpose((*range(x.rank - 2), x.rank - 1, x.rank - 2))(x)
 
 
 @needs_rank

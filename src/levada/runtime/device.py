@@ -43,7 +43,7 @@ NATIVE_WORK: dict[type, int] = {
     Overlap: 2**12,
     Scatter: 2**12,
     Draw: 1,
-    Composite: 2**12,
+    Composite: 2**6,  # On NumPy, it is many ops.
     Reduce: 2**14,
     Pointwise: 2**16,
 }

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from levada.backends.cpu import buffers
 from levada.backends.cpu.assembler import Address, Assembler
 from levada.backends.cpu.jit import Jit
 from levada.backends.cpu.layouts import Frame, Op, Status
@@ -14,17 +15,15 @@ from levada.backends.cpu.pool import ThreadPool
 from levada.compiler.pipeline import optimize
 from levada.compiler.planning import make_plan
 from levada.compiler.primitives import Guard
-from levada.core.cell import aligned_empty, state_lock
+from levada.core.cell import state_lock
 from levada.core.errors import LevadaError, ResourceExhaustedError
 from levada.core.graph import Graph
+from levada.core.shapes import Dims
 from levada.core.variable import lift_state
 
 _word_at = ctypes.c_int64.from_address
 _DATA = object.__basicsize__
 """NumPy's C interface puts an array's address just after the object header. `ctypes.data` is ten times slower."""
-
-_arenas: list[np.ndarray] = []
-"""Those that no call is using. All programs share them, so memory follows the largest and not the sum."""
 
 
 class _Frame:
@@ -56,7 +55,11 @@ class Executable:
         written = set(assigned)
         self._cells = [(Frame.ARGUMENTS + n, v.cell, v in written) for v, n in numbers.items()]
         first = Frame.ARGUMENTS + len(pure.inputs)
-        self._results = [(first + n, y.dims, y.dtype.numpy) for n, y in enumerate(graph.outputs)]
+        self._results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
+            (slot, np.empty if y.type.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
+            for slot, y in enumerate(graph.outputs, first)
+        ]
+        self._size = self.plan.arena_size + sum(y.type.nbytes for y in graph.outputs)
         self._frames: list[_Frame] = []
 
     def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -81,16 +84,13 @@ class Executable:
                     copies.append(array := np.ascontiguousarray(array))
                 words[slot] = _word_at(id(array) + _DATA).value
                 slot += 1
-            for slot, shape, dtype in self._results:
-                results.append(array := np.empty(shape, dtype))
+            for slot, allocate, shape, dtype in self._results:
+                results.append(array := allocate(shape, dtype))
                 words[slot] = _word_at(id(array) + _DATA).value
-            arena = _take_arena(self.plan.arena_size)
+            arena = buffers.take_arena(self.plan.arena_size)
         except (MemoryError, ValueError) as error:  # NumPy raises the second for sizes past its own limit.
-            needed = self.plan.arena_size + sum(
-                np.prod(shape, dtype=float) * t.itemsize for _, shape, t in self._results
-            )
             raise ResourceExhaustedError(
-                f"Out of memory: this function needs {needed / 2**30:,.1f} GiB."
+                f"Out of memory: this function needs {self._size / 2**30:,.1f} GiB."
             ) from error
         words[_ARENA] = _word_at(id(arena) + _DATA).value
         if self.pool.unstarted and self.assembly.is_parallel:
@@ -100,7 +100,7 @@ class Executable:
             status = self.drive(frame.address)
         if status:
             self._raise(status, frame)
-        _arenas.append(arena)
+        buffers.arenas.append(arena)
         self._frames.append(frame)
         return results
 
@@ -124,13 +124,3 @@ class Executable:
 
 # Plain integers, since looking up an enum's member would be a good part of a small call.
 _ARGUMENTS, _ARENA, _PAUSED = int(Frame.ARGUMENTS), int(Frame.ARENA), int(Status.PAUSED)
-
-
-def _take_arena(size: int) -> np.ndarray:
-    try:
-        if len(arena := _arenas.pop()) >= size:
-            return arena
-        del arena
-    except IndexError:
-        pass
-    return aligned_empty((size,), np.dtype(np.uint8))
