@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from levada.core import nest, shapes
-from levada.core.device import Device, Program
-from levada.core.dispatch import Context, context, eagerly, using
+from levada.core.device import Device
+from levada.core.dispatch import context, eagerly, using
 from levada.core.errors import OpError, ShapeError, SymbolicValueError
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import close, evaluate, rewrite
@@ -20,6 +20,7 @@ from levada.data.pipeline import DatasetSpec, Pipeline, Run, parts_of
 from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
 from levada.data.streams import Stream, seeded_from
 from levada.ops.host import HostCall
+from levada.runtime.device import Cpu
 from levada.runtime.function import EagerFallbackWarning, Function
 
 LARGE = 1 << 14
@@ -29,14 +30,14 @@ SHORTEST = 4
 """The fewest ops after a call of Python that are worth a compiled program."""
 
 
-class _Frugal(Device):
-    """Computes single ops with NumPy. The usual device would generate code for them, anew for each image's size."""
+class _Frugal(Cpu):
+    """Computes single ops with NumPy, where the usual device would generate code anew for each image's size."""
 
-    def compile(self, graph: Graph) -> Program:
-        return Context.device.program(graph)
+    kernel = Device.kernel
 
 
-_FRUGAL = _Frugal()
+_FRUGAL = _Frugal(threads=1)
+"""Elements that are decoded in Python run side by side, so waking the pool for each would only waste its time."""
 
 
 class Mapper:
@@ -99,10 +100,11 @@ class Mapper:
         inputs = values if self._plain else parts_of(self._inputs, values)
         if seeds:
             inputs += [Tensor.of(np.array(seed, np.uint64)) for seed in seeds]
+        device = context.device
         if self._head is not None:
-            with using(device=_FRUGAL):
+            with using(device=(device := _FRUGAL)):
                 inputs = evaluate(self._head, inputs)
-        outputs = inputs if self._tail is None else context.device.program(self._tail)(inputs)
+        outputs = inputs if self._tail is None else device.program(self._tail)(inputs)
         for output, declared in zip(outputs, self._graph.outputs, strict=True):
             if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
                 raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")
