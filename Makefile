@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEER_PYTHON ?= .venv-peers/bin/python
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.product
 	$(BIN)/levada demo
@@ -14,6 +15,14 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.product $(PEER_PYTHON)
+	$(BIN)/python -m compileall -q src
+	PEER_PYTHON=$(PEER_PYTHON) $(BIN)/python -m benchmarks $(ARGS)
+
+.venv-peers/bin/python:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet torch==2.13.0 tensorflow jax || (rm -r .venv-peers && false)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

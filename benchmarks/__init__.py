@@ -1,0 +1,1 @@
+"""Levada beside other frameworks. `python -m benchmarks --help` lists the options."""

@@ -1,0 +1,111 @@
+"""Measure Levada beside other frameworks. PEER_PYTHON names the Python that has them, if it is not this one."""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.entry import spawn
+from benchmarks.workloads import LARGER, SETS
+from levada.backends.cpu.target import chosen_threads
+
+RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
+
+
+def show(*cells: object) -> None:
+    print(
+        "|", " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True
+    )
+
+
+def race(options: argparse.Namespace, names: list[str], runners: list[str]) -> None:
+    """Milliseconds a step. Rounds take the runners in turn, so that a drifting machine slows them alike."""
+    show("workload", *runners, "fastest other / first")
+    ratios = []
+    for name in names:
+        rounds = [[spawn(r, name, options.seconds)["step_ms"] for r in runners] for _ in range(options.rounds)]
+        own, *others = map(statistics.median, zip(*rounds, strict=True))
+        ratios.append(min(others) / own)
+        show(name, own, *others, ratios[-1])
+    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+
+
+def start(options: argparse.Namespace) -> None:
+    show("workload", "cold s", "warm s", "torch s", "MB", "torch MB", "share of peak")
+    for name in SETS["usual"]:
+        with tempfile.TemporaryDirectory() as cache:
+            cold, warm = (spawn("levada", name, options.seconds, LEVADA_CACHE_DIR=cache) for _ in range(2))
+        torch, work = spawn("torch", name, 0), spawn("levada", "work", name, module="probes")
+        share = 1e3 * work["gflop"] / warm["step_ms"] / work["peak"] / chosen_threads()
+        show(
+            name,
+            *(run["first_s"] for run in (cold, warm, torch)),
+            warm["peak_mb"],
+            torch["peak_mb"],
+            f"{share:.0%}",
+        )
+
+
+def cores(options: argparse.Namespace) -> None:
+    show("runner", "one thread ms", "all threads ms", "each of two processes ms")
+    for runner in "levada", "torch":
+        entry = (runner, "resnet20", 4 * options.seconds)
+        one, alone = spawn(*entry, LEVADA_NUM_THREADS="1", OMP_NUM_THREADS="1"), spawn(*entry)
+        with ThreadPoolExecutor() as both:
+            shared = [run.result()["step_ms"] for run in [both.submit(spawn, *entry) for _ in range(2)]]
+        show(runner, one["step_ms"], alone["step_ms"], max(shared))
+
+
+def growth(options: argparse.Namespace) -> None:
+    show("workload", "runner", "step ms", "cold first step s", "MB")
+    for name in "resnet20", *LARGER:
+        for runner in "levada", "torch":
+            with tempfile.TemporaryDirectory() as cache:
+                show(name, runner, *spawn(runner, name, 0, LEVADA_CACHE_DIR=cache).values())
+
+
+def probe(name: str, peer: str, *arguments: object) -> None:
+    for runner in "levada", peer:
+        figures = spawn(runner, name, *arguments, module="probes")
+        show(runner, *(f"{label} {value:.4g}" for label, value in figures.items()))
+
+
+def photos(options: argparse.Namespace) -> None:
+    from PIL import Image
+
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(640):
+            (path := Path(folder, str(number % 4), f"{number}.jpg")).parent.mkdir(exist_ok=True)
+            Image.fromarray(rng.integers(256, size=(24, 32, 3), dtype=np.uint8)).resize((320, 240)).save(path)
+        for repeats in 2, 20:
+            probe("photos", "tensorflow", folder, repeats)
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
+    "usual": lambda options: race(options, list(SETS["usual"]), options.runners),
+    "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
+    "eager": lambda options: race(options, list(SETS["usual"]), ["levada-eager", "tensorflow-eager", "torch"]),
+    "start": start,
+    "cores": cores,
+    "growth": growth,
+    "matmul": lambda options: probe("matmul", "torch"),
+    "fit": lambda options: probe("fit", "tensorflow"),
+    "lengths": lambda options: probe("lengths", "tensorflow"),
+    "photos": photos,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--runners", nargs="+", default=RUNNERS, help="the first is compared with the others")
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=2, help="how long each entry is timed")
+    chosen = parser.parse_args()
+    for part in chosen.parts:
+        print(f"\n{part}")
+        PARTS[part](chosen)
