@@ -35,15 +35,12 @@ def looping(x):
     return tf.scan(lambda total, item: total + model(item), x)
 
 
-LINES = {model: ["roots = tf.sqrt(x)"], looping: ["roots = tf.sqrt(x)", "return tf.scan("]}
-
-
-@pytest.mark.parametrize("function", LINES)
+@pytest.mark.parametrize("function", [model, looping])
 @pytest.mark.parametrize(("value", "report"), [(-1.0, "sqrt made a NaN"), (0.0, "divide made an infinity")])
 def test_the_first_op_and_its_line_are_named_in_either_pass(run, function, value, report):
     with pytest.raises(tf.errors.InvalidArgumentError, match=report) as caught:
         run(function, [1.0, value])
-    assert any(line in str(caught.value) for line in LINES[function])
+    assert "roots = tf.sqrt(x)" in str(caught.value)
 
 
 def test_a_nan_in_the_data_is_told_from_one_that_an_op_made(run):
@@ -68,8 +65,24 @@ def test_a_function_compiled_earlier_is_checked_only_while_checking_is_on():
         log(tf.zeros([]))
 
 
-def test_training_stops_at_the_layer_that_made_the_nan():
-    network = tf.keras.Sequential([tf.keras.Input((1,)), tf.keras.layers.Dense(1), tf.keras.layers.Lambda(model)])
-    network.compile("sgd", lambda targets, outputs: outputs)
-    with pytest.raises(tf.errors.InvalidArgumentError, match=r"(?s)sqrt made a NaN.*(roots = |Lambda)"):
+class Roots(tf.keras.layers.Layer):
+    def call(self, inputs):
+        return model(inputs)
+
+
+@pytest.mark.parametrize("eagerly", [False, True])
+@pytest.mark.parametrize(
+    ("make", "line"),
+    [
+        (Roots, "roots = "),
+        (lambda: tf.keras.layers.Lambda(model), "roots = "),
+        (lambda: tf.keras.layers.Activation(model), "roots = "),
+        (lambda: tf.keras.Sequential([Roots()]), "roots = "),
+        (lambda: tf.keras.layers.Lambda(tf.sqrt), "network = "),
+    ],
+)
+def test_training_names_the_users_own_line_or_else_the_one_that_added_the_layer(make, line, eagerly):
+    network = tf.keras.Sequential([tf.keras.Input((1,)), tf.keras.layers.Dense(1), make()])
+    network.compile("sgd", lambda targets, outputs: outputs, run_eagerly=eagerly)
+    with pytest.raises(tf.errors.InvalidArgumentError, match=f"(?s)sqrt made a NaN.*{line}"):
         network.fit(np.array([[1.0], [-1.0]]), np.zeros(2), verbose=0)

@@ -17,6 +17,7 @@ from levada.core.tensor import Operand, Tensor
 from levada.keras import regularizers
 from levada.keras.engine import symbolic
 from levada.keras.engine.input_spec import check_inputs
+from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.state import LayerState, call_state
 from levada.keras.engine.stateless import call_with_values
@@ -175,7 +176,7 @@ class Layer(LayerState):
                     signature.fill(f"{name}_mask", masks_of(value), args, kwargs)
         call_state.depth, call_state.training = depth + 1, signature.fill("training", outer_training, args, kwargs)
         try:
-            outputs = self.call(*args, **kwargs)
+            outputs = call_on_own_lines(self.call, *args, **kwargs)
             if self.activity_regularizer is not None:
                 self._regularize_activity(outputs)
             if mask is not None or type(self).compute_mask is not Layer.compute_mask:

@@ -4,6 +4,7 @@ from typing import Any
 
 from levada.core.tensor import Tensor
 from levada.keras.activations import softmax
+from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
 from levada.nn import activations
@@ -17,7 +18,7 @@ class Activation(_Pointwise):
     activation: Any
 
     def call(self, inputs: Tensor) -> Tensor:
-        return self.activation(inputs)
+        return call_on_own_lines(self.activation, inputs)
 
 
 class ReLU(_Pointwise):

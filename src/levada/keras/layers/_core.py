@@ -10,6 +10,7 @@ from levada.core import dtypes, shapes
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import initializers, regularizers
+from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import find
 from levada.keras.engine.symbolic import shapes_of
 from levada.keras.layers._arguments import count, listed
@@ -157,7 +158,8 @@ class Lambda(Declared):
 
     def call(self, inputs: Any, mask: Any = None, training: Any = None) -> Any:
         offered = {"mask": mask, "training": training}
-        outputs = self.function(inputs, **{name: offered[name] for name in self._wanted} | (self.arguments or {}))
+        arguments = {name: offered[name] for name in self._wanted} | (self.arguments or {})
+        outputs = call_on_own_lines(self.function, inputs, **arguments)
         if self.output_shape is not None and isinstance(outputs, Tensor) and outputs.array is None:
             given = self.output_shape
             declared = tuple(given(shapes_of(inputs))) if callable(given) else (None, *given)
