@@ -90,6 +90,11 @@ def generator(seed: int | None = None) -> Generator:
     return _generators[seed]
 
 
+def shared_states() -> list[tuple[int | None, int]]:
+    """The seed and the state of each shared generator."""
+    return [(seed, int(stream.state)) for seed, stream in _generators.items()]
+
+
 def set_seed(seed: int | None) -> None:
     """Restart every shared generator, also for graphs that are already built."""
     _global_seed[:] = [] if seed is None else [seed]

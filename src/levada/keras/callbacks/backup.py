@@ -124,7 +124,7 @@ def _random_state() -> dict[str, Any]:
     ops.random.generator()  # It is made on first use, which may be the epoch's shuffle.
     kind, words, *rest = np.random.get_state()
     return {
-        "engine": [(seed, int(stream.state)) for seed, stream in ops.random._generators.items()],
+        "engine": ops.random.shared_states(),
         "numpy": (kind, np.asarray(words).tolist(), *rest),
         "python": random.getstate(),
     }
