@@ -21,8 +21,11 @@ def test_every_spelling_is_the_same_module(run):
         from tensorflow.keras.layers import Dense
         from keras.layers.core import Dense as OldDense
         from tf_keras.optimizers.schedules import CosineDecay
+        from tensorflow.python.keras.utils.data_utils import Sequence
+        from tensorflow.python.ops import summary_ops_v2
         import levada.tf, levada.keras
 
+        assert Sequence is keras.utils.Sequence and summary_ops_v2 is tf.summary
         assert tf is levada.tf and keras is tf_keras is tf.keras is levada.keras and K is keras.backend
         assert Dense is OldDense is keras.layers.Dense and CosineDecay is keras.optimizers.schedules.CosineDecay
         files = [vars(m).get("__file__") for m in {id(m): m for m in sys.modules.values()}.values()]

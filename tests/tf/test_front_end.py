@@ -196,3 +196,25 @@ def test_a_sampled_loss_teaches_the_full_classifier(loss):
     for _ in range(50):
         step()
     assert_array_equal(tf.argmax(weights), labels[:, 0])
+
+
+def test_a_cast_keeps_a_tensor_sparse_or_ragged():
+    sparse = tf.cast(tf.SparseTensor([[0, 1]], np.array([2.5]), [1, 2]), tf.float32)
+    assert sparse.dtype == tf.float32
+    assert tf.sparse.to_dense(sparse).numpy().tolist() == [[0, 2.5]]
+    assert tf.cast(tf.ragged.constant([[[1.5], []], [[2.5, 3.5]]]), tf.int32).to_list() == [[[1], []], [[2, 3]]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        ((), [[b"a,;b", b"c"], [b"", b""]]),
+        ((",;",), [[b"a", b"b c"], [b"", b""]]),
+        ((",;", False), [[b"a", b"", b"b c"], [b"", b"", b""]]),
+        (("",), [[b"a", b",", b";", b"b", b" ", b"c"], [b""] * 6]),
+    ],
+)
+def test_the_old_string_split_separates_at_each_byte_of_the_delimiter(arguments, rows):
+    pieces = tf.string_split(["a,;b c", ""], *arguments)
+    assert tf.sparse.to_dense(pieces).numpy().tolist() == rows
+    assert pieces.values.numpy().tolist() == rows[0]

@@ -215,6 +215,7 @@ _ELSEWHERE = {
     "random_normal_initializer": "keras.initializers:RandomNormal",
     "random_uniform_initializer": "keras.initializers:RandomUniform",
     "as_string": "tf.strings:as_string",
+    "string_split": "tf.strings:_split_sparsely",
     "device": "tf._devices:device",
     "get_logger": "tf._devices:get_logger",
 }

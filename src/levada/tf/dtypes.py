@@ -35,7 +35,9 @@ half, double = float16, float64
 
 
 @op
-def cast(x: Any, dtype: Any) -> Tensor:
+def cast(x: Any, dtype: Any) -> Any:
+    if hasattr(x, "with_values"):  # Ragged or sparse.
+        return x.with_values(cast(x.values, dtype))
     return ops.cast(x, dtype)
 
 

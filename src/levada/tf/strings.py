@@ -86,6 +86,22 @@ def split(input: Any, sep: Any = None, maxsplit: int = -1) -> Any:
 
 
 @op
+def _split_sparsely(source: Any, delimiter: Any = " ", skip_empty: bool = True, sep: Any = None) -> Any:
+    """The old `tf.string_split`. Each byte of the delimiter separates, and an empty one gives single bytes."""
+    separators = _constant(delimiter if sep is None else sep)
+    if not separators:
+        return bytes_split(source).to_sparse()
+    unified = bytes.maketrans(separators, separators[:1] * len(separators))
+
+    def pieces(text: bytes) -> list[bytes]:
+        return [
+            piece for piece in text.translate(unified).split(separators[:1]) if piece or (text and not skip_empty)
+        ]
+
+    return expanded(pieces, source).to_sparse()
+
+
+@op
 def bytes_split(input: Any) -> Any:
     return expanded(lambda text: [bytes([byte]) for byte in text], input)
 
