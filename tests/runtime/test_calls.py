@@ -9,8 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from levada import ops
+from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.errors import InvalidArgumentError, ResourceExhaustedError
@@ -110,6 +112,7 @@ def test_the_pool_works_in_the_child_of_a_fork():
 ENDLESS = """
 from levada import ops
 from levada.runtime import Function
+from levada.core import dtypes
 from levada.core.conversion import convert
 count = Function(lambda limit: ops.while_loop(lambda x: x < limit, lambda x: x + 1, 0.0))
 count(convert(3.0))
@@ -153,3 +156,7 @@ def test_a_large_result_s_memory_is_used_again_only_when_no_view_of_it_is_left()
     assert second.array.ctypes.data != address and corner.numpy().tolist() == [[2, 2], [2, 2]]
     del corner
     assert double(x).array.ctypes.data == address
+
+
+def test_an_image_is_an_argument_of_its_own_element_type():
+    assert convert(Image.new("RGB", (3, 2))).type == (dtypes.uint8, (2, 3, 3))

@@ -19,6 +19,7 @@ class Machine(NamedTuple):
 
 
 # Sizes that hold, or nearly, for the cores of the last ten years.
+CACHE_LINE = 64
 NEAR_CACHE = 32 * 1024
 CORE_CACHE = 1024 * 1024
 CORE_CACHE_BYTES_PER_CYCLE = 24

@@ -9,10 +9,14 @@ import numpy as np
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, Value
 from levada.compiler.indexes import Axis, Computed, Index
-from levada.compiler.machine import Machine
+from levada.compiler.machine import CACHE_LINE, Machine
 from levada.compiler.nests import Apply, Constant, Load, Nest, Position, Store, Within, axes_of, dependence
 from levada.core import dtypes
+from levada.core.dtypes import DType
 from levada.ops.reduction import identity_of
+
+PREFETCH_BYTES = 1536
+"""How far ahead to fetch a stream. The processor's own guesses start again at every page."""
 
 Totals = list[Value]
 """The running result of each store that reduces."""
@@ -124,6 +128,7 @@ class _Writer:
             address = self._address(store, value, scope)
             if store.combine:
                 value = elements.combine(store.combine, address.load(value.dtype, value.lanes, scope.mask), value)
+            self._prefetch(store.at, address, value.dtype, writing=True)
             address.store(value, scope.mask)
         return following
 
@@ -210,7 +215,13 @@ class _Writer:
                 if step == 0:  # One element for all lanes, which exists if any lane wants it.
                     position = elements.combine_lanes("max", mask).select(position, self._first(load.spare, scope))
         address = self.buffers[load.buffer].offset(position, load.dtype)
+        self._prefetch(load.at, address, load.dtype, writing=False)
         return address.load(load.dtype) if step == 0 else address.load(load.dtype, self.nest.width, mask)
+
+    def _prefetch(self, at: Index, address: Value, dtype: DType, writing: bool) -> None:
+        if self._step(at) == 1 and 0 in axes_of(at, self.varying):
+            for line in range(0, self.nest.width * dtype.size, CACHE_LINE):
+                address.offset(PREFETCH_BYTES + line, dtypes.uint8).prefetch(writing)
 
     def _address(self, store: Store, value: Value, scope: _Scope) -> Value:
         is_scattered = self._step(store.at) not in (0, 1)

@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from levada.backends.codegen.ir import POINTER, Code, Value
 from levada.compiler.contractions import Contraction, Walk
+from levada.compiler.machine import CACHE_LINE
 from levada.core import dtypes
 
 UNROLLED_PRODUCTS = 64
 """A short innermost loop is written out while it holds no more multiply-adds than this."""
+
+PREFETCH_STEPS = 12
+"""How far ahead to fetch an operand that skips cache lines, which processors are slow to foresee."""
 
 
 class _Place(NamedTuple):
@@ -113,7 +117,13 @@ class _Writer:
         def step(counter: Value, totals: list[Value]) -> list[Value]:
             distance = counter * walk.left
             moved = [left.offset(distance, dtype) for left in lefts]
-            return self._sum(inner, moved, right.offset(counter * walk.right, dtype), masks, totals)
+            here = right.offset(counter * walk.right, dtype)
+            if not inner and walk.left * dtype.size >= CACHE_LINE:
+                moved[-1].offset(PREFETCH_STEPS * walk.left, dtype).prefetch()
+            if not inner and walk.right > self.product.width:
+                for first in range(0, max(masks) + 1, CACHE_LINE // dtype.size):
+                    here.offset(PREFETCH_STEPS * walk.right + first, dtype).prefetch()
+            return self._sum(inner, moved, here, masks, totals)
 
         if not inner and isinstance(steps, int) and steps * len(totals) <= UNROLLED_PRODUCTS:
             for counter in range(steps):

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import llvmlite.binding as llvm
 
-import levada
 from levada.backends import codegen
 from levada.backends.codegen.elements import LIBRARY
 from levada.backends.codegen.ir import Code
@@ -18,7 +17,7 @@ from levada.backends.codegen.loops import write_nest
 from levada.backends.codegen.tiles import write_contraction
 from levada.backends.cpu import cache
 from levada.backends.cpu.target import Target
-from levada.compiler import nests
+from levada.compiler import machine, nests
 from levada.compiler.contractions import Contraction
 from levada.compiler.nests import Nest
 
@@ -42,8 +41,12 @@ def kernel_source(kernel: Kernel, target: Target) -> str:
 @functools.cache
 def _generator() -> str:
     """Changes whenever the code that a description stands for may."""
-    files = [*sorted(Path(codegen.__file__).parent.glob("*.py")), Path(nests.__file__), Path(__file__)]
-    return levada.__version__ + hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    files = [
+        *sorted(Path(codegen.__file__).parent.glob("*.py")),
+        *(Path(str(module.__file__)) for module in (machine, nests)),
+        Path(__file__),
+    ]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 @functools.cache
