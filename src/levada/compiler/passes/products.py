@@ -12,7 +12,8 @@ from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap, Window, Windows
 
-PAGE = 4096
+CONFLICTING_BYTES = 1024
+"""Rows that are a multiple of this apart all fall in the same few sets of the cache."""
 
 MOST_PARTS = 64
 
@@ -62,8 +63,7 @@ class _Lowering:
         """Whether to copy the right operand so that each panel is contiguous. It costs as much as a dozen rows."""
         if self.repeated or _is_turned(right):
             return True
-        # Rows that are whole pages apart all fall in the same few sets of the cache.
-        return rows >= (48 if right.dims[-1] * right.dtype.size % PAGE == 0 else 384)
+        return rows >= (48 if right.dims[-1] * right.dtype.size % CONFLICTING_BYTES == 0 else 384)
 
     def contract(self, left: Tensor, right: Tensor, depth: int, tiled: int) -> Tensor:
         """`right` is (*free, *depth, columns). `tiled` is the length of the axis that tiles will run along."""
