@@ -144,3 +144,9 @@ def test_a_trained_model_can_be_pickled():
     model.compile("adam", "mse", ["accuracy"], run_eagerly=True)
     model.fit(X, X[:, 0], verbose=0)
     assert pickle.loads(pickle.dumps(model)).train_on_batch(X, X[:, 0]) == model.train_on_batch(X, X[:, 0])
+
+
+def test_a_declared_batch_size_does_not_bind_later_calls():
+    inputs = keras.Input(batch_shape=(32, 3))
+    model = keras.Model(inputs, keras.layers.Dense(2)(inputs))
+    assert model.predict(np.ones((5, 3)), verbose=0).shape == (5, 2)

@@ -95,7 +95,7 @@ def _has_own_type(value: Any) -> bool:
     """Whether the elements are NumPy's, whose type is kept, rather than Python's."""
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    return not isinstance(value, int | float | complex | list | tuple | range) or isinstance(value, np.generic)
+    return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
 
 
 def _default_for(array: np.ndarray) -> DType:

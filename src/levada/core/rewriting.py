@@ -18,13 +18,15 @@ def trace(function: Callable[..., Iterable[Tensor]], types: Iterable[TensorType]
         return built.graph(function(*[built.input(type) for type in types]))
 
 
-def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list[Tensor]:
+def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shaped: bool = True) -> list[Tensor]:
     """Apply the graph's nodes to `inputs`, as if the code that built it ran again.
 
-    They keep their own lines if `located`, and are charged to the current one otherwise.
+    They keep their own lines if `located`, and are charged to the current one otherwise. Unless `shaped`
+    is false, every tensor must fit the shape that it has in the graph.
     """
     values = dict(zip(graph.inputs, inputs, strict=True))
-    keep_shapes(graph.inputs, inputs)
+    if shaped:
+        keep_shapes(graph.inputs, inputs)
     last_uses = _last_uses(graph)
     with using(location=context.location):
         for node in graph.nodes:
@@ -32,7 +34,8 @@ def replay(graph: Graph, inputs: Sequence[Tensor], located: bool = True) -> list
                 context.location = node.location
             try:
                 results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
-                keep_shapes(node.outputs, results)
+                if shaped:
+                    keep_shapes(node.outputs, results)
             except LevadaError as error:
                 error.locate(context.location)
                 raise

@@ -29,7 +29,7 @@ def write(file: IO[bytes], contents: Contents) -> None:
         for path, attributes in contents.groups.items():
             root.require_group(path or "/").attrs.update(attributes)
         for path, array in contents.arrays.items():
-            if array.dtype == dtypes.bfloat16.numpy:
+            if array.dtype.name == "bfloat16":
                 root.create_dataset(path, data=array.view("V2")).attrs["dtype"] = "bfloat16"
             else:
                 root.create_dataset(path, data=array, dtype=h5py.string_dtype() if array.dtype == object else None)

@@ -64,7 +64,7 @@ def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[
         return Node(LayerCall(twins[call.layer], call.args, call.kwargs), node.inputs, node.outputs, node.location)
 
     ends = (*network.outputs, *(value for value, _ in model._graph_extras))
-    results = replay(Graph(tuple(network.inputs), tuple(map(with_twin, network.nodes)), ends), inputs)
+    results = replay(Graph(tuple(network.inputs), tuple(map(with_twin, network.nodes)), ends), inputs, shaped=False)
     twin = type(model)(
         nest.pack_like(network.input_nest, inputs), nest.pack_like(network.output_nest, results), model.name
     )

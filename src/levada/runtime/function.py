@@ -88,7 +88,7 @@ class Function:
         if traced is not None:
             return traced(inputs)
         args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
-        return self.python_function(*args, **kwargs)
+        return nest.map_structure(_as_result, self.python_function(*args, **kwargs))
 
     def trace(self, *args: Any, **kwargs: Any) -> Traced:
         """The graph for these arguments, among which a TensorType stands for a tensor."""
@@ -175,7 +175,7 @@ class Function:
 
             args, kwargs = nest.map_structure(symbolic, (args, kwargs))
             result = self.python_function(*args, **kwargs)
-            leaves = [convert(x) if _is_data(x) else x for x in nest.flatten(result)]
+            leaves = [_as_result(x) for x in nest.flatten(result)]
             graph = built.graph(x for x in leaves if isinstance(x, Tensor)).pruned()
         if any(x.array is None for x in graph.free_tensors()):
             raise out_of_scope()
@@ -192,8 +192,9 @@ def _as_argument(leaf: Any) -> Any:
     return convert(leaf) if is_value else leaf
 
 
-def _is_data(leaf: Any) -> bool:
-    return isinstance(leaf, Operand | np.ndarray | np.generic | int | float | complex | str | bytes)
+def _as_result(leaf: Any) -> Any:
+    is_data = isinstance(leaf, Operand | np.ndarray | np.generic | int | float | complex | str | bytes)
+    return convert(leaf) if is_data else leaf
 
 
 def _identity(leaf: Any) -> Any:

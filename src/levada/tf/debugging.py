@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from levada import ops
@@ -86,7 +85,7 @@ def assert_near(
     x: Any, y: Any, rtol: Any = None, atol: Any = None, message: str | None = None, summarize: int | None = None
 ) -> None:
     x, y = convert_together(x, y)
-    default = 10 * float(ml_dtypes.finfo(x.dtype.numpy).eps)
+    default = 10 * x.dtype.real_dtype.epsilon
     allowed = (default if atol is None else atol) + (default if rtol is None else rtol) * abs(y)
     _claim(abs(x - y) <= allowed, "x close to y", message, summarize, x=x, y=y)
 

@@ -96,7 +96,7 @@ class Network:
     def run(self, inputs: Sequence[Tensor]) -> tuple[Any, list[Tensor]]:
         """The outputs as they are nested, and the extras."""
         note(self.inputs, inputs)
-        results = replay(self._graph, [*inputs, *(ops.random.next_key() for _ in self._keys)])
+        results = replay(self._graph, [*inputs, *(ops.random.next_key() for _ in self._keys)], shaped=False)
         return nest.pack_like(self.output_nest, results), results[len(self.outputs) :]
 
     def conform(self, given: Any, owner: str) -> list[Any]:
