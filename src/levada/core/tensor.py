@@ -185,6 +185,13 @@ class Tensor(Operand):
     def as_tensor(self) -> Tensor:
         return self
 
+    @property
+    def name(self) -> str:
+        """That of the op which makes it."""
+        if self.node is None:
+            raise AttributeError("Only a symbolic tensor that an op makes has a name.")
+        return self.node.primitive.name
+
     def set_shape(self, shape: Any) -> None:
         """Add to what is known of the shape."""
         self.type = self.type.with_shape(self.shape.merge_with(shape).sizes)

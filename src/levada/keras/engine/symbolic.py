@@ -170,6 +170,10 @@ class LayerCall(Primitive):
     """The results, flat."""
 
     @property
+    def name(self) -> str:
+        return self.layer.name
+
+    @property
     def input_tensors(self) -> Any:
         return self.args[0] if self.args else self.output_tensors
 
