@@ -11,8 +11,7 @@ from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
-from levada.keras.engine.settings import settings
-from levada.keras.engine.state import call_state
+from levada.keras.engine.settings import call_state, settings
 from levada.keras.engine.weights import Variable
 from levada.keras.layers._arguments import choice, data_format_of
 from levada.keras.ops._promotion import cast, common_type

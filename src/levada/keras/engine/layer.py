@@ -19,7 +19,8 @@ from levada.keras.engine import symbolic
 from levada.keras.engine.input_spec import check_inputs
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import is_builtin, serialize
-from levada.keras.engine.state import LayerState, call_state
+from levada.keras.engine.settings import call_state
+from levada.keras.engine.state import LayerState
 from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.symbolic import LayerCall, is_symbolic, map_shapes, masks_of, set_mask, shapes_of
 from levada.keras.engine.tracking import replaceable

@@ -1,8 +1,10 @@
 """Keras's global state: its defaults, and the counters that name things."""
 
 import re
+import threading
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass
@@ -14,7 +16,15 @@ class Settings:
     """The policy of new layers, if it is not `floatx`."""
 
 
-settings = Settings()
+class CallState(threading.local):
+    """What the calls of layers that are under way in this thread share."""
+
+    depth = 0
+    training: Any = None
+    """What a layer that is not told takes for `training`."""
+
+
+settings, call_state = Settings(), CallState()
 _uses: Counter[str] = Counter()
 
 
@@ -38,4 +48,4 @@ def auto_name(kind: str) -> str:
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
     _uses.clear()
-    settings.dtype_policy = None
+    settings.dtype_policy = call_state.training = None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,23 +15,12 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import constraints, regularizers
 from levada.keras.engine.policy import DTypePolicy, as_policy
-from levada.keras.engine.settings import auto_name
+from levada.keras.engine.settings import auto_name, call_state
 from levada.keras.engine.tracking import Tracker, unique
 from levada.keras.engine.weights import Variable
 
 if TYPE_CHECKING:
     from levada.keras.metrics import Metric
-
-
-class CallState(threading.local):
-    """What the calls of layers that are under way in this thread share."""
-
-    depth = 0
-    training: Any = None
-    """What a layer that is not told takes for `training`."""
-
-
-call_state = CallState()
 
 
 def set_values(owner: str, variables: Sequence[variable.Variable], values: Iterable[Any]) -> None:
