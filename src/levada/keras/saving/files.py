@@ -71,9 +71,13 @@ def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
     return contents
 
 
-def save_weights(model: Any, filepath: FilePath, overwrite: bool = True, save_format: str | None = None) -> None:
+def save_weights(
+    model: Any, filepath: FilePath, overwrite: bool = True, save_format: str | None = None, options: None = None
+) -> None:
     """`.weights.h5` is Keras 3's format, any other HDF5 name Keras 2's, and all else a TensorFlow checkpoint."""
     path = os.fspath(filepath)
+    if options is not None:
+        raise NotImplementedError("Levada's `save_weights` lacks the argument `options`.")
     if save_format not in (None, "h5", "hdf5", "keras", "tf", "tensorflow"):
         raise ValueError(f"`save_format` must be 'h5' or 'tf', not {save_format!r}.")
     if not model.built and not model.weights:
