@@ -61,6 +61,41 @@ def test_a_bad_row_names_its_line(row, message, tmp_path):
     assert len(list(TABLE_READERS[1](path).ignore_errors())) == 4
 
 
+@pytest.mark.parametrize("read", TABLE_READERS[:3])
+def test_rows_of_bare_separators_are_no_examples(read, tmp_path):
+    (clean := tmp_path / "clean.csv").write_bytes(TABLE.encode())
+    (saved := tmp_path / "saved.csv").write_bytes(f"{TABLE},,,\n,,,\n".encode())
+    assert plain(read(str(saved))) == plain(read(str(clean)))
+
+
+@pytest.mark.parametrize(("delimiter", "shown"), [(";", "';'"), ("\t", r"'\\t'")])
+def test_another_delimiter_is_named(delimiter, shown, tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\n1,2\n".replace(",", delimiter))
+    with pytest.raises(ValueError, match=rf"t\.csv, line 1 .* field_delim={shown}"):
+        TABLE_READERS[0](str(path))
+
+
+@pytest.mark.parametrize("number", ["1,520.5", "1520,5", "-1.520,5"])
+def test_numbers_with_commas_do_not_become_text_unnoticed(number, tmp_path):
+    (path := tmp_path / "t.csv").write_text(f'price\n"{number}"\n"{number}"\n7\n')
+    with pytest.warns(UserWarning, match=f"'price' is read as text.*'{number}'"):
+        (batch,) = TABLE_READERS[0](str(path))
+    assert batch["price"][0] == number
+
+
+def test_spaces_after_a_vocabularys_words_are_pointed_out(tmp_path):
+    (path := tmp_path / "words.txt").write_text("the \n \ncat\n")
+    with pytest.warns(UserWarning, match=r"words\.txt has lines that end in a space.*\['the '\]"):
+        assert TABLE_READERS[3](str(path)) == ["[UNK]", "the ", " ", "cat"]
+
+
+def test_an_error_on_a_background_thread_names_no_line_of_pythons_own(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\n1,2,3\n")
+    with pytest.raises(tf.errors.InvalidArgumentError, match="line 2 has 3 fields") as raised:
+        list(TABLE_READERS[0](str(path)))
+    assert "threading" not in str(raised.value)
+
+
 def mapped(folder):
     paths = tf.data.Dataset.list_files(f"{folder}/*/*")
     return next(iter(paths.map(lambda path: tf.io.decode_jpeg(tf.io.read_file(path), 3), 2).prefetch(1)))

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import NamedTuple
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_BETWEEN = {"contextlib", "functools", "numpy"}  # Levada calls itself through these.
+_BETWEEN = {"concurrent", "contextlib", "functools", "numpy", "threading"}  # Levada calls itself through these.
 
 
 class Location(NamedTuple):

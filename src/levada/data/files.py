@@ -113,12 +113,12 @@ class TFRecordDataset(_RecordDataset):
 
 
 class TextLineDataset(_RecordDataset):
-    """A blank line is an element, since it may mean something, unless the file is named as a table."""
+    """A blank line is an element, since it may mean something. In a file named as a table, no empty row is."""
 
     def _records(self, path: str) -> Iterator[bytes]:
         is_table = not {".csv", ".tsv"}.isdisjoint(Path(path.lower()).suffixes)
         lines = text.lines(path, self._compression)
-        return (line.removesuffix("\n").encode() for line in lines if not is_table or line.strip())
+        return (line.removesuffix("\n").encode() for line in lines if not is_table or line.strip(",; \t\n"))
 
 
 class FixedLengthRecordDataset(_RecordDataset):

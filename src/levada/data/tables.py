@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ from levada.data.specs import Element, TensorSpec
 from levada.data.strings import to_number
 from levada.formats import compression, text
 from levada.formats.text import Dialect
+
+_NUMBER_WITH_COMMA = re.compile(r"[-+]?\d[\d.\s]*,[\d.,]*\d")
 
 
 class Column(NamedTuple):
@@ -149,7 +152,13 @@ def _inferred_default(column: str, cells: Sequence[str]) -> Tensor:
     for dtype in (dtypes.int32, dtypes.int64, dtypes.float32) if cells else ():
         if not (others := [cell for cell in cells if not _is_number(cell, dtype)]):
             return ops.zeros((), dtype)
-    if cells and 2 * len(others) < len(cells):
+    if cells and all(_NUMBER_WITH_COMMA.fullmatch(cell.strip()) for cell in others):
+        warnings.warn(
+            f"Column {column!r} is read as text, since its numbers have commas, as {others[0]!r} has. "
+            "Save them with a decimal point, and nothing between the thousands.",
+            stacklevel=3,
+        )
+    elif cells and 2 * len(others) < len(cells):
         warnings.warn(
             f"Column {column!r} is read as text: most of it is numbers, but {others[0]!r} is not. "
             "Correct that, or give na_value or column_defaults.",
@@ -163,7 +172,15 @@ def _header(files: Sequence[str], dialect: Dialect, packing: str) -> list[str]:
     headers = [(place, [name.strip() for name in names]) for place, names in firsts]
     for place, names in headers:
         if not names or names != headers[0][1] or len(set(names)) < len(names):
-            raise ValueError(f"{place} must name each column once, as the other files do, but has {names}.")
+            raise ValueError(
+                f"{place} has {names}. The first row of every file must be the same header, which names each "
+                "column once."
+            )
+        if len(names) == 1 and (likely := re.search("[,;\t]", names[0])):
+            raise ValueError(
+                f"{place} has the one column {names[0]!r}. Give field_delim={likely[0]!r} to split it, or "
+                "column_names to keep it whole."
+            )
     return headers[0][1]
 
 

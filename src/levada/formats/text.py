@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -46,4 +47,7 @@ def rows(path: str, dialect: Dialect, compression: str = "") -> Iterator[tuple[s
 
 def entries(path: str | os.PathLike[str]) -> list[str]:
     """The lines of a list, such as a vocabulary. Empty ones are left out."""
-    return [line.removesuffix("\n") for line in lines(path) if line != "\n"]
+    found = [line.removesuffix("\n") for line in lines(path) if line != "\n"]
+    if padded := [entry for entry in found if entry.endswith(" ") and entry != " "]:
+        warnings.warn(f"{path} has lines that end in a space, which is kept: {padded[:3]}.", stacklevel=2)
+    return found

@@ -106,8 +106,12 @@ class _Lookup(Encoding):
         reserved = {*self._special, self._mask}
         if wrong := [token for token, uses in Counter(tokens[start:]).items() if uses > 1 or token in reserved]:
             raise ValueError(f"The vocabulary repeats {list(map(self._shown, wrong[:10]))}, or they are reserved.")
-        if not given or len(tokens) > (self.max_tokens or len(tokens)):
-            raise ValueError(f"The vocabulary is empty, or its {len(tokens)} tokens are more than `max_tokens`.")
+        if not given:
+            raise ValueError("The vocabulary is empty.")
+        if len(tokens) > (self.max_tokens or len(tokens)):
+            raise ValueError(
+                f"The vocabulary's {len(tokens)} tokens are more than `max_tokens`, {self.max_tokens}."
+            )
         weighted = idf_weights is not None
         if weighted != (self.output_mode == "tf_idf") or (weighted and len(idf_weights) < len(given)):
             raise ValueError(
