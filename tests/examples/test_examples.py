@@ -1,0 +1,50 @@
+"""The examples and the tutorial run as they are, and their networks learn."""
+
+import re
+import shutil
+from pathlib import Path
+
+from PIL import Image
+
+from levada.cli.demo import SAMPLE
+from tests.programs import levada_run
+
+ROOT = Path(__file__).absolute().parents[2]
+
+
+def figures(script, folder):
+    """The lines that a program prints as `name: number`."""
+    lines = re.findall(r"^([a-z ]+): ([\d.]+)$", levada_run(script, folder=folder), re.MULTILINE)
+    return {name: float(number) for name, number in lines}
+
+
+def test_the_image_classifier(tmp_path):
+    assert figures(ROOT / "examples/image_classifier.py", tmp_path)["test accuracy"] > 0.8
+
+
+def test_the_lstm_reads_word_order(tmp_path):
+    assert figures(ROOT / "examples/text_lstm.py", tmp_path)["test accuracy"] > 0.95
+
+
+def test_the_gan_draws_more_than_the_average_image(tmp_path):
+    found = figures(ROOT / "examples/gan.py", tmp_path)
+    assert found["distance after"] < found["distance of the average image"] < found["distance before"]
+    with Image.open(tmp_path / "drawn.png") as drawn:
+        assert drawn.size == (16 * 28, 28)
+
+
+def test_adversarial_training_withstands_the_attack(tmp_path):
+    found = figures(ROOT / "examples/adversarial_training.py", tmp_path)
+    assert min(found["plain on clean"], found["hardened on clean"]) > 0.75
+    assert found["plain on attacked"] < 0.2 < 0.5 < found["hardened on attacked"]
+
+
+def test_the_tutorial(tmp_path):
+    """Its blocks make one program. The packaged sample stands in Keras's cache for all of Fashion-MNIST."""
+    shutil.copytree(SAMPLE, tmp_path / "datasets/fashion-mnist")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+    (script := tmp_path / "tutorial.py").write_text("\n".join(blocks), encoding="utf-8")
+    found = figures(script, tmp_path)
+    assert min(found["dense"], found["convolutional"], found["own loop"]) > 0.7
+    assert found["reloaded"] == found["convolutional"]
+    assert found["slope"] == 6
