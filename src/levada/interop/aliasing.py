@@ -1,6 +1,6 @@
 """Makes `import tensorflow.keras.layers`, and its like, give Levada's modules.
 
-The folder `ALIASES` holds a two-line module for each framework. Putting it on `sys.path` is all that is needed, and
+`FOLDERS` hold a two-line module for each framework. Putting them on `sys.path` is all that is needed, and
 multiprocessing hands that path on to its children, however they are started.
 """
 
@@ -13,21 +13,29 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
+_ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
+_FRONT_ENDS = {
+    "tensorflow": "levada.tf",
+    "keras": "levada.keras",
+    "tf_keras": "levada.keras",
+    "tensorflow_addons": "levada.keras._addons",
+}
 
-FRONT_ENDS = {"tensorflow": "levada.tf", "keras": "levada.keras", "tf_keras": "levada.keras"}
+# Both go by the version of TensorFlow.
+FOLDERS = {1: [f"{_ALIASES}_of_version_1", _ALIASES], 2: [_ALIASES]}
+FRONT_ENDS = {1: _FRONT_ENDS | {"tensorflow": "levada.tf.compat.v1"}, 2: _FRONT_ENDS}
 
 
 def lacks(name: str) -> str:
     return f"Levada lacks `{name}`."
 
 
-def resolve(name: str) -> Any:
+def resolve(name: str, version: int = 2) -> Any:
     """What a dotted name, which starts with one of `FRONT_ENDS`, stands for. Raises ModuleNotFoundError."""
     outer, _, last = name.rpartition(".")
     if not outer:
-        return importlib.import_module(FRONT_ENDS[name])
-    parent = resolve(outer)
+        return importlib.import_module(FRONT_ENDS[version][name])
+    parent = resolve(outer, version)
     if hasattr(parent, last):
         return getattr(parent, last)
     if getattr(parent, "__path__", None) and importlib.util.find_spec(submodule := f"{parent.__name__}.{last}"):
@@ -35,22 +43,39 @@ def resolve(name: str) -> Any:
     raise ModuleNotFoundError(lacks(name), name=name)
 
 
+def exists(name: str, version: int) -> bool:
+    try:
+        resolve(name, version)
+    except ModuleNotFoundError:
+        return False
+    return True
+
+
+def start_version_1() -> None:
+    """Stand in for a TensorFlow whose ops build a graph."""
+    _FINDER.version = 1
+    stand_in_for("tensorflow")
+    sys.modules["tensorflow"].disable_eager_execution()
+
+
 def stand_in_for(name: str) -> None:
     """Make the module that is being imported as `name` Levada's own, so that no module is ever loaded twice."""
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
-    module = sys.modules[name] = resolve(name)
+    module = sys.modules[name] = resolve(name, _FINDER.version)
     # Python looks below a name only if it seems to be a package.
     vars(module).setdefault("__path__", [])
     vars(module).setdefault("__spec__", None)
 
 
 class _SubmoduleFinder(Loader):
+    version = 2
+
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         framework, dot, _ = fullname.partition(".")
-        if not dot or framework not in FRONT_ENDS:
+        if not dot or framework not in _FRONT_ENDS:
             return None
-        if callable(found := resolve(fullname)) or not hasattr(found, "__dict__"):
+        if callable(found := resolve(fullname, self.version)) or not hasattr(found, "__dict__"):
             raise ModuleNotFoundError(f"{fullname} is not a module.", name=fullname)
         return ModuleSpec(fullname, self)
 

@@ -195,6 +195,22 @@ def lstsq(matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True) -
     return ops.linalg.lstsq(matrix, rhs, l2_regularizer if fast else 0.0, _rounding(matrix))
 
 
+class LinearOperatorLowerTriangular:
+    """The lower triangle of a matrix. Programs mostly use it to make a causal mask."""
+
+    def __init__(self, tril: Any, name: str = "LinearOperatorLowerTriangular") -> None:
+        self._tril, self.name = tril, name
+
+    def to_dense(self, name: str | None = None) -> Tensor:
+        return band_part(self._tril, -1, 0)
+
+    def matmul(self, x: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str | None = None) -> Tensor:
+        return matmul(self.to_dense(), x, adjoint_a=adjoint, adjoint_b=adjoint_arg)
+
+    def solve(self, rhs: Any, adjoint: bool = False, adjoint_arg: bool = False, name: str | None = None) -> Tensor:
+        return triangular_solve(self._tril, _adjoint_if(adjoint_arg, rhs), adjoint=adjoint)
+
+
 eigvalsh = op(lambda tensor: eigh(tensor)[0])
 cholesky_solve = op(lambda chol, rhs: triangular_solve(chol, triangular_solve(chol, rhs), adjoint=True))
 

@@ -109,6 +109,9 @@ def _matching(loss: str, y_true: Any, y_pred: Any, remedy: str) -> tuple[Tensor,
 
 def _one_hot_pair(y_true: Any, y_pred: Any, label_smoothing: float, axis: int) -> tuple[Tensor, Tensor]:
     remedy = "For integer labels, use sparse_categorical_crossentropy, or keras.utils.to_categorical."
+    y_true, y_pred = _floats(y_true, y_pred)
+    if y_true.type.shape is not None and y_pred.type.shape == (1, *y_true.type.shape):
+        y_true = ops.expand_dims(y_true, 0)  # Early TensorFlow takes one sample's target without its axis.
     y_true, y_pred = _matching("categorical_crossentropy", y_true, y_pred, remedy)
     return losses.smoothed(y_true, label_smoothing, ops.dims_of(y_pred)[axis]), y_pred
 

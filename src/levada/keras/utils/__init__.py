@@ -11,6 +11,7 @@ __getattr__ = _lazy_names(
         "get_registered_name get_registered_object register_keras_serializable serialize_keras_object",
         "engine.settings": "clear_session",
         "engine.symbolic": "is_keras_tensor",
+        "utils.arguments": "has_arg",
         "utils.directories": "audio_dataset_from_directory image_dataset_from_directory "
         "split_dataset text_dataset_from_directory",
         "utils.downloads": "get_file",
