@@ -28,6 +28,6 @@ def _dispatch() -> None:
     )
     for name in COMMANDS:
         # Whatever follows a script's name is the script's.
-        settings = {"allow_interspersed_args": name != "profile"}
+        settings = {"allow_interspersed_args": name not in ("run", "profile")}
         app.command(context_settings=settings)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     app(prog_name="levada")

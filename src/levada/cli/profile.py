@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import levada
+from levada.cli.run import Version
 from levada.interop.running import run_script
 
 
@@ -15,13 +16,14 @@ def profile(
     arguments: Annotated[list[str] | None, typer.Argument(help="All that follows goes to the script.")] = None,
     trace: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a trace here, for Perfetto.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="How many kernels and host ops to list.")] = 25,
+    tf: Version = None,
 ) -> None:
     """Run a program as `run` does, and then show where the time went."""
     if trace is not None and not (trace := trace.absolute()).parent.is_dir():
         raise typer.BadParameter("name a file in a folder that exists.", param_hint="--trace")
     with levada.profile() as report:
         try:
-            run_script(str(script), arguments or [])
+            run_script(str(script), arguments or [], tf)
         finally:
             print(f"\n{report.table(rows)}", file=sys.stderr)
             if trace is not None:

@@ -88,7 +88,7 @@ class Expressions:
             case Iota():
                 return self.add(Apply("cast", x.dtype, (self.add(Position(at[0])),)))
             case Pad():
-                return self._padded(primitive, *inputs, at=at, guards=guards)
+                return self._padded(primitive, inputs[0], inputs[1], at, guards)
             case Reshape():
                 at = indexes.reshape(at, x.dims, inputs[0].dims)
             case Transpose(order):

@@ -154,7 +154,8 @@ def _waves(regions: Sequence[Region], threads: int) -> Iterator[Wave]:
 def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> dict[Task, list[Task]]:
     readers: dict[Tensor, list[Task]] = defaultdict(list)
     writers: dict[Tensor, list[Task]] = defaultdict(list)
-    fallible, found = [], {}
+    fallible: list[Task] = []
+    found = {}
     for task in tasks:
         before = [writer for x in task.buffers for writer in writers[x]]
         for old in (aliases[y] for y in task.buffers if y in task.writes and y in aliases):

@@ -31,6 +31,8 @@ class Context(threading.local):
 
     device = Device()  # levada.runtime sets a faster default.
     trace: Trace | None = None
+    graph: Any = None
+    """A graph that outlives any trace, and that a front end's ops join even when no trace is open."""
     tapes: tuple[Tape, ...] = ()
     location: Location | None = None
     """The line that new nodes are charged to, when it is not the one on the stack."""
@@ -55,7 +57,7 @@ def using(**settings: Any) -> Iterator[None]:
 
 def eagerly() -> AbstractContextManager[None]:
     """Compute at once and off every tape, even in the middle of building a graph."""
-    return using(trace=None, tapes=())
+    return using(trace=None, graph=None, tapes=())
 
 
 @contextmanager
@@ -81,6 +83,8 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
     if constant and (trace is None or _folds(primitive, inputs, rule.results, trace)):
         outputs = _compute(primitive, rule, arrays)
         node = None
+        if trace is not None:
+            trace.add_folded(primitive, inputs, outputs)
     else:
         node = add_node(primitive, inputs, rule.results)
         outputs = node.outputs
@@ -104,7 +108,7 @@ def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[Ten
     node = Node(primitive, tuple(inputs), (), context.location or user_location())
     node.outputs = tuple([Tensor(type, None, node, trace) for type in types])
     if trace is not None:
-        trace.nodes.append(node)
+        trace.add(node)
     return node
 
 

@@ -50,6 +50,12 @@ class Trace:
         self.inputs.append(Tensor(type, trace=self))
         return self.inputs[-1]
 
+    def add(self, node: Node) -> None:
+        self.nodes.append(node)
+
+    def add_folded(self, primitive: Primitive, inputs: Sequence[Tensor], outputs: tuple[Tensor, ...]) -> None:
+        """Hear of an op that was computed at once. It matters only where constants can be replaced later."""
+
     def graph(self, outputs: Iterable[Tensor]) -> Graph:
         return Graph(tuple(self.inputs), tuple(self.nodes), tuple(outputs))
 

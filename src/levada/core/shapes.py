@@ -141,7 +141,7 @@ class TensorShape:
         return self.sizes is not None and None not in self.sizes
 
     def num_elements(self) -> int | None:
-        return math.prod(self) if self.is_fully_defined() else None
+        return math.prod(self.as_list()) if self.is_fully_defined() else None
 
     def is_compatible_with(self, other: Any) -> bool:
         return compatible(self.sizes, TensorShape(other).sizes)

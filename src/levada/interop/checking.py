@@ -1,18 +1,15 @@
 """Reads programs without running them, for names that Levada lacks and for Python 2 leftovers."""
 
 import ast
-import json
-import re
 from collections.abc import Iterator
-from importlib.util import decode_source
 from pathlib import Path
 
 from levada.interop import python2
-from levada.interop.aliasing import FRONT_ENDS, lacks, resolve
+from levada.interop.aliasing import FRONT_ENDS, exists, lacks
+from levada.interop.reading import sources_of
+from levada.interop.versions import choose_version
 
 _GUARDS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
-_MAGIC_LINE = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%+[a-z])(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+)$", re.M)
-_TIMING_MAGIC = re.compile(r"^([ \t]*)%+(?:time|timeit|capture)\b *(?:-\S+ *)*", re.M)
 
 
 def programs_in(path: Path) -> Iterator[Path]:
@@ -30,41 +27,22 @@ def programs_in(path: Path) -> Iterator[Path]:
 def check_program(path: Path) -> Iterator[str]:
     """The problems of a Python file or a notebook, each as `file:line: what is wrong`."""
     try:
-        pieces = _cells(path) if path.suffix.lower() == ".ipynb" else {"": decode_source(path.read_bytes())}
+        pieces = sources_of(path)
     except (OSError, SyntaxError, ValueError) as error:
         yield f"{path}: Cannot be read: {error}"
         return
-    checker = _Checker()
+    choice = choose_version(path)
+    checker = _Checker(2 if choice is None else choice.version)
     for label, source in pieces.items():
         for line, problem in checker.check(source):
             yield f"{path}{label}:{line}: {problem}"
 
 
-def _cells(path: Path) -> dict[str, str]:
-    """A notebook's code cells, with IPython's own lines blanked."""
-    match json.loads(path.read_text(encoding="utf-8-sig")):
-        case {"cells": [*cells]}:
-            pass
-        case _:
-            raise ValueError("it is not a notebook of format 4.")
-    sources = {}
-    for number, cell in enumerate(cells, 1):
-        match cell:
-            case {"cell_type": "code", "source": lines}:
-                source = _TIMING_MAGIC.sub(r"\1", "".join(lines))
-                if not source.startswith("%%"):
-                    sources[f":cell {number}"] = _MAGIC_LINE.sub(_blanked, source)
-    return sources
-
-
-def _blanked(magic: re.Match[str]) -> str:
-    return magic[1] + "pass" + "\n" * magic[0].count("\n")
-
-
 class _Checker(ast.NodeVisitor):
     """Follows a program from top to bottom, knowing which of its names stand for something imported."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: int) -> None:
+        self.version = version
         self.bound: dict[str, str | None] = {}
         """The program's names, each with the full dotted name of what it imports, if it does."""
         self.problems: set[tuple[int, str]] = set()
@@ -87,12 +65,9 @@ class _Checker(ast.NodeVisitor):
         if name in python2.IMPORTED:
             self.report(line, python2.advice(name, python2.IMPORTED[name]))
             return None
-        if name.partition(".")[0] in FRONT_ENDS:
-            try:
-                resolve(name)
-            except ModuleNotFoundError:
-                self.report(line, lacks(name))
-                return None
+        if name.partition(".")[0] in FRONT_ENDS[self.version] and not exists(name, self.version):
+            self.report(line, lacks(name))
+            return None
         return name
 
     def meaning(self, node: ast.expr) -> str | None:

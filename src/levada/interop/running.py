@@ -5,12 +5,13 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from types import ModuleType
 
-from levada.interop.aliasing import ALIASES
+from levada.interop.installing import install
 
 
-def run_script(script: str, arguments: Sequence[str]) -> None:
+def run_script(script: str, arguments: Sequence[str], version: int | None = None) -> None:
     """Make `script` this process's main program. Unlike with runpy, it stays that for threads and exit handlers."""
     path = os.path.abspath(script)
     loader = SourceFileLoader("__main__", path)
@@ -21,10 +22,9 @@ def run_script(script: str, arguments: Sequence[str]) -> None:
         raise SystemExit(2) from None
 
     sys.argv = [script, *arguments]
-    if sys.flags.safe_path:
-        sys.path.insert(0, ALIASES)
-    else:
-        sys.path[:1] = [os.path.dirname(os.path.realpath(path)), ALIASES]
+    if not sys.flags.safe_path:
+        sys.path[0] = os.path.dirname(os.path.realpath(path))
+    install(Path(path).resolve(), version, "--tf ")
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=path, __loader__=loader, __builtins__=sys.modules["builtins"])
     try:

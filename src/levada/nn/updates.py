@@ -25,6 +25,21 @@ class Rule:
         raise NotImplementedError
 
 
+def on_rows(
+    rule: Rule, weight: Tensor, gradient: ops.Rows, state: Sequence[Tensor], rate: Any, step: Any
+) -> Update:
+    """Apply a rule to the gradient's rows alone. All others keep their weights and their state."""
+    rows, values = gradient.indices, gradient.values
+    # Of the places that name one row, the last collects the sum, and all write the same result.
+    places = ops.iota(ops.shape(rows)[0])
+    last = ops.gather(ops.scatter(ops.zeros([gradient.length], places.dtype), rows, places), rows)
+    sums = ops.gather(ops.scatter(ops.zeros_like(values), last, values, "sum"), last)
+    moved, following = rule(ops.gather(weight, rows), sums, [ops.gather(x, rows) for x in state], rate, step)
+    return ops.scatter(weight, rows, moved), [
+        ops.scatter(x, rows, y) for x, y in zip(state, following, strict=True)
+    ]
+
+
 def moving_average(average: Tensor, value: Tensor, keep: Any) -> Tensor:
     return average + (value - average) * (1 - keep)
 
@@ -67,6 +82,29 @@ class Momentum(Rule):
 
 
 @dataclass(frozen=True)
+class Accumulation(Momentum):
+    """Momentum whose state is a decaying sum of gradients, so that a new rate acts at once."""
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, velocity: Tensor) -> Update:
+        total = velocity * self.momentum + gradient
+        return weight - rate * (total * self.momentum + gradient if self.nesterov else total), [total]
+
+
+@dataclass(frozen=True)
+class Proximal(Rule):
+    """Descent, and then shrinking by two penalties. With a state, the sum of squares, it adapts as Adagrad does."""
+
+    l1: Any
+    l2: Any
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        totals = [total + gradient**2 for total in state]
+        rate = rate * ops.rsqrt(totals[0]) if totals else rate
+        moved = weight - rate * gradient
+        return ops.sign(moved) * ops.maximum(abs(moved) - rate * self.l1, 0) / (1 + rate * self.l2), totals
+
+
+@dataclass(frozen=True)
 class _Moments(Rule):
     """The state starts with the moving averages of the gradient and of its square."""
 
@@ -87,8 +125,22 @@ class Adam(_Moments):
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
         mean, square = self._moved(gradient, *state[:2])
         peak = [ops.maximum(earlier, square) for earlier in state[2:]]
-        rate = rate * ops.sqrt(1 - _raised(self.beta_2, step)) / (1 - _raised(self.beta_1, step))
+        first, second = self._powers(step)
+        rate = rate * ops.sqrt(1 - second) / (1 - first)
         return weight - mean * rate / (ops.sqrt(peak[0] if peak else square) + self.epsilon), [mean, square, *peak]
+
+    def _powers(self, step: Tensor) -> Sequence[Tensor]:
+        return _raised(self.beta_1, step), _raised(self.beta_2, step)
+
+
+@dataclass(frozen=True)
+class AdamByPowers(Adam):
+    """For a caller that keeps the two betas' powers rather than the step."""
+
+    powers: tuple[Any, Any]
+
+    def _powers(self, step: Tensor) -> Sequence[Tensor]:
+        return [ops.cast(power, step.dtype) for power in self.powers]
 
 
 class Adamax(_Moments):

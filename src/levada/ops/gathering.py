@@ -18,8 +18,9 @@ from levada.core.tensor import Operand, Tensor
 from levada.ops.checks import InRange
 from levada.ops.creation import iota, ones_like, zeros, zeros_like
 from levada.ops.elementwise import ANY, INTEGRAL, NUMERIC, add, cast, common_dtype, equal, maximum, where
-from levada.ops.reduction import COMBINERS
+from levada.ops.reduction import COMBINERS, size
 from levada.ops.shaping import broadcast_to, move_axis, reshape, transpose
+from levada.ops.sizes import dims_of
 from levada.ops.slicing import concat, unstack
 
 
@@ -35,8 +36,13 @@ class Gather(Primitive):
     def reference(self, x: np.ndarray, indices: np.ndarray) -> Any:
         return x.take(indices.astype(np.intp, copy=False), self.axis)
 
+    @property
+    def gradient_needs_shapes(self) -> bool:  # type: ignore[override]
+        """Deferring the gradient of some rows would make it dense."""
+        return self.axis != 0
+
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, indices: Tensor) -> Operand:
-        before, after, count = x.dims[: self.axis], x.dims[self.axis + 1 :], indices.type.size
+        before, after, count = x.dims[: self.axis], dims_of(x)[self.axis + 1 :], size(indices)
         values = move_axis(reshape(upstream, (*before, count, *after)), self.axis, 0)
         rows = Rows(values, reshape(indices, [count]), x.dims[self.axis])
         return rows if self.axis == 0 else move_axis(rows, 0, self.axis)
@@ -99,10 +105,10 @@ class Rows(Operand):
 
     @property
     def dense_shape(self) -> Tensor:
-        return convert(self.dims, dtypes.int32)
+        return convert([self.length, *dims_of(self.values)[1:]], dtypes.int32)
 
     def as_tensor(self) -> Tensor:
-        return scatter(zeros(self.dims, self.dtype), self.indices, self.values, "sum")
+        return scatter(zeros(self.dense_shape, self.dtype), self.indices, self.values, "sum")
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Rows):
@@ -117,14 +123,14 @@ class Rows(Operand):
 def _flat_positions(op: str, coordinates: list[Tensor], sizes: Dims) -> Tensor:
     """Checked coordinates, which broadcast together, as positions in the flattened axes."""
     total = cast(0, dtypes.int64)
-    for coordinate, size, stride in zip(coordinates, sizes, contiguous_strides(sizes), strict=True):
-        total = total + cast(InRange(op, size)(coordinate), dtypes.int64) * stride
+    for coordinate, extent, stride in zip(coordinates, sizes, contiguous_strides(sizes), strict=True):
+        total = total + cast(InRange(op, extent)(coordinate), dtypes.int64) * stride
     return total
 
 
 def _grid(sizes: Dims, rank: int) -> list[Tensor]:
     """The coordinates along each of the first axes of a tensor of this rank."""
-    return [reshape(iota(size), [size, *[1] * (rank - axis - 1)]) for axis, size in enumerate(sizes)]
+    return [reshape(iota(extent), [extent, *[1] * (rank - axis - 1)]) for axis, extent in enumerate(sizes)]
 
 
 def _as_rows(x: Tensor, axes: int) -> Tensor:

@@ -16,7 +16,7 @@ from levada.core import dtypes
 from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.deferred import defer
-from levada.core.dispatch import eagerly
+from levada.core.dispatch import context, eagerly
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, InvalidArgumentError, ShapeError
 from levada.core.shapes import TensorType
@@ -103,7 +103,9 @@ def set_seed(seed: int | None) -> None:
 
 
 def next_key(seed: int | None = None) -> Tensor:
-    return generator(seed).next_key()
+    """A graph that outlives its trace keeps generators of its own."""
+    key = None if context.graph is None else context.graph.next_key(seed)
+    return generator(seed).next_key() if key is None else key
 
 
 @dataclass(frozen=True)

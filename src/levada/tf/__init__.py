@@ -206,6 +206,9 @@ _ELSEWHERE = {
     **{name: f"keras:{name}" for name in ("initializers", "losses", "metrics", "optimizers")},
     **{name: f"data:{name}" for name in ("RaggedTensor", "RaggedTensorSpec", "SparseTensor", "SparseTensorSpec")},
     **{f"assert_{test}": f"tf.debugging:assert_{test}" for test in ("equal", "greater", "less", "rank")},
+    **{
+        name: f"tf.compat.v1:{name}" for name in ("Graph", "Operation", "gradients", "hessians", "import_graph_def")
+    },
     "Assert": "tf.debugging:Assert",
     "TensorSpec": "data:TensorSpec",
     "type_spec_from_value": "tf._concrete:type_spec_from_value",

@@ -9,7 +9,7 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.shapes import TensorShape
-from levada.tf._conventions import name_functions, op
+from levada.tf._conventions import active_graph, name_functions, op
 from levada.tf._tensor_array import Carrier, TensorArray
 
 Branch = Callable[[], Any]
@@ -165,15 +165,16 @@ def vectorized_map(
 
 
 def control_dependencies(control_inputs: Any) -> AbstractContextManager[None]:
-    """Effects happen in the order in which they are written, so there is nothing to add."""
-    return nullcontext()
+    """Outside a graph, effects happen in the order in which they are written, so there is nothing to add."""
+    return nullcontext() if (graph := active_graph()) is None else graph.control_dependencies(control_inputs)
 
 
-def group(*inputs: Any, name: Any = None) -> None:
-    """The effects of `inputs` happen whether or not anything depends on them."""
+def group(*inputs: Any, name: Any = None) -> Any:
+    with control_dependencies([x for x in nest.flatten(inputs) if x is not None]):
+        return no_op(name=name or "group_deps")
 
 
-no_op = group
+no_op = op(lambda: None)
 
 
 name_functions(globals())

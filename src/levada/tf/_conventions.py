@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from levada.core.dispatch import context
 from levada.core.errors import LevadaError
 from levada.core.tensor import Tensor
 
@@ -16,24 +17,32 @@ class UnsupportedError(LevadaError, NotImplementedError):
 
 
 def op(function: Callable[..., R]) -> Callable[..., R]:
-    """Add the last argument of every TensorFlow op: `name`, which changes no result."""
+    """Make a function a TensorFlow op: it takes a last argument `name`, and joins any default graph."""
     arity = function.__code__.co_argcount
 
     @functools.wraps(function)
     def named(*args: Any, name: str | None = None, **kwargs: Any) -> R:
         if len(args) == arity + 1 and isinstance(args[-1], str | None):
-            args = args[:-1]
-        return function(*args, **kwargs)
+            args, name = args[:-1], args[-1] or name
+        if context.graph is None:
+            return function(*args, **kwargs)
+        return context.graph.apply(named.__name__, function, args, kwargs, name)
 
+    vars(named)["is_op"] = True
     return named
 
 
+def active_graph() -> Any:
+    """The graph that ops join just now. It is None in eager code, and while a function is traced on its own."""
+    return context.graph if context.graph is not None and context.graph.is_active() else None
+
+
 def unary(function: Any) -> Callable[..., Tensor]:
-    return lambda x, name=None: function(x)
+    return op(lambda x: function(x))
 
 
 def binary(function: Any) -> Callable[..., Tensor]:
-    return lambda x, y, name=None: function(x, y)
+    return op(lambda x, y: function(x, y))
 
 
 def refuse(where: str, **arguments: Any) -> None:

@@ -93,15 +93,15 @@ def _pool(
 
 
 def _of_rank(function: Callable[..., Tensor], *leading: Any) -> Callable[..., Tensor]:
-    return lambda *args, name=None, **kwargs: function(*leading, *args, **kwargs)
+    return op(lambda *args, **kwargs: function(*leading, *args, **kwargs))
 
 
 def _of_any_rank(function: Callable[..., Tensor], *leading: Any) -> Callable[..., Tensor]:
     @needs_rank
-    def ranked(input: Any, *args: Any, name: str | None = None, **kwargs: Any) -> Tensor:
+    def ranked(input: Any, *args: Any, **kwargs: Any) -> Tensor:
         return function(*leading, convert(input).rank - 2, input, *args, **kwargs)
 
-    return ranked
+    return op(lambda *args, **kwargs: ranked(*args, **kwargs))
 
 
 conv2d, conv3d = (_of_rank(_convolve, rank) for rank in (2, 3))

@@ -120,7 +120,7 @@ def function(
 
 
 def executing_eagerly() -> bool:
-    return context.trace is None
+    return context.trace is None and context.graph is None
 
 
 def inside_function() -> bool:

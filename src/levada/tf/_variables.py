@@ -12,7 +12,7 @@ from levada.core import nest, variable
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Operand, Tensor
-from levada.tf._conventions import StandsForBase, op
+from levada.tf._conventions import StandsForBase, active_graph, op
 
 
 class _Scopes(threading.local):
@@ -23,14 +23,17 @@ _scopes = _Scopes()
 
 
 class name_scope:
-    """A prefix for the names of the variables that are made inside. One that ends in "/" replaces the prefix."""
+    """A prefix for the names of what is made inside. One that ends in "/" replaces the prefix."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def __enter__(self) -> str:
         whole = not self.name or self.name.endswith("/")
-        _scopes.open += (self.name if whole else f"{_scopes.open[-1]}{self.name}/",)
+        if not whole and (graph := active_graph()) is not None:
+            _scopes.open += (f"{graph.unique_name(self.name)}/",)
+        else:
+            _scopes.open += (self.name if whole else f"{_scopes.open[-1]}{self.name}/",)
         return _scopes.open[-1]
 
     def __exit__(self, *exception: object) -> None:
@@ -66,6 +69,13 @@ VariableSynchronization = enum.Enum("VariableSynchronization", "AUTO NONE ON_WRI
 
 class Variable(variable.Variable, metaclass=StandsForBase):
     """A tensor whose value can be replaced. The arguments about devices and replicas are moot on one device."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        if cls is Variable and (args or kwargs) and active_graph() is not None:
+            from levada.tf.compat.v1._variables import from_version_2
+
+            return from_version_2(*args, **kwargs)
+        return super().__new__(cls)
 
     def __init__(
         self,

@@ -28,7 +28,8 @@ def _logical(name: str, function: Callable[..., Tensor]) -> Callable[..., Tensor
 def _zero_for_zero(function: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:
     """`function(x, y)`, except that the result and its gradient are 0 where `x` is, whatever `y` is."""
 
-    def guarded(x: Any, y: Any, name: str | None = None) -> Tensor:
+    @op
+    def guarded(x: Any, y: Any) -> Tensor:
         x, y = convert_together(x, y)
         return ops.where(ops.equal(x, 0), 0, function(x, ops.where(ops.equal(x, 0), 1, y)))
 
@@ -107,7 +108,8 @@ def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Any = N
 
 
 def _reduction(function: Callable[[Tensor, Any, bool], Tensor]) -> Callable[..., Tensor]:
-    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    @op
+    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
         return function(convert(input_tensor), axis, bool(keepdims))
 
     return reduce

@@ -48,7 +48,7 @@ class Assembler:
     def plan(self, plan: Plan, arguments: Sequence[Address], arena: Address) -> None:
         def address(x: Tensor) -> Address:
             if x.array is not None:
-                array = self.constants.setdefault(x, np.require(x.array, requirements="CA"))
+                array = self.constants.setdefault(x, np.require(x.array, requirements=["C", "A"]))
                 return Address(Frame.ZERO, array.ctypes.data)
             return arguments[plan.arguments[x]] if x in plan.arguments else arena.plus(plan.offsets.get(x, 0))
 
@@ -127,6 +127,7 @@ class Assembler:
             self.emit(Op.COPY, *outputs[number], *inputs[number], node.outputs[number].type.nbytes)
             inputs[number] = outputs[number]
         arguments, advances = [*inputs, *outputs], []
+        test: tuple[int, ...]
         if isinstance(loop, While):
             top, test = len(self.words), (Op.JUMP_UNLESS, *outputs[0])
         else:

@@ -17,6 +17,7 @@ __getattr__ = _lazy_names(
         """,
         "backend._state": """
             backend batch_get_value batch_set_value cast_to_floatx constant count_params epsilon eval eye floatx
+            get_session set_session
             get_value image_data_format image_dim_ordering in_test_phase in_train_phase int_shape is_float_dtype
             is_int_dtype is_sparse learning_phase learning_phase_scope moving_average_update
             name_scope ones result_type set_epsilon set_floatx set_image_data_format set_image_dim_ordering
@@ -31,4 +32,5 @@ __getattr__ = _lazy_names(
             std sum tanh transpose var
         """,
     },
+    aliases="tensorflow_backend",
 )

@@ -9,10 +9,11 @@ from levada import keras, ops
 from levada.core import nest
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
-from levada.keras.backend._state import learning_phase
+from levada.keras.engine.closures import graph_of
 from levada.keras.engine.input_layer import Input
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.settings import auto_name
+from levada.keras.engine.state import call_state
 from levada.keras.engine.symbolic import is_symbolic
 from levada.runtime import Function
 
@@ -33,6 +34,8 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
     `learning_phase()` among the inputs is fed 0 or 1. `updates` are pairs of a variable and its next value.
     """
     declared, updates = nest.flatten(inputs), list(updates or ())
+    if (graph := graph_of(outputs)) is not None:
+        return graph.keras.function(declared, outputs, updates)
     wanted = [*nest.flatten(outputs), *(value for _, value in updates)]
     model = keras.Model([x for x in declared if is_symbolic(x)], [y for y in wanted if is_symbolic(y)], name=name)
 
@@ -46,7 +49,7 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
 
     def call(values: Any) -> Any:
         fed = list(zip(declared, values if nest.is_nested(values) else [values], strict=True))
-        training = next((value for x, value in fed if not is_symbolic(x)), learning_phase())
+        training = next((value for x, value in fed if not is_symbolic(x)), call_state.training)
         arrays = [ops.cast(np.asarray(value), x.dtype) for x, value in fed if is_symbolic(x)]
         results = compiled(arrays, bool(training))
         return nest.pack_like(outputs, [y.numpy() for y in results])
@@ -73,6 +76,8 @@ class _Gradients(Layer):
 
 def gradients(loss: Any, variables: Any) -> list[Any]:
     """Of the sum of `loss`, by weights or by symbolic tensors that lead to it."""
+    if (graph := graph_of([loss, variables])) is not None:
+        return graph.keras.gradients(loss, variables)
     if not is_symbolic(loss):
         raise TypeError("`gradients` takes a tensor that was computed from a keras.Input. Use a GradientTape here.")
     sources = nest.flatten(keras.utils.get_source_inputs(loss))

@@ -8,9 +8,11 @@ import numpy as np
 
 from levada import ops
 from levada.core.conversion import convert
+from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
+from levada.keras.engine.closures import graph_of
 from levada.keras.engine.settings import call_state, settings
 from levada.keras.engine.weights import Variable
 from levada.keras.layers._arguments import choice, data_format_of
@@ -57,8 +59,21 @@ def set_image_dim_ordering(dim_ordering: str) -> None:
     )
 
 
-def learning_phase() -> int:
-    """1 within a layer that is being trained, or after `set_learning_phase(1)`; otherwise 0."""
+def get_session() -> Any:
+    """The default session, or else Keras's own for the default graph."""
+    if context.graph is None:
+        raise RuntimeError("`get_session` needs TensorFlow 1's graphs. Run the program with `--tf 1`.")
+    return context.graph.keras.get_session()
+
+
+def set_session(session: Any) -> None:
+    session.graph.keras.session = session
+
+
+def learning_phase() -> Any:
+    """1 in a layer that is being trained, or after `set_learning_phase(1)`; else 0, or a graph's placeholder."""
+    if context.graph is not None and context.trace is None and call_state.training is None:
+        return context.graph.keras.learning_phase()
     return int(bool(call_state.training))
 
 
@@ -149,6 +164,8 @@ eye = _filled(lambda size, dtype: ops.eye(size, dtype=dtype))
 
 
 def get_value(x: Any) -> Any:
+    if (graph := graph_of(x)) is not None:
+        return graph.keras.get_session().run(x)
     return x.numpy() if isinstance(x, Operand) else x
 
 
@@ -174,12 +191,15 @@ def moving_average_update(x: Any, value: Any, momentum: float) -> Any:
 
 
 def set_value(x: Any, value: Any) -> None:
-    update(x, value)
+    if (graph := graph_of(x)) is not None:
+        x.load(value, graph.keras.get_session())
+    else:
+        update(x, value)
 
 
 def batch_set_value(tuples: Iterable[tuple[Any, Any]]) -> None:
     for x, value in tuples:
-        update(x, value)
+        set_value(x, value)
 
 
 eval = get_value

@@ -4,6 +4,7 @@ from typing import Any
 
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
+from levada.keras.engine.closures import graph_of
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.symbolic import LayerCall, floating, is_symbolic
 
@@ -29,7 +30,7 @@ class InputLayer(Layer):
                 raise NotImplementedError(f"Levada lacks inputs with `{keyword}=True`. Pad to a dense tensor.")
         shape, batch_shape = input_shape if shape is None else shape, batch_shape or batch_input_shape
         if input_tensor is not None:
-            batch_shape, dtype = input_tensor.shape, input_tensor.dtype
+            batch_shape, dtype = TensorShape(input_tensor.shape).sizes, input_tensor.dtype
         if batch_shape is None and shape is None:
             raise ValueError("An input needs a `shape`, which leaves out the batch size, or a `batch_shape`.")
         super().__init__(name=name, dtype=dtype)
@@ -38,6 +39,8 @@ class InputLayer(Layer):
         call = LayerCall(self, (), {})
         (call.output_tensors,) = floating(call, [], [TensorType(self._compute_type, self.batch_shape)])
         self._inbound_nodes.append(call)
+        if (graph := graph_of(input_tensor)) is not None:
+            graph.keras.stand_for(call.output_tensors, input_tensor)
 
     def get_config(self) -> dict[str, Any]:
         config = {"batch_shape": self.batch_shape, "dtype": self.dtype, "sparse": False, "name": self.name}

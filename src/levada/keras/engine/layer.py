@@ -16,6 +16,7 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.keras import regularizers
 from levada.keras.engine import symbolic
+from levada.keras.engine.closures import graph_of
 from levada.keras.engine.input_spec import check_inputs
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import is_builtin, serialize
@@ -138,6 +139,8 @@ class Layer(LayerState):
                 return self._call_symbolically(args, kwargs)
             if x.type.dtype is not self._compute_type:
                 args = (self._as_argument(x),)
+        elif (graph := graph_of(args)) is not None:
+            return graph.keras.call(self, args, kwargs)
         elif any(map(is_symbolic, nest.flatten((args, kwargs)))):
             return self._call_symbolically(args, kwargs)
         elif self._convert_input_args:

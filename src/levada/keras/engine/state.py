@@ -10,6 +10,7 @@ import numpy as np
 
 from levada import ops
 from levada.core import nest, variable
+from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
@@ -215,7 +216,8 @@ class LayerState(Tracker):
         layers = self._flatten_layers()
         added = [x for layer in layers for x in layer._call_losses if x.trace is None or x.trace.is_open]
         lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
-        penalties = [v.regularizer(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
+        penalty = (lambda v: v.regularizer(v)) if context.graph is None else context.graph.keras.penalty
+        penalties = [penalty(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
         return [*added, *lasting, *penalties]
 
     def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:

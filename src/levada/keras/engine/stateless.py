@@ -10,6 +10,13 @@ from levada.core.variable import lift_state
 from levada.ops.subgraphs import packed, tensors_of
 
 
+def _paired(variables: Any, values: Any) -> list[tuple[Any, Any]]:
+    """A value may itself be a list of numbers, so only the variables say how deep to go."""
+    if not nest.is_nested(variables):
+        return [(variables, values)]
+    return [pair for parts in zip(variables, values, strict=True) for pair in _paired(*parts)]
+
+
 def call_with_values(function: Callable[[], Any], variables: Any, values: Any) -> tuple[Any, Any]:
     """What `function` returns when a nest of variables holds `values`, and what they would hold afterwards."""
     results = []
@@ -18,7 +25,7 @@ def call_with_values(function: Callable[[], Any], variables: Any, values: Any) -
         results.append(function())
         return tensors_of(results[0])
 
-    given = {v: convert(x, v.dtype) for v, x in zip(nest.flatten(variables), nest.flatten(values), strict=True)}
+    given = {v: convert(x, v.dtype) for v, x in _paired(variables, values)}
     graph, used, _ = lift_state(trace(flat, []), list(given))
     outputs = replay(graph, [given[v] if v in given else v.as_tensor() for v in used])
     own = len(outputs) - len(given)

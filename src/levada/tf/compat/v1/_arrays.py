@@ -1,0 +1,130 @@
+"""The ops on arrays whose arguments, or whose meaning, TensorFlow 2 changed."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada import ops, tf
+from levada.core import dtypes
+from levada.core.conversion import convert, convert_together
+from levada.core.deferred import needs_rank
+from levada.core.dispatch import eagerly
+from levada.core.errors import ShapeError
+from levada.core.graph import Graph
+from levada.core.rewriting import evaluate
+from levada.core.tensor import Operand, Tensor
+from levada.nn.normalization import with_rank
+from levada.tf._conventions import op
+from levada.tf.compat.v1._elements import Symbol
+from levada.tf.compat.v1._planning import needed_nodes
+from levada.tf.compat.v1._shapes import TensorShape
+from levada.tf.compat.v1._spelling import graph_op, respelled
+
+reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_any, reduce_all, reduce_logsumexp = (
+    respelled(
+        getattr(tf, f"reduce_{kind}"), "input_tensor axis keepdims name reduction_indices=axis keep_dims=keepdims"
+    )
+    for kind in ("sum", "mean", "max", "min", "prod", "any", "all", "logsumexp")
+)
+argmax, argmin = (respelled(f, "input axis name dimension=axis output_type") for f in (tf.argmax, tf.argmin))
+count_nonzero = respelled(
+    tf.math.count_nonzero, "input_tensor=input axis keepdims dtype name reduction_indices=axis keep_dims=keepdims"
+)
+bincount = respelled(tf.math.bincount, "arr weights minlength maxlength dtype")
+confusion_matrix = respelled(tf.math.confusion_matrix, "labels predictions num_classes dtype name weights")
+norm = respelled(tf.norm, "tensor ord axis keepdims name keep_dims=keepdims")
+matmul = respelled(tf.matmul, "a b transpose_a transpose_b adjoint_a adjoint_b -a_is_sparse -b_is_sparse name")
+matrix_transpose = respelled(tf.linalg.matrix_transpose, "a name conjugate")
+boolean_mask = respelled(tf.boolean_mask, "tensor mask name axis")
+expand_dims = respelled(tf.expand_dims, "input axis name dim=axis")
+gather = respelled(tf.gather, "params indices -validate_indices name axis batch_dims")
+gather_nd = respelled(tf.gather_nd, "params indices name batch_dims")
+ones_like, zeros_like = (respelled(f, "tensor=input dtype name -optimize") for f in (tf.ones_like, tf.zeros_like))
+pad = respelled(tf.pad, "tensor paddings mode name constant_values")
+reverse_sequence = respelled(
+    tf.reverse_sequence, "input seq_lengths seq_axis batch_axis name seq_dim=seq_axis batch_dim=batch_axis"
+)
+shape, size = (respelled(f, "input name out_type") for f in (tf.shape, tf.size))
+squeeze = respelled(tf.squeeze, "input axis name squeeze_dims=axis")
+transpose = respelled(tf.transpose, "a perm name conjugate")
+_convert_to_tensor = respelled(tf.convert_to_tensor, "value dtype name preferred_dtype=dtype_hint")
+
+
+def convert_to_tensor(value: Any, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
+    is_ready = isinstance(value, Symbol) and (dtype is None or value.dtype == dtype)
+    return value if is_ready else _convert_to_tensor(value, dtype, *args, **kwargs)
+
+
+@graph_op("constant")
+def _constant(value: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False) -> Tensor:
+    """Too few values for the shape are filled up with the last."""
+    if isinstance(value, Operand):
+        raise TypeError(f"constant: the value must be numbers or an array, not the tensor {value}.")
+    tensor = convert(value, dtype)
+    if shape is None:
+        return tensor
+    sizes, values = tuple(TensorShape(shape).as_list()), tensor.values_for("constant").ravel()
+    if verify_shape and sizes != tensor.dims:
+        raise TypeError(f"constant: expected shape {sizes}, but got {tensor.dims}.")
+    if (missing := math.prod(sizes) - values.size) < 0:
+        raise ShapeError(f"constant: too many elements provided. Shape {sizes} cannot hold {values.size}.")
+    filler = values[-1:] if values.size else np.zeros(1, values.dtype)
+    return Tensor.of(np.concatenate([values, filler.repeat(missing)]).reshape(sizes))
+
+
+constant = respelled(_constant, "value dtype shape name verify_shape")
+
+
+def _casting(kind: str, dtype: Any) -> Callable[..., Tensor]:
+    return graph_op(kind)(lambda x: tf.cast(x, dtype))
+
+
+to_float, to_double = _casting("ToFloat", dtypes.float32), _casting("ToDouble", dtypes.float64)
+to_int32, to_int64 = _casting("ToInt32", dtypes.int32), _casting("ToInt64", dtypes.int64)
+
+
+@op
+def div(x: Any, y: Any) -> Tensor:
+    """Python 2's division, which rounds down for integers."""
+    x, y = convert_together(x, y)
+    return x // y if x.dtype.is_integer else x / y
+
+
+@needs_rank
+def _select(x: Tensor, y: Tensor, condition: Tensor) -> Tensor:
+    return ops.where(with_rank(condition, x.rank) if condition.rank == 1 else condition, x, y)
+
+
+@op
+def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
+    """A condition that is a vector chooses whole rows."""
+    if x is None or y is None:
+        return tf.where(condition, x, y)
+    x, y = convert_together(x, y)
+    return _select(x, y, convert(condition))
+
+
+@op
+def batch_gather(params: Any, indices: Any) -> Tensor:
+    indices = convert(indices)
+    return ops.gather(params, indices, batch_dims=indices.rank - 1)
+
+
+@graph_op("ListDiff")
+def setdiff1d(x: Any, y: Any, index_dtype: Any = dtypes.int32) -> tuple[Tensor, Tensor]:
+    x, y = convert_together(x, y)
+    places = ops.nonzero(ops.reduce_min(ops.not_equal(x[:, None], y), 1))[:, 0]
+    return ops.gather(x, places), ops.cast(places, index_dtype)
+
+
+def get_static_value(tensor: Any) -> Any:
+    """The values, if they follow from constants alone, and otherwise None."""
+    if not isinstance(tensor, Symbol) or tensor.tensor not in tensor.graph.recording.symbols:
+        return tf.get_static_value(tensor.tensor if isinstance(tensor, Symbol) else tensor)
+    graph = Graph((), tuple(needed_nodes(tensor.graph.recording, [tensor.tensor], ())), (tensor.tensor,))
+    if graph.effectful or any(x.array is None for x in graph.free_tensors()):
+        return None
+    with eagerly():
+        return evaluate(graph, ())[0].numpy()

@@ -1,0 +1,71 @@
+"""Branches, loops, calls of Python and gradients of the program's own, where TensorFlow 2 changed them."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from levada import tf
+from levada.core import nest
+from levada.tf._control import control_dependencies, group
+from levada.tf._conventions import op
+from levada.tf.compat.v1._recording import callback
+from levada.tf.compat.v1._spelling import graph_op, respelled
+
+
+def _unpacked(result: Any, strict: bool) -> Any:
+    is_single = isinstance(result, list | tuple) and len(result) == 1 and not hasattr(result, "_fields")
+    return result[0] if is_single and not strict else result
+
+
+@graph_op("cond")
+def _cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any], strict: bool = False) -> Any:
+    """Unless it is `strict`, a list of one counts as its item."""
+    if isinstance(pred, bool):
+        raise TypeError("cond: `pred` must be a tensor, not a Python bool.")
+    return tf.cond(pred, lambda: _unpacked(true_fn(), strict), lambda: _unpacked(false_fn(), strict))
+
+
+cond = respelled(_cond, "pred true_fn false_fn strict name fn1=true_fn fn2=false_fn")
+
+
+def case(
+    pred_fn_pairs: Any, default: Any = None, exclusive: bool = False, strict: bool = False, name: Any = None
+) -> Any:
+    pairs = list(pred_fn_pairs.items() if isinstance(pred_fn_pairs, dict) else pred_fn_pairs)
+    return _unpacked(tf.case(pairs, default, exclusive, name=name), strict)
+
+
+def while_loop(
+    cond: Any,
+    body: Any,
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: Any = None,
+    return_same_structure: bool = False,
+) -> Any:
+    options = {"back_prop": back_prop, "maximum_iterations": maximum_iterations, "name": name}
+    return _unpacked(tf.while_loop(cond, body, loop_vars, shape_invariants, **options), return_same_structure)
+
+
+@op
+def py_func(func: Callable[..., Any], inp: Sequence[Any], Tout: Any, stateful: bool = True) -> Any:
+    results = tf.numpy_function(func, inp, [] if Tout is None else Tout, stateful)
+    return None if isinstance(results, list) and not results else results
+
+
+def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
+    def with_rule(*args: Any, **kwargs: Any) -> Any:
+        result, rule = callback(f)(*args, **kwargs)
+        return result, callback(rule)
+
+    return functools.wraps(f)(graph_op("IdentityN")(tf.custom_gradient(with_rule)))
+
+
+def together(tensors: Sequence[Any], name: str | None = None, control_inputs: Sequence[Any] = ()) -> list[Any]:
+    """The same tensors, of which each waits for all."""
+    with control_dependencies([group(*nest.flatten(tensors), *control_inputs or (), name=name or "tuple")]):
+        return [None if x is None else tf.identity(x) for x in tensors]

@@ -1,0 +1,166 @@
+"""The part of a graph that one run needs, as a graph of the engine's."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+from levada.core import graph as engine
+from levada.core.cell import state_lock
+from levada.core.composite import Alias
+from levada.core.deferred import Deferred
+from levada.core.dispatch import FOLDED_ELEMENTS, context
+from levada.core.errors import InvalidArgumentError
+from levada.core.graph import Node
+from levada.core.primitive import Primitive
+from levada.core.rewriting import replay, specialize
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.core.variable import Assign, Read, Stateful, Variable
+from levada.ops.subgraphs import Holding
+from levada.tf.compat.v1._elements import Operation
+from levada.tf.compat.v1._recording import Recording
+from levada.tf.compat.v1._store import Store
+
+FEW_NODES = 8
+"""A run of no more nodes than this is not worth compiling. Programs often make such a one for a single use."""
+
+Source = Tensor | Variable
+"""What can be fed and fetched."""
+
+
+def needed_nodes(recording: Recording, wanted: Iterable[Source | Operation], fed: Iterable[Source]) -> list[Node]:
+    """The nodes that `wanted` needs, each once, in the order in which they were made."""
+
+    def whole(item: Any) -> Sequence[Any]:
+        return (item, *(y.tensor for y in item.outputs)) if isinstance(item, Operation) else (item,)
+
+    def prerequisites(item: Any) -> Iterator[Any]:
+        if isinstance(item, Operation):
+            yield from item.effects
+            yield from (part for control in item.control_inputs for part in whole(control))
+        elif isinstance(item, Node):
+            yield from (*item.inputs, recording.places[item][1])
+        elif isinstance(item, Tensor):
+            if (node := item.node or recording.folded.get(item)) is not None:
+                yield node
+            if item in recording.symbols:
+                yield recording.symbols[item].op
+
+    seen: set[Any] = set(fed)
+    waiting = [part for item in wanted for part in whole(item)]
+    while waiting:
+        if (item := waiting.pop()) not in seen:
+            seen.add(item)
+            waiting += prerequisites(item)
+    return sorted((item for item in seen if isinstance(item, Node)), key=lambda node: recording.places[node][0])
+
+
+def subgraph(
+    recording: Recording, outputs: Sequence[Source], targets: Sequence[Operation], fed: Sequence[Source]
+) -> engine.Graph:
+    """A graph from `fed` to `outputs`, with the effects of `targets`. A placeholder that is not fed stays free.
+
+    A read that waits for no assignment or initializer comes first, so a loss is the loss before the update. A
+    variable that is fetched is read last.
+    """
+    inputs = {x: x if isinstance(x, Tensor) else Tensor(x.type) for x in fed}
+    nodes = needed_nodes(recording, [*outputs, *targets], fed)
+    running = {recording.places[node][1] for node in nodes}
+
+    def is_early(node: Node) -> bool:
+        if not isinstance(node.primitive, Read) or recording.places[node][1].is_late:
+            return False
+        return getattr(node.primitive.variable, "initializer", None) not in running
+
+    def cut(node: Node) -> Node:
+        if isinstance(node.primitive, Read) and node.primitive.variable in inputs:
+            return Node(Alias(), (inputs[node.primitive.variable],), node.outputs, node.location)
+        if inputs.keys().isdisjoint(node.outputs):
+            return node
+        unused = tuple(Tensor(y.type) if y in inputs else y for y in node.outputs)
+        return Node(node.primitive, node.inputs, unused, node.location)
+
+    last = {y: Node(Read(y), (), (Tensor(y.type),), None) for y in outputs if isinstance(y, Variable)}
+    ordered = (*sorted(nodes, key=lambda node: not is_early(node)), *last.values())
+    results = tuple(last[y].outputs[0] if isinstance(y, Variable) else y for y in outputs)
+    return engine.Graph(tuple(inputs.values()), tuple(map(cut, ordered)), results)
+
+
+def check_fed(recording: Recording, graph: engine.Graph) -> None:
+    for x in graph.free_tensors():
+        if x.array is None:
+            if x not in recording.symbols:
+                raise ValueError(f"{x} was made in a branch or a loop body, and cannot be fetched. Return it.")
+            symbol = recording.symbols[x]
+            user = next((node for node in graph.nodes if any(x is y for y in node.inputs)), None)
+            raise InvalidArgumentError(
+                f"You must feed a value for placeholder tensor '{symbol.op.name}' "
+                f"with dtype {x.dtype.name} and shape {symbol.shape}.",
+                location=None if user is None else user.location,
+            )
+
+
+def fingerprint(graph: engine.Graph) -> Hashable:
+    """Equal for graphs that compute alike, so that fetching an op that was made anew compiles nothing."""
+    numbers = {x: number for number, x in enumerate(graph.inputs)}
+
+    def name(x: Tensor) -> Hashable:
+        if x in numbers:
+            return numbers[x]
+        is_small = x.array is not None and x.array.size <= FOLDED_ELEMENTS and x.dtype.kind != "S"
+        return (x.type, x.values_for("A constant").tobytes()) if is_small else x.ref()
+
+    parts: list[Hashable] = [tuple(x.type for x in graph.inputs)]
+    for node in graph.nodes:
+        parts.append(
+            (_meaning(node.primitive), node.location, *map(name, node.inputs), *(y.type for y in node.outputs))
+        )
+        numbers.update({y: len(numbers) + number for number, y in enumerate(node.outputs)})
+    return (*parts, *map(name, graph.outputs))
+
+
+def _meaning(primitive: Primitive) -> Any:
+    if isinstance(primitive, Stateful):
+        return type(primitive), primitive.variable.ref()
+    if isinstance(primitive, Deferred) and all(isinstance(leaf, Hashable) for leaf in primitive.leaves):
+        return primitive.function, primitive.outline, primitive.leaves, tuple(map(type, primitive.leaves))
+    return primitive
+
+
+class Plan:
+    """A subgraph that is bound to a session's values. `known` has each input's type, or its constant value."""
+
+    def __init__(self, graph: engine.Graph, known: Sequence[TensorType | Tensor], store: Store) -> None:
+        def bound(node: Node) -> Node:
+            if not isinstance(op := node.primitive, Stateful):
+                return node
+            return Node(type(op)(store.twin(op.variable)), node.inputs, node.outputs, node.location)
+
+        states = [node.primitive for node in graph.nodes if isinstance(node.primitive, Stateful)]
+        first = {op.variable: op for op in reversed(states)}
+        self._store = store
+        self._needed = [variable for variable, op in reversed(first.items()) if isinstance(op, Read)]
+        self._assigned = {op.variable for op in states if isinstance(op, Assign)}
+        self._has_run = False
+        self._graph = specialize(engine.Graph(graph.inputs, tuple(map(bound, graph.nodes)), graph.outputs), known)
+        ops = [node.primitive for node in self._graph.nodes]
+        is_initializer = bool(self._assigned) and not self._needed and not graph.outputs
+        self._is_compiled = any(isinstance(op, Holding) for op in ops) or not (
+            is_initializer or len(ops) <= FEW_NODES
+        )
+        # A host call may wait for another thread, which may need the variables.
+        self._is_atomic = bool(self._assigned) and all(isinstance(op, Stateful) for op in ops if op.effectful)
+
+    def __call__(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+        if not self._has_run:
+            self._store.check_initialized(self._needed)
+        if self._is_compiled:
+            results = context.device.program(self._graph)(inputs)
+        elif self._is_atomic:
+            with state_lock:
+                results = replay(self._graph, inputs)
+        else:
+            results = replay(self._graph, inputs)
+        if not self._has_run:
+            self._store.initialized |= self._assigned
+            self._has_run = True
+        return results

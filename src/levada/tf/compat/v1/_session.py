@@ -1,0 +1,145 @@
+"""Sessions: the values of a graph's variables, and running parts of the graph on them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+from levada.core import nest
+from levada.core.dispatch import eagerly
+from levada.core.tensor import Tensor
+from levada.tf.compat.v1._defaults import get_default_graph, sessions
+from levada.tf.compat.v1._graph import Graph
+from levada.tf.compat.v1._planning import Plan, fingerprint
+from levada.tf.compat.v1._requests import Request, invalid_fetch
+from levada.tf.compat.v1._store import Store
+from levada.tf.errors import NotFoundError
+
+KEPT = 256
+"""How many requests, and how many plans, a session remembers. The oldest go first."""
+
+shared_stores: dict[str, Store] = {}
+"""The values of each server in this process, by its target."""
+
+
+def _remember(cache: dict[Any, Any], key: Hashable, make: Callable[[], Any]) -> Any:
+    cache[key] = cache.pop(key) if key in cache else make()
+    if len(cache) > KEPT:
+        del cache[next(iter(cache))]
+    return cache[key]
+
+
+class Session:
+    """`config` chooses devices and threads, and changes no result."""
+
+    def __init__(self, target: str | bytes = "", graph: Graph | None = None, config: Any = None) -> None:
+        if not isinstance(target, str | bytes):
+            raise TypeError(f"`target` must be a string, not {target!r}. To choose a graph, write `graph=`.")
+        if not isinstance(graph, Graph | None):
+            raise TypeError(f"`graph` must be a tf.Graph, not {graph!r}.")
+        self.sess_str = target.decode() if isinstance(target, bytes) else target
+        if self.sess_str and self.sess_str not in shared_stores:
+            raise NotFoundError(f"No `tf.train.Server` in this process has the target {self.sess_str!r}.")
+        self.graph = graph or get_default_graph()
+        self.store = shared_stores.get(self.sess_str) or Store()
+        self._requests: dict[Hashable, Request] = {}
+        self._plans: dict[Hashable, Plan] = {}
+        self._lock = threading.RLock()
+        self._entered = ExitStack()
+        self._closed = False
+
+    @property
+    def graph_def(self) -> Any:
+        return self.graph.as_graph_def()
+
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: Mapping[Any, Any] | None = None,
+        options: Any = None,
+        run_metadata: Any = None,
+    ) -> Any:
+        """`options` asks for traces, which `levada.profile` gives instead, so `run_metadata` stays empty."""
+        self.check_open()
+        flat, feeds, outer = nest.flatten(fetches), feed_dict or {}, sessions.running
+        try:
+            request = self._requests.get(key := (*flat, None, *feeds))
+        except TypeError:
+            raise invalid_fetch(next(x for x in flat if not isinstance(x, Hashable))) from None
+        with eagerly():
+            if request is None:
+                with self._lock:
+                    request = _remember(self._requests, key, lambda: Request(self.graph, flat, list(feeds)))
+            inputs = request.inputs(feeds.values())
+            sessions.running = self
+            try:
+                results = request.results(self._plan(request, inputs)(inputs))
+            finally:
+                sessions.running = outer
+        return nest.pack_like(fetches, results) if nest.is_nested(fetches) else results[0]
+
+    def _plan(self, request: Request, inputs: Sequence[Tensor]) -> Plan:
+        """A boolean scalar is compiled in, so that the branch that it chooses fuses with the rest."""
+        flags = tuple([(n, bool(inputs[n])) for n in request.flags if inputs[n].type.shape == ()])
+        if flags not in request.plans:
+            graph = request.subgraph
+            known = [inputs[n] if n in dict(flags) else x.type for n, x in enumerate(graph.inputs)]
+            with self._lock:
+                key = fingerprint(graph), flags
+                request.plans[flags] = _remember(self._plans, key, lambda: Plan(graph, known, self.store))
+        return request.plans[flags]
+
+    def make_callable(
+        self, fetches: Any, feed_list: Any = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        return lambda *values, **options: self.run(
+            fetches, dict(zip(feed_list or (), values, strict=True)), **options
+        )
+
+    def list_devices(self) -> list[Any]:
+        from levada.tf.compat.v1._settings import list_local_devices
+
+        return list_local_devices()
+
+    def check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("Attempted to use a closed Session.")
+
+    @contextmanager
+    def as_default(self) -> Iterator[Self]:
+        defaults = sessions.defaults
+        defaults.append(self)
+        try:
+            yield self
+        finally:  # An interactive session may close out of turn.
+            del defaults[max(place for place, session in enumerate(defaults) if session is self)]
+
+    def close(self) -> None:
+        self._closed = True
+        self._requests, self._plans = {}, {}
+        if not self.sess_str:
+            self.store.close()
+
+    def __enter__(self) -> Self:
+        self._entered.enter_context(self.graph.as_default())
+        return self._entered.enter_context(self.as_default())
+
+    def __exit__(self, *exception: object) -> None:
+        self._entered.close()
+        self.close()
+
+
+class InteractiveSession(Session):
+    """It is the default session, and a graph that it is given is the default graph, until it is closed."""
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        if graph is not None:
+            self._entered.enter_context(graph.as_default())
+        self._entered.enter_context(self.as_default())
+
+    def close(self) -> None:
+        self._entered.close()
+        super().close()

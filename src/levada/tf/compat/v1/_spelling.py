@@ -1,0 +1,116 @@
+"""TensorFlow 1's modules and signatures, made of TensorFlow 2's."""
+
+import functools
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from levada.core.dispatch import context
+from levada.tf._conventions import op
+
+ROOT = __name__.rpartition(".")[0]
+
+
+def as_op(function: Callable[..., Any], kind: str) -> Callable[..., Any]:
+    """A function of tensors as an op that joins the default graph, if it is not one yet."""
+    if getattr(function, "is_op", False):
+        return function
+
+    @functools.wraps(function)
+    def joining(*args: Any, **kwargs: Any) -> Any:
+        if context.graph is None:
+            return function(*args, **kwargs)
+        return context.graph.apply(kind, function, args, kwargs, kwargs.get("name"))
+
+    vars(joining)["is_op"] = True
+    return joining
+
+
+def respelled(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
+    """An op under its old signature, whose parameters are given in order.
+
+    `old=new` is passed on under the new name, and `-moot` is one that can change no result.
+    """
+    target = as_op(function, function.__name__)
+    entries = [entry.partition("=") for entry in parameters.split()]
+    order = [old.lstrip("-") for old, _, _ in entries]
+    renamed = {old: new for old, _, new in entries if new}
+    moot = {old[1:] for old, _, _ in entries if old[0] == "-"}
+
+    @functools.wraps(target)
+    def old_spelling(*args: Any, **kwargs: Any) -> Any:
+        if len(args) > len(order) or not kwargs.keys().isdisjoint(order[: len(args)]):
+            raise TypeError(f"{function.__name__}() takes ({', '.join(order)}), each at most once.")
+        given = {key: x for key, x in (dict(zip(order, args, strict=False)) | kwargs).items() if key not in moot}
+        for old in renamed.keys() & given.keys():
+            if (value := given.pop(old)) is not None:
+                if given.get(renamed[old]) is not None:
+                    raise ValueError(f"Cannot specify both '{old}' and '{renamed[old]}'.")
+                given[renamed[old]] = value
+        return target(**given)
+
+    return old_spelling
+
+
+def graph_op(kind: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`op`, for a function whose operations are named after `kind` rather than after itself."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        made = op(function)
+        made.__name__ = kind
+        return made
+
+    return decorate
+
+
+def namespace(module: str, exports: Mapping[str, str], inherits: str | None = None) -> Callable[[str], Any]:
+    """The `__getattr__` of a module, which imports each name when it is first used.
+
+    `exports` lists, for each module that is named from `tf.compat.v1` down or in full, the names to take from it;
+    `old=new` takes `new` as `old`. Other names are submodules, or else those of the module `inherits`.
+    """
+    homes = {
+        old: (home if home.startswith("levada.") else f"{ROOT}.{home}", new or old)
+        for home, names in exports.items()
+        for old, _, new in (entry.partition("=") for entry in names.split())
+    }
+
+    def find(name: str) -> Any:
+        if name in homes:
+            value = _taken(*homes[name])
+        elif _has_submodule(module, name):
+            value = importlib.import_module(f"{module}.{name}")
+        elif inherits and not name.startswith("_") and hasattr(importlib.import_module(inherits), name):
+            value = _taken(inherits, name)
+        else:
+            raise AttributeError(f"Levada lacks `tf{module.removeprefix(ROOT)}.{name}`.", name=name)
+        setattr(sys.modules[module], name, value)
+        return value
+
+    return find
+
+
+def _has_submodule(module: str, name: str) -> bool:
+    is_package = bool(vars(sys.modules[module]).get("__path__"))
+    return (
+        is_package and name.isidentifier() and name[0] != "_" and bool(importlib.util.find_spec(f"{module}.{name}"))
+    )
+
+
+def _taken(home: str, name: str) -> Any:
+    """A function of TensorFlow 2 that takes a `name`, or works on images, is an op."""
+    value = getattr(importlib.import_module(home), name)
+    if home.startswith(ROOT) or not home.startswith("levada.tf") or not inspect.isfunction(value):
+        return value
+    return as_op(value, name) if "name" in inspect.signature(value).parameters or ".image" in home else value
+
+
+def borrowed(name: str, exports: Mapping[str, str] | None = None) -> ModuleType:
+    """A module of TensorFlow 1 that is that of TensorFlow 2, but for `exports`."""
+    module = sys.modules[f"{ROOT}.{name}"] = ModuleType(f"{ROOT}.{name}")
+    vars(module)["__getattr__"] = namespace(module.__name__, exports or {}, f"levada.tf.{name}")
+    return module
