@@ -33,7 +33,8 @@ def test_every_spelling_is_the_same_module(run):
         assert len(ours) == len(set(ours))
         print(tf.__name__, keras.layers.__spec__.name)
     """)
-    assert (result.stderr, result.stdout) == ("", "levada.tf levada.keras.layers\n")
+    assert result.stdout == "levada.tf levada.keras.layers\n"
+    assert result.stderr.startswith("levada: running as TensorFlow 2") and result.stderr.count("\n") == 1
 
 
 def test_the_script_has_its_own_arguments_path_main_and_exit_code(run, tmp_path):
@@ -54,7 +55,7 @@ def test_the_script_has_its_own_arguments_path_main_and_exit_code(run, tmp_path)
 def test_a_traceback_starts_at_the_script(run):
     result = run("import tensorflow.no_such_part")
     lines = result.stderr.splitlines()
-    assert lines[1].endswith('script.py", line 1, in <module>')
+    assert lines[2].endswith('script.py", line 1, in <module>')
     assert lines[-1] == "ModuleNotFoundError: Levada lacks `tensorflow.no_such_part`."
     assert result.returncode == 1
 

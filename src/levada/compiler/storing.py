@@ -7,7 +7,7 @@ from levada.compiler.looping import cost_of
 from levada.compiler.primitives import INLINED, POINTWISE, STRIDED, Contract, Guard
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
-from levada.ops.gathering import Gather
+from levada.ops.gathering import Gather, Scatter
 from levada.ops.shaping import Reshape
 from levada.ops.subgraphs import Holding
 
@@ -27,8 +27,11 @@ def storage_of(x: Tensor) -> Tensor:
 
 def stored_tensors(graph: Graph) -> set[Tensor]:
     stored = {storage_of(y) for y in graph.outputs}
+    scattered = {storage_of(node.inputs[0]) for node in graph.nodes if isinstance(node.primitive, Scatter)}
     for node in graph.nodes:
-        if not isinstance(node.primitive, INLINED):
+        # A table can be updated in place only if its old rows have all been read by then.
+        reads_table = isinstance(node.primitive, Gather) and storage_of(node.inputs[0]) in scattered
+        if reads_table or not isinstance(node.primitive, INLINED):
             stored.update(node.outputs)
         if isinstance(node.primitive, Guard | Holding):
             stored.update(map(storage_of, node.inputs))
