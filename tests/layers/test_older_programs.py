@@ -6,6 +6,7 @@ import pytest
 from levada import keras, tf
 from levada.core.errors import ShapeError
 from levada.interop.aliasing import resolve
+from levada.keras.engine.settings import settings
 from tests.layers.layer_cases import wave
 
 
@@ -50,3 +51,53 @@ def test_a_triangular_operator_ignores_the_upper_triangle():
     np.testing.assert_array_equal(operator.to_dense(), lower)
     np.testing.assert_allclose(operator.matmul(x, adjoint=True), lower.T @ x, atol=1e-5)
     np.testing.assert_allclose(operator.solve(x.T, adjoint_arg=True), np.linalg.solve(lower, x), atol=1e-5)
+
+
+class WarmUp(keras.optimizers.schedules.LearningRateSchedule):
+    def __call__(self, step):
+        return tf.minimum(tf.math.rsqrt(step), step * 0.25)
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tf.function])
+def test_a_schedule_may_take_the_step_for_a_float(wrap):
+    weight, optimizer = tf.Variable(0.0), keras.optimizers.SGD(WarmUp())
+    step = wrap(lambda: optimizer.apply_gradients([(tf.constant(-1.0), weight)]))
+    for _ in range(5):
+        step()
+    np.testing.assert_allclose(weight, 0 + 0.25 + 0.5 + 3**-0.5 + 0.5, rtol=1e-6)
+
+
+@pytest.mark.parametrize("data_format", ["channels_last", "channels_first"])
+def test_a_convolution_takes_amounts_of_padding(data_format):
+    pairs = [[0, 0], [1, 2], [0, 1]]
+    pairs.insert(3 if data_format == "channels_last" else 1, [0, 0])
+    padded, plain = (keras.layers.Conv2D(2, 3, 2, padding, data_format) for padding in (pairs, "valid"))
+    x = wave((2, 4, 4, 4), "images")
+    result, _ = padded(x), plain(np.pad(x, pairs))
+    plain.set_weights(padded.get_weights())
+    np.testing.assert_allclose(result, plain(np.pad(x, pairs)), atol=1e-6)
+    with pytest.raises(ValueError, match="zero for the batch"):
+        keras.layers.Conv2D(2, 3, padding=[[1, 1]] * 4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [("Add", np.add), ("Multiply", np.multiply), ("Maximum", np.maximum), ("Concatenate", lambda *x: np.dstack(x))],
+)
+def test_with_the_masks_of_keras_2_any_input_masks_a_step(monkeypatch, kind, values):
+    monkeypatch.setattr(settings, "legacy_masks", True)
+    embed, merge = keras.layers.Embedding(4, 2, mask_zero=True), getattr(keras.layers, kind)()
+    first = embed(np.array([[1, 2, 0]]))
+    for second, mask in (
+        (embed(np.array([[0, 3, 3]])), [False, True, False]),
+        (tf.ones((1, 3, 2)), [True, True, False]),
+    ):
+        merged = merge([first, second])
+        assert merged._keras_mask.numpy().tolist() == [mask]
+        np.testing.assert_allclose(merged, values(first.numpy(), second.numpy()))
+
+
+def test_an_eager_scatter_gives_something_to_scatter_into():
+    variable = tf.Variable([1, 2, 3])
+    tf.compat.v1.scatter_update(tf.compat.v1.scatter_update(variable, [0], 5), [1], 7)
+    assert variable.numpy().tolist() == [5, 7, 3]

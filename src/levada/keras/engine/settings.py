@@ -1,5 +1,6 @@
 """Keras's global state: its defaults, and the counters that name things."""
 
+import os
 import re
 import threading
 from collections import Counter
@@ -14,6 +15,8 @@ class Settings:
     image_data_format: str = "channels_last"
     dtype_policy: str | None = None
     """The policy of new layers, if it is not `floatx`."""
+    legacy_masks: bool = os.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
+    """Whether merging layers treat masks as Keras 2 does. The variable is TensorFlow's own choice of Keras 2."""
 
 
 class CallState(threading.local):

@@ -22,8 +22,11 @@ class Sliding:
     def _read_window(self, rank: int, *other_paddings: str) -> None:
         for name in "kernel_size", "strides", "dilation_rate":
             setattr(self, name, per_axis(name, getattr(self, name), rank))
-        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *other_paddings))
-        self._movement = self.strides, self.padding, self.dilation_rate
+        self._movement = self.strides, self._read_padding(*other_paddings), self.dilation_rate
+
+    def _read_padding(self, *others: str) -> Any:
+        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *others))
+        return self.padding
 
 
 class _Convolution(Sliding, Spatial):
@@ -52,10 +55,22 @@ class _Conv(AffineArguments, _Convolution):
     filters: int
     kernel_size: Any
     strides: Any = 1
-    padding: str = "valid"
+    padding: Any = "valid"
     data_format: Any = None
     dilation_rate: Any = 1
     groups: int = 1
+
+    def _read_padding(self, *others: str) -> Any:
+        """Early `tf.keras` also takes a pair of amounts for each axis, as `tf.nn.conv2d` does."""
+        if not isinstance(self.padding, list | tuple):
+            return super()._read_padding(*others)
+        pairs = [per_axis("padding", pair, 2, least=0) for pair in self.padding]
+        spatial = pairs[2:] if self._channels_first else pairs[1:-1]
+        if len(spatial) != self.rank or sum(map(sum, pairs)) != sum(map(sum, spatial)):
+            raise ValueError(
+                f"`padding` must be {self.rank + 2} pairs, zero for the batch and the channels: {pairs}."
+            )
+        return spatial
 
     def _make_kernels(self, channels: int) -> int:
         if channels % count("groups", self.groups) or self.filters % self.groups:

@@ -8,6 +8,7 @@ from typing import Any
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import mask_of
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
@@ -29,7 +30,10 @@ class _Merge(Declared):
 
 
 class _Elementwise(_Merge):
-    """An input of lower rank gains axes after its batch axis. A step is masked only if it is in every input."""
+    """An input of lower rank gains axes after its batch axis.
+
+    A step is masked if it is in every input or, with Keras 2's masks, in any.
+    """
 
     def call(self, inputs: Any) -> Tensor:
         if isinstance(inputs, list | tuple):
@@ -38,11 +42,17 @@ class _Elementwise(_Merge):
         return super().call(inputs)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return None if mask is None or any(m is None for m in mask) else functools.reduce(operator.or_, mask)
+        if not (masks := [m for m in mask or () if m is not None]):
+            return None
+        if settings.legacy_masks:
+            return functools.reduce(operator.and_, masks)
+        return functools.reduce(operator.or_, masks) if len(masks) == len(mask) else None
 
 
 def _skipping_masked(combine: Callable[[Any, Any], Tensor], inputs: Sequence[Tensor]) -> Tensor:
     """Combine the inputs, leaving out each one's masked steps. A step that all mask is the first input's."""
+    if settings.legacy_masks:
+        return functools.reduce(combine, inputs)
     result, valid = inputs[0], mask_of(inputs[0])
     for x in inputs[1:]:
         both, mask = combine(result, x), mask_of(x)
@@ -75,7 +85,9 @@ class Multiply(_Elementwise):
             _skipping_masked(ops.multiply, inputs),
             self.compute_mask(inputs, list(map(mask_of, inputs))),
         )
-        return product if mask is None else ops.where(with_rank(mask, product.rank), product, 0)
+        if mask is None or settings.legacy_masks:
+            return product
+        return ops.where(with_rank(mask, product.rank), product, 0)
 
 
 class Maximum(_Elementwise):
@@ -98,7 +110,8 @@ class Concatenate(_Merge):
         if mask is None:
             return None
         masks = [ops.ones(ops.dims_of(x)[:-1], bool) if m is None else m for x, m in zip(inputs, mask, strict=True)]
-        return ops.reduce_max(ops.concat([with_rank(m, inputs[0].rank) for m in masks], self.axis), -1)
+        combine = ops.reduce_min if settings.legacy_masks else ops.reduce_max
+        return combine(ops.concat([with_rank(m, inputs[0].rank) for m in masks], self.axis), -1)
 
 
 class Dot(_Merge):

@@ -12,7 +12,7 @@ from levada import ops
 from levada.core import nest, variable
 from levada.core.conversion import convert
 from levada.core.dispatch import context, using
-from levada.core.errors import ShapeError
+from levada.core.errors import DTypeError, ShapeError
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras.engine.serialization import is_builtin, serialize
@@ -30,6 +30,14 @@ _SHARED_OPTIONS = (
     "weight_decay clipnorm global_clipnorm clipvalue use_ema ema_momentum ema_overwrite_frequency "
     "loss_scale_factor gradient_accumulation_steps"
 ).split()
+
+
+def _scheduled(schedule: LearningRateSchedule, step: Tensor) -> Tensor:
+    """The step is an integer since TensorFlow 2.11, and a float for a schedule that was written before."""
+    try:
+        return convert(schedule(step))
+    except DTypeError:
+        return convert(schedule(ops.cast(step, settings.floatx)))
 
 
 class Optimizer(OldProtocol):
@@ -96,7 +104,7 @@ class Optimizer(OldProtocol):
     def learning_rate(self) -> Any:
         """A variable, or the present value of a schedule or a function."""
         if isinstance(self._learning_rate, LearningRateSchedule):
-            return convert(self._learning_rate(self.iterations.as_tensor()))
+            return _scheduled(self._learning_rate, self.iterations.as_tensor())
         return convert(self._learning_rate()) if callable(self._learning_rate) else self._learning_rate
 
     @learning_rate.setter

@@ -10,6 +10,7 @@ from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.tf._conventions import UnsupportedError, name_functions, op
+from levada.tf._functions import executing_eagerly
 from levada.tf.errors import OutOfRangeError
 
 
@@ -42,8 +43,9 @@ assign_sub = op(lambda ref, value, use_locking=None: written(ref, ops.subtract(r
 
 def _scattering(scatter: Callable[..., Tensor], kind: str, change: Any = ops.identity) -> Callable[..., Tensor]:
     @op
-    def update(ref: Variable, indices: Any, updates: Any, use_locking: Any = None) -> Tensor:
-        return written(ref, scatter(ref, indices, change(convert(updates, ref.dtype)), kind))
+    def update(ref: Variable, indices: Any, updates: Any, use_locking: Any = None) -> Any:
+        value = written(ref, scatter(ref, indices, change(convert(updates, ref.dtype)), kind))
+        return ref if executing_eagerly() else value  # Eager programs go on to assign to the result.
 
     return update
 
