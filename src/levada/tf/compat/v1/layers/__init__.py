@@ -1,0 +1,60 @@
+"""`tf.layers`: classes that keep their weights in variable scopes, and a function that applies each once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from levada.keras.engine.input_spec import InputSpec
+from levada.tf.compat.v1._spelling import namespace
+from levada.tf.compat.v1.layers._base import Layer
+from levada.tf.compat.v1.layers._core import BatchNormalization, Dense, Dropout, Flatten
+from levada.tf.compat.v1.layers._spatial import (
+    AveragePooling1D,
+    AveragePooling2D,
+    AveragePooling3D,
+    Conv1D,
+    Conv2D,
+    Conv2DTranspose,
+    Conv3D,
+    Conv3DTranspose,
+    MaxPooling1D,
+    MaxPooling2D,
+    MaxPooling3D,
+    SeparableConv1D,
+    SeparableConv2D,
+)
+
+__getattr__ = namespace(__name__, {})
+
+
+def _weighted(kind: type[Layer]) -> Callable[..., Any]:
+    """Here `name` is exactly that of the variable scope, so that `reuse` finds the weights again."""
+
+    def apply(inputs: Any, *args: Any, name: Any = None, reuse: Any = None, **kwargs: Any) -> Any:
+        call = {"training": kwargs.pop("training")} if "training" in kwargs else {}
+        return kind(*args, name=name, _scope=name, _reuse=reuse, **kwargs)(inputs, **call)
+
+    return apply
+
+
+def _weightless(kind: type[Layer]) -> Callable[..., Any]:
+    return lambda inputs, *args, **kwargs: kind(*args, **kwargs)(inputs)
+
+
+dense, batch_normalization = map(_weighted, (Dense, BatchNormalization))
+conv1d, conv2d, conv3d = map(_weighted, (Conv1D, Conv2D, Conv3D))
+conv2d_transpose, conv3d_transpose = map(_weighted, (Conv2DTranspose, Conv3DTranspose))
+separable_conv1d, separable_conv2d = map(_weighted, (SeparableConv1D, SeparableConv2D))
+max_pooling1d, max_pooling2d, max_pooling3d = map(_weightless, (MaxPooling1D, MaxPooling2D, MaxPooling3D))
+average_pooling1d, average_pooling2d, average_pooling3d = map(
+    _weightless, (AveragePooling1D, AveragePooling2D, AveragePooling3D)
+)
+
+
+def dropout(
+    inputs: Any, rate: Any = 0.5, noise_shape: Any = None, seed: Any = None, training: Any = False, name: Any = None
+) -> Any:
+    return Dropout(rate, noise_shape, seed, name=name)(inputs, training=training)
+
+
+def flatten(inputs: Any, name: Any = None, data_format: str = "channels_last") -> Any:
+    return Flatten(data_format, name=name)(inputs)

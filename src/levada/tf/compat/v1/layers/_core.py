@@ -1,0 +1,162 @@
+"""Dense layers, dropout, flattening and batch normalization."""
+
+import dataclasses
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Operand, Tensor
+from levada.nn import dense, dropout, normalization
+from levada.tf._conventions import active_graph, refuse
+from levada.tf.compat.v1 import initializers
+from levada.tf.compat.v1._shapes import TensorShape
+from levada.tf.compat.v1._spelling import graph_op
+from levada.tf.compat.v1.layers._base import Layer, activated, declared
+from levada.tf.compat.v1.train._averages import assign_moving_average
+
+
+def is_channels_first(data_format: str) -> bool:
+    if data_format.lower() not in ("channels_first", "channels_last"):
+        raise ValueError(f"`data_format` must be 'channels_first' or 'channels_last', not {data_format!r}.")
+    return data_format.lower() == "channels_first"
+
+
+def either(training: Any, if_true: Any, if_false: Any) -> Any:
+    """Within an op, the result of one of two functions. `training` is a tensor or a Python value."""
+    if isinstance(training, Operand):
+        return ops.cond(training, if_true, if_false)
+    return if_true() if training else if_false()
+
+
+@declared
+class Dense(Layer):
+    units: int
+    activation: Any = None
+    use_bias: bool = True
+    kernel_initializer: Any = None
+    bias_initializer: Any = initializers.zeros
+    kernel_regularizer: Any = None
+    bias_regularizer: Any = None
+    _: dataclasses.KW_ONLY
+    kernel_constraint: Any = None
+    bias_constraint: Any = None
+
+    _names = "kernel", "bias"
+
+    def build(self, input_shape: Any) -> None:
+        shape = [self._size_of(TensorShape(input_shape).with_rank_at_least(2), -1), int(self.units)]
+        self.kernel = add_part(self, "kernel", shape, self._names[0])
+        self.bias = add_part(self, "bias", shape[1:], self._names[1]) if self.use_bias else None
+        self.built = True
+
+    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+        product = graph_op("BiasAdd" if self.use_bias else "MatMul")(dense.dense)
+        return activated(self.activation, product(inputs, self.kernel, self.bias))
+
+
+def add_part(layer: Layer, part: str, shape: Any, name: str | None = None, trainable: bool = True) -> Any:
+    """A weight, by the layer's `part_initializer`, `part_regularizer` and `part_constraint`."""
+    options = {x: getattr(layer, f"{part}_{x}", None) for x in ("initializer", "regularizer", "constraint")}
+    return layer.add_weight(name or part, shape, trainable=trainable, **options)
+
+
+@graph_op("dropout")
+def _dropped(x: Any, rate: Any, noise_shape: Any, seed: int | None, training: Any) -> Tensor:
+    if not isinstance(rate, Operand) and not 0 <= rate <= 1:
+        raise ValueError(f"dropout: `rate` must be between 0 and 1, but is {rate}.")
+    return either(training, lambda: dropout.dropout(ops.random.next_key(seed), x, rate, noise_shape), x.as_tensor)
+
+
+@declared
+class Dropout(Layer):
+    rate: Any = 0.5
+    noise_shape: Any = None
+    seed: int | None = None
+
+    def call(self, inputs: Any, training: Any = False) -> Any:  # type: ignore[override]
+        return _dropped(inputs, self.rate, self.noise_shape, self.seed, training)
+
+
+@graph_op("Reshape")
+def _flattened(x: Any, channels_first: bool) -> Tensor:
+    x = convert(x)
+    if x.ndim == 1:
+        return ops.expand_dims(x, 1)
+    return ops.flatten(ops.move_axis(x, 1, -1) if channels_first else x, 1)
+
+
+@declared
+class Flatten(Layer):
+    data_format: str | None = None
+
+    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+        return _flattened(inputs, is_channels_first(self.data_format or "channels_last"))
+
+
+@graph_op("batchnorm")
+def _normalized(x: Any, axis: int, weights: Any, epsilon: float, training: Any, is_fused: bool) -> Any:
+    """The result, and the statistics to follow. TensorFlow's fused kernel gives the unbiased variance."""
+    scale, offset, mean, variance = (None if weight is None else convert(weight) for weight in weights)
+    epsilon = max(epsilon, 1.001e-5) if is_fused else epsilon
+
+    def by_batch() -> Any:
+        y, mean, variance = normalization.batch_norm(x, axis, scale, offset, epsilon)
+        count = ops.cast(ops.size(x) // ops.size(mean), y.dtype)
+        return y, mean, variance * (count / ops.maximum(count - 1, 1)) if is_fused else variance
+
+    def by_averages() -> Any:
+        return normalization.frozen_batch_norm(x, axis, mean, variance, scale, offset, epsilon), mean, variance
+
+    return either(training, by_batch, by_averages)
+
+
+@declared
+class BatchNormalization(Layer):
+    """In a graph, the moving statistics change only when the ops in `GraphKeys.UPDATE_OPS` run."""
+
+    axis: Any = -1
+    momentum: Any = 0.99
+    epsilon: float = 1e-3
+    center: bool = True
+    scale: bool = True
+    beta_initializer: Any = initializers.zeros
+    gamma_initializer: Any = initializers.ones
+    moving_mean_initializer: Any = initializers.zeros
+    moving_variance_initializer: Any = initializers.ones
+    beta_regularizer: Any = None
+    gamma_regularizer: Any = None
+    beta_constraint: Any = None
+    gamma_constraint: Any = None
+    _: dataclasses.KW_ONLY
+    renorm: bool = False
+    renorm_clipping: Any = None
+    renorm_momentum: float = 0.99
+    fused: bool | None = None
+    virtual_batch_size: int | None = None
+    adjustment: Any = None
+
+    def build(self, input_shape: Any) -> None:
+        shape, (axis, *others) = TensorShape(input_shape), [self.axis] if isinstance(self.axis, int) else self.axis
+        lacking = {
+            "renorm": self.renorm,
+            "virtual_batch_size": self.virtual_batch_size,
+            "adjustment": self.adjustment,
+        }
+        refuse("layers.batch_normalization", axis=others or None, **lacking)
+        sizes = [self._size_of(shape, axis)]
+        self._axis = axis % len(shape)
+        self.fused = self.fused is not False and shape.rank == 4 and self._axis in (1, 3)
+        self.gamma = add_part(self, "gamma", sizes) if self.scale else None
+        self.beta = add_part(self, "beta", sizes) if self.center else None
+        self.moving_mean = add_part(self, "moving_mean", sizes, trainable=False)
+        self.moving_variance = add_part(self, "moving_variance", sizes, trainable=False)
+        self.built = True
+
+    def call(self, inputs: Any, training: Any = False) -> Any:  # type: ignore[override]
+        averages = self.moving_mean, self.moving_variance
+        weights = self.gamma, self.beta, *averages
+        y, *statistics = _normalized(inputs, self._axis, weights, self.epsilon, training, self.fused)
+        if (isinstance(training, Operand) or training) and (self.trainable or active_graph() is None):
+            for average, value in zip(averages, statistics, strict=True):
+                self.add_update(assign_moving_average(average, value, self.momentum, zero_debias=False))
+        return y

@@ -1,0 +1,141 @@
+"""Convolutions and pooling."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.keras.layers._arguments import choice, per_axis
+from levada.nn import convolution
+from levada.tf.compat.v1 import initializers
+from levada.tf.compat.v1._shapes import TensorShape
+from levada.tf.compat.v1._spelling import graph_op
+from levada.tf.compat.v1.layers._base import Layer, activated, declared
+from levada.tf.compat.v1.layers._core import add_part, is_channels_first
+
+
+@declared
+class _Convolution(Layer):
+    """A subclass makes its kernels, which `_function` takes after the images."""
+
+    rank: ClassVar[int]
+    _function: ClassVar[Callable[..., Tensor]]
+    _names = "kernel", "bias"
+
+    filters: int
+    kernel_size: Any
+    strides: Any = 1
+    padding: str = "valid"
+    data_format: str = "channels_last"
+    _: dataclasses.KW_ONLY
+    dilation_rate: Any = 1
+    activation: Any = None
+    use_bias: bool = True
+    bias_initializer: Any = initializers.zeros
+    bias_regularizer: Any = None
+    bias_constraint: Any = None
+
+    def _kernels(self, channels: int) -> list[Any]:
+        raise NotImplementedError
+
+    def build(self, input_shape: Any) -> None:
+        for name in "kernel_size", "strides", "dilation_rate":
+            setattr(self, name, per_axis(name, getattr(self, name), self.rank))
+        self.padding = choice("padding", self.padding.lower(), ["valid", "same", *["causal"] * (self.rank == 1)])
+        self.filters, axis = int(self.filters), 1 if is_channels_first(self.data_format) else -1
+        self._made = self._kernels(self._size_of(TensorShape(input_shape), axis, self.rank + 2))
+        self.bias = add_part(self, "bias", [self.filters], self._names[1]) if self.use_bias else None
+        self.built = True
+
+    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+        first, settings = is_channels_first(self.data_format), (self.strides, self.padding, self.dilation_rate)
+
+        @graph_op("BiasAdd" if self.use_bias else f"Conv{self.rank}D")
+        def convolved(x: Any, kernels: Any, bias: Any) -> Tensor:
+            y = convolution.in_layout(first, type(self)._function, x, *kernels, *settings)
+            return convolution.add_bias(y, bias, first)
+
+        return activated(self.activation, convolved(inputs, self._made, self.bias))
+
+
+@declared
+class _Plain(_Convolution):
+    _function = convolution.conv
+
+    _: dataclasses.KW_ONLY
+    kernel_initializer: Any = None
+    kernel_regularizer: Any = None
+    kernel_constraint: Any = None
+
+    def _kernels(self, channels: int) -> list[Any]:
+        self.kernel = add_part(self, "kernel", [*self.kernel_size, channels, self.filters], self._names[0])
+        return [self.kernel]
+
+
+class _Transposed(_Plain):
+    _function = convolution.transposed_conv
+
+    def _kernels(self, channels: int) -> list[Any]:
+        self.kernel = add_part(self, "kernel", [*self.kernel_size, self.filters, channels], self._names[0])
+        return [self.kernel]
+
+
+@declared
+class _Separable(_Convolution):
+    _function = convolution.separable_conv
+
+    _: dataclasses.KW_ONLY
+    depth_multiplier: int = 1
+    depthwise_initializer: Any = None
+    pointwise_initializer: Any = None
+    depthwise_regularizer: Any = None
+    pointwise_regularizer: Any = None
+    depthwise_constraint: Any = None
+    pointwise_constraint: Any = None
+
+    def _kernels(self, channels: int) -> list[Any]:
+        depthwise = [*self.kernel_size, channels, self.depth_multiplier]
+        pointwise = [*[1] * self.rank, channels * self.depth_multiplier, self.filters]
+        self.depthwise_kernel = add_part(self, "depthwise", depthwise, f"depthwise_{self._names[0]}")
+        self.pointwise_kernel = add_part(self, "pointwise", pointwise, f"pointwise_{self._names[0]}")
+        return [self.depthwise_kernel, self.pointwise_kernel]
+
+
+@declared
+class _MaxPooling(Layer):
+    rank: ClassVar[int]
+    _function: ClassVar[Callable[..., Tensor]] = ops.max_pool
+    _kind = "MaxPool"
+
+    pool_size: Any
+    strides: Any
+    padding: str = "valid"
+    data_format: str = "channels_last"
+
+    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+        first, padding = (
+            is_channels_first(self.data_format),
+            choice("padding", self.padding.lower(), ("valid", "same")),
+        )
+        sizes, strides = (per_axis(name, getattr(self, name), self.rank) for name in ("pool_size", "strides"))
+        pooled = graph_op(self._kind)(
+            lambda x: convolution.in_layout(first, type(self)._function, x, sizes, strides, padding)
+        )
+        return pooled(inputs)
+
+
+class _AveragePooling(_MaxPooling):
+    _function = ops.average_pool
+    _kind = "AvgPool"
+
+
+def _of_ranks(name: str, base: type[Layer], *ranks: int) -> list[Any]:
+    return [type(name.format(rank), (base,), {"rank": rank, "__module__": __name__}) for rank in ranks]
+
+
+Conv1D, Conv2D, Conv3D = _of_ranks("Conv{}D", _Plain, 1, 2, 3)
+Conv2DTranspose, Conv3DTranspose = _of_ranks("Conv{}DTranspose", _Transposed, 2, 3)
+SeparableConv1D, SeparableConv2D = _of_ranks("SeparableConv{}D", _Separable, 1, 2)
+MaxPooling1D, MaxPooling2D, MaxPooling3D = _of_ranks("MaxPooling{}D", _MaxPooling, 1, 2, 3)
+AveragePooling1D, AveragePooling2D, AveragePooling3D = _of_ranks("AveragePooling{}D", _AveragePooling, 1, 2, 3)
