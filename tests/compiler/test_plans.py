@@ -90,3 +90,12 @@ def test_reshaped_coordinates_name_the_same_element(shapes):
     moved = indexes.reshape(tuple(indexes.of(Axis(n, size)) for n, size in enumerate(shape)), shape, other)
     for position, counters in enumerate(np.ndindex(*shape)):
         assert tuple(evaluate(index, counters) for index in moved) == np.unravel_index(position, other)
+
+
+def test_threads_share_heavy_weights_by_columns_and_pack_them_as_they_go():
+    x, w = normal((50, 600), (600, 512))
+    plan = plan_of(ops.matmul, x, w)
+    (region,) = plan.regions
+    assert region.threads == 2 and len(region.tasks) == 2
+    assert plan.arena_size <= w.nbytes
+    assert np.array_equal(*(compiled(ops.matmul, x, w, device=Watched(threads=n)) for n in (1, 3)))

@@ -132,7 +132,11 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
     elif depth[-1].left * a.dtype.size >= 1024:
         room = CORE_CACHE // 8  # Each step needs a line of the left operand, and such lines compete for few sets.
     panels = ceil_div(contract.columns, width)
-    by_panels = not free[0].right and panels > rows / (height if tiled == 0 else 1) < machine.threads
+    has_few_rows = panels > rows / (height if tiled == 0 else 1) < machine.threads
+    is_packed = b.dims[count] > 1 and right.strides[count] * panels == right.base.type.size
+    # Threads that share the rows each read all of the weights. Those that share the panels each keep their own.
+    is_heavy = is_packed and b.type.nbytes > max(CORE_CACHE // 2, 2 * (left.base.type.nbytes + result.type.nbytes))
+    by_panels = not free[0].right and (has_few_rows or is_heavy)
     passes = ceil_div(steps * width * a.dtype.size, room)
     kernel = Contraction(
         dtype=a.dtype,
@@ -148,9 +152,9 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
         block=ceil_div(depth[0].extent, passes),
     )
     buffers = [left.base, right.base, result]
-    shared = {
-        x for x, stride in zip(buffers, free[0][1:], strict=True) if by_panels or stride * rows != x.type.size
-    }
+    is_local = [stride * rows == x.type.size for x, stride in zip(buffers, free[0][1:], strict=True)]
+    is_local = [False, is_packed, False] if by_panels else is_local
+    shared = {x for x, local in zip(buffers, is_local, strict=True) if not local}
     return Task(
         nodes=[node],
         buffers=buffers,
