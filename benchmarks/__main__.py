@@ -5,15 +5,20 @@ import statistics
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from os import environ
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import graph_race
 from benchmarks.entry import spawn
 from benchmarks.workloads import LARGER, SETS
 from levada.backends.cpu.target import chosen_threads
 
 RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
+
+
+OWN_PYTHONS = {"graphs": "TF1_PYTHON"}
 
 
 def show(*cells: object) -> None:
@@ -86,6 +91,19 @@ def photos(options: argparse.Namespace) -> None:
             probe("photos", "tensorflow", folder, repeats)
 
 
+def graphs(options: argparse.Namespace) -> None:
+    show("program", "levada ms", "tensorflow 1.14 ms", "ratio", "largest difference of losses")
+    ratios = {}
+    for name in *graph_race.PROGRAMS, "trivial":
+        rounds = list(zip(*(graph_race.both(name, options.seconds) for _ in range(options.rounds)), strict=True))
+        own, other = (statistics.median(run["step_ms"] for run in runs) for runs in rounds)
+        ratios[name], gap = other / own, np.abs(np.subtract(*(runs[0]["losses"] for runs in rounds))).max()
+        show(name, own, other, ratios[name], "random" if name in graph_race.RANDOM else gap)
+        if name == "cnn":
+            show("the same net in Keras", spawn("levada", "lenet", options.seconds)["step_ms"])
+    print(f"geometric mean {statistics.geometric_mean(ratios[name] for name in graph_race.PROGRAMS):.2f}")
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "usual": lambda options: race(options, list(SETS["usual"]), options.runners),
     "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
@@ -97,11 +115,18 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": lambda options: probe("fit", "tensorflow"),
     "lengths": lambda options: probe("lengths", "tensorflow"),
     "photos": photos,
+    "graphs": graphs,
 }
+
+
+def _has_peer(part: str) -> bool:
+    """Some peers need a Python of their own, which a variable must name."""
+    return part not in OWN_PYTHONS or OWN_PYTHONS[part] in environ
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=[part for part in PARTS if _has_peer(part)])
     parser.add_argument("--runners", nargs="+", default=RUNNERS, help="the first is compared with the others")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=2, help="how long each entry is timed")

@@ -18,6 +18,13 @@ def figures(script, folder):
     return {name: float(number) for name, number in lines}
 
 
+def program_in(page, folder):
+    """The blocks of a page of the docs, as one script."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    (script := folder / "page.py").write_text("\n".join(blocks), encoding="utf-8")
+    return script
+
+
 def test_the_image_classifier(tmp_path):
     assert figures(ROOT / "examples/image_classifier.py", tmp_path)["test accuracy"] > 0.8
 
@@ -40,11 +47,18 @@ def test_adversarial_training_withstands_the_attack(tmp_path):
 
 
 def test_the_tutorial(tmp_path):
-    """Its blocks make one program. The packaged sample stands in Keras's cache for all of Fashion-MNIST."""
+    """The packaged sample stands in Keras's cache for all of Fashion-MNIST."""
     shutil.copytree(SAMPLE, tmp_path / "datasets/fashion-mnist")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-    (script := tmp_path / "tutorial.py").write_text("\n".join(blocks), encoding="utf-8")
-    found = figures(script, tmp_path)
+    found = figures(program_in("tutorial.md", tmp_path), tmp_path)
     assert min(found["dense"], found["convolutional"], found["own loop"]) > 0.7
     assert found["reloaded"] == found["convolutional"]
     assert found["slope"] == 6
+
+
+def test_the_dqn_finds_the_shortest_way(tmp_path):
+    assert figures(ROOT / "examples/dqn.py", tmp_path) == {"reached the goal": 1, "moves": 8}
+
+
+def test_the_guide_to_tensorflow_1(tmp_path):
+    found = figures(program_in("tensorflow1.md", tmp_path), tmp_path)
+    assert found["trained"] == found["restored"] == found["frozen"] > 0.95
