@@ -38,7 +38,9 @@ def read(folder: str | os.PathLike[str], name: str | None = None) -> Any:
     return state
 
 
-def write(folder: str | os.PathLike[str], times: Mapping[str, float], last_preserved: float = 0.0) -> None:
+def write(
+    folder: str | os.PathLike[str], times: Mapping[str, float], last_preserved: float = 0.0, name: str | None = None
+) -> None:
     """List these prefixes, with the times of their saving. The paths are relative, so the folder can be moved."""
     from google.protobuf import text_format
 
@@ -49,7 +51,7 @@ def write(folder: str | os.PathLike[str], times: Mapping[str, float], last_prese
         all_model_checkpoint_timestamps=times.values(),
         last_preserved_timestamp=last_preserved,
     )
-    atomic.write(Path(folder, "checkpoint"), text_format.MessageToBytes(state, as_utf8=True))
+    atomic.write(Path(folder, name or "checkpoint"), text_format.MessageToBytes(state, as_utf8=True))
 
 
 def set_latest(prefix: str) -> None:

@@ -13,3 +13,7 @@ class NotFoundError(InvalidArgumentError, FileNotFoundError):
 
 class UnreadableError(InvalidArgumentError, DataLossError, OSError):
     """An image, a sound or a text cannot be decoded. TensorFlow and Pillow each have their own class for that."""
+
+
+class UnimplementedError(OpError):
+    """An op does not handle this case, or a graph's file has an op that cannot be run."""

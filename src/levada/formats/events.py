@@ -57,8 +57,11 @@ class EventFile:
         self._append(version="brain.Event:2")
 
     def _append(self, **fields: Any) -> None:
+        self.write(SCHEMA.Event(wall_time=time.time(), **fields))
+
+    def write(self, event: Any) -> None:
         with self.path.open("ab") as file:
-            file.write(tfrecord.frame(SCHEMA.Event(wall_time=time.time(), **fields).SerializeToString()))
+            file.write(tfrecord.frame(event.SerializeToString()))
 
     def tensor(self, plugin: str, tag: str, array: np.ndarray, step: int, description: str | None = None) -> None:
         metadata = {"plugin": {"name": plugin, "content": _PLUGIN_CONTENT.get(plugin)}, "description": description}

@@ -209,6 +209,7 @@ _ELSEWHERE = {
     **{
         name: f"tf.compat.v1:{name}" for name in ("Graph", "Operation", "gradients", "hessians", "import_graph_def")
     },
+    **{name: f"tf._tensor_protos:{name}" for name in ("make_ndarray", "make_tensor_proto")},
     "Assert": "tf.debugging:Assert",
     "TensorSpec": "data:TensorSpec",
     "type_spec_from_value": "tf._concrete:type_spec_from_value",

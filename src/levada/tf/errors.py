@@ -5,7 +5,7 @@
 from levada.core.errors import InvalidArgumentError, OpError, ResourceExhaustedError
 from levada.core.errors import SymbolicValueError as OperatorNotAllowedInGraphError
 from levada.data.errors import OutOfRangeError
-from levada.formats.errors import DataLossError, NotFoundError
+from levada.formats.errors import DataLossError, NotFoundError, UnimplementedError
 from levada.tf._conventions import lacking
 
 __getattr__ = lacking(__name__)
@@ -29,10 +29,6 @@ class InternalError(OpError):
 
 class PermissionDeniedError(OpError):
     """The caller may not do this."""
-
-
-class UnimplementedError(OpError):
-    """An op does not handle this case."""
 
 
 class UnknownError(OpError):

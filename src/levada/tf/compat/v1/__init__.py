@@ -41,7 +41,11 @@ __getattr__ = _namespace(
             Graph GraphKeys add_to_collection add_to_collections get_collection get_collection_ref name_scope
         """,
         "_placeholders": "placeholder placeholder_with_default sparse_placeholder",
+        "_queues": "FIFOQueue PaddingFIFOQueue QueueBase RandomShuffleQueue",
         "_random": "multinomial set_random_seed",
+        "_readers": """
+            FixedLengthRecordReader IdentityReader ReaderBase TextLineReader TFRecordReader WholeFileReader
+        """,
         "_requests": "SparseTensorValue",
         "_scopes": """
             AUTO_REUSE VariableScope get_local_variable get_variable get_variable_scope make_template no_regularizer
@@ -71,6 +75,14 @@ __getattr__ = _namespace(
             truncated_normal_initializer=truncated_normal uniform_unit_scaling_initializer=uniform_unit_scaling
             variance_scaling_initializer=variance_scaling zeros_initializer=zeros
         """,
+        "_importing": "import_graph_def",
+        "io": """
+            FixedLenFeature FixedLenSequenceFeature VarLenFeature decode_base64 decode_csv decode_raw encode_base64
+            matching_files parse_example parse_single_example parse_single_sequence_example parse_tensor read_file
+            serialize_tensor write_file
+        """,
+        "levada.formats.graph_messages": "AttrValue GraphDef MetaGraphDef NameAttrList NodeDef TensorInfo",
+        "levada.formats.summaries": "Event HistogramProto SessionLog Summary SummaryMetadata",
         "levada.tf.errors": "OpError",
         "levada.tf.image": "random_crop",
         "levada.tf.linalg": """

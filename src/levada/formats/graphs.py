@@ -1,0 +1,258 @@
+"""The engine's graphs as GraphDef messages whose op types are its primitives.
+
+Version 1 of the format, which `versions.producer` gives:
+
+- A node is named by its position, and comes after its inputs, which are written `position:result`.
+- `Input`, `Variable` and `Const` nodes are the sources; the last node, `Output`, takes the graph's results. Inputs
+  and variables are bound in the order of their nodes. A `Const` has the attribute `value`.
+- Any other op type is a name in the vocabulary, or `Unwritten` for what has none, such as a call of the program's
+  own Python. That one keeps the op's name, and raises if it runs.
+- The attribute `json` holds `[types, fields]`: a `[dtype, shape]` for each result, and the primitive's fields by
+  name. In a field, a JSON list is a tuple, and an object has one key that says what it is: `list`, `dict`,
+  `dtype`, `shape`, `ellipsis`, `name` (in the vocabulary), `make` (such a name, and fields), `variable` (a node's
+  position), or `array`, `number` or `graph`, each a position in the attribute `parts`, which lists serialized
+  TensorProto and GraphDef messages.
+"""
+
+import dataclasses
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada.core import nest
+from levada.core.composite import Alias
+from levada.core.deferred import Deferred
+from levada.core.dtypes import DType, as_dtype
+from levada.core.errors import OpError
+from levada.core.graph import Graph, Node
+from levada.core.primitive import Primitive
+from levada.core.shapes import TensorShape, TensorType
+from levada.core.tensor import Tensor
+from levada.core.variable import Read, Stateful, Variable
+from levada.formats import graph_messages, graph_vocabulary, tensors
+from levada.formats.errors import DataLossError, UnimplementedError
+from levada.formats.graph_vocabulary import Vocabulary
+from levada.ops.differentiation import WithGradient
+from levada.ops.host import HostCall
+
+VERSION = 1
+
+
+def variables_of(graph: Graph) -> list[Variable]:
+    """The variables and random states that a graph uses, in the order in which its file binds them."""
+    used = (node.primitive.variable for node in graph.nodes if isinstance(node.primitive, Stateful))
+    return list(dict.fromkeys(used))
+
+
+def encode(graph: Graph, vocabulary: Vocabulary | None = None) -> Any:
+    """A GraphDef. The values of variables are not part of it."""
+    return _Writer(vocabulary or graph_vocabulary.engine()).graph(graph)
+
+
+def decode(
+    graph_def: Any, variables: Sequence[Variable | Tensor] = (), vocabulary: Vocabulary | None = None
+) -> Graph:
+    """A tensor in place of a variable freezes it: every read gives that tensor."""
+    from google.protobuf.message import DecodeError
+
+    if graph_def.versions.producer > VERSION:
+        raise DataLossError(
+            f"The graph is in version {graph_def.versions.producer} of Levada's format, and this release reads "
+            f"up to version {VERSION}.",
+            remedy="Upgrade Levada.",
+        )
+    try:
+        return _Reader(vocabulary or graph_vocabulary.engine(), variables).graph(graph_def)
+    except OpError:
+        raise
+    except (DecodeError, LookupError, StopIteration, TypeError, ValueError) as error:
+        raise DataLossError(f"The graph is damaged, or is not Levada's: {error!r}.") from error
+
+
+def failing(name: str, message: str) -> Callable[..., Any]:
+    """A function that stands for an op, and raises only if that op is needed."""
+
+    def fail(*arrays: Any) -> None:
+        raise UnimplementedError(message)
+
+    fail.__name__ = name
+    return fail
+
+
+class _Unnamed(Exception):
+    """A value is not in the vocabulary."""
+
+
+class _Writer:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._message = graph_messages.GraphDef(versions={"producer": VERSION})
+        self._names: dict[Tensor, str] = {}
+        self._variables: dict[Variable, int] = {}
+        self._parts: list[bytes] = []
+
+    def graph(self, graph: Graph) -> Any:
+        for x in graph.inputs:
+            self._add("Input", (), [x])
+        for variable in variables_of(graph):
+            self._variables[variable] = len(self._message.node)
+            self._add("Variable", (), [Tensor(variable.type)], {"name": variable.name})
+        for x in graph.free_tensors():
+            value = tensors.fields(x.values_for("Saving a graph"))
+            self._add("Const", (), [x]).attr["value"].MergeFrom(graph_messages.AttrValue(tensor=value))
+        for node in graph.nodes:
+            try:
+                op, fields = self._described(node.primitive)
+            except _Unnamed:
+                op, fields = "Unwritten", {"name": node.primitive.name, "pure": not node.primitive.effectful}
+            self._add(op, node.inputs, node.outputs, fields)
+        self._add("Output", graph.outputs, ())
+        return self._message
+
+    def _add(self, op: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], fields: Any = None) -> Any:
+        name = str(len(self._message.node))
+        node = self._message.node.add(name=name, op=op, input=[self._names[x] for x in inputs])
+        types = [[y.dtype.name, y.type.shape] for y in outputs]
+        node.attr["json"].s = json.dumps([types, fields or {}], separators=(",", ":"), default=int).encode()
+        if self._parts:
+            node.attr["parts"].list.s.extend(self._parts)
+            self._parts = []
+        self._names.update({y: f"{name}:{number}" for number, y in enumerate(outputs)})
+        return node
+
+    def _described(self, thing: Any) -> tuple[str, dict[str, Any]]:
+        if (name := self._vocabulary.name_of(thing)) is not None:
+            return name, {}
+        if (name := self._vocabulary.name_of(type(thing))) is None:
+            raise _Unnamed
+        names = getattr(thing, "_fields", None) or [field.name for field in dataclasses.fields(thing)]
+        fields = {key: getattr(thing, key) for key in names}
+        if isinstance(thing, Deferred):
+            fields["call"] = nest.unflatten(fields.pop("outline"), fields.pop("leaves"))
+        if isinstance(thing, WithGradient):
+            del fields["rule"]
+        return name, {key: self._value(value) for key, value in fields.items()}
+
+    def _part(self, content: bytes) -> int:
+        self._parts.append(content)
+        return len(self._parts) - 1
+
+    def _value(self, value: Any) -> Any:
+        match value:
+            case np.ndarray() | np.generic():
+                kind = "array" if isinstance(value, np.ndarray) else "number"
+                return {kind: self._part(tensors.serialize(np.asarray(value)))}
+            case None | bool() | int() | float() | str():
+                return value
+            case tuple() | range() if self._vocabulary.name_of(type(value)) is None:
+                return list(map(self._value, value))
+            case list():
+                return {"list": list(map(self._value, value))}
+            case dict():
+                return {"dict": {key: self._value(item) for key, item in value.items()}}
+            case DType() | np.dtype():
+                return {"dtype": as_dtype(value).name}
+            case TensorShape():
+                return {"shape": value.sizes}
+            case Variable():
+                return {"variable": self._variables[value]}
+            case Graph():
+                return {"graph": self._part(encode(value, self._vocabulary).SerializeToString(deterministic=True))}
+        if value is ...:
+            return {"ellipsis": None}
+        name = self._vocabulary.name_of(value)
+        return {"make": self._described(value)} if name is None else {"name": name}
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary, variables: Sequence[Variable | Tensor]) -> None:
+        self._vocabulary = vocabulary
+        self._unbound = iter(variables)
+        self._variables: dict[int, Variable | Tensor] = {}
+        self._parts: Sequence[bytes] = ()
+
+    def graph(self, graph_def: Any) -> Graph:
+        inputs: list[Tensor] = []
+        nodes: list[Node] = []
+        named: dict[str, Tensor] = {}
+        for position, node in enumerate(graph_def.node):
+            types, fields = json.loads(node.attr["json"].s)
+            taken = tuple(named[name] for name in node.input)
+            given = tuple(Tensor(TensorType(as_dtype(dtype), self._value(shape))) for dtype, shape in types)
+            self._parts = node.attr["parts"].list.s if "parts" in node.attr else ()
+            match node.op:
+                case "Output":
+                    return Graph(tuple(inputs), tuple(nodes), taken)
+                case "Input":
+                    inputs += given
+                case "Variable":
+                    self._variables[position] = next(self._unbound)
+                case "Const":
+                    given = (Tensor.of(tensors.array_of(node.attr["value"].tensor)),)
+                case _:
+                    nodes += _unless_frozen(Node(self._primitive(node.op, fields, given), taken, given, None))
+            named.update({f"{position}:{number}": y for number, y in enumerate(given)})
+        raise ValueError("it has no Output node")
+
+    def _primitive(self, op: str, fields: dict[str, Any], results: Sequence[Tensor]) -> Primitive:
+        if op == "Unwritten":
+            message = f"The op `{fields['name']}` ran Python code, which a graph file does not hold."
+            return HostCall(failing(fields["name"], message), tuple(y.type for y in results), fields["pure"])
+        if not isinstance(made := self._made(op, fields), Primitive):
+            raise TypeError(f"{op} is not an op")
+        return made
+
+    def _named(self, name: str) -> Any:
+        if name not in self._vocabulary.named:
+            raise DataLossError(f"The graph uses {name!r}, which this release of Levada does not have.")
+        return self._vocabulary.named[name]
+
+    def _made(self, name: str, written: dict[str, Any]) -> Any:
+        if not isinstance(kind := self._named(name), type):
+            return kind
+        fields = {key: self._value(value) for key, value in written.items()}
+        if kind is Deferred:
+            call = fields.pop("call")
+            fields |= {"outline": nest.structure(call), "leaves": tuple(nest.flatten(call))}
+        if kind is WithGradient:
+            fields["rule"] = failing("rule", "A custom gradient is Python code, which a graph file does not hold.")
+        return kind(**fields)
+
+    def _value(self, written: Any) -> Any:
+        match written:
+            case list():
+                return tuple(map(self._value, written))
+            case {"list": items}:
+                return list(map(self._value, items))
+            case {"dict": dict(items)}:
+                return {key: self._value(item) for key, item in items.items()}
+            case {"dtype": name}:
+                return as_dtype(name)
+            case {"shape": sizes}:
+                return TensorShape(sizes)
+            case {"ellipsis": _}:
+                return ...
+            case {"name": name}:
+                return self._named(name)
+            case {"make": [name, dict(fields)]}:
+                return self._made(name, fields)
+            case {"variable": position}:
+                return self._variables[position]
+            case {"array": position}:
+                return tensors.parse(self._parts[position])
+            case {"number": position}:
+                return tensors.parse(self._parts[position])[()]
+            case {"graph": position}:
+                return decode(graph_messages.GraphDef.FromString(self._parts[position]), (), self._vocabulary)
+            case dict():
+                raise ValueError(f"{written} is no value")
+        return written
+
+
+def _unless_frozen(node: Node) -> list[Node]:
+    """A read of a frozen variable gives its value, and an assignment leaves it as it is."""
+    if not isinstance(node.primitive, Stateful) or not isinstance(value := node.primitive.variable, Tensor):
+        return [node]
+    return [Node(Alias(), (value,), node.outputs, None)] if isinstance(node.primitive, Read) else []
