@@ -95,7 +95,7 @@ class Mapper:
     def __call__(self, element: Element, seeds: Sequence[int]) -> Element:
         values = values_of(element)
         if self._graph is None:
-            with seeded_from(seeds[0]), using(device=_FRUGAL):
+            with seeded_from(seeds[0]), using(device=_FRUGAL, graph=None):
                 return components_of(nest.flatten(self._call(values)))
         inputs = values if self._plain else parts_of(self._inputs, values)
         if seeds:

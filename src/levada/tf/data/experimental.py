@@ -16,7 +16,7 @@ AutoShardPolicy = enum.IntEnum("AutoShardPolicy", {"OFF": -1, "AUTO": 0, "FILE":
 
 
 def _for_apply(method: Callable[..., Dataset]) -> Callable[..., Callable[[Dataset], Dataset]]:
-    return lambda *args, **kwargs: lambda dataset: method(dataset, *args, **kwargs)
+    return lambda *args, **kwargs: lambda dataset: getattr(dataset, method.__name__)(*args, **kwargs)
 
 
 Counter = Dataset.counter

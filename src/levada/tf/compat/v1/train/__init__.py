@@ -12,9 +12,9 @@ __getattr__ = namespace(
             piecewise_constant piecewise_constant_decay=piecewise_constant polynomial_decay
         """,
         "train._hooks": """
-            CheckpointSaverHook CheckpointSaverListener FeedFnHook FinalOpsHook GlobalStepWaiterHook
+            FeedFnHook FinalOpsHook GlobalStepWaiterHook
             LoggingTensorHook NanLossDuringTrainingError NanTensorHook SecondOrStepTimer SessionRunArgs
-            SessionRunContext SessionRunHook SessionRunValues StepCounterHook StopAtStepHook SummarySaverHook
+            SessionRunContext SessionRunHook SessionRunValues StepCounterHook StopAtStepHook
         """,
         "train._monitored": "MonitoredSession MonitoredTrainingSession SingularMonitoredSession",
         "train._preparing": "ChiefSessionCreator Scaffold SessionCreator SessionManager WorkerSessionCreator",
@@ -23,6 +23,7 @@ __getattr__ = namespace(
             shuffle_batch_join slice_input_producer string_input_producer
         """,
         "train._runners": "Coordinator LooperThread QueueRunner add_queue_runner start_queue_runners",
+        "train._saving_hooks": "CheckpointSaverHook CheckpointSaverListener SummarySaverHook",
         "train._supervisor": "Supervisor",
         "train._optimizer": "Optimizer",
         "train._optimizers": """

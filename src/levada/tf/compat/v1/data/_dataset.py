@@ -1,0 +1,128 @@
+"""`tf.data.Dataset`, each of whose methods is the engine's, as a step of a recipe."""
+
+from __future__ import annotations
+
+import collections
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from levada.core import nest
+from levada.core.tensor import Tensor
+from levada.data import dataset as engine
+from levada.data import files
+from levada.data.pipeline import DatasetSpec
+from levada.data.ragged import RaggedTensor, RaggedTensorSpec
+from levada.data.sparse import SparseTensor, SparseTensorSpec
+from levada.tf.compat.v1._elements import AnyTensor
+from levada.tf.compat.v1._shapes import TensorShape
+from levada.tf.compat.v1.data._recipes import Recipe
+
+_SOURCES = """
+    choose_from_datasets counter from_generator from_tensor_slices from_tensors range sample_from_datasets zip
+"""
+_TRANSFORMATIONS = """
+    batch bucket_by_sequence_length cache concatenate enumerate filter flat_map group_by_window ignore_errors
+    interleave map padded_batch prefetch ragged_batch rebatch repeat scan shard shuffle skip take take_while
+    unbatch unique window with_options
+"""
+_READ_AT_ONCE = {"seed": None, "drop_remainder": False, "filename": "", "file_pattern": None, "record_bytes": 1}
+"""Arguments whose values the engine takes straight away, and what stands for each while it is symbolic."""
+
+
+def get_output_types(dataset_or_iterator: Any) -> Any:
+    return nest.map_structure(lambda spec: getattr(spec, "dtype", spec), dataset_or_iterator.element_spec)
+
+
+def get_output_shapes(dataset_or_iterator: Any) -> Any:
+    return nest.map_structure(
+        lambda spec: TensorShape(spec.shape) if hasattr(spec, "shape") else spec, dataset_or_iterator.element_spec
+    )
+
+
+def get_output_classes(dataset_or_iterator: Any) -> Any:
+    classes = {SparseTensorSpec: SparseTensor, RaggedTensorSpec: RaggedTensor, DatasetSpec: Dataset}
+    return nest.map_structure(lambda spec: classes.get(type(spec), AnyTensor), dataset_or_iterator.element_spec)
+
+
+class Described:
+    """Something with an `element_spec`, as TensorFlow 1 shows it."""
+
+    output_types = property(get_output_types)
+    output_shapes = property(get_output_shapes)
+    output_classes = property(get_output_classes)
+
+
+class _AnyDataset(type):
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, engine.Dataset) if cls is Dataset else super().__instancecheck__(instance)
+
+
+class Dataset(Recipe, Described, metaclass=_AnyDataset):
+    @staticmethod
+    def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None) -> Dataset:
+        return step(_list_files)(file_pattern, shuffle, seed)
+
+    def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:
+        states = self.scan(initial_state, lambda state, element: (reduce_func(state, element),) * 2)
+        return Dataset(_last, Dataset.from_tensors(initial_state).concatenate(states)).get_single_element()
+
+    def get_single_element(self, name: Any = None) -> Any:
+        from levada.tf.compat.v1.data._iterator import single_element
+
+        return single_element(self)
+
+    def make_one_shot_iterator(self) -> Any:
+        from levada.tf.compat.v1.data._iterator import make_one_shot_iterator
+
+        return make_one_shot_iterator(self)
+
+    def make_initializable_iterator(self, shared_name: str | None = None) -> Any:
+        from levada.tf.compat.v1.data._iterator import make_initializable_iterator
+
+        return make_initializable_iterator(self, shared_name)
+
+    def __repr__(self) -> str:
+        return f"<DatasetV1Adapter shapes: {self.output_shapes}, types: {self.output_types}>"
+
+
+def _list_files(file_pattern: Any, shuffle: bool | None, seed: Any) -> engine.Dataset:
+    if file_pattern is None:
+        return engine.Dataset.from_tensors("")
+    return engine.Dataset.list_files(file_pattern, shuffle, seed)
+
+
+def _last(dataset: engine.Dataset) -> engine.Dataset:
+    def source(run: Any) -> Any:
+        return iter(collections.deque(dataset.elements(run), maxlen=1))
+
+    return engine.Dataset(dataset.element_spec, source, 1, dataset.streams)
+
+
+def step(make: Callable[..., Any]) -> Callable[..., Dataset]:
+    """A function or a class that gives one of the engine's datasets, as one that gives a recipe."""
+    signature = inspect.signature(make)
+
+    def made(*args: Any, **kwargs: Any) -> Any:
+        for name in _READ_AT_ONCE.keys() & kwargs.keys():
+            if any(isinstance(x, Tensor) and x.array is None for x in nest.flatten(kwargs[name])):
+                kwargs[name] = _READ_AT_ONCE[name]
+        return make(*args, **kwargs)
+
+    @functools.wraps(make, updated=())
+    def recipe(*args: Any, **kwargs: Any) -> Dataset:
+        if "args" in signature.parameters and "generator" not in signature.parameters:
+            return Dataset(made, *args, **kwargs)
+        return Dataset(made, **signature.bind(*args, **kwargs).arguments)
+
+    return recipe
+
+
+for _name in _SOURCES.split():
+    setattr(Dataset, _name, staticmethod(step(getattr(engine.Dataset, _name))))
+for _name in _TRANSFORMATIONS.split():
+    setattr(Dataset, _name, step(getattr(engine.Dataset, _name)))
+
+TextLineDataset, TFRecordDataset = step(files.TextLineDataset), step(files.TFRecordDataset)
+FixedLengthRecordDataset = step(files.FixedLengthRecordDataset)

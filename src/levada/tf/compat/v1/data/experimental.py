@@ -1,0 +1,46 @@
+"""`tf.data.experimental`. How many elements are made at once changes no result, and neither does `sloppy`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from levada.data import tables
+from levada.tf.compat.v1._spelling import namespace
+from levada.tf.compat.v1.data._dataset import Dataset, step
+from levada.tf.data import experimental as version_2
+
+__getattr__ = namespace(__name__, {}, inherits="levada.tf.data.experimental")
+
+Transformation = Callable[[Dataset], Any]
+
+Counter, sample_from_datasets = Dataset.counter, Dataset.sample_from_datasets
+CsvDataset, make_csv_dataset = step(tables.CsvDataset), step(tables.make_csv_dataset)
+choose_from_datasets = step(version_2.choose_from_datasets)
+
+
+def get_single_element(dataset: Dataset) -> Any:
+    return dataset.get_single_element()
+
+
+def map_and_batch(
+    map_func: Callable[..., Any],
+    batch_size: Any,
+    num_parallel_batches: Any = None,
+    drop_remainder: bool = False,
+    num_parallel_calls: Any = None,
+) -> Transformation:
+    return lambda dataset: dataset.map(map_func, num_parallel_calls).batch(batch_size, drop_remainder)
+
+
+def parallel_interleave(
+    map_func: Callable[..., Any],
+    cycle_length: Any,
+    block_length: Any = 1,
+    sloppy: bool = False,
+    buffer_output_elements: Any = None,
+    prefetch_input_elements: Any = None,
+) -> Transformation:
+    return lambda dataset: dataset.interleave(map_func, cycle_length, block_length, cycle_length)
+
+
+def prefetch_to_device(device: Any, buffer_size: Any = None) -> Transformation:
+    return lambda dataset: dataset.prefetch(version_2.AUTOTUNE if buffer_size is None else buffer_size)
