@@ -56,6 +56,26 @@ def test_run_says_what_it_chose_and_takes_another_choice(tmp_path):
     assert "Levada lacks `tf.log`" in python("-m", "levada", "run", "--tf", 2, "old.py", folder=tmp_path).stderr
 
 
+def test_numpy_takes_its_old_names_and_arguments(tmp_path):
+    source = """if True:
+        import pickle, numpy as np
+        class Foreign:
+            def __array_function__(self, function, *_):
+                return {np.reshape: "handled"}[function]
+        assert np.reshape(Foreign(), newshape=1) == "handled"
+        assert pickle.loads(pickle.dumps(np.reshape)) is np.reshape
+        assert np.reshape(range(6), newshape=[-1, 2]).shape == np.reshape(range(6), (3, 2)).shape == (3, 2)
+        assert np.percentile([1, 2], 50, interpolation="lower") == 1
+        pixels = np.fromstring(b"ab", np.uint8)
+        pixels += 1
+        assert pixels.tolist() == np.fromstring("98 99", int, sep=" ").tolist() == [98, 99]
+        assert np.in1d([[1, 2]], [2]).tolist() == [False, True]
+        assert np.asfarray([1], int).dtype == float and np.trapz([0, 2]) == 1 and np.NINF < 0
+    """
+    (tmp_path / "old.py").write_text(source)
+    assert python("-m", "levada", "run", "old.py", folder=tmp_path).stderr == ""
+
+
 def test_install_reads_the_notebook_and_importing_alone_changes_nothing(tmp_path):
     cell = {"cell_type": "code", "source": ["%matplotlib inline\n", "import tensorflow as tf\n", "tf.Session()"]}
     (tmp_path / "old.ipynb").write_text(json.dumps({"cells": [cell]}))
