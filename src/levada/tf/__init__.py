@@ -210,6 +210,7 @@ _ELSEWHERE = {
         name: f"tf.compat.v1:{name}" for name in ("Graph", "Operation", "gradients", "hessians", "import_graph_def")
     },
     **{name: f"tf._tensor_protos:{name}" for name in ("make_ndarray", "make_tensor_proto")},
+    **{name: f"tf.compat.v1.{name}" for name in ("estimator", "feature_column")},
     "Assert": "tf.debugging:Assert",
     "TensorSpec": "data:TensorSpec",
     "type_spec_from_value": "tf._concrete:type_spec_from_value",
@@ -220,6 +221,7 @@ _ELSEWHERE = {
     "random_uniform_initializer": "keras.initializers:RandomUniform",
     "as_string": "tf.strings:as_string",
     "string_split": "tf.strings:_split_sparsely",
+    "edit_distance": "tf._edit_distance:edit_distance",
     "device": "tf._devices:device",
     "get_logger": "tf._devices:get_logger",
 }

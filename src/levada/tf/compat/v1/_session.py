@@ -41,7 +41,10 @@ class Session:
             raise TypeError(f"`graph` must be a tf.Graph, not {graph!r}.")
         self.sess_str = target.decode() if isinstance(target, bytes) else target
         if self.sess_str and self.sess_str not in shared_stores:
-            raise NotFoundError(f"No `tf.train.Server` in this process has the target {self.sess_str!r}.")
+            raise NotFoundError(
+                f"Nothing serves the target {self.sess_str!r}. Levada needs a `tf.train.Server` in this very "
+                "process for every task of the cluster."
+            )
         self.graph = graph or get_default_graph()
         self.store = shared_stores.get(self.sess_str) or Store()
         self._requests: dict[Hashable, Request] = {}

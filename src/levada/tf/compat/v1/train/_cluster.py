@@ -1,4 +1,4 @@
-"""Clusters. A server runs in its program's own process, so a cluster may have one task."""
+"""Clusters. A server runs in its program's own process, so all tasks of a cluster must start there."""
 
 import itertools
 import threading
@@ -10,6 +10,8 @@ from levada.tf.compat.v1._session import shared_stores
 from levada.tf.compat.v1._store import Store
 
 _serial_numbers = itertools.count(1)
+_started: set[str] = set()
+"""The target of every server in this process."""
 
 
 class ClusterSpec:
@@ -55,7 +57,7 @@ class ClusterSpec:
 
 
 class Server:
-    """Holds variables and queues for all sessions on its `target`. It opens no port."""
+    """Holds variables and queues for all sessions on its cluster. It opens no port."""
 
     def __init__(
         self,
@@ -67,12 +69,18 @@ class Server:
         start: bool = True,
     ) -> None:
         cluster = ClusterSpec(server_or_cluster_def)
-        if sum(map(cluster.num_tasks, cluster.jobs)) != 1:
-            raise UnsupportedError(f"Levada's `tf.train.Server` serves a cluster of one task, not {cluster}.")
+        if job_name is None and len(cluster.jobs) != 1:
+            raise ValueError(f"Must specify an explicit `job_name` for {cluster}.")
         job = job_name or cluster.jobs[0]
+        if task_index is None and cluster.num_tasks(job) != 1:
+            raise ValueError(f"Must specify an explicit `task_index` for job {job!r} of {cluster}.")
         address = cluster.task_address(job, cluster.task_indices(job)[0] if task_index is None else task_index)
         target = f"grpc://{address}" + (f".{next(_serial_numbers)}" if address.endswith(":0") else "")
-        shared_stores.setdefault(target, Store())
+        addresses = {x for name in cluster.jobs for x in cluster.job_tasks(name) if x}
+        self._targets = {target, *(f"grpc://{x}" for x in addresses - {address})}
+        _started.add(target)
+        if self._targets <= _started:
+            shared_stores.update(dict.fromkeys(self._targets, shared_stores.get(target) or Store()))
         self.target = target.encode()
 
     @staticmethod
@@ -80,10 +88,12 @@ class Server:
         return Server({"local": ["localhost:0"]})
 
     def start(self) -> None:
-        """It serves from the moment that it is made."""
+        """It serves from the moment that every task of its cluster has been made."""
 
     def join(self) -> None:
         """Wait for ever, as TensorFlow's does."""
+        if elsewhere := ", ".join(sorted(self._targets - _started)):
+            raise UnsupportedError(f"Levada's `tf.train.Server` cannot reach {elsewhere} in another process.")
         threading.Event().wait()
 
 
