@@ -24,6 +24,10 @@ def _kept(hidden: Tensor, keep: Tensor | None) -> Tensor:
     return hidden if keep is None else hidden * keep
 
 
+def _limited(x: Tensor, limit: float | None) -> Tensor:
+    return x if limit is None else ops.clip(x, -limit, limit)
+
+
 class Elman(NamedTuple):
     """The plain cell. As in the others, `keep` is a dropout mask for the state on its way to `kernel`."""
 
@@ -45,13 +49,27 @@ class Lstm(NamedTuple):
     keep: Tensor | None = None
     order: str = "ifco"
     """Where the input gate, the forget gate, the candidate and the output gate lie along the last axis."""
+    peepholes: Sequence[Tensor] | None = None
+    """Vectors by which the input, forget and output gates see the memory."""
+    projection: Tensor | None = None
+    memory_limit: float | None = None
+    output_limit: float | None = None
 
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, memory = _kept(state[0], self.keep), state[1]
         recurrent = hidden @ self.kernel if self.kernel.rank == 2 else ops.conv(hidden, self.kernel, padding="same")
         parts = dict(zip(self.order, ops.split(projected + recurrent, 4, -1), strict=True))
-        memory = self.gate(parts["f"]) * memory + self.gate(parts["i"]) * self.activation(parts["c"])
-        hidden = self.gate(parts["o"]) * self.activation(memory)
+
+        def gate(name: str, memory: Tensor) -> Tensor:
+            if self.peepholes is None:
+                return self.gate(parts[name])
+            return self.gate(parts[name] + self.peepholes["ifo".index(name)] * memory)
+
+        memory = gate("f", memory) * memory + gate("i", memory) * self.activation(parts["c"])
+        memory = _limited(memory, self.memory_limit)
+        hidden = gate("o", memory) * self.activation(memory)
+        if self.projection is not None:
+            hidden = _limited(hidden @ self.projection, self.output_limit)
         return hidden, [hidden, memory]
 
 

@@ -111,6 +111,11 @@ def _taken(home: str, name: str) -> Any:
 
 def borrowed(name: str, exports: Mapping[str, str] | None = None) -> ModuleType:
     """A module of TensorFlow 1 that is that of TensorFlow 2, but for `exports`."""
+    return gathered(name, exports or {}, f"levada.tf.{name}")
+
+
+def gathered(name: str, exports: Mapping[str, str], inherits: str | None = None) -> Any:
+    """A module that has no code of its own, only the names of a `namespace`."""
     module = sys.modules[f"{ROOT}.{name}"] = ModuleType(f"{ROOT}.{name}")
-    vars(module)["__getattr__"] = namespace(module.__name__, exports or {}, f"levada.tf.{name}")
+    vars(module)["__getattr__"] = namespace(module.__name__, exports, inherits)
     return module

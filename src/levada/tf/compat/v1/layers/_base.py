@@ -158,16 +158,16 @@ class Layer:
             self.updates.append(update)
             add_to_collection(GraphKeys.UPDATE_OPS, update)
 
-    def _own_scope(self, scope: Any = None) -> Any:
+    def _own_scope(self, scope: Any = None, reuse: bool = False) -> Any:
         if not self._scope:
             with variable_scope(scope or (self.name if self._reuse else None), self.name) as self._scope:
                 pass
-        return variable_scope(self._scope, reuse=self.built or self._reuse, auxiliary_name_scope=False)
+        return variable_scope(self._scope, reuse=reuse or self._reuse, auxiliary_name_scope=False)
 
     @contextmanager
     def _entered(self, inputs: Any, scope: Any = None, skip: int = 0) -> Iterator[None]:
         """The layer's scopes, once it is built for `inputs` less their first `skip` axes."""
-        with self._own_scope(scope), tf.name_scope(self._scope.original_name_scope):
+        with self._own_scope(scope, self.built), tf.name_scope(self._scope.original_name_scope):
             if not self.built:
                 self.dtype = self.dtype or nest.flatten(inputs)[0].dtype
                 self.build(nest.map_structure(lambda x: TensorShape(x.shape)[skip:], inputs))

@@ -12,7 +12,10 @@ from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
 
 __getattr__ = namespace(
     __name__,
-    {"levada.tf.random": "log_uniform_candidate_sampler uniform_candidate_sampler"},
+    {
+        "levada.tf.random": "log_uniform_candidate_sampler uniform_candidate_sampler",
+        "nn._rnn": "bidirectional_dynamic_rnn dynamic_rnn static_bidirectional_rnn static_rnn",
+    },
     inherits="levada.tf.nn",
 )
 

@@ -1,0 +1,5 @@
+"""The tutorials on handwritten digits."""
+
+from levada.tf.compat.v1._spelling import namespace
+
+__getattr__ = namespace(__name__, {})
