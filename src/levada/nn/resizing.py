@@ -40,19 +40,25 @@ _LARGE = 1 << 15
 
 
 @functools.lru_cache(maxsize=1024)
-def _taps(old: int, new: int, method: str, antialias: bool, run: int) -> tuple[Tensor, Tensor]:
+def _taps(old: int, new: int, method: str, antialias: bool, grid: str, run: int) -> tuple[Tensor, Tensor]:
     """The elements that make each new one, and their weights, as (taps, new * run). A pixel has `run`."""
-    scale = np.float32(old) / np.float32(new)
-    centres = (np.arange(new, dtype=np.float32) + np.float32(0.5)) * scale
-    if method == "nearest":
-        pixels, weights = np.floor(centres)[None], np.ones((1, new))
+    spans = (old - 1, new - 1) if grid == "corners" and new > 1 else (old, new)
+    scale = np.float32(spans[0]) / np.float32(spans[1])
+    half = 0.5 if grid == "centres" else 0.0
+    centres = (np.arange(new, dtype=np.float32) + np.float32(half)) * scale
+    if method == "nearest" or not scale:
+        pixels, weights = np.floor(centres + (0.5 if grid == "corners" else 0))[None], np.ones((1, new))
+    elif method == "bicubic" and grid != "centres":  # A sharper filter, which repeats the border.
+        positions = np.rint(centres.astype(np.float64) * 1024) / 1024
+        pixels = np.floor(positions) + np.arange(-1, 3)[:, None]
+        weights = _cubic(0, 3 / 4)(abs(pixels - positions))
     elif method == "area":
-        edges = np.arange(new + 1) * old / new
+        edges = np.arange(new + 1) * spans[0] / spans[1]
         pixels = np.floor(edges[:-1]) + np.arange(math.ceil(scale) + 1)[:, None]
         weights = (np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])).clip(0)
     else:
         (radius, weight), stretch = _FILTERS[method], max(float(scale), 1) if antialias else 1
-        positions = centres.astype(np.float64) - 0.5
+        positions = centres.astype(np.float64) - half
         if method == "bicubic" and not antialias:  # TensorFlow looks these weights up in a table.
             positions = np.rint(positions * 1024) / 1024
         pixels = np.floor(positions - radius * stretch) + 1 + np.arange(math.ceil(2 * radius * stretch))[:, None]
@@ -86,8 +92,13 @@ def _roomy(array: np.ndarray) -> Tensor:
     return Tensor.of(room)
 
 
-def resize(images: Any, size: Any, method: str = "bilinear", antialias: bool = False) -> Tensor:
-    """The result is float32, unless the method is "nearest". With `antialias`, shrinking widens the filter."""
+def resize(
+    images: Any, size: Any, method: str = "bilinear", antialias: bool = False, grid: str = "centres"
+) -> Tensor:
+    """The result is float32, unless the method is "nearest". With `antialias`, shrinking widens the filter.
+
+    On TensorFlow 1's grids, the first pixels coincide ("origin"), or the last ones too ("corners").
+    """
     images, sizes = convert(images), ops.integers(size) or (None, None)
     if method not in METHODS:
         raise ValueError(f"The resizing method must be one of {', '.join(METHODS)}, not {method!r}.")
@@ -102,15 +113,15 @@ def resize(images: Any, size: Any, method: str = "bilinear", antialias: bool = F
     height, width, channels = images.dims[-3:]
     if None in (*sizes, height, width, channels):
         result = TensorType(dtype, (*images.dims[:-3], *sizes, channels))
-        return defer(resize, (images, size, method, antialias), result, deciders=size)
+        return defer(resize, (images, size, method, antialias, grid), result, deciders=size)
     if sizes == (height, width) and method not in ("gaussian", "mitchellcubic"):
         return ops.cast(images, dtype)
     # With the channels folded into the rows, every loop is a long one.
     batch = ops.dims_of(images)[:-3]
     x = ops.reshape(images, [*batch, height, width * channels])
     rows, columns = (
-        _taps(height, sizes[0], method, antialias, 1),
-        _taps(width, sizes[1], method, antialias, channels),
+        _taps(height, sizes[0], method, antialias, grid, 1),
+        _taps(width, sizes[1], method, antialias, grid, channels),
     )
     if x.array is not None and x.rank == 2 and x.array.size >= _LARGE and not (context.tapes or context.trace):
         x = _compiled(_roomy(x.array), *rows, *columns)
@@ -159,17 +170,19 @@ def resize_to_fit(
     return resize(images, size, method, antialias)
 
 
-def shrunk_to_fit(images: Any, size: Any, method: str, antialias: bool, border: bool) -> Tensor:
+def shrunk_to_fit(
+    images: Any, size: Any, method: str, antialias: bool, border: bool, grid: str = "centres"
+) -> Tensor:
     """As large as fits within `size` without distortion; with `border`, in the middle of that many zeros."""
     images, sizes = convert(images), ops.integers(size) or (None, None)
     if None in (*sizes, *images.dims[-3:-1]):
         result = resize(images, size, method).type
         result = result if border else result.with_shape((*images.dims[:-3], None, None, images.dims[-1]))
-        return defer(shrunk_to_fit, (images, size, method, antialias, border), result, deciders=size)
+        return defer(shrunk_to_fit, (images, size, method, antialias, border, grid), result, deciders=size)
     old, new = np.array(images.dims[-3:-1], np.float32), np.array(sizes, np.float32)
     if not border:
-        return resize(images, np.rint(old * min(new / old)).astype(int), method, antialias)
+        return resize(images, np.rint(old * min(new / old)).astype(int), method, antialias, grid)
     exact = old / max(old / new)
     inner, before = exact.astype(int), ((new - exact) / 2).clip(0).astype(int)
     widths = [*[(0, 0)] * (images.rank - 3), *zip(before, sizes - inner - before, strict=True), (0, 0)]
-    return ops.pad(resize(images, inner, method, antialias), widths)
+    return ops.pad(resize(images, inner, method, antialias, grid), widths)

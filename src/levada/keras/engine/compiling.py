@@ -60,6 +60,7 @@ class Compilable(Layer):
         have a time axis, and nothing is computed in half precision unasked.
         """
         names = getattr(self, "output_names", ())
+        optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
         self.optimizer, self.loss = optimizers.get(optimizer), loss
         self.compiled_loss = CompiledLoss(loss, loss_weights, names)
         self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names)

@@ -46,6 +46,9 @@ class Optimizer(OldProtocol):
     `jit_compile` changes nothing: an update is always compiled.
     """
 
+    is_saved = True
+    """Whether a model's file can hold it."""
+
     _untracked = ("_trainable_variables", "_variables", "_indices", "_slots", "_compiled", "_undecayed")
 
     def __init__(

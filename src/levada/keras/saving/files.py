@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +48,11 @@ def save_model(
     if not _may_write(path, overwrite):
         return
     config = serialize(model)
+    if include_optimizer and not getattr(getattr(model, "optimizer", None), "is_saved", True):
+        warnings.warn(
+            "An optimizer of `tf.train` is not saved. Compile the model again after loading.", stacklevel=2
+        )
+        include_optimizer = False
     if not include_optimizer:
         config.pop("compile_config", None)
     if save_format == "h5" or (save_format is None and path.lower().endswith(_HDF5)):

@@ -246,10 +246,8 @@ def get_regularization_loss(scope: str | None = None, name: str = "total_regular
     return tf.add_n(get_regularization_losses(scope) or [0.0], name=name)
 
 
-def get_total_loss(
-    add_regularization_losses: bool = True, name: str = "total_loss", scope: str | None = None
-) -> Any:
-    terms = get_losses(scope) + (get_regularization_losses(scope) if add_regularization_losses else [])
+def get_total_loss(add_regularization_losses: bool = True, name: str = "total_loss") -> Any:
+    terms = get_losses() + (get_regularization_losses() if add_regularization_losses else [])
     if not terms:
         raise ValueError("get_total_loss: the graph has no losses in its collections.")
     return tf.add_n(terms, name=name)

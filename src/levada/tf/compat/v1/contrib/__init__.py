@@ -3,7 +3,9 @@
 from levada.tf.compat.v1._spelling import gathered as _gathered
 from levada.tf.compat.v1._spelling import namespace as _namespace
 
-__getattr__ = _namespace(__name__, {"levada.tf.compat.v1": "distributions", "levada.tf": "keras"})
+__getattr__ = _namespace(
+    __name__, {"levada.tf.compat.v1": "distributions keras lookup", "levada.tf.compat.v1.data": "data=experimental"}
+)
 
 rnn = _gathered(
     "contrib.rnn",
@@ -38,7 +40,9 @@ framework = _gathered(
 slim = _gathered("contrib.slim", _SHARED | {"contrib": "layers"}, inherits=f"{__name__}.layers")
 
 learn = _gathered("contrib.learn", {"levada.tf.compat.v1.estimator": "ModeKeys"})
-learn.preprocessing = _gathered("contrib.learn.preprocessing", {"contrib._vocabulary": "VocabularyProcessor"})
+learn.preprocessing = _gathered(
+    "contrib.learn.preprocessing", {"contrib._vocabulary": "CategoricalVocabulary VocabularyProcessor"}
+)
 learn.datasets = _gathered(
     "contrib.learn.datasets", {"examples.tutorials.mnist": "base=input_data mnist=input_data"}
 )

@@ -17,7 +17,6 @@ from levada.tf.compat.v1._scopes import VariableScope, get_variable, variable_sc
 from levada.tf.compat.v1._shapes import TensorShape
 from levada.tf.compat.v1._spelling import graph_op
 
-
 T = TypeVar("T")
 
 

@@ -135,6 +135,8 @@ class BatchNormalization(Layer):
     virtual_batch_size: int | None = None
     adjustment: Any = None
 
+    _fused_ranks = (4,)
+
     def build(self, input_shape: Any) -> None:
         shape, (axis, *others) = TensorShape(input_shape), [self.axis] if isinstance(self.axis, int) else self.axis
         lacking = {
@@ -145,7 +147,7 @@ class BatchNormalization(Layer):
         refuse("layers.batch_normalization", axis=others or None, **lacking)
         sizes = [self._size_of(shape, axis)]
         self._axis = axis % len(shape)
-        self.fused = self.fused is not False and shape.rank == 4 and self._axis in (1, 3)
+        self.fused = self.fused is not False and shape.rank in self._fused_ranks and self._axis in (1, 3)
         self.gamma = add_part(self, "gamma", sizes) if self.scale else None
         self.beta = add_part(self, "beta", sizes) if self.center else None
         self.moving_mean = add_part(self, "moving_mean", sizes, trainable=False)

@@ -102,6 +102,17 @@ class _Separable(_Convolution):
         return [self.depthwise_kernel, self.pointwise_kernel]
 
 
+class Depthwise(_Separable):
+    """The first half of a separable convolution."""
+
+    rank = 2
+    _function = convolution.depthwise_conv
+
+    def _kernels(self, channels: int) -> list[Any]:
+        self.filters, shape = channels * self.depth_multiplier, [*self.kernel_size, channels, self.depth_multiplier]
+        return [add_part(self, "depthwise", shape, f"depthwise_{self._names[0]}")]
+
+
 @declared
 class _MaxPooling(Layer):
     rank: ClassVar[int]

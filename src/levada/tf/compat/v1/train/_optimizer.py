@@ -55,6 +55,11 @@ class Optimizer:
     def get_name(self) -> str:
         return self._name
 
+    def for_keras(self) -> Any:
+        from levada.tf.compat.v1.train._in_keras import TFOptimizer
+
+        return TFOptimizer(self)
+
     def get_slot_names(self) -> list[str]:
         return sorted(self._slots) if self._made else []
 

@@ -1,0 +1,66 @@
+"""`tf.sparse`, whose functions also have names such as `tf.sparse_to_dense`."""
+
+from typing import Any
+
+from levada import ops
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.data.sparse import SparseTensor, filling
+from levada.tf._conventions import op
+from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
+
+__getattr__ = namespace(
+    __name__,
+    {
+        "_placeholders": "placeholder=sparse_placeholder",
+        "levada.tf": "SparseTensor",
+        "levada.tf.sparse": "matmul=sparse_dense_matmul",
+    },
+    inherits="levada.tf.sparse",
+)
+
+
+@op
+def sparse_to_dense(
+    sparse_indices: Any,
+    output_shape: Any,
+    sparse_values: Any,
+    default_value: Any = 0,
+    validate_indices: bool = True,
+) -> Tensor:
+    """The indices may come in any order."""
+    values, shape = convert(sparse_values), convert(output_shape)
+    indices = ops.reshape(sparse_indices, [-1, ops.shape(shape)[0]])
+    empty = ops.broadcast_to(filling(values.dtype, default_value), shape)
+    return ops.scatter_nd(empty, indices, ops.broadcast_to(values, ops.shape(indices)[:1]))
+
+
+@op
+def to_indicator(sp_input: SparseTensor, vocab_size: Any) -> Tensor:
+    """The values are positions along the last axis."""
+    indices = ops.concat([sp_input.indices[:, :-1], ops.cast(sp_input.values, "int64")[:, None]], 1)
+    return sparse_to_dense(indices, ops.concat([sp_input.dense_shape[:-1], [vocab_size]], 0), True, False)
+
+
+@graph_op("SparseReduceSum")
+def _reduce_sum(sp_input: SparseTensor, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.reduce_sum(sp_input.to_dense(), axis, bool(keepdims))
+
+
+reduce_sum = respelled(_reduce_sum, "sp_input axis keepdims reduction_axes=axis keep_dims=keepdims")
+
+
+def _segments(mean_power: float) -> Any:
+    """Sums of chosen rows, each divided by a power of their number."""
+
+    @graph_op("SparseSegment")
+    def reduce(data: Any, indices: Any, segment_ids: Any, num_segments: Any = None) -> Tensor:
+        count = ops.reduce_max(segment_ids) + 1 if num_segments is None else num_segments
+        rows = ops.gather(data, indices)
+        sums, sizes = (ops.segment_reduce("sum", x, segment_ids, count) for x in (rows, ops.ones_like(rows)))
+        return ops.divide_no_nan(sums, sizes**mean_power) if mean_power else sums
+
+    return respelled(reduce, "data indices segment_ids name num_segments")
+
+
+segment_sum, segment_mean, segment_sqrt_n = map(_segments, (0, 1, 0.5))
