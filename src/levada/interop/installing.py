@@ -6,15 +6,11 @@ from pathlib import Path
 from levada.interop import aliasing
 from levada.interop.versions import Choice, choose_version
 
-_OLD_TYPES = {"float": float, "int": int, "object": object, "str": str, "complex": complex, "unicode": str}
-_OLD_NAMES = """
-    Inf=inf Infinity=inf infty=inf NaN=nan NAN=nan float_=float64 complex_=complex128 string_=bytes_ unicode_=str_
-    product=prod cumproduct=cumprod alltrue=all sometrue=any round_=round row_stack=vstack mat=asmatrix
-"""
-
 
 def install(program: Path | None, version: int | None, option: str) -> None:
     """Without a `version` of TensorFlow, `program` is read for it. `option` is how the user can choose another."""
+    from levada.interop import old_arrays, old_numpy
+
     if version not in (None, 1, 2):
         raise ValueError(f"TensorFlow's version must be 1 or 2, not {version!r}.")
     if version is None:
@@ -30,12 +26,6 @@ def install(program: Path | None, version: int | None, option: str) -> None:
     others = [folder for folder in sys.path if folder not in aliasing.FOLDERS[1]]
     own = 0 if sys.flags.safe_path else 1  # A module beside the program comes first, as it would.
     sys.path[:] = [*others[:own], *aliasing.FOLDERS[version], *others[own:]]
-    restore_numpy_names()
-
-
-def restore_numpy_names() -> None:
-    import numpy as np
-
-    renamed = {old: getattr(np, new) for old, _, new in (entry.partition("=") for entry in _OLD_NAMES.split())}
-    for name, value in (_OLD_TYPES | renamed | {"asscalar": lambda a: a.item()}).items():
-        vars(np).setdefault(name, value)
+    old_numpy.restore()
+    if version == 1:
+        old_arrays.restore()
