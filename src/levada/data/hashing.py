@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Sequence
 
+import numpy as np
+
 _MASK = 2**64 - 1
 _K0, _K1, _K2 = 0xC3A5C85C97CB3127, 0xB492B66FBE98F273, 0x9AE16A3B2F90404F
 
@@ -96,6 +98,16 @@ def siphash(text: bytes, key: Sequence[int]) -> int:
     c ^= 0xFF
     rounds(4)
     return a ^ b ^ c ^ d
+
+
+def chained(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The fingerprint of a pair, from its parts' fingerprints as arrays of uint64."""
+
+    def fold(words: np.ndarray) -> np.ndarray:
+        return words ^ words >> 47
+
+    factor = np.uint64(0xC6A4A7935BD1E995)
+    return fold(fold((first ^ factor ^ fold(second * factor) * factor) * factor) * factor)
 
 
 def bucket(value: bytes | int, count: int, key: Sequence[int] | None = None) -> int:

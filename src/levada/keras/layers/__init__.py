@@ -22,6 +22,7 @@ _FAMILIES = {
     + _ranks("DepthwiseConv{0}D SeparableConv{0}D SeparableConvolution{0}D", 2),
     "layers._core": "ActivityRegularization Dense EinsumDense Embedding Identity Lambda Masking",
     "layers._dropout": "AlphaDropout Dropout GaussianDropout GaussianNoise " + _ranks("SpatialDropout{0}D"),
+    "layers._features": "DenseFeatures",
     "layers._merging": "Add Average Concatenate Dot Maximum Minimum Multiply Subtract "
     "add average concatenate dot maximum minimum multiply subtract",
     "layers._normalization": "BatchNormalization GroupNormalization LayerNormalization RMSNormalization "

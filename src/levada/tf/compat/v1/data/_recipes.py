@@ -25,7 +25,7 @@ from levada.tf.compat.v1._store import RandomState, Store, Stored
 from levada.tf.errors import FailedPreconditionError
 
 Values = Mapping[Any, Any]
-"""What each need stands for. A need is a symbolic tensor, a dataset that a function is given, or the class Store."""
+"""The value of each need: a symbolic tensor, the id of a dataset that a function is given, or the class Store."""
 
 
 def _unreadable(run: Run | None = None) -> Any:

@@ -1,0 +1,101 @@
+"""What an exported estimator takes and gives."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from levada.tf.compat import v1 as tf
+
+Receiving = Callable[[], "ServingInputReceiver"]
+
+
+def _named(tensors: Any, default: str) -> dict[str, Any]:
+    return tensors if isinstance(tensors, dict) else {default: tensors}
+
+
+class ServingInputReceiver:
+    def __init__(self, features: Any, receiver_tensors: Any) -> None:
+        self.features, self.receiver_tensors = _named(features, "feature"), _named(receiver_tensors, "input")
+
+
+class TensorServingInputReceiver(ServingInputReceiver):
+    def __init__(self, features: Any, receiver_tensors: Any) -> None:
+        super().__init__(features, receiver_tensors)
+        self.features = features
+
+
+def build_raw_serving_input_receiver_fn(features: Mapping[str, Any], default_batch_size: Any = None) -> Receiving:
+    def receiver() -> ServingInputReceiver:
+        fed = {
+            key: tf.placeholder(x.dtype, [default_batch_size, *x.shape[1:]], x.op.name)
+            for key, x in features.items()
+        }
+        return ServingInputReceiver(fed, dict(fed))
+
+    return receiver
+
+
+def build_parsing_serving_input_receiver_fn(feature_spec: Any, default_batch_size: Any = None) -> Receiving:
+    def receiver() -> ServingInputReceiver:
+        records = tf.placeholder(tf.string, [default_batch_size], "input_example_tensor")
+        return ServingInputReceiver(tf.parse_example(records, feature_spec), {"examples": records})
+
+    return receiver
+
+
+class PredictOutput:
+    method = "predict"
+
+    def __init__(self, outputs: Any) -> None:
+        self.outputs = _named(outputs, "output")
+
+
+class ClassificationOutput(PredictOutput):
+    method = "classify"
+
+    def __init__(self, scores: Any = None, classes: Any = None) -> None:
+        super().__init__({key: x for key, x in {"scores": scores, "classes": classes}.items() if x is not None})
+
+
+class RegressionOutput(PredictOutput):
+    method = "regress"
+
+    def __init__(self, value: Any) -> None:
+        super().__init__({"outputs": value})
+
+
+def _signature(inputs: dict[str, Any], output: PredictOutput) -> Any:
+    if output.method != "predict" and len(inputs) == 1:
+        inputs = {"inputs": next(iter(inputs.values()))}
+    described = (
+        {key: tf.saved_model.build_tensor_info(x) for key, x in part.items()} for part in (inputs, output.outputs)
+    )
+    return tf.saved_model.build_signature_def(*described, f"tensorflow/serving/{output.method}")
+
+
+def write_saved_model(
+    base: Any, receiver: ServingInputReceiver, spec: Any, prefix: str, assets: Mapping[str, Any], as_text: bool
+) -> bytes:
+    """Into a folder under `base` that is named for the time, and that appears only once it is whole."""
+    outputs = dict(spec.export_outputs or {"serving_default": PredictOutput(spec.predictions)})
+    if len(outputs) > 1 and "serving_default" not in outputs:
+        raise ValueError(f"One of the export_outputs, {list(outputs)}, must be named 'serving_default'.")
+    outputs.setdefault("serving_default", next(iter(outputs.values())))
+    signatures = {name: _signature(receiver.receiver_tensors, output) for name, output in outputs.items()}
+    folder = Path(os.fsdecode(base))
+    folder.mkdir(parents=True, exist_ok=True)
+    version = max([int(time.time()), *(int(x.name) + 1 for x in folder.iterdir() if x.name.isdecimal())])
+    with tf.Session() as session, tempfile.TemporaryDirectory(dir=folder) as scratch:
+        (getattr(spec.scaffold, "saver", None) or tf.train.Saver()).restore(session, prefix)
+        builder = tf.saved_model.Builder(draft := os.path.join(scratch, "model"))
+        builder.add_meta_graph_and_variables(session, ["serve"], signatures)
+        builder.save(as_text)
+        for name, source in assets.items():
+            (target := Path(draft, "assets.extra", name)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+        os.rename(draft, folder / str(version))
+    return os.fsencode(folder / str(version))
