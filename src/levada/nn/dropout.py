@@ -33,7 +33,8 @@ def dropout(key: Tensor, x: Any, rate: Any, noise_shape: Any = None) -> Tensor:
         scale: Any = ops.divide_no_nan(1, 1 - ops.cast(rate, x.dtype))
     else:
         scale = 1 / (1 - float(rate)) if rate < 1 else 0
-    return ops.where(_kept(key, x, rate, noise_shape), x * scale, 0)
+    # A rate of unknown rank would otherwise hide what is known of the shape.
+    return ops.ensure_shape(ops.where(_kept(key, x, rate, noise_shape), x * scale, 0), x.type.shape)
 
 
 def alpha_dropout(key: Tensor, x: Any, rate: float, noise_shape: Any = None) -> Tensor:

@@ -1,6 +1,6 @@
-"""What recipe books do: distances between texts, and a cluster inside one process."""
+"""What recipe books do: distances between texts, settings fed without a shape, a cluster inside one process."""
 
-from tests.tf1.cases.kit import raised
+from tests.tf1.cases.kit import raised, started, wave
 
 
 def _spelled(tf, *words):
@@ -41,3 +41,19 @@ def tasks_of_one_process_share_variables(tf):
     first.run(count.initializer)
     second.run(count.assign_add(4))
     return first.run(count), servers[2].target, unclear
+
+
+def settings_without_a_shape_hide_no_sizes(tf):
+    x, keep, training = tf.placeholder(tf.float32, [None, 3, 2]), tf.placeholder("float"), tf.placeholder("bool")
+    cell = tf.nn.rnn_cell.DropoutWrapper(tf.nn.rnn_cell.GRUCell(4), keep, keep, keep)
+    dropped = tf.nn.dropout(x, keep)
+    results = [
+        dropped,
+        tf.layers.dropout(x, 1 - keep, training=training),
+        tf.contrib.layers.dropout(x, keep, is_training=training),
+        tf.layers.batch_normalization(x, training=training),
+        tf.nn.dynamic_rnn(cell, x, dtype=tf.float32)[0],
+    ]
+    session = started(tf)
+    values = [session.run([dropped, tf.gradients(dropped, x)], {x: wave(1, 3, 2), keep: p}) for p in (1, [1])]
+    return [y.shape.as_list() for y in results], values
