@@ -32,7 +32,8 @@ class Normal(NamedTuple):
     def mean(self) -> Tensor:
         return self.loc
 
-    mode = mean
+    def mode(self) -> Tensor:
+        return self.loc
 
     def variance(self) -> Tensor:
         return ops.square(self.scale)
@@ -62,7 +63,8 @@ class Laplace(NamedTuple):
     def mean(self) -> Tensor:
         return self.loc
 
-    mode = mean
+    def mode(self) -> Tensor:
+        return self.loc
 
     def variance(self) -> Tensor:
         return 2 * ops.square(self.scale)

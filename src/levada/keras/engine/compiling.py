@@ -85,6 +85,8 @@ class Compilable(Layer):
     def get_compile_config(self) -> dict[str, Any] | None:
         if not self.compiled:
             return None
+        if self.optimizer is not None and not self.optimizer.is_saved:
+            return None
         return serialize({"optimizer": self.optimizer, **self._compile_arguments, "run_eagerly": self._run_eagerly})
 
     def compile_from_config(self, config: Mapping[str, Any]) -> None:

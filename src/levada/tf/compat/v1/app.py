@@ -21,4 +21,4 @@ def _parsed(argv: Sequence[str]) -> list[str]:
 
 def run(main: Callable[..., Any] | None = None, argv: Sequence[str] | None = None) -> None:
     """Call `main` with the arguments that are no flags, and exit."""
-    app.run(main or sys.modules["__main__"].main, None if argv is None else list(argv), _parsed)
+    app.run(main or sys.modules["__main__"].main, None if argv is None else list(argv), flags_parser=_parsed)

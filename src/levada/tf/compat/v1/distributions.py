@@ -1,5 +1,6 @@
 """`tf.distributions`. No statistic here is undefined, so `allow_nan_stats` is moot."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +20,7 @@ def _batch_like(law: Any) -> Tensor:
     """Zeros, of the shape that the parameters broadcast to."""
     if isinstance(law, distributions.Categorical):
         return ops.zeros_like(law.logits[..., 0])
-    return sum(map(ops.zeros_like, law[1:]), ops.zeros_like(law[0]))
+    return functools.reduce(ops.add, map(ops.zeros_like, law))
 
 
 def _method(method: str, finish: Callable[[Tensor], Tensor] = ops.identity, kind: str = "") -> Callable[..., Any]:

@@ -1,9 +1,9 @@
 """`tf.metrics`. Each gives its value so far, and an op that counts a batch and gives the value after it.
 
-The counts are local variables. Every metric ends with the arguments of `_streaming`.
+The counts are local variables. Every metric ends with the arguments of `streaming`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,75 +13,24 @@ from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.nn import metrics
-from levada.tf._conventions import active_graph
-from levada.tf.compat.v1._graph import GraphKeys, add_to_collections
-from levada.tf.compat.v1._scopes import variable_scope
-from levada.tf.compat.v1._spelling import graph_op, namespace
-from levada.tf.compat.v1._state import written
-from levada.tf.compat.v1._variables import Variable
-from levada.tf.compat.v1._weighting import alike, spread, squeezed_to
+from levada.tf.compat.v1._spelling import namespace
+from levada.tf.compat.v1._streaming import Metric, paired, streaming, weights_for, zeroed
 
 __getattr__ = namespace(__name__, {})
 
-Metric = tuple[Any, Any]
 _OUTCOMES = "true_positives", "false_positives", "true_negatives", "false_negatives"
 
 
-def _streaming(
-    default_name: str,
-    counters: Mapping[str, np.ndarray],
-    count: Callable[..., Sequence[Any]],
-    value: Callable[..., Any],
-    batch: Sequence[Any],
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> Metric:
-    """`count(*batch)` gives what to add to each of `counters`, and `value` takes them all."""
-    if active_graph() is None:
-        raise RuntimeError(f"tf.metrics.{default_name} is not supported when eager execution is enabled.")
-
-    def update(totals: Sequence[Any], batch: Sequence[Any]) -> Any:
-        pairs = zip(totals, count(*batch), strict=True)
-        return value(*(written(total, ops.add(total, ops.cast(more, total.dtype))) for total, more in pairs))
-
-    with variable_scope(name, default_name):
-        keys = [GraphKeys.LOCAL_VARIABLES, GraphKeys.METRIC_VARIABLES]
-        totals = [Variable(start, False, keys, name=key) for key, start in counters.items()]
-        current = graph_op("value")(lambda totals: value(*map(convert, totals)))(totals, name="value")
-        following = graph_op("update_op")(update)(totals, list(batch), name="update_op")
-    add_to_collections(metrics_collections or (), current)
-    add_to_collections(updates_collections or (), following)
-    return current, following
-
-
-def _zeros(names: Sequence[str], shape: Any = (), dtype: Any = np.float32) -> dict[str, np.ndarray]:
-    return {name: np.zeros(shape, dtype) for name in names}
-
-
-def _weights_for(values: Tensor, weights: Any) -> Tensor:
-    """They may have, or lack, a last axis of size 1."""
-    weights = squeezed_to(convert(1.0 if weights is None else weights), values.ndim)
-    if weights.ndim and weights.ndim + 1 == values.ndim:
-        weights = ops.expand_dims(weights, -1)
-    return spread(weights, values)
-
-
-def _paired(labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
-    labels, predictions = convert(labels), convert(predictions)
-    return alike("metrics", squeezed_to(labels, predictions.ndim), squeezed_to(predictions, labels.ndim))
-
-
-def _mean(name: str, each: Any, batch: Any, *args: Any, finish: Any = ops.identity, **kwargs: Any) -> Metric:
+def _mean(name: str, each: Any, batch: Any, /, *args: Any, finish: Any = ops.identity, **kwargs: Any) -> Metric:
     """Of `each(*operands)`. `batch` is those operands and then the weights."""
 
     def count(*batch: Any) -> list[Tensor]:
         values = ops.cast(each(*batch[:-1]), dtypes.float32)
-        weights = _weights_for(values, batch[-1])
+        weights = weights_for(values, batch[-1])
         return [ops.reduce_sum(values * weights), ops.reduce_sum(weights)]
 
-    counters = _zeros(["total", "count"])
-    return _streaming(name, counters, count, lambda *pair: finish(ops.divide_no_nan(*pair)), batch, *args, **kwargs)
+    counters = zeroed(["total", "count"])
+    return streaming(name, counters, count, lambda *pair: finish(ops.divide_no_nan(*pair)), batch, *args, **kwargs)
 
 
 def mean(values: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
@@ -95,16 +44,16 @@ def percentage_below(values: Any, threshold: float, weights: Any = None, *args: 
 def mean_tensor(values: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
     def count(values: Any, weights: Any) -> list[Tensor]:
         values = ops.cast(values, dtypes.float32)
-        return [values * (weights := _weights_for(values, weights)), weights]
+        return [values * (weights := weights_for(values, weights)), weights]
 
-    counters = _zeros(["total_tensor", "count_tensor"], tuple(map(int, values.shape)))
-    return _streaming("mean", counters, count, ops.divide_no_nan, (values, weights), *args, **kwargs)
+    counters = zeroed(["total_tensor", "count_tensor"], tuple(map(int, values.shape)))
+    return streaming("mean", counters, count, ops.divide_no_nan, (values, weights), *args, **kwargs)
 
 
 def _mean_of(name: str, each: Callable[[Tensor, Tensor], Tensor], finish: Any = ops.identity) -> Any:
     def metric(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
         batch = labels, predictions, weights
-        return _mean(name, lambda *pair: each(*_paired(*pair)), batch, *args, finish=finish, **kwargs)
+        return _mean(name, lambda *pair: each(*paired(*pair)), batch, *args, finish=finish, **kwargs)
 
     return metric
 
@@ -117,14 +66,14 @@ root_mean_squared_error = _mean_of("root_mean_squared_error", lambda labels, y: 
 def accuracy(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
     """The predictions are cast to the labels' type."""
     batch = predictions, labels, weights
-    return _mean("accuracy", lambda *pair: ops.equal(*_paired(*pair)), batch, *args, **kwargs)
+    return _mean("accuracy", lambda *pair: ops.equal(*paired(*pair)), batch, *args, **kwargs)
 
 
 def mean_relative_error(
     labels: Any, predictions: Any, normalizer: Any, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
     def each(labels: Any, predictions: Any, normalizer: Any) -> Tensor:
-        return ops.divide_no_nan(abs(ops.subtract(*_paired(labels, predictions))), normalizer)
+        return ops.divide_no_nan(abs(ops.subtract(*paired(labels, predictions))), normalizer)
 
     return _mean("mean_relative_error", each, (labels, predictions, normalizer, weights), *args, **kwargs)
 
@@ -133,25 +82,25 @@ def mean_cosine_distance(
     labels: Any, predictions: Any, dim: int, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
     def each(*pair: Any) -> Tensor:
-        return ops.reduce_sum(ops.multiply(*_paired(*pair)), dim, keepdims=True)
+        return ops.reduce_sum(ops.multiply(*paired(*pair)), dim, keepdims=True)
 
     batch = labels, predictions, weights
     return _mean("mean_cosine_distance", each, batch, *args, finish=lambda x: 1 - x, **kwargs)
 
 
-def _confusion(name: str, value: Any, thresholds: Any, batch: Any, *args: Any, **kwargs: Any) -> Metric:
+def _confusion(name: str, value: Any, thresholds: Any, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
     """`value` takes the four `_OUTCOMES` at each threshold. Without thresholds, predictions are booleans."""
 
     def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
         if thresholds is None:
             scores = ops.cast(scores, dtypes.bool_)
-        labels, scores = _paired(labels, ops.cast(scores, dtypes.float32))
+        labels, scores = paired(labels, ops.cast(scores, dtypes.float32))
         ops.require((scores >= 0) & (scores <= 1), f"{name}: predictions must be in [0, 1].")
-        truth, scores, weights = (ops.reshape(x, [-1, 1]) for x in (labels, scores, _weights_for(scores, weights)))
+        truth, scores, weights = (ops.reshape(x, [-1, 1]) for x in (labels, scores, weights_for(scores, weights)))
         counts = metrics.confusion_counts(truth, scores, weights, 0.5 if thresholds is None else thresholds)
         return [ops.reshape(x, np.shape(thresholds)) for x in counts]
 
-    return _streaming(name, _zeros(_OUTCOMES, np.shape(thresholds)), count, value, batch, *args, **kwargs)
+    return streaming(name, zeroed(_OUTCOMES, np.shape(thresholds)), count, value, batch, *args, **kwargs)
 
 
 def _plain_and_at_thresholds(name: str, value: Callable[..., Tensor]) -> tuple[Any, Any]:
@@ -208,7 +157,7 @@ def auc(
     )
 
 
-def _by_class(name: str, value: Any, classes: int, batch: Any, *args: Any, **kwargs: Any) -> Metric:
+def _by_class(name: str, value: Any, classes: int, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
     """`value` takes the confusion matrix, which has a row for each label."""
 
     def count(labels: Any, predictions: Any, weights: Any) -> list[Tensor]:
@@ -217,14 +166,14 @@ def _by_class(name: str, value: Any, classes: int, batch: Any, *args: Any, **kwa
         empty = ops.zeros((classes, classes), dtypes.float64)
         return [ops.scatter_nd(empty, pairs, ops.broadcast_to(amounts, ops.shape(pairs)[:1]), "sum")]
 
-    counters = _zeros(["total_confusion_matrix"], (classes, classes), np.float64)
-    return _streaming(name, counters, count, lambda x: value(ops.cast(x, dtypes.float32)), batch, *args, **kwargs)
+    counters = zeroed(["total_confusion_matrix"], (classes, classes), np.float64)
+    return streaming(name, counters, count, lambda x: value(ops.cast(x, dtypes.float32)), batch, *args, **kwargs)
 
 
 def mean_iou(
     labels: Any, predictions: Any, num_classes: int, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
-    """Its update op gives the mean too."""
+    """Its update op gives the confusion matrix."""
 
     def value(matrix: Tensor) -> Tensor:
         both = ops.diagonal(matrix)
@@ -232,13 +181,88 @@ def mean_iou(
         seen = ops.reduce_sum(ops.cast(union > 0, matrix.dtype))
         return ops.divide_no_nan(ops.reduce_sum(ops.divide_no_nan(both, union)), seen)
 
-    return _by_class("mean_iou", value, num_classes, (labels, predictions, weights), *args, **kwargs)
+    return _by_class(
+        "mean_iou", value, num_classes, (labels, predictions, weights), *args, updated=convert, **kwargs
+    )
 
 
 def mean_per_class_accuracy(
     labels: Any, predictions: Any, num_classes: int, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
-    def value(matrix: Tensor) -> Tensor:
-        return ops.reduce_mean(ops.divide_no_nan(ops.diagonal(matrix), ops.reduce_sum(matrix, 1)))
+    """Its update op gives the accuracy of each class."""
 
-    return _by_class("mean_accuracy", value, num_classes, (labels, predictions, weights), *args, **kwargs)
+    def each(matrix: Tensor) -> Tensor:
+        return ops.cast(ops.divide_no_nan(ops.diagonal(matrix), ops.reduce_sum(matrix, 1)), dtypes.float32)
+
+    batch = labels, predictions, weights
+    return _by_class(
+        "mean_accuracy", lambda x: ops.reduce_mean(each(x)), num_classes, batch, *args, updated=each, **kwargs
+    )
+
+
+def _rate_where(name: str, goal_is_sensitivity: bool) -> Callable[..., Metric]:
+    """One of sensitivity and specificity, at the threshold where the other is nearest to a goal."""
+
+    def metric(
+        labels: Any,
+        predictions: Any,
+        goal: float,
+        weights: Any = None,
+        num_thresholds: int = 200,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Metric:
+        if not 0 <= goal <= 1:
+            raise ValueError(f"{name}: the goal must be in the range [0, 1], but is {goal}.")
+
+        def value(hits: Tensor, alarms: Tensor, rejections: Tensor, misses: Tensor) -> Tensor:
+            sensitivity, specificity = metrics.share(hits, misses), metrics.share(rejections, alarms)
+            if goal_is_sensitivity:  # Of equally near thresholds, this one takes the last.
+                return specificity[::-1][ops.argmin(abs(sensitivity - goal)[::-1], 0)]
+            return sensitivity[ops.argmin(abs(specificity - goal), 0)]
+
+        edges = np.array([-1e-7, *np.linspace(0, 1, num_thresholds)[1:-1], 1 + 1e-7], np.float32)
+        return _confusion(name, value, edges, (labels, predictions, weights), *args, **kwargs)
+
+    keyword = name.partition("_at_")[2]
+    return lambda *args, **kwargs: metric(
+        *args, **{"goal" if key == keyword else key: x for key, x in kwargs.items()}
+    )
+
+
+sensitivity_at_specificity = _rate_where("sensitivity_at_specificity", goal_is_sensitivity=False)
+specificity_at_sensitivity = _rate_where("specificity_at_sensitivity", goal_is_sensitivity=True)
+
+
+def _at_k(name: str, of_labels: bool) -> Callable[..., Metric]:
+    """The share of the labels, or of the `k` best classes, that are both. The labels are dense."""
+
+    def metric(
+        labels: Any,
+        predictions: Any,
+        k: int,
+        class_id: int | None = None,
+        weights: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Metric:
+        def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
+            scores, labels = convert(scores), ops.cast(labels, dtypes.int32)
+            labels = labels if labels.rank == scores.rank else ops.expand_dims(labels, -1)
+            true, best = (
+                ops.reduce_max(ops.one_hot(x, ops.shape(scores)[-1]), -2) for x in (labels, ops.top_k(scores, k)[1])
+            )
+            counted = true * best, true if of_labels else best
+            each = [ops.reduce_sum(x, -1) if class_id is None else x[..., class_id] for x in counted]
+            return [ops.reduce_sum(x * weights_for(x, weights)) for x in each]
+
+        counters = zeroed(["true_positives", "total"], dtype=np.float64)
+        return streaming(
+            f"{name}_at_{k}", counters, count, ops.divide, (labels, predictions, weights), *args, **kwargs
+        )
+
+    return metric
+
+
+precision_at_k = sparse_precision_at_k = _at_k("precision", of_labels=False)
+recall_at_k = _at_k("recall", of_labels=True)

@@ -1,4 +1,4 @@
-"""TensorFlow 1's private paths that programs import all the same. Most are the public module that has their names."""
+"""TensorFlow 1's private paths that programs import all the same. Most stand for a public module."""
 
 from types import SimpleNamespace
 from typing import Any

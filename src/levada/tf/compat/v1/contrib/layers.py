@@ -1,17 +1,15 @@
 """`tf.contrib.layers`, which is most of Slim: `tf.layers` with other names and defaults."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from levada.nn import normalization
-from levada.tf._conventions import refuse
 from levada.tf.compat import v1 as tf
 from levada.tf.compat.v1 import initializers, layers
-from levada.tf.compat.v1._spelling import graph_op, namespace
+from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1.contrib._arguments import add_arg_scope
-from levada.tf.compat.v1.contrib._variables import enlist, model_variable
+from levada.tf.compat.v1.contrib._conventions import collected, layout, model_scope
+from levada.tf.compat.v1.contrib._variables import model_variable
 from levada.tf.compat.v1.contrib._weights import xavier_initializer
 from levada.tf.compat.v1.layers._base import activated, as_operand
 from levada.tf.compat.v1.layers._spatial import Depthwise
@@ -19,6 +17,7 @@ from levada.tf.compat.v1.layers._spatial import Depthwise
 __getattr__ = namespace(
     __name__,
     {
+        "contrib._normalization": "batch_norm layer_norm",
         "contrib._training": "optimize_loss",
         "contrib._weights": """
             apply_regularization l1_l2_regularizer l1_regularizer l2_regularizer sum_regularizer
@@ -28,31 +27,6 @@ __getattr__ = namespace(
 )
 
 _XAVIER = xavier_initializer()
-
-
-def _layout(data_format: str | None) -> str:
-    if data_format not in (None, "NWC", "NCW", "NHWC", "NCHW", "NDHWC", "NCDHW"):
-        raise ValueError(f"Invalid data_format: {data_format!r}")
-    return "channels_first" if data_format and data_format.startswith("NC") else "channels_last"
-
-
-def _collected(outputs: Any, collections: Any) -> Any:
-    if collections:
-        tf.add_to_collections(collections, outputs)
-    return outputs
-
-
-@contextmanager
-def _model_scope(scope: Any, default_name: str, reuse: Any, collections: Any) -> Iterator[Any]:
-    """Its variables are the model's. `collections` lists more keys, for all of them or by their last names."""
-
-    def getter(get: Callable[..., Any], name: str, **options: Any) -> Any:
-        more = collections.get(name.rpartition("/")[2]) if isinstance(collections, dict) else collections
-        enlist(made := get(name, **options), [tf.GraphKeys.MODEL_VARIABLES, *(more or ())])
-        return made
-
-    with tf.variable_scope(scope, default_name, reuse=reuse, custom_getter=getter) as opened:
-        yield opened
 
 
 def _weighted(
@@ -73,7 +47,7 @@ def _weighted(
     scope: Any = None,
 ) -> Any:
     """The layers with weights end with these arguments. One with a normalizer has no biases."""
-    with _model_scope(scope, default_name, reuse, variables_collections) as opened:
+    with model_scope(scope, default_name, reuse, variables_collections) as opened:
         layer = kind(use_bias=not normalizer_fn and biases_initializer is not None, trainable=trainable)
         for part in "kernel", "depthwise", "pointwise":
             setattr(
@@ -85,7 +59,7 @@ def _weighted(
         outputs = layer(inputs)
         if normalizer_fn is not None:
             outputs = normalizer_fn(outputs, **normalizer_params or {})
-        return _collected(activated(activation_fn, outputs), outputs_collections)
+        return collected(activated(activation_fn, outputs), outputs_collections)
 
 
 @add_arg_scope
@@ -108,7 +82,7 @@ def _convolution(rank: int | None) -> Callable[..., Any]:
     ) -> Any:
         inputs = as_operand(inputs)
         kind = getattr(layers, f"Conv{rank or len(inputs.shape) - 2}D")
-        settings = num_outputs, kernel_size, stride, padding, _layout(data_format)
+        settings = num_outputs, kernel_size, stride, padding, layout(data_format)
         return _weighted(functools.partial(kind, *settings, dilation_rate=rate), "Conv", inputs, *args, **kwargs)
 
     return convolve
@@ -128,9 +102,7 @@ def conv2d_transpose(
     *args: Any,
     **kwargs: Any,
 ) -> Any:
-    kind = functools.partial(
-        layers.Conv2DTranspose, num_outputs, kernel_size, stride, padding, _layout(data_format)
-    )
+    kind = functools.partial(layers.Conv2DTranspose, num_outputs, kernel_size, stride, padding, layout(data_format))
     return _weighted(kind, "Conv2d_transpose", inputs, *args, **kwargs)
 
 
@@ -149,7 +121,7 @@ def separable_conv2d(
     **kwargs: Any,
 ) -> Any:
     """Without `num_outputs`, only the depthwise part."""
-    settings = num_outputs or 0, kernel_size, stride, padding, _layout(data_format)
+    settings = num_outputs or 0, kernel_size, stride, padding, layout(data_format)
     options = {
         "dilation_rate": rate,
         "depth_multiplier": depth_multiplier,
@@ -170,8 +142,8 @@ def _pooling(kind: Any, default_name: str) -> Callable[..., Any]:
         outputs_collections: Any = None,
         scope: Any = None,
     ) -> Any:
-        layer = kind(kernel_size, stride, padding, _layout(data_format), name=scope or default_name)
-        return _collected(layer(inputs), outputs_collections)
+        layer = kind(kernel_size, stride, padding, layout(data_format), name=scope or default_name)
+        return collected(layer(inputs), outputs_collections)
 
     return pool
 
@@ -183,7 +155,7 @@ max_pool3d, avg_pool3d = _pooling(layers.MaxPooling3D, "MaxPool3D"), _pooling(la
 @add_arg_scope
 def flatten(inputs: Any, outputs_collections: Any = None, scope: Any = None) -> Any:
     with tf.name_scope(scope, "Flatten"):
-        return _collected(layers.flatten(inputs), outputs_collections)
+        return collected(layers.flatten(inputs), outputs_collections)
 
 
 @add_arg_scope
@@ -197,86 +169,7 @@ def dropout(
     seed: int | None = None,
 ) -> Any:
     outputs = layers.dropout(inputs, 1 - keep_prob, noise_shape, seed, is_training, scope or "Dropout")
-    return _collected(outputs, outputs_collections)
-
-
-@add_arg_scope
-def batch_norm(
-    inputs: Any,
-    decay: Any = 0.999,
-    center: bool = True,
-    scale: bool = False,
-    epsilon: float = 0.001,
-    activation_fn: Any = None,
-    param_initializers: Any = None,
-    param_regularizers: Any = None,
-    updates_collections: Any = tf.GraphKeys.UPDATE_OPS,
-    is_training: Any = True,
-    reuse: Any = None,
-    variables_collections: Any = None,
-    outputs_collections: Any = None,
-    trainable: bool = True,
-    batch_weights: Any = None,
-    fused: bool | None = None,
-    data_format: str = "NHWC",
-    zero_debias_moving_mean: bool = False,
-    scope: Any = None,
-    renorm: bool = False,
-) -> Any:
-    """With `updates_collections=None`, the moving statistics change whenever the result is computed."""
-    lacking = {"batch_weights": batch_weights, "zero_debias_moving_mean": zero_debias_moving_mean, "renorm": renorm}
-    refuse("contrib.layers.batch_norm", **lacking)
-    options = {f"{part}_initializer": x for part, x in (param_initializers or {}).items()}
-    options |= {f"{part}_regularizer": x for part, x in (param_regularizers or {}).items()}
-    inputs, axis = as_operand(inputs), 1 if _layout(data_format) == "channels_first" else -1
-    with _model_scope(scope, "BatchNorm", reuse, variables_collections) as opened:
-        layer = _BatchNorm(axis, decay, epsilon, center, scale, fused=fused, trainable=trainable, **options)
-        if updates_collections != tf.GraphKeys.UPDATE_OPS:
-            layer.keys, layer._fused_ranks = updates_collections or (), (2, 4)
-        outputs = layer(inputs, training=is_training, scope=opened)
-        if updates_collections is None:
-            with tf.control_dependencies(layer.updates):
-                outputs = tf.identity(outputs)
-        return _collected(activated(activation_fn, outputs), outputs_collections)
-
-
-class _BatchNorm(layers.BatchNormalization):
-    keys: Any = None
-    """The collections for its updates, if they are not the usual one."""
-
-    def add_update(self, updates: Any, inputs: Any = None) -> None:
-        if self.keys is None:
-            return super().add_update(updates)
-        self.updates.append(updates)
-        tf.add_to_collections(self.keys, updates)
-
-
-@add_arg_scope
-def layer_norm(
-    inputs: Any,
-    center: bool = True,
-    scale: bool = True,
-    activation_fn: Any = None,
-    reuse: Any = None,
-    variables_collections: Any = None,
-    outputs_collections: Any = None,
-    trainable: bool = True,
-    begin_norm_axis: int = 1,
-    begin_params_axis: int = -1,
-    scope: Any = None,
-) -> Any:
-    inputs = as_operand(inputs)
-    axes = list(range(len(inputs.shape)))[begin_norm_axis:]
-    with _model_scope(scope, "LayerNorm", reuse, variables_collections):
-        sizes = inputs.shape[begin_params_axis:]
-        beta, gamma = (
-            tf.get_variable(name, sizes, inputs.dtype, start, trainable=trainable) if is_used else None
-            for name, start, is_used in (("beta", initializers.zeros, center), ("gamma", initializers.ones, scale))
-        )
-        outputs = graph_op("batchnorm")(normalization.standardize)(
-            inputs, *tf.nn.moments(inputs, axes, keep_dims=True), gamma, beta, 1e-12
-        )
-        return _collected(activated(activation_fn, outputs), outputs_collections)
+    return collected(outputs, outputs_collections)
 
 
 def embed_sequence(
@@ -309,7 +202,7 @@ def one_hot_encoding(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    return _collected(tf.one_hot(labels, num_classes, on_value, off_value, name=scope), outputs_collections)
+    return collected(tf.one_hot(labels, num_classes, on_value, off_value, name=scope), outputs_collections)
 
 
 @add_arg_scope

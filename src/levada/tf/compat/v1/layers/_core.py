@@ -1,7 +1,7 @@
 """Dense layers, dropout, flattening and batch normalization."""
 
 import dataclasses
-from typing import Any
+from typing import Any, ClassVar
 
 from levada import ops
 from levada.core.conversion import convert
@@ -49,7 +49,7 @@ class Dense(Layer):
         self.bias = add_part(self, "bias", shape[1:], self._names[1]) if self.use_bias else None
         self.built = True
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         product = graph_op("BiasAdd" if self.use_bias else "MatMul")(dense.dense)
         return activated(self.activation, product(inputs, self.kernel, self.bias))
 
@@ -73,7 +73,7 @@ class Dropout(Layer):
     noise_shape: Any = None
     seed: int | None = None
 
-    def call(self, inputs: Any, training: Any = False) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, training: Any = False) -> Any:
         return _dropped(inputs, self.rate, self.noise_shape, self.seed, training)
 
 
@@ -89,7 +89,7 @@ def _flattened(x: Any, channels_first: bool) -> Tensor:
 class Flatten(Layer):
     data_format: str | None = None
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         return _flattened(inputs, is_channels_first(self.data_format or "channels_last"))
 
 
@@ -135,7 +135,10 @@ class BatchNormalization(Layer):
     virtual_batch_size: int | None = None
     adjustment: Any = None
 
-    _fused_ranks = (4,)
+    _fused_ranks: ClassVar[tuple[int, ...]] = (4,)
+
+    def _order(self) -> tuple[str, str]:
+        return "gamma", "beta"
 
     def build(self, input_shape: Any) -> None:
         shape, (axis, *others) = TensorShape(input_shape), [self.axis] if isinstance(self.axis, int) else self.axis
@@ -148,13 +151,14 @@ class BatchNormalization(Layer):
         sizes = [self._size_of(shape, axis)]
         self._axis = axis % len(shape)
         self.fused = self.fused is not False and shape.rank in self._fused_ranks and self._axis in (1, 3)
-        self.gamma = add_part(self, "gamma", sizes) if self.scale else None
-        self.beta = add_part(self, "beta", sizes) if self.center else None
+        used = {"gamma": self.scale, "beta": self.center}
+        made = {part: add_part(self, part, sizes) for part in self._order() if used[part]}
+        self.gamma, self.beta = made.get("gamma"), made.get("beta")
         self.moving_mean = add_part(self, "moving_mean", sizes, trainable=False)
         self.moving_variance = add_part(self, "moving_variance", sizes, trainable=False)
         self.built = True
 
-    def call(self, inputs: Any, training: Any = False) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, training: Any = False) -> Any:
         averages = self.moving_mean, self.moving_variance
         weights = self.gamma, self.beta, *averages
         y, *statistics = _normalized(inputs, self._axis, weights, self.epsilon, training, self.fused)

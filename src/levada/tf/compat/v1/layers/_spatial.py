@@ -48,7 +48,7 @@ class _Convolution(Layer):
         self.bias = add_part(self, "bias", [self.filters], self._names[1]) if self.use_bias else None
         self.built = True
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         first, settings = is_channels_first(self.data_format), (self.strides, self.padding, self.dilation_rate)
 
         @graph_op("BiasAdd" if self.use_bias else f"Conv{self.rank}D")
@@ -83,7 +83,7 @@ class _Transposed(_Plain):
 
 @declared
 class _Separable(_Convolution):
-    _function = convolution.separable_conv
+    _function: ClassVar[Callable[..., Tensor]] = convolution.separable_conv
 
     _: dataclasses.KW_ONLY
     depth_multiplier: int = 1
@@ -124,7 +124,7 @@ class _MaxPooling(Layer):
     padding: str = "valid"
     data_format: str = "channels_last"
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         first, padding = (
             is_channels_first(self.data_format),
             choice("padding", self.padding.lower(), ("valid", "same")),

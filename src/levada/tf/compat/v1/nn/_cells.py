@@ -69,8 +69,11 @@ class _Stock(RNNCell):
 
     def __init__(self, num_units: int, activation: Any, reuse: Any, **options: Any) -> None:
         super().__init__(_reuse=reuse, **options)
-        self._num_units = self.state_size = self.output_size = int(num_units)
+        self._num_units = int(num_units)
         self._activation = from_keras("activations", activation) or tf.tanh
+
+    state_size = property(lambda self: self._num_units)
+    output_size = property(lambda self: self._num_units)
 
     def _add_product(self, shape: Any, gates: int, prefix: str = "", kernel: Any = None, bias: Any = None) -> Any:
         rows, columns = self._size_of(TensorShape(shape), -1, 2) + self.output_size, gates * self._num_units
@@ -105,7 +108,7 @@ class _Stock(RNNCell):
         outputs, last = recurrent.recur(cell, projected, self._listed(state), mask, zero_masked=True)
         return outputs, self._packed(last)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         return graph_op("step")(self._step)(inputs, state, self._weights, self._activation)
 
     def _takes_sequences(self) -> bool:
@@ -162,6 +165,8 @@ class GRUCell(_Stock):
 
 
 class LSTMCell(_Stock):
+    _num_proj: int | None = None
+
     def __init__(
         self,
         num_units: int,
@@ -183,9 +188,15 @@ class LSTMCell(_Stock):
         super().__init__(num_units, activation, reuse, name=name, **options)
         self._use_peepholes, self._initializer, self._num_proj = use_peepholes, initializer, num_proj
         self._forget_bias, self._state_is_tuple, self._limits = forget_bias, state_is_tuple, (cell_clip, proj_clip)
-        self.output_size = num_proj or self._num_units
+
+    @property
+    def output_size(self) -> int:
+        return self._num_proj or self._num_units
+
+    @property
+    def state_size(self) -> Any:
         sizes = LSTMStateTuple(self._num_units, self.output_size)
-        self.state_size = sizes if state_is_tuple else sum(sizes)
+        return sizes if self._state_is_tuple else sum(sizes)
 
     def build(self, input_shape: Any) -> None:
         self._kernel, self._bias = self._add_product(input_shape, 4, kernel=self._initializer)

@@ -49,7 +49,7 @@ def _where(valid: Any, new: Any, old: Any = None) -> Any:
 
 
 _size = graph_op("Shape")(lambda x, axis: ops.shape(x)[axis])
-_scanned = graph_op("scan")(lambda step, *rest: recurrent.recur(step, *rest, zero_masked=True))
+_scanned = graph_op("scan")(lambda step, x, state, mask: recurrent.recur(step, x, state, mask, zero_masked=True))
 
 
 def _size_along(x: Any, axis: int) -> Any:

@@ -38,10 +38,9 @@ class MultiRNNCell(RNNCell):
             raise ValueError(
                 f"With `state_is_tuple=False`, no cell's state may be a tuple, but they are {self._sizes}."
             )
-        self.state_size, self.output_size = (
-            self._sizes if state_is_tuple else sum(self._sizes),
-            cells[-1].output_size,
-        )
+
+    state_size = property(lambda self: self._sizes if self._state_is_tuple else sum(self._sizes))
+    output_size = property(lambda self: self._cells[-1].output_size)
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
         if not self._state_is_tuple:
@@ -60,7 +59,7 @@ class MultiRNNCell(RNNCell):
             following.append(own)
         return x, tuple(following) if self._state_is_tuple else tf.concat(following, 1)
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         return self._through(lambda cell, *pair: cell(*pair), inputs, state)
 
     def _takes_sequences(self) -> bool:
@@ -77,7 +76,9 @@ class _Wrapper(RNNCell):
     def __init__(self, cell: Any, reuse: Any = None) -> None:
         super().__init__(_reuse=reuse)
         self._cell = self.wrapped_cell = checked_cell(cell)
-        self.state_size, self.output_size = cell.state_size, cell.output_size
+
+    state_size = property(lambda self: self._cell.state_size)
+    output_size = property(lambda self: self._cell.output_size)
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
         with tf.name_scope(f"{type(self).__name__}ZeroState"):
@@ -180,9 +181,9 @@ def _with_memory(dropped: Any, whole: Any) -> Any:
 class _Weighted(_Wrapper):
     """A wrapper with weights, and so with a scope."""
 
-    __call__ = RNNCell.__call__  # type: ignore[assignment]
+    __call__ = RNNCell.__call__
 
-    def call(self, inputs: Any, state: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, state: Any) -> Any:
         return _Wrapper.__call__(self, inputs, state)
 
     def _over_time(self, inputs: Any, state: Any, mask: Any) -> tuple[Any, Any]:
@@ -199,7 +200,9 @@ class _Weighted(_Wrapper):
 class OutputProjectionWrapper(_Weighted):
     def __init__(self, cell: Any, output_size: int, activation: Any = None, reuse: Any = None) -> None:
         super().__init__(cell, reuse)
-        self.output_size, self._activation = output_size, activation
+        self._output_size, self._activation = output_size, activation
+
+    output_size = property(lambda self: self._output_size)
 
     def _around(self, run: Callable[[Any], Any], inputs: Any) -> tuple[Any, Any]:
         outputs, state = run(inputs)
