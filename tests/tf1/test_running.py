@@ -86,6 +86,7 @@ def test_install_reads_the_notebook_and_importing_alone_changes_nothing(tmp_path
         __session__ = "old.ipynb"
         levada.install()
         import tensorflow as tf
+        assert tf.keras.engine.settings.settings.legacy_masks
         print(tf.__version__, tf.Session().run(tf.add(np.int(1), 2)))
     """
     assert python("-c", source, folder=tmp_path).stdout == "1.14.0 3\n"

@@ -56,6 +56,14 @@ def start_version_1() -> None:
     _FINDER.version = 1
     stand_in_for("tensorflow")
     sys.modules["tensorflow"].disable_eager_execution()
+    follow_keras_2()
+
+
+def follow_keras_2() -> None:
+    """Where Keras 2 and Keras 3 give different results, give those of Keras 2."""
+    from levada.keras.engine.settings import settings
+
+    settings.legacy_masks = True
 
 
 def stand_in_for(name: str) -> None:
