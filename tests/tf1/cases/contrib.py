@@ -101,6 +101,7 @@ def images_align_their_first_pixels(tf):
         image.resize_image_with_crop_or_pad(x, 1, 5),
     ]
     results.append(tf.reduce_sum(tf.image.random_flip_left_right(x[0]), 1))
+    results.append(image.resize_nearest_neighbor(tf.placeholder_with_default(x, None), [2, 2]))
     decoded = tf.image.decode_jpeg(image.encode_jpeg(tf.fill([2, 2, 1], np.uint8(128))), channels=3)
     return tf.Session().run([results, decoded], {x: wave(1, 3, 4, 1)})
 
@@ -113,6 +114,8 @@ def sparse_names(tf):
             tf.sparse_to_dense([0, 2], [3], [5, 6]),
             tf.sparse_tensor_to_dense(x),
             tf.sparse_to_indicator(x, 3),
+            tf.sparse_add(x, tf.SparseTensor([[0, 0], [1, 0]], [5, 7], [2, 2])),
+            tf.sparse_reshape(tf.sparse_concat(1, [x, x]), [-1, 2]),
             tf.sparse_reduce_sum(x, 1, keep_dims=True),
             tf.sparse_tensor_dense_matmul(x, [[1], [2]]),
             tf.sparse_segment_mean(wave(3, 2), [0, 2, 1], [0, 0, 1]),

@@ -57,6 +57,10 @@ def resize_image_with_pad(
     return resizing.shrunk_to_fit(as_images(image), (target_height, target_width), name, False, True, grid)
 
 
+def _resized_batch(images: Any, size: Any, method: str, grid: str) -> Tensor:
+    return resizing.resize(ops.ensure_shape(images, (None,) * 4), size, method, grid=grid)
+
+
 def _resizing(method: int, kind: str) -> Callable[..., Any]:
     def resized(
         images: Any, size: Any, align_corners: bool = False, name: Any = None, half_pixel_centers: bool = False
@@ -65,7 +69,7 @@ def _resizing(method: int, kind: str) -> Callable[..., Any]:
             raise ValueError("Only one of `align_corners` and `half_pixel_centers` can be True.")
         chosen, grid = _choices(method, align_corners)
         grid = "centres" if half_pixel_centers else grid
-        return graph_op(kind)(resizing.resize)(images, size, chosen, False, grid, name=name)
+        return graph_op(kind)(_resized_batch)(images, size, chosen, grid, name=name)
 
     return resized
 

@@ -1,5 +1,6 @@
 """`tf.sparse`, whose functions also have names such as `tf.sparse_to_dense`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from levada import ops
@@ -8,6 +9,7 @@ from levada.core.tensor import Tensor
 from levada.data.sparse import SparseTensor, filling
 from levada.tf._conventions import op
 from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
+from levada.tf.sparse import reorder
 
 __getattr__ = namespace(
     __name__,
@@ -64,3 +66,46 @@ def _segments(mean_power: float) -> Any:
 
 
 segment_sum, segment_mean, segment_sqrt_n = map(_segments, (0, 1, 0.5))
+
+
+@op
+def add(a: Any, b: Any) -> Any:
+    """The sum is sparse if both are."""
+    if not isinstance(a, SparseTensor) or not isinstance(b, SparseTensor):
+        return ops.add(*(x.to_dense() if isinstance(x, SparseTensor) else x for x in (a, b)))
+    both = reorder(
+        SparseTensor(ops.concat([a.indices, b.indices], 0), ops.concat([a.values, b.values], 0), a.dense_shape)
+    )
+    places, groups, _ = ops.unique(_places(both))
+    return _at_places(places, ops.segment_reduce("sum", both.values, groups, ops.size(places)), a.dense_shape)
+
+
+def _strides(shape: Tensor) -> Tensor:
+    return ops.cumulative("prod", shape, exclusive=True, reverse=True)
+
+
+def _places(x: SparseTensor) -> Tensor:
+    """Where the values lie in the flattened tensor."""
+    return ops.reduce_sum(x.indices * _strides(x.dense_shape), 1)
+
+
+def _at_places(places: Tensor, values: Tensor, shape: Tensor) -> SparseTensor:
+    return SparseTensor(places[:, None] // _strides(shape) % shape, values, shape)
+
+
+@op
+def reshape(sp_input: SparseTensor, shape: Any) -> SparseTensor:
+    shape, size = ops.cast(shape, "int64"), ops.reduce_prod(sp_input.dense_shape)
+    shape = ops.where(shape < 0, size // ops.maximum(ops.reduce_prod(abs(shape)), 1), shape)
+    ops.require(ops.equal(ops.reduce_prod(shape), size), "sparse.reshape: the new shape has another size.")
+    return _at_places(_places(sp_input), sp_input.values, shape)
+
+
+@op
+def concat(axis: int, sp_inputs: Sequence[SparseTensor]) -> SparseTensor:
+    shapes = ops.stack([x.dense_shape for x in sp_inputs])
+    along = ops.cast(ops.equal(ops.iota(shapes.dims[1]), axis % shapes.dims[1]), "int64")
+    ops.require(ops.equal((shapes - shapes[0]) * (1 - along), 0), "sparse.concat: the other sizes must be equal.")
+    offsets = ops.cumulative("sum", shapes * along, exclusive=True)
+    indices = ops.concat([x.indices + offsets[n] for n, x in enumerate(sp_inputs)], 0)
+    return reorder(SparseTensor(indices, ops.concat([x.values for x in sp_inputs], 0), shapes[-1] + offsets[-1]))
