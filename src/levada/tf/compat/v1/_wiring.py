@@ -1,6 +1,5 @@
 """How the nodes of a GraphDef are connected, and which of them lie in its branches and loops."""
 
-from collections.abc import Iterable
 from typing import Any
 
 Output = tuple[str, int]
@@ -36,27 +35,25 @@ class Wiring:
                 if source not in self.nodes:
                     raise ValueError(f"Node '{name}': Unknown input node '{source}'.")
                 self.counts[source] = max(self.counts[source], number + 1)
-        self.order = self.leading_to(self.nodes)
+        self.order = self._ordered()
         self.within: dict[str, frozenset[tuple[Any, int]]] = {}
         """Each node's enclosing branches, as a condition and a side, and its enclosing loops."""
-        self.conditions: dict[str, str] = {}
-        """The LoopCond node of each loop."""
         for name in self.order:
             self.within[name] = self._enclosing(name)
 
     def data(self, name: str) -> list[Output]:
         return [x for x in self.inputs[name] if x[1] != CONTROL]
 
-    def leading_to(self, names: Iterable[str], ends: Any = ()) -> list[str]:
-        """These nodes and all that they need within one step, short of `ends`, each after its inputs."""
+    def _ordered(self) -> list[str]:
+        """The nodes, each after its inputs within one step of a loop, and otherwise as the file has them."""
         order: dict[str, None] = {}
         entered = set()
-        waiting = [(name, False) for name in reversed(list(names))]
+        waiting = [(name, False) for name in reversed(self.nodes)]
         while waiting:
             name, is_ready = waiting.pop()
             if is_ready:
                 order[name] = None
-            elif name not in order and name not in ends:
+            elif name not in order:
                 if name in entered:
                     raise ValueError(f"The graph has a cycle through node '{name}'.")
                 entered.add(name)
@@ -92,9 +89,34 @@ class Wiring:
         sources = self.data(name) if kind in ("Merge", "Exit") else self.inputs[name]
         around = [self.around(x) for x in sources if self.kinds[x[0]] != "NextIteration"]
         found = frozenset.intersection(*around) if kind == "Merge" else frozenset().union(*around)
-        if kind == "Switch" and (loop := self.loop_of(name)):
-            self.conditions[loop] = self.inputs[name][1][0]
         if kind in ("Enter", "Exit"):
             mark = {(self.loop_of(name), _LOOP)}
             return found | mark if kind == "Enter" else found - mark
         return found
+
+    def outside(self, name: str) -> list[Output]:
+        """A node's inputs. For one that ends a branch or a loop, what that takes from around it."""
+        if self.kinds[name] not in ("Merge", "Exit"):
+            return self.inputs[name]
+        found: dict[Output, None] = {}
+        seen, waiting = {name}, [name]
+        while waiting:
+            for output in self.inputs[waiting.pop()]:
+                if self.around(output) <= self.within[name]:
+                    found[output] = None
+                elif output[0] not in seen:
+                    seen.add(output[0])
+                    waiting.append(output[0])
+        return list(found)
+
+    def carried(self, name: str) -> list[str]:
+        """The Merge nodes of the loop's variables that an Exit depends on."""
+        loop, merges = self.loop_of(name), []
+        seen, waiting = {name}, [name]
+        while waiting:
+            for source, _ in self.inputs[waiting.pop()]:
+                if source not in seen and (loop, _LOOP) in self.within[source]:
+                    seen.add(source)
+                    waiting.append(source)
+                    merges += [source] * (self.kinds[source] == "Merge" and self.loop_of(source) == loop)
+        return merges

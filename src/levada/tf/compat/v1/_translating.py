@@ -1,0 +1,144 @@
+"""The nodes of a GraphDef that TensorFlow wrote, as the engine's ops. Its branches and loops become cond and while."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+from levada import ops
+from levada.core import dtypes, nest
+from levada.core.conversion import convert
+from levada.core.errors import LevadaError
+from levada.core.shapes import TensorType
+from levada.formats import graphs, tensors
+from levada.formats.errors import DataLossError
+from levada.tf.compat.v1._op_types import OP_TYPES
+from levada.tf.compat.v1._wiring import CONTROL, Output, Wiring
+
+_READERS: dict[str, Any] = {
+    "s": lambda text: text.decode(errors="replace"),
+    "type": tensors.dtype_of,
+    "shape": tensors.sizes_of,
+    "tensor": tensors.array_of,
+}
+
+
+def attribute(node: Any, name: str, default: Any = None) -> Any:
+    if name not in node.attr or (kind := node.attr[name].WhichOneof("value")) is None:
+        return default
+    value = getattr(node.attr[name], kind)
+    if kind != "list":
+        return _READERS[kind](value) if kind in _READERS else value
+    return [
+        _READERS[x.name](item) if x.name in _READERS else item for x, items in value.ListFields() for item in items
+    ]
+
+
+def _declared(node: Any, number: int) -> TensorType:
+    """What a node's attributes say of one of its results."""
+    shapes = attribute(node, "_output_shapes", [])
+    key = next((key for key in ("output_types", "component_types", "Tout", "dtype", "T") if key in node.attr), "")
+    try:
+        kinds = nest.flatten(attribute(node, key) or dtypes.float32)
+    except DataLossError:
+        kinds = [dtypes.float32]
+    return TensorType(kinds[min(number, len(kinds) - 1)], shapes[number] if number < len(shapes) else None)
+
+
+class Translation:
+    """The values of nodes, at the top of a graph or in one branch or loop body."""
+
+    def __init__(self, wiring: Wiring, values: dict[Output, Any], reasons: dict[str, str]) -> None:
+        self._wiring, self.values = wiring, values
+        self._reasons = reasons
+        """Why each node that cannot run cannot."""
+
+    def results(self, name: str) -> list[Any]:
+        """Build a node whose inputs have values. If that fails, its results raise when they are needed."""
+        node, wiring = self._wiring.nodes[name], self._wiring
+        try:
+            results = [y for y in nest.flatten(self._built(name)) if y is not None]
+        except (LevadaError, AttributeError, LookupError, TypeError, ValueError) as error:
+            inherited = (self._reasons[x] for x, _ in wiring.data(name) if x in self._reasons)
+            cause = getattr(error, "message", error)
+            self._reasons[name] = next(inherited, f"Levada cannot run node '{name}', of type {node.op}: {cause}")
+            return self._failing(name, self._reasons[name], 0, pure=False)
+        if results and len(results) < wiring.counts[name]:
+            reason = f"Levada's {node.op} lacks the results that serve its gradient, in node '{name}'."
+            results += self._failing(name, reason, len(results), pure=True)
+        return results
+
+    def _failing(self, name: str, reason: str, first: int, pure: bool) -> list[Any]:
+        node = self._wiring.nodes[name]
+        types = [_declared(node, number) for number in range(first, self._wiring.counts[name])]
+        return list(ops.host_call(graphs.failing(node.op, reason), [], types, pure=pure))
+
+    def _built(self, name: str) -> Any:
+        node, kind = self._wiring.nodes[name], self._wiring.kinds[name]
+        if kind == "Merge":
+            return self._branch(name)
+        if kind == "Exit":
+            return self._loop(name)
+        inputs = [self.values[x] for x in self._wiring.data(name)]
+        if kind in ("Switch", "Enter", "NextIteration"):
+            return [inputs[0]] * self._wiring.counts[name]
+        if node.op not in OP_TYPES:
+            reason = self._reasons[name] = f"Levada lacks the op type {node.op}, which node '{name}' has."
+            return self._failing(name, reason, 0, pure=False)
+        function = OP_TYPES[node.op]
+        wanted = inspect.getfullargspec(function).kwonlyargs
+        result = function(*inputs, **{key: attribute(node, key) for key in wanted if key in node.attr})
+        if node.op == "TensorArrayGatherV3":  # A loop has forgotten the shape that the file still knows.
+            element = attribute(node, "element_shape")
+            return result if element is None else ops.ensure_shape(result, (None, *element))
+        return result
+
+    def _value(self, output: Output) -> Any:
+        """Build what `output` needs. A Merge or an Exit builds the inside of its own branch or loop."""
+        waiting = [output]
+        while waiting:
+            name = waiting[-1][0]
+            if (name, CONTROL) in self.values or waiting[-1] in self.values:
+                waiting.pop()
+            elif needed := [x for x in self._wiring.outside(name) if x not in self.values]:
+                waiting += needed
+            else:
+                self.values |= {(name, n): y for n, y in enumerate(self.results(name))} | {(name, CONTROL): None}
+        return self.values[output]
+
+    def _inner(self, values: dict[Output, Any]) -> "Translation":
+        return Translation(self._wiring, self.values | values, self._reasons)
+
+    def _branch(self, name: str) -> Any:
+        wiring = self._wiring
+        first, second = sources = wiring.data(name)
+        condition, side = next(
+            (x, side) for x, side in wiring.around(first) if (x, 1 - side) in wiring.around(second)
+        )
+        if_true, if_false = sources if side else sources[::-1]
+        return ops.cond(
+            self._value(condition),
+            lambda: convert(self._inner({})._value(if_true)),
+            lambda: convert(self._inner({})._value(if_false)),
+        )
+
+    def _loop(self, name: str) -> Any:
+        """The loop carries only what this result needs, and so leaves out what serves a gradient."""
+        wiring = self._wiring
+        switch = wiring.inputs[name][0][0]
+        own, going = wiring.data(switch)
+        if (f"{own[0]}/last", CONTROL) not in self.values:
+            merges = wiring.carried(name)
+
+            def inside(carried: Sequence[Any], wanted: Sequence[Output]) -> list[Any]:
+                inner = self._inner({(x, 0): value for x, value in zip(merges, carried, strict=True)})
+                return [convert(inner._value(y)) for y in wanted]
+
+            starts, steps = zip(*map(wiring.data, merges), strict=True)
+            results = ops.while_loop(
+                lambda carried: inside(carried, [going])[0],
+                lambda carried: inside(carried, steps),
+                [convert(self._inner({})._value(x)) for x in starts],
+                [None] * len(merges),
+            )
+            self.values |= {(f"{x}/last", CONTROL): y for x, y in zip(merges, results, strict=True)}
+        return self.values[f"{own[0]}/last", CONTROL]
