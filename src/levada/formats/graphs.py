@@ -184,6 +184,9 @@ class _Reader:
             self._parts = node.attr["parts"].list.s if "parts" in node.attr else ()
             match node.op:
                 case "Output":
+                    for made in nodes:
+                        for y in made.outputs:
+                            y.node = made
                     return Graph(tuple(inputs), tuple(nodes), taken)
                 case "Input":
                     inputs += given

@@ -14,6 +14,7 @@ from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import Operation, Symbol
 from levada.tf.compat.v1._exporting import vocabulary
 from levada.tf.compat.v1._graph import Graph
+from levada.tf.compat.v1._placeholders import placeholder_with_default
 from levada.tf.compat.v1._store import RandomState, Stored
 from levada.tf.compat.v1._translating import Translation, attribute
 from levada.tf.compat.v1._variables import GraphVariable
@@ -110,7 +111,11 @@ class Importer:
             raise DataLossError(f"Node '{node.name}' of the graph is damaged.") from error
         count = sum(x.op == "Input" for x in body.node)
         states = [x if isinstance(x, Variable) else convert(x) for x in inputs[count:]]
-        return replay(graphs.decode(body, states, vocabulary()), list(map(convert, inputs[:count])), located=False)
+        graph = graphs.decode(body, states, vocabulary())
+        results = replay(graph, list(map(convert, inputs[:count])), located=False)
+        if node.op == "PlaceholderWithDefault":  # Replaying has made it a constant, as its default is.
+            return [placeholder_with_default(results[0], graph.outputs[0].type.shape)]
+        return results
 
 
 def import_graph_def(

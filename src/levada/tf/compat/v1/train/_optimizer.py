@@ -11,7 +11,7 @@ from levada.core.dispatch import using
 from levada.core.tensor import Operand
 from levada.nn import updates
 from levada.tf._conventions import active_graph
-from levada.tf.compat.v1._elements import InGraph
+from levada.tf.compat.v1._elements import InGraph, Operation
 from levada.tf.compat.v1._gradients import gradients
 from levada.tf.compat.v1._scopes import get_variable_scope, unique_scope_name
 from levada.tf.compat.v1._spelling import graph_op
@@ -117,7 +117,10 @@ class Optimizer:
             raise TypeError(f"Only a variable can be updated, not {others[0]!r}.")
         with in_graph_of(nest.flatten(pairs)):
             self._create_slots([weight for _, weight in pairs])
-            return graph_op("NoOp")(self._update)(pairs, global_step, name=name or self._name)
+            update = graph_op("NoOp")(self._update)(pairs, global_step, name=name or self._name)
+        if isinstance(update, Operation):
+            update.graph.add_to_collection("train_op", update)
+        return update
 
     def _create_slots(self, weights: Sequence[Any]) -> None:
         for weight in weights:
