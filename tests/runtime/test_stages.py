@@ -28,6 +28,15 @@ def test_the_stretches_around_a_host_step_are_compiled(device):
     assert [[task.name for task in each.plan.tasks()] for each in device.executables] == [["tanh 9"], ["exp 9"]]
 
 
+def test_a_host_step_that_gives_inputs_splits_nothing(device):
+    def step(x):
+        return ops.tanh(x) + ops.host_call(lambda: np.ones(9, "f"), [], [x.type])[0]
+
+    inputs = normal(9)
+    assert_close(compiled(step, *inputs, device=device), reference(step, *inputs))
+    assert len(device.executables) == 1
+
+
 def test_a_host_step_sees_assignments_in_their_order():
     value, seen = Variable(1.0), []
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from levada.core import dtypes
+from levada.core.dispatch import context
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.shapes import TensorType
@@ -75,6 +76,9 @@ def _first_operand(items: Sequence[Any]) -> Operand | None:
 
 def as_array(value: Any, dtype: DType | None = None) -> np.ndarray:
     """A new array that holds `value`."""
+    is_typed = type(value) is np.ndarray and dtype is not None and value.dtype == dtype.numpy
+    if is_typed and (dtype is not dtypes.string or set(map(type, value.flat)) <= {bytes}):
+        return value.copy()
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -83,7 +87,7 @@ def as_array(value: Any, dtype: DType | None = None) -> np.ndarray:
         return _from_objects(value, dtype)
     found, typed = as_dtype(array.dtype), _has_own_type(value)
     if dtype is None:
-        dtype = found if typed else _default_for(array)
+        dtype = found if typed and not _is_narrowed(value, found) else _default_for(array)
     allowed = "biufc" if typed and not found.is_complex else _WIDER[found.kind]
     if array.size and dtype.kind not in allowed:
         raise ConversionError(f"Cannot convert {reprlib.repr(value)} to a tensor of {dtype.name}.")
@@ -93,9 +97,21 @@ def as_array(value: Any, dtype: DType | None = None) -> np.ndarray:
 
 def _has_own_type(value: Any) -> bool:
     """Whether the elements are NumPy's, whose type is kept, rather than Python's."""
+    first = _first_item(value)
+    return hasattr(first, "__array__") or hasattr(first, "__array_interface__")
+
+
+def _is_narrowed(value: Any, found: DType) -> bool:
+    """In a graph of TensorFlow 1, a list of NumPy's 64-bit scalars counts as one of Python's numbers."""
+    if context.graph is None or not isinstance(value, list | tuple):
+        return False
+    return (found is dtypes.int64 or found is dtypes.float64) and isinstance(_first_item(value), np.generic)
+
+
+def _first_item(value: Any) -> Any:
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
+    return value
 
 
 def _default_for(array: np.ndarray) -> DType:

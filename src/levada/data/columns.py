@@ -37,7 +37,7 @@ def _feature(features: Features, key: str) -> Tensor:
 
 def _matrix_shape(x: Tensor) -> tuple[Any, Any]:
     sizes = x.type.shape or (None, None)
-    return sizes[0], None if None in sizes[1:] else math.prod(sizes[1:])  # type: ignore[arg-type]
+    return sizes[0], None if None in sizes[1:] else math.prod(sizes[1:])
 
 
 def _ids(function: Callable[..., Any], shape: Sequence[Any], *inputs: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,10 +10,13 @@ from typing import Any
 from levada.backends.cpu.executable import Executable
 from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
-from levada.core.dispatch import eagerly
+from levada.core.dispatch import context, eagerly
+from levada.core.errors import LevadaError
 from levada.core.graph import Graph
 from levada.core.rewriting import evaluate, keep_shapes, specialize
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.host import HostCall
 from levada.runtime.stages import deciding_inputs, split
 
 SPECIALIZATIONS = 256
@@ -89,6 +93,28 @@ class Native:
         return list(map(Tensor, self._types, self.executable([x.array for x in inputs]))), None  # type: ignore[misc]
 
 
+def _host_calls(graph: Graph) -> Callable[[Sequence[Tensor]], list[Tensor]] | None:
+    """A quicker `evaluate` for a graph of Python calls alone, each of which checks its own results' shapes."""
+    for node in graph.nodes:
+        if type(node.primitive) is not HostCall or node.primitive.results != tuple(y.type for y in node.outputs):
+            return None
+    kernels = [(node, context.device.kernel(node.primitive, [x.type for x in node.inputs])) for node in graph.nodes]
+
+    def run(inputs: Sequence[Tensor]) -> list[Tensor]:
+        values = dict(zip(graph.inputs, inputs, strict=True))
+        for node, kernel in kernels:
+            try:
+                arrays = kernel(*[values.get(x, x).array for x in node.inputs])
+            except LevadaError as error:
+                error.locate(node.location)
+                raise
+            for y, array in zip(node.outputs, arrays, strict=True):
+                values[y] = Tensor(TensorType(y.type.dtype, array.shape), array)
+        return [values.get(y, y) for y in graph.outputs]
+
+    return run
+
+
 class Staged:
     """A compiled stretch and the host steps after it. What follows is specialized when it is reached."""
 
@@ -98,6 +124,7 @@ class Staged:
         self._rest: Program | None = Program(rest, compiler, limit=DATA_SPECIALIZATIONS)
         if not native.nodes and not self.host.nodes:  # Some op is waiting for a value that only running it gives.
             self.host, self._rest = graph, None
+        self._on_host = _host_calls(self.host) or functools.partial(evaluate, self.host)
 
     def __call__(self, inputs: Sequence[Tensor]) -> tuple[Sequence[Tensor], Program | None]:
         if self._rest is None:
@@ -105,5 +132,5 @@ class Staged:
         values = list(inputs)
         if self._native is not None:
             values += self._native([values[number] for number in self._picks[0]])[0]
-        values += evaluate(self.host, [values[number] for number in self._picks[1]])
+        values += self._on_host([values[number] for number in self._picks[1]])
         return [values[number] for number in self._picks[2]], self._rest

@@ -39,6 +39,8 @@ def split(graph: Graph) -> Stages:
     # Reading a variable again costs nothing, while handing its value on would copy it.
     ops = [node.primitive for node in (*native, *host)]
     written = {op.variable for op in ops if isinstance(op, Stateful) and not isinstance(op, Read)}
+    if not written and _only_prepare_inputs(host, native):
+        native, rest = [], [*native, *rest]
     reads = [node for node in native if isinstance(node.primitive, Read) and node.primitive.variable not in written]
     host, rest = _reading(reads, host, ()), _reading(reads, rest, graph.outputs)
     last = Graph((), tuple(rest), graph.outputs)
@@ -63,6 +65,18 @@ def _take(nodes: Sequence[Node], ready: set[Tensor], natively: bool) -> tuple[li
             left.append(node)
             is_blocked |= node.primitive.effectful
     return taken, left
+
+
+def _only_prepare_inputs(host: Sequence[Node], native: Sequence[Node]) -> bool:
+    """Whether the host steps can go first, so that the native ones stay in one piece with the rest.
+
+    Not if they compute a shape from values, for each of which all of the rest would be compiled again.
+    """
+    made = {y for node in native for y in node.outputs}
+    return bool(host) and all(
+        made.isdisjoint(node.inputs) and (not node.inputs or all(y.type.is_static for y in node.outputs))
+        for node in host
+    )
 
 
 def _reading(reads: Sequence[Node], nodes: Sequence[Node], outputs: Sequence[Tensor]) -> list[Node]:

@@ -1,5 +1,6 @@
 """Where ops run, and where TensorFlow's messages go."""
 
+import functools
 import logging
 import warnings
 from contextlib import AbstractContextManager, nullcontext
@@ -14,5 +15,11 @@ def device(device_name: str | None) -> AbstractContextManager[None]:
     return nullcontext()
 
 
+@functools.cache
 def get_logger() -> logging.Logger:
-    return logging.getLogger("tensorflow")
+    """It writes to the standard error, unless the program has set up logging itself."""
+    logger = logging.getLogger("tensorflow")
+    if not logger.hasHandlers():
+        logger.addHandler(handler := logging.StreamHandler())
+        handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
+    return logger

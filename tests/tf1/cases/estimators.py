@@ -115,6 +115,27 @@ def training_and_evaluating(tf):
     return results, sorted(x.name for x in Path("both").glob("*.index")), warm.evaluate(_input(tf, wave(8)))
 
 
+def exporting(tf):
+    estimator = tf.estimator.Estimator(_regression(tf), "exported", params={"rate": 0.1})
+    receiver = tf.estimator.export.build_raw_serving_input_receiver_fn({"size": tf.placeholder(tf.float32, [1, 2])})
+    folder = estimator.train(_input(tf, wave(8))).export_saved_model("served", receiver)
+    with tf.Session(graph=tf.Graph()) as session:
+        signature = tf.saved_model.loader.load(session, ["serve"], folder).signature_def["serving_default"]
+        found = session.run(signature.outputs["twice"].name, {signature.inputs["size"].name: wave(3, 2)})
+    return found, signature.method_name, sorted(os.listdir(folder)), len(os.listdir("served"))
+
+
+def keras_layers_in_a_model(tf):
+    def model_fn(features, labels, mode):
+        y = tf.keras.layers.Dense(1, kernel_initializer="ones")(features["size"])
+        loss = tf.reduce_mean(tf.square(y))
+        step = tf.train.GradientDescentOptimizer(0.1).minimize(loss, tf.train.get_global_step())
+        return tf.estimator.EstimatorSpec(mode, y, loss, step)
+
+    estimator = tf.estimator.Estimator(model_fn, "keras").train(_input(tf, None))
+    return estimator.get_variable_names(), estimator.evaluate(_input(tf, None))
+
+
 def _outcome(tf, make, labels):
     """The weights start from a checkpoint, since the two sides draw different random numbers."""
     first = make(model_dir=tempfile.mkdtemp(dir=".")).train(_input(tf, labels), steps=1)

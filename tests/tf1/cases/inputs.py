@@ -71,7 +71,10 @@ def transformations(tf):
         numbers.concatenate(numbers.take(1)).cache(),
         numbers.shard(2, 1),
     ]
-    made += [numbers.map(lambda n: tf.fill([n], n)).padded_batch(2, [None]), Dataset.from_tensors([1, 2])]
+    made += [
+        numbers.map(lambda n: tf.fill([n], n)).padded_batch(2, tf.TensorShape([None])),
+        Dataset.from_tensors([1, 2]),
+    ]
     made += [numbers.interleave(lambda n: Dataset.from_tensors(n).repeat(2), cycle_length=2)]
     made += [numbers.apply(experimental.map_and_batch(lambda n: n * n, 3, drop_remainder=True))]
     made += [numbers.batch(3).apply(experimental.unbatch())]

@@ -4,6 +4,8 @@ import os
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +48,18 @@ def auto_name(kind: str) -> str:
     prefix = snake_case(kind)
     earlier = get_uid(prefix) - 1
     return f"{prefix}_{earlier}" if earlier else prefix
+
+
+@contextmanager
+def fresh_names() -> Iterator[None]:
+    """In the block, layers are named as if none had been made before."""
+    before = _uses.copy()
+    _uses.clear()
+    try:
+        yield
+    finally:
+        _uses.clear()
+        _uses.update(before)
 
 
 def clear_session(free_memory: bool = True) -> None:

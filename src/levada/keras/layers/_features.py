@@ -16,7 +16,7 @@ class DenseFeatures(Layer):
         self._columns = columns.in_order(feature_columns, columns.Dense)
 
     def build(self, input_shape: Any) -> None:
-        self._tables = {}
+        self._tables: dict[str, Any] = {}
         for column in self._columns:
             if column.table_shape and (name := column.shared_name or column.name) not in self._tables:
                 if column.checkpoint:

@@ -202,7 +202,7 @@ class PaddingFIFOQueue(QueueBase):
         longest = np.max([x.shape for x in arrays], axis=0).astype(int)
         batch = np.full((len(arrays), *longest), filling(spec.dtype).numpy(), spec.dtype.numpy)
         for row, x in enumerate(arrays):
-            batch[row, *map(slice, x.shape), ...] = x
+            batch[row, ...][tuple(slice(size) for size in x.shape)] = x
         return batch
 
 

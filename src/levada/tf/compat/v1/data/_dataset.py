@@ -61,7 +61,7 @@ class _AnyDataset(type):
 
 class Dataset(Recipe, Described, metaclass=_AnyDataset):
     @staticmethod
-    def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None) -> Dataset:
+    def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: Any = None) -> Dataset:
         return step(_list_files)(file_pattern, shuffle, seed)
 
     def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:

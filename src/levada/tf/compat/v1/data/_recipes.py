@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from levada import ops
-from levada.core import nest
+from levada.core import nest, shapes
 from levada.core.dispatch import eagerly, tracing
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import replay
@@ -20,7 +20,7 @@ from levada.data.specs import Compound, normalized, spec_of
 from levada.data.streams import seeded_from
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._recording import _mapped
-from levada.tf.compat.v1._shapes import dimension_value
+from levada.tf.compat.v1._shapes import TensorShape, dimension_value
 from levada.tf.compat.v1._store import RandomState, Store, Stored
 from levada.tf.errors import FailedPreconditionError
 
@@ -44,6 +44,8 @@ class Recipe(engine.Dataset):
         def held(x: Any) -> Any:
             if callable(x) and not isinstance(x, type) and graph is not None:
                 return _Function(x, graph, type(self))
+            if isinstance(x, TensorShape):
+                return shapes.TensorShape(x.sizes)
             return x.as_tensor() if isinstance(x, Operand) else dimension_value(x)
 
         self._make, self._arguments = make, _mapped(held, (args, kwargs))
@@ -55,12 +57,14 @@ class Recipe(engine.Dataset):
                 function.is_sealed = True
         self.needs = _needs(self._arguments)
         inherited = {stream for x in parts if isinstance(x, Pipeline) for stream in x.streams}
-        self.seeded = [stream for x in parts if isinstance(x, Recipe) for stream in x.seeded]
+        self.seeded: list[Any] = [stream for x in parts if isinstance(x, Recipe) for stream in x.seeded]
         """The streams that start again whenever an iterator is initialized."""
         if self._seed is not None or kwargs.get("seed") is not None:
             self.seeded += [stream for stream in sketch.streams if stream not in inherited]
-        readable = (_unreadable, None) if self.needs else (sketch.source, sketch.length)
-        super().__init__(sketch.element_spec, *readable, sketch.streams, None if self.needs else sketch.columns)
+        if self.needs:
+            super().__init__(sketch.element_spec, _unreadable, None, sketch.streams)
+        else:
+            super().__init__(sketch.element_spec, sketch.source, sketch.length, sketch.streams, sketch.columns)
 
     def _made(self, values: Values) -> Pipeline:
         with eagerly(), nullcontext() if self._seed is None else seeded_from(self._seed):

@@ -76,7 +76,6 @@ class Regression(Head):
 @op
 def _class_ids(labels: Any, names: Sequence[bytes], by_name: bool) -> Any:
     """Two classes may also be told apart by a probability."""
-    labels = ops.reshape(labels, [-1, 1])
     if (labels.dtype.kind == "S") != by_name:
         raise ValueError(
             f"Labels are strings if, and only if, there is a label_vocabulary. These are {labels.type}."
@@ -85,10 +84,12 @@ def _class_ids(labels: Any, names: Sequence[bytes], by_name: bool) -> Any:
 
     def checked(ids: Any, labels: Any) -> Any:
         if (wrong := (ids < 0) | (ids > len(names) - 1)).any():
-            raise InvalidArgumentError(f"The label {labels[wrong][0]} is not one of the {len(names)} classes.")
+            raise InvalidArgumentError(
+                f"The label {labels.flat[wrong.argmax()]} is not one of the {len(names)} classes."
+            )
 
     ops.host_call(checked, [ids, labels], [])
-    return ops.cast(ids, "float32" if len(names) == 2 else "int64")
+    return ops.cast(ops.reshape(ids, [-1, 1]), "float32" if len(names) == 2 else "int64")
 
 
 class Classification(Head):

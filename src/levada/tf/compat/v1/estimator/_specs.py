@@ -86,7 +86,7 @@ class RunConfig:
 
     def replace(self, **changes: Any) -> Self:
         """Setting one of the two periods for checkpoints clears the other."""
-        periods = dict.fromkeys(("save_checkpoints_steps", "save_checkpoints_secs"))
+        periods: dict[str, Any] = dict.fromkeys(("save_checkpoints_steps", "save_checkpoints_secs"))
         is_changed = any(changes.get(name) is not None for name in periods)
         return dataclasses.replace(self, **(periods if is_changed else {}) | changes)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from levada.tf.compat.v1.data._dataset import Dataset
+from levada.tf.compat.v1.data._iterator import make_one_shot_iterator
 
 
 def numpy_input_fn(
@@ -25,7 +26,7 @@ def numpy_input_fn(
             raise TypeError(f"x must be a dict or an array, not {type(x).__name__}.")
         dataset = Dataset.from_tensor_slices(x if y is None else (x, y))
         dataset = dataset.shuffle(max(len(dataset), 1)) if shuffle else dataset
-        return dataset.repeat(num_epochs).batch(batch_size).make_one_shot_iterator().get_next()
+        return make_one_shot_iterator(dataset.repeat(num_epochs).batch(batch_size)).get_next()
 
     return input_fn
 

@@ -122,7 +122,7 @@ class QueueRunner:
         enqueue_ops: Any = None,
         close_op: Any = None,
         cancel_op: Any = None,
-        queue_closed_exception_types: Sequence[type] | None = None,
+        queue_closed_exception_types: Sequence[type[Exception]] | None = None,
         queue_runner_def: Any = None,
         import_scope: Any = None,
     ) -> None:
