@@ -4,11 +4,14 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from levada.ops.host import HostCall
 from levada.tf.compat import v1 as tf
+from levada.tf.compat.v1._planning import needed_nodes
 
 Receiving = Callable[[], "ServingInputReceiver"]
 
@@ -77,6 +80,17 @@ def _signature(inputs: dict[str, Any], output: PredictOutput) -> Any:
     return tf.saved_model.build_signature_def(*described, f"tensorflow/serving/{output.method}")
 
 
+def _warn_of_python(receiver: ServingInputReceiver, outputs: Iterable[PredictOutput]) -> None:
+    wanted = [x.as_tensor() for output in outputs for x in output.outputs.values()]
+    fed = [x.as_tensor() for x in receiver.receiver_tensors.values()]
+    nodes = needed_nodes(tf.get_default_graph().recording, wanted, fed)
+    if names := sorted({node.primitive.name for node in nodes if isinstance(node.primitive, HostCall)}):
+        warnings.warn(
+            f"The exported model cannot be served: it uses {', '.join(names)}, whose code is not in its file.",
+            stacklevel=4,
+        )
+
+
 def write_saved_model(
     base: Any, receiver: ServingInputReceiver, spec: Any, prefix: str, assets: Mapping[str, Any], as_text: bool
 ) -> bytes:
@@ -85,6 +99,7 @@ def write_saved_model(
     if len(outputs) > 1 and "serving_default" not in outputs:
         raise ValueError(f"One of the export_outputs, {list(outputs)}, must be named 'serving_default'.")
     outputs.setdefault("serving_default", next(iter(outputs.values())))
+    _warn_of_python(receiver, outputs.values())
     signatures = {name: _signature(receiver.receiver_tensors, output) for name, output in outputs.items()}
     folder = Path(os.fsdecode(base))
     folder.mkdir(parents=True, exist_ok=True)
