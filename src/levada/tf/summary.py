@@ -14,7 +14,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.device import Program
-from levada.core.dispatch import context
+from levada.core.dispatch import Context
 from levada.core.graph import Graph
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
@@ -177,21 +177,21 @@ class _Watcher:
 
 
 def trace_on(graph: bool = True, profiler: bool = False, profiler_outdir: str | None = None) -> None:
-    """Watch the compiled functions that this thread calls, for `trace_export`."""
+    """Watch the compiled functions that are called, for `trace_export`."""
     refuse("summary.trace_on", profiler=profiler)
     trace_off()
     if graph:
-        vars(context)["device"] = _Watcher(context.device)
+        Context.device = _Watcher(Context.device)
 
 
 def trace_off() -> None:
-    if isinstance(context.device, _Watcher):
-        context.device = context.device.watched
+    if isinstance(Context.device, _Watcher):
+        Context.device = Context.device.watched
 
 
 def trace_export(name: str, step: Any = None, profiler_outdir: str | None = None) -> None:
     """Write the largest graph that ran since `trace_on`, as the run's graph."""
-    if not isinstance(watcher := context.device, _Watcher):
+    if not isinstance(watcher := Context.device, _Watcher):
         raise ValueError("Call tf.summary.trace_on() before trace_export.")
     trace_off()
     if watcher.graphs:
