@@ -3,6 +3,8 @@
 import importlib
 import json
 import pkgutil
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,6 +99,50 @@ def test_every_primitive_has_a_name_in_files():
     kinds = {x for m in modules for x in vars(m).values() if isinstance(x, type) and issubclass(x, Primitive)}
     unnamed = {x.__name__ for x in kinds if not x.__subclasses__() and not graph_vocabulary.engine().name_of(x)}
     assert unnamed == {"Elementwise", "Routine"}  # Their instances have the names.
+
+
+def test_an_assertion_still_holds_after_a_round_trip(graph):
+    x = tf.placeholder(tf.float32, [], "x")
+    with tf.control_dependencies([tf.assert_positive(x)]):
+        tf.identity(x, "y")
+    x, y = tf.import_graph_def(graph.as_graph_def(), return_elements=["x:0", "y:0"])
+    assert tf.Session().run(y, {x: 2}) == 2
+    with pytest.raises(tf.errors.InvalidArgumentError, match="assertion"):
+        tf.Session().run(y, {x: -2})
+
+
+def test_every_op_that_can_be_deferred_has_a_name_in_files():
+    unnamed = []
+    for path in Path(ops.__file__).parent.glob("[a-z]*.py"):
+        module = importlib.import_module(f"levada.ops.{path.stem}")
+        names = re.findall(r"(?:@needs_rank\ndef |defer(?:_all)?\(\s*)(\w+)", path.read_text())
+        unnamed += [
+            x for x in names if hasattr(module, x) and not graph_vocabulary.engine().name_of(getattr(module, x))
+        ]
+    assert unnamed == ["sample"]  # It calls NumPy's generator by a method's name, which no file may choose.
+
+
+def test_keras_layers_are_saved_and_frozen(graph, tmp_path):
+    hidden = tf.keras.layers.Dense(3, "tanh")(tf.placeholder(tf.float32, [None, 2], "x"))
+    tf.identity(tf.keras.layers.Dropout(0.5)(tf.keras.layers.BatchNormalization()(hidden)), "y")
+    session, feed = started(tf), {"x:0": wave(2, 2)}
+    expected, path = session.run("y:0", feed), tf.train.Saver().save(session, tmp_path / "m")
+    frozen = tf.graph_util.convert_variables_to_constants(session, graph.as_graph_def(), ["y"])
+    for load in (
+        lambda other: tf.import_graph_def(frozen, name=""),
+        lambda other: tf.train.import_meta_graph(f"{path}.meta").restore(other, path),
+    ):
+        with tf.Session(graph=tf.Graph()) as other:
+            load(other)
+            np.testing.assert_allclose(other.run("y:0", feed), expected, rtol=1e-5)
+
+
+def test_a_meta_graph_restores_the_graph_that_it_came_from(tmp_path):
+    w = tf.Variable(wave(2), name="w")
+    path = tf.train.Saver().save(started(tf), tmp_path / "m")
+    tf.train.import_meta_graph(f"{path}.meta").restore(session := tf.Session(), path)
+    assert session.run(w).tolist() == wave(2).tolist()
+    assert tf.global_variables() == [w]
 
 
 def test_a_failed_restore_assigns_nothing(tmp_path):

@@ -28,11 +28,11 @@ _ENGINE = {
     "ops.differentiation": "WithGradient",
     "ops.elementwise": "Bitcast Cast Select",
     "ops.gathering": "Gather Scatter gather gather_nd scatter scatter_along_axis scatter_nd take_along_axis",
-    "ops.host": "HostCall",
+    "ops.host": "Assertion HostCall",
     "ops.indexing": "index=_index slice_from",
     "ops.loops": "Scan",
     "ops.matrices": "band_part diag diagonal set_diagonal",
-    "ops.normalization": "Normalize NormalizeGradient",
+    "ops.normalization": "Normalize NormalizeGradient normalize",
     "ops.norms": "norm",
     "ops.pooling": "AveragePool MaxPool MaxPoolGradient average_pool max_pool patches",
     "ops.products": "MatMul einsum matmul tensordot",
@@ -47,8 +47,8 @@ _ENGINE = {
         squeeze tile transpose
     """,
     "ops.sizes": "ShapeOf",
-    "ops.slicing": "Concat Pad Slice concat pad reverse slice_axis stack",
-    "ops.sorting": "ArgSort NonZero argsort boolean_mask",
+    "ops.slicing": "Concat Pad Slice concat pad reverse slice_axis split stack",
+    "ops.sorting": "ArgSort NonZero argsort boolean_mask top_k",
     "ops.windows": "Overlap Window Windows",
 }
 

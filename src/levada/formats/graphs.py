@@ -35,7 +35,7 @@ from levada.formats import graph_messages, graph_vocabulary, tensors
 from levada.formats.errors import DataLossError, UnimplementedError
 from levada.formats.graph_vocabulary import Vocabulary
 from levada.ops.differentiation import WithGradient
-from levada.ops.host import HostCall
+from levada.ops.host import Assertion, HostCall
 
 VERSION = 1
 
@@ -133,6 +133,8 @@ class _Writer:
             fields["call"] = nest.unflatten(fields.pop("outline"), fields.pop("leaves"))
         if isinstance(thing, WithGradient):
             del fields["rule"]
+        if isinstance(thing, Assertion) and callable(thing.message):
+            fields["message"] = "An assertion of an imported graph does not hold."
         return name, {key: self._value(value) for key, value in fields.items()}
 
     def _part(self, content: bytes) -> int:

@@ -71,17 +71,23 @@ def host_call(
     return apply_all(HostCall(function, tuple(results), pure), [convert(x) for x in inputs])
 
 
+@dataclass(frozen=True, eq=False)
+class Assertion:
+    message: str | Callable[..., str]
+
+    __name__ = "assertion"
+
+    def __call__(self, holds: np.ndarray, *arrays: np.ndarray) -> None:
+        if not holds.all():
+            raise InvalidArgumentError(self.message if isinstance(self.message, str) else self.message(*arrays))
+
+
 def require(condition: Any, message: str | Callable[..., str], *shown: Any) -> None:
     """Raise, when the graph runs, unless all of `condition` holds. A `message` function takes `shown` as arrays."""
-
-    def assertion(holds: np.ndarray, *arrays: np.ndarray) -> None:
-        if not holds.all():
-            raise InvalidArgumentError(message if isinstance(message, str) else message(*arrays))
-
     condition = convert(condition)
     common_dtype("An assertion", "b", condition.type)
     if condition.array is None or not condition.array.all():
-        host_call(assertion, [condition, *shown], [])
+        host_call(Assertion(message), [condition, *shown], [])
 
 
 @dataclass(frozen=True, eq=False)

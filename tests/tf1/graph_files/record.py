@@ -1,6 +1,6 @@
 """Writes the files beside it that TensorFlow made: `PYTHON_WITH_TF1 -m tests.tf1.graph_files.record`.
 
-`levada_1.pb` is `frozen(tf, "levada_1.pb", recurrent)` by the first release of Levada's format. Never write it again.
+`levada_1.pb` is `frozen(tf, "levada_1.pb", recurrent)` in version 1 of Levada's format. Never write it again.
 """
 
 import json

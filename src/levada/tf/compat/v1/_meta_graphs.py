@@ -17,7 +17,8 @@ from levada.tf.compat.v1._variables import GraphVariable, name_of
 from levada.tf.compat.v1.train._saver import Saver
 
 _OF_VARIABLES = """
-    variables trainable_variables local_variables model_variables moving_average_variables metric_variables global_step
+    variables trainable_variables local_variables model_variables moving_average_variables metric_variables
+    global_step
 """.split()
 _OF_TENSORFLOWS_OBJECTS = "cond_context", "while_context", GraphKeys.QUEUE_RUNNERS, GraphKeys.SAVERS
 

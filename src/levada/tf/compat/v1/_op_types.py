@@ -1,10 +1,10 @@
 """TensorFlow's op types, in Levada's ops.
 
 Each function takes a node's inputs, and by keyword the attributes that it names. An attribute's default is
-TensorFlow's, since files may leave defaults out. A TensorArray is carried whole in its `flow`, so its handle is unused.
+TensorFlow's, since files may leave defaults out. A TensorArray is all in its `flow`; its handle is unused.
 """
 
-import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +39,7 @@ _PLAIN = """
 
 
 def _plain(path: str) -> Callable[..., Any]:
-    return lambda *inputs: functools.reduce(getattr, path.split("."), v1)(*inputs)
+    return lambda *inputs: operator.attrgetter(path)(v1)(*inputs)
 
 
 def _reducing(function: Callable[..., Any]) -> Callable[..., Any]:

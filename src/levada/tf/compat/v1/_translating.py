@@ -1,4 +1,4 @@
-"""The nodes of a GraphDef that TensorFlow wrote, as the engine's ops. Its branches and loops become cond and while."""
+"""The nodes of a GraphDef that TensorFlow wrote, as the engine's ops, branches and loops included."""
 
 import inspect
 from collections.abc import Sequence

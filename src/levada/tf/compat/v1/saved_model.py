@@ -87,7 +87,7 @@ class Builder:
             saver = saver or Saver(allow_empty=True)
             saver.save(sess, _checkpoint(self._folder), write_meta_graph=False, write_state=False)
             self._has_variables = True
-            self.add_meta_graph(*args, saver=saver, **kwargs)
+            self.add_meta_graph(*args, **kwargs | {"saver": saver})
 
     def add_meta_graph(
         self,
