@@ -121,7 +121,10 @@ class Staged:
     def __init__(self, graph: Graph, compiler: Compiler) -> None:
         native, self.host, rest, self._picks = split(graph)
         self._native = Native(native, compiler(native)) if native.nodes else None
-        self._rest: Program | None = Program(rest, compiler, limit=DATA_SPECIALIZATIONS)
+        # What an iterator or a queue gives is as regular as what a caller does.
+        is_input = all(isinstance(op, HostCall) and op.effectful for op in (x.primitive for x in self.host.nodes))
+        limit = SPECIALIZATIONS if is_input else DATA_SPECIALIZATIONS
+        self._rest: Program | None = Program(rest, compiler, limit=limit)
         if not native.nodes and not self.host.nodes:  # Some op is waiting for a value that only running it gives.
             self.host, self._rest = graph, None
         self._on_host = _host_calls(self.host) or functools.partial(evaluate, self.host)

@@ -49,3 +49,9 @@ def backend_functions(tf):
     first = function([wave(2, 3)])
     backend.set_value(w, 3)
     return first, function([wave(2, 3)]), backend.get_value(w)
+
+
+def each_graph_numbers_its_own_layers(tf):
+    names = [tf.keras.layers.Dense(1).name for _ in range(2)]
+    with tf.Graph().as_default():
+        return names, tf.keras.layers.Dense(1).name

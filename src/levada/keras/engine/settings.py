@@ -4,10 +4,10 @@ import os
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+
+from levada.core.dispatch import context
 
 
 @dataclass
@@ -30,7 +30,12 @@ class CallState(threading.local):
 
 
 settings, call_state = Settings(), CallState()
-_uses: Counter[str] = Counter()
+_eager_uses: Counter[str] = Counter()
+
+
+def _uses() -> Counter[str]:
+    """Each TensorFlow 1 graph numbers its layers from the start."""
+    return _eager_uses if context.graph is None else context.graph.stash.setdefault(_uses, Counter())
 
 
 def snake_case(name: str) -> str:
@@ -39,8 +44,8 @@ def snake_case(name: str) -> str:
 
 
 def get_uid(prefix: str = "") -> int:
-    _uses[prefix] += 1
-    return _uses[prefix]
+    (uses := _uses())[prefix] += 1
+    return uses[prefix]
 
 
 def auto_name(kind: str) -> str:
@@ -50,19 +55,7 @@ def auto_name(kind: str) -> str:
     return f"{prefix}_{earlier}" if earlier else prefix
 
 
-@contextmanager
-def fresh_names() -> Iterator[None]:
-    """In the block, layers are named as if none had been made before."""
-    before = _uses.copy()
-    _uses.clear()
-    try:
-        yield
-    finally:
-        _uses.clear()
-        _uses.update(before)
-
-
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
-    _uses.clear()
+    _uses().clear()
     settings.dtype_policy = call_state.training = None

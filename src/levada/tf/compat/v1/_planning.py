@@ -130,18 +130,15 @@ class Plan:
     """A subgraph that is bound to a session's values. `known` has each input's type, or its constant value."""
 
     def __init__(self, graph: engine.Graph, known: Sequence[TensorType | Tensor], store: Store) -> None:
-        def bound(node: Node) -> Node:
-            if not isinstance(op := node.primitive, Stateful):
-                return node
-            return Node(type(op)(store.twin(op.variable)), node.inputs, node.outputs, node.location)
-
         states = [node.primitive for node in graph.nodes if isinstance(node.primitive, Stateful)]
         first = {op.variable: op for op in reversed(states)}
         self._store = store
         self._needed = [variable for variable, op in reversed(first.items()) if isinstance(op, Read)]
         self._assigned = {op.variable for op in states if isinstance(op, Assign)}
         self._has_run = False
-        self._graph = specialize(engine.Graph(graph.inputs, tuple(map(bound, graph.nodes)), graph.outputs), known)
+        self._graph = specialize(
+            engine.Graph(graph.inputs, tuple(map(store.bound, graph.nodes)), graph.outputs), known
+        )
         ops = [node.primitive for node in self._graph.nodes]
         is_initializer = bool(self._assigned) and not self._needed and not graph.outputs
         self._is_compiled = any(isinstance(op, Holding) for op in ops) or not (

@@ -55,17 +55,17 @@ def _within(operation: Operation | None, is_in_callback: bool) -> Iterator[None]
         thread.operation, thread.is_in_callback = before
 
 
-def _mapped(function: Callable[[Any], Any], value: Any) -> Any:
+def mapped(function: Callable[[Any], Any], value: Any) -> Any:
     """Like `nest.map_structure`, but it enters slices and a dict's keys, and is quick on lists of numbers."""
     if isinstance(value, slice):
         return slice(*map(function, (value.start, value.stop, value.step)))
     if not nest.is_nested(value):
         return function(value)
     if isinstance(value, dict):
-        return {function(key): _mapped(function, item) for key, item in value.items()}
+        return {function(key): mapped(function, item) for key, item in value.items()}
     if set(map(type, value)) <= _PLAIN:
         return value
-    items = [_mapped(function, item) for item in value]
+    items = [mapped(function, item) for item in value]
     return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
 
 
@@ -82,10 +82,10 @@ def callback(function: Callable[..., Any]) -> Callable[..., Any]:
         if context.graph is None or context.trace is None or thread.operation is None or thread.is_in_callback:
             return function(*args, **kwargs)
         recording = context.graph.recording
-        args, kwargs = _mapped(recording.shown, (args, kwargs))
+        args, kwargs = mapped(recording.shown, (args, kwargs))
         with _within(thread.operation, is_in_callback=True):
             result = function(*args, **kwargs)
-        return _mapped(recording.returned, result)
+        return mapped(recording.returned, result)
 
     return call
 
@@ -163,7 +163,7 @@ class Recording(Trace):
     ) -> Any:
         """Record in the arguments' graph. If they are only a Keras model's tensors, extend that model."""
         leaves: list[Any] = []
-        _mapped(leaves.append, (args, kwargs))
+        mapped(leaves.append, (args, kwargs))
         if (graph := next((x.graph for x in leaves if isinstance(x, InGraph)), None)) is not None:
             return (graph.recording if context.trace is None else self).record(kind, function, args, kwargs, name)
         if context.trace is None and any(map(is_floating, leaves)):
@@ -181,9 +181,9 @@ class Recording(Trace):
             operation = Operation(graph, scope[:-1], type)
             with _within(operation if trace is self else thread.operation, is_in_callback=False):
                 self._wait_for(graph.scopes.controls)
-                args, kwargs = _mapped(self._taken, (args, kwargs))
+                args, kwargs = mapped(self._taken, (args, kwargs))
                 result = function(*args, **kwargs)
-                result = operation if result is None else _mapped(functools.partial(self._given, operation), result)
+                result = operation if result is None else mapped(functools.partial(self._given, operation), result)
         if trace is self:
             self._note_constants(operation)
             graph.operations[operation.name] = operation

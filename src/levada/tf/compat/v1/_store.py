@@ -10,9 +10,10 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.cell import Cell
 from levada.core.dispatch import eagerly
+from levada.core.graph import Node
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
-from levada.core.variable import Variable
+from levada.core.variable import Stateful, Variable
 from levada.tf.errors import FailedPreconditionError
 
 T = TypeVar("T")
@@ -66,6 +67,12 @@ class Store:
                 twin = self._twins[variable] = Variable(Tensor.of(value), variable.trainable, variable.name)
                 twin.type = variable.type
             return self._twins[variable]
+
+    def bound(self, node: Node) -> Node:
+        """The node, on the twin of any variable that it uses."""
+        if not isinstance(op := node.primitive, Stateful):
+            return node
+        return Node(type(op)(self.twin(op.variable)), node.inputs, node.outputs, node.location)
 
     def is_initialized(self, variable: Variable) -> bool:
         return self.twin(variable) is variable or variable in self.initialized

@@ -10,7 +10,7 @@ from typing import Any
 from levada import ops
 from levada.core import nest, shapes
 from levada.core.dispatch import eagerly, tracing
-from levada.core.graph import Graph, Node
+from levada.core.graph import Graph
 from levada.core.rewriting import replay
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Stateful
@@ -19,7 +19,7 @@ from levada.data.pipeline import DatasetSpec, Pipeline, Run
 from levada.data.specs import Compound, normalized, spec_of
 from levada.data.streams import seeded_from
 from levada.tf._conventions import active_graph
-from levada.tf.compat.v1._recording import _mapped
+from levada.tf.compat.v1._recording import mapped
 from levada.tf.compat.v1._shapes import TensorShape, dimension_value
 from levada.tf.compat.v1._store import RandomState, Store, Stored
 from levada.tf.errors import FailedPreconditionError
@@ -48,7 +48,7 @@ class Recipe(engine.Dataset):
                 return shapes.TensorShape(x.sizes)
             return x.as_tensor() if isinstance(x, Operand) else dimension_value(x)
 
-        self._make, self._arguments = make, _mapped(held, (args, kwargs))
+        self._make, self._arguments = make, mapped(held, (args, kwargs))
         self._seed = None if graph is None or graph.seed is None else hash((graph.seed, graph.version)) % 2**63
         self._sketch = sketch = self._made({})
         parts = _leaves(self._arguments)
@@ -80,7 +80,7 @@ class Recipe(engine.Dataset):
 
 def _leaves(value: Any) -> list[Any]:
     found: list[Any] = []
-    _mapped(found.append, value)
+    mapped(found.append, value)
     return found
 
 
@@ -104,7 +104,7 @@ def _filled(value: Any, values: Values) -> Any:
             return x.spec.assemble(map(fill, x.spec.parts(x)))
         return values.get(x, x) if isinstance(x, Tensor) else x
 
-    return _mapped(fill, value)
+    return mapped(fill, value)
 
 
 class _Function:
@@ -157,13 +157,8 @@ class _Function:
             else:
                 values.update(zip(spec_of(parameter).parts(parameter), spec_of(x).parts(x), strict=True))
 
-        def bound(node: Node) -> Node:
-            if not isinstance(op := node.primitive, Stateful):
-                return node
-            return Node(type(op)(store.twin(op.variable)), node.inputs, node.outputs, node.location)
-
         graph = Graph(
-            (*self._graph.inputs, *self._captured), tuple(map(bound, self._graph.nodes)), self._graph.outputs
+            (*self._graph.inputs, *self._captured), tuple(map(store.bound, self._graph.nodes)), self._graph.outputs
         )
         inputs = [*(values[x] for x in self._graph.inputs), *(_usable(values.get(x, x)) for x in self._captured)]
         values.update(zip(graph.outputs, replay(graph, inputs), strict=True))

@@ -14,7 +14,6 @@ import numpy as np
 from levada import tf
 from levada.core import nest
 from levada.data import Dataset
-from levada.keras.engine.settings import fresh_names
 from levada.tf._conventions import refuse
 from levada.tf.compat.v1 import metrics, train
 from levada.tf.compat.v1._graph import Graph, GraphKeys, add_to_collection, get_collection
@@ -132,7 +131,7 @@ class Estimator:
 
     @contextmanager
     def _new_graph(self) -> Iterator[None]:
-        with Graph().as_default() as graph, fresh_names():
+        with Graph().as_default() as graph:
             graph.seed = self.config.tf_random_seed
             train.create_global_step()
             yield
