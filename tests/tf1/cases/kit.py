@@ -61,6 +61,7 @@ def answer(case, tf):
 if __name__ == "__main__":
     import tensorflow
 
+    tensorflow.python = sys.modules["tensorflow.python"]  # Programs import it, but TensorFlow hides the attribute.
     tensorflow.logging.set_verbosity("ERROR")
     for name in sys.argv[1:]:
         lines = [json.dumps(key) + ": " + json.dumps(answer(x, tensorflow)) for key, x in cases_of(name).items()]
