@@ -39,6 +39,11 @@ def test_tensorflows_meta_graph_infers_and_names_the_op_that_training_lacks():
     check(session, "convolutional", ANSWERS["trained"])
 
 
+def test_tensorflows_branch_assigns_only_when_it_is_taken():
+    tf.train.import_meta_graph(HERE / "slim.meta").restore(session := tf.Session(), HERE / "slim")
+    check(session, "slim", ANSWERS["slim"])
+
+
 def test_tensorflows_saved_model():
     session = tf.Session()
     meta = tf.saved_model.loader.load(session, [tf.saved_model.SERVING], HERE / "served")
@@ -86,6 +91,14 @@ def test_unknown_names_and_later_versions_are_refused(graph, op, version, messag
     graph_def.node[1].attr["_levada"].s = body.SerializeToString()
     with pytest.raises(tf.errors.DataLossError, match=message):
         tf.import_graph_def(graph_def)
+
+
+@pytest.mark.parametrize(("start", "newline"), [("", "\r\n"), ("\ufeff", "\n"), ("\n# Edited.\n", " \n\n")])
+def test_a_text_file_opens_however_an_editor_saved_it(start, newline, tmp_path):
+    tf.constant(3, name="c")
+    meta = tf.train.export_meta_graph()
+    (tmp_path / "text").write_bytes((start + str(meta).replace("\n", newline)).encode())
+    assert graph_messages.read(tmp_path / "text", "MetaGraphDef") == meta
 
 
 def test_a_cut_meta_graph_is_named(tmp_path):

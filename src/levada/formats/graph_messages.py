@@ -1,6 +1,7 @@
 """The messages of TensorFlow's graph files: GraphDef, MetaGraphDef and SavedModel. Each is an attribute here."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,16 +76,13 @@ def read(path: str | os.PathLike[str], kind: str) -> Any:
     if not os.path.isfile(path):
         raise NotFoundError(f"File {path} does not exist.")
     content, made = Path(path).read_bytes(), getattr(SCHEMA, kind)
-    try:
-        found = made.FromString(content)
-    except message.DecodeError:
-        try:
-            found = text_format.Parse(content.decode("utf-8-sig"), made(), allow_unknown_field=True)
-        except (text_format.ParseError, UnicodeError):
-            found = made()
-    if not found.ListFields():
-        raise DataLossError(f"{path} is cut short, damaged or not a {kind} file.")
-    return found
+    with suppress(message.DecodeError):
+        if (found := made.FromString(content)).ListFields():
+            return found
+    with suppress(text_format.ParseError, UnicodeError):
+        if (found := text_format.Parse(content.decode("utf-8-sig"), made(), allow_unknown_field=True)).ListFields():
+            return found
+    raise DataLossError(f"{path} is cut short, damaged or not a {kind} file.")
 
 
 def write(path: str | os.PathLike[str], message: Any, as_text: bool = False) -> None:

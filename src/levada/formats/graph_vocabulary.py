@@ -6,6 +6,7 @@ moves or is renamed, keep its entry as `stored=current`; give a new field or par
 
 import functools
 import importlib
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -53,15 +54,20 @@ _ENGINE = {
 }
 
 
+def _identity(thing: Any) -> int:
+    """A function counts as the same under any of its decorators."""
+    return id(inspect.unwrap(thing) if inspect.isfunction(thing) else thing)
+
+
 class Vocabulary:
     """Classes, functions and single objects, by their names in files."""
 
     def __init__(self, named: Mapping[str, Any]) -> None:
         self.named = named
-        self._names = {id(thing): name for name, thing in named.items()}
+        self._names = {_identity(thing): name for name, thing in named.items()}
 
     def name_of(self, thing: Any) -> str | None:
-        return self._names.get(id(thing))
+        return self._names.get(_identity(thing))
 
     def extended(self, table: Mapping[str, str]) -> "Vocabulary":
         """With more names, listed by their modules from `levada` down. A package above this one adds its own."""

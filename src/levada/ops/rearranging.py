@@ -1,5 +1,6 @@
 """Ops that move elements about, written in reshapes, transposes and gathers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +16,10 @@ from levada.ops.creation import iota
 from levada.ops.elementwise import cast, maximum, where
 from levada.ops.gathering import gather
 from levada.ops.host import Routine
+from levada.ops.indexing import index
 from levada.ops.shaping import broadcast_to, expand_dims, move_axis, repeat_each, reshape, transpose
 from levada.ops.sizes import dims_of, integers
+from levada.ops.slicing import pad
 from levada.ops.windows import check_spatial
 
 
@@ -94,3 +97,33 @@ def depth_to_space(x: Any, block: int) -> Tensor:
     batch, height, width, channels = dims_of(x)
     blocks = reshape(x, [batch, height, width, block, channels // block])
     return reshape(move_axis(blocks, 3, 2), [batch, height * block, width * block, channels // (block * block)])
+
+
+def _blocks(op: str, block: Any) -> tuple[int, ...]:
+    if (sizes := integers(block)) is None or min(sizes, default=0) < 1:
+        raise ShapeError(f"{op}: the block's sizes must be positive constants, not {block}.")
+    return sizes
+
+
+def space_to_batch(x: Any, block: Any, widths: Any) -> Tensor:
+    """Pad the axes after the batch, and deal each position within a block to a batch of its own."""
+    x, sizes = convert(x), _blocks("space_to_batch", block)
+    count = len(sizes)
+    x = pad(x, [(0, 0), *((pair[0], pair[1]) for pair in widths), *[(0, 0)] * (x.rank - 1 - count)])
+    batch, *dims = dims_of(x)
+    outer, rest = [extent // size for extent, size in zip(dims, sizes, strict=False)], dims[count:]
+    cut = reshape(x, [batch, *(n for pair in zip(outer, sizes, strict=True) for n in pair), *rest])
+    order = [*range(2, 2 * count + 1, 2), 0, *range(1, 2 * count, 2), *range(2 * count + 1, cut.rank)]
+    return reshape(transpose(cut, order), [batch * math.prod(sizes), *outer, *rest])
+
+
+def batch_to_space(x: Any, block: Any, crops: Any) -> Tensor:
+    """The inverse of `space_to_batch`."""
+    x, sizes = convert(x), _blocks("batch_to_space", block)
+    count, (dealt, *dims) = len(sizes), dims_of(x)
+    batch, extents = dealt // math.prod(sizes), [extent * size for extent, size in zip(dims, sizes, strict=False)]
+    cut = reshape(x, [*sizes, batch, *dims])
+    paired = (n for axis in range(count) for n in (count + 1 + axis, axis))
+    order = [count, *paired, *range(2 * count + 1, cut.rank)]
+    x = reshape(transpose(cut, order), [batch, *extents, *dims[count:]])
+    return index(x, (slice(None), *(slice(pair[0], n - pair[1]) for pair, n in zip(crops, extents, strict=True))))

@@ -38,6 +38,26 @@ def recurrent(tf):
     return x, tf.concat([last, state.c, outputs[:, -1]], 1, name="y")
 
 
+def slim(tf):
+    layers, x = tf.contrib.layers, tf.placeholder(tf.float32, [None, 6, 6, 2], "x")
+    training = tf.placeholder_with_default(False, [], "training")
+    hidden = layers.batch_norm(layers.conv2d(x, 2, 3, rate=2), is_training=training, updates_collections=None)
+    return x, tf.reduce_mean(hidden**3, [1, 2], name="y")
+
+
+FEEDS["slim"] = [*FEEDS["convolutional"], FEEDS["convolutional"][0]]
+
+
+def updating(tf):
+    """Its branch for training assigns, and its gradient reaches into both branches."""
+    with tf.Graph().as_default():
+        y = slim(tf)[1]
+        tf.gradients(y, tf.trainable_variables()[-1])
+        session = started(tf)
+        tf.train.Saver().save(session, str(HERE / "slim"), write_state=False)
+        return [session.run(y, feed) for feed in FEEDS["slim"]]
+
+
 def frozen(tf, name, model):
     with tf.Graph().as_default() as graph:
         model(tf)
@@ -64,5 +84,9 @@ def trained(tf):
 if __name__ == "__main__":
     import tensorflow
 
-    answers = dict(trained(tensorflow), **{"recurrent.pb": frozen(tensorflow, "recurrent.pb", recurrent)})
+    answers = dict(
+        trained(tensorflow),
+        slim=updating(tensorflow),
+        **{"recurrent.pb": frozen(tensorflow, "recurrent.pb", recurrent)},
+    )
     (HERE / "answers.json").write_text(json.dumps(plain(answers)) + "\n")

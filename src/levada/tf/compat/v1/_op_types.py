@@ -12,6 +12,7 @@ from levada import ops, tf
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.formats import summaries
+from levada.ops import rearranging
 from levada.tf._conventions import refuse
 from levada.tf._tensor_array import _written
 from levada.tf.compat import v1
@@ -20,7 +21,7 @@ from levada.tf.compat.v1.summary import summarize
 
 # The ops whose inputs are the first arguments of a function of `tf`, and that have no attribute that matters.
 _PLAIN = """
-    Abs=abs Acos=acos Add=add AddV2=add Asin=asin Atan=atan Atan2=atan2 BatchToSpaceND=batch_to_space
+    Abs=abs Acos=acos Add=add AddV2=add Asin=asin Atan=atan Atan2=atan2
     BroadcastTo=broadcast_to Ceil=ceil ClipByValue=clip_by_value Cos=cos Cosh=cosh DivNoNan=div_no_nan Elu=nn.elu
     Equal=equal Erf=erf Exp=exp ExpandDims=expand_dims Expm1=expm1 Fill=fill Floor=floor FloorDiv=floordiv
     FloorMod=floormod Gather=gather GatherNd=gather_nd Greater=greater GreaterEqual=greater_equal Identity=identity
@@ -31,7 +32,7 @@ _PLAIN = """
     Rank=rank ReadFile=read_file ReadVariableOp=identity RealDiv=truediv Reciprocal=reciprocal Relu=nn.relu
     Relu6=nn.relu6 Reshape=reshape ResourceGather=gather ReverseV2=reverse Rint=rint Round=round Rsqrt=rsqrt
     ScatterNd=scatter_nd Select=where Selu=nn.selu Sigmoid=sigmoid Sign=sign Sin=sin Sinh=sinh Slice=slice
-    Snapshot=identity Softmax=nn.softmax Softplus=nn.softplus Softsign=nn.softsign SpaceToBatchND=space_to_batch
+    Snapshot=identity Softmax=nn.softmax Softplus=nn.softplus Softsign=nn.softsign
     Sqrt=sqrt Square=square SquaredDifference=squared_difference StopGradient=stop_gradient Sub=subtract Tan=tan
     Tanh=tanh Tile=tile Transpose=transpose UnsortedSegmentSum=unsorted_segment_sum Where=where ZerosLike=zeros_like
     Assign=assign AssignAdd=assign_add AssignSub=assign_sub
@@ -39,7 +40,8 @@ _PLAIN = """
 
 
 def _plain(path: str) -> Callable[..., Any]:
-    return lambda *inputs: operator.attrgetter(path)(v1)(*inputs)
+    function = operator.attrgetter(path)(v1)
+    return lambda *inputs: function(*inputs)
 
 
 def _reducing(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -137,6 +139,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "BatchNormWithGlobalNormalization": lambda *inputs, variance_epsilon, scale_after_normalization: (
         v1.nn.batch_norm_with_global_normalization(*inputs, variance_epsilon, scale_after_normalization)
     ),
+    "BatchToSpaceND": lambda x, block, crops: rearranging.batch_to_space(x, block, crops),
     "BiasAdd": lambda x, bias, *, data_format="NHWC": tf.nn.bias_add(x, bias, data_format),
     "Cast": lambda x, *, DstT: tf.cast(x, DstT),
     "CheckNumerics": lambda x, *, message: v1.check_numerics(x, message),
@@ -181,6 +184,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "Shape": lambda x, *, out_type=dtypes.int32: ops.shape(x, out_type),
     "Size": lambda x, *, out_type=dtypes.int32: ops.size(x, out_type),
     "SoftmaxCrossEntropyWithLogits": lambda logits, labels: ops.softmax_cross_entropy(labels, logits),
+    "SpaceToBatchND": lambda x, block, widths: rearranging.space_to_batch(x, block, widths),
     "SpaceToDepth": lambda x, *, block_size, data_format="NHWC": tf.nn.space_to_depth(x, block_size, data_format),
     "SparseSoftmaxCrossEntropyWithLogits": lambda logits, labels: ops.sparse_softmax_cross_entropy(labels, logits),
     "Split": lambda axis, x, *, num_split: tf.split(x, num_split, axis),

@@ -96,13 +96,15 @@ class Translation:
         """Build what `output` needs. A Merge or an Exit builds the inside of its own branch or loop."""
         waiting = [output]
         while waiting:
-            name = waiting[-1][0]
-            if (name, CONTROL) in self.values or waiting[-1] in self.values:
+            name, number = waiting[-1]
+            if (name, number) in self.values:
                 waiting.pop()
             elif needed := [x for x in self._wiring.outside(name) if x not in self.values]:
                 waiting += needed
             else:
                 self.values |= {(name, n): y for n, y in enumerate(self.results(name))} | {(name, CONTROL): None}
+                if (name, number) not in self.values:
+                    raise ValueError(f"node '{name}' has no result {number}.")
         return self.values[output]
 
     def _inner(self, values: dict[Output, Any]) -> "Translation":

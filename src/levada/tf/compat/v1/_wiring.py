@@ -102,7 +102,8 @@ class Wiring:
         seen, waiting = {name}, [name]
         while waiting:
             for output in self.inputs[waiting.pop()]:
-                if self.around(output) <= self.within[name]:
+                is_gate = output[1] == CONTROL and self.kinds[output[0]] == "Switch"
+                if self.around(output) <= self.within[name] and not is_gate:
                     found[output] = None
                 elif output[0] not in seen:
                     seen.add(output[0])
