@@ -17,6 +17,7 @@ _ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
 _FRONT_ENDS = {
     "tensorflow": "levada.tf",
     "keras": "levada.keras",
+    "mxnet": "levada.mx",
     "tf_keras": "levada.keras",
     "tensorflow_addons": "levada.keras._addons",
 }

@@ -16,8 +16,8 @@ def log_cosh(error: Tensor) -> Tensor:
     return error + ops.softplus(-2 * error) - math.log(2)
 
 
-def hinge(signs: Tensor, scores: Tensor) -> Tensor:
-    return ops.maximum(1 - signs * scores, 0)
+def hinge(signs: Tensor, scores: Tensor, margin: Any = 1) -> Tensor:
+    return ops.maximum(margin - signs * scores, 0)
 
 
 def smoothed(labels: Tensor, amount: float, classes: Any) -> Tensor:

@@ -19,32 +19,34 @@ class Pool(NamedTuple):
     strides: Sequence[int]
     pads: Sequence[int]
     round_up: bool = True
-    """Whether a last window that does not fit counts. With padding, it must still start inside the image."""
+    """Whether a last window that does not fit counts."""
+    start_inside: bool = True
+    """Whether, with padding, that window must start inside the image."""
 
     def starts(self, x: Tensor) -> list[np.ndarray]:
         """Where each window starts, along each axis of the image."""
         found = []
         for extent, size, stride, pad in zip(x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True):
             count = (math.ceil if self.round_up else math.floor)((extent + 2 * pad - size) / stride) + 1
-            if any(self.pads) and (count - 1) * stride >= extent + pad:
+            if self.start_inside and any(self.pads) and (count - 1) * stride >= extent + pad:
                 count -= 1
             if count < 1:
                 raise ShapeError(f"pool: a window of {tuple(self.sizes)} does not fit in sizes {x.dims[1:-1]}.")
             found.append(np.arange(count) * stride - pad)
         return found
 
-    def _padding(self, x: Tensor) -> list[tuple[int, int]]:
+    def padding(self, x: Tensor) -> list[tuple[int, int]]:
         axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
         return [(pad, max(0, int(starts[-1]) + size - extent)) for starts, extent, size, pad in axes]
 
     def _windows(self, x: Tensor, filling: float) -> Tensor:
         """As (batch, *positions, elements of a window, channels)."""
-        found = ops.patches(ops.pad(x, [(0, 0), *self._padding(x), (0, 0)], filling), self.sizes, self.strides)
+        found = ops.patches(ops.pad(x, [(0, 0), *self.padding(x), (0, 0)], filling), self.sizes, self.strides)
         return ops.reshape(found, [*found.dims[: x.rank - 1], -1, x.dims[-1]])
 
     def maximum(self, x: Tensor) -> Tensor:
         """A window that holds nothing gives the lowest finite number."""
-        y = ops.max_pool(x, self.sizes, self.strides, self._padding(x))
+        y = ops.max_pool(x, self.sizes, self.strides, self.padding(x))
         is_empty = any(starts[-1] >= extent for starts, extent in zip(self.starts(x), x.dims[1:-1], strict=True))
         return ops.maximum(y, float(x.dtype.min)) if is_empty else y
 
@@ -57,7 +59,7 @@ class Pool(NamedTuple):
 
     def average(self, x: Tensor) -> Tensor:
         """The padding counts among a window's elements, but what hangs over it does not."""
-        y = ops.average_pool(x, self.sizes, self.strides, self._padding(x), count_padding=True)
+        y = ops.average_pool(x, self.sizes, self.strides, self.padding(x), count_padding=True)
         axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
         shares = [size / np.clip(extent + pad - starts, 1, size) for starts, extent, size, pad in axes]
         correction = functools.reduce(np.multiply.outer, shares)[..., None]

@@ -83,15 +83,20 @@ class Gru(NamedTuple):
     keep: Tensor | None = None
     reset_after: bool = True
     """Whether the reset gate acts on the state's product, which then has `bias`, rather than on the state."""
+    reset_first: bool = False
+    """Whether the reset gate lies before the update gate."""
 
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, units = _kept(state[0], self.keep), self.kernel.dims[0]
-        update, reset, candidate = ops.split(projected, 3, -1)
+        way = -1 if self.reset_first else 1
+        *gates, candidate = ops.split(projected, 3, -1)
+        update, reset = gates[::way]
         if self.reset_after:
-            to_update, to_reset, recalled = ops.split(dense(hidden, self.kernel, self.bias), 3, -1)
+            *gates, recalled = ops.split(dense(hidden, self.kernel, self.bias), 3, -1)
+            to_update, to_reset = gates[::way]
             recalled = self.gate(reset + to_reset) * recalled
         else:
-            to_update, to_reset = ops.split(hidden @ self.kernel[:, :-units], 2, -1)
+            to_update, to_reset = ops.split(hidden @ self.kernel[:, :-units], 2, -1)[::way]
             recalled = (self.gate(reset + to_reset) * hidden) @ self.kernel[:, -units:]
         update = self.gate(update + to_update)
         hidden = update * state[0] + (1 - update) * self.activation(candidate + recalled)

@@ -157,9 +157,11 @@ class Nadam(_Moments):
     """`product` is that of `momentum_at` over all steps, this one included."""
 
     product: Any
+    pace: Any = 1
+    """How fast the momentum rises to `beta_1`."""
 
     def momentum_at(self, step: Tensor) -> Tensor:
-        return self.beta_1 * (1 - 0.5 * _raised(0.96, step))
+        return self.beta_1 * (1 - 0.5 * _raised(0.96, step * self.pace))
 
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
         mean, square = self._moved(gradient, *state)
@@ -169,11 +171,29 @@ class Nadam(_Moments):
         return weight - rate * ahead / self._deviation(square, step), [mean, square]
 
 
+class Ftml(_Moments):
+    """Follow the moving leader. The state is the mean square, the last divisor and the linear term."""
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        square = moving_average(state[0], gradient**2, self.beta_2)
+        divisor = (1 - _raised(self.beta_1, step)) / rate * self._deviation(square, step)
+        linear = moving_average(state[2], gradient, self.beta_1) - (divisor - self.beta_1 * state[1]) * weight
+        return -linear / divisor, [square, divisor, linear]
+
+
+@dataclass(frozen=True)
 class Lamb(_Moments):
+    """`decay` times the weight is part of the direction, and the weight's norm counts as within `bounds`."""
+
+    decay: Any = None
+    bounds: tuple[float, float] | None = None
+
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
         mean, square = self._moved(gradient, *state)
         direction = mean / (1 - _raised(self.beta_1, step)) / self._deviation(square, step)
+        direction = direction if self.decay is None else direction + self.decay * weight
         size, length = _norm(weight), _norm(direction)
+        size = size if self.bounds is None else ops.clip(size, *self.bounds)
         trust = ops.where((size > 0) & (length > 0), size / length, 1)
         return weight - trust * rate * direction, [mean, square]
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from levada.data.downloads import extract_archive
 from levada.formats import pickles, text
 from levada.formats.errors import DataLossError
 from levada.keras.engine.settings import settings
-from levada.keras.utils.downloads import cache_folder, extract_archive, get_file
+from levada.keras.utils.downloads import cache_folder, get_file
 
 ORIGIN = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"
 Split = tuple[tuple[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]

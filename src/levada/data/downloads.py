@@ -1,0 +1,82 @@
+"""Fetching files, and unpacking them."""
+
+import hashlib
+import http.client
+import tarfile
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from levada.formats import atomic
+from levada.formats.errors import DataLossError
+
+TIMEOUT = 30
+"""The seconds for which a server may stay silent."""
+
+Progress = Callable[[int | None], Callable[[int], Any]]
+"""Takes the size of a file, if that is known, and gives a function to be told how much has arrived."""
+
+
+def has_hash(path: Path, expected: str | None, algorithm: str) -> bool:
+    if expected is None:
+        return True
+    if algorithm == "auto":
+        algorithm = "sha256" if len(expected) == 64 else "md5"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest() == expected.lower()
+
+
+def _receive(origin: str, path: Path, progress: Progress | None) -> None:
+    with urllib.request.urlopen(origin, timeout=TIMEOUT) as response, path.open("wb") as file:
+        size = int(response.headers.get("Content-Length", 0))
+        report = progress and progress(size or None)
+        while block := response.read(1 << 18):
+            file.write(block)
+            if report:
+                report(file.tell())
+        if file.tell() < size:
+            raise ConnectionError(f"only {file.tell()} of {size} bytes arrived")
+
+
+def download(
+    origin: str,
+    target: Path,
+    file_hash: str | None,
+    algorithm: str,
+    progress: Progress | None = None,
+    retries: int = 0,
+) -> None:
+    """`target` changes only if the whole file arrives, with the hash if one is given."""
+    print(f"Downloading data from {origin}")
+    with atomic.replacing(target) as draft:
+        for left in reversed(range(max(retries, 0) + 1)):
+            try:
+                _receive(origin, draft, progress)
+                break
+            except (OSError, http.client.HTTPException) as error:
+                if not left:
+                    raise ConnectionError(
+                        f"Cannot download {origin}: {getattr(error, 'reason', error)}.\n"
+                        f"  Fetch it some other way, and put it at {target}"
+                    ) from error
+        if not has_hash(draft, file_hash, algorithm):
+            raise DataLossError(f"What {origin} sent does not have the hash {file_hash}, and was thrown away.")
+
+
+def extract_archive(archive: Path, folder: Path, archive_format: Any = "auto", unwrap: bool = False) -> Path:
+    """Returns where to: `folder`, or with `unwrap` its parent, if the archive holds just such a folder."""
+    try:
+        if archive_format != "tar" and zipfile.is_zipfile(archive):
+            with zipfile.ZipFile(archive) as zipped:
+                zipped.extractall(folder)
+            return folder
+        with tarfile.open(archive) as tar:
+            if unwrap and all(Path(name).parts[:1] in ((folder.name,), ()) for name in tar.getnames()):
+                folder = folder.parent
+            tar.extractall(folder, filter="data")
+        return folder
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise DataLossError(f"Cannot extract {archive}: {error}") from error

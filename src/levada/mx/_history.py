@@ -1,0 +1,127 @@
+"""What autograd records.
+
+Each op's nodes are a step, which its results hold and which holds the steps before it. So a history lives as long
+as an array that can be differentiated, however many `record` blocks it spans.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from levada import ops
+from levada.core.composite import Alias
+from levada.core.dispatch import using
+from levada.core.graph import Node
+from levada.core.reverse import backpropagate
+from levada.core.tape import Tape
+from levada.core.tensor import Tensor
+from levada.mx._stores import Store
+from levada.mx.base import StateError
+
+_numbers = itertools.count()
+
+
+class Leaf:
+    """Where the gradient of an array goes. `request` is "write" or "add"."""
+
+    __slots__ = ("is_fresh", "request", "store")
+
+    def __init__(self, store: Store, request: str) -> None:
+        self.store, self.request = store, request
+        self.is_fresh = False
+
+    def receive(self, gradient: Tensor) -> None:
+        self.store.write(self.store.read() + gradient if self.request == "add" else gradient)
+        self.is_fresh = True
+
+
+class Origin(NamedTuple):
+    """The step that made an array, and the tensor that stands for the array in it."""
+
+    step: Step
+    tensor: Tensor
+
+
+class Step(Tape):
+    def __init__(self, ctx: Any = None) -> None:
+        super().__init__(watch_variables=False)
+        self.ctx, self.number = ctx, next(_numbers)
+        self.parents: list[Step] = []
+        self.sources: list[tuple[Leaf, Tensor]] = []
+        self.is_freed = False
+
+    def take(self, value: Tensor, origin: Origin | Leaf | None) -> Tensor:
+        """An input. It gets an identity of its own unless it has a history, since a detached array shares values."""
+        own = Tensor(value.type, value.array)
+        if isinstance(origin, Leaf):
+            self.sources.append((origin, own))
+        elif origin is None or origin.step.is_freed:
+            return own
+        else:
+            self.parents.append(origin.step)
+            if origin.tensor.array is value.array:
+                own = origin.tensor
+            else:  # It was written to while nothing was recording.
+                self.nodes.append(Node(Alias(), (origin.tensor,), (own,), None))
+        self.tracked.add(own)
+        return own
+
+    def record_read(self, variable: Any, value: Tensor) -> None:
+        if (leaf := getattr(variable, "leaves", {}).get(self.ctx)) is not None:
+            self.sources.append((leaf, value))
+            self.tracked.add(value)
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.parents or self.sources)
+
+    def ancestry(self) -> list[Step]:
+        """This step and all before it, oldest first."""
+        found, waiting = {self}, [self]
+        while waiting:
+            for parent in waiting.pop().parents:
+                if parent.is_freed:
+                    raise freed()
+                if parent not in found:
+                    found.add(parent)
+                    waiting.append(parent)
+        return sorted(found, key=operator.attrgetter("number"))
+
+    def free(self) -> None:
+        self.clear()
+        self.parents, self.sources, self.is_freed = [], [], True
+
+
+def freed() -> StateError:
+    return StateError(
+        "backward: an earlier call has freed the record that this one needs.",
+        remedy="Pass retain_graph=True to the earlier call, or sum the losses and call backward once.",
+    )
+
+
+def differentiate(
+    last: Step, seeds: Sequence[tuple[Tensor, Tensor]], leaves: Sequence[Leaf] | None, retain: bool, record: bool
+) -> dict[Leaf, Tensor]:
+    """The gradients of `leaves`, or of all in the history. If `record`, `last` records how they were computed."""
+    steps = last.ancestry()
+    nodes = [node for step in steps for node in step.nodes]
+    sources = [pair for step in steps for pair in step.sources if leaves is None or pair[0] in leaves]
+    if record:
+        last.tracked.update(*(step.tracked for step in steps))
+    with using(tapes=(last,) if record else ()):
+        parts: dict[Leaf, list[Any]] = {leaf: [] for leaf, _ in sources}
+        for (leaf, _), part in zip(sources, backpropagate(nodes, seeds, [x for _, x in sources]), strict=True):
+            if part is not None:
+                parts[leaf].append(part)
+        gradients = {
+            leaf: functools.reduce(operator.add, found).as_tensor() if found else ops.zeros_like(leaf.store.read())
+            for leaf, found in parts.items()
+        }
+    if not retain:
+        for step in steps:
+            step.free()
+    return gradients

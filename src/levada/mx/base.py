@@ -1,0 +1,78 @@
+"""MXNet's errors, and the modes that change what its ops do."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from levada.core.errors import LevadaError
+
+MXNetError = LevadaError
+"""Every error of the engine is one, so that a program's `except` clause catches what it did."""
+
+numeric_types = (float, int, np.generic)
+string_types = (str,)
+
+
+class StateError(LevadaError, RuntimeError):
+    """Something is used before it is ready, or after it is gone."""
+
+
+class ArgumentError(LevadaError, ValueError):
+    """An argument has a value that means nothing, or that Levada cannot honour."""
+
+
+class Modes(threading.local):
+    recording = False
+    training = False
+    numpy = False
+    """Whether Gluon makes `mx.np` arrays. It is set on the class, for all threads."""
+
+
+modes = Modes()
+
+
+@contextmanager
+def in_modes(recording: bool | None = None, training: bool | None = None) -> Iterator[None]:
+    """None leaves a mode as it is."""
+    before = modes.recording, modes.training
+    modes.recording = before[0] if recording is None else recording
+    modes.training = before[1] if training is None else training
+    try:
+        yield
+    finally:
+        modes.recording, modes.training = before
+
+
+def choose(argument: str, value: Any, choices: Any) -> Any:
+    """What `value` stands for in a dict of choices, or `value` itself if they are a tuple."""
+    if value not in choices:
+        raise ArgumentError(f"`{argument}` must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return choices[value] if isinstance(choices, dict) else value
+
+
+def refuse(owner: str, **given: Any) -> None:
+    """Each keyword says whether the argument of that name asks for something that Levada lacks."""
+    if names := [f"`{name}`" for name, is_asked in given.items() if is_asked]:
+        raise ArgumentError(f"{owner}: Levada lacks this use of {' and '.join(names)}.")
+
+
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+class Registry(dict[str, Any]):
+    """Classes by their names in lower case."""
+
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+
+    def register(self, klass: Any, name: str | None = None) -> Any:
+        self[(name or klass.__name__).lower()] = klass
+        return klass
+
+    def create(self, name: Any, *args: Any, **kwargs: Any) -> Any:
+        """An object that is already made is returned as it is."""
+        return choose(self.noun, name.lower(), self)(*args, **kwargs) if isinstance(name, str) else name

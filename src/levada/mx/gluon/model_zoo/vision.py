@@ -1,0 +1,148 @@
+"""The residual networks, with the names that MXNet's files of their weights have."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from levada.formats.errors import NotFoundError
+from levada.mx.base import choose
+from levada.mx.gluon import nn, utils
+
+_DEPTHS = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
+
+
+def _conv(channels: int, size: int, stride: int = 1, in_channels: int = 0, use_bias: bool = False) -> Any:
+    return nn.Conv2D(channels, size, stride, size // 2, use_bias=use_bias, in_channels=in_channels)
+
+
+def _chain(*blocks: Any) -> Any:
+    chain = nn.HybridSequential(prefix="")
+    chain.add(*blocks)
+    return chain
+
+
+class BasicBlockV1(nn.HybridBlock):
+    def __init__(
+        self, channels: int, stride: int, downsample: bool = False, in_channels: int = 0, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        layers = (
+            x for conv in self._convs(channels, stride) for x in (nn.Activation("relu"), conv, nn.BatchNorm())
+        )
+        self.body = _chain(*list(layers)[1:])
+        self.downsample = _chain(_conv(channels, 1, stride, in_channels), nn.BatchNorm()) if downsample else None
+
+    def _convs(self, channels: int, stride: int) -> list[Any]:
+        return [_conv(channels, 3, stride), _conv(channels, 3)]
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.Activation(self.body(x) + (x if self.downsample is None else self.downsample(x)), act_type="relu")
+
+
+class BottleneckV1(BasicBlockV1):
+    def _convs(self, channels: int, stride: int) -> list[Any]:
+        return [
+            _conv(channels // 4, 1, stride, use_bias=True),
+            _conv(channels // 4, 3),
+            _conv(channels, 1, use_bias=True),
+        ]
+
+
+class BasicBlockV2(nn.HybridBlock):
+    """Each convolution comes after its normalization and activation."""
+
+    def __init__(
+        self, channels: int, stride: int, downsample: bool = False, in_channels: int = 0, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self._pairs = [(nn.BatchNorm(), conv) for conv in self._convs(channels, stride)]
+        for number, (norm, conv) in enumerate(self._pairs, 1):
+            setattr(self, f"bn{number}", norm)
+            setattr(self, f"conv{number}", conv)
+        self.downsample = _conv(channels, 1, stride, in_channels) if downsample else None
+
+    _convs = BasicBlockV1._convs
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        shortcut = x
+        for number, (norm, conv) in enumerate(self._pairs):
+            x = F.Activation(norm(x), act_type="relu")
+            if number == 0 and self.downsample is not None:
+                shortcut = self.downsample(x)
+            x = conv(x)
+        return x + shortcut
+
+
+class BottleneckV2(BasicBlockV2):
+    def _convs(self, channels: int, stride: int) -> list[Any]:
+        return [_conv(channels // 4, 1), _conv(channels // 4, 3, stride), _conv(channels, 1)]
+
+
+class ResNetV1(nn.HybridBlock):
+    """`channels` has the width of the stem, and then that of each stage. A `thumbnail` stem keeps the image's size."""
+
+    def __init__(
+        self,
+        block: Any,
+        layers: Sequence[int],
+        channels: Sequence[int],
+        classes: int = 1000,
+        thumbnail: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        is_second = isinstance(self, ResNetV2)
+        with self.name_scope():
+            self.features = _chain(*([nn.BatchNorm(scale=False, center=False)] if is_second else []))
+            self.features.add(_conv(channels[0], 3) if thumbnail else _conv(channels[0], 7, 2))
+            if not thumbnail:
+                self.features.add(nn.BatchNorm(), nn.Activation("relu"), nn.MaxPool2D(3, 2, 1))
+            for number, (count, before, width) in enumerate(zip(layers, channels, channels[1:], strict=False), 1):
+                stage = nn.HybridSequential(prefix=f"stage{number}_")
+                with stage.name_scope():
+                    stage.add(block(width, min(number, 2), width != before, before, prefix=""))
+                    stage.add(*(block(width, 1, False, width, prefix="") for _ in range(count - 1)))
+                self.features.add(stage)
+            if is_second:
+                self.features.add(nn.BatchNorm(), nn.Activation("relu"))
+            self.features.add(nn.GlobalAvgPool2D(), *([nn.Flatten()] if is_second else []))
+            self.output = nn.Dense(classes, in_units=channels[-1])
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return self.output(self.features(x))
+
+
+class ResNetV2(ResNetV1):
+    pass
+
+
+def get_resnet(
+    version: int, num_layers: int, pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any
+) -> Any:
+    """Trained weights are read from the folder where MXNet keeps them, and are not downloaded."""
+    kinds = {1: (ResNetV1, BasicBlockV1, BottleneckV1), 2: (ResNetV2, BasicBlockV2, BottleneckV2)}
+    (network, *blocks), is_deep = choose("version", version, kinds), num_layers >= 50
+    channels = [64, *(width * (4 if is_deep else 1) for width in (64, 128, 256, 512))]
+    net = network(blocks[is_deep], choose("num_layers", num_layers, _DEPTHS), channels, **kwargs)
+    if pretrained:
+        folder, name = Path(root or utils.home("models")).expanduser(), f"resnet{num_layers}_v{version}"
+        if (path := max(folder.glob(f"{name}-*.params"), default=None)) is None:
+            raise NotFoundError(
+                f"There is no {name}-*.params in {folder}.",
+                remedy="Copy it from a machine on which MXNet has fetched it.",
+            )
+        net.load_parameters(path, ctx)
+    return net
+
+
+_MODELS: dict[str, Callable[..., Any]] = {
+    f"resnet{depth}_v{version}": functools.partial(get_resnet, version, depth)
+    for depth in _DEPTHS
+    for version in (1, 2)
+}
+globals().update(_MODELS)
+
+
+def get_model(name: str, **kwargs: Any) -> Any:
+    return choose("name", name.lower(), _MODELS)(**kwargs)

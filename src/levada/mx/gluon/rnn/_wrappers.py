@@ -1,0 +1,129 @@
+"""Cells that are made of other cells."""
+
+from typing import Any
+
+from levada.mx import nd
+from levada.mx.base import StateError
+from levada.mx.gluon.nn._basic import Chain
+from levada.mx.gluon.rnn._cells import HybridRecurrentCell, RecurrentCell, as_outputs, as_steps
+
+
+class _Stacked(Chain, RecurrentCell):
+    def _through(self, call: Any, inputs: Any, states: Any) -> tuple[Any, list[Any]]:
+        remaining, following = iter(states), []
+        for cell in self:
+            inputs, own = call(cell, inputs, [next(remaining) for _ in cell.state_info()])
+            following += own
+        return inputs, following
+
+    def unroll(
+        self,
+        length: int,
+        inputs: Any,
+        begin_state: Any = None,
+        layout: str = "NTC",
+        merge_outputs: bool | None = None,
+        valid_length: Any = None,
+    ) -> tuple[Any, list[Any]]:
+        """Each cell takes the whole sequence in turn, so that one may be bidirectional."""
+        steps = as_steps(inputs, length, layout)
+        outputs, states = self._through(
+            lambda cell, x, own: cell.unroll(length, x, own, layout, False, valid_length),
+            steps,
+            self._start(steps[0], begin_state),
+        )
+        return as_outputs(outputs, layout, merge_outputs, None), states
+
+
+class SequentialRNNCell(_Stacked):
+    def forward(self, inputs: Any, states: Any) -> Any:
+        return self._through(lambda cell, *args: cell(*args), inputs, states)
+
+
+class HybridSequentialRNNCell(_Stacked, HybridRecurrentCell):
+    def hybrid_forward(self, F: Any, inputs: Any, states: Any) -> Any:
+        return self._through(lambda cell, *args: cell(*args), inputs, states)
+
+
+class DropoutCell(HybridRecurrentCell):
+    def __init__(self, rate: float, axes: Any = (), prefix: str | None = None, params: Any = None) -> None:
+        super().__init__(prefix, params)
+        self._rate, self._axes = rate, axes
+
+    def _alias(self) -> str:
+        return "dropout"
+
+    def hybrid_forward(self, F: Any, inputs: Any, states: Any) -> Any:
+        return F.Dropout(inputs, p=self._rate, axes=self._axes), states
+
+
+class ModifierCell(HybridRecurrentCell):
+    def __init__(self, base_cell: RecurrentCell) -> None:
+        super().__init__(base_cell.prefix + self._alias())
+        self.base_cell = base_cell
+
+    @property
+    def params(self) -> Any:
+        return self.base_cell.params
+
+
+class ResidualCell(ModifierCell):
+    def hybrid_forward(self, F: Any, inputs: Any, states: Any) -> Any:
+        output, states = self.base_cell(inputs, states)
+        return output + inputs, states
+
+
+class ZoneoutCell(ModifierCell):
+    """In training, each element of the output and the states keeps its last value with the given probability."""
+
+    def __init__(self, base_cell: RecurrentCell, zoneout_outputs: float = 0.0, zoneout_states: float = 0.0) -> None:
+        super().__init__(base_cell)
+        self.zoneout_outputs, self.zoneout_states = zoneout_outputs, zoneout_states
+        self._last_output: Any = None
+
+    def reset(self) -> None:
+        super().reset()
+        self._last_output = None
+
+    def forward(self, inputs: Any, states: Any) -> Any:  # type: ignore[override]
+        """It remembers an output between calls, so only the cell inside it is ever compiled."""
+
+        def mixed(new: Any, old: Any, rate: float) -> Any:
+            return nd.where(nd.Dropout(nd.ones_like(new), p=rate), new, old) if rate else new
+
+        output, following = self.base_cell(inputs, states)
+        last = nd.zeros_like(output) if self._last_output is None else self._last_output
+        self._last_output = mixed(output, last, self.zoneout_outputs)
+        return self._last_output, [
+            mixed(new, old, self.zoneout_states) for new, old in zip(following, states, strict=True)
+        ]
+
+
+class BidirectionalCell(HybridRecurrentCell):
+    def __init__(self, l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: str = "bi_") -> None:
+        super().__init__(prefix="")
+        self.l_cell, self.r_cell = l_cell, r_cell
+
+    def __call__(self, *args: Any) -> Any:
+        raise StateError("A bidirectional cell cannot take one step.", remedy="Call its unroll method.")
+
+    def unroll(
+        self,
+        length: int,
+        inputs: Any,
+        begin_state: Any = None,
+        layout: str = "NTC",
+        merge_outputs: bool | None = None,
+        valid_length: Any = None,
+    ) -> tuple[Any, list[Any]]:
+        def backwards(steps: list[Any]) -> list[Any]:
+            return as_steps(nd.SequenceReverse(nd.stack(*steps), valid_length, True), length, "TNC")
+
+        steps = as_steps(inputs, length, layout)
+        states, count = self._start(steps[0], begin_state), len(self.l_cell.state_info())
+        left, left_states = self.l_cell.unroll(length, steps, states[:count], layout, False, valid_length)
+        right, right_states = self.r_cell.unroll(
+            length, backwards(steps), states[count:], layout, False, valid_length
+        )
+        outputs = [nd.concat(*pair) for pair in zip(left, backwards(right), strict=True)]
+        return as_outputs(outputs, layout, merge_outputs, None), left_states + right_states

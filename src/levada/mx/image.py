@@ -1,0 +1,121 @@
+"""Reading, resizing and cropping images of shape (height, width, channels). A `size` is (width, height)."""
+
+import math
+import os
+import random
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.formats import images
+from levada.mx._arrays import invoke
+from levada.mx._files import array_kind
+from levada.mx.base import choose
+from levada.nn import resizing
+
+_METHODS = {0: "nearest", 1: "bilinear", 2: "bicubic", 3: "area", 4: "lanczos3"}
+
+
+def _decoded(content: bytes, name: str, flag: int, to_rgb: bool) -> Any:
+    pixels = images.decode(content, 3 if flag else 1, name)
+    return array_kind()._of(pixels if to_rgb else np.ascontiguousarray(pixels[..., ::-1]))
+
+
+def imdecode(buf: Any, flag: int = 1, to_rgb: bool = True) -> Any:
+    """A `flag` of 0 gives one grey channel."""
+    return _decoded(
+        bytes(buf if isinstance(buf, bytes | bytearray) else np.asarray(buf, np.uint8)), "these bytes", flag, to_rgb
+    )
+
+
+def imread(filename: str | os.PathLike[str], flag: int = 1, to_rgb: bool = True) -> Any:
+    return _decoded(Path(filename).read_bytes(), str(filename), flag, to_rgb)
+
+
+def saturated(x: Tensor, dtype: Any) -> Tensor:
+    """Floats as pixels of another type."""
+    return ops.cast(
+        x if dtype.is_floating else ops.clip(ops.floor(x + 0.5), float(dtype.min), float(dtype.max)), dtype
+    )
+
+
+def imresize(src: Any, w: int, h: int, interp: int = 1) -> Any:
+    """`interp` is OpenCV's number for the method; 9 chooses by the sizes, and 10 at random."""
+    if interp == 9:
+        grows, shrinks = (
+            all(way * new > way * old for new, old in zip((h, w), src.shape[-3:], strict=False)) for way in (1, -1)
+        )
+        interp = 2 if grows else 3 if shrinks else 1
+    method = choose("interp", random.randrange(5) if interp == 10 else interp, _METHODS)
+
+    def resized(x: Tensor) -> Tensor:
+        if method != "nearest":
+            return saturated(resizing.resize(x, (h, w), method), x.dtype)
+        for axis, size in ((-3, h), (-2, w)):  # OpenCV's nearest pixel is the one at the corner, not the centre.
+            x = ops.gather(x, np.arange(size) * x.dims[axis] // size, axis)
+        return x
+
+    return invoke(resized, (src,))
+
+
+def resize_short(src: Any, size: int, interp: int = 2) -> Any:
+    height, width = src.shape[-3:-1]
+    short = min(height, width)
+    return imresize(src, size * width // short, size * height // short, interp)
+
+
+def scale_down(src_size: tuple[int, int], size: tuple[int, int]) -> tuple[int, int]:
+    """The largest size of the same proportions that fits."""
+    width, height = map(float, size)
+    if src_size[1] < height:
+        width, height = width * src_size[1] / height, src_size[1]
+    if src_size[0] < width:
+        width, height = src_size[0], height * src_size[0] / width
+    return int(width), int(height)
+
+
+def fixed_crop(src: Any, x0: int, y0: int, w: int, h: int, size: Any = None, interp: int = 2) -> Any:
+    if min(x0, y0) < 0 or y0 + h > src.shape[-3] or x0 + w > src.shape[-2]:
+        raise ShapeError(f"A crop of {w}x{h} at ({x0}, {y0}) does not lie in an image of shape {src.shape}.")
+    part = src[..., y0 : y0 + h, x0 : x0 + w, :]
+    return part if size is None or tuple(size) == (w, h) else imresize(part, size[0], size[1], interp)
+
+
+def _crop(src: Any, size: Any, interp: int, place: Any, extent: Any = None) -> tuple[Any, tuple[int, ...]]:
+    height, width = src.shape[-3:-1]
+    w, h = extent or scale_down((width, height), size)
+    x0, y0 = place(width - w), place(height - h)
+    return fixed_crop(src, x0, y0, w, h, size, interp), (x0, y0, w, h)
+
+
+def _anywhere(room: int) -> int:
+    return random.randint(0, room)
+
+
+def center_crop(src: Any, size: Any, interp: int = 2) -> tuple[Any, tuple[int, ...]]:
+    return _crop(src, size, interp, lambda room: room // 2)
+
+
+def random_crop(src: Any, size: Any, interp: int = 2) -> tuple[Any, tuple[int, ...]]:
+    return _crop(src, size, interp, _anywhere)
+
+
+def random_size_crop(src: Any, size: Any, area: Any, ratio: Any, interp: int = 2) -> tuple[Any, tuple[int, ...]]:
+    """A crop with a share of the area and an aspect ratio from these ranges; after ten misses, the middle."""
+    height, width = src.shape[-3:-1]
+    for _ in range(10):
+        pixels = random.uniform(*((area, 1.0) if np.isscalar(area) else area)) * height * width
+        aspect = math.exp(random.uniform(*map(math.log, ratio)))
+        w, h = round(math.sqrt(pixels * aspect)), round(math.sqrt(pixels / aspect))
+        if 0 < w <= width and 0 < h <= height:
+            return _crop(src, size, interp, _anywhere, (w, h))
+    return center_crop(src, size, interp)
+
+
+def color_normalize(src: Any, mean: Any, std: Any = None) -> Any:
+    centred = src if mean is None else src - mean
+    return centred if std is None else centred / std

@@ -1,0 +1,245 @@
+"""Running measures of predictions, counted on the host."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy
+
+from levada.core.errors import ShapeError
+from levada.mx.base import ArgumentError, Registry, as_list, choose
+
+_registry = Registry("metric")
+register = _registry.register
+
+
+def create(metric: Any, *args: Any, **kwargs: Any) -> Any:
+    """From a name, a function of labels and predictions, or a list of those."""
+    if isinstance(metric, list):
+        return CompositeEvalMetric([create(one, *args, **kwargs) for one in metric])
+    return CustomMetric(metric, *args, **kwargs) if callable(metric) else _registry.create(metric, *args, **kwargs)
+
+
+def check_label_shapes(labels: Any, preds: Any, wrap: bool = False, shape: bool = False) -> tuple[Any, Any]:
+    first, second = (x.shape if shape else len(x) for x in (labels, preds))
+    if first != second:
+        raise ShapeError(f"The labels do not fit the predictions: {first} against {second}.")
+    return (as_list(labels), as_list(preds)) if wrap else (labels, preds)
+
+
+class EvalMetric:
+    """The quotient of `sum_metric` and `num_inst`, to which `update` adds."""
+
+    _default_name = ""
+
+    def __init__(self, name: str | None = None, output_names: Any = None, label_names: Any = None) -> None:
+        self.name, self.output_names, self.label_names = name or self._default_name, output_names, label_names
+        self.reset()
+
+    def reset(self) -> None:
+        self.sum_metric: Any = 0.0
+        self.num_inst = 0
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        raise NotImplementedError(f"{type(self).__name__} must define update.")
+
+    def update(self, labels: Any, preds: Any) -> None:
+        for label, pred in zip(*check_label_shapes(as_list(labels), as_list(preds)), strict=True):
+            total, count = self._measure(numpy.asarray(label), numpy.asarray(pred))
+            self.sum_metric += total
+            self.num_inst += count
+
+    def update_dict(self, label: dict[str, Any], pred: dict[str, Any]) -> None:
+        self.update([label[k] for k in self.label_names or label], [pred[k] for k in self.output_names or pred])
+
+    def _finished(self, mean: Any) -> float:
+        return float(mean)
+
+    def get(self) -> tuple[Any, Any]:
+        return self.name, self._finished(self.sum_metric / self.num_inst) if self.num_inst else math.nan
+
+    def get_name_value(self) -> list[tuple[str, float]]:
+        return list(zip(*map(as_list, self.get()), strict=True))
+
+    def __str__(self) -> str:
+        return f"EvalMetric: {dict(self.get_name_value())}"
+
+
+class CompositeEvalMetric(EvalMetric):
+    def __init__(self, metrics: Sequence[Any] | None = None, name: str = "composite", **kwargs: Any) -> None:
+        self.metrics = [create(metric) for metric in metrics or ()]
+        super().__init__(name, **kwargs)
+
+    def add(self, metric: Any) -> None:
+        self.metrics.append(create(metric))
+
+    def get_metric(self, index: int) -> Any:
+        return self.metrics[index]
+
+    def reset(self) -> None:
+        for metric in self.metrics:
+            metric.reset()
+
+    def update(self, labels: Any, preds: Any) -> None:
+        for metric in self.metrics:
+            metric.update(labels, preds)
+
+    def get(self) -> tuple[Any, Any]:
+        pairs = [pair for metric in self.metrics for pair in metric.get_name_value()]
+        return [name for name, _ in pairs], [value for _, value in pairs]
+
+
+class Accuracy(EvalMetric):
+    _default_name = "accuracy"
+
+    def __init__(self, axis: int = 1, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.axis = axis
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        guesses = pred if pred.shape == label.shape else pred.argmax(self.axis)
+        label, guesses = check_label_shapes(label.astype(int).ravel(), guesses.astype(int).ravel())
+        return (label == guesses).sum(), len(label)
+
+
+class TopKAccuracy(EvalMetric):
+    _default_name = "top_k_accuracy"
+
+    def __init__(self, top_k: int = 1, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.top_k, self.name = top_k, f"{self.name}_{top_k}"
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        check_label_shapes(label, pred)
+        return (pred.argsort(1)[:, -self.top_k :] == label.reshape(-1, 1)).sum(), len(label)
+
+
+class F1(EvalMetric):
+    """The "macro" average is the mean of the batches' scores, and "micro" the score of all samples."""
+
+    _default_name = "f1"
+
+    def __init__(self, *args: Any, average: str = "macro", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.average = choose("average", average, ("macro", "micro"))
+
+    def _score(self, rejections: float, false_alarms: float, misses: float, hits: float) -> float:
+        return 2 * hits / (2 * hits + false_alarms + misses) if hits else 0.0
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        if len(numpy.unique(label)) > 2:
+            raise ArgumentError(
+                f"{type(self).__name__} is for two classes, but the labels are {numpy.unique(label)}."
+            )
+        counts = numpy.bincount(2 * (label.ravel() == 1) + (pred.argmax(1) == 1), minlength=4).astype(float)
+        return self._score(*counts) if self.average == "macro" else counts, 1
+
+    def _finished(self, mean: Any) -> float:
+        return float(mean if self.average == "macro" else self._score(*mean))
+
+
+class MCC(F1):
+    _default_name = "mcc"
+
+    def _score(self, rejections: float, false_alarms: float, misses: float, hits: float) -> float:
+        margins = math.prod(a + b for a in (hits, rejections) for b in (false_alarms, misses))
+        return (hits * rejections - false_alarms * misses) / math.sqrt(margins) if margins else 0.0
+
+
+def _chances(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
+    """Those of the right classes. One out of range counts as the nearest."""
+    label, rows = check_label_shapes(label.astype(int).ravel(), pred.reshape(-1, pred.shape[-1]))
+    return rows[numpy.arange(len(rows)), label.clip(0, rows.shape[1] - 1)]
+
+
+class CrossEntropy(EvalMetric):
+    _default_name = "cross-entropy"
+
+    def __init__(self, eps: float = 1e-12, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.eps = eps
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return -numpy.log(_chances(label, pred) + self.eps).sum(), label.size
+
+
+class NegativeLogLikelihood(CrossEntropy):
+    _default_name = "nll-loss"
+
+
+class Perplexity(EvalMetric):
+    _default_name = "perplexity"
+
+    def __init__(self, ignore_label: int | None, axis: int = -1, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.ignore_label, self.axis = ignore_label, axis
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        counted = _chances(label, numpy.moveaxis(pred, self.axis, -1))[label.ravel() != self.ignore_label]
+        return -numpy.log(numpy.maximum(counted, 1e-10)).sum(), len(counted)
+
+    def _finished(self, mean: Any) -> float:
+        return math.exp(mean)
+
+
+def _errors(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
+    return label.reshape(len(label), -1) - pred.reshape(len(pred), -1)
+
+
+def _of_batches(name: str, key: str, score: Callable[[numpy.ndarray, numpy.ndarray], Any]) -> Any:
+    """A metric that is the mean of each batch's score."""
+    members = {"_default_name": key, "_measure": lambda self, label, pred: (score(label, pred), 1)}
+    return register(register(type(name, (EvalMetric,), members)), key)
+
+
+MAE = _of_batches("MAE", "mae", lambda label, pred: abs(_errors(label, pred)).mean())
+MSE = _of_batches("MSE", "mse", lambda label, pred: (_errors(label, pred) ** 2).mean())
+RMSE = _of_batches("RMSE", "rmse", lambda label, pred: (_errors(label, pred) ** 2).mean() ** 0.5)
+PearsonCorrelation = _of_batches(
+    "PearsonCorrelation", "pearsonr", lambda x, y: numpy.corrcoef(x.flat, y.flat)[0, 1]
+)
+
+
+class Loss(EvalMetric):
+    """The mean of the predictions themselves."""
+
+    _default_name = "loss"
+
+    def update(self, labels: Any, preds: Any) -> None:
+        super().update(preds, preds)
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return pred.sum(), pred.size
+
+
+class CustomMetric(EvalMetric):
+    """`feval` takes NumPy labels and predictions, and gives a score, or a sum and a count."""
+
+    def __init__(
+        self, feval: Any, name: str | None = None, allow_extra_outputs: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(
+            name or (f"custom({feval.__name__})" if "<" in feval.__name__ else feval.__name__), **kwargs
+        )
+        self._feval, self._allow_extra_outputs = feval, allow_extra_outputs
+
+    def update(self, labels: Any, preds: Any) -> None:
+        super().update(labels, as_list(preds)[: len(as_list(labels))] if self._allow_extra_outputs else preds)
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        result = self._feval(label, pred)
+        return result if isinstance(result, tuple) else (result, 1)
+
+
+np = CustomMetric
+
+for _metric, _names in {
+    Accuracy: "acc",
+    TopKAccuracy: "top_k_accuracy top_k_acc",
+    CrossEntropy: "ce",
+    NegativeLogLikelihood: "nll_loss",
+    CompositeEvalMetric: "composite",
+    **dict.fromkeys((F1, MCC, Perplexity, Loss), ""),
+}.items():
+    for _name in (None, *_names.split()):
+        register(_metric, _name)

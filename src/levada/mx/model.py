@@ -1,0 +1,42 @@
+"""Checkpoints: a symbol file, and a file of arrays for each epoch."""
+
+import os
+from typing import Any, NamedTuple
+
+from levada.formats.errors import DataLossError
+from levada.mx import nd, sym
+
+
+class BatchEndParam(NamedTuple):
+    epoch: int
+    nbatch: int
+    eval_metric: Any
+    locals: Any
+
+
+def save_checkpoint(
+    prefix: str | os.PathLike[str],
+    epoch: int,
+    symbol: Any,
+    arg_params: Any,
+    aux_params: Any,
+    remove_amp_cast: bool = True,
+) -> None:
+    if symbol is not None:
+        symbol.save(f"{prefix}-symbol.json")
+    groups = {"arg": arg_params, "aux": aux_params}
+    nd.save(
+        f"{prefix}-{epoch:04d}.params", {f"{kind}:{k}": x for kind, part in groups.items() for k, x in part.items()}
+    )
+
+
+def load_params(prefix: str | os.PathLike[str], epoch: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    saved = nd.load(path := f"{prefix}-{epoch:04d}.params") or {}
+    if not isinstance(saved, dict) or not all(name.startswith(("arg:", "aux:")) for name in saved):
+        raise DataLossError(f"{path} is not a checkpoint.", remedy="Load it into its network with load_parameters.")
+    arguments, states = ({k[4:]: x for k, x in saved.items() if k.startswith(kind)} for kind in ("arg:", "aux:"))
+    return arguments, states
+
+
+def load_checkpoint(prefix: str | os.PathLike[str], epoch: int) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+    return sym.load(f"{prefix}-symbol.json"), *load_params(prefix, epoch)

@@ -1,0 +1,105 @@
+"""Stacks of recurrent layers, over sequences that are (time, batch, features)."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from levada import ops
+from levada.core.shapes import Dims
+from levada.core.tensor import Tensor
+from levada.mx._operators import operator
+from levada.mx.base import choose, modes, refuse
+from levada.mx.nd._images import check_weight
+from levada.mx.nd._shapes import sequence_reverse, valid_steps
+from levada.nn.dense import dense
+from levada.nn.dropout import dropout
+from levada.nn.recurrent import Elman, Gru, Lstm, compiled_recur
+
+GATES = {"rnn_relu": 1, "rnn_tanh": 1, "lstm": 4, "gru": 3}
+
+
+def _one_way(mode: str, x: Tensor, weights: Sequence[Tensor], state: list[Tensor], mask: Any) -> Any:
+    to_input, to_hidden, input_bias, hidden_bias = weights
+    check_weight("RNN", x, to_input, (to_input.dims[0], x.dims[-1]))
+    kernel = ops.transpose(to_hidden)
+    projected = dense(x, ops.transpose(to_input), input_bias if mode == "gru" else input_bias + hidden_bias)
+    cells = {
+        "rnn_relu": Elman(kernel, ops.relu),
+        "rnn_tanh": Elman(kernel),
+        "lstm": Lstm(kernel),
+        "gru": Gru(kernel, hidden_bias, reset_first=True),
+    }
+    return compiled_recur(cells[mode], projected, state, mask, True)
+
+
+def stacked(
+    x: Tensor,
+    states: Sequence[Tensor],
+    weights: Sequence[Sequence[Tensor]],
+    lengths: Tensor | None,
+    mode: str,
+    directions: int,
+    rate: float,
+) -> list[Tensor]:
+    """The outputs, and then the last states. Each direction of each layer has two weights and two biases."""
+    mask, last = None if lengths is None else valid_steps(lengths, x.dims[0]), []
+    for first in range(0, len(weights), directions):
+        if first and rate and modes.training:
+            x = dropout(ops.random.next_key(), x, rate)
+        outputs = []
+        for number in range(first, first + directions):
+            source = x if number == first else sequence_reverse(x, lengths, True)
+            y, state = _one_way(mode, source, weights[number], [part[number] for part in states], mask)
+            outputs.append(y if number == first else sequence_reverse(y, lengths, True))
+            last.append(state)
+        x = ops.concat(outputs, -1) if directions > 1 else outputs[0]
+    return [x, *map(ops.stack, zip(*last, strict=True))]
+
+
+def weight_shapes(features: int, size: int, layers: int, directions: int, mode: str) -> list[list[Dims]]:
+    rows = choose("mode", mode, GATES) * size
+    widths = [size * directions if layer else features for layer in range(layers) for _ in range(directions)]
+    return [[(rows, width), (rows, size), (rows,), (rows,)] for width in widths]
+
+
+def _shapes(shape: Dims, state_size: int, num_layers: int, bidirectional: bool, mode: str, **_: Any) -> Any:
+    parts = weight_shapes(shape[-1], state_size, num_layers, 1 + bidirectional, mode)
+    states = dict.fromkeys(["state", "state_cell"][: 1 + (mode == "lstm")], (len(parts), shape[1], state_size))
+    return {"parameters": (sum(math.prod(part) for way in parts for part in way),), **states}
+
+
+@operator("RNN", weights=_shapes)
+def rnn(
+    data: Tensor,
+    parameters: Tensor,
+    state: Tensor,
+    state_cell: Tensor | None = None,
+    state_size: int = 0,
+    num_layers: int = 1,
+    bidirectional: bool = False,
+    mode: str = "lstm",
+    p: float = 0,
+    state_outputs: bool = False,
+    projection_size: int | None = None,
+    lstm_state_clip_min: float | None = None,
+    lstm_state_clip_max: float | None = None,
+    lstm_state_clip_nan: bool = False,
+    use_sequence_length: bool = False,
+) -> Any:
+    """`parameters` is all the weights, flattened, and then all the biases."""
+    refuse("RNN", projection_size=projection_size, use_sequence_length=use_sequence_length)
+    refuse("RNN", lstm_state_clip_min=lstm_state_clip_min, lstm_state_clip_max=lstm_state_clip_max)
+    ways = weight_shapes(data.dims[-1], state_size, num_layers, 1 + bidirectional, mode)
+    shapes = [shape for half in (slice(2), slice(2, 4)) for way in ways for shape in way[half]]
+    parts = list(map(ops.reshape, ops.split(parameters, list(map(math.prod, shapes))), shapes))
+    half = len(parts) // 2
+    weights = [parts[n : n + 2] + parts[half + n : half + n + 2] for n in range(0, half, 2)]
+    given = [state] if state_cell is None or mode != "lstm" else [state, state_cell]
+    states = [ops.broadcast_to(x, (len(ways), data.dims[1], state_size)) for x in given]
+    results = stacked(data, states, weights, None, mode, 1 + bidirectional, p)
+    return results if state_outputs else results[0]
+
+
+@operator("_rnn_param_concat")
+def join_parameters(*data: Tensor, dim: int = 0, num_args: int | None = None) -> Tensor:
+    return ops.concat(data, dim)

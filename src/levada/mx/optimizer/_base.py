@@ -1,0 +1,258 @@
+"""What all optimizers share, and the one compiled call that updates every weight."""
+
+import os
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import nest
+from levada.core.dispatch import eagerly
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+from levada.formats.errors import DataLossError
+from levada.mx import nd
+from levada.mx.base import Registry, StateError, as_list, in_modes
+from levada.nn.updates import Rule, Update
+from levada.runtime import Function
+
+_registry = Registry("optimizer")
+register, create = _registry.register, _registry.create
+
+
+class Optimizer:
+    """A subclass of a program's own writes `create_state` and `update` on arrays."""
+
+    opt_registry = _registry
+    register, create_optimizer = staticmethod(register), staticmethod(create)
+
+    def __init__(
+        self,
+        rescale_grad: float = 1.0,
+        param_idx2name: dict[int, str] | None = None,
+        wd: float = 0.0,
+        clip_gradient: float | None = None,
+        learning_rate: float | None = None,
+        lr_scheduler: Any = None,
+        sym: Any = None,
+        begin_num_update: int = 0,
+        multi_precision: bool = False,
+        param_dict: dict[int, Any] | None = None,
+    ) -> None:
+        self.rescale_grad, self.wd, self.clip_gradient = rescale_grad, wd, clip_gradient
+        self.lr, self.lr_scheduler = 0.01 if learning_rate is None else learning_rate, lr_scheduler
+        if lr_scheduler is not None and learning_rate is not None:
+            lr_scheduler.base_lr = learning_rate
+        self.num_update = self.begin_num_update = begin_num_update
+        self.multi_precision, self.idx2name, self.param_dict = (
+            multi_precision,
+            param_idx2name or {},
+            param_dict or {},
+        )
+        self._index_update_count: dict[Any, int] = {}
+        self._notes = {} if sym is None else sym.attr_dict()
+        self.set_lr_mult({})
+        self.set_wd_mult({})
+
+    @property
+    def learning_rate(self) -> float:
+        return self.lr if self.lr_scheduler is None else self.lr_scheduler(self.num_update)
+
+    def set_learning_rate(self, lr: float) -> None:
+        if self.lr_scheduler is not None:
+            raise StateError("The learning rate cannot be set, since `lr_scheduler` decides it.")
+        self.lr = lr
+
+    def _noted(self, key: str) -> dict[Any, float]:
+        return {name: float(notes[key]) for name, notes in self._notes.items() if key in notes}
+
+    def set_lr_mult(self, args_lr_mult: dict[Any, float]) -> None:
+        self.lr_mult = self._noted("__lr_mult__") | args_lr_mult
+
+    def set_wd_mult(self, args_wd_mult: dict[Any, float]) -> None:
+        """Of parameters that are known only by name, as a Module's are, only weights and gammas decay."""
+        spared = {name: 0.0 for name in self.idx2name.values() if not name.endswith(("_weight", "_gamma"))}
+        self.wd_mult = spared | self._noted("__wd_mult__") | args_wd_mult
+
+    def _update_count(self, index: Any) -> None:
+        for one in as_list(index):
+            self._index_update_count[one] = count = self._index_update_count.get(one, self.begin_num_update) + 1
+            self.num_update = max(self.num_update, count)
+
+    def _multiplier(self, index: Any, kind: str) -> float:
+        if index in self.param_dict:
+            return float(getattr(self.param_dict[index], kind))
+        table = getattr(self, kind)
+        return float(table.get(index, table.get(self.idx2name.get(index), 1.0)))
+
+    def _get_lr(self, index: Any) -> float:
+        return self.learning_rate * self._multiplier(index, "lr_mult")
+
+    def _get_wd(self, index: Any) -> float:
+        return self.wd * self._multiplier(index, "wd_mult")
+
+    def create_state(self, index: Any, weight: Any) -> Any:
+        return None
+
+    def update(self, index: Any, weight: Any, grad: Any, state: Any) -> None:
+        raise NotImplementedError(f"{type(self).__name__} must define update.")
+
+    def _update_all(
+        self, indices: Sequence[Any], weights: Sequence[Any], grads: Sequence[Any], states: Any
+    ) -> None:
+        for arguments in zip(indices, weights, grads, states, strict=True):
+            self.update(*arguments)
+
+
+class Compiled(Optimizer):
+    """An optimizer that is a rule of the engine's.
+
+    The attributes named in `_tunable` reach the compiled code as numbers, so changing them compiles nothing. Those
+    in `_fixed` select the code.
+    """
+
+    _slots = 0
+    _tunable: tuple[str, ...] = ()
+    _fixed: tuple[str, ...] = ()
+    _decays_before_clipping = False
+    lazy_update = False
+    """Whether rows of a sparse gradient that are all zero keep their weights and their state."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._functions: dict[Any, Function] = {}
+
+    def create_state(self, index: Any, weight: Any) -> Any:
+        """It is of float32 at least, with or without `multi_precision`."""
+        return tuple(nd.zeros(weight.shape, dtype=np.promote_types(weight.dtype, "f4")) for _ in range(self._slots))
+
+    def _rule(self, given: Any) -> Rule:
+        raise NotImplementedError
+
+    def _clipped(self, gradient: Tensor, given: Any) -> Tensor:
+        return ops.clip(gradient, -given.clip, given.clip) if self.clip_gradient else gradient
+
+    def _step(self, weight: Tensor, gradient: Tensor, state: Sequence[Tensor], given: Any) -> Update:
+        """`given` has this weight's numbers as attributes."""
+        if self._decays_before_clipping:
+            gradient = self._clipped(gradient + given.wd * weight, given)
+        else:
+            gradient = self._clipped(gradient, given) + given.wd * weight
+        return self._rule(given)(weight, gradient, state, given.lr, given.t)
+
+    def _numbers(self, index: Any, rate: float) -> dict[str, float]:
+        return {
+            "lr": rate * self._multiplier(index, "lr_mult"),
+            "wd": self._get_wd(index),
+            "t": self._index_update_count[index],
+            "scale": self.rescale_grad,
+            "clip": self.clip_gradient or 0,
+            **{name: getattr(self, name) for name in self._tunable},
+        }
+
+    def update(self, index: Any, weight: Any, grad: Any, state: Any) -> None:
+        self._run([index], [weight], [grad], [state])
+
+    def _update_all(
+        self, indices: Sequence[Any], weights: Sequence[Any], grads: Sequence[Any], states: Any
+    ) -> None:
+        (self._run if type(self).update is Compiled.update else super()._update_all)(
+            indices, weights, grads, states
+        )
+
+    def _run(self, indices: Sequence[Any], weights: Sequence[Any], grads: Sequence[Any], states: Any) -> None:
+        self._update_count(indices)
+        rate = self.learning_rate
+        rows = [self._numbers(index, rate) for index in indices]
+        groups = [
+            [x._store.variable() for x in (w, *as_list(state))] for w, state in zip(weights, states, strict=True)
+        ]
+        lazy = [self.lazy_update and getattr(self.param_dict.get(i), "_has_sparse_grad", False) for i in indices]
+        settings = (bool(self.clip_gradient), *lazy, *(getattr(self, name) for name in self._fixed))
+        key = (*settings, *(id(variable) for group in groups for variable in group))
+        if key not in self._functions:
+            self._functions[key] = Function(self._updating(groups, list(rows[0]), lazy))
+        table = Tensor.of(np.array([list(row.values()) for row in rows], np.float64))
+        with eagerly():
+            self._functions[key](table, *(gradient._store.read() for gradient in grads))
+
+    def _updating(self, groups: list[list[Any]], names: list[str], lazy: list[bool]) -> Callable[..., None]:
+        def update(table: Tensor, *gradients: Tensor) -> None:
+            for number, (variables, gradient) in enumerate(zip(groups, gradients, strict=True)):
+                if gradient.dims != variables[0].dims:
+                    raise ShapeError(f"A weight of shape {variables[0].dims} got a gradient of {gradient.dims}.")
+                dtype = np.promote_types(variables[0].dtype.numpy, "f4")
+                given = SimpleNamespace(**{k: ops.cast(table[number, n], dtype) for n, k in enumerate(names)})
+                weight, gradient, *state = (ops.cast(x, dtype) for x in (variables[0], gradient, *variables[1:]))
+                moved, following = self._step(weight, gradient * given.scale, state, given)
+                is_used = (
+                    ops.reduce_max(ops.not_equal(gradient, 0), range(1, weight.rank), True)
+                    if lazy[number]
+                    else None
+                )
+                for variable, old, new in zip(variables, (weight, *state), (moved, *following), strict=True):
+                    variable.assign(
+                        ops.cast(new if is_used is None else ops.where(is_used, new, old), variable.dtype)
+                    )
+
+        return update
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_functions": {}}
+
+
+class Updater:
+    """Calls an optimizer, and keeps its state for each index."""
+
+    def __init__(self, optimizer: Optimizer) -> None:
+        self.optimizer = optimizer
+        self.states: dict[Any, Any] = {}
+
+    def _states(self, indices: Sequence[Any], weights: Sequence[Any]) -> list[Any]:
+        for index, weight in zip(indices, weights, strict=True):
+            if index not in self.states:
+                self.states[index] = self.optimizer.create_state(index, weight)
+        return [self.states[index] for index in indices]
+
+    def __call__(self, index: Any, grad: Any, weight: Any) -> None:
+        indices, grads, weights = map(as_list, (index, grad, weight))
+        if indices:
+            with in_modes(recording=False):
+                self.optimizer._update_all(indices, weights, grads, self._states(indices, weights))
+
+    def save(self, fname: str | os.PathLike[str]) -> None:
+        """As a file of arrays, where MXNet writes a pickle."""
+        arrays = {
+            f"{index}.{slot}": x
+            for index, state in self.states.items()
+            for slot, x in enumerate(nest.flatten(state))
+            if x is not None
+        }
+        counts = {f"{index}.count": count for index, count in self.optimizer._index_update_count.items()}
+        counts["m_schedule"] = getattr(self.optimizer, "m_schedule", 1)
+        nd.save(fname, arrays | {name: nd.array([count], dtype="float64") for name, count in counts.items()})
+
+    def load(self, fname: str | os.PathLike[str], weights: dict[Any, Any]) -> None:
+        try:
+            saved = dict(nd.load(fname) or {})
+        except (DataLossError, TypeError) as error:
+            raise DataLossError(
+                f"{fname} does not hold optimizer states that Levada saved. MXNet's are pickles, which could run code.",
+                remedy="Resume from the parameters alone.",
+            ) from error
+        used = [index for index in weights if f"{index}.count" in saved]
+        states = dict(zip(used, self._states(used, [weights[index] for index in used]), strict=True))
+        slots = {f"{i}.{n}": x for i in used for n, x in enumerate(nest.flatten(states[i])) if x is not None}
+        found = {name: x.shape for name, x in saved.items() if not name.endswith((".count", "m_schedule"))}
+        if found != {name: x.shape for name, x in slots.items()} or "m_schedule" not in saved:
+            raise ShapeError(f"The states in {fname} are for other parameters, or another optimizer.")
+        for name, slot in slots.items():
+            saved[name].copyto(slot)
+        counts = {index: int(saved[f"{index}.count"]) for index in used}
+        vars(self.optimizer).update(_index_update_count=counts, num_update=max(counts.values(), default=0))
+        vars(self.optimizer).update(m_schedule=float(saved["m_schedule"]))
+
+
+get_updater = Updater

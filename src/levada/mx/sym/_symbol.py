@@ -1,0 +1,258 @@
+"""Symbols: graphs of ops that have no values yet."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from levada.core.dispatch import tracing
+from levada.core.dtypes import float32
+from levada.core.shapes import Dims, TensorType
+from levada.formats import atomic, params
+from levada.mx import name as names
+from levada.mx import nd
+from levada.mx._operators import OPERATORS, Operator
+from levada.mx._stores import Pending, Store
+from levada.mx.base import ArgumentError, choose, in_modes
+from levada.mx.context import cpu
+from levada.mx.nd._array import ARITHMETIC, COMPARISONS, METHODS, listed
+from levada.mx.nd._elementwise import BINARY
+from levada.mx.sym._nodes import Node, Port, evaluate, from_json, ordered, to_json
+
+_SCALAR_NAMES = {f"broadcast_{broadcast}": scalar for broadcast, scalar, *_ in BINARY}
+_MIRRORED = {
+    "greater": "lesser",
+    "greater_equal": "lesser_equal",
+    "lesser": "greater",
+    "lesser_equal": "greater_equal",
+}
+
+
+class Symbol:
+    __array_priority__ = 1000
+    __hash__ = object.__hash__
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def __init__(self, heads: Sequence[Port]) -> None:
+        self._heads = list(heads)
+
+    @property
+    def name(self) -> str | None:
+        return self._heads[0][0].name if len({node for node, _ in self._heads}) == 1 else None
+
+    def __repr__(self) -> str:
+        return f"<Symbol {self.name or 'group [' + ', '.join(node.name for node, _ in self._heads) + ']'}>"
+
+    def __len__(self) -> int:
+        return len(self._heads)
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return (Symbol([head]) for head in self._heads)
+
+    def __getitem__(self, index: Any) -> Symbol:
+        if isinstance(index, str):
+            index = choose("The output's name", index, {name: n for n, name in enumerate(self.list_outputs())})
+        return Symbol(self._heads[index] if isinstance(index, slice) else [self._heads[index]])
+
+    def __bool__(self) -> bool:
+        raise ArgumentError("A symbol has no value for Python to test.", remedy="Use F.where.")
+
+    def reshape(self, *sizes: Any, shape: Any = None, reverse: bool = False) -> Symbol:
+        return compose(OPERATORS["reshape"], [self, listed(sizes) if shape is None else shape, reverse], {})
+
+    def transpose(self, *order: Any, axes: Any = None) -> Symbol:
+        return compose(OPERATORS["transpose"], [self, axes or listed(order)], {})
+
+    def _variables(self) -> dict[str, Node]:
+        return {node.name: node for node in ordered(self._heads) if node.op is None}
+
+    def list_inputs(self) -> list[str]:
+        return list(self._variables())
+
+    def list_auxiliary_states(self) -> list[str]:
+        ports = (
+            port
+            for node in ordered(self._heads)
+            if node.op is not None
+            for role, port in zip(node.op.inputs, node.inputs, strict=False)
+            if role in node.op.state
+        )
+        return list(dict.fromkeys(node.name for node, _ in ports))
+
+    def list_arguments(self) -> list[str]:
+        states = set(self.list_auxiliary_states())
+        return [name for name in self.list_inputs() if name not in states]
+
+    def list_outputs(self) -> list[str]:
+        return [
+            node.name if node.op is None else f"{node.name}_output{number if node.outputs > 1 else ''}"
+            for node, number in self._heads
+        ]
+
+    def attr(self, key: str) -> str | None:
+        return self._heads[0][0].notes.get(f"__{key.strip('_')}__")
+
+    def attr_dict(self) -> dict[str, dict[str, str]]:
+        return {node.name: node.notes for node in ordered(self._heads) if node.notes}
+
+    def get_internals(self) -> Symbol:
+        return Symbol([(node, number) for node in ordered(self._heads) for number in range(node.outputs)])
+
+    def infer_shape(self, **known: Dims) -> tuple[list[Dims], list[Dims], list[Dims]]:
+        """Those of the arguments, the outputs and the auxiliary states."""
+        with tracing() as built, in_modes(False, False):
+
+            def symbolic(shape: Any) -> tuple[Store, None]:
+                return Store(built.input(TensorType(float32, tuple(shape)))), None
+
+            def stand_in(node: Node) -> Any:
+                shape = known.get(node.name) or node.declared()[0]
+                is_known = shape and min(shape) > 0
+                store = symbolic(shape)[0] if is_known else Pending(node.name, TensorType(float32, ()), symbolic)
+                return nd.NDArray(store, cpu())
+
+            values = {name: stand_in(node) for name, node in self._variables().items()}
+            outputs = evaluate(self._heads, values, nd.NDArray)
+        arguments, states = (
+            [values[name].shape for name in part] for part in (self.list_arguments(), self.list_auxiliary_states())
+        )
+        return arguments, [y.shape for y in outputs], states
+
+    def eval(self, ctx: Any = None, **values: Any) -> list[Any]:
+        return evaluate(self._heads, values, nd.NDArray)
+
+    def bind(
+        self, ctx: Any, args: Any, args_grad: Any = None, grad_req: Any = "write", aux_states: Any = None
+    ) -> Any:
+        from levada.mx.sym._executor import Executor
+
+        return Executor(self, args, args_grad, grad_req, aux_states)
+
+    def simple_bind(self, ctx: Any, grad_req: Any = "write", **shapes: Dims) -> Any:
+        arguments, _, states = self.infer_shape(**shapes)
+        args, grads, aux_states = (
+            [nd.zeros(shape, ctx) for shape in part] for part in (arguments, arguments, states)
+        )
+        return self.bind(ctx, args, grads, grad_req, aux_states)
+
+    def substituted(self, values: Mapping[str, Symbol]) -> Symbol:
+        """A copy in which these symbols take the places of the variables of those names."""
+        copies: dict[Port, Port] = {}
+        for node in ordered(self._heads):
+            if node.op is None:
+                copies[node, 0] = values[node.name]._heads[0] if node.name in values else (node, 0)
+            else:
+                copy = Node(node.op, node.name, node.arguments, [copies[port] for port in node.inputs], node.notes)
+                copies |= {(node, number): (copy, number) for number in range(node.outputs)}
+        return Symbol([copies[head] for head in self._heads])
+
+    def __call__(self, **values: Symbol) -> Symbol:
+        return self.substituted(values)
+
+    def tojson(self) -> str:
+        return to_json(self._heads)
+
+    def save(self, fname: str | os.PathLike[str]) -> None:
+        atomic.write(fname, self.tojson().encode())
+
+
+def var(
+    name: str,
+    attr: dict[str, str] | None = None,
+    shape: Any = None,
+    lr_mult: float | None = None,
+    wd_mult: float | None = None,
+    dtype: Any = None,
+    init: Any = None,
+    stype: str | None = None,
+) -> Symbol:
+    choose("stype", stype, (None, "default"))
+    notes = {
+        "shape": shape and tuple(shape),
+        "lr_mult": lr_mult,
+        "wd_mult": wd_mult,
+        "dtype": None if dtype is None else params.DTYPES.index(np.dtype(dtype).name),
+        "init": init if init is None or isinstance(init, str) else init.dumps(),
+        **(attr or {}),
+    }
+    kept = {f"__{key.strip('_')}__": str(value) for key, value in notes.items() if value is not None}
+    return Symbol([(Node(None, name, notes=kept), 0)])
+
+
+def Group(symbols: Sequence[Symbol]) -> Symbol:
+    return Symbol([head for symbol in symbols for head in symbol._heads])
+
+
+def load(fname: str | os.PathLike[str]) -> Symbol:
+    return Symbol(from_json(Path(fname).read_bytes(), str(fname)))
+
+
+def load_json(json_str: str) -> Symbol:
+    return Symbol(from_json(json_str, "this text"))
+
+
+def _is_needed(op: Operator, role: str, arguments: dict[str, Any]) -> bool:
+    """Whether an input that was left out is a variable to be made."""
+    given = op.defaults | arguments
+    optional = {
+        "bias": not given.get("no_bias"),
+        "gamma": given.get("act_type") == "prelu",
+        "state_cell": given.get("mode") == "lstm",
+    }
+    return role not in op.defaults or optional.get(role, False)
+
+
+def _with_scalar(op: Operator, lhs: Any, rhs: Any) -> tuple[Operator, list[Any]]:
+    name = _SCALAR_NAMES[op.name]
+    if isinstance(lhs, Symbol):
+        return OPERATORS[f"_{name}_scalar"], [lhs, rhs]
+    name = f"r{name}" if name in ("minus", "div", "mod", "power") else _MIRRORED.get(name, name)
+    return OPERATORS[f"_{name}_scalar"], [rhs, lhs]
+
+
+def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Symbol:
+    if op.name in _SCALAR_NAMES and len(args) == 2 and not all(isinstance(x, Symbol) for x in args):
+        op, args = _with_scalar(op, *args)
+    name = names.current().get(kwargs.pop("name", None), op.name.lower())
+    if unknown := kwargs.keys() - op.parameters.keys():
+        raise TypeError(f"{op.name} got an unexpected keyword argument '{min(unknown)}'.")
+    if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in op.parameters.values()):
+        inputs, arguments = list(args), kwargs | {"num_args": len(args)}
+    else:
+        arguments = dict(zip(op.parameters, args, strict=False), **kwargs)
+        if op.name == "softmax" and isinstance(arguments.get("length"), int):
+            arguments["axis"] = arguments.pop("length")
+        given = {role: arguments.pop(role, None) for role in op.inputs}
+        inputs = [
+            var(f"{name}_{role}") if x is None else x
+            for role, x in given.items()
+            if x is not None or _is_needed(op, role, arguments)
+        ]
+    if not all(isinstance(x, Symbol) and len(x) == 1 for x in inputs):
+        raise ArgumentError(f"{op.name}: each input must be a symbol with one output, but they are {inputs}.")
+    node = Node(op, name, arguments, [x._heads[0] for x in inputs])
+    return Symbol([(node, number) for number in range(node.outputs)])
+
+
+def composer(op: Operator, reflected: bool = False) -> Callable[..., Symbol]:
+    return lambda *args, **kwargs: compose(op, args[::-1] if reflected else args, kwargs)
+
+
+for _name, _op in {
+    **dict(zip(METHODS, METHODS, strict=True)),
+    "astype": "cast",
+    "__neg__": "negative",
+    "__abs__": "abs",
+}.items():
+    setattr(Symbol, _name, composer(OPERATORS[_op]))
+for _name, _op in (ARITHMETIC | COMPARISONS).items():
+    setattr(Symbol, f"__{_name}__", composer(OPERATORS[f"broadcast_{_op}"]))
+    if _name in ARITHMETIC:
+        setattr(Symbol, f"__r{_name}__", composer(OPERATORS[f"broadcast_{_op}"], reflected=True))
