@@ -9,30 +9,64 @@ from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive
 from levada.core.reverse import transpose
-from levada.core.rewriting import close, replay, specialize
+from levada.core.rewriting import close, replay, rewrite, specialize
 from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Lifted, lift_state
+from levada.ops.loops import Scan
+from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 
 
 class _Passes:
-    """A graph without state, split for one choice of the inputs that need gradients."""
+    """A graph without state, split for one choice of the inputs that need gradients.
+
+    What passes between the two halves is stored, where no pass can reach it. So transposes are cancelled before the
+    split, a view is made again rather than stored, and a loop that a gradient would repeat runs in the first half.
+    """
 
     def __init__(self, graph: Graph, wanted: tuple[bool, ...]) -> None:
-        self.graph, self.wanted = graph, wanted
+        from levada.compiler.passes.layout import simplify_layout
+
+        self.graph, self.wanted = simplify_layout(graph) if graph.is_static else graph, wanted
         self._backward: dict[tuple[bool, ...], tuple[Graph, list[bool]]] = {}
         # The forward pass keeps what a gradient of every floating output would need.
-        everything, _ = transpose(graph, wanted, [y.dtype.is_floating for y in graph.outputs])
+        everything, _ = transpose(self.graph, wanted, [y.dtype.is_floating for y in graph.outputs])
+        loops = _repeated_loops(everything)
+        self._looped = {key: y for loop in loops for key, y in zip(_meanings(loop), loop.outputs, strict=True)}
         given = set(graph.inputs)
-        self.residuals = [x for x in everything.free_tensors() if x.array is None and x not in given]
-        self.forward = Graph(graph.inputs, graph.nodes, (*graph.outputs, *self.residuals))
+        self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
+        self.forward = Graph(graph.inputs, (*self.graph.nodes, *loops), (*self.graph.outputs, *self.residuals))
+
+    def _lean(self, backward: Graph) -> Graph:
+        """A backward graph that takes its repeated loops' results from outside, and makes its own views."""
+        loops = [loop for loop in _repeated_loops(backward) if self._looped.keys() >= set(_meanings(loop))]
+        taken = {
+            y: self._looped[key] for loop in loops for key, y in zip(_meanings(loop), loop.outputs, strict=True)
+        }
+        views = (node for node in self.graph.nodes if isinstance(node.primitive, Reshape | Transpose | BroadcastTo))
+        nodes = (*views, *(node for node in backward.nodes if node not in loops))
+        return rewrite(Graph(backward.inputs, nodes, backward.outputs), lambda node: None, taken).pruned()
 
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
         """It takes the upstream gradients, the forward pass's inputs and its residuals."""
         if seeded not in self._backward:
             graph, found = transpose(self.graph, self.wanted, seeded)
-            self._backward[seeded] = close(graph, [*self.graph.inputs, *self.residuals]).graph, found
+            self._backward[seeded] = close(self._lean(graph), [*self.graph.inputs, *self.residuals]).graph, found
         return self._backward[seeded]
+
+
+def _repeated_loops(backward: Graph) -> list[Node]:
+    """The loops that depend on the forward pass alone."""
+    own = {*backward.inputs, *(y for node in backward.nodes for y in node.outputs)}
+    loops = [node for node in backward.nodes if isinstance(node.primitive, Scan) and own.isdisjoint(node.inputs)]
+    return loops if backward.is_static else []  # With unknown sizes, each gradient has a body of its own.
+
+
+def _meanings(loop: Node) -> list[tuple[Any, ...]]:
+    """For each result, a key that is the same in every repetition of the loop."""
+    scan = loop.primitive
+    assert isinstance(scan, Scan)
+    return [(id(y), place < scan.carries, *map(id, loop.inputs)) for place, y in enumerate(scan.body.outputs)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,17 @@
 """Cancel and merge the ops that only move elements, so that fewer tensors are copied."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from levada import ops
 from levada.compiler.passes.folding import is_all
 from levada.compiler.primitives import POINTWISE
 from levada.core.graph import Graph, Node
+from levada.core.primitive import Primitive
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
+from levada.ops.activations import Relu, Softplus
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.slicing import Concat, Pad, Slice
 
@@ -29,9 +32,16 @@ def _simplify(node: Node) -> Tensor | None:
             return x
         case Node(Concat(axis), parts) if any(part.type.size == 0 for part in parts):
             return ops.concat([part for part in parts if part.type.size] or parts[:1], axis)
+        case Node(Concat(axis), parts) if isinstance(turn := _common_maker(parts), Transpose):
+            return turn(ops.concat([part.node.inputs[0] for part in parts if part.node], turn.order[axis]))
         case Node(elementwise.add, [x, y]) if x.type == y.type and (joined := _join_pads(x, y)) is not None:
             return joined
-    return _sink_transpose(node) if isinstance(node.primitive, POINTWISE) else None
+    return _sink_transpose(node) if isinstance(node.primitive, (*POINTWISE, Relu, Softplus)) else None
+
+
+def _common_maker(parts: Sequence[Tensor]) -> Primitive | None:
+    makers = {part.node and part.node.primitive for part in parts}
+    return makers.pop() if len(makers) == 1 else None
 
 
 def _reshape(x: Tensor, shape: tuple[int, ...], node: Node | None = None) -> Tensor | None:
