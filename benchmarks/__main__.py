@@ -104,6 +104,16 @@ def graphs(options: argparse.Namespace) -> None:
     print(f"geometric mean {statistics.geometric_mean(ratios[name] for name in graph_race.PROGRAMS):.2f}")
 
 
+def gluon(options: argparse.Namespace) -> None:
+    """Milliseconds a step for hybridized nets. MXNET_PYTHON names a Python that has MXNet 1.9.1."""
+    runners = "gluon", "mxnet", "levada"
+    show("workload", "Levada's Gluon", "MXNet", "Levada's Keras", "MXNet / Gluon", "Gluon / Keras")
+    for name in "lenet", "lstm":
+        rounds = [[spawn(r, name, options.seconds)["step_ms"] for r in runners] for _ in range(options.rounds)]
+        own, original, keras = map(statistics.median, zip(*rounds, strict=True))
+        show(name, own, original, keras, original / own, own / keras)
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "usual": lambda options: race(options, list(SETS["usual"]), options.runners),
     "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
@@ -115,6 +125,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": lambda options: probe("fit", "tensorflow"),
     "lengths": lambda options: probe("lengths", "tensorflow"),
     "photos": photos,
+    "gluon": gluon,
     "graphs": graphs,
 }
 

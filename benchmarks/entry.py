@@ -14,6 +14,7 @@ from typing import Any
 from benchmarks.workloads import ALL
 
 MODULES = {"levada": "keras_runner", "tensorflow": "keras_runner", "torch": "torch_runner", "jax": "jax_runner"}
+MODULES |= {"gluon": "gluon_runner", "mxnet": "gluon_runner"}
 
 
 def peak_megabytes() -> float:
@@ -42,7 +43,8 @@ def measure(runner: str, name: str, seconds: float) -> dict[str, float]:
 
 def spawn(runner: str, *arguments: Any, module: str = "entry", **settings: str) -> dict[str, float]:
     """What a module of this package prints last, given the runner and the arguments."""
-    python = sys.executable if runner.startswith("levada") else environ.get("PEER_PYTHON", sys.executable)
+    peer = environ.get("MXNET_PYTHON" if runner == "mxnet" else "PEER_PYTHON", sys.executable)
+    python = sys.executable if runner.startswith(("levada", "gluon")) else peer
     command = [python, "-m", f"benchmarks.{module}", runner, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environ | settings)
     if done.returncode:

@@ -33,6 +33,10 @@ def test_the_lstm_reads_word_order(tmp_path):
     assert figures(ROOT / "examples/text_lstm.py", tmp_path)["test accuracy"] > 0.95
 
 
+def test_the_tree_network_follows_each_sentence_s_structure(tmp_path):
+    assert figures(ROOT / "examples/sentence_trees.py", tmp_path)["test accuracy"] > 0.95
+
+
 def test_the_gan_draws_more_than_the_average_image(tmp_path):
     found = figures(ROOT / "examples/gan.py", tmp_path)
     assert found["distance after"] < found["distance of the average image"] < found["distance before"]

@@ -5,6 +5,7 @@ from levada.mx import (
     base,
     callback,
     context,
+    contrib,
     gluon,
     image,
     initializer,

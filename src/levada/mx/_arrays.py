@@ -17,7 +17,7 @@ from levada.mx import _history, _keys
 from levada.mx._history import Leaf, Origin, Step
 from levada.mx._stores import Store, View
 from levada.mx.base import ArgumentError, StateError, choose, modes
-from levada.mx.context import Context, current_context, usable
+from levada.mx.context import Context, usable
 
 VIEW_DEPTH = 32
 """Past this many views of views, a slice is a copy, so that reading it stays cheap."""
@@ -225,6 +225,24 @@ def _at_least_vector(x: Tensor) -> Tensor:
     return x if x.type.shape else ops.reshape(x, (1,))
 
 
+def _unwrapped(value: Any, step: Step | None, arrays: list[Array]) -> Any:
+    if isinstance(value, Array):
+        arrays.append(value)
+        return value._store.read() if step is None else step.take(value._store.read(), value._origin)
+    return (
+        type(value)([_unwrapped(item, step, arrays) for item in value]) if type(value) in (list, tuple) else value
+    )
+
+
+def _wrapped(value: Any, step: Step | None, kind: type[Array], ctx: Context) -> Any:
+    if isinstance(value, Tensor):
+        value = value if kind.has_scalars else _at_least_vector(value)
+        return kind(Store(value), ctx, Origin(step, value) if step is not None and step.is_needed else None)
+    return (
+        type(value)([_wrapped(item, step, kind, ctx) for item in value]) if type(value) in (list, tuple) else value
+    )
+
+
 def invoke(
     function: Callable[..., Any],
     args: Sequence[Any],
@@ -235,27 +253,11 @@ def invoke(
     """Call a function of tensors on arrays, which may also be in lists. Results are of the first one's kind."""
     step = Step() if modes.recording and not is_nested() else None
     arrays: list[Array] = []
-
-    def unwrapped(value: Any) -> Any:
-        if isinstance(value, Array):
-            arrays.append(value)
-            return value._store.read() if step is None else step.take(value._store.read(), value._origin)
-        return type(value)(map(unwrapped, value)) if type(value) in (list, tuple) else value
-
-    args = [unwrapped(value) for value in args]
-    kwargs = {name: unwrapped(value) for name, value in kwargs.items()} if kwargs else {}
-    made: type[Array] = kind or type(arrays[0])
-    place = ctx or (arrays[0]._ctx if arrays else usable(current_context()))
-
-    def wrapped(value: Any) -> Any:
-        if not isinstance(value, Tensor):
-            return type(value)(map(wrapped, value)) if type(value) in (list, tuple) else value
-        if not made.has_scalars:
-            value = _at_least_vector(value)
-        return made(Store(value), place, Origin(step, value) if step is not None and step.is_needed else None)
-
+    args = [_unwrapped(value, step, arrays) for value in args]
+    kwargs = {name: _unwrapped(value, step, arrays) for name, value in kwargs.items()} if kwargs else {}
+    kind, ctx = kind or type(arrays[0]), ctx or (arrays[0]._ctx if arrays else usable(None))
     if step is None:
-        return wrapped(function(*args, **kwargs))
-    step.ctx = place
+        return _wrapped(function(*args, **kwargs), None, kind, ctx)
+    step.ctx = ctx
     with step:
-        return wrapped(function(*args, **kwargs))
+        return _wrapped(function(*args, **kwargs), step, kind, ctx)

@@ -7,8 +7,9 @@ def array_members():
     ndarray = p.copy()
     ndarray.attach_grad(stype="default")
     with autograd.record():
-        total = ndarray.sum(axis=0, keepdims=True) * ndarray.detach()
-    total.backward()
+        source, ndarray = ndarray, ndarray.sum(axis=0, keepdims=True) * ndarray.detach()
+    ndarray.backward()
+    ndarray = source
     ndarray.wait_to_read()
     found = [
         ndarray.grad,
@@ -127,10 +128,17 @@ def blocks_of_ones_own():
     class Inner(gluon.HybridBlock):
         def __init__(self):
             super().__init__()
-            settings = {"dtype": "float32", "grad_req": "write", "stype": "default", "grad_stype": "default"}
             parameter_dict = self.params
             self.weight = parameter_dict.get(
-                "weight", shape=(2, 0), init=Fixed(), allow_deferred_init=True, differentiable=True, **settings
+                "weight",
+                shape=(2, 0),
+                init=Fixed(),
+                allow_deferred_init=True,
+                differentiable=True,
+                dtype="float32",
+                grad_req="write",
+                stype="default",
+                grad_stype="default",
             )
             self.shift = parameter_dict.get_constant("shift", value=[[1, 2]])
 

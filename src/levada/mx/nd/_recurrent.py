@@ -95,7 +95,9 @@ def rnn(
     half = len(parts) // 2
     weights = [parts[n : n + 2] + parts[half + n : half + n + 2] for n in range(0, half, 2)]
     given = [state] if state_cell is None or mode != "lstm" else [state, state_cell]
-    states = [ops.broadcast_to(x, (len(ways), data.dims[1], state_size)) for x in given]
+    shape = len(ways), data.dims[1], state_size
+    # An exported layer starts from zeros whose batch size is 0, which in a symbol means that it is to be inferred.
+    states = [ops.broadcast_to(x, shape) if x.type.size else ops.zeros(shape, data.dtype) for x in given]
     results = stacked(data, states, weights, None, mode, 1 + bidirectional, p)
     return results if state_outputs else results[0]
 

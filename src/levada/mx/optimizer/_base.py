@@ -18,6 +18,10 @@ from levada.mx.base import Registry, StateError, as_list, in_modes
 from levada.nn.updates import Rule, Update
 from levada.runtime import Function
 
+GROUPINGS = 8
+"""For how many sets of weights an update is one call. A net whose structure varies may use any of very many sets, so
+past this each weight is updated by a call of its own."""
+
 _registry = Registry("optimizer")
 register, create = _registry.register, _registry.create
 
@@ -169,9 +173,18 @@ class Compiled(Optimizer):
         groups = [
             [x._store.variable() for x in (w, *as_list(state))] for w, state in zip(weights, states, strict=True)
         ]
+        self._call(indices, rows, groups, grads)
+
+    def _call(
+        self, indices: Sequence[Any], rows: list[dict[str, float]], groups: list[Any], grads: Sequence[Any]
+    ) -> None:
         lazy = [self.lazy_update and getattr(self.param_dict.get(i), "_has_sparse_grad", False) for i in indices]
         settings = (bool(self.clip_gradient), *lazy, *(getattr(self, name) for name in self._fixed))
         key = (*settings, *(id(variable) for group in groups for variable in group))
+        if key not in self._functions and len(indices) > 1 and len(self._functions) >= GROUPINGS:
+            for index, row, group, gradient in zip(indices, rows, groups, grads, strict=True):
+                self._call([index], [row], [group], [gradient])
+            return
         if key not in self._functions:
             self._functions[key] = Function(self._updating(groups, list(rows[0]), lazy))
         table = Tensor.of(np.array([list(row.values()) for row in rows], np.float64))

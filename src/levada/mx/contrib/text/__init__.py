@@ -1,0 +1,3 @@
+"""Vocabularies and word vectors."""
+
+from levada.mx.contrib.text import embedding, utils, vocab
