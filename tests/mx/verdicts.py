@@ -1,4 +1,4 @@
-"""Judges the cases against MXNet's answers. `python -m tests.mx.verdicts` prints the faults, and the shares that work."""
+"""Judges the cases against MXNet's answers. `python -m tests.mx.verdicts` prints the shares that work."""
 
 import json
 import tempfile
@@ -26,7 +26,7 @@ def _fault(case, result, answer):
             pytest.approx(wanted, rel=1e-4, abs=1e-4, nan_ok=True) if isinstance(wanted, float) else wanted
         ):
             arrays = [part for part in answer[:place] if isinstance(part, str)]
-            return f"After {len(arrays)} items, {arrays[-1:]}: gave {result[place : place + 4]}, not {answer[place : place + 4]}."
+            return f"Item {len(arrays)}, {arrays[-1:]}, has {given}, not {wanted}."
     return None if len(result) == len(answer) else "The lengths differ."
 
 

@@ -55,7 +55,7 @@ class Step(Tape):
         self.is_freed = False
 
     def take(self, value: Tensor, origin: Origin | Leaf | None) -> Tensor:
-        """An input. It gets an identity of its own unless it has a history, since a detached array shares values."""
+        """An input. Without a history it gets an identity of its own, since a detached array shares values."""
         own = Tensor(value.type, value.array)
         if isinstance(origin, Leaf):
             self.sources.append((origin, own))

@@ -43,7 +43,8 @@ def _indexed(values: Any, shape: Dims, key: Key) -> np.ndarray:
 
 def _positions(shape: Dims, key: Key) -> np.ndarray:
     """Where the chosen elements lie in the flattened array. It costs by their number, not by the array's size."""
-    key, grids = _on_host(key), np.indices(shape, sparse=True)
+    key = _on_host(key)
+    grids: Any = np.indices(shape, sparse=True)
     steps = (grid * math.prod(shape[axis + 1 :]) for axis, grid in enumerate(grids))
     return np.asarray(sum((_indexed(step, shape, key) for step in steps), _indexed(0, shape, key)))
 

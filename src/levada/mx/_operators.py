@@ -16,7 +16,7 @@ from levada.mx._stores import Pending
 from levada.mx.context import usable
 
 Weights = Callable[..., dict[str, Dims]]
-"""Takes the data's shape and all of an op's arguments by name, and gives the shapes of the weights that it needs."""
+"""Takes the data's shape and an op's arguments by name, and gives the shapes of the weights that it needs."""
 
 
 class Operator:

@@ -189,7 +189,7 @@ class LSTMBias(Initializer):
 
 
 def _apart_from(chooser: Any, name: str) -> str:
-    """Gluon names the default initializer as a parameter's own, and one that only chooses must not be called again."""
+    """Gluon names the default initializer as a parameter's own. One that only chooses must not run again."""
     return str(name) if getattr(name, "attrs", {}).get("__init__") is chooser else name
 
 

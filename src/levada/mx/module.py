@@ -92,7 +92,7 @@ class Module:
         self._executor, self._trained = self.symbol.simple_bind(None, requests, **shapes), trained
         self.binded = True
         if kept is not None:
-            self.set_params(*kept, allow_extra=True, allow_missing=False)
+            self.set_params(kept[0], kept[1])
 
     def get_params(self) -> tuple[dict[str, Any], dict[str, Any]]:
         if not self.binded and self._loaded:

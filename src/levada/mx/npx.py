@@ -13,8 +13,8 @@ __all__ = ["cpu", "cpu_pinned", "current_context", "gpu", "num_gpus", "random"]
 _SAME = """batch_dot broadcast_like erf erfinv gammaln gather_nd log_softmax one_hot pick relu reshape_like
     shape_array sigmoid slice smooth_l1 softmax stop_gradient topk cast"""
 _RENAMED = """activation=Activation batch_flatten=Flatten batch_norm=BatchNorm convolution=Convolution
-    deconvolution=Deconvolution dropout=Dropout embedding=Embedding fully_connected=FullyConnected layer_norm=LayerNorm
-    leaky_relu=LeakyReLU pooling=Pooling rnn=RNN sequence_mask=SequenceMask"""
+    deconvolution=Deconvolution dropout=Dropout embedding=Embedding fully_connected=FullyConnected
+    layer_norm=LayerNorm leaky_relu=LeakyReLU pooling=Pooling rnn=RNN sequence_mask=SequenceMask"""
 for _name, _, _op in (entry.partition("=") for entry in (*_SAME.split(), *_RENAMED.split())):
     globals()[_name] = exposed(OPERATORS[_op or _name], _name, np.ndarray, always=True)
 

@@ -23,7 +23,7 @@ def download(
 
 
 def get_mnist(path: str = "data") -> dict[str, np.ndarray]:
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for name in "train", "test":
         images, labels = read_idx_split(path, "mnist", name == "train")
         found |= {f"{name}_data": images[:, None].astype(np.float32) / 255, f"{name}_label": labels.astype(np.int8)}

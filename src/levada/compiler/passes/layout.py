@@ -40,7 +40,7 @@ def _simplify(node: Node) -> Tensor | None:
 
 
 def _common_maker(parts: Sequence[Tensor]) -> Primitive | None:
-    makers = {part.node and part.node.primitive for part in parts}
+    makers = {part.node.primitive if part.node else None for part in parts}
     return makers.pop() if len(makers) == 1 else None
 
 

@@ -23,7 +23,7 @@ def _first_array(args: Any) -> Any:
 
 
 class HybridBlock(Block):
-    """A subclass writes `hybrid_forward(F, *inputs, **parameters)`. F is `nd`, or `sym` if the inputs are symbols."""
+    """A subclass writes `hybrid_forward(F, *inputs, **parameters)`. F is `nd`, or `sym` for symbols."""
 
     _is_active = False
     _traced_at = 0
@@ -31,7 +31,7 @@ class HybridBlock(Block):
     _last_call: Any = None
     """The arguments of the last compiled call, with the class Array in place of each array."""
 
-    def hybridize(
+    def hybridize(  # type: ignore[override]
         self,
         active: bool = True,
         backend: str | None = None,
@@ -44,7 +44,7 @@ class HybridBlock(Block):
         backward_bulk_size: int | None = None,
         dedup_subgraph: bool = True,
     ) -> None:
-        """From now on a call is one compiled graph, and its gradient another. MXNet's tuning flags change no result."""
+        """A call becomes one compiled graph, and its gradient another. MXNet's tuning flags change no result."""
         refuse("hybridize", backend=backend not in (None, "MKLDNN", "default"), backend_opts=backend_opts)
         self._is_active, self._compiled = active, None
         super().hybridize(active)
@@ -120,7 +120,7 @@ class SymbolBlock(HybridBlock):
     def __init__(self, outputs: Any, inputs: Any, params: ParameterDict | None = None) -> None:
         super().__init__(prefix="")
         self._prefix, self._params = "", ParameterDict("", params)
-        self._symbol, self._inputs = sym.Group(as_list(outputs)), [x.name for x in sym.Group(as_list(inputs))]
+        self._symbol, self._inputs = sym.Group(as_list(outputs)), [str(x.name) for x in sym.Group(as_list(inputs))]
         variables, states = self._symbol._variables(), set(self._symbol.list_auxiliary_states())
         if unknown := [name for name in self._inputs if name not in variables]:
             raise ArgumentError(f"The symbol has no input named {unknown}. Its first is '{next(iter(variables))}'.")

@@ -214,7 +214,7 @@ class CosineEmbeddingLoss(_OfTensors):
 
 
 class SDMLLoss(_OfTensors):
-    """It takes two batches of vectors, in which each row should be nearest to the other's row of the same number."""
+    """It takes two batches of vectors, whose rows of the same number should be the nearest."""
 
     def __init__(
         self, smoothing_parameter: float = 0.3, weight: float = 1.0, batch_axis: int = 0, **kwargs: Any

@@ -91,7 +91,7 @@ def ctc_loss(
     use_label_lengths: bool = False,
     blank_label: str = "first",
 ) -> Tensor:
-    """`data` is (time, batch, classes). Without lengths, labels are padded with 0 if the blank is first, else -1."""
+    """`data` is (time, batch, classes). Labels are padded with 0 if the blank is first, and else with -1."""
     (steps, batch, classes), labels = data.dims, ops.cast(label, "int32")
     blank, padding = choose("blank_label", blank_label, {"first": (0, 0), "last": (classes - 1, -1)})
     if use_label_lengths and not use_data_lengths and label_lengths is None:

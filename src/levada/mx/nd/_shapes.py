@@ -13,7 +13,7 @@ from levada.nn.normalization import with_rank
 
 
 def _decoded(old: Dims, codes: Dims) -> list[int]:
-    """0 keeps a size, -1 is inferred, -2 keeps all that remain, -3 joins two, and -4 splits one into the next two."""
+    """0 keeps a size, -1 is inferred, -2 keeps the rest, -3 joins two, and -4 splits one into the next two."""
     remaining, wanted, new = iter(old), iter(codes), []
     for code in wanted:
         if code == 0:

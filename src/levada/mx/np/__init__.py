@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy
-from numpy import bool_, dtype, e, float16, float32, float64, inf, int8, int32, int64, nan, newaxis, pi, uint8
+from numpy import bool_, e, float16, float32, float64, inf, int8, int32, int64, nan, newaxis, pi, uint8
 
 from levada.mx import _operators
 from levada.mx.np import _functions
@@ -31,7 +31,7 @@ def shape(a: Any) -> tuple[int, ...]:
     return a.shape if isinstance(a, ndarray) else numpy.shape(a)
 
 
-set_printoptions = numpy.set_printoptions
+dtype, set_printoptions = numpy.dtype, numpy.set_printoptions
 linalg = SimpleNamespace(**_exposed(_functions.LINALG))
 random = SimpleNamespace(**_exposed(_functions.RANDOM), seed=_seed)
 _shuffled = random.shuffle

@@ -88,9 +88,9 @@ class ndarray(Array):
         return self.reshape(-1, order=order)
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
-        from levada.mx import np
+        from levada.mx import np as functions
 
-        return np.clip(self, min, max, out=out)
+        return functions.clip(self, min, max, out=out)
 
     def item(self, *args: Any) -> Any:
         return self._values("item()").item(*args)

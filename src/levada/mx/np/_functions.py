@@ -164,7 +164,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "zeros": lambda shape, dtype=None: _creation.zeros(shape, dtype),
     "zeros_like": _like(0),
 }
-_ALIASES = "absolute=abs amax=max amin=min empty=zeros empty_like=zeros_like fabs=abs remainder=mod round=around true_divide=divide"
+_ALIASES = """absolute=abs amax=max amin=min empty=zeros empty_like=zeros_like fabs=abs remainder=mod round=around
+    true_divide=divide"""
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in (pair.split("=") for pair in _ALIASES.split())}
 
 LINALG: dict[str, Callable[..., Any]] = {

@@ -45,7 +45,7 @@ class NAG(SGD):
 
 @register
 class LARS(SGD):
-    """Each weight's rate is in proportion to its norm over its gradient's. A Module's biases and scales keep theirs."""
+    """A weight's rate goes by its norm over its gradient's. A Module's biases and scales keep theirs."""
 
     _tunable = ("momentum", "eta", "eps")
 

@@ -19,8 +19,8 @@ from levada.nn.updates import Rule, Update
 from levada.runtime import Function
 
 GROUPINGS = 8
-"""For how many sets of weights an update is one call. A net whose structure varies may use any of very many sets, so
-past this each weight is updated by a call of its own."""
+"""For how many sets of weights an update is one call. A net whose structure varies may use any of very many sets,
+so past this each weight is updated by a call of its own."""
 
 _registry = Registry("optimizer")
 register, create = _registry.register, _registry.create
@@ -252,8 +252,8 @@ class Updater:
             saved = dict(nd.load(fname) or {})
         except (DataLossError, TypeError) as error:
             raise DataLossError(
-                f"{fname} does not hold optimizer states that Levada saved. MXNet's are pickles, which could run code.",
-                remedy="Resume from the parameters alone.",
+                f"{fname} does not hold optimizer states that Levada saved.",
+                remedy="MXNet's are pickles, which could run code. Resume from the parameters alone.",
             ) from error
         used = [index for index in weights if f"{index}.count" in saved]
         states = dict(zip(used, self._states(used, [weights[index] for index in used]), strict=True))

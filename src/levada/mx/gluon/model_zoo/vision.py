@@ -62,7 +62,8 @@ class BasicBlockV2(nn.HybridBlock):
             setattr(self, f"conv{number}", conv)
         self.downsample = _conv(channels, 1, stride, in_channels) if downsample else None
 
-    _convs = BasicBlockV1._convs
+    def _convs(self, channels: int, stride: int) -> list[Any]:
+        return [_conv(channels, 3, stride), _conv(channels, 3)]
 
     def hybrid_forward(self, F: Any, x: Any) -> Any:
         shortcut = x
@@ -80,7 +81,7 @@ class BottleneckV2(BasicBlockV2):
 
 
 class ResNetV1(nn.HybridBlock):
-    """`channels` has the width of the stem, and then that of each stage. A `thumbnail` stem keeps the image's size."""
+    """`channels` has the stem's width, and then each stage's. A `thumbnail` stem keeps the image's size."""
 
     def __init__(
         self,

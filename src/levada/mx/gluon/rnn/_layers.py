@@ -47,7 +47,7 @@ class _Stack(Layer):
         layers = self._num_layers > 1 and f"num_layers={self._num_layers}"
         extras = layers, self._dropout and f"dropout={self._dropout}", self._dir > 1 and "bidirectional"
         features = self._reg_params["l0_i2h_weight"].shape[1] or None
-        return ", ".join([f"{features} -> {self._hidden_size}", self._layout, *filter(None, extras)])
+        return ", ".join([f"{features} -> {self._hidden_size}", self._layout, *(str(extra) for extra in extras if extra)])
 
     def _collect_params_with_prefix(self, prefix: str = "") -> dict[str, Parameter]:
         """Files have the paths from the time when a layer held cells."""
@@ -68,7 +68,7 @@ class _Stack(Layer):
     def begin_state(self, batch_size: int = 0, func: Any = None, **kwargs: Any) -> list[Any]:
         return first_states(self.state_info(batch_size), func, kwargs)
 
-    def __call__(self, inputs: Any, states: Any = None, sequence_length: Any = None) -> Any:  # type: ignore[override]
+    def __call__(self, inputs: Any, states: Any = None, sequence_length: Any = None) -> Any:
         """Without `states` it starts from zeros, and gives only the outputs."""
         return super().__call__(inputs, states, sequence_length if self._use_sequence_length else None)
 

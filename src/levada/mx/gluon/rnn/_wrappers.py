@@ -85,7 +85,7 @@ class ZoneoutCell(ModifierCell):
         super().reset()
         self._last_output = None
 
-    def forward(self, inputs: Any, states: Any) -> Any:  # type: ignore[override]
+    def forward(self, inputs: Any, states: Any) -> Any:
         """It remembers an output between calls, so only the cell inside it is ever compiled."""
 
         def mixed(new: Any, old: Any, rate: float) -> Any:

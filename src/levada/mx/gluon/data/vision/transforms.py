@@ -1,4 +1,4 @@
-"""Changes to images, which are (height, width, channels) before `ToTensor` and have their channels first after it."""
+"""Changes to images, which have their channels last before `ToTensor` and first after it."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ class Compose(Sequential):
 class _Fixed:
     @property
     def takes_batches(self) -> bool:
-        """Whether a loader may pass a whole batch, and get what sample by sample would give. Not so for subclasses."""
+        """Whether a whole batch gives what sample by sample would. A program's subclass may not."""
         return type(self).__module__ == __name__
 
 
