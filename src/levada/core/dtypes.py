@@ -76,7 +76,7 @@ class DType:
 
     def __eq__(self, other: object) -> builtins.bool:
         try:
-            return self is as_dtype(other)
+            return other is not None and self is as_dtype(other)
         except DTypeError:
             return False
 

@@ -119,3 +119,11 @@ def k_means_chooses_centres_among_its_points(tf):
         answers.append([point in corners.tolist() for point in chosen] if way == "random" else chosen)
     wrong = [{"initial_clusters": "best"}, {"distance_metric": "taxi"}]
     return answers, [raised(tf.contrib.factorization.KMeans, x, 4, **options) for options in wrong]
+
+
+def lists_of_numpy_scalars_are_narrowed(tf):
+    lists = [[np.argmax([0, 1])], [np.int64(2**40)], [[np.sqrt(2)]], [np.int16(1)], (np.float32(1), np.float64(1))]
+    takers = tf.convert_to_tensor, tf.constant, tf.Variable, tf.reduce_sum
+    found = [[take(x).dtype.base_dtype.name for take in takers] for x in [*lists, np.sqrt(2), np.arange(2)]]
+    sliced = [tf.data.Dataset.from_tensor_slices(list(x)).output_types.name for x in lists]
+    return found, sliced, _eagerly(tf, lambda: tf.constant([np.sqrt(2)]).dtype.name)

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from levada.core import nest
-from levada.core.tensor import Tensor
+from levada.core.conversion import as_array
+from levada.core.tensor import Operand, Tensor
 from levada.data import dataset as engine
 from levada.data import files
 from levada.data.pipeline import DatasetSpec
@@ -100,6 +101,16 @@ def _last(dataset: engine.Dataset) -> engine.Dataset:
     return engine.Dataset(dataset.element_spec, source, 1, dataset.streams)
 
 
+def _with_arrays(value: Any) -> Any:
+    """A list gets its element type here, by the rules of the graph, since a recipe is followed outside of it."""
+    if isinstance(value, dict):
+        return {key: _with_arrays(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return type(value)(*map(_with_arrays, value)) if hasattr(value, "_fields") else (*map(_with_arrays, value),)
+    is_plain = isinstance(value, list) and not any(isinstance(x, Operand) for x in nest.flatten(value))
+    return as_array(value) if is_plain else value
+
+
 def step(make: Callable[..., Any]) -> Callable[..., Dataset]:
     """A function or a class that gives one of the engine's datasets, as one that gives a recipe."""
     signature = inspect.signature(make)
@@ -114,7 +125,10 @@ def step(make: Callable[..., Any]) -> Callable[..., Dataset]:
     def recipe(*args: Any, **kwargs: Any) -> Dataset:
         if "args" in signature.parameters and "generator" not in signature.parameters:
             return Dataset(made, *args, **kwargs)
-        return Dataset(made, **signature.bind(*args, **kwargs).arguments)
+        arguments = signature.bind(*args, **kwargs).arguments
+        if "tensors" in arguments:
+            arguments["tensors"] = _with_arrays(arguments["tensors"])
+        return Dataset(made, **arguments)
 
     return recipe
 
