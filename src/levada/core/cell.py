@@ -28,7 +28,7 @@ def aligned_empty(shape: Dims, dtype: np.dtype) -> np.ndarray:
 
 
 class Holder(Protocol):
-    """Compiled code that keeps a cell's address between calls."""
+    """Compiled code that keeps a cell's address, or something made from its values, between calls."""
 
     stale: bool
 
@@ -37,51 +37,87 @@ class Cell:
     """An array that is updated in place, unless a tensor shares it.
 
     Reading lends the array without a copy. Whoever wants to write in place first asks for it with `pin`, which
-    copies it only if some tensor from an earlier read is still alive.
+    copies it only if some tensor from an earlier read is still alive. While the user holds a writable view from
+    `expose`, it is the other way round: the array stays where it is, and reading and replacing copy.
     """
 
-    __slots__ = ("_array", "_holders", "_loan", "_owned")
+    __slots__ = ("__weakref__", "_array", "_holders", "_loan", "_owned", "_view", "_watchers")
 
     def __init__(self, array: np.ndarray) -> None:
         self._array = array
         self._owned = False
         self._loan: weakref.ref[np.ndarray] | None = None
+        self._view: weakref.ref[np.ndarray] | None = None
         self._holders: list[weakref.ref[Holder]] = []
+        self._watchers: list[weakref.ref[Holder]] = []
 
     def read(self) -> np.ndarray:
         """The values, which no later update changes."""
         with state_lock:
             if not self._owned:
                 return self._array
-            loan = None if self._loan is None else self._loan()
-            if loan is None:
+            if _alive(self._view) is not None:
+                return self._array.copy()
+            if (loan := _alive(self._loan)) is None:
                 # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
                 memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()
                 loan = np.frombuffer(memory, self._array.dtype)
                 self._loan = weakref.ref(loan)
-                self._warn_holders()
+                _warn(self._holders)
             return loan.reshape(self._array.shape)
 
     def replace(self, array: np.ndarray) -> None:
         """Hold `array`, which nobody will change."""
         with state_lock:
-            self._array, self._owned, self._loan = array, False, None
-            self._warn_holders()
+            if _alive(self._view) is not None and array.shape == self._array.shape:
+                self._array[...] = array
+            else:
+                self._array, self._owned, self._loan, self._view = array, False, None, None
+                _warn(self._holders)
+            _warn(self._watchers)
+
+    def expose(self) -> np.ndarray:
+        """A writable view, which shows every later update for as long as it lives and the shape stays."""
+        with state_lock:
+            if (view := _alive(self._view)) is None:
+                self._own(writing=True)
+                view = np.frombuffer(self._array.reshape(-1).view(np.uint8).data, self._array.dtype)
+                self._view = weakref.ref(view)
+            return view.reshape(self._array.shape)
 
     def pin(self, holder: Holder, writing: bool) -> np.ndarray:
         """The aligned array, for `holder` to use under the state lock until it is marked stale."""
-        if not self._owned or (writing and self._loan is not None and self._loan() is not None):
+        self._own(writing)
+        _enlist(self._holders, holder)
+        return self._array
+
+    def watch(self, watcher: Holder) -> None:
+        """Mark `watcher` stale as soon as the values may change. Call it under the state lock."""
+        _warn(self._holders)  # Those that write in place must ask again, which is how watchers hear of them.
+        _enlist(self._watchers, watcher)
+        if _alive(self._view) is not None:
+            watcher.stale = True
+
+    def _own(self, writing: bool) -> None:
+        if not self._owned or (writing and _alive(self._loan) is not None):
             copy = aligned_empty(self._array.shape, self._array.dtype)
             copy[...] = self._array
             self.replace(copy)
             self._owned = True
-        reference = weakref.ref(holder)
-        if reference not in self._holders:
-            self._holders = [*(other for other in self._holders if other() is not None), reference]
-        return self._array
+        if writing:
+            _warn(self._watchers)
 
-    def _warn_holders(self) -> None:
-        for reference in self._holders:
-            if (holder := reference()) is not None:
-                holder.stale = True
-        self._holders = []
+
+def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:
+    return None if reference is None else reference()
+
+
+def _enlist(holders: list[weakref.ref[Holder]], holder: Holder) -> None:
+    if (reference := weakref.ref(holder)) not in holders:
+        holders[:] = [*(other for other in holders if other() is not None), reference]
+
+
+def _warn(holders: list[weakref.ref[Holder]]) -> None:
+    while holders:
+        if (holder := holders.pop()()) is not None:
+            holder.stale = True

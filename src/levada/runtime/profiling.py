@@ -124,7 +124,8 @@ class _Timing(Cpu):
 
     def executable(self, graph: Graph) -> Executable:
         executable = super().executable(graph)
-        measuring.record(executable, self._report._add_kernels)
+        for call in filter(None, (executable.preparation, executable)):
+            measuring.record(call, self._report._add_kernels)
         return executable
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:

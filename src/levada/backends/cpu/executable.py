@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,13 +14,16 @@ from levada.backends.cpu.assembler import Address, Assembler
 from levada.backends.cpu.jit import Jit
 from levada.backends.cpu.layouts import Frame, Op, Status
 from levada.backends.cpu.pool import ThreadPool
+from levada.compiler.passes.merging import recipe
 from levada.compiler.pipeline import optimize
 from levada.compiler.planning import make_plan
+from levada.compiler.preparing import alone, split_preparation
 from levada.compiler.primitives import Guard
-from levada.core.cell import state_lock
+from levada.core.cell import Cell, state_lock
 from levada.core.errors import LevadaError, ResourceExhaustedError
 from levada.core.graph import Graph
 from levada.core.shapes import Dims
+from levada.core.tensor import Tensor
 from levada.core.variable import lift_state
 
 _word_at = ctypes.c_int64.from_address
@@ -35,38 +40,33 @@ class _Frame:
         self.stale = True
 
 
-class Executable:
-    """A static graph of native nodes as one call into machine code, which updates variables in place."""
+class Call:
+    """An optimized graph as machine code. Its last inputs are in `cells`, and its last outputs go to `written`."""
 
-    def __init__(self, graph: Graph, jit: Jit, pool: ThreadPool) -> None:
-        pure, used, assigned = lift_state(graph)
-        machine, own = jit.target.machine._replace(threads=pool.threads), len(graph.inputs)
-        numbers = {variable: number for number, variable in enumerate(used, own)}
-        updates = {number: numbers[variable] for number, variable in enumerate(assigned, len(graph.outputs))}
-        self.plan = make_plan(optimize(pure, machine), updates, machine)
+    def __init__(
+        self, graph: Graph, cells: Sequence[Cell], written: Sequence[Cell], jit: Jit, pool: ThreadPool
+    ) -> None:
+        results = graph.outputs[: len(graph.outputs) - len(written)]
+        numbers = {cell: number for number, cell in enumerate(cells, len(graph.inputs) - len(cells))}
+        updates = {number: numbers[cell] for number, cell in enumerate(written, len(results))}
+        self.plan = make_plan(graph, updates, jit.target.machine._replace(threads=pool.threads))
         self.pool = pool
         self.drive: Callable[[int], int] = pool.drive
         functions = jit.kernels(task.kernel for task in self.plan.tasks() if task.kernel is not None)
-        count = len(pure.inputs) + len(graph.outputs)
+        count = len(graph.inputs) + len(results)
         self.assembly = Assembler(functions, count)
         self.assembly.plan(self.plan, [Address(Frame.ARGUMENTS + n) for n in range(count)], Address(Frame.ARENA))
         self.assembly.emit(Op.HALT, Status.DONE)
         self.program = np.array(self.assembly.words, np.int64)
-        written = set(assigned)
-        self._cells = [(Frame.ARGUMENTS + n, v.cell, v in written) for v, n in numbers.items()]
-        first = Frame.ARGUMENTS + len(pure.inputs)
+        updated = set(written)
+        self._cells = [(Frame.ARGUMENTS + n, cell, cell in updated) for cell, n in numbers.items()]
+        first = Frame.ARGUMENTS + len(graph.inputs)
         self._results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
             (slot, np.empty if y.type.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
-            for slot, y in enumerate(graph.outputs, first)
+            for slot, y in enumerate(results, first)
         ]
-        self._size = self.plan.arena_size + sum(y.type.nbytes for y in graph.outputs)
+        self._size = self.plan.arena_size + sum(y.type.nbytes for y in results)
         self._frames: list[_Frame] = []
-
-    def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-        if not self._cells:
-            return self._run(arrays)
-        with state_lock:
-            return self._run(arrays)
 
     def _run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         try:
@@ -120,6 +120,53 @@ class Executable:
         except LevadaError as error:
             error.locate(node.location)
             raise
+
+
+class Preparation(Call):
+    """Makes the packed weights that another call reads. Calls that need the same ones share their memory."""
+
+    _made: ClassVar[weakref.WeakValueDictionary[Hashable, Cell]] = weakref.WeakValueDictionary()
+
+    def __init__(self, graph: Graph, cells: Mapping[Tensor, Cell], jit: Jit, pool: ThreadPool) -> None:
+        self.stale = True
+        self._sources = [cells[x] for x in graph.inputs]
+        self.results: list[Cell] = []
+        for y in graph.outputs:
+            part = alone(graph, y)
+            key = (recipe(part), *(cells[x] for x in part.inputs))
+            self.results.append(self._made.setdefault(key, Cell(np.empty(y.dims, y.dtype.numpy))))
+        inputs = (*graph.inputs, *(Tensor(y.type) for y in graph.outputs))
+        filling = Graph(inputs, graph.nodes, graph.outputs)
+        super().__init__(filling, [*self._sources, *self.results], self.results, jit, pool)
+
+    def refresh(self) -> None:
+        self._run(())
+        self.stale = False
+        for cell in self._sources:
+            cell.watch(self)
+
+
+class Executable(Call):
+    """A static graph of native nodes as one call into machine code, which updates variables in place."""
+
+    def __init__(self, graph: Graph, jit: Jit, pool: ThreadPool) -> None:
+        pure, used, assigned = lift_state(graph)
+        main = optimize(pure, jit.target.machine._replace(threads=pool.threads))
+        cells, written = [v.cell for v in used], [v.cell for v in assigned]
+        held, updated = dict(zip(main.inputs[len(graph.inputs) :], cells, strict=True)), set(written)
+        self.preparation = None
+        if parts := split_preparation(main, [x for x, cell in held.items() if cell not in updated]):
+            self.preparation, main = Preparation(parts[0], held, jit, pool), parts[1]
+            cells += self.preparation.results
+        super().__init__(main, cells, written, jit, pool)
+
+    def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+        if not self._cells:
+            return self._run(arrays)
+        with state_lock:
+            if self.preparation is not None and self.preparation.stale:
+                self.preparation.refresh()
+            return self._run(arrays)
 
 
 # Plain integers, since looking up an enum's member would be a good part of a small call.

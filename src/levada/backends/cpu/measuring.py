@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from levada.backends.codegen.ir import POINTER, Code
-from levada.backends.cpu.executable import Executable
+from levada.backends.cpu.executable import Call
 from levada.backends.cpu.jit import ENTRY, Jit
 from levada.backends.cpu.layouts import EVENT_SIZE, Events, Frame
 from levada.compiler.tasks import Task
@@ -22,7 +22,7 @@ Report = Callable[[dict[int, tuple[Task, int]], np.ndarray], None]
 """Takes the calls of a program by position, and rows of a position, a thread, a start and an end in ns."""
 
 
-def record(executable: Executable, report: Report) -> None:
+def record(executable: Call, report: Report) -> None:
     """From now on, report the kernels of each call."""
     drive, tasks, origin = executable.drive, executable.assembly.calls, executable.program.ctypes.data
 

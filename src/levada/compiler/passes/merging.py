@@ -1,6 +1,6 @@
 """Compute common subexpressions once. Loops that differ only in what they keep count as common."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,17 @@ def _identity(x: Tensor) -> Any:
     if x.array is not None and x.array.size <= FOLDED_ELEMENTS:
         return x.type, x.array.tobytes()
     return id(x)
+
+
+def recipe(graph: Graph) -> Hashable:
+    """Equal for two graphs that take the same steps from inputs of the same types."""
+    numbers = _numbered(graph)
+
+    def names(tensors: Sequence[Tensor]) -> tuple[Any, ...]:
+        return tuple((numbers[x],) if x in numbers else _identity(x) for x in tensors)
+
+    steps = tuple((step.primitive, names(step.inputs)) for step in graph.nodes)
+    return tuple(x.type for x in graph.inputs), steps, names(graph.outputs)
 
 
 def merge_common(graph: Graph) -> Graph:
@@ -37,14 +48,8 @@ def _numbered(body: Graph) -> dict[Tensor, int]:
 
 def _recipe(node: Node, loop: Scan) -> Any:
     """Equal for two loops that take the same steps from the same start."""
-    numbers = _numbered(loop.body)
-
-    def names(tensors: Sequence[Tensor]) -> tuple[Any, ...]:
-        return tuple((numbers[x],) if x in numbers else _identity(x) for x in tensors)
-
-    steps = tuple((step.primitive, names(step.inputs)) for step in loop.body.nodes)
-    carried = names(loop.body.outputs[: loop.carries])
-    return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), steps, carried
+    carrying = Graph(loop.body.inputs, loop.body.nodes, loop.body.outputs[: loop.carries])
+    return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), recipe(carrying)
 
 
 def merge_scans(graph: Graph) -> Graph:
