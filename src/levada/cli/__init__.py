@@ -5,7 +5,7 @@ import sys
 
 from levada.interop.running import run_script
 
-COMMANDS = ["run", "demo", "check", "profile", "info"]
+COMMANDS = ["run", "demo", "check", "profile", "info", "caffe"]
 
 
 def main() -> None:
@@ -13,6 +13,8 @@ def main() -> None:
         # A script's arguments must not meet Levada's parser, nor its start wait for that parser's import.
         case ["run", script, *arguments] if not script.startswith("-"):
             run_script(script, arguments)
+        case ["caffe", *arguments]:  # Its flags are in Caffe's form.
+            importlib.import_module(f"{__name__}.caffe").caffe(arguments)
         case _:
             _dispatch()
 
@@ -21,7 +23,7 @@ def _dispatch() -> None:
     import typer
 
     app = typer.Typer(
-        help="Levada runs TensorFlow and Keras programs on its own compiler.",
+        help="Levada runs TensorFlow, Keras and Caffe programs on its own compiler.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

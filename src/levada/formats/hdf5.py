@@ -1,6 +1,7 @@
 """HDF5 files as plain arrays and attributes, by path. Nothing that a file points to outside itself is followed."""
 
 import os
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -35,8 +36,20 @@ def write(file: IO[bytes], contents: Contents) -> None:
                 root.create_dataset(path, data=array, dtype=h5py.string_dtype() if array.dtype == object else None)
 
 
-def read(file: IO[bytes], name: str | os.PathLike[str]) -> Contents:
-    """`name` is for errors."""
+def append(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray]) -> None:
+    """Add rows to arrays of a file that only this function has put arrays in."""
+    import h5py
+
+    with h5py.File(path, "r+") as root:
+        for name, rows in arrays.items():
+            if name not in root:
+                root.create_dataset(name, (0, *rows.shape[1:]), rows.dtype, maxshape=(None, *rows.shape[1:]))
+            root[name].resize(len(root[name]) + len(rows), axis=0)
+            root[name][len(root[name]) - len(rows) :] = rows
+
+
+def read(file: IO[bytes], name: str | os.PathLike[str], only: Container[str] | None = None) -> Contents:
+    """`name` is for errors. With `only`, arrays at other paths are left out."""
     import h5py
 
     contents, room = Contents(), expansion_limit(file.seek(0, os.SEEK_END))
@@ -56,6 +69,8 @@ def read(file: IO[bytes], name: str | os.PathLike[str]) -> Contents:
                     seen.add(item.id)
                     if isinstance(item, h5py.Group):
                         waiting.append((inner, item))
+                    elif only is not None and inner not in only:
+                        continue
                     elif item.external or item.is_virtual:
                         raise ValueError(f"{inner} keeps its data in another file, which is not opened")
                     elif (room := room - item.nbytes) < 0:

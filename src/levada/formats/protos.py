@@ -53,6 +53,25 @@ class Schema:
             found = EnumTypeWrapper(self._pool.FindEnumTypeByName(full_name))
         return vars(self).setdefault(name, found)
 
+    def __dir__(self) -> list[str]:
+        return [name for name in self._definitions if "." not in name]
+
+    def extend(self, definitions: Mapping[str, str | Mapping[str, int]]) -> None:
+        """Add messages, enums, and fields or values to those that exist. Classes from before stay as they were."""
+        merged: dict[str, Any] = dict(self._definitions)
+        for name, added in definitions.items():
+            if isinstance(added, str):
+                fields = map(str.strip, re.split("[;\n]", f"{merged.get(name, '')};{added}"))
+                merged[name] = ";".join(dict.fromkeys(fields))
+            else:
+                merged[name] = {**merged.get(name, {}), **added}
+        extended = Schema(self._package, merged, self._syntax)
+        try:
+            _ = extended._pool
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"Cannot add these fields: {error}") from error
+        self.__dict__ = vars(extended)
+
     @cached_property
     def _pool(self) -> Any:
         """A pool of its own, so that the real framework's messages can be loaded in the same process."""

@@ -16,6 +16,7 @@ from typing import Any
 ALIASES = os.path.join(os.path.dirname(__file__), "aliases")
 
 FRONT_ENDS = {"tensorflow": "levada.tf", "keras": "levada.keras", "tf_keras": "levada.keras"}
+FRONT_ENDS |= {"caffe": "levada.caffe"}
 
 
 def lacks(name: str) -> str:

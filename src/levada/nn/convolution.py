@@ -62,8 +62,9 @@ def transposed_conv(
     padding: Padding = "valid",
     dilations: Any = 1,
     output_padding: Sequence[int] | None = None,
+    groups: int = 1,
 ) -> Tensor:
-    """The adjoint of a convolution by `w`, which is (*window, filters, channels of `y`).
+    """The adjoint of a convolution by `w`, which is (*window, filters / groups, channels of `y`).
 
     Several sizes of input give one size of `y`. `output_padding` says by how much the result exceeds the
     smallest; without it, "same" multiplies the sizes by the strides and "valid" leaves no stride unfinished.
@@ -79,4 +80,4 @@ def transposed_conv(
         else:
             cut = sum(padding[axis]) if not isinstance(padding, str) else span // 2 * 2 * (padding == "same")
             extents.append((size - 1) * stride + span - cut + (output_padding[axis] if output_padding else 0))
-    return ops.conv_transpose(y, w, extents, strides, padding, dilations)
+    return ops.conv_transpose(y, w, extents, strides, padding, dilations, groups)

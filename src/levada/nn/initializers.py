@@ -32,6 +32,12 @@ def with_variance(key: Tensor, shape: Dims, dtype: Any, variance: float, distrib
     return ops.random.truncated_normal(key, shape, dtype) * (math.sqrt(variance) / TRUNCATED_DEVIATION)
 
 
+def bilinear(size: int) -> np.ndarray:
+    """The square filter with which a transposed convolution of stride `ceil(size / 2)` interpolates."""
+    tent = 1 - abs(np.arange(size) - (size - 1) / 2) / math.ceil(size / 2)
+    return np.outer(tent, tent)
+
+
 def orthogonal(key: Tensor, shape: Dims, dtype: Any) -> Tensor:
     """As a matrix whose columns are the last axis, it is orthonormal along its shorter side."""
     rows, columns = math.prod(shape[:-1]), shape[-1]

@@ -20,6 +20,15 @@ def hinge(signs: Tensor, scores: Tensor) -> Tensor:
     return ops.maximum(1 - signs * scores, 0)
 
 
+def contrastive(squared_distance: Tensor, is_similar: Tensor, margin: Any, of_square: bool = False) -> Tensor:
+    """Pulls similar pairs together, and pushes others apart until their distance, or its square, is `margin`."""
+    if of_square:
+        return ops.where(is_similar, squared_distance, ops.relu(margin - squared_distance))
+    is_apart = squared_distance > 0  # The root has no gradient at 0.
+    distance = ops.where(is_apart, ops.sqrt(ops.where(is_apart, squared_distance, 1)), 0)
+    return ops.where(is_similar, squared_distance, ops.square(ops.relu(margin - distance)))
+
+
 def smoothed(labels: Tensor, amount: float, classes: Any) -> Tensor:
     """Labels with a share spread evenly over the classes."""
     return labels * (1 - amount) + amount / ops.cast(classes, labels.dtype) if amount else labels

@@ -98,6 +98,20 @@ def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
     return x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, axis, keepdims=True), epsilon))
 
 
+def local_response(x: Any, width: int, bias: float, alpha: float, beta: float, spatial: bool = False) -> Tensor:
+    """Divide by `(bias + alpha * sum of squares) ** beta`, over `width` neighbouring channels, which are last.
+
+    If `spatial`, the sum is over a window of that width in the element's own channel.
+    """
+    x = convert(x)
+    if spatial:
+        nearby = ops.average_pool(x * x, width, 1, "same", count_padding=True) * width ** (x.rank - 2)
+    else:
+        channels = ops.reshape(x * x, [-1, ops.shape(x)[-1], 1])
+        nearby = ops.reshape(ops.reduce_sum(ops.patches(channels, width, 1, "same"), 2), ops.shape(x))
+    return x * ops.exp(-beta * ops.log(bias + alpha * nearby))  # These two are inline, and a power is a call.
+
+
 def spectral_norm(kernel: Any, vector: Any, iterations: int) -> tuple[Tensor, Tensor]:
     """The largest singular value of a kernel as a matrix, by power iteration from a row, and the next row."""
     matrix = ops.reshape(kernel, [-1, kernel.dims[-1]])

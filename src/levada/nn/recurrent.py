@@ -36,6 +36,15 @@ class Elman(NamedTuple):
         return hidden, [hidden]
 
 
+def lstm_gates(
+    gates: Tensor, memory: Tensor, order: str, activation: Activation = ops.tanh, gate: Activation = ops.sigmoid
+) -> tuple[Tensor, Tensor]:
+    """An LSTM's output and next memory, from the sum of its products."""
+    parts = dict(zip(order, ops.split(gates, 4, -1), strict=True))
+    memory = gate(parts["f"]) * memory + gate(parts["i"]) * activation(parts["c"])
+    return gate(parts["o"]) * activation(memory), memory
+
+
 class Lstm(NamedTuple):
     """Its state is the output and the memory. A kernel with spatial axes makes it convolutional."""
 
@@ -49,9 +58,7 @@ class Lstm(NamedTuple):
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, memory = _kept(state[0], self.keep), state[1]
         recurrent = hidden @ self.kernel if self.kernel.rank == 2 else ops.conv(hidden, self.kernel, padding="same")
-        parts = dict(zip(self.order, ops.split(projected + recurrent, 4, -1), strict=True))
-        memory = self.gate(parts["f"]) * memory + self.gate(parts["i"]) * self.activation(parts["c"])
-        hidden = self.gate(parts["o"]) * self.activation(memory)
+        hidden, memory = lstm_gates(projected + recurrent, memory, self.order, self.activation, self.gate)
         return hidden, [hidden, memory]
 
 

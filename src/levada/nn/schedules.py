@@ -16,8 +16,16 @@ def exponential(step: Tensor, start: Any, length: Any, factor: Any, staircase: b
     return start * ops.power(factor, _periods(step, length, staircase))
 
 
-def inverse_time(step: Tensor, start: Any, length: Any, factor: Any, staircase: bool = False) -> Tensor:
-    return start / (1 + factor * _periods(step, length, staircase))
+def inverse_time(
+    step: Tensor, start: Any, length: Any, factor: Any, staircase: bool = False, power: float = 1
+) -> Tensor:
+    divisor = 1 + factor * _periods(step, length, staircase)
+    return start / (divisor if power == 1 else divisor**power)
+
+
+def logistic(step: Tensor, start: Any, middle: Any, slope: Any) -> Tensor:
+    """Half of `start` at the step `middle`. It falls if the slope is negative."""
+    return start * ops.sigmoid(slope * (step - middle))
 
 
 def piecewise(step: Tensor, boundaries: Sequence[Any], values: Sequence[Any]) -> Tensor:

@@ -33,6 +33,10 @@ def _raised(base: Any, step: Tensor) -> Tensor:
     return ops.power(ops.cast(base, step.dtype), step)
 
 
+def _root(square: Tensor, epsilon: Any, outside: bool) -> Tensor:
+    return ops.sqrt(square) + epsilon if outside else ops.sqrt(square + epsilon)
+
+
 def _norm(*parts: Any) -> Tensor:
     return ops.sqrt(ops.add_n(ops.reduce_sum(ops.square(part)) for part in parts))
 
@@ -146,11 +150,15 @@ class RMSprop(Rule):
     epsilon: Any
     momentum: Any = None
     centered: bool = False
+    epsilon_outside: bool = False
+    """Whether epsilon is added to the root, rather than under it."""
 
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
         square = moving_average(state[0], gradient**2, self.rho)
         mean = [moving_average(state[-1], gradient, self.rho)] if self.centered else []
-        change = rate * gradient / ops.sqrt((square - mean[0] ** 2 if mean else square) + self.epsilon)
+        change = (
+            rate * gradient / _root(square - mean[0] ** 2 if mean else square, self.epsilon, self.epsilon_outside)
+        )
         if self.momentum is None:
             return weight - change, [square, *mean]
         velocity = state[1] * self.momentum + change
@@ -162,10 +170,11 @@ class Adagrad(Rule):
     """The state is the sum of squares, which may start above 0."""
 
     epsilon: Any
+    epsilon_outside: bool = False
 
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, total: Tensor) -> Update:
         total = total + gradient**2
-        return weight - rate * gradient / ops.sqrt(total + self.epsilon), [total]
+        return weight - rate * gradient / _root(total, self.epsilon, self.epsilon_outside), [total]
 
 
 @dataclass(frozen=True)

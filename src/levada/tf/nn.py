@@ -163,10 +163,7 @@ def batch_normalization(x: Any, mean: Any, variance: Any, offset: Any, scale: An
 def local_response_normalization(
     input: Any, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
 ) -> Tensor:
-    x, width = convert(input), 2 * depth_radius + 1
-    channels = ops.reshape(x * x, [-1, ops.shape(x)[-1], 1])
-    nearby = ops.reduce_sum(ops.patches(channels, width, 1, "same"), 2)
-    return x * (bias + alpha * ops.reshape(nearby, ops.shape(x))) ** -beta
+    return normalization.local_response(input, 2 * depth_radius + 1, bias, alpha, beta)
 
 
 lrn = local_response_normalization

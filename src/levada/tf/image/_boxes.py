@@ -1,5 +1,6 @@
 """Boxes, each given as (top, left, bottom, right)."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,16 +14,9 @@ from levada.core.errors import InvalidArgumentError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.nn import warping
+from levada.nn.boxes import areas, overlaps, ranked, unsuppressed
 from levada.tf._conventions import op
 from levada.tf.image._random import key_for
-
-
-def _areas(boxes: np.ndarray) -> np.ndarray:
-    return (boxes[..., 2:] - boxes[..., :2]).clip(0).prod(-1)
-
-
-def _overlaps(box: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return _areas(np.hstack([np.maximum(box[:2], others[:, :2]), np.minimum(box[2:], others[:, 2:])]))
 
 
 @op
@@ -54,14 +48,7 @@ def non_max_suppression(
 ) -> Tensor:
     def suppress(boxes: np.ndarray, scores: np.ndarray, most: Any, overlap: Any, least: Any) -> list[int]:
         boxes = np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
-        order, areas = np.argsort(-scores, kind="stable"), _areas(boxes)
-        waiting, kept = order[scores[order] > least], []  # type: ignore[var-annotated]
-        while len(waiting) and len(kept) < most:
-            best, waiting = waiting[0], waiting[1:]
-            shared = _overlaps(boxes[best], boxes[waiting])
-            waiting = waiting[shared <= overlap * (areas[best] + areas[waiting] - shared)]
-            kept.append(best)
-        return kept
+        return list(itertools.islice(unsuppressed(boxes, ranked(scores, least), overlap), max(most, 0)))
 
     inputs = [boxes, scores, max_output_size, iou_threshold, score_threshold]
     return ops.host_call(suppress, inputs, [TensorType(dtypes.int32, (None,))], pure=True)[0]
@@ -100,7 +87,7 @@ def sample_distorted_bounding_box(
             size = np.rint([height, height * ratio]).astype(int)
             if (size <= whole).all() and shares[0] <= size.prod() / whole.prod() <= shares[1]:
                 begin = generator.integers(whole - size + 1)
-                if (_overlaps(np.r_[begin, begin + size], objects) >= min_object_covered * _areas(objects)).any():
+                if (overlaps(np.r_[begin, begin + size], objects) >= min_object_covered * areas(objects)).any():
                     break
         else:
             begin, size = 0 * whole, whole

@@ -1,0 +1,3 @@
+"""Caffe's protobuf messages."""
+
+from levada.caffe.proto import caffe_pb2

@@ -1,0 +1,1 @@
+"""Caffe's files: nets and solvers as text, weights, solver states, blobs and databases of images."""

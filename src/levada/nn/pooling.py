@@ -1,0 +1,74 @@
+"""Pooling whose last window may hang over the padded image. Images are (batch, *spatial, channels)."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from levada import ops
+from levada.core.errors import ShapeError
+from levada.core.tensor import Tensor
+
+
+class Pool(NamedTuple):
+    """Each of the first three has an item for each spatial axis. The padding is the same on both sides."""
+
+    sizes: Sequence[int]
+    strides: Sequence[int]
+    pads: Sequence[int]
+    round_up: bool = True
+    """Whether a last window that does not fit counts. With padding, it must still start inside the image."""
+
+    def starts(self, x: Tensor) -> list[np.ndarray]:
+        """Where each window starts, along each axis of the image."""
+        found = []
+        for extent, size, stride, pad in zip(x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True):
+            count = (math.ceil if self.round_up else math.floor)((extent + 2 * pad - size) / stride) + 1
+            if any(self.pads) and (count - 1) * stride >= extent + pad:
+                count -= 1
+            if count < 1:
+                raise ShapeError(f"pool: a window of {tuple(self.sizes)} does not fit in sizes {x.dims[1:-1]}.")
+            found.append(np.arange(count) * stride - pad)
+        return found
+
+    def _padding(self, x: Tensor) -> list[tuple[int, int]]:
+        axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
+        return [(pad, max(0, int(starts[-1]) + size - extent)) for starts, extent, size, pad in axes]
+
+    def _windows(self, x: Tensor, filling: float) -> Tensor:
+        """As (batch, *positions, elements of a window, channels)."""
+        found = ops.patches(ops.pad(x, [(0, 0), *self._padding(x), (0, 0)], filling), self.sizes, self.strides)
+        return ops.reshape(found, [*found.dims[: x.rank - 1], -1, x.dims[-1]])
+
+    def maximum(self, x: Tensor) -> Tensor:
+        """A window that holds nothing gives the lowest finite number."""
+        y = ops.max_pool(x, self.sizes, self.strides, self._padding(x))
+        is_empty = any(starts[-1] >= extent for starts, extent in zip(self.starts(x), x.dims[1:-1], strict=True))
+        return ops.maximum(y, float(x.dtype.min)) if is_empty else y
+
+    def argmax(self, x: Tensor) -> Tensor:
+        """Where in its channel each window's first maximum is, counted row by row; -1 for an empty window."""
+        places = ops.reshape(ops.iota(math.prod(x.dims[1:-1])), [1, *x.dims[1:-1], 1])
+        first = ops.expand_dims(ops.argmax(self._windows(x, -math.inf), -2, "int32"), -2)
+        is_first = ops.equal(first, ops.reshape(ops.iota(math.prod(self.sizes)), [-1, 1]))
+        return ops.reduce_max(ops.where(is_first, self._windows(places, -1), -1), -2)
+
+    def average(self, x: Tensor) -> Tensor:
+        """The padding counts among a window's elements, but what hangs over it does not."""
+        y = ops.average_pool(x, self.sizes, self.strides, self._padding(x), count_padding=True)
+        axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
+        shares = [size / np.clip(extent + pad - starts, 1, size) for starts, extent, size, pad in axes]
+        correction = functools.reduce(np.multiply.outer, shares)[..., None]
+        return y if (correction == 1).all() else y * correction.astype(x.dtype.numpy)
+
+    def stochastic(self, x: Tensor, key: Tensor | None) -> Tensor:
+        """An element of each window, drawn in proportion to its value. Without a key, the expectation of that."""
+        windows = self._windows(x, 0)
+        if key is None:
+            return ops.divide_no_nan(ops.reduce_sum(windows * windows, -2), ops.reduce_sum(windows, -2))
+        # Of exponential clocks that run at these rates, each is the first to ring in proportion to its rate.
+        times = -ops.log(ops.random.uniform(key, windows.dims, x.dtype))
+        chosen = ops.one_hot(ops.argmax(windows / times, -2), windows.dims[-2], axis=-2)
+        return ops.reduce_sum(windows * chosen, -2)
