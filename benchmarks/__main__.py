@@ -1,6 +1,7 @@
 """Measure Levada beside other frameworks. PEER_PYTHON names the Python that has them, if it is not this one."""
 
 import argparse
+import os
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.entry import spawn
+from benchmarks.entry import PYTHONS, spawn
 from benchmarks.workloads import LARGER, SETS
 from levada.backends.cpu.target import chosen_threads
 
@@ -86,6 +87,33 @@ def photos(options: argparse.Namespace) -> None:
             probe("photos", "tensorflow", folder, repeats)
 
 
+def caffe(options: argparse.Namespace) -> None:
+    """Milliseconds a training step beside real Caffe, and a forward pass beside it and OpenCV's dnn."""
+    if not all(variable in os.environ for variable in PYTHONS.values()):
+        print(f"Skipped: it needs {' and '.join(PYTHONS.values())}, as docs/caffe.md describes.")
+        return
+    os.environ["GLOG_minloglevel"] = "2"  # noqa: SIM112
+    from benchmarks import caffe_nets
+
+    for names, lay_out, others in (
+        (caffe_nets.TRAINED, caffe_nets.lay_out_training, ["caffe"]),
+        (caffe_nets.DEPLOYED, caffe_nets.lay_out_inference, ["levada-blobs", "caffe", "opencv"]),
+    ):
+        show("net", "levada", *others, *(f"{other} / levada" for other in others))
+        ratios = []
+        for name in names:
+            with tempfile.TemporaryDirectory() as folder:
+                lay_out(name, Path(folder))
+                rounds = [
+                    [spawn(r, folder, options.seconds, module="caffe_runner")["ms"] for r in ("levada", *others)]
+                    for _ in range(options.rounds)
+                ]
+            own, *theirs = map(statistics.median, zip(*rounds, strict=True))
+            ratios.append([time / own for time in theirs])
+            show(name, own, *theirs, *ratios[-1])
+        show("geometric mean", "", *[""] * len(others), *map(statistics.geometric_mean, zip(*ratios, strict=True)))
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "usual": lambda options: race(options, list(SETS["usual"]), options.runners),
     "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
@@ -97,6 +125,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": lambda options: probe("fit", "tensorflow"),
     "lengths": lambda options: probe("lengths", "tensorflow"),
     "photos": photos,
+    "caffe": caffe,
 }
 
 if __name__ == "__main__":

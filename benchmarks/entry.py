@@ -4,6 +4,7 @@ import importlib
 import itertools
 import json
 import resource
+import shlex
 import statistics
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from typing import Any
 from benchmarks.workloads import ALL
 
 MODULES = {"levada": "keras_runner", "tensorflow": "keras_runner", "torch": "torch_runner", "jax": "jax_runner"}
+PYTHONS = {"caffe": "CAFFE_PYTHON", "opencv": "OPENCV_PYTHON"}
+"""The variables that hold the commands of the peers that need an environment of their own."""
 
 
 def peak_megabytes() -> float:
@@ -42,8 +45,14 @@ def measure(runner: str, name: str, seconds: float) -> dict[str, float]:
 
 def spawn(runner: str, *arguments: Any, module: str = "entry", **settings: str) -> dict[str, float]:
     """What a module of this package prints last, given the runner and the arguments."""
-    python = sys.executable if runner.startswith("levada") else environ.get("PEER_PYTHON", sys.executable)
-    command = [python, "-m", f"benchmarks.{module}", runner, *map(str, arguments)]
+    python = None if runner.startswith("levada") else environ.get(PYTHONS.get(runner, "PEER_PYTHON"))
+    command = [
+        *(shlex.split(python) if python else [sys.executable]),
+        "-m",
+        f"benchmarks.{module}",
+        runner,
+        *map(str, arguments),
+    ]
     done = subprocess.run(command, capture_output=True, text=True, env=environ | settings)
     if done.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")

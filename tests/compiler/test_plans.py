@@ -90,3 +90,9 @@ def test_reshaped_coordinates_name_the_same_element(shapes):
     moved = indexes.reshape(tuple(indexes.of(Axis(n, size)) for n, size in enumerate(shape)), shape, other)
     for position, counters in enumerate(np.ndindex(*shape)):
         assert tuple(evaluate(index, counters) for index in moved) == np.unravel_index(position, other)
+
+
+def test_a_short_window_along_the_last_axis_is_summed_a_vector_of_positions_at_a_time():
+    plan = plan_of(lambda x: ops.reduce_sum(ops.patches(x, 5, 1, "same"), 2), *normal((6, 96, 1)))
+    (nest,) = (task.kernel for task in plan.tasks())
+    assert nest.extents[nest.vector] == 96

@@ -79,7 +79,8 @@ def type_of(definition: Any) -> LayerType:
     if (found := _types.get(definition.type)) is None:
         import difflib
 
-        close = difflib.get_close_matches(definition.type.title(), _types, 1, 0.8)
+        known = {name.lower(): name for name in _types}
+        close = [known[name] for name in difflib.get_close_matches(definition.type.lower(), known, 1, 0.8)]
         raise DefinitionError(
             f'there is no layer type "{definition.type}".' + "".join(f' Did you mean "{c}"?' for c in close),
             remedy=f'A new type is a function of ops, under @caffe.register_layer("{definition.type}"). '

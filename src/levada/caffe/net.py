@@ -126,7 +126,7 @@ class Net:
     def backward(
         self, diffs: Iterable[str] | None = None, start: str | None = None, end: str | None = None, **kwargs: Any
     ) -> Arrays:
-        """Run the layers from `start` down to `end`, on the outputs' diffs given by name or on those that they hold.
+        """Run the layers from `start` down to `end`, on the outputs' diffs given by name, or those they hold.
 
         Returns the diffs of the inputs, or of the bottoms of `end`, and those asked for. The weights' are added to.
         """

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada.core.errors import ShapeError
-from levada.formats import images, text
+from levada.formats import idx, images, text
 from levada.formats.caffe import database, weights
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.errors import DataLossError, NotFoundError
@@ -41,6 +41,17 @@ def read_list(path: str, root: str) -> list[Entry]:
     if not entries:
         raise DataLossError(f"{path} lists no images.")
     return entries
+
+
+def read_idx(image_file: str | Path, label_file: str | Path) -> tuple[np.ndarray, np.ndarray]:
+    """Images with one channel, and their labels, from files like MNIST's."""
+    pixels, labels = idx.read(image_file), idx.read(label_file)
+    if pixels.ndim != 3 or labels.shape != pixels.shape[:1] or labels.dtype.kind not in "iu" or not pixels.size:
+        raise DataLossError(
+            f"{image_file} and {label_file} have the shapes {pixels.shape} and {labels.shape}, which are not those "
+            "of images and their labels."
+        )
+    return pixels[:, None], labels
 
 
 def decode(content: bytes, name: str, color: bool | None, size: Sequence[int] = (0, 0)) -> np.ndarray:

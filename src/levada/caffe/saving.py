@@ -26,7 +26,7 @@ def _essential(shape: Shape) -> Shape:
 
 
 def check_fit(step: Step, shapes: Mapping[int, Shape], source: object, borrowed: Iterable[int] = ()) -> None:
-    """Raise unless `source`, whose weights have these shapes, has those of this layer. It may lack the `borrowed`."""
+    """Raise unless `shapes`, those in `source`, are of this layer's weights. It may lack the `borrowed`."""
     remedy = "To train this layer afresh, give it another name."
     with step.blamed():
         if {*shapes, *borrowed} != set(range(len(step.weight_shapes))):

@@ -15,10 +15,9 @@ from levada.caffe.net import Net
 from levada.caffe.solver import train
 from levada.caffe.stretches import accumulate
 from levada.core.errors import Location, ShapeError
-from levada.formats import atomic, idx, images
+from levada.formats import atomic, images
 from levada.formats.caffe import database, prototxt, upgrading, weights
 from levada.formats.caffe.schema import messages
-from levada.formats.errors import DataLossError
 
 ENCODINGS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "bmp": "BMP"}
 
@@ -52,6 +51,7 @@ def convert_imageset(
                 )
             if encoding is None:
                 datum = database.datum_of(pixels, entry.label)
+                datum.encoded = False
             else:
                 datum = messages.Datum(data=_encoded(entry, pixels, encoding), label=entry.label, encoded=True)
             yield f"{number:08}_{entry.name}", datum
@@ -61,13 +61,8 @@ def convert_imageset(
 
 
 def convert_mnist(image_file: str, label_file: str, target: str) -> None:
-    pixels, labels = idx.read(image_file), idx.read(label_file)
-    if pixels.ndim != 3 or labels.shape != pixels.shape[:1] or labels.dtype.kind not in "iu":
-        raise DataLossError(
-            f"{image_file} and {label_file} have the shapes {pixels.shape} and {labels.shape}, which are not those "
-            "of images and their labels."
-        )
-    records = ((f"{n:08}", database.datum_of(x[None], int(labels[n]))) for n, x in enumerate(pixels))
+    pixels, labels = pictures.read_idx(image_file, label_file)
+    records = ((f"{n:08}", database.datum_of(x, int(labels[n]))) for n, x in enumerate(pixels))
     logger.info(f"Processed {database.write(target, records)} files.")
 
 

@@ -175,8 +175,8 @@ def _shared(weight: Weight, own: Blob, spec: Any) -> Blob:
     is_permissive = spec.share_mode == spec.PERMISSIVE and math.prod(own.shape) == weight.blob.count
     if own.shape != weight.blob.shape and not is_permissive:
         raise DefinitionError(
-            f'it shares "{spec.name}" with layer "{weight.owner.name}", where it has the shape {weight.blob.shape}, '
-            f"but needs {own.shape}."
+            f'it shares "{spec.name}" with layer "{weight.owner.name}", where it has the shape '
+            f"{weight.blob.shape}, but needs {own.shape}."
         )
     for name in filter(spec.HasField, ("lr_mult", "decay_mult")):
         if weight.spec.HasField(name) and getattr(weight.spec, name) != getattr(spec, name):

@@ -23,6 +23,9 @@ CHEAP = frozenset(
 )
 """The ops that are about one instruction."""
 
+SHORT_RUN = 16
+"""A shorter axis leaves lanes of the widest vectors empty."""
+
 
 def cost_of(op: str) -> int:
     """In instructions."""
@@ -135,7 +138,7 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
 
 
 def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
-    """The innermost run, unless it is summed and another one is contiguous in more of the loads."""
+    """The innermost run, unless it is summed and another is contiguous in more of the loads, or fills more lanes."""
     if not runs:
         return None
     if any(piece.revisits for piece in body.pieces):  # Lanes must not meet in one element.
@@ -144,7 +147,11 @@ def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
     if not any(piece.summed for piece in body.pieces):
         return runs[-1]
     loads = [value.at for value in body.expressions.values if isinstance(value, Load)]
-    return max(reversed(runs), key=lambda run: -sum(at.factor(run[-1]) not in (0, 1) for at in loads))
+
+    def merit(run: list[Axis]) -> tuple[int, int]:
+        return -sum(at.factor(run[-1]) not in (0, 1) for at in loads), min(_extent(run), SHORT_RUN)
+
+    return max(reversed(runs), key=merit)
 
 
 def _extent(run: Sequence[Axis]) -> int:

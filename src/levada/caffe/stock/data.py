@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,7 +87,7 @@ class MemoryData(Layer):
             raise ShapeError(
                 f"it takes whole batches of {self._shape} with a label each, not {data.shape} and {labels.shape}."
             )
-        self._arrays, self._start = (data, labels.reshape(-1)), 0
+        self._arrays, self._start = (data, labels.reshape(-1, 1, 1, 1)), 0
 
     def forward(self, bottom: Blobs, top: Blobs) -> None:
         require(self._arrays, "it has no data yet. Call net.set_input_arrays(data, labels).")
@@ -171,6 +172,19 @@ class ImageData(_Source):
             for entry in _skipping(entries, param.rand_skip)
         )
         self._start(bottom, top, _image_batches(self, param, samples))
+
+
+@register_layer("IdxData")
+class IdxData(_Source):
+    """Levada's own: reads files like MNIST's as they are. The labels are beside the images, and named like them."""
+
+    def setup(self, bottom: Blobs, top: Blobs) -> None:
+        param, source = self._definition.data_param, Path(self._definition.data_param.source)
+        require("images" in source.name, "its source must be named like train-images-idx3-ubyte.")
+        labels = source.with_name(source.name.replace("images", "labels").replace("idx3", "idx1"))
+        samples = [(x, label, param.source) for x, label in zip(*pictures.read_idx(source, labels), strict=True)]
+        batches = _image_batches(self, param, _skipping(_rounds(samples, None), param.rand_skip))
+        self._start(bottom, top, batches, param.prefetch)
 
 
 @register_layer("WindowData")

@@ -1,5 +1,6 @@
 """Nets and solvers in protobuf's text format."""
 
+import linecache
 import os
 import re
 from collections.abc import Iterator
@@ -52,6 +53,7 @@ def _parse(path: str | os.PathLike[str], message: Any) -> dict[str, Location]:
     from google.protobuf import text_format
 
     source, file = "".join(text.lines(path)), os.fspath(path)
+    linecache.checkcache(file)  # Errors quote its lines, and programs write it again between nets.
     blocks = list(_layer_blocks(source))
     try:
         text_format.Parse(source, message)
