@@ -13,7 +13,8 @@ layer { name: "conv" type: "Convolution" bottom: "data" top: "conv" param { lr_m
         convolution_param { num_output: 4 kernel_size: 3 pad: 1 } }
 layer { name: "relu" type: "ReLU" bottom: "conv" top: "conv" }
 layer { name: "left" type: "Pooling" bottom: "conv" top: "left" pooling_param { kernel_size: 3 stride: 2 } }
-layer { name: "right" type: "Pooling" bottom: "conv" top: "right" pooling_param { pool: AVE kernel_size: 3 stride: 2 } }
+layer { name: "right" type: "Pooling" bottom: "conv" top: "right"
+        pooling_param { pool: AVE kernel_size: 3 stride: 2 } }
 layer { name: "both" type: "Concat" bottom: "left" bottom: "right" top: "both" }
 layer { name: "score" type: "InnerProduct" bottom: "both" top: "score" inner_product_param { num_output: 3 } }
 """
@@ -248,7 +249,8 @@ def resumed(caffe, kind):
 DETECTOR = """
 input: "data" input_shape { dim: 1 dim: 34 dim: 4 dim: 5 }
 input: "image" input_shape { dim: 1 dim: 3 dim: 40 dim: 60 }
-layer { name: "norm" type: "Normalize" bottom: "data" top: "norm" norm_param { across_spatial: false channel_shared: false } }
+layer { name: "norm" type: "Normalize" bottom: "data" top: "norm"
+        norm_param { across_spatial: false channel_shared: false } }
 layer { name: "l" type: "Convolution" bottom: "norm" top: "l" convolution_param { num_output: 32 kernel_size: 1 } }
 layer { name: "c" type: "Convolution" bottom: "norm" top: "c" convolution_param { num_output: 24 kernel_size: 1 } }
 layer { name: "lp" type: "Permute" bottom: "l" top: "lp" permute_param { order: 0 order: 2 order: 3 order: 1 } }
@@ -260,6 +262,6 @@ layer { name: "priors" type: "PriorBox" bottom: "norm" bottom: "image" top: "pri
                           variance: 0.1 variance: 0.1 variance: 0.2 variance: 0.2 offset: 0.5 } }
 layer { name: "found" type: "DetectionOutput" bottom: "offsets" bottom: "scores" bottom: "priors" top: "found"
         detection_output_param { num_classes: 3 share_location: true background_label_id: 0 code_type: CENTER_SIZE
-                                 nms_param { nms_threshold: 0.3 top_k: 60 } keep_top_k: 25 confidence_threshold: 0.1 } }
+            nms_param { nms_threshold: 0.3 top_k: 60 } keep_top_k: 25 confidence_threshold: 0.1 } }
 """
 DETECTOR_INPUTS = {"data": noise(1, 34, 4, 5), "image": noise(1, 3, 40, 60)}

@@ -14,6 +14,7 @@ from PIL import Image
 
 from levada import caffe
 from levada.caffe import layer as registry
+from levada.caffe import pictures
 from levada.caffe.logs import logger
 from levada.cli.caffe import caffe as main
 from levada.formats.caffe import database, prototxt, weights
@@ -22,7 +23,8 @@ from tests.caffe import cases
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared" / "caffe"
 
-DATA = """layer { name: "data" type: "Data" top: "data" top: "label" data_param { source: "db" backend: LMDB batch_size: 3 }
+DATA = """layer { name: "data" type: "Data" top: "data" top: "label"
+        data_param { source: "db" backend: LMDB batch_size: 3 }
         transform_param { mean_file: "mean" crop_size: 6 mirror: true scale: 0.01 } }"""
 ACCURACY = (
     'layer { name: "acc" type: "Accuracy" bottom: "score" bottom: "label" top: "acc" include { phase: TEST } }'
@@ -164,7 +166,8 @@ def test_upgrade(command, write):
     write("new", """layer { name: "input" type: "Input" top: "x" input_param { shape { dim: [1, 2, 3, 4] } } }
         layer { name: "c" type: "Convolution" bottom: "x" top: "c" param { lr_mult: 1 } param { lr_mult: 2 }
                 convolution_param { kernel_size: 3 pad: 2 } }
-        layer { name: "d" type: "Data" data_param {} transform_param { crop_size: 5 } param { name: "w" decay_mult: 0 } }
+        layer { name: "d" type: "Data" data_param {} transform_param { crop_size: 5 }
+                param { name: "w" decay_mult: 0 } }
         """)  # fmt: skip
     command("upgrade old old")
     assert prototxt.read_net("old")[0] == prototxt.read_net("new")[0] and "layers" not in Path("old").read_text()
@@ -177,7 +180,9 @@ def test_databases_and_means_are_those_that_caffe_made(command):
     data = SHARED / "data"
     for flags, name in ("", "raw_lmdb"), ("-encode_type png", "png_lmdb"):
         command(f"convert_imageset {flags} {data}/images/ {data}/images.txt {name}")
-        assert list(database.read(name)) == list(database.read(str(data / name)))
+        for (key, made), (their_key, theirs) in zip(*map(database.read, (name, str(data / name))), strict=True):
+            np.testing.assert_array_equal(*(pictures.pixels_of(datum, name) for datum in (made, theirs)))
+            assert (key, made.label, made.encoded) == (their_key, theirs.label, theirs.encoded)
         command(f"compute_image_mean {name} mean")
         np.testing.assert_allclose(weights.read_blob("mean"), weights.read_blob(data / "mean.binaryproto"), 1e-6)
 

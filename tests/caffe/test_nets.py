@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 import h5py
+import lmdb
 import numpy as np
 import pytest
 
@@ -22,9 +23,10 @@ pytestmark = pytest.mark.usefixtures("op_by_op", "write")
 DROPOUT = 'layer { name: "drop" type: "Dropout" bottom: "score" top: "out" }'
 
 
-def one_layer(settings, shape, tops='top: "y"'):
+def one_layer(settings, shape):
     dims = " ".join(f"dim: {size}" for size in shape)
-    return f'force_backward: true input: "x" input_shape {{ {dims} }} layer {{ name: "l" bottom: "x" {tops} {settings} }}'
+    return f"""force_backward: true input: "x" input_shape {{ {dims} }}
+        layer {{ name: "l" bottom: "x" top: "y" {settings} }}"""
 
 
 def test_a_blob_that_was_not_kept_is_what_it_was_whatever_has_changed_since():
@@ -70,6 +72,25 @@ def test_a_step_is_one_call_that_stores_only_the_loss_and_turns_no_image_between
     assert [shape for _, _, shape, _ in executable._results] == [(), ()]
     stored = {y.dims for task in executable.plan.tasks() for y in task.writes}
     assert (2, 4, 6, 6) not in stored and (2, 4, 3, 3) not in stored
+
+
+def test_settings_can_change_between_steps():
+    solver = cases.solver_of(caffe)
+    solver.step(1)
+    for settings in {"base_lr": 0, "momentum": 0}, {"base_lr": 0.1}:
+        for name, value in settings.items():
+            setattr(solver.param, name, value)
+        before = solver.net.params["conv"][0].data.copy()
+        solver.step(1)
+        assert (solver.net.params["conv"][0].data != before).any() == bool(solver.param.base_lr)
+
+
+def test_a_database_that_the_program_has_open_can_be_read(net_of):
+    with lmdb.open("db") as environment:
+        with environment.begin(write=True) as transaction:
+            transaction.put(b"0", caffe.io.array_to_datum(noise(1, 2, 3), 1).SerializeToString())
+        net = net_of('layer { type: "Data" top: "x" data_param { source: "db" backend: LMDB batch_size: 1 } }')
+        np.testing.assert_array_equal(net.forward()["x"][0], noise(1, 2, 3))
 
 
 def test_reshaping_between_calls(net_of):
@@ -164,7 +185,8 @@ def test_filler(net_of, filler, mean, variance):
 
 def test_dummy_data_draws_again_and_leaves_constants_to_the_user(net_of):
     net = net_of("""layer { name: "d" type: "DummyData" top: "a" top: "b"
-        dummy_data_param { num: 2 channels: 1 height: 1 width: 3 data_filler { type: "gaussian" } data_filler {} } }""")
+        dummy_data_param { num: 2 channels: 1 height: 1 width: 3
+                           data_filler { type: "gaussian" } data_filler {} } }""")
     net.blobs["b"].data[...] = 7
     first = net.forward()["a"].copy()
     assert (net.forward()["a"] != first).all() and net.blobs["b"].data.tolist() == [[[[7] * 3]]] * 2
@@ -178,7 +200,8 @@ def test_hdf5_rows_run_on_across_shuffled_files_and_out_again(net_of, write):
     before = set(threading.enumerate())
     net = net_of("""layer { name: "in" type: "HDF5Data" top: "x" top: "y"
                             hdf5_data_param { source: "files.txt" batch_size: 3 shuffle: true } }
-        layer { name: "out" type: "HDF5Output" bottom: "x" bottom: "y" hdf5_output_param { file_name: "out.h5" } }""")
+        layer { name: "out" type: "HDF5Output" bottom: "x" bottom: "y"
+                hdf5_output_param { file_name: "out.h5" } }""")
     for _ in range(6):
         net.forward()
     with h5py.File("out.h5") as file:

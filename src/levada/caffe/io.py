@@ -85,8 +85,8 @@ class Transformer:
         if x.shape[:2] != size:
             x = resize_image(x, size)
         x = x.transpose(self.transpose.get(in_, range(x.ndim)))[list(self.channel_swap.get(in_, ())) or ...]
-        x = (x * self.raw_scale.get(in_, 1) - self.mean.get(in_, 0)) * self.input_scale.get(in_, 1)
-        return x.astype(np.float32)
+        centred = x * self.raw_scale.get(in_, 1) - self.mean.get(in_, 0)
+        return (centred * self.input_scale.get(in_, 1)).astype(np.float32)
 
     def deprocess(self, in_: str, data: np.ndarray) -> np.ndarray:
         """The inverse of `preprocess`, but for the resizing."""

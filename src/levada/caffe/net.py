@@ -240,7 +240,7 @@ class Net:
             pairs.append((blob, array))
         return pairs
 
-    def _batch(self, arrays: Mapping[str, Any]) -> Iterator[Arrays]:
+    def _batch(self, arrays: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         """The last batch is filled up with zeros."""
         if len(lengths := {len(array) for array in arrays.values()}) != 1 or not self.inputs:
             raise ValueError(f"Give arrays of one length for the net's inputs, {self.inputs}.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import signal
 import threading
@@ -72,8 +71,9 @@ class Solver:
             saving.load(self.net._wiring, files)
         self.net._keeps_diffs = param.snapshot_diff or param.debug_info
         self.net._keeps_blobs = param.debug_info
-        self._updater = updater = rules.Updater(param, self.net._wiring.weights)
-        self._updates = [functools.partial(updater.update, shows=shows) for shows in (False, True)]
+        self._updater = rules.Updater(param, self.net._wiring.weights)
+        blobs = [weight.blob for weight in self.net._wiring.weights]
+        self._compiled_update = Function(lambda finish, clock: finish({b: b._diff.tensor() for b in blobs}, clock))
         self._callbacks: list[tuple[Callable[[], Any], Callable[[], Any]]] = []
         self._requests: set[str] = set()
         self._losses: deque[float] = deque()
@@ -99,7 +99,7 @@ class Solver:
                 reports.log_outputs(self.net, "    Train net output #{number}: {name}", reports.outputs(self.net))
                 if param.debug_info:
                     reports.log_sizes(self.net)
-                logger.info(f"Iteration {self.iter}, lr = {float(rules.rate(param, *self._clock())):g}")
+                logger.info(f"Iteration {self.iter}, lr = {float(rules.rate(param, self._clock())):g}")
                 since = (self.iter, time.perf_counter())
             self.iter += 1
             if snapshots or "snapshot" in self._requests:
@@ -139,7 +139,7 @@ class Solver:
     def apply_update(self) -> None:
         """Update the weights by the diffs that they hold, and count an iteration."""
         self._pass_stepvalues()
-        self._update_by_diffs(*self._clock())
+        self._update_by_diffs()
         self.iter += 1
 
     def add_callback(self, on_start: Callable[[], Any], on_gradients_ready: Callable[[], Any]) -> None:
@@ -180,8 +180,8 @@ class Solver:
         self._updater.set_history(state.history)
         self.iter, self._current_step, self._snapshot_at = state.iteration, state.current_step, None
 
-    def _clock(self) -> tuple[Tensor, Tensor]:
-        return Tensor.of(np.array(self.iter, np.float64)), Tensor.of(np.array(self._current_step, np.float64))
+    def _clock(self) -> Tensor:
+        return Tensor.of(np.array([self.iter, self._current_step, self.param.base_lr], np.float64))
 
     def _pass_stepvalues(self) -> None:
         values = self.param.stepvalue if self.param.lr_policy == "multistep" else ()
@@ -195,7 +195,7 @@ class Solver:
         keep = is_seen and net._keeps_blobs
         if count == 1 and not self._callbacks and is_one_call(net):
             shows = is_seen and net._keeps_diffs
-            loss = train(net, keep, self._updates[shows], *self._clock())
+            loss = train(net, keep, self._updater.finish(shows), self._clock())
             for weight in net._wiring.weights:
                 weight.blob._gradient.missing = None if shows else not_kept
             return loss
@@ -205,20 +205,13 @@ class Solver:
         loss = sum(train(net, keep, accumulate) for _ in range(count)) / count
         for _, on_gradients_ready in self._callbacks:
             on_gradients_ready()
-        self._update_by_diffs(*self._clock())
+        self._update_by_diffs()
         return loss
 
-    @functools.cached_property
-    def _update_by_diffs(self) -> Callable[..., None]:
-        blobs, update = [weight.blob for weight in self.net._wiring.weights], self._updates[True]
-        function = Function(lambda *clock: update({blob: blob._diff.tensor() for blob in blobs}, *clock))
-
-        def checked(*clock: Tensor) -> None:
-            if any(blob._diff.missing for blob in blobs):
-                not_kept()
-            function(*clock)
-
-        return checked
+    def _update_by_diffs(self) -> None:
+        if any(weight.blob._diff.missing for weight in self.net._wiring.weights):
+            not_kept()
+        self._compiled_update(self._updater.finish(True), self._clock())
 
     def _test_all(self) -> None:
         for number, (net, count) in enumerate(zip(self.test_nets, self.param.test_iter, strict=True)):

@@ -89,6 +89,8 @@ class Step:
         self.runs_backward = False
         self.propagates: list[bool] = []
         self.learns: list[bool] = []
+        self._inferred: tuple[list[Shape] | None, list[Tensor], list[Tensor]] = (None, [], [])
+        """The bottoms' shapes at the last `reshape`, and the symbolic tops and memo that they gave."""
 
     @property
     def made(self) -> list[Value]:
@@ -135,8 +137,10 @@ class Step:
             with self.blamed():
                 self.layer.reshape(self.bottoms, self.tops)
             return
-        with tracing():
-            tops, memo = self.apply([symbol(blob.shape) for blob in self.bottoms], None)
+        if (shapes := [blob.shape for blob in self.bottoms]) != self._inferred[0]:
+            with tracing():
+                self._inferred = (shapes, *self.apply(list(map(symbol, shapes)), None))
+        _, tops, memo = self._inferred
         for blob, y in zip(self.tops, tops, strict=True):
             blob.reshape(*y.dims)
         if [x.type for x in memo] != [x.type for x in self.memo]:

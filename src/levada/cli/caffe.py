@@ -99,7 +99,7 @@ def _prepare(
         os.makedirs(log_dir, exist_ok=True)
         logger.addHandler(file := logging.FileHandler(os.path.join(log_dir, "caffe.INFO"), encoding="utf-8"))
         file.setFormatter(GlogFormatter())
-    warnings.showwarning = lambda message, *place: logger.log(max(logging.WARNING, logger.level), message)  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *place: logger.log(max(logging.WARNING, logger.level), message)
     if gpu:
         caffe.set_mode_gpu()
     PythonLayers.allowed = allow_python

@@ -138,7 +138,7 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
 
 
 def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
-    """The innermost run, unless it is summed and another is contiguous in more of the loads, or fills more lanes."""
+    """The innermost run, unless it is summed and another is contiguous in more loads, or fills more lanes."""
     if not runs:
         return None
     if any(piece.revisits for piece in body.pieces):  # Lanes must not meet in one element.

@@ -206,7 +206,7 @@ def _columns(path: str, names: Sequence[str]) -> list[np.ndarray]:
 
 def _table_batches(paths: Sequence[str], names: Sequence[str], size: int, shuffler: Any) -> Batches:
     """A batch runs on from one file into the next."""
-    parts, count, loaded = [], 0, None
+    parts, count, loaded = list[list[np.ndarray]](), 0, None
     for path in _rounds(paths, shuffler):
         if path != loaded:
             loaded, columns = path, _columns(path, names)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from levada import ops
 from levada.caffe.layer import register_layer
@@ -20,7 +21,7 @@ def _kernel(layer: Call, inputs: int, outputs: int) -> Tensor:
 
 
 def _unrolled(
-    layer: Call, make_cell: Callable[[Tensor], recurrent.Cell], gates: int, states: int, bottoms: Sequence[Tensor]
+    layer: Call, make_cell: Callable[[Tensor], Any], gates: int, states: int, bottoms: Sequence[Tensor]
 ) -> list[Tensor]:
     """The output at each time, and then the last states if they are exposed."""
     param, (x, cont, *rest) = layer.param, bottoms

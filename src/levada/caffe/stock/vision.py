@@ -1,5 +1,6 @@
 """Layers that slide a window over images."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -68,18 +69,14 @@ def _convolved(layer: Call, xs: list[Tensor], transposed: bool) -> list[Tensor]:
     kernel = layer.weight([whole, divided // groups, *sizes], param.weight_filler)
     bias = layer.weight([filters], param.bias_filler) if param.bias_term else None
     kernel = ops.transpose(kernel, [*range(2, kernel.rank), 1, 0])
+    convolve: Any = functools.partial(convolution.transposed_conv, groups=groups) if transposed else ops.conv
 
-    def convolve(x: Any, *settings: Any) -> Tensor:
-        if not sizes:  # With no spatial axes, it is a window of one on an axis of one.
-            x, wide = ops.expand_dims(x, 1), ops.expand_dims(kernel, 0)
-            return (convolution.transposed_conv(x, wide, groups=groups) if transposed else ops.conv(x, wide))[:, 0]
-        return (
-            convolution.transposed_conv(x, kernel, *settings, groups=groups)
-            if transposed
-            else ops.conv(x, kernel, *settings)
-        )
+    def convolved(images: Tensor) -> Tensor:
+        if sizes:
+            return convolve(images, kernel, *movement)
+        return convolve(images[:, None], kernel[None])[:, 0]  # With no spatial axes, give it one of size 1.
 
-    return [_as_blob(convolution.add_bias(convolve(_as_images(x, axis), *movement), bias), x, axis) for x in xs]
+    return [_as_blob(convolution.add_bias(convolved(_as_images(x, axis)), bias), x, axis) for x in xs]
 
 
 register_layer("Convolution")(lambda layer, x, *more: _convolved(layer, [x, *more], False))

@@ -34,7 +34,9 @@ def _environment(path: str) -> Any:
         raise NotFoundError(f"{path} is not an LMDB: there is no {file}.")
     status = file.stat()
     if (environment := _open.get((status.st_dev, status.st_ino))) is None:
-        environment = _open[status.st_dev, status.st_ino] = _lmdb().open(path, readonly=True, lock=False)
+        # As a file and without locks, so that the program may have the folder open too.
+        environment = _lmdb().open(str(file), subdir=False, readonly=True, lock=False)
+        _open[status.st_dev, status.st_ino] = environment
     # The file is mapped into memory, where reading past its end would kill the process.
     with environment.begin() as transaction:
         needed = (environment.info()["last_pgno"] + 1) * transaction.stat()["psize"]

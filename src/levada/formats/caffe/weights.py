@@ -135,9 +135,9 @@ def read_model(path: File) -> dict[str, dict[int, np.ndarray]]:
         if "data" not in contents.groups:
             raise DataLossError(f"{path} is not a Caffe model: it has no group named data.")
         for key, array in contents.arrays.items():
-            name, _, number = key.removeprefix("data/").rpartition("/")
-            if key.startswith("data/") and number.isdecimal():
-                layers.setdefault(name, {})[int(number)] = array.astype(np.float32, copy=False)
+            name, _, last = key.removeprefix("data/").rpartition("/")
+            if key.startswith("data/") and last.isdecimal():
+                layers.setdefault(name, {})[int(last)] = array.astype(np.float32, copy=False)
         return layers
     net = _parsed(_wire.Net, content, str(path))
     del content
