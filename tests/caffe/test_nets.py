@@ -85,11 +85,14 @@ def test_settings_can_change_between_steps():
         assert (solver.net.params["conv"][0].data != before).any() == bool(solver.param.base_lr)
 
 
-def test_a_database_that_the_program_has_open_can_be_read(net_of):
+def test_a_database_that_the_program_wrote_is_read_once_it_is_closed(net_of):
+    text = 'layer { type: "Data" top: "x" data_param { source: "db" backend: LMDB batch_size: 1 } }'
     with lmdb.open("db") as environment:
         with environment.begin(write=True) as transaction:
             transaction.put(b"0", caffe.io.array_to_datum(noise(1, 2, 3), 1).SerializeToString())
-        net = net_of('layer { type: "Data" top: "x" data_param { source: "db" backend: LMDB batch_size: 1 } }')
+        with pytest.raises(ValueError, match="Close it before the net is built"):
+            net_of(text)
+    for net in net_of(text), net_of(text):
         np.testing.assert_array_equal(net.forward()["x"][0], noise(1, 2, 3))
 
 

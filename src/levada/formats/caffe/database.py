@@ -34,9 +34,7 @@ def _environment(path: str) -> Any:
         raise NotFoundError(f"{path} is not an LMDB: there is no {file}.")
     status = file.stat()
     if (environment := _open.get((status.st_dev, status.st_ino))) is None:
-        # As a file and without locks, so that the program may have the folder open too.
-        environment = _lmdb().open(str(file), subdir=False, readonly=True, lock=False)
-        _open[status.st_dev, status.st_ino] = environment
+        environment = _open[status.st_dev, status.st_ino] = _lmdb().open(path, readonly=True, lock=False)
     # The file is mapped into memory, where reading past its end would kill the process.
     with environment.begin() as transaction:
         needed = (environment.info()["last_pgno"] + 1) * transaction.stat()["psize"]
@@ -60,7 +58,8 @@ def read(path: str, repeat: bool = False) -> Iterator[tuple[bytes, Any]]:
     except DecodeError:
         raise DataLossError(f"Record {key!r} of {path} is not a Datum.") from None
     except _lmdb().Error as error:
-        raise DataLossError(f"Cannot read {path}: {error}.") from error
+        remedy = "Close it before the net is built." if "already open" in str(error) else ""
+        raise DataLossError(f"Cannot read {path}: {str(error).rstrip('.')}.", remedy=remedy) from error
 
 
 def write(path: str | os.PathLike[str], records: Iterable[tuple[str, Any]]) -> int:
