@@ -1,20 +1,24 @@
 """Measure Levada beside other frameworks. PEER_PYTHON names the Python that has them, if it is not this one."""
 
 import argparse
-import os
 import statistics
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from os import environ
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import graph_race
 from benchmarks.entry import PYTHONS, spawn
 from benchmarks.workloads import LARGER, SETS
 from levada.backends.cpu.target import chosen_threads
 
 RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
+
+
+OWN_PYTHONS = {"graphs": ["TF1_PYTHON"], "caffe": list(PYTHONS.values())}
 
 
 def show(*cells: object) -> None:
@@ -87,12 +91,22 @@ def photos(options: argparse.Namespace) -> None:
             probe("photos", "tensorflow", folder, repeats)
 
 
+def graphs(options: argparse.Namespace) -> None:
+    show("program", "levada ms", "tensorflow 1.14 ms", "ratio", "largest difference of losses")
+    ratios = {}
+    for name in *graph_race.PROGRAMS, "trivial":
+        rounds = list(zip(*(graph_race.both(name, options.seconds) for _ in range(options.rounds)), strict=True))
+        own, other = (statistics.median(run["step_ms"] for run in runs) for runs in rounds)
+        ratios[name], gap = other / own, np.abs(np.subtract(*(runs[0]["losses"] for runs in rounds))).max()
+        show(name, own, other, ratios[name], "random" if name in graph_race.RANDOM else gap)
+        if name == "cnn":
+            show("the same net in Keras", spawn("levada", "lenet", options.seconds)["step_ms"])
+    print(f"geometric mean {statistics.geometric_mean(ratios[name] for name in graph_race.PROGRAMS):.2f}")
+
+
 def caffe(options: argparse.Namespace) -> None:
     """Milliseconds a training step beside real Caffe, and a forward pass beside it and OpenCV's dnn."""
-    if not all(variable in os.environ for variable in PYTHONS.values()):
-        print(f"Skipped: it needs {' and '.join(PYTHONS.values())}, as docs/caffe.md describes.")
-        return
-    os.environ["GLOG_minloglevel"] = "2"  # noqa: SIM112
+    environ["GLOG_minloglevel"] = "2"
     from benchmarks import caffe_nets
 
     for names, lay_out, others in (
@@ -125,12 +139,19 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": lambda options: probe("fit", "tensorflow"),
     "lengths": lambda options: probe("lengths", "tensorflow"),
     "photos": photos,
+    "graphs": graphs,
     "caffe": caffe,
 }
 
+
+def _has_peer(part: str) -> bool:
+    """Some peers need a Python of their own, which a variable must name."""
+    return all(variable in environ for variable in OWN_PYTHONS.get(part, ()))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=[part for part in PARTS if _has_peer(part)])
     parser.add_argument("--runners", nargs="+", default=RUNNERS, help="the first is compared with the others")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=2, help="how long each entry is timed")

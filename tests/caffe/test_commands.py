@@ -44,6 +44,7 @@ SOLVER = cases.SOLVER.replace(
 def command(write, capsys, monkeypatch):
     """Returns the log without its prefixes, or raises SystemExit."""
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr("levada.interop.old_numpy.restore", lambda: None)
     monkeypatch.setattr(registry.PythonLayers, "allowed", True)
     monkeypatch.setattr(registry, "_types", dict(registry._types))
     logger.setLevel(logging.INFO)

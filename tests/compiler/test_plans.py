@@ -92,6 +92,15 @@ def test_reshaped_coordinates_name_the_same_element(shapes):
         assert tuple(evaluate(index, counters) for index in moved) == np.unravel_index(position, other)
 
 
+def test_threads_share_heavy_weights_by_columns_and_pack_them_as_they_go():
+    x, w = normal((50, 600), (600, 512))
+    plan = plan_of(ops.matmul, x, w)
+    (region,) = plan.regions
+    assert region.threads == 2 and len(region.tasks) == 2
+    assert plan.arena_size <= w.nbytes
+    assert np.array_equal(*(compiled(ops.matmul, x, w, device=Watched(threads=n)) for n in (1, 3)))
+
+
 def test_a_short_window_along_the_last_axis_is_summed_a_vector_of_positions_at_a_time():
     plan = plan_of(lambda x: ops.reduce_sum(ops.patches(x, 5, 1, "same"), 2), *normal((6, 96, 1)))
     (nest,) = (task.kernel for task in plan.tasks())

@@ -24,6 +24,10 @@ def _kept(hidden: Tensor, keep: Tensor | None) -> Tensor:
     return hidden if keep is None else hidden * keep
 
 
+def _limited(x: Tensor, limit: float | None) -> Tensor:
+    return x if limit is None else ops.clip(x, -limit, limit)
+
+
 class Elman(NamedTuple):
     """The plain cell. As in the others, `keep` is a dropout mask for the state on its way to `kernel`."""
 
@@ -36,15 +40,6 @@ class Elman(NamedTuple):
         return hidden, [hidden]
 
 
-def lstm_gates(
-    gates: Tensor, memory: Tensor, order: str, activation: Activation = ops.tanh, gate: Activation = ops.sigmoid
-) -> tuple[Tensor, Tensor]:
-    """An LSTM's output and next memory, from the sum of its products."""
-    parts = dict(zip(order, ops.split(gates, 4, -1), strict=True))
-    memory = gate(parts["f"]) * memory + gate(parts["i"]) * activation(parts["c"])
-    return gate(parts["o"]) * activation(memory), memory
-
-
 class Lstm(NamedTuple):
     """Its state is the output and the memory. A kernel with spatial axes makes it convolutional."""
 
@@ -54,11 +49,31 @@ class Lstm(NamedTuple):
     keep: Tensor | None = None
     order: str = "ifco"
     """Where the input gate, the forget gate, the candidate and the output gate lie along the last axis."""
+    peepholes: Sequence[Tensor] | None = None
+    """Vectors by which the input, forget and output gates see the memory."""
+    projection: Tensor | None = None
+    memory_limit: float | None = None
+    output_limit: float | None = None
 
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, memory = _kept(state[0], self.keep), state[1]
         recurrent = hidden @ self.kernel if self.kernel.rank == 2 else ops.conv(hidden, self.kernel, padding="same")
-        hidden, memory = lstm_gates(projected + recurrent, memory, self.order, self.activation, self.gate)
+        return self.gated(projected + recurrent, memory)
+
+    def gated(self, products: Tensor, memory: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The rest of a step, from the sum of its products."""
+        parts = dict(zip(self.order, ops.split(products, 4, -1), strict=True))
+
+        def gate(name: str, memory: Tensor) -> Tensor:
+            if self.peepholes is None:
+                return self.gate(parts[name])
+            return self.gate(parts[name] + self.peepholes["ifo".index(name)] * memory)
+
+        memory = gate("f", memory) * memory + gate("i", memory) * self.activation(parts["c"])
+        memory = _limited(memory, self.memory_limit)
+        hidden = gate("o", memory) * self.activation(memory)
+        if self.projection is not None:
+            hidden = _limited(hidden @ self.projection, self.output_limit)
         return hidden, [hidden, memory]
 
 

@@ -64,4 +64,5 @@ def lstm_unit(layer: Call, memory: Tensor, gates: Tensor, cont: Tensor) -> list[
     check_rank(memory, 3, "1, streams, units")
     gates = fitted(gates, [*memory.dims[:2], 4 * memory.dims[2]], "gates")
     cont = fitted(ops.stop_gradient(cont), [*memory.dims[:2], 1], "of cont")
-    return list(reversed(recurrent.lstm_gates(gates, memory * cont, _GATES)))
+    cell = recurrent.Lstm(ops.zeros(()), order=_GATES)  # The layers before this one have applied the kernel.
+    return cell.gated(gates, memory * cont)[1][::-1]

@@ -60,6 +60,7 @@ class Compilable(Layer):
         have a time axis, and nothing is computed in half precision unasked.
         """
         names = getattr(self, "output_names", ())
+        optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
         self.optimizer, self.loss = optimizers.get(optimizer), loss
         self.compiled_loss = CompiledLoss(loss, loss_weights, names)
         self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names)
@@ -83,6 +84,8 @@ class Compilable(Layer):
 
     def get_compile_config(self) -> dict[str, Any] | None:
         if not self.compiled:
+            return None
+        if self.optimizer is not None and not self.optimizer.is_saved:
             return None
         return serialize({"optimizer": self.optimizer, **self._compile_arguments, "run_eagerly": self._run_eagerly})
 

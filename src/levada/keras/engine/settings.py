@@ -1,8 +1,13 @@
 """Keras's global state: its defaults, and the counters that name things."""
 
+import os
 import re
+import threading
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
+
+from levada.core.dispatch import context
 
 
 @dataclass
@@ -12,10 +17,25 @@ class Settings:
     image_data_format: str = "channels_last"
     dtype_policy: str | None = None
     """The policy of new layers, if it is not `floatx`."""
+    legacy_masks: bool = os.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
+    """Whether merging layers treat masks as Keras 2 does. The variable is TensorFlow's own choice of Keras 2."""
 
 
-settings = Settings()
-_uses: Counter[str] = Counter()
+class CallState(threading.local):
+    """What the calls of layers that are under way in this thread share."""
+
+    depth = 0
+    training: Any = None
+    """What a layer that is not told takes for `training`."""
+
+
+settings, call_state = Settings(), CallState()
+_eager_uses: Counter[str] = Counter()
+
+
+def _uses() -> Counter[str]:
+    """Each TensorFlow 1 graph numbers its layers from the start."""
+    return _eager_uses if context.graph is None else context.graph.stash.setdefault(_uses, Counter())
 
 
 def snake_case(name: str) -> str:
@@ -24,8 +44,8 @@ def snake_case(name: str) -> str:
 
 
 def get_uid(prefix: str = "") -> int:
-    _uses[prefix] += 1
-    return _uses[prefix]
+    (uses := _uses())[prefix] += 1
+    return uses[prefix]
 
 
 def auto_name(kind: str) -> str:
@@ -37,5 +57,5 @@ def auto_name(kind: str) -> str:
 
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
-    _uses.clear()
-    settings.dtype_policy = None
+    _uses().clear()
+    settings.dtype_policy = call_state.training = None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,28 +10,18 @@ import numpy as np
 
 from levada import ops
 from levada.core import nest, variable
+from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import constraints, regularizers
 from levada.keras.engine.policy import DTypePolicy, as_policy
-from levada.keras.engine.settings import auto_name
+from levada.keras.engine.settings import auto_name, call_state
 from levada.keras.engine.tracking import Tracker, unique
 from levada.keras.engine.weights import Variable
 
 if TYPE_CHECKING:
     from levada.keras.metrics import Metric
-
-
-class CallState(threading.local):
-    """What the calls of layers that are under way in this thread share."""
-
-    depth = 0
-    training: Any = None
-    """What a layer that is not told takes for `training`."""
-
-
-call_state = CallState()
 
 
 def set_values(owner: str, variables: Sequence[variable.Variable], values: Iterable[Any]) -> None:
@@ -227,7 +216,8 @@ class LayerState(Tracker):
         layers = self._flatten_layers()
         added = [x for layer in layers for x in layer._call_losses if x.trace is None or x.trace.is_open]
         lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
-        penalties = [v.regularizer(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
+        penalty = (lambda v: v.regularizer(v)) if context.graph is None else context.graph.keras.penalty
+        penalties = [penalty(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
         return [*added, *lasting, *penalties]
 
     def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:

@@ -12,7 +12,7 @@ from levada import ops
 from levada.core import nest, variable
 from levada.core.conversion import convert
 from levada.core.dispatch import context, using
-from levada.core.errors import ShapeError
+from levada.core.errors import DTypeError, ShapeError
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras.engine.serialization import is_builtin, serialize
@@ -32,11 +32,22 @@ _SHARED_OPTIONS = (
 ).split()
 
 
+def _scheduled(schedule: LearningRateSchedule, step: Tensor) -> Tensor:
+    """The step is an integer since TensorFlow 2.11, and a float for a schedule that was written before."""
+    try:
+        return convert(schedule(step))
+    except DTypeError:
+        return convert(schedule(ops.cast(step, settings.floatx)))
+
+
 class Optimizer(OldProtocol):
     """A subclass makes its state in `build`, and defines `update_step(gradient, variable, learning_rate)`.
 
     `jit_compile` changes nothing: an update is always compiled.
     """
+
+    is_saved = True
+    """Whether a model's file can hold it."""
 
     _untracked = ("_trainable_variables", "_variables", "_indices", "_slots", "_compiled", "_undecayed")
 
@@ -96,7 +107,7 @@ class Optimizer(OldProtocol):
     def learning_rate(self) -> Any:
         """A variable, or the present value of a schedule or a function."""
         if isinstance(self._learning_rate, LearningRateSchedule):
-            return convert(self._learning_rate(self.iterations.as_tensor()))
+            return _scheduled(self._learning_rate, self.iterations.as_tensor())
         return convert(self._learning_rate()) if callable(self._learning_rate) else self._learning_rate
 
     @learning_rate.setter

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +48,11 @@ def save_model(
     if not _may_write(path, overwrite):
         return
     config = serialize(model)
+    if include_optimizer and not getattr(getattr(model, "optimizer", None), "is_saved", True):
+        warnings.warn(
+            "An optimizer of `tf.train` is not saved. Compile the model again after loading.", stacklevel=2
+        )
+        include_optimizer = False
     if not include_optimizer:
         config.pop("compile_config", None)
     if save_format == "h5" or (save_format is None and path.lower().endswith(_HDF5)):
@@ -71,9 +77,13 @@ def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:
     return contents
 
 
-def save_weights(model: Any, filepath: FilePath, overwrite: bool = True, save_format: str | None = None) -> None:
+def save_weights(
+    model: Any, filepath: FilePath, overwrite: bool = True, save_format: str | None = None, options: None = None
+) -> None:
     """`.weights.h5` is Keras 3's format, any other HDF5 name Keras 2's, and all else a TensorFlow checkpoint."""
     path = os.fspath(filepath)
+    if options is not None:
+        raise NotImplementedError("Levada's `save_weights` lacks the argument `options`.")
     if save_format not in (None, "h5", "hdf5", "keras", "tf", "tensorflow"):
         raise ValueError(f"`save_format` must be 'h5' or 'tf', not {save_format!r}.")
     if not model.built and not model.weights:

@@ -1,0 +1,268 @@
+"""`tf.metrics`. Each gives its value so far, and an op that counts a batch and gives the value after it.
+
+The counts are local variables. Every metric ends with the arguments of `streaming`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core import dtypes
+from levada.core.conversion import convert
+from levada.core.tensor import Tensor
+from levada.nn import metrics
+from levada.tf.compat.v1._spelling import namespace
+from levada.tf.compat.v1._streaming import Metric, paired, streaming, weights_for, zeroed
+
+__getattr__ = namespace(__name__, {})
+
+_OUTCOMES = "true_positives", "false_positives", "true_negatives", "false_negatives"
+
+
+def _mean(name: str, each: Any, batch: Any, /, *args: Any, finish: Any = ops.identity, **kwargs: Any) -> Metric:
+    """Of `each(*operands)`. `batch` is those operands and then the weights."""
+
+    def count(*batch: Any) -> list[Tensor]:
+        values = ops.cast(each(*batch[:-1]), dtypes.float32)
+        weights = weights_for(values, batch[-1])
+        return [ops.reduce_sum(values * weights), ops.reduce_sum(weights)]
+
+    counters = zeroed(["total", "count"])
+    return streaming(name, counters, count, lambda *pair: finish(ops.divide_no_nan(*pair)), batch, *args, **kwargs)
+
+
+def mean(values: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _mean("mean", convert, (values, weights), *args, **kwargs)
+
+
+def percentage_below(values: Any, threshold: float, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _mean("percentage_below_threshold", ops.less, (values, threshold, weights), *args, **kwargs)
+
+
+def mean_tensor(values: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    def count(values: Any, weights: Any) -> list[Tensor]:
+        values = ops.cast(values, dtypes.float32)
+        return [values * (weights := weights_for(values, weights)), weights]
+
+    counters = zeroed(["total_tensor", "count_tensor"], tuple(map(int, values.shape)))
+    return streaming("mean", counters, count, ops.divide_no_nan, (values, weights), *args, **kwargs)
+
+
+def _mean_of(name: str, each: Callable[[Tensor, Tensor], Tensor], finish: Any = ops.identity) -> Any:
+    def metric(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+        batch = labels, predictions, weights
+        return _mean(name, lambda *pair: each(*paired(*pair)), batch, *args, finish=finish, **kwargs)
+
+    return metric
+
+
+mean_absolute_error = _mean_of("mean_absolute_error", lambda labels, y: abs(y - labels))
+mean_squared_error = _mean_of("mean_squared_error", lambda labels, y: ops.square(y - labels))
+root_mean_squared_error = _mean_of("root_mean_squared_error", lambda labels, y: ops.square(y - labels), ops.sqrt)
+
+
+def accuracy(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    """The predictions are cast to the labels' type."""
+    batch = predictions, labels, weights
+    return _mean("accuracy", lambda *pair: ops.equal(*paired(*pair)), batch, *args, **kwargs)
+
+
+def mean_relative_error(
+    labels: Any, predictions: Any, normalizer: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    def each(labels: Any, predictions: Any, normalizer: Any) -> Tensor:
+        return ops.divide_no_nan(abs(ops.subtract(*paired(labels, predictions))), normalizer)
+
+    return _mean("mean_relative_error", each, (labels, predictions, normalizer, weights), *args, **kwargs)
+
+
+def mean_cosine_distance(
+    labels: Any, predictions: Any, dim: int, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    def each(*pair: Any) -> Tensor:
+        return ops.reduce_sum(ops.multiply(*paired(*pair)), dim, keepdims=True)
+
+    batch = labels, predictions, weights
+    return _mean("mean_cosine_distance", each, batch, *args, finish=lambda x: 1 - x, **kwargs)
+
+
+def _confusion(name: str, value: Any, thresholds: Any, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
+    """`value` takes the four `_OUTCOMES` at each threshold. Without thresholds, predictions are booleans."""
+
+    def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
+        if thresholds is None:
+            scores = ops.cast(scores, dtypes.bool_)
+        labels, scores = paired(labels, ops.cast(scores, dtypes.float32))
+        ops.require((scores >= 0) & (scores <= 1), f"{name}: predictions must be in [0, 1].")
+        truth, scores, weights = (ops.reshape(x, [-1, 1]) for x in (labels, scores, weights_for(scores, weights)))
+        counts = metrics.confusion_counts(truth, scores, weights, 0.5 if thresholds is None else thresholds)
+        return [ops.reshape(x, np.shape(thresholds)) for x in counts]
+
+    return streaming(name, zeroed(_OUTCOMES, np.shape(thresholds)), count, value, batch, *args, **kwargs)
+
+
+def _plain_and_at_thresholds(name: str, value: Callable[..., Tensor]) -> tuple[Any, Any]:
+    def plain(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+        return _confusion(name, value, None, (labels, predictions, weights), *args, **kwargs)
+
+    def at(
+        labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+    ) -> Metric:
+        return _confusion(
+            f"{name}_at_thresholds", value, thresholds, (labels, predictions, weights), *args, **kwargs
+        )
+
+    return plain, at
+
+
+true_positives, true_positives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[0], lambda *x: x[0])
+false_positives, false_positives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[1], lambda *x: x[1])
+true_negatives, true_negatives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[2], lambda *x: x[2])
+false_negatives, false_negatives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[3], lambda *x: x[3])
+precision, precision_at_thresholds = _plain_and_at_thresholds("precision", lambda *x: metrics.share(x[0], x[1]))
+recall, recall_at_thresholds = _plain_and_at_thresholds("recall", lambda *x: metrics.share(x[0], x[3]))
+
+
+def auc(
+    labels: Any,
+    predictions: Any,
+    weights: Any = None,
+    num_thresholds: int = 200,
+    metrics_collections: Any = None,
+    updates_collections: Any = None,
+    curve: str = "ROC",
+    name: str | None = None,
+    summation_method: str = "trapezoidal",
+    thresholds: Sequence[float] | None = None,
+) -> Metric:
+    methods = "trapezoidal", "careful_interpolation", "minoring", "majoring"
+    if curve not in ("ROC", "PR") or summation_method not in methods:
+        raise ValueError(f"auc: `curve` must be 'ROC' or 'PR', and `summation_method` one of {methods}.")
+
+    def area(hits: Tensor, alarms: Tensor, rejections: Tensor, misses: Tensor) -> Tensor:
+        if (curve, summation_method) == ("PR", "careful_interpolation"):
+            return metrics.precision_recall_area(hits, alarms, misses)
+        method = summation_method if summation_method.endswith("oring") else "interpolation"
+        found = (hits + 1e-6) / (hits + misses + 1e-6)
+        if curve == "ROC":
+            return metrics.area_under(alarms / (alarms + rejections + 1e-6), found, method)
+        return metrics.area_under(found, (hits + 1e-6) / (hits + alarms + 1e-6), method)
+
+    inner = np.linspace(0, 1, num_thresholds)[1:-1] if thresholds is None else sorted(thresholds)
+    edges = np.array([-1e-7, *inner, 1 + 1e-7], np.float32)
+    return _confusion(
+        "auc", area, edges, (labels, predictions, weights), metrics_collections, updates_collections, name
+    )
+
+
+def _by_class(name: str, value: Any, classes: int, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
+    """`value` takes the confusion matrix, which has a row for each label."""
+
+    def count(labels: Any, predictions: Any, weights: Any) -> list[Tensor]:
+        pairs = ops.stack([ops.reshape(ops.cast(x, dtypes.int64), [-1]) for x in (labels, predictions)], 1)
+        amounts = ops.cast(ops.reshape(1 if weights is None else weights, [-1]), dtypes.float64)
+        empty = ops.zeros((classes, classes), dtypes.float64)
+        return [ops.scatter_nd(empty, pairs, ops.broadcast_to(amounts, ops.shape(pairs)[:1]), "sum")]
+
+    counters = zeroed(["total_confusion_matrix"], (classes, classes), np.float64)
+    return streaming(name, counters, count, lambda x: value(ops.cast(x, dtypes.float32)), batch, *args, **kwargs)
+
+
+def mean_iou(
+    labels: Any, predictions: Any, num_classes: int, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    """Its update op gives the confusion matrix."""
+
+    def value(matrix: Tensor) -> Tensor:
+        both = ops.diagonal(matrix)
+        union = ops.reduce_sum(matrix, 0) + ops.reduce_sum(matrix, 1) - both
+        seen = ops.reduce_sum(ops.cast(union > 0, matrix.dtype))
+        return ops.divide_no_nan(ops.reduce_sum(ops.divide_no_nan(both, union)), seen)
+
+    return _by_class(
+        "mean_iou", value, num_classes, (labels, predictions, weights), *args, updated=convert, **kwargs
+    )
+
+
+def mean_per_class_accuracy(
+    labels: Any, predictions: Any, num_classes: int, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    """Its update op gives the accuracy of each class."""
+
+    def each(matrix: Tensor) -> Tensor:
+        return ops.cast(ops.divide_no_nan(ops.diagonal(matrix), ops.reduce_sum(matrix, 1)), dtypes.float32)
+
+    batch = labels, predictions, weights
+    return _by_class(
+        "mean_accuracy", lambda x: ops.reduce_mean(each(x)), num_classes, batch, *args, updated=each, **kwargs
+    )
+
+
+def _rate_where(name: str, goal_is_sensitivity: bool) -> Callable[..., Metric]:
+    """One of sensitivity and specificity, at the threshold where the other is nearest to a goal."""
+
+    def metric(
+        labels: Any,
+        predictions: Any,
+        goal: float,
+        weights: Any = None,
+        num_thresholds: int = 200,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Metric:
+        if not 0 <= goal <= 1:
+            raise ValueError(f"{name}: the goal must be in the range [0, 1], but is {goal}.")
+
+        def value(hits: Tensor, alarms: Tensor, rejections: Tensor, misses: Tensor) -> Tensor:
+            sensitivity, specificity = metrics.share(hits, misses), metrics.share(rejections, alarms)
+            if goal_is_sensitivity:  # Of equally near thresholds, this one takes the last.
+                return specificity[::-1][ops.argmin(abs(sensitivity - goal)[::-1], 0)]
+            return sensitivity[ops.argmin(abs(specificity - goal), 0)]
+
+        edges = np.array([-1e-7, *np.linspace(0, 1, num_thresholds)[1:-1], 1 + 1e-7], np.float32)
+        return _confusion(name, value, edges, (labels, predictions, weights), *args, **kwargs)
+
+    keyword = name.partition("_at_")[2]
+    return lambda *args, **kwargs: metric(
+        *args, **{"goal" if key == keyword else key: x for key, x in kwargs.items()}
+    )
+
+
+sensitivity_at_specificity = _rate_where("sensitivity_at_specificity", goal_is_sensitivity=False)
+specificity_at_sensitivity = _rate_where("specificity_at_sensitivity", goal_is_sensitivity=True)
+
+
+def _at_k(name: str, of_labels: bool) -> Callable[..., Metric]:
+    """The share of the labels, or of the `k` best classes, that are both. The labels are dense."""
+
+    def metric(
+        labels: Any,
+        predictions: Any,
+        k: int,
+        class_id: int | None = None,
+        weights: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Metric:
+        def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
+            scores, labels = convert(scores), ops.cast(labels, dtypes.int32)
+            labels = labels if labels.rank == scores.rank else ops.expand_dims(labels, -1)
+            true, best = (
+                ops.reduce_max(ops.one_hot(x, ops.shape(scores)[-1]), -2) for x in (labels, ops.top_k(scores, k)[1])
+            )
+            counted = true * best, true if of_labels else best
+            each = [ops.reduce_sum(x, -1) if class_id is None else x[..., class_id] for x in counted]
+            return [ops.reduce_sum(x * weights_for(x, weights)) for x in each]
+
+        counters = zeroed(["true_positives", "total"], dtype=np.float64)
+        return streaming(
+            f"{name}_at_{k}", counters, count, ops.divide, (labels, predictions, weights), *args, **kwargs
+        )
+
+    return metric
+
+
+precision_at_k = sparse_precision_at_k = _at_k("precision", of_labels=False)
+recall_at_k = _at_k("recall", of_labels=True)
