@@ -91,7 +91,7 @@ def _prepare(
     from levada import caffe
     from levada.caffe.layer import PythonLayers
     from levada.caffe.logs import GlogFormatter, logger
-    from levada.interop.aliasing import FOLDERS
+    from levada.interop.installing import install
 
     if "," in gpu:
         raise typer.BadParameter("several GPUs would multiply the batch. Set iter_size instead.", param_hint="-gpu")
@@ -103,7 +103,8 @@ def _prepare(
     if gpu:
         caffe.set_mode_gpu()
     PythonLayers.allowed = allow_python
-    sys.path[:0] = FOLDERS[2]
+    if allow_python or plugins:
+        install(None, 2, "")
     if allow_python:
         sys.path.append(os.getcwd())
     for plugin in plugins or ():

@@ -16,5 +16,5 @@ def run(
     arguments: Annotated[list[str] | None, typer.Argument(help="All that follows goes to the script.")] = None,
     tf: Version = None,
 ) -> None:
-    """Run a program unchanged, with tensorflow and keras resolving to Levada."""
+    """Run a program unchanged, with tensorflow, keras and caffe resolving to Levada."""
     run_script(script, arguments or [], tf)
