@@ -14,11 +14,13 @@ from levada.caffe import saving
 from levada.caffe.blob import Blob, BlobVec
 from levada.caffe.layer import TEST, TRAIN, Layer
 from levada.caffe.logs import logger
+from levada.caffe.passes import Finish
 from levada.caffe.steps import Step
 from levada.caffe.stock.data import MemoryData
 from levada.caffe.stretches import Stretch, stages_of
 from levada.caffe.wiring import Wiring
 from levada.core.errors import Location, ShapeError
+from levada.core.tensor import Tensor
 from levada.formats.caffe import prototxt
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.upgrading import upgraded_net
@@ -208,6 +210,23 @@ class Net:
         for stage in reversed(self._stages(first, last)):
             if stage.runs_backward:
                 stage.backward(keep) if isinstance(stage, Stretch) else stage.backward()
+
+    def _trains_at_once(self) -> Stretch | None:
+        """The last stretch, if all gradients are its own, so that it can compute them along with its values."""
+        last = next((stage for stage in reversed(self._stages()) if isinstance(stage, Stretch)), None)
+        return None if any(stage.runs_backward for stage in self._stages() if stage is not last) else last
+
+    def _train(self, keep: bool, finish: Finish, *further: Tensor) -> float:
+        """A forward and a backward pass. Unless the net trains at once, `finish` must be `accumulate`."""
+        whole, loss = self._trains_at_once(), 0.0
+        for stage in self._stages():
+            if isinstance(stage, Step):
+                loss += stage.forward()
+            else:  # A backward pass of its own would compute again whatever was not kept.
+                loss += stage.train(keep, finish, *further) if stage is whole else stage.forward(keep or not whole)
+        if whole is None:
+            self._backward(keep=keep)
+        return loss
 
     def _index(self, layer: str | None, default: int) -> int:
         if layer is not None and layer not in self._layer_names:

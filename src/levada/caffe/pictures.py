@@ -87,13 +87,11 @@ class Transform:
 
     def __call__(self, samples: Sequence[np.ndarray], names: Sequence[str]) -> np.ndarray:
         param, side = self._param, self._param.crop_size
-        sizes = [(len(x), side, side) if side else x.shape for x in samples]
-        for x, name, size in zip(samples, names, sizes, strict=True):
-            if x is samples[0] or x.shape != samples[0].shape:
-                self._check(x, name)
-            if size != sizes[0]:
+        for shape, name in dict(zip([x.shape for x in samples], names, strict=True)).items():
+            self._check(shape, name)
+            if shape[0] != len(samples[0]) or (not side and shape != samples[0].shape):
                 raise ShapeError(
-                    f"{name} has the shape {x.shape}, but {names[0]} has {samples[0].shape}.",
+                    f"{name} has the shape {shape}, but {names[0]} has {samples[0].shape}.",
                     remedy="Resize the images, or crop them with crop_size.",
                 )
         if side:
@@ -105,12 +103,12 @@ class Transform:
             batch[is_flipped] = batch[is_flipped, ..., ::-1]
         return np.multiply(batch, param.scale, batch)
 
-    def _check(self, x: np.ndarray, name: str) -> None:
-        fits = self._mean.shape == x.shape if self._param.mean_file else len(self._mean) in (1, len(x))
+    def _check(self, shape: tuple[int, ...], name: str) -> None:
+        fits = self._mean.shape == shape if self._param.mean_file else len(self._mean) in (1, shape[0])
         if not fits:
-            raise ShapeError(f"{name} has the shape {x.shape}, but the mean has {self._mean.shape}.")
-        if self._param.crop_size > min(x.shape[1:]):
-            raise ShapeError(f"{name} has the shape {x.shape}, which is less than the crop_size.")
+            raise ShapeError(f"{name} has the shape {shape}, but the mean has {self._mean.shape}.")
+        if self._param.crop_size > min(shape[1:]):
+            raise ShapeError(f"{name} has the shape {shape}, which is less than the crop_size.")
 
     def _cropped(self, x: np.ndarray, side: int) -> np.ndarray:
         room = np.subtract(x.shape[1:], side)

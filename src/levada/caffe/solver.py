@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import os
 import signal
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from levada import ops
-from levada.caffe import reports, rules, saving
+from levada.caffe import reports, rules, saving, signals, solver_nets
 from levada.caffe.layer import TEST, TRAIN
 from levada.caffe.logs import logger
-from levada.caffe.net import Net
-from levada.caffe.passes import Finish
-from levada.caffe.stretches import Stretch, accumulate, not_kept
+from levada.caffe.stretches import accumulate, not_kept
 from levada.core.errors import Location
 from levada.core.tensor import Tensor
 from levada.formats.caffe import prototxt, weights
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
-from levada.formats.caffe.upgrading import current
 from levada.formats.caffe.weights import File
 from levada.formats.errors import NotFoundError
 from levada.runtime import Function
@@ -54,16 +49,18 @@ class Solver:
             param.snapshot_prefix = os.path.join(param.snapshot_prefix or Path(path).parent, Path(path).stem)
         try:
             rules.check(param)
-            train, *tests = _net_sources(param)
+            train, *tests = solver_nets.sources(param)
         except DefinitionError as error:
             error.message = f"{path}: {error.message}"
             raise
         if param.random_seed >= 0:
             ops.random.set_seed(param.random_seed)
         self.param, self.iter, self._current_step = param, 0, 0
-        self.net = _net(train, places, TRAIN, param.train_state)
+        self.net = solver_nets.build(train, places, TRAIN, param.train_state)
         states = param.test_state or [messages.NetState()] * len(tests)
-        self.test_nets = [_net(source, places, TEST, state) for source, state in zip(tests, states, strict=True)]
+        self.test_nets = [
+            solver_nets.build(source, places, TEST, state) for source, state in zip(tests, states, strict=True)
+        ]
         for net in self.test_nets:
             net.share_with(self.net)
         if files := [name.strip() for names in param.weights for name in names.split(",")]:
@@ -120,7 +117,7 @@ class Solver:
             self.restore(resume_file)
         if param.snapshot or param.snapshot_after_train:
             _check_writable(Path(param.snapshot_prefix).parent)
-        with _handling(effects, self._requests):
+        with signals.requesting(effects, self._requests):
             self.step(param.max_iter - self.iter)
             is_stopped = "stop" in self._requests
             if (is_stopped or param.snapshot_after_train) and self._snapshot_at != self.iter:
@@ -193,16 +190,16 @@ class Solver:
         """One step, and its loss. Unless the program can see the blobs after it, none but the outputs is stored."""
         net, count = self.net, self.param.iter_size
         keep = is_seen and net._keeps_blobs
-        if count == 1 and not self._callbacks and is_one_call(net):
+        if count == 1 and not self._callbacks and net._trains_at_once():
             shows = is_seen and net._keeps_diffs
-            loss = train(net, keep, self._updater.finish(shows), self._clock())
+            loss = net._train(keep, self._updater.finish(shows), self._clock())
             for weight in net._wiring.weights:
                 weight.blob._gradient.missing = None if shows else not_kept
             return loss
         net.clear_param_diffs()
         for on_start, _ in self._callbacks:
             on_start()
-        loss = sum(train(net, keep, accumulate) for _ in range(count)) / count
+        loss = sum(net._train(keep, accumulate) for _ in range(count)) / count
         for _, on_gradients_ready in self._callbacks:
             on_gradients_ready()
         self._update_by_diffs()
@@ -229,55 +226,8 @@ class Solver:
             reports.log_outputs(net, "    Test net output #{number}: {name}", means)
 
 
-def is_one_call(net: Net) -> bool:
-    """Whether all gradients are those of the last stretch, which can then compute them along with its values."""
-    stretches = [stage for stage in net._stages() if isinstance(stage, Stretch)]
-    return bool(stretches) and not any(stage.runs_backward for stage in net._stages() if stage is not stretches[-1])
-
-
-def train(net: Net, keep: bool, finish: Finish, *further: Tensor) -> float:
-    """A forward and a backward pass. Unless the net is one call, `finish` must be `accumulate`."""
-    stages, loss = net._stages(), 0.0
-    last = [stage for stage in stages if isinstance(stage, Stretch)][-1] if is_one_call(net) else None
-    for stage in stages:
-        if not isinstance(stage, Stretch):
-            loss += stage.forward()
-        else:
-            loss += stage.train(keep, finish, *further) if stage is last else stage.forward(keep or last is None)
-    if last is None:
-        net._backward(keep=keep)
-    return loss
-
-
 def _is_due(iteration: int, interval: int) -> bool:
     return interval > 0 and iteration % interval == 0
-
-
-def _net_sources(param: Any) -> list[Any]:
-    """The path or the NetParameter of the training net, and then of each test net."""
-    fields = [name for name in ("net", "net_param", "train_net", "train_net_param") if param.HasField(name)]
-    if len(fields) != 1:
-        raise DefinitionError("The solver must have exactly one of net, net_param, train_net and train_net_param.")
-    source, tests = getattr(param, fields[0]), [*param.test_net_param, *param.test_net]
-    if not fields[0].startswith("train"):
-        tests += [source] * (len(param.test_iter) - len(tests))
-    if len(tests) != len(param.test_iter) or len(param.test_state) not in (0, len(tests)):
-        raise DefinitionError(
-            f"The solver has {len(tests)} test nets, {len(param.test_iter)} of test_iter and "
-            f"{len(param.test_state)} of test_state.",
-            remedy="Give each test net one test_iter, and either each or none a test_state.",
-        )
-    if tests and param.test_interval < 1:
-        raise DefinitionError("The solver has test nets, so its test_interval must be at least 1.")
-    return [source, *tests]
-
-
-def _net(source: Any, places: Mapping[str, Location], phase: int, state: Any) -> Net:
-    definition, places = prototxt.read_net(source) if isinstance(source, str) else (current(source), places)
-    if not definition.state.HasField("phase"):
-        definition.state.phase = phase
-    definition.state.MergeFromString(state.SerializeToString())
-    return Net._of(definition, places)
 
 
 def _check_writable(folder: Path) -> None:
@@ -285,25 +235,6 @@ def _check_writable(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise PermissionError(f"Snapshots cannot be written in {folder}. Change the solver's snapshot_prefix.")
-
-
-@contextmanager
-def _handling(effects: Mapping[int, str], requests: set[str]) -> Iterator[None]:
-    """Signals become requests, which wait for the end of the step. A second one to stop does not wait."""
-
-    def request(number: int, frame: Any) -> None:
-        if effects[number] == "stop" and "stop" in requests:
-            raise KeyboardInterrupt
-        requests.add(effects[number])
-
-    numbers: Sequence[int] = list(effects) if threading.current_thread() is threading.main_thread() else []
-    before = {number: signal.signal(number, request) for number in numbers}
-    try:
-        yield
-    finally:
-        requests.clear()
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 class SGDSolver(Solver):

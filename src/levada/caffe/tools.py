@@ -12,7 +12,6 @@ import levada
 from levada.caffe import pictures, reports
 from levada.caffe.logs import logger
 from levada.caffe.net import Net
-from levada.caffe.solver import train
 from levada.caffe.stretches import accumulate
 from levada.core.errors import Location, ShapeError
 from levada.formats import atomic, images
@@ -126,7 +125,7 @@ def time_passes(net: Net, iterations: int) -> None:
     """The backward pass is compiled together with the forward one, so its time is a difference."""
     passes: list[Callable[[], float]] = [lambda: net._forward(recoverable=False)]
     if any(stage.runs_backward for stage in net._stages()):
-        passes.append(lambda: train(net, False, accumulate))
+        passes.append(lambda: net._train(False, accumulate))
     initial, *_ = [action() for action in passes]
     logger.info(f"Initial loss: {initial:g}")
     logger.info("*** Benchmark begins ***")

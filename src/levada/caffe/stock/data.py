@@ -152,8 +152,9 @@ class Data(_Source):
         color = (
             True if transform.force_color or param.force_encoded_color else False if transform.force_gray else None
         )
-        records = _skipping(database.read(param.source, repeat=True), param.rand_skip)
-        named = ((f"Record {key!r} of {param.source}", datum) for key, datum in records)
+        source = param.source
+        records = _skipping(database.read(source, repeat=True), param.rand_skip)
+        named = ((f"Record {key!r} of {source}", datum) for key, datum in records)
         samples = ((pictures.pixels_of(datum, name, color), datum.label, name) for name, datum in named)
         self._start(bottom, top, _image_batches(self, param, samples), param.prefetch)
 
