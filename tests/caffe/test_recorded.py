@@ -2,6 +2,9 @@
 
 import contextlib
 import json
+import shutil
+import sys
+import types
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +13,7 @@ import pytest
 from levada import caffe
 from levada.core.device import Device
 from levada.core.dispatch import using
-from levada.formats.caffe import prototxt
+from levada.formats.caffe import database, prototxt
 
 SHARED = Path(__file__).parents[3] / "shared" / "caffe"
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/caffe is absent")
@@ -183,6 +186,36 @@ def test_net_has_the_recorded_shapes(entry, op_by_op):
 def test_the_ssd_net_builds(op_by_op):
     net = caffe.Net("files/ssd/MobileNetSSD_deploy.prototxt", caffe.TEST)
     assert (net.blobs["mbox_priorbox"].shape, net.blobs["detection_out"].shape) == ((1, 2, 7668), (1, 1, 1, 7))
+
+
+def test_the_net_with_a_python_loss_builds(op_by_op, monkeypatch):
+    loss = type("Loss", (caffe.Layer,), {"reshape": lambda self, bottom, top: top[0].reshape(1)})
+    monkeypatch.setitem(sys.modules, "pyloss", types.SimpleNamespace(EuclideanLossLayer=loss))
+    net = caffe.Net("files/bvlc/examples/pycaffe/linreg.prototxt", caffe.TEST)
+    assert (net.outputs, net.blob_loss_weights["loss"]) == (["loss"], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "type", "tests"),
+    [
+        ("bvlc/examples/mnist/lenet_consolidated_solver", "SGD", 1),
+        ("bvlc/examples/mnist/mnist_autoencoder_solver_adagrad", "AdaGrad", 2),
+        ("v1/mnist_autoencoder_solver_nesterov", "Nesterov", 2),
+    ],
+)
+def test_solvers_with_an_inline_net_or_staged_test_nets(name, type, tests, op_by_op, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SHARED / "files/bvlc/examples/mnist", "examples/mnist", copy_function=shutil.copyfile)
+    for half in "train", "test":
+        database.write(
+            f"examples/mnist/mnist_{half}_lmdb", [("0", database.datum_of(np.ones((1, 28, 28), "u1"), 3))]
+        )
+    solver = caffe.get_solver(SHARED / f"files/{name}.prototxt")
+    solver.param.test_initialization = False
+    before = [net._forward() for net in solver.test_nets]
+    solver.step(1)
+    assert (solver.param.type, len(before)) == (type, tests)
+    assert all(net._forward() < loss for net, loss in zip(solver.test_nets, before, strict=True))
 
 
 def test_the_schema_has_every_field():
