@@ -198,7 +198,7 @@ def test_the_net_with_a_python_loss_builds(op_by_op, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "type", "tests"),
     [
-        ("bvlc/examples/mnist/lenet_consolidated_solver", "SGD", 1),
+        ("bvlc/examples/mnist/lenet_consolidated_solver", "SGD", 2),
         ("bvlc/examples/mnist/mnist_autoencoder_solver_adagrad", "AdaGrad", 2),
         ("v1/mnist_autoencoder_solver_nesterov", "Nesterov", 2),
     ],

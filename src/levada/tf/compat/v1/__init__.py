@@ -84,7 +84,8 @@ __getattr__ = _namespace(
         "levada.formats.graph_messages": "AttrValue GraphDef MetaGraphDef NameAttrList NodeDef TensorInfo",
         "levada.formats.summaries": "Event HistogramProto SessionLog Summary SummaryMetadata",
         "sparse": """
-            sparse_reduce_sum=reduce_sum sparse_reorder=reorder sparse_retain=retain sparse_segment_mean=segment_mean
+            sparse_reduce_sum=reduce_sum sparse_reorder=reorder sparse_retain=retain
+            sparse_segment_mean=segment_mean
             sparse_segment_sqrt_n=segment_sqrt_n sparse_segment_sum=segment_sum sparse_tensor_dense_matmul=matmul
             sparse_tensor_to_dense=to_dense sparse_to_dense sparse_to_indicator=to_indicator
             sparse_transpose=transpose sparse_add=add sparse_concat=concat sparse_reshape=reshape
