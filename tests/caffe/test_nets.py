@@ -152,6 +152,17 @@ def test_layers_that_came_after_the_recorded_version(net_of, settings, value, sl
         np.testing.assert_allclose(net.backward(y=np.ones_like(y))["x"], slope(x), 1e-5)
 
 
+@pytest.mark.parametrize("phase", [caffe.TRAIN, caffe.TEST])
+def test_an_inner_product_with_more_outputs_than_rows(net_of, phase):
+    net = cases.filled(
+        net_of(one_layer('type: "InnerProduct" inner_product_param { num_output: 20 }', (12, 5)), phase)
+    )
+    x, upstream, (kernel, bias) = noise(12, 5), noise(12, 20), net.params["l"]
+    np.testing.assert_allclose(net.forward(x=x)["y"], x @ kernel.data.T + bias.data, atol=1e-6)
+    np.testing.assert_allclose(net.backward(y=upstream)["x"], upstream @ kernel.data, atol=1e-6)
+    np.testing.assert_allclose(kernel.diff, upstream.T @ x, atol=1e-6)
+
+
 def test_stochastic_pooling_draws_in_proportion(net_of):
     text = one_layer('type: "Pooling" pooling_param { pool: STOCHASTIC kernel_size: 2 }', (4000, 1, 2, 2))
     x = np.broadcast_to(np.arange(4.0).reshape(2, 2), (4000, 1, 2, 2))

@@ -13,6 +13,9 @@ from levada.core.tensor import Tensor
 from levada.nn.convolution import add_bias
 from levada.nn.dense import dense
 
+_FEW_ROWS = 8
+"""A batch that is no larger leaves most lanes of a vector empty."""
+
 register_layer("Parameter")(lambda layer: layer.weight(layer.param.shape.dim))
 
 
@@ -25,6 +28,9 @@ def inner_product(layer: Call, x: Tensor) -> Tensor:
     param, axis = layer.param, axis_of(x, layer.param.axis)
     shape = (math.prod(x.dims[axis:]), param.num_output)
     kernel = layer.weight(shape if param.transpose else shape[::-1], param.weight_filler)
+    if layer.training and axis == 1 and not param.transpose and _FEW_ROWS < len(x) <= param.num_output:
+        # A product packs its right operand, and weights that learn would be packed and turned in every step.
+        return add_bias(ops.transpose(ops.matmul(kernel, ops.flatten(x, 1), transpose_b=True)), _bias(layer))
     return dense(ops.flatten(x, axis), kernel if param.transpose else ops.transpose(kernel), _bias(layer))
 
 
