@@ -181,7 +181,7 @@ def trace_on(graph: bool = True, profiler: bool = False, profiler_outdir: str | 
     refuse("summary.trace_on", profiler=profiler)
     trace_off()
     if graph:
-        Context.device = _Watcher(Context.device)
+        Context.device = _Watcher(Context.device)  # type: ignore[assignment]
 
 
 def trace_off() -> None:
