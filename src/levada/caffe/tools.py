@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-import levada
 from levada.caffe import pictures, reports
 from levada.caffe.logs import logger
 from levada.caffe.net import Net
@@ -17,6 +16,7 @@ from levada.core.errors import Location, ShapeError
 from levada.formats import atomic, images
 from levada.formats.caffe import database, prototxt, upgrading, weights
 from levada.formats.caffe.schema import messages
+from levada.runtime import profiling
 
 ENCODINGS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "bmp": "BMP"}
 
@@ -113,7 +113,7 @@ def _milliseconds(action: Callable[[], Any], iterations: int) -> float:
 
 def _by_place(action: Callable[[], Any], iterations: int, total: float) -> dict[Location | None, float]:
     """`total`, shared out among the lines of the layers as the time of their kernels is."""
-    with levada.profile() as profile:
+    with profiling.profile() as profile:
         _milliseconds(action, iterations)
     spent = Counter[Location | None]()
     for entry in profile.entries:
