@@ -19,6 +19,7 @@ _FRONT_ENDS = {
     "keras": "levada.keras",
     "tf_keras": "levada.keras",
     "tensorflow_addons": "levada.keras._addons",
+    "caffe": "levada.caffe",
 }
 
 # Both go by the version of TensorFlow.

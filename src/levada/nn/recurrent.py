@@ -58,7 +58,11 @@ class Lstm(NamedTuple):
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, memory = _kept(state[0], self.keep), state[1]
         recurrent = hidden @ self.kernel if self.kernel.rank == 2 else ops.conv(hidden, self.kernel, padding="same")
-        parts = dict(zip(self.order, ops.split(projected + recurrent, 4, -1), strict=True))
+        return self.gated(projected + recurrent, memory)
+
+    def gated(self, products: Tensor, memory: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The rest of a step, from the sum of its products."""
+        parts = dict(zip(self.order, ops.split(products, 4, -1), strict=True))
 
         def gate(name: str, memory: Tensor) -> Tensor:
             if self.peepholes is None:
