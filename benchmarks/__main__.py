@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import graph_race
-from benchmarks.entry import spawn
+from benchmarks.entry import PYTHONS, spawn
 from benchmarks.workloads import LARGER, SETS
 from levada.backends.cpu.target import chosen_threads
 
 RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
 
 
-OWN_PYTHONS = {"graphs": "TF1_PYTHON"}
+OWN_PYTHONS = {"graphs": ["TF1_PYTHON"], "caffe": list(PYTHONS.values())}
 
 
 def show(*cells: object) -> None:
@@ -104,6 +104,30 @@ def graphs(options: argparse.Namespace) -> None:
     print(f"geometric mean {statistics.geometric_mean(ratios[name] for name in graph_race.PROGRAMS):.2f}")
 
 
+def caffe(options: argparse.Namespace) -> None:
+    """Milliseconds a training step beside real Caffe, and a forward pass beside it and OpenCV's dnn."""
+    environ["GLOG_minloglevel"] = "2"
+    from benchmarks import caffe_nets
+
+    for names, lay_out, others in (
+        (caffe_nets.TRAINED, caffe_nets.lay_out_training, ["caffe"]),
+        (caffe_nets.DEPLOYED, caffe_nets.lay_out_inference, ["levada-blobs", "caffe", "opencv"]),
+    ):
+        show("net", "levada", *others, *(f"{other} / levada" for other in others))
+        ratios = []
+        for name in names:
+            with tempfile.TemporaryDirectory() as folder:
+                lay_out(name, Path(folder))
+                rounds = [
+                    [spawn(r, folder, options.seconds, module="caffe_runner")["ms"] for r in ("levada", *others)]
+                    for _ in range(options.rounds)
+                ]
+            own, *theirs = map(statistics.median, zip(*rounds, strict=True))
+            ratios.append([time / own for time in theirs])
+            show(name, own, *theirs, *ratios[-1])
+        show("geometric mean", "", *[""] * len(others), *map(statistics.geometric_mean, zip(*ratios, strict=True)))
+
+
 def gluon(options: argparse.Namespace) -> None:
     """Milliseconds a step for hybridized nets. MXNET_PYTHON names a Python that has MXNet 1.9.1."""
     runners = "gluon", "mxnet", "levada"
@@ -127,12 +151,13 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "photos": photos,
     "gluon": gluon,
     "graphs": graphs,
+    "caffe": caffe,
 }
 
 
 def _has_peer(part: str) -> bool:
     """Some peers need a Python of their own, which a variable must name."""
-    return part not in OWN_PYTHONS or OWN_PYTHONS[part] in environ
+    return all(variable in environ for variable in OWN_PYTHONS.get(part, ()))
 
 
 if __name__ == "__main__":

@@ -66,3 +66,9 @@ def test_the_dqn_finds_the_shortest_way(tmp_path):
 def test_the_guide_to_tensorflow_1(tmp_path):
     found = figures(program_in("tensorflow1.md", tmp_path), tmp_path)
     assert found["trained"] == found["restored"] == found["frozen"] > 0.95
+
+
+def test_the_guide_to_gluon(tmp_path):
+    (block,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gluon.md").read_text(encoding="utf-8"), re.DOTALL)
+    (script := tmp_path / "guide.py").write_text(block, encoding="utf-8")
+    assert figures(script, tmp_path)["accuracy"] > 0.9

@@ -20,6 +20,7 @@ _FRONT_ENDS = {
     "mxnet": "levada.mx",
     "tf_keras": "levada.keras",
     "tensorflow_addons": "levada.keras._addons",
+    "caffe": "levada.caffe",
 }
 
 # Both go by the version of TensorFlow.
