@@ -16,7 +16,7 @@ __all__ = ["__version__", "install", "profile"]
 
 
 def install(tf: int | None = None) -> None:
-    """From now on `tensorflow`, `keras` and `mxnet` resolve to Levada, as under `levada run`.
+    """From now on `tensorflow`, `keras`, `caffe` and `mxnet` resolve to Levada, as under `levada run`.
 
     `tf` is TensorFlow's version. Without it, the calling script is read for it, or the notebook as last saved.
     """

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops
+from levada.core.dispatch import eagerly
 from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, sizes
 from levada.mx.base import choose
@@ -20,8 +21,15 @@ def _tensor(x: Any) -> Tensor:
     return x if isinstance(x, Tensor) else Tensor.of(np.array(x, np.float32))
 
 
-def _unary(name: str, function: Callable[[Tensor], Tensor]) -> Callable[[Any], Tensor]:
-    return lambda x: function(_tensor(x) if name in _KEEPING_INTEGERS else floating(_tensor(x)))
+def _unary(name: str, function: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
+    def op(x: Any) -> Any:
+        """A number gives a number."""
+        if isinstance(x, int | float):
+            with eagerly():
+                return function(Tensor.of(np.array(x, None if name in _KEEPING_INTEGERS else np.float64))).numpy()
+        return function(_tensor(x) if name in _KEEPING_INTEGERS else floating(_tensor(x)))
+
+    return op
 
 
 def _reduction(name: str) -> Callable[..., Tensor]:
