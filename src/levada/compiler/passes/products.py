@@ -4,7 +4,7 @@ import math
 
 from levada import ops
 from levada.compiler.contractions import best_vectors
-from levada.compiler.machine import NEAR_CACHE, Machine
+from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, Machine
 from levada.compiler.primitives import STRIDED, Contract, Copy
 from levada.core.graph import Node
 from levada.core.tensor import Tensor
@@ -127,9 +127,10 @@ class _Lowering:
     def conv_filter(self, x: Tensor, y: Tensor, window: Window, groups: int) -> Tensor:
         view, spatial = _windows(x, window, groups), len(window.sizes)
         if groups > 1 and view.dims[-1] == 1:
-            return ops.reduce_sum(
-                view * ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1)), range(spatial + 1)
-            )
+            # Each tap goes over the pixels again, so sum as many at a time as stay in cache.
+            terms = view * ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1))
+            outer = 1 if spatial == 1 or x.type.nbytes // len(x) <= CORE_CACHE // 4 else 2
+            return ops.reduce_sum(ops.reduce_sum(terms, range(outer, spatial + 1)), range(outer))
         size = math.prod(window.sizes) * view.dims[-1] * y.dims[-1]
         parts = _parts(len(x), size, x.type.size + y.type.size)
         view = ops.reshape(view, (parts, -1, *view.dims[1:]))
