@@ -20,8 +20,8 @@ METHODS = [
     *_reductions.REDUCTIONS,
     *"""argmax argmax_channel argmin argsort broadcast_axes broadcast_like broadcast_to clip depth_to_space diag
     expand_dims flatten flip log_softmax norm one_hot ones_like pad pick rcbrt relu repeat reshape_like rint round
-    rsqrt shape_array sigmoid size_array slice slice_axis slice_like softmax softmin sort space_to_depth split squeeze
-    swapaxes take tile topk zeros_like""".split(),
+    rsqrt shape_array sigmoid size_array slice slice_axis slice_like softmax softmin sort space_to_depth
+    split squeeze swapaxes take tile topk zeros_like""".split(),
 ]
 """The ops that are also methods, of arrays and of symbols."""
 

@@ -66,6 +66,11 @@ BINARY = {
 }
 
 
+def clip(a: Tensor, a_min: Any, a_max: Any) -> Tensor:
+    a = a if a_min is None else BINARY["maximum"](a, a_min)
+    return a if a_max is None else BINARY["minimum"](a, a_max)
+
+
 class ndarray(Array):
     __slots__ = ()
 
@@ -88,9 +93,8 @@ class ndarray(Array):
         return self.reshape(-1, order=order)
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> Any:
-        from levada.mx import np as functions
-
-        return functions.clip(self, min, max, out=out)
+        clipped = invoke(clip, (self, min, max))
+        return clipped if out is None else out._become(clipped)
 
     def item(self, *args: Any) -> Any:
         return self._values("item()").item(*args)

@@ -12,7 +12,7 @@ from levada.mx._operators import element_type, sizes
 from levada.mx.base import choose
 from levada.mx.nd import _creation, _elementwise, _reductions, _shapes
 from levada.mx.nd._reductions import REDUCTIONS, along, position_of
-from levada.mx.np._array import BINARY, floating, promoted
+from levada.mx.np._array import BINARY, clip, floating, promoted
 
 _KEEPING_INTEGERS = ("abs", "negative", "sign", "square")
 
@@ -52,11 +52,6 @@ def _dot(a: Any, b: Any) -> Tensor:
     if a.rank >= 2 and b.rank == 2:
         return ops.matmul(a, b)
     return ops.tensordot(a, b, [[a.rank - 1], [max(b.rank - 2, 0)]]) if a.rank and b.rank else a * b
-
-
-def _clip(a: Tensor, a_min: Any, a_max: Any) -> Tensor:
-    a = a if a_min is None else BINARY["maximum"](a, a_min)
-    return a if a_max is None else BINARY["minimum"](a, a_max)
 
 
 def _where(condition: Tensor, x: Any = None, y: Any = None) -> Any:
@@ -116,7 +111,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "around": lambda x, decimals=0: ops.rint(floating(x) * 10.0**decimals) / 10.0**decimals,
     "array_split": lambda ary, indices_or_sections, axis=0: _split(ary, indices_or_sections, axis, False),
     "broadcast_to": lambda array, shape: ops.broadcast_to(array, sizes(shape)),
-    "clip": _clip,
+    "clip": clip,
     "concatenate": _concatenate,
     "copy": lambda a: ops.identity(a),
     "cumsum": _reductions.cumsum,

@@ -47,7 +47,9 @@ class _Stack(Layer):
         layers = self._num_layers > 1 and f"num_layers={self._num_layers}"
         extras = layers, self._dropout and f"dropout={self._dropout}", self._dir > 1 and "bidirectional"
         features = self._reg_params["l0_i2h_weight"].shape[1] or None
-        return ", ".join([f"{features} -> {self._hidden_size}", self._layout, *(str(extra) for extra in extras if extra)])
+        return ", ".join(
+            [f"{features} -> {self._hidden_size}", self._layout, *(str(extra) for extra in extras if extra)]
+        )
 
     def _collect_params_with_prefix(self, prefix: str = "") -> dict[str, Parameter]:
         """Files have the paths from the time when a layer held cells."""
