@@ -16,7 +16,7 @@ def _block(gluon: Any, layer: Any) -> Any:
             return chain
         case "lstm", units:
             chain = nn.HybridSequential()
-            chain.add(gluon.rnn.LSTM(units), nn.HybridLambda("SequenceLast"))
+            chain.add(gluon.rnn.LSTM(units), nn.HybridLambda(lambda F, y: F.slice_axis(y, 0, -1, None).squeeze(0)))
             return chain
     kinds = {"dense": nn.Dense, "conv": nn.Conv2D, "max_pool": nn.MaxPool2D, "flatten": nn.Flatten}
     return nn.Activation("relu") if layer == ("relu",) else kinds[layer[0]](*layer[1:])
