@@ -18,7 +18,7 @@ from levada.backends.cpu.target import chosen_threads
 RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
 
 
-OWN_PYTHONS = {"graphs": ["TF1_PYTHON"], "caffe": list(PYTHONS.values())}
+OWN_PYTHONS = {"graphs": ["TF1_PYTHON"], "gluon": ["MXNET_PYTHON"], "caffe": list(PYTHONS.values())}
 
 
 def show(*cells: object) -> None:
