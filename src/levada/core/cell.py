@@ -114,7 +114,7 @@ def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:
 
 def _enlist(holders: list[weakref.ref[Holder]], holder: Holder) -> None:
     if (reference := weakref.ref(holder)) not in holders:
-        holders[:] = [*(other for other in holders if other() is not None), reference]
+        holders[:] = [other for other in holders if other() is not None] + [reference]
 
 
 def _warn(holders: list[weakref.ref[Holder]]) -> None:

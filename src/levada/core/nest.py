@@ -9,9 +9,11 @@ from levada.core.shapes import TensorType
 Structure = tuple[Any, ...] | None
 """A hashable outline of a nest: None for a leaf, or (container type, dict keys or None, children)."""
 
+_CONTAINERS = (list, tuple, dict)
+
 
 def is_nested(value: Any) -> bool:
-    return isinstance(value, list | tuple | dict) and type(value) is not TensorType
+    return isinstance(value, _CONTAINERS) and type(value) is not TensorType
 
 
 def _children(value: Any) -> Iterable[Any]:
@@ -30,7 +32,7 @@ def structure(value: Any) -> Structure:
     if not is_nested(value):
         return None
     keys = tuple(value) if isinstance(value, dict) else None
-    return type(value), keys, tuple(structure(child) for child in _children(value))
+    return type(value), keys, tuple(map(structure, _children(value)))
 
 
 def unflatten(outline: Structure, leaves: Iterable[Any]) -> Any:

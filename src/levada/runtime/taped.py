@@ -1,6 +1,6 @@
 """Calling a compiled graph while a tape records: the call is one entry, and both of its passes are compiled."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Lifted, lift_state
 from levada.ops.loops import Scan
+from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 
 
@@ -21,7 +22,8 @@ class _Passes:
     """A graph without state, split for one choice of the inputs that need gradients.
 
     What passes between the two halves is stored, where no pass can reach it. So transposes are cancelled before the
-    split, a view is made again rather than stored, and a loop that a gradient would repeat runs in the first half.
+    split, a view is made again rather than stored, and the loops and reductions of a gradient that need only forward
+    values run in the first half: there they merge with their originals, or read what is still in cache.
     """
 
     def __init__(self, graph: Graph, wanted: tuple[bool, ...]) -> None:
@@ -30,43 +32,57 @@ class _Passes:
         self.graph, self.wanted = simplify_layout(graph) if graph.is_static else graph, wanted
         self._backward: dict[tuple[bool, ...], tuple[Graph, list[bool]]] = {}
         # The forward pass keeps what a gradient of every floating output would need.
-        everything, _ = transpose(self.graph, wanted, [y.dtype.is_floating for y in graph.outputs])
-        loops = _repeated_loops(everything)
-        self._looped = {key: y for loop in loops for key, y in zip(_meanings(loop), loop.outputs, strict=True)}
+        everything, _ = self._transposed([y.dtype.is_floating for y in graph.outputs])
+        self._early = {meaning: y for y, meaning in _early_results(everything).items()}
         given = set(graph.inputs)
         self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
-        self.forward = Graph(graph.inputs, (*self.graph.nodes, *loops), (*self.graph.outputs, *self.residuals))
+        moved = everything.pruned(self.residuals, effects=False).nodes
+        self.forward = Graph(graph.inputs, (*self.graph.nodes, *moved), (*self.graph.outputs, *self.residuals))
+
+    def _transposed(self, seeded: Sequence[bool]) -> tuple[Graph, list[bool]]:
+        from levada.compiler.passes.inlining import inline_outermost
+
+        graph, found = transpose(self.graph, self.wanted, seeded)
+        return inline_outermost(graph), found
 
     def _lean(self, backward: Graph) -> Graph:
-        """A backward graph that takes its repeated loops' results from outside, and makes its own views."""
-        loops = [loop for loop in _repeated_loops(backward) if self._looped.keys() >= set(_meanings(loop))]
-        taken = {
-            y: self._looped[key] for loop in loops for key, y in zip(_meanings(loop), loop.outputs, strict=True)
-        }
+        """A backward graph that takes its early results from outside, and makes its own views."""
+        taken = {y: self._early[key] for y, key in _early_results(backward).items() if key in self._early}
         views = (node for node in self.graph.nodes if isinstance(node.primitive, Reshape | Transpose | BroadcastTo))
-        nodes = (*views, *(node for node in backward.nodes if node not in loops))
+        nodes = (*views, *(node for node in backward.nodes if not all(y in taken for y in node.outputs)))
         return rewrite(Graph(backward.inputs, nodes, backward.outputs), lambda node: None, taken).pruned()
 
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
         """It takes the upstream gradients, the forward pass's inputs and its residuals."""
         if seeded not in self._backward:
-            graph, found = transpose(self.graph, self.wanted, seeded)
+            graph, found = self._transposed(seeded)
             self._backward[seeded] = close(self._lean(graph), [*self.graph.inputs, *self.residuals]).graph, found
         return self._backward[seeded]
 
 
-def _repeated_loops(backward: Graph) -> list[Node]:
-    """The loops that depend on the forward pass alone."""
-    own = {*backward.inputs, *(y for node in backward.nodes for y in node.outputs)}
-    loops = [node for node in backward.nodes if isinstance(node.primitive, Scan) and own.isdisjoint(node.inputs)]
-    return loops if backward.is_static else []  # With unknown sizes, each gradient has a body of its own.
+def _early_results(backward: Graph) -> dict[Tensor, Hashable]:
+    """The results of the loops and reductions that depend on the forward pass alone.
 
+    Each comes with a key that is the same in every backward graph of that pass.
+    """
+    if not backward.is_static:  # With unknown sizes, each gradient has a body of its own.
+        return {}
+    late, keys, found = set(backward.inputs), dict[Tensor, Hashable](), {}
 
-def _meanings(loop: Node) -> list[tuple[Any, ...]]:
-    """For each result, a key that is the same in every repetition of the loop."""
-    scan = loop.primitive
-    assert isinstance(scan, Scan)
-    return [(id(y), place < scan.carries, *map(id, loop.inputs)) for place, y in enumerate(scan.body.outputs)]
+    def key(x: Tensor) -> Hashable:
+        return keys.get(x, id(x)) if x.array is None else (x.type, x.array.tobytes())
+
+    for node in backward.nodes:
+        op, inputs = node.primitive, tuple(map(key, node.inputs))
+        if not late.isdisjoint(node.inputs) or not (op.cacheable or isinstance(op, Scan)):
+            late.update(node.outputs)
+            continue
+        for place, y in enumerate(node.outputs):
+            own = (id(op.body.outputs[place]), place < op.carries) if isinstance(op, Scan) else (op, place)
+            keys[y] = (own, inputs)
+            if isinstance(op, Scan | Reduce):
+                found[y] = keys[y]
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +123,10 @@ def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor]]:
 def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
     (pure, used, assigned), constants = _lifted(graph)
     with state_lock:
-        inputs = [*arguments, *(variable.as_tensor() for variable in used), *constants]
-        wanted = tuple(any(x in tape.tracked for tape in context.tapes) for x in inputs)
-        key = (wanted, *(x.type for x in inputs))
+        inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
+        tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
+        wanted = tuple([x in tracked for x in inputs])
+        key = (wanted, *[x.type for x in inputs])
         if key not in pure.derived:
             pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
         passes: _Passes = pure.derived[key]

@@ -56,4 +56,4 @@ def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
 
 
 def idle_bytes() -> int:
-    return sum(size * len(kept) for size, kept in list(_idle.items()))
+    return sum([size * len(kept) for size, kept in list(_idle.items())])

@@ -19,8 +19,9 @@ MOST_BUFFERS = 1024
 SPINS = 256
 """How many times a waiting thread looks for news before it offers its core to other processes."""
 
-YIELDS = 64
-"""How many times an idle worker does that before it sleeps: a few tenths of a millisecond in all."""
+YIELDS = 192
+"""How many times an idle worker does that before it sleeps: about a millisecond in all, which bridges the
+Python between the calls of a define-by-run step."""
 
 PAUSE_CYCLES = 10**8
 """About how long loops run before Python gets a turn, to see Ctrl-C."""

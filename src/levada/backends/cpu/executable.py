@@ -77,7 +77,7 @@ class Call:
         try:
             if frame.stale:
                 for position, cell, is_written in self._cells:
-                    words[position] = cell.pin(frame, is_written).ctypes.data
+                    words[position] = _word_at(id(cell.pin(frame, is_written)) + _DATA).value
                 frame.stale = False
             for array in arrays:
                 if not array.flags.c_contiguous:

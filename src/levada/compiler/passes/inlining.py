@@ -11,6 +11,11 @@ from levada.ops.differentiation import WithGradient
 
 
 def inline(graph: Graph) -> Graph:
+    return in_subgraphs(inline_outermost(graph), inline)
+
+
+def inline_outermost(graph: Graph) -> Graph:
+    """Branches and loops keep the very graphs that they hold."""
     bodies: dict[object, Graph] = {}
 
     def expand(node: Node) -> Sequence[Tensor] | None:
@@ -24,4 +29,4 @@ def inline(graph: Graph) -> Graph:
             bodies[key] = inline(trace(lambda *inputs: primitive.expand(inputs), types).pruned())
         return replay(bodies[key], node.inputs, located=False)
 
-    return in_subgraphs(rewrite(graph, expand), inline)
+    return rewrite(graph, expand)

@@ -180,7 +180,7 @@ class Compiled(Optimizer):
     ) -> None:
         lazy = [self.lazy_update and getattr(self.param_dict.get(i), "_has_sparse_grad", False) for i in indices]
         settings = (bool(self.clip_gradient), *lazy, *(getattr(self, name) for name in self._fixed))
-        key = (*settings, *(id(variable) for group in groups for variable in group))
+        key = (*settings, *[id(variable) for group in groups for variable in group])
         if key not in self._functions and len(indices) > 1 and len(self._functions) >= GROUPINGS:
             for index, row, group, gradient in zip(indices, rows, groups, grads, strict=True):
                 self._call([index], [row], [group], [gradient])
