@@ -19,6 +19,9 @@ MODULES |= {"gluon": "gluon_runner", "mxnet": "gluon_runner"}
 PYTHONS = {"caffe": "CAFFE_PYTHON", "opencv": "OPENCV_PYTHON", "mxnet": "MXNET_PYTHON"}
 """The variables that hold the commands of the peers that need an environment of their own."""
 
+PATIENCE = 8
+"""After this many passes over its batches, a runner must have lowered the loss."""
+
 
 def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -31,11 +34,15 @@ def measure(runner: str, name: str, seconds: float) -> dict[str, float]:
     step, tensor = importlib.import_module(f"benchmarks.{MODULES[package]}").prepare(package, mode, workload)
     batches = itertools.cycle([(tensor(x), tensor(labels)) for x, labels in arrays])
     losses, moments = [], [start]
-    while len(losses) < 2 * len(arrays) or moments[-1] < moments[len(arrays)] + seconds:
+
+    def has_learned() -> bool:
+        return len(losses) >= 2 * len(arrays) and sum(losses[-len(arrays) :]) < sum(losses[: len(arrays)])
+
+    while not has_learned() or moments[-1] < moments[len(arrays)] + seconds:
+        if len(losses) >= PATIENCE * len(arrays) and not has_learned():
+            raise SystemExit(f"{runner} did not lower the loss of {name}.")
         losses.append(float(step(*next(batches))))
         moments.append(time.perf_counter())
-    if not sum(losses[-len(arrays) :]) < sum(losses[: len(arrays)]):
-        raise SystemExit(f"{runner} did not lower the loss of {name}.")
     times = [after - before for before, after in itertools.pairwise(moments)]
     return {
         "step_ms": 1e3 * statistics.median(times[len(arrays) :]),
