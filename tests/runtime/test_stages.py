@@ -115,3 +115,9 @@ def test_a_promised_shape_survives_specializing_and_is_checked():
     np.testing.assert_allclose(traced([1, -1, 1, 1, 1]), np.full((2, 2), np.e), rtol=1e-6)
     with pytest.raises(ValueError, match=r"\(1,\) and \(4,\) are incompatible"):
         traced([1, -1, -1, -1, -1])
+
+
+def test_a_variable_is_read_beside_a_string_that_only_passes_through():
+    count = Variable(3.0)
+    text, value = Function(lambda text: (text, count.as_tensor()))(convert("a"))
+    assert (text.numpy(), value.numpy()) == (b"a", 3)

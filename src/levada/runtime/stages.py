@@ -42,6 +42,7 @@ def split(graph: Graph) -> Stages:
     if not written and _only_prepare_inputs(host, native):
         native, rest = [], [*native, *rest]
     reads = [node for node in native if isinstance(node.primitive, Read) and node.primitive.variable not in written]
+    reads = reads if host else []  # Or else the rest might be this very graph again.
     host, rest = _reading(reads, host, ()), _reading(reads, rest, graph.outputs)
     last = Graph((), tuple(rest), graph.outputs)
     middle = Graph((), tuple(host), _made_by(host, last.free_tensors()))
