@@ -5,6 +5,7 @@ import statistics
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from os import environ
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from benchmarks import graph_race
 from benchmarks.entry import PYTHONS, spawn
 from benchmarks.workloads import LARGER, SETS
 from levada.backends.cpu.target import chosen_threads
+from levada.runtime import devices
 
 RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-xla"]
 
@@ -138,6 +140,21 @@ def gluon(options: argparse.Namespace) -> None:
         show(name, own, original, keras, original / own, own / keras)
 
 
+def ranks(options: argparse.Namespace) -> None:
+    """Milliseconds a step of resnet20, whose batch single-threaded ranks divide."""
+
+    def step_ms(runner: str, count: int) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            settings = {"LEVADA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MEETING": f"{folder}/meeting"}
+            return spawn(runner, "resnet20", 20, module="ranks", ranks=count, **settings)["step_ms"]
+
+    show("runner", "one rank", "two ranks", "ratio")
+    rounds = [[step_ms(r, count) for r in ("levada", "torch") for count in (1, 2)] for _ in range(options.rounds)]
+    times = map(statistics.median, zip(*rounds, strict=True))
+    for runner, one, two in zip(("levada", "torch"), times, times, strict=False):
+        show(runner, one, two, one / two)
+
+
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "usual": lambda options: race(options, list(SETS["usual"]), options.runners),
     "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
@@ -149,6 +166,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": lambda options: probe("fit", "tensorflow"),
     "lengths": lambda options: probe("lengths", "tensorflow"),
     "photos": photos,
+    "ranks": ranks,
+    "gpu": lambda options: race(options, list(SETS["usual"]), ["levada-cuda", "torch-cuda", "torch-cuda-graphs"]),
     "gluon": gluon,
     "graphs": graphs,
     "caffe": caffe,
@@ -156,7 +175,9 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
 
 
 def _has_peer(part: str) -> bool:
-    """Some peers need a Python of their own, which a variable must name."""
+    """Some peers need a Python of their own, which a variable must name. Two parts need an extra."""
+    if part in ("gpu", "ranks"):
+        return bool(devices.listed("GPU") if part == "gpu" else find_spec("mpi4py"))
     return all(variable in environ for variable in OWN_PYTHONS.get(part, ()))
 
 

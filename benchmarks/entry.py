@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from os import environ
+from pathlib import Path
 from typing import Any
 
 from benchmarks.workloads import ALL
@@ -51,10 +52,11 @@ def measure(runner: str, name: str, seconds: float) -> dict[str, float]:
     }
 
 
-def spawn(runner: str, *arguments: Any, module: str = "entry", **settings: str) -> dict[str, float]:
+def spawn(runner: str, *arguments: Any, module: str = "entry", ranks: int = 0, **settings: str) -> dict[str, float]:
     """What a module of this package prints last, given the runner and the arguments."""
     python = None if runner.startswith(("levada", "gluon")) else environ.get(PYTHONS.get(runner, "PEER_PYTHON"))
     command = [
+        *([str(Path(sys.executable).with_name("mpiexec")), "-n", str(ranks)] if ranks else []),
         *(shlex.split(python) if python else [sys.executable]),
         "-m",
         f"benchmarks.{module}",

@@ -2,9 +2,12 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 from benchmarks.workloads import Workload
+
+_ON_GPU = ExitStack()
 
 
 def _apply(layers: Any, layer: Any, x: Any) -> Any:
@@ -46,6 +49,9 @@ def build(tf: Any, workload: Workload) -> tuple[Any, Any]:
 
 def prepare(name: str, mode: str, workload: Workload) -> tuple[Callable[..., Any], Callable[..., Any]]:
     tf = framework(name)
+    if mode == "cuda":
+        tf.config.set_soft_device_placement(False)
+        _ON_GPU.enter_context(tf.device("GPU:0"))
     model, optimizer = build(tf, workload)
 
     def step(x: Any, labels: Any) -> Any:

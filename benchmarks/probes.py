@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,22 @@ def matmul(runner: str) -> dict[str, float]:
     a = getattr(keras_runner.framework(runner), "from_numpy" if runner == "torch" else "constant")(x)
     rate, before = 2 * 2048**3 / median_seconds(lambda: a @ a, 19), time.process_time()
     time.sleep(1)
-    return {"gflops": rate / 1e9, "idle_ms": 1e3 * (time.process_time() - before)}
+    figures = {"gflops": rate / 1e9, "idle_ms": 1e3 * (time.process_time() - before)}
+    return figures | (_peaks() if runner == "levada" else {})
+
+
+def _peaks() -> dict[str, float]:
+    """Of all cores: each one's best moment alone, and what they usually give together, which neighbours lessen."""
+    from levada.backends.cpu.measuring import peak_flops
+    from levada.runtime.device import Cpu
+
+    jit, pool = Cpu().backend
+    with ThreadPoolExecutor(pool.threads) as cores:
+        usual = list(cores.map(lambda _: peak_flops(jit, statistics.median), range(8 * pool.threads)))
+    return {
+        "best_peak": pool.threads * peak_flops(jit) / 1e9,
+        "usual_peak": pool.threads * statistics.mean(usual) / 1e9,
+    }
 
 
 def work(runner: str, name: str) -> dict[str, float]:

@@ -63,7 +63,9 @@ def _tensor(array: np.ndarray) -> torch.Tensor:
 def prepare(name: str, mode: str, workload: Workload) -> tuple[Callable[..., Any], Callable[..., Any]]:
     with torch.no_grad():
         model = _module(workload.layers, _tensor(np.zeros((2, *workload.input[1:]), np.float32)))
-    parameters = model.to(memory_format=torch.channels_last).parameters()
+    device = "cuda" if mode.startswith("cuda") else "cpu"
+    parameters = model.to(device, memory_format=torch.channels_last).parameters()
+    model = nn.parallel.DistributedDataParallel(model) if mode == "ddp" else model
     if workload.optimizer == "adam":
         optimizer = torch.optim.Adam(parameters, fused=True)
     else:
@@ -72,10 +74,11 @@ def prepare(name: str, mode: str, workload: Workload) -> tuple[Callable[..., Any
     def objective(x: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         return nn.functional.cross_entropy(model(x), labels)
 
-    forward = torch.compile(objective) if mode == "compile" else objective
+    compiling = {"compile": "default", "cuda-graphs": "reduce-overhead"}.get(mode)
+    forward = torch.compile(objective, mode=compiling) if compiling else objective
 
     def step(x: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-        (loss := forward(x, labels)).backward()
+        (loss := forward(x.to(device), labels.to(device))).backward()
         optimizer.step()
         optimizer.zero_grad()
         return loss.detach()

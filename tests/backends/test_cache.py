@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from levada import ops
+from levada.backends.cache import Cache
 from levada.backends.cpu import target
-from levada.backends.cpu.cache import Cache
 from tests.support import Watched, compiled, normal
 
 

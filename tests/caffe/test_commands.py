@@ -96,8 +96,11 @@ def test_train_resume_fine_tune_and_test(project, command, write, op_by_op):
     log = command("train --solver solver.prototxt -snapshot moved/run_iter_20.solverstate")
     assert "Iteration 20, lr = 0.0125" in log and "Iteration 0" not in log and "acc = 1\n" in log
     write("net.prototxt", NET.replace('name: "score"', 'name: "fresh"'))
-    log = command("train -solver solver.prototxt -weights run_iter_21.caffemodel -gpu 0")
-    assert "which keep theirs: fresh" in log and "Ignoring source layer score" in log and "runs on the CPU" in log
+    with pytest.raises(SystemExit, match="no device /device:GPU:9"):
+        command("train -solver solver.prototxt -gpu 9")
+    write("solver.prototxt", SOLVER.replace("CPU", "GPU") + " device_id: 9")
+    log = command("train -solver solver.prototxt -weights run_iter_21.caffemodel")
+    assert "which keep theirs: fresh" in log and "Ignoring source layer score" in log and "Its ops run on" in log
 
 
 def test_time_lists_the_layers(project, command):

@@ -156,15 +156,20 @@ class Builder:
         return [self.tensors[-1], *self.random.choices(self.tensors, k=self.random.randint(0, 2))]
 
 
-def check(seed):
-    """Compiled results and gradients are the reference's, and have the same bits on one thread and on three."""
+def sample(seed):
+    """A function that gives results and gradients, its inputs, and a kind of vectors to run it on."""
     choose, rng = random.Random(seed), np.random.default_rng(seed)
     dtype, vectors, inputs = choose.choice([np.float32, np.float64]), choose.choice(VECTORS[:1] + VECTORS), []
     while len(inputs) < 2:
         shape = choose.choices(SIZES, k=choose.randint(1, 4))
         if math.prod(shape) <= MOST_ELEMENTS // 3:
             inputs.append(rng.standard_normal(shape).astype(dtype))
-    function = with_gradients(lambda *inputs: Builder(seed, inputs).build())
+    return with_gradients(lambda *inputs: Builder(seed, inputs).build()), inputs, vectors
+
+
+def check(seed):
+    """Compiled results and gradients are the reference's, and have the same bits on one thread and on three."""
+    function, inputs, vectors = sample(seed)
     alone, together = (compiled(function, *inputs, device=Watched(vectors, threads)) for threads in (1, 3))
     assert_close(together, reference(function, *inputs))
     assert [x.tobytes() for x in alone] == [x.tobytes() for x in together]

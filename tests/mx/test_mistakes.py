@@ -89,12 +89,12 @@ def test_blocks_in_a_list_are_pointed_out():
         net.initialize()
 
 
-def test_only_the_first_gpu_is_stood_in_for():
-    mx.context._warn_of_gpu.cache_clear()
-    with pytest.warns(UserWarning, match="computes on the CPU"):
-        assert (nd.ones(1, mx.gpu()) + 1).context == mx.gpu()
-    with raises(r"no gpu\(1\)"):
-        nd.ones(1, mx.gpu(1))
+def test_only_soft_placement_stands_in_for_a_missing_gpu(monkeypatch):
+    with pytest.raises(mx.MXNetError, match="no device /device:GPU:9"):
+        nd.ones(1, mx.gpu(9))
+    monkeypatch.setenv("LEVADA_SOFT_PLACEMENT", "1")
+    with pytest.warns(UserWarning, match="Its ops run on"):
+        assert (nd.ones(1, mx.gpu(9)) + 1).context == mx.gpu(9)
 
 
 @pytest.mark.parametrize(

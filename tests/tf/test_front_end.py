@@ -50,8 +50,10 @@ def test_functions_have_their_public_names():
         (lambda: tf.nn.max_pool(tf.ones((1, 2, 2, 2)), [1, 1, 1, 2], 1, "VALID"), "ksize"),
         (lambda: tf.nn.conv2d(tf.ones((1, 2, 2, 2)), tf.ones((1, 1, 2, 2)), 1, "SAME", "HWCN"), "data_format"),
         (
-            lambda: tf.config.set_logical_device_configuration(tf.config.list_physical_devices()[0], [1, 2]),
-            "logical",
+            lambda: tf.config.set_logical_device_configuration(
+                tf.config.list_physical_devices()[0], [tf.config.LogicalDeviceConfiguration(1024)]
+            ),
+            "memory_limit",
         ),
         (lambda: tf.zeros([2], layout="x"), "layout"),
     ],
@@ -61,8 +63,8 @@ def test_an_argument_that_is_not_honoured_is_refused_by_name(call, argument):
         call()
 
 
-def test_asking_for_a_gpu_warns_and_runs_on_the_cpu():
-    with pytest.warns(UserWarning, match="no device '/GPU:0'"), tf.device("/GPU:0"):
+def test_asking_for_a_missing_device_warns_and_runs_on_the_cpu():
+    with pytest.warns(UserWarning, match="no device /device:TPU:0.*run on /device:CPU:0"), tf.device("/TPU:0"):
         assert tf.ones(1).device.endswith("CPU:0")
 
 

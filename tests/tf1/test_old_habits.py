@@ -39,9 +39,9 @@ def test_only_version_1_gets_numpys_old_behaviour(tmp_path):
     assert "AttributeError" in new.stderr
 
 
-def test_a_cluster_that_spans_processes_is_refused():
+def test_a_cluster_that_spans_processes_needs_mpi():
     server = tf.train.Server({"ps": ["localhost:42827"], "worker": ["localhost:42828"]}, "ps")
-    with pytest.raises(NotImplementedError, match="localhost:42828"):
+    with pytest.raises(RuntimeError, match=r"not started under MPI.*localhost:42828"):
         server.join()
-    with pytest.raises(tf.errors.NotFoundError, match="every task"):
+    with pytest.raises(tf.errors.NotFoundError, match="all tasks at once"):
         tf.Session(server.target)

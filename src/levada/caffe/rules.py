@@ -73,7 +73,9 @@ def rate(param: Any, clock: Tensor) -> Tensor:
 class Updater:
     """The history of a net's weights, and how it and they change in a step."""
 
-    def __init__(self, param: Any, weights: Sequence[Weight]) -> None:
+    def __init__(self, param: Any, weights: Sequence[Weight], combine: Callable[[Any], Any]) -> None:
+        """`combine` gives, for this solver's gradients, those of all that train together."""
+        self._combine = combine
         self._param, self._weights, self._method = param, weights, _METHODS[param.type]
         self._states = [Buffer(weight.blob.shape) for _ in range(self._method.states) for weight in weights]
         self._updates: dict[tuple[Any, ...], Finish] = {}
@@ -107,7 +109,7 @@ class Updater:
 
     def update(self, gradients: Mapping[Blob, Tensor], clock: Tensor, shows: bool) -> None:
         """If it `shows`, each weight's diff becomes what was subtracted from it, as in Caffe."""
-        param = self._param
+        param, gradients = self._param, self._combine(gradients)
         if param.clip_gradients >= 0 and gradients:
             clipped = updates.clip_by_global_norm(list(gradients.values()), param.clip_gradients)
             gradients = dict(zip(gradients, clipped, strict=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import signal
 import time
@@ -14,9 +15,11 @@ import numpy as np
 
 from levada import ops
 from levada.caffe import reports, rules, saving, signals, solver_nets
+from levada.caffe.devices import ranks
 from levada.caffe.layer import TEST, TRAIN
 from levada.caffe.logs import logger
 from levada.caffe.stretches import accumulate, not_kept
+from levada.caffe.together import Solvers
 from levada.core.errors import Location
 from levada.core.tensor import Tensor
 from levada.formats.caffe import prototxt, weights
@@ -28,7 +31,10 @@ from levada.runtime import Function
 
 
 class Solver:
-    """Built from a solver file. A subclass uses its own rule, whatever the file's `type` says."""
+    """Built from a solver file. A subclass uses its own rule, whatever the file's `type` says.
+
+    In an MPI job the ranks' solvers train together, and the first alone tests, logs and takes snapshots.
+    """
 
     _type: str | None = None
 
@@ -56,7 +62,11 @@ class Solver:
         if param.random_seed >= 0:
             ops.random.set_seed(param.random_seed)
         self.param, self.iter, self._current_step = param, 0, 0
-        self.net = solver_nets.build(train, places, TRAIN, param.train_state)
+        self._team = Solvers(ranks(), param)
+        if not self._team.is_chief:
+            logger.setLevel(max(logger.level, logging.WARNING))
+        with self._team.dividing_data():
+            self.net = solver_nets.build(train, places, TRAIN, param.train_state)
         states = param.test_state or [messages.NetState()] * len(tests)
         self.test_nets = [
             solver_nets.build(source, places, TEST, state) for source, state in zip(tests, states, strict=True)
@@ -68,11 +78,15 @@ class Solver:
             saving.load(self.net._wiring, files)
         self.net._keeps_diffs = param.snapshot_diff or param.debug_info
         self.net._keeps_blobs = param.debug_info
-        self._updater = rules.Updater(param, self.net._wiring.weights)
+        self._updater = rules.Updater(param, self.net._wiring.weights, self._team.mean)
         blobs = [weight.blob for weight in self.net._wiring.weights]
-        self._compiled_update = Function(lambda finish, clock: finish({b: b._diff.tensor() for b in blobs}, clock))
+        self._team.part_streams()
+        self._compiled_update = Function(
+            lambda finish, clock: finish({b: b._diff.tensor() for b in reversed(blobs)}, clock)
+        )
         self._callbacks: list[tuple[Callable[[], Any], Callable[[], Any]]] = []
         self._requests: set[str] = set()
+        self._signalled = self._requests if self._team.size == 1 else set()
         self._losses: deque[float] = deque()
         self._snapshot_at: int | None = None
         logger.info("Solver scaffolding done.")
@@ -80,6 +94,7 @@ class Solver:
     def step(self, iters: int) -> None:
         """Take this many steps, with the tests, the messages and the snapshots that fall among them."""
         param, stop = self.param, self.iter + iters
+        self._team.synchronize(weight.blob._data.variable for weight in self.net._wiring.weights)
         self._losses = deque(maxlen=param.average_loss)
         since = (self.iter, time.perf_counter())
         while self.iter < stop and "stop" not in self._requests:
@@ -88,7 +103,10 @@ class Solver:
             shows, snapshots = _is_due(self.iter, param.display), _is_due(self.iter + 1, param.snapshot)
             is_seen = self.iter + 1 == stop or snapshots or (shows and param.debug_info) or bool(self._callbacks)
             self._pass_stepvalues()
-            self._losses.append(self._iterate(is_seen))
+            loss = self._iterate(is_seen)
+            self._losses.append(
+                loss if self._team.size == 1 else self._team.conclude(loss, self._signalled, self._requests)
+            )
             if shows:
                 count, seconds = self.iter - since[0], time.perf_counter() - since[1]
                 speed = f"{count / seconds:g} iter/s, {seconds:g}s/{param.display} iters"
@@ -115,13 +133,14 @@ class Solver:
         logger.info(f"Learning Rate Policy: {param.lr_policy}")
         if resume_file is not None:
             self.restore(resume_file)
-        if param.snapshot or param.snapshot_after_train:
+        if self._team.is_chief and (param.snapshot or param.snapshot_after_train):
             _check_writable(Path(param.snapshot_prefix).parent)
-        with signals.requesting(effects, self._requests):
+        with signals.requesting(effects, self._signalled):
             self.step(param.max_iter - self.iter)
             is_stopped = "stop" in self._requests
             if (is_stopped or param.snapshot_after_train) and self._snapshot_at != self.iter:
                 self.snapshot()
+        self._team.world.barrier()  # The other ranks may go on to read the snapshot.
         if is_stopped:
             logger.info("Optimization stopped early.")
             return False
@@ -143,6 +162,8 @@ class Solver:
         self._callbacks.append((on_start, on_gradients_ready))
 
     def snapshot(self) -> None:
+        if not self._team.is_chief:
+            return
         param, wiring = self.param, self.net._wiring
         as_hdf5 = param.snapshot_format == param.HDF5
         kind, ending = ("HDF5", ".h5") if as_hdf5 else ("binary proto", "")
@@ -211,6 +232,8 @@ class Solver:
         self._compiled_update(self._updater.finish(True), self._clock())
 
     def _test_all(self) -> None:
+        if not self._team.is_chief:
+            return
         for number, (net, count) in enumerate(zip(self.test_nets, self.param.test_iter, strict=True)):
             logger.info(f"Iteration {self.iter}, Testing net (#{number})")
             loss, totals = 0.0, dict[str, Any]()

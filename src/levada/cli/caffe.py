@@ -45,7 +45,9 @@ Weights = Annotated[str, _flag("weights", "Models to take weights from, by layer
 Iterations = Annotated[int, _flag("iterations", "How many batches to run.", min=1)]
 Level = Annotated[int, _flag("level", "The net's level.")]
 Stage = Annotated[str, _flag("stage", "The net's stages, separated by commas.")]
-Gpu = Annotated[str, _flag("gpu", "Accepted with a warning: nets run on the CPU.")]
+Gpu = Annotated[
+    str, _flag("gpu", "The GPU to use. Training takes several, as in 0,1 or all, with a process for each.")
+]
 AllowPython = Annotated[bool, _flag("allow_python", "Let Python layers import the modules that they name.")]
 Plugins = Annotated[list[str] | None, _flag("plugin", "A Python file to run first, which registers layers.")]
 LogDir = Annotated[str, _flag("log_dir", "Write the log to caffe.INFO in this folder as well.")]
@@ -61,9 +63,17 @@ def caffe(arguments: Annotated[list[str] | None, typer.Argument()] = None) -> No
     except LevadaError as error:
         if error.location and error.location.file.startswith(os.path.dirname(typer.__file__)):
             error.location = None  # There is no program of the user's to point into.
-        sys.exit(f"Error: {error}")
+        _fail(f"Error: {error}")
     except OSError as error:
-        sys.exit("\n  ".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
+        _fail("\n  ".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
+
+
+def _fail(message: str) -> None:
+    from levada.distribute.world import MpiWorld, world
+
+    if world.cache_info().currsize and isinstance(job := world(), MpiWorld):
+        job.abort(f"Rank {job.rank} of {job.size}: {message}\n")
+    sys.exit(message)
 
 
 def _as_long_options(arguments: list[str]) -> list[str]:
@@ -89,19 +99,18 @@ def _prepare(
     import runpy
 
     from levada import caffe
+    from levada.caffe.devices import use_gpu
     from levada.caffe.layer import PythonLayers
     from levada.caffe.logs import GlogFormatter, logger
     from levada.interop.installing import install
 
-    if "," in gpu:
-        raise typer.BadParameter("several GPUs would multiply the batch. Set iter_size instead.", param_hint="-gpu")
-    if log_dir:
+    if log_dir and caffe.solver_rank() == 0:
         os.makedirs(log_dir, exist_ok=True)
         logger.addHandler(file := logging.FileHandler(os.path.join(log_dir, "caffe.INFO"), encoding="utf-8"))
         file.setFormatter(GlogFormatter())
     warnings.showwarning = lambda message, *place: logger.log(max(logging.WARNING, logger.level), message)
-    if gpu:
-        caffe.set_mode_gpu()
+    if cards := _cards(gpu):
+        use_gpu(cards[caffe.solver_rank() % len(cards)], of_all=True)
     PythonLayers.allowed = allow_python
     if allow_python or plugins:
         install(None, 2, "")
@@ -109,6 +118,16 @@ def _prepare(
         sys.path.append(os.getcwd())
     for plugin in plugins or ():
         runpy.run_path(plugin)
+
+
+def _cards(gpu: str) -> list[int]:
+    from levada.runtime import devices
+
+    if gpu == "all":
+        return list(devices.all_cards()) or [0]
+    if not all(map(str.isdecimal, _listed(gpu))):
+        raise typer.BadParameter(f"give numbers, as in 0,1, or all, not {gpu!r}.", param_hint="-gpu")
+    return list(map(int, _listed(gpu)))
 
 
 def _listed(names: str) -> list[str]:
@@ -125,20 +144,25 @@ def train(
     sigint_effect: Annotated[Effect, _flag("sigint_effect", "What Ctrl-C does.")] = Effect.stop,
     sighup_effect: Annotated[Effect, _flag("sighup_effect", "What a hangup does.")] = Effect.snapshot,
     gpu: Gpu = "",
+    ranks: Annotated[int, _flag("ranks", "Train in so many processes, each on a batch of its own.")] = 0,
     allow_python: AllowPython = False,
     plugin: Plugins = None,
     log_dir: LogDir = "",
 ) -> None:
     """Train or fine-tune a net."""
-    from levada.caffe import Solver, set_mode_gpu
+    from levada.caffe import Solver
+    from levada.caffe.devices import use_gpu
+    from levada.distribute import launching
     from levada.formats.caffe import prototxt
 
     if snapshot and weights:
         raise typer.BadParameter("give a snapshot to go on from, or weights to fine-tune, but not both.")
+    if (count := ranks or len(_cards(gpu))) > 1 and launching.launched_size() == 1:
+        launching.launch([(count, [sys.executable, "-m", "levada", *sys.argv[1:]])])
     _prepare(gpu, allow_python, plugin, log_dir)
     param, places = prototxt.read_solver(solver)
     if not gpu and param.HasField("solver_mode") and param.solver_mode == param.GPU:
-        set_mode_gpu()
+        use_gpu(param.device_id, soft=True)  # Most published solvers say so, whoever is to run them.
     if snapshot or weights:
         param.weights[:] = _listed(weights)
     if level:

@@ -14,6 +14,7 @@ from levada.compiler.tasks import Task
 from levada.core.graph import Graph, Node
 from levada.core.shapes import contiguous_strides
 from levada.core.tensor import Tensor
+from levada.ops.host import Foreign
 from levada.ops.subgraphs import Holding
 
 MOST_VALUES = 192
@@ -74,10 +75,10 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
     stored = stored_tensors(graph)
     units: list[_Group | Task] = []
     finished: dict[Tensor, int] = {}  # The last unit that writes each tensor.
-    for node in _guards_first(graph):
+    for node in _by_urgency(graph):
         if stored.isdisjoint(node.outputs):
             continue
-        if isinstance(node.primitive, Contract | Guard | Holding):
+        if isinstance(node.primitive, Contract | Guard | Holding | Foreign):
             finished.update(dict.fromkeys(node.outputs, len(units)))
             units.append(_unfused(node, stored, machine))
             continue
@@ -103,10 +104,22 @@ def _looped(group: _Group, stored: set[Tensor], touches: Counter[Tensor], machin
     return loop_task(Body(group.pieces, stored, {x for x in group.in_order if touches[x] == 1}), machine)
 
 
-def _guards_first(graph: Graph) -> Sequence[Node]:
-    """Variables can be updated in place only once no check can fail, so checks come as early as they can."""
-    guarded = [node.outputs[0] for node in graph.nodes if isinstance(node.primitive, Guard)]
-    return list(dict.fromkeys((*graph.pruned(guarded).nodes, *graph.nodes)))
+def _by_urgency(graph: Graph) -> Sequence[Node]:
+    """Checks and effects come as early as they can.
+
+    Variables can be updated in place only once no check can fail, and a message travels while the rest is computed.
+    """
+    urgency: dict[Node | None, int] = {}
+    effects = 0
+    for node in graph.nodes:
+        if node.primitive.effectful or isinstance(node.primitive, Guard):
+            effects += node.primitive.effectful
+            urgency[node] = effects
+    for node in reversed(graph.nodes):
+        own = urgency.setdefault(node, effects + 1)
+        for x in node.inputs:
+            urgency[x.node] = min(own, urgency.get(x.node, own))
+    return sorted(graph.nodes, key=urgency.__getitem__)
 
 
 def _unfused(node: Node, stored: set[Tensor], machine: Machine) -> Task:

@@ -13,9 +13,14 @@ class Machine(NamedTuple):
     has_masks: bool
     """Whether a load or store of some lanes costs no more than one of all."""
     threads: int = 1
+    is_gpu: bool = False
+    """Whether each element has a thread of its own, and libraries compute the products."""
 
     def lanes(self, dtype: DType) -> int:
-        return self.vector_bytes // max(dtype.size, 4)
+        return max(1, self.vector_bytes // max(dtype.size, 4))
+
+
+GPU = Machine(vector_bytes=4, registers=255, has_masks=True, is_gpu=True)
 
 
 # Sizes that hold, or nearly, for the cores of the last ten years.

@@ -71,6 +71,10 @@ class Nest(NamedTuple):
     values: tuple[Value, ...]
     stores: tuple[Store, ...]
 
+    @property
+    def buffers(self) -> int:
+        return 1 + max(access.buffer for access in (*self.values, *self.stores) if isinstance(access, Load | Store))
+
 
 def indexes_in(values: Sequence[Value], stores: Sequence[Store]) -> Iterator[Index]:
     for item in (*values, *stores):

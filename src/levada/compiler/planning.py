@@ -70,7 +70,7 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine) -> Pla
             loop: Any = holder
             carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
             nested[task] = [make_plan(body, carried, machine) for body in holder.graphs]
-    plan = Plan(schedule(tasks, aliases, machine.threads), arguments, moves, nested)
+    plan = Plan(schedule(tasks, aliases, machine), arguments, moves, nested)
     _place_temporaries(plan)
     return plan
 

@@ -14,6 +14,7 @@ from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.creation import Iota
 from levada.ops.elementwise import Bitcast, Cast, Elementwise, Select, raised
 from levada.ops.gathering import Gather, Scatter
+from levada.ops.host import Foreign
 from levada.ops.products import MatMul
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
@@ -83,7 +84,7 @@ INLINED = (*STRIDED, *POINTWISE, Pad, Gather, Iota)
 
 PRODUCTS = (MatMul, Conv, ConvTranspose, ConvFilter)
 
-_NATIVE = (*INLINED, Concat, Reduce, Scatter, Overlap, Check)
+_NATIVE = (*INLINED, Concat, Reduce, Scatter, Overlap, Check, Foreign)
 _RARE = {dtypes.float16, dtypes.bfloat16, dtypes.complex64, dtypes.complex128, dtypes.string}
 
 
@@ -106,4 +107,6 @@ def is_native(node: Node) -> bool:
 
 
 def _is_all_native(graph: Graph) -> bool:
-    return all(is_native_type(x.type) for x in (*graph.inputs, *graph.outputs)) and all(map(is_native, graph.nodes))
+    """The passes take a branch or a loop to be pure, so one with effects is driven from the host."""
+    has_native_ends = all(is_native_type(x.type) for x in (*graph.inputs, *graph.outputs))
+    return has_native_ends and all(is_native(node) and not node.primitive.effectful for node in graph.nodes)

@@ -10,7 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, SHARED_CACHE_BYTES_PER_CYCLE, ceil_div, round_up
+from levada.compiler.machine import (
+    CORE_CACHE,
+    NEAR_CACHE,
+    SHARED_CACHE_BYTES_PER_CYCLE,
+    Machine,
+    ceil_div,
+    round_up,
+)
 from levada.compiler.tasks import Task
 from levada.core.tensor import Tensor
 
@@ -155,11 +162,14 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
     readers: dict[Tensor, list[Task]] = defaultdict(list)
     writers: dict[Tensor, list[Task]] = defaultdict(list)
     fallible: list[Task] = []
+    last_effect: list[Task] = []
     found = {}
     for task in tasks:
         before = [writer for x in task.buffers for writer in writers[x]]
         for old in (aliases[y] for y in task.buffers if y in task.writes and y in aliases):
             before += readers[old] + fallible
+        if task.nodes[0].primitive.effectful:
+            before, last_effect = before + last_effect, [task]
         found[task] = list(dict.fromkeys(before))
         for x in task.buffers:
             (writers if x in task.writes else readers)[x].append(task)
@@ -168,9 +178,11 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
     return found
 
 
-def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], threads: int) -> list[Wave]:
+def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: Machine) -> list[Wave]:
     """`aliases` gives, for each tensor that is written in place, the one that it overwrites."""
-    predecessors = _predecessors(tasks, aliases)
+    if machine.is_gpu:
+        return [[Region(task, aliases)] for task in tasks]
+    predecessors, threads = _predecessors(tasks, aliases), machine.threads
     needed = {earlier for before in predecessors.values() for earlier in before}
     regions: list[Region] = []
     homes: dict[Task, Region] = {}

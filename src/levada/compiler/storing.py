@@ -8,6 +8,7 @@ from levada.compiler.primitives import INLINED, POINTWISE, STRIDED, Contract, Gu
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
 from levada.ops.gathering import Gather, Scatter
+from levada.ops.host import Foreign
 from levada.ops.shaping import Reshape
 from levada.ops.subgraphs import Holding
 
@@ -33,7 +34,7 @@ def stored_tensors(graph: Graph) -> set[Tensor]:
         reads_table = isinstance(node.primitive, Gather) and storage_of(node.inputs[0]) in scattered
         if reads_table or not isinstance(node.primitive, INLINED):
             stored.update(node.outputs)
-        if isinstance(node.primitive, Guard | Holding):
+        if isinstance(node.primitive, Guard | Holding | Foreign):
             stored.update(map(storage_of, node.inputs))
         elif isinstance(node.primitive, Contract):
             _store_operand(node.inputs[0], stored, in_vectors=False)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Task:
-    """A kernel and the stored tensors that it is given; or, with no kernel, a guard, a branch or a loop."""
+    """A kernel and the stored tensors that it is given; or else a guard, control flow or a foreign op."""
 
     nodes: list[Node]
     """What it computes, with the most telling node first."""

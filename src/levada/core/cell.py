@@ -4,6 +4,7 @@ import math
 import os
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -33,15 +34,27 @@ class Holder(Protocol):
     stale: bool
 
 
+class Twin(Protocol):
+    """Room for a cell's values in the memory of another device."""
+
+    owner: object
+    address: int
+
+    def put(self, array: np.ndarray) -> None: ...
+    def get(self) -> np.ndarray: ...
+
+
 class Cell:
     """An array that is updated in place, unless a tensor shares it.
 
     Reading lends the array without a copy. Whoever wants to write in place first asks for it with `pin`, which
     copies it only if some tensor from an earlier read is still alive. While the user holds a writable view from
     `expose`, it is the other way round: the array stays where it is, and reading and replacing copy.
+
+    A device with its own memory works on a twin from `lodge`. The values cross only when the other side needs them.
     """
 
-    __slots__ = ("__weakref__", "_array", "_holders", "_loan", "_owned", "_view", "_watchers")
+    __slots__ = "__weakref__ _array _holders _is_away _is_sent _loan _owned _twin _view _watchers".split()
 
     def __init__(self, array: np.ndarray) -> None:
         self._array = array
@@ -50,13 +63,24 @@ class Cell:
         self._view: weakref.ref[np.ndarray] | None = None
         self._holders: list[weakref.ref[Holder]] = []
         self._watchers: list[weakref.ref[Holder]] = []
+        self._twin: Twin | None = None
+        self._is_sent = False
+        """Whether the twin has the present values."""
+        self._is_away = False
+        """Whether only the twin has them."""
+
+    @property
+    def is_exposed(self) -> bool:
+        return _alive(self._view) is not None
 
     def read(self) -> np.ndarray:
         """The values, which no later update changes."""
         with state_lock:
+            if self._is_away:
+                self._fetch()
             if not self._owned:
                 return self._array
-            if _alive(self._view) is not None:
+            if self.is_exposed:
                 return self._array.copy()
             if (loan := _alive(self._loan)) is None:
                 # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
@@ -69,11 +93,12 @@ class Cell:
     def replace(self, array: np.ndarray) -> None:
         """Hold `array`, which nobody will change."""
         with state_lock:
-            if _alive(self._view) is not None and array.shape == self._array.shape:
+            if self.is_exposed and array.shape == self._array.shape:
                 self._array[...] = array
             else:
                 self._array, self._owned, self._loan, self._view = array, False, None, None
-                _warn(self._holders)
+            self._is_sent = self._is_away = False
+            _warn(self._holders)
             _warn(self._watchers)
 
     def expose(self) -> np.ndarray:
@@ -91,14 +116,40 @@ class Cell:
         _enlist(self._holders, holder)
         return self._array
 
+    def lodge(self, holder: Holder, owner: object, make: Callable[[np.ndarray], Twin], writing: bool) -> Twin:
+        """As `pin`, for the device `owner`. An exposed cell is lodged before each call, and settled after."""
+        if self._twin is None or self._twin.owner is not owner:
+            self._twin, self._is_sent = make(self.read()), False
+        if self.is_exposed or not self._is_sent:
+            self._twin.put(self.read())
+            _warn(self._holders)
+        if writing and not self._is_away:
+            _warn(self._holders)
+            _warn(self._watchers)
+        self._is_sent, self._is_away = not self.is_exposed, self._is_away or writing
+        _enlist(self._holders, holder)
+        return self._twin
+
+    def settle(self) -> None:
+        """Show a view what a device has written."""
+        if self._is_away and self.is_exposed:
+            self._fetch()
+
+    def _fetch(self) -> None:
+        assert self._twin is not None
+        self.replace(self._twin.get())
+        self._is_sent = not self.is_exposed
+
     def watch(self, watcher: Holder) -> None:
         """Mark `watcher` stale as soon as the values may change. Call it under the state lock."""
         _warn(self._holders)  # Those that write in place must ask again, which is how watchers hear of them.
         _enlist(self._watchers, watcher)
-        if _alive(self._view) is not None:
+        if self.is_exposed:
             watcher.stale = True
 
     def _own(self, writing: bool) -> None:
+        if self._is_away:
+            self._fetch()
         if not self._owned or (writing and _alive(self._loan) is not None):
             copy = aligned_empty(self._array.shape, self._array.dtype)
             copy[...] = self._array
@@ -106,6 +157,9 @@ class Cell:
             self._owned = True
         if writing:
             _warn(self._watchers)
+            if self._is_sent:
+                self._is_sent = False
+                _warn(self._holders)
 
 
 def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:

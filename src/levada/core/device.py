@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from levada.core.places import FIRST_CPU
 from levada.core.shapes import TensorType
 
 if TYPE_CHECKING:
     from levada.core.graph import Graph
     from levada.core.primitive import Primitive
     from levada.core.tensor import Tensor
+
+T = TypeVar("T")
 
 Kernel = Callable[..., Any]
 """Takes one array for each input, and returns an array or a tuple of them."""
@@ -29,6 +32,8 @@ _QUIET.run(np.seterr, all="ignore")
 
 class Device:
     """Computes with the NumPy references. Other devices override what they do faster."""
+
+    place = FIRST_CPU
 
     remembers_lines = False
     """Whether tapes note the user's line of each eager op, for errors in the backward pass. It costs time."""
@@ -48,6 +53,10 @@ class Device:
         from levada.core.rewriting import evaluate
 
         return lambda inputs: evaluate(graph, inputs)
+
+    def fetching_ahead(self, items: Iterable[T], tensors_of: Callable[[T], Sequence[Any]]) -> Iterable[T]:
+        """The same items. A device with its own memory copies the next one's tensors while this one is used."""
+        return items
 
     def program(self, graph: Graph) -> Program:
         """The graph's program on this device, made once."""

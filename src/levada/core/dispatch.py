@@ -12,6 +12,7 @@ import numpy as np
 from levada.core.device import Device, Kernel
 from levada.core.errors import LevadaError, Location, ResourceExhaustedError, user_location
 from levada.core.graph import Node, Trace
+from levada.core.places import Place
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 
@@ -36,6 +37,8 @@ class Context(threading.local):
     tapes: tuple[Tape, ...] = ()
     location: Location | None = None
     """The line that new nodes are charged to, when it is not the one on the stack."""
+    place: Place | None = None
+    """Where new nodes are to run. Those without a place run on the device that runs their graph."""
 
 
 context = Context()
@@ -62,10 +65,10 @@ def eagerly() -> AbstractContextManager[None]:
 
 @contextmanager
 def tracing(fold_floats: bool = False) -> Iterator[Trace]:
-    """Add ops to a new graph rather than computing them. Tapes that were recording do not see them."""
+    """Add ops to a new graph rather than computing them. Tapes and places from outside do not apply."""
     trace = Trace(fold_floats)
     try:
-        with using(trace=trace, tapes=()):
+        with using(trace=trace, tapes=(), place=None):
             yield trace
     finally:
         trace.is_open = False
@@ -85,6 +88,9 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
         node = None
         if trace is not None:
             trace.add_folded(primitive, inputs, outputs)
+        elif context.place is not None:
+            for y in outputs:
+                y.place = context.device.place
     else:
         node = add_node(primitive, inputs, rule.results)
         outputs = node.outputs
@@ -105,7 +111,7 @@ def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[Ten
     trace = context.trace
     if trace is None and any(x.trace is not None and not x.trace.is_open for x in inputs):
         raise out_of_scope()
-    node = Node(primitive, tuple(inputs), (), context.location or user_location())
+    node = Node(primitive, tuple(inputs), (), context.location or user_location(), context.place)
     node.outputs = tuple([Tensor(type, None, node, trace) for type in types])
     if trace is not None:
         trace.add(node)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levada.core.errors import Location
+from levada.core.places import Place
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class Node:
     """One application of a primitive, in a graph or on a tape."""
 
-    __slots__ = ("inputs", "location", "outputs", "primitive")
+    __slots__ = ("inputs", "location", "outputs", "place", "primitive")
     __match_args__ = ("primitive", "inputs")
 
     def __init__(
@@ -26,11 +27,13 @@ class Node:
         inputs: tuple[Tensor, ...],
         outputs: tuple[Tensor, ...],
         location: Location | None,
+        place: Place | None = None,
     ) -> None:
         self.primitive = primitive
         self.inputs = inputs
         self.outputs = outputs
         self.location = location
+        self.place = place
 
 
 class Trace:

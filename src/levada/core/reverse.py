@@ -31,13 +31,13 @@ def backpropagate(
     for tensor, seed in seeds:
         accumulate(tensor, seed)
     kept = set(sources)
-    with using(location=context.location):
+    with using(location=context.location, place=(outer := context.place)):
         while path:
             node, wanted = path.pop()
             found = [gradients.get(y) if y in kept else gradients.pop(y, None) for y in node.outputs]
             if all(upstream is None for upstream in found):
                 continue
-            context.location = node.location
+            context.location, context.place = node.location, node.place or outer
             upstreams = [None if upstream is None else upstream.as_tensor() for upstream in found]
             try:
                 results = pull_back(node.primitive, wanted, upstreams, node.outputs, node.inputs)

@@ -28,10 +28,11 @@ def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shap
     if shaped:
         keep_shapes(graph.inputs, inputs)
     last_uses = _last_uses(graph)
-    with using(location=context.location):
+    with using(location=context.location, place=(outer := context.place)):
         for node in graph.nodes:
             if located:
                 context.location = node.location
+            context.place = outer if node.place is None else node.place.within(outer)
             try:
                 results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
                 if shaped:
@@ -87,13 +88,13 @@ def specialize(graph: Graph, inputs: Sequence[TensorType | Tensor], fold_floats:
 def rewrite(graph: Graph, rule: Rule, replaced: Mapping[Tensor, Tensor] | None = None) -> Graph:
     """Offer each node in turn to `rule`, with its inputs already rewritten.
 
-    `replaced` gives tensors to substitute from the start. New nodes inherit the line of the node that they
-    replace, and nodes that nothing touches are shared with the old graph.
+    `replaced` gives tensors to substitute from the start. New nodes inherit the line and the place of the node
+    that they replace, and nodes that nothing touches are shared with the old graph.
     """
     values = dict(replaced or {})
     with tracing(fold_floats=False) as built, using(location=context.location):
         for original in graph.nodes:
-            context.location = original.location
+            context.location, context.place = original.location, original.place
             node = original
             if not values.keys().isdisjoint(node.inputs):
                 inputs = [values.get(x, x) for x in node.inputs]

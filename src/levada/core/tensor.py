@@ -10,6 +10,7 @@ import numpy as np
 
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import SymbolicValueError
+from levada.core.places import FIRST_CPU, Place
 from levada.core.shapes import Dims, TensorShape, TensorType
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Operand:
     __hash__ = object.__hash__
 
     type: TensorType
+    place: Place | None
+    """Where it was made. It is set only where a device was asked for."""
 
     if TYPE_CHECKING:  # levada.ops installs these.
         _Operator = Callable[[Any, Any], "Tensor"]
@@ -81,7 +84,7 @@ class Operand:
 
     @property
     def device(self) -> str:
-        return "/job:localhost/replica:0/task:0/device:CPU:0"
+        return (getattr(getattr(self, "node", None) or self, "place", None) or FIRST_CPU).full_name
 
     def get_shape(self) -> TensorShape:
         return self.shape
@@ -163,7 +166,7 @@ class Tensor(Operand):
     look for one in a set or a dict, never in a list.
     """
 
-    __slots__ = ("array", "node", "trace")
+    __slots__ = ("array", "node", "place", "trace")
 
     def __init__(
         self,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from levada.core import shapes
 from levada.core.cell import Cell, state_lock
@@ -24,6 +26,10 @@ class Variable(Operand):
     `shape` declares a looser shape than the initial value's, to allow values of other sizes.
     """
 
+    place = None
+    aggregation: Literal["mean", "sum", "first", "own", "stream"] = "mean"
+    """How the different values that replicas give it become one. A stream is a generator's state."""
+
     def __init__(
         self,
         initial_value: Any,
@@ -40,8 +46,25 @@ class Variable(Operand):
         value = _value_now(convert(initial_value, dtype))
         self.type = value.type if shape is None else value.type.with_shape(shapes.TensorShape(shape).sizes)
         self.trainable = trainable
-        self.name = name
+        self.name, self.place = name, context.place
         self.cell = Cell(self._fitted(value).values_for("A variable"))
+
+    @staticmethod
+    def blank(type: TensorType, name: str) -> Variable:
+        """One that is going to be assigned. It takes no memory until then."""
+        zeros = np.broadcast_to(np.zeros((), type.dtype.numpy), [size or 0 for size in type.shape or ()])
+        with eagerly():
+            made = Variable(Tensor.of(zeros), trainable=False, name=name)
+        made.type, made.place = type, None
+        return made
+
+    def aggregate_by(self, how: Any) -> None:
+        """From TensorFlow's or Keras's name for it. None leaves it as it is."""
+        name = str(getattr(how, "name", how)).lower()
+        if name not in ("none", "mean", "sum", "only_first_replica"):
+            raise ValueError(f"`aggregation` must be 'none', 'mean', 'sum' or 'only_first_replica', not {how!r}.")
+        if name != "none":
+            self.aggregation = "sum" if name == "sum" else "mean" if name == "mean" else "first"
 
     def as_tensor(self) -> Tensor:
         if context.trace is None:

@@ -208,7 +208,7 @@ def seeded(heads: Sequence[Array], head_grads: Sequence[Any]) -> tuple[Step, lis
             raise _history.freed()
         if given is not None and given.shape != head.shape:
             raise ShapeError(f"backward: a head of shape {head.shape} got a gradient of shape {given.shape}.")
-        value = step.take(head._store.read(), head._origin)
+        value, step.ctx = step.take(head._store.read(), head._origin), head._ctx
         if given is None:
             seeds.append((value, Tensor.of(np.ones(head.shape, head.dtype))))
         else:
@@ -257,7 +257,8 @@ def invoke(
     kwargs = {name: _unwrapped(value, step, arrays) for name, value in kwargs.items()} if kwargs else {}
     kind, ctx = kind or type(arrays[0]), ctx or (arrays[0]._ctx if arrays else usable(None))
     if step is None:
-        return _wrapped(function(*args, **kwargs), None, kind, ctx)
+        with ctx.computing():
+            return _wrapped(function(*args, **kwargs), None, kind, ctx)
     step.ctx = ctx
-    with step:
+    with step, ctx.computing():
         return _wrapped(function(*args, **kwargs), step, kind, ctx)

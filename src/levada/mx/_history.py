@@ -112,7 +112,7 @@ def differentiate(
     sources = [pair for step in steps for pair in step.sources if leaves is None or pair[0] in leaves]
     if record:
         last.tracked.update(*(step.tracked for step in steps))
-    with using(tapes=(last,) if record else ()):
+    with using(tapes=(last,) if record else ()), last.ctx.computing():
         parts: dict[Leaf, list[Any]] = {leaf: [] for leaf, _ in sources}
         for (leaf, _), part in zip(sources, backpropagate(nodes, seeds, [x for _, x in sources]), strict=True):
             if part is not None:

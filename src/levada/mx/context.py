@@ -1,13 +1,16 @@
-"""Contexts. All are the CPU's memory, but each keeps its own gradients, as programs for several devices expect."""
+"""Contexts. Each keeps its own gradients. As in MXNet, every `cpu(n)` computes on all cores."""
 
 from __future__ import annotations
 
-import functools
 import threading
-import warnings
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from levada.core.places import DeviceError, Place
 from levada.mx.base import ArgumentError, StateError, choose
+from levada.runtime import devices, placement
+
+_ANYWHERE = nullcontext()
 
 
 class Context:
@@ -33,6 +36,14 @@ class Context:
     def __exit__(self, *exception: object) -> None:
         _scopes.entered = _scopes.entered[:-1]
 
+    def computing(self) -> AbstractContextManager[None]:
+        """A block whose ops run here."""
+        return (
+            placement.on(Place(kind="GPU", number=self.device_id), soft=False)
+            if self.device_type == "gpu"
+            else _ANYWHERE
+        )
+
     def empty_cache(self) -> None:
         """No memory is held for a context."""
 
@@ -57,26 +68,22 @@ def gpu(device_id: int = 0) -> Context:
 
 
 def num_gpus() -> int:
-    return 0
+    return len(devices.listed("GPU"))
 
 
 def current_context() -> Context:
     return _scopes.entered[-1]
 
 
-@functools.cache
-def _warn_of_gpu() -> None:
-    warnings.warn("There is no GPU, so gpu(0) computes on the CPU.", stacklevel=4)
-
-
 def usable(ctx: Any) -> Context:
-    """The context for a new array. Only the first GPU is stood in for, so a program that probes finds one."""
+    """The context for a new array."""
     if ctx is None:
         ctx = current_context()
     if not isinstance(ctx, Context):
         raise ArgumentError(f"`ctx` must be a context such as mx.cpu(), not {ctx!r}.")
     if ctx.device_type == "gpu":
-        if ctx.device_id:
-            raise StateError(f"There is no {ctx}.", remedy="Use mx.cpu(), which computes on every core.")
-        _warn_of_gpu()
+        try:
+            devices.resolve(Place(kind="GPU", number=ctx.device_id), soft=False)
+        except DeviceError as error:  # Programs look for a GPU by catching MXNetError.
+            raise StateError(error.message, remedy=error.remedy) from None
     return ctx

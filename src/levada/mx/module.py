@@ -144,10 +144,11 @@ class Module:
         self, kvstore: Any = "local", optimizer: Any = "sgd", optimizer_params: Any = (), force_init: bool = False
     ) -> None:
         self._require("bind", "init_params")
-        stores.check_local(kvstore)
         if self.optimizer_initialized and not force_init:
             return
-        names, scale = dict(enumerate(self._param_names)), 1 / self.data_shapes[0][1][0]
+        self._kvstore = stores.store_of(kvstore)
+        self._kvstore._synchronize([self._executor.arg_dict[name] for name in self._param_names])
+        names, scale = dict(enumerate(self._param_names)), 1 / self.data_shapes[0][1][0] / self._kvstore.num_workers
         if isinstance(optimizer, str):
             settings = {"rescale_grad": scale, **dict(optimizer_params)}
             optimizer = optimizers.create(optimizer, sym=self.symbol, param_idx2name=names, **settings)
@@ -176,6 +177,7 @@ class Module:
 
     def update(self) -> None:
         self._require("init_optimizer")
+        self._kvstore._add_up([self._executor.grad_dict[name] for name in self._trained])
         arrays = (
             [part[name] for name in self._trained] for part in (self._executor.grad_dict, self._executor.arg_dict)
         )

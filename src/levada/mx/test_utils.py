@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from levada.mx.context import current_context
+from levada.mx.context import current_context, num_gpus
 from levada.mx.gluon import utils
 from levada.mx.gluon.data.vision.datasets import read_idx_split
 
@@ -13,7 +13,7 @@ default_context = current_context
 
 
 def list_gpus() -> range:
-    return range(0)
+    return range(num_gpus())
 
 
 def download(

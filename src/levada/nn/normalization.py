@@ -1,6 +1,6 @@
 """Batch, layer, group and other normalizations. A scale or an offset of None is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from levada import ops
@@ -39,19 +39,30 @@ def frozen_batch_norm(
     return standardize(x, mean, variance, scale, offset, epsilon)
 
 
-def batch_norm(x: Any, axis: int, scale: Any, offset: Any, epsilon: float, mask: Any = None) -> Sequence[Tensor]:
+def batch_norm(
+    x: Any,
+    axis: int,
+    scale: Any,
+    offset: Any,
+    epsilon: float,
+    mask: Any = None,
+    pool: Callable[..., Sequence[Tensor]] | None = None,
+) -> Sequence[Tensor]:
     """`x` normalized over all axes but `axis`, then the mean and the biased variance along it.
 
-    `mask` has the leading axes of `x`, and says which elements count in the statistics.
+    `mask` has the leading axes of `x`, and says which elements count in the statistics. `pool` adds to some sums
+    those of the rest of the batch, which is elsewhere.
     """
     x = convert(x)
     others = [other for other in range(x.rank) if other != axis % x.rank]
-    if mask is None:
+    if mask is None and pool is None:
         return ops.normalize(x, others, epsilon, _along(scale, x, [axis], 1), _along(offset, x, [axis]))
-    weights = ops.broadcast_to(ops.cast(with_rank(mask, x.rank), x.dtype), ops.shape(x))
-    count = ops.reduce_sum(weights, others)
-    mean = ops.divide_no_nan(ops.reduce_sum(x * weights, others), count)
-    variance = ops.divide_no_nan(ops.reduce_sum(ops.square(x - _along(mean, x, [axis])) * weights, others), count)
+    weights = ops.broadcast_to(ops.cast(with_rank(1 if mask is None else mask, x.rank), x.dtype), ops.shape(x))
+    pool = pool or (lambda *sums: sums)
+    total, count = pool(ops.reduce_sum(x * weights, others), ops.reduce_sum(weights, others))
+    mean = ops.divide_no_nan(total, count)
+    (spread,) = pool(ops.reduce_sum(ops.square(x - _along(mean, x, [axis])) * weights, others))
+    variance = ops.divide_no_nan(spread, count)
     return frozen_batch_norm(x, axis, mean, variance, scale, offset, epsilon), mean, variance
 
 

@@ -53,6 +53,20 @@ class HostCall(Primitive):
         return False
 
 
+class Foreign(Primitive):
+    """An op with one result, which a library computes in the middle of a plan, on the plan's own memory.
+
+    Unlike a host step, it does not cut the graph. The CPU's driver pauses for its reference.
+    """
+
+    def on_gpu(self, card: Any, types: Sequence[TensorType]) -> Callable[..., None] | None:
+        """What puts it on the card's stream, given the addresses of its inputs and results, which have `types`.
+
+        None means that the host must compute it.
+        """
+        return None
+
+
 def _read_only(array: np.ndarray) -> np.ndarray:
     view = array.view()
     view.flags.writeable = False

@@ -61,12 +61,18 @@ class NextKey(Stateful):
         return current + _STEP, [_mixed(current)]
 
 
+def stream_offset(number: int) -> int:
+    """What to add to a generator's state for the stream of one of many replicas. No two streams meet."""
+    return (number << 44) * _STEP % 2**64
+
+
 class Generator:
     """A stream of keys. `state` is all that must be saved to resume it."""
 
     def __init__(self, *seeds: int) -> None:
         with eagerly():
             self.state = Variable(np.uint64(0), trainable=False, name="random_state")
+        self.state.aggregation = "stream"
         self.reset(*seeds)
 
     def reset(self, *seeds: int) -> None:
@@ -88,6 +94,10 @@ def generator(seed: int | None = None) -> Generator:
     if seed not in _generators:
         _generators[seed] = Generator(*_global_seed, *([] if seed is None else [seed]))
     return _generators[seed]
+
+
+def is_seeded() -> bool:
+    return bool(_global_seed)
 
 
 def shared_states() -> list[tuple[int | None, int]]:

@@ -1,20 +1,22 @@
-"""The CPU as a device: generated code for graphs and for large eager ops, and NumPy for the rest."""
+"""The CPU and the GPU as devices: generated code for graphs and for large eager ops, and NumPy for the rest."""
 
 from __future__ import annotations
 
 import functools
 import gc
 import math
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from levada.core.composite import Composite
-from levada.core.device import Device, Kernel
+from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import apply_all
 from levada.core.graph import Graph
+from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
 from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
@@ -29,11 +31,11 @@ from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap
 
 if TYPE_CHECKING:
-    from levada.backends.cpu.executable import Executable
+    from levada.backends.cpu import executable as cpu
     from levada.backends.cpu.jit import Jit
     from levada.backends.cpu.pool import ThreadPool
     from levada.backends.cpu.target import Target
-    from levada.runtime.program import Program
+    from levada.runtime.program import Executable, Program
 
 NATIVE_WORK: dict[type, int] = {
     MatMul: 2**18,  # From here on, OpenBLAS would start threads of its own.
@@ -50,39 +52,40 @@ NATIVE_WORK: dict[type, int] = {
 """From how many elements, or multiply-adds, an eager op of each kind is worth generating code for."""
 
 
-class Cpu(Device):
-    """The target and the number of threads default to the processor's, or to the environment's settings."""
+class Compiling(Device):
+    """A device that is given whole graphs."""
 
-    def __init__(self, target: Target | None = None, threads: int | None = None) -> None:
-        super().__init__()
-        self._target, self._threads = target, threads
-
-    @functools.cached_property
-    def backend(self) -> tuple[Jit, ThreadPool]:
-        """LLVM is loaded only when something is first compiled."""
-        from levada.backends.cpu import jit, pool, target
-
-        chosen = self._target or target.chosen_target()
-        return jit.Jit(chosen), pool.thread_pool(chosen, self._threads or target.chosen_threads())
+    logs = False
+    """Whether every op says where it runs: an eager one each time, and a graph's when that is compiled."""
 
     def executable(self, graph: Graph) -> Executable:
-        from levada.backends.cpu.executable import Executable
-
-        with _collector_paused():
-            return Executable(graph, *self.backend)
+        """For a static graph of native nodes, all of which run here."""
+        raise NotImplementedError
 
     def compile(self, graph: Graph) -> Program:
+        from levada.runtime.placement import placed
         from levada.runtime.program import Program
 
-        return Program(graph, self.executable)
+        return Program(graph, functools.partial(placed, caller=self))
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         """The choice depends on the shapes alone, so that a call always gives the same bits."""
-        reference = super().kernel(primitive, types)
+        is_native = self.is_worth_compiling(primitive, types) and self._native(primitive, types, ()) is not None
+        kernel = NativeOp(self, primitive, types) if is_native else super().kernel(primitive, types)
+
+        def logged(*arrays: np.ndarray) -> Any:
+            self.log(primitive, self.place if is_native or self.place.kind == "CPU" else FIRST_CPU)
+            return kernel(*arrays)
+
+        return logged if self.logs else kernel
+
+    def is_worth_compiling(self, primitive: Primitive, types: Sequence[TensorType]) -> bool:
         least = next((work for kind, work in NATIVE_WORK.items() if isinstance(primitive, kind)), None)
-        if least is None or _work(primitive, types) < least:
-            return reference
-        return NativeOp(self, primitive, types) if self._native(primitive, types, ()) is not None else reference
+        return least is not None and _work(primitive, types) >= least
+
+    @staticmethod
+    def log(primitive: Primitive, place: Place) -> None:
+        print(f"Executing op {primitive.name} in device {place.full_name}", file=sys.stderr)
 
     def _native(self, primitive: Primitive, types: Sequence[TensorType], orders: Sequence[Any]) -> Graph | None:
         """The op's graph, if all of it is native. An input with an order comes transposed by that."""
@@ -98,6 +101,58 @@ class Cpu(Device):
         stored = [x.with_shape(x.dims[a] for a in o) if o else x for x, o in zip(types, orders, strict=True)]
         graph = inline(trace(op, stored))
         return graph if all(map(is_native, graph.nodes)) else None
+
+
+class Cpu(Compiling):
+    """One of `siblings` logical devices, among which `threads` are divided.
+
+    The target and the number of threads default to the processor's, or to the environment's settings.
+    """
+
+    def __init__(
+        self, target: Target | None = None, threads: int | None = None, place: Place = FIRST_CPU, siblings: int = 1
+    ) -> None:
+        super().__init__()
+        self._target, self._threads, self.place, self._siblings = target, threads, place, siblings
+
+    @functools.cached_property
+    def backend(self) -> tuple[Jit, ThreadPool]:
+        """LLVM is loaded only when something is first compiled."""
+        from levada.backends.cpu import jit, pool, target
+
+        chosen, number = self._target or target.chosen_target(), self.place.number or 0
+        share, spare = divmod(min(self._threads or target.chosen_threads(), target.MOST_THREADS), self._siblings)
+        return jit.Jit(chosen), pool.thread_pool(chosen, max(1, share + (number < spare)), number)
+
+    def executable(self, graph: Graph) -> cpu.Executable:
+        from levada.backends.cpu.executable import Executable
+
+        with _collector_paused():
+            return Executable(graph, *self.backend)
+
+
+class Gpu(Compiling):
+    """Variables stay on the card. Tensors are the host's, so an eager op's operands go there and back."""
+
+    def __init__(self, place: Place, number: int) -> None:
+        from levada.backends.cuda.card import open_card
+
+        super().__init__()
+        self.place, self.card = place, open_card(number)
+
+    def executable(self, graph: Graph) -> Executable:
+        from levada.backends.cuda.executable import Executable
+
+        with _collector_paused():
+            return Executable(graph, self.card)
+
+    def fetching_ahead(self, items: Iterable[T], tensors_of: Callable[[T], Sequence[Any]]) -> Iterator[T]:
+        waiting: list[T] = []
+        for item in items:
+            self.card.send_ahead([x.array for x in tensors_of(item) if x is not None])
+            yield from waiting
+            waiting = [item]
+        yield from waiting
 
 
 @contextmanager
@@ -123,7 +178,7 @@ def _work(primitive: Primitive, types: Sequence[TensorType]) -> int:
 class NativeOp:
     """One op, compiled for each order in memory that its inputs come in, so that a transpose is never copied."""
 
-    def __init__(self, device: Cpu, primitive: Primitive, types: Sequence[TensorType]) -> None:
+    def __init__(self, device: Compiling, primitive: Primitive, types: Sequence[TensorType]) -> None:
         self._device, self._primitive, self._types = device, primitive, types
         self._executables: dict[tuple[Any, ...], Executable] = {}
 

@@ -1,5 +1,6 @@
 """Where the time goes: in which kernels, and in which ops that ran on the host."""
 
+import functools
 import json
 import threading
 import time
@@ -22,6 +23,7 @@ from levada.core.graph import Graph
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.runtime.device import Cpu, NativeOp
+from levada.runtime.placement import devices
 
 TRACE_EVENTS = 200_000
 """A trace keeps about this many of the first calls. The table counts all."""
@@ -55,7 +57,7 @@ class Profile:
     def _entry(self, name: str, location: Location | None, is_native: bool) -> Entry:
         return self._entries.setdefault((name, location, is_native), Entry(name, location, is_native))
 
-    def _add_kernels(self, tasks: dict[int, tuple[Task, int]], events: np.ndarray) -> None:
+    def _add_kernels(self, device: str, tasks: dict[int, tuple[Task, int]], events: np.ndarray) -> None:
         calls, spent = np.bincount(events[:, 0]), np.bincount(events[:, 0], events[:, 3] - events[:, 2])
         with self._lock:
             entries = {}
@@ -68,7 +70,7 @@ class Profile:
                 entry.bytes += runs * task.bytes
             if len(self._events) < TRACE_EVENTS:
                 for at, thread, start, end in events.tolist():
-                    self._events.append((entries[at], f"kernels {thread}", start, end))
+                    self._events.append((entries[at], f"{device} thread {thread}", start, end))
 
     def _add_host_op(self, name: str, size: int, start: int, end: int) -> None:
         with self._lock:
@@ -118,14 +120,14 @@ class Profile:
 class _Timing(Cpu):
     remembers_lines = True
 
-    def __init__(self, report: Profile) -> None:
-        super().__init__()
+    def __init__(self, report: Profile, *settings: Any) -> None:
+        super().__init__(*settings)
         self._report = report
 
     def executable(self, graph: Graph) -> Executable:
         executable = super().executable(graph)
         for call in filter(None, (executable.preparation, executable)):
-            measuring.record(call, self._report._add_kernels)
+            measuring.record(call, functools.partial(self._report._add_kernels, f"CPU:{self.place.number}"))
         return executable
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
@@ -145,11 +147,13 @@ class _Timing(Cpu):
 
 @contextmanager
 def profile() -> Iterator[Profile]:
-    """Time all that runs in the block, in every thread. Print the result for a table."""
-    report, before = Profile(), Context.device
-    Context.device = device = _Timing(report)
-    report.peak = measuring.peak_flops(device.backend[0])
+    """Time all that runs on the CPU in the block, in every thread. Print the result for a table."""
+    report, before = Profile(), (devices.make_cpu, devices.made)
+    report.peak = measuring.peak_flops(Cpu().backend[0])
+    devices.make_cpu, devices.made = functools.partial(_Timing, report), dict(devices.made)
+    devices.use(Context.device.place)
     try:
         yield report
     finally:
-        Context.device = before
+        devices.make_cpu, devices.made = before
+        devices.use(Context.device.place)

@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from levada.backends.cpu.executable import Executable
+import numpy as np
+
 from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
 from levada.core.dispatch import context, eagerly
@@ -24,6 +25,9 @@ SPECIALIZATIONS = 256
 
 DATA_SPECIALIZATIONS = 32
 """The same, for the part of a graph whose shapes depend on values. Those seldom repeat if there are many."""
+
+Executable = Callable[[Sequence[np.ndarray]], Sequence[np.ndarray]]
+"""Runs a static graph of native nodes."""
 
 Compiler = Callable[[Graph], Executable]
 

@@ -22,7 +22,7 @@ class _Passes:
     """A graph without state, split for one choice of the inputs that need gradients.
 
     What passes between the two halves is stored, where no pass can reach it. So transposes are cancelled before the
-    split, a view is made again rather than stored, and the loops and reductions of a gradient that need only forward
+    split, a view is made again rather than stored, and a gradient's loops and reductions that need only forward
     values run in the first half: there they merge with their originals, or read what is still in cache.
     """
 

@@ -2,17 +2,15 @@
 
 import functools
 import logging
-import warnings
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
+from typing import Any
 
 
-def device(device_name: str | None) -> AbstractContextManager[None]:
-    """As with TensorFlow's soft placement, a device that does not exist means the CPU."""
-    if not isinstance(device_name, str | None):
-        raise ValueError(f"A device's name is a string, such as '/CPU:0', not {device_name!r}.")
-    if device_name and "cpu" not in device_name.lower():
-        warnings.warn(f"There is no device {device_name!r}, so the ops run on the CPU.", stacklevel=2)
-    return nullcontext()
+def device(device_name: Any) -> AbstractContextManager[None]:
+    """It takes a name, or a LogicalDevice."""
+    from levada.tf.compat.v1 import _placing
+
+    return _placing.device(getattr(device_name, "name", device_name))
 
 
 @functools.cache

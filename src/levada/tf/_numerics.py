@@ -28,7 +28,7 @@ class CheckingDevice(Device):
 
     def __init__(self, inner: Device) -> None:
         super().__init__()
-        self.inner = inner
+        self.inner, self.place = inner, inner.place
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         if isinstance(primitive, Holding):  # Its graphs' own ops are checked.

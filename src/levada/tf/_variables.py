@@ -68,7 +68,7 @@ VariableSynchronization = enum.Enum("VariableSynchronization", "AUTO NONE ON_WRI
 
 
 class Variable(variable.Variable, metaclass=StandsForBase):
-    """A tensor whose value can be replaced. The arguments about devices and replicas are moot on one device."""
+    """A tensor whose value can be replaced. Replicas combine it after each call, whatever `synchronization`."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         if cls is Variable and (args or kwargs) and active_graph() is not None:
@@ -98,6 +98,7 @@ class Variable(variable.Variable, metaclass=StandsForBase):
         if not validate_shape and shape is None:
             self.type = self.type.with_shape(None)
         self.constraint = constraint
+        self.aggregate_by(aggregation)
 
     def value(self) -> Tensor:
         return self.as_tensor()

@@ -11,6 +11,8 @@ from levada.core.device import Device
 from levada.core.dispatch import Context
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
+from levada.runtime import devices
+from levada.runtime.device import Compiling
 from levada.tf._conventions import lacking, name_functions, op, refuse
 from levada.tf._numerics import CheckingDevice
 from levada.tf._printing import summarized
@@ -20,6 +22,17 @@ __getattr__ = lacking(__name__)
 
 def _use(device: Device) -> None:
     Context.device = device
+
+
+def set_log_device_placement(enabled: bool) -> None:
+    """An eager op says where it runs each time, and a function's ops when it is compiled."""
+    Compiling.logs = bool(enabled)
+    for device in (Context.device, *devices.made.values()):
+        device.dispatch_cache.clear()
+
+
+def get_log_device_placement() -> bool:
+    return Compiling.logs
 
 
 def enable_check_numerics(stack_height_limit: int = 30, path_length_limit: int = 50) -> None:
@@ -161,11 +174,6 @@ def assert_integer(x: Any, message: str | None = None) -> None:
 
 def is_numeric_tensor(tensor: Any) -> bool:
     return isinstance(tensor, Operand) and tensor.dtype.is_numeric
-
-
-def set_log_device_placement(enabled: bool) -> None:
-    if enabled:
-        print("Levada places every op on /device:CPU:0.")
 
 
 def disable_traceback_filtering() -> None:

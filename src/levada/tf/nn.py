@@ -11,6 +11,7 @@ from levada.core.conversion import convert, convert_together
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand, Tensor
+from levada.distribute.replicas import replica_count
 from levada.nn import activations, candidates, normalization
 from levada.nn.convolution import add_bias
 from levada.nn.dropout import dropout as _dropout
@@ -67,7 +68,7 @@ l2_loss = op(lambda t: ops.reduce_sum(ops.square(t)) / 2)
 sparse_softmax_cross_entropy_with_logits = op(
     lambda labels, logits: ops.sparse_softmax_cross_entropy(labels, logits)
 )
-scale_regularization_loss = op(lambda regularization_loss: ops.reduce_sum(regularization_loss))
+scale_regularization_loss = op(lambda regularization_loss: ops.reduce_sum(regularization_loss) / replica_count())
 
 
 @op
@@ -134,7 +135,7 @@ def compute_average_loss(per_example_loss: Any, sample_weight: Any = None, globa
     loss = convert(per_example_loss)
     if sample_weight is not None:
         loss *= normalization.with_rank(ops.cast(sample_weight, loss.dtype), loss.rank)
-    count = ops.shape(loss)[0] if global_batch_size is None else global_batch_size
+    count = ops.shape(loss)[0] * replica_count() if global_batch_size is None else global_batch_size
     return ops.divide_no_nan(ops.reduce_sum(loss), ops.cast(count, loss.dtype))
 
 

@@ -129,3 +129,14 @@ def summaries():
         for value in event.summary.value
     }
     assert found == {"scalar": (1, []), "histogram": (2, [4, 3]), "image": (3, [3])}
+
+
+def strategies():
+    summing = tf.distribute.HierarchicalCopyAllReduce()
+    for strategy in (
+        tf.distribute.OneDeviceStrategy("/cpu:0"),
+        tf.distribute.MirroredStrategy(devices=["/cpu:0"], cross_device_ops=summing),
+        tf.distribute.MultiWorkerMirroredStrategy(tf.distribute.cluster_resolver.TFConfigClusterResolver()),
+    ):
+        doubled = strategy.run(lambda values: values * 2, (tf.constant([1.0, 2.0]),))
+        assert strategy.reduce(tf.distribute.ReduceOp.SUM, doubled, 0) == 6

@@ -78,7 +78,7 @@ def library(op: str, operands: Sequence[Value]) -> Value:
     code = operands[0].code
     operands = code.alike(*operands)
     dtype, lanes = operands[0].dtype, operands[0].lanes
-    name = LIBRARY[op] + ("f" if dtype is dtypes.float32 else "")
+    name = code.library + LIBRARY[op] + ("f" if dtype is dtypes.float32 else "")
     if lanes == 1:
         return code.call(name, operands, dtype)
     with code.loop(0, lanes, carried=[operands[0]]) as loop:

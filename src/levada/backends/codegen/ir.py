@@ -193,9 +193,10 @@ class Loop:
 
 
 class Code:
-    """One module of functions."""
+    """One module of functions. `library` is what comes before the C library's names in the target's own."""
 
-    def __init__(self) -> None:
+    def __init__(self, library: str = "") -> None:
+        self.library = library
         self.lines: list[str] = []
         self.declarations: dict[str, str] = {}
         self.block = ""

@@ -22,7 +22,7 @@ Totals = list[Value]
 """The running result of each store that reduces."""
 
 
-class _Scope:
+class Scope:
     """What is known at one point inside the loops."""
 
     def __init__(self) -> None:
@@ -32,8 +32,8 @@ class _Scope:
         self.mask: Value | None = None
         """Which lanes lie inside the vector's axis, unless all do."""
 
-    def entering(self, axis: int, counter: Value, mask: Value | None = None) -> "_Scope":
-        inner = _Scope()
+    def entering(self, axis: int, counter: Value, mask: Value | None = None) -> "Scope":
+        inner = Scope()
         inner.counters, inner.values, inner.mask = (
             {**self.counters, axis: counter},
             dict(self.values),
@@ -42,13 +42,13 @@ class _Scope:
         return inner
 
 
-class _Writer:
-    def __init__(self, code: Code, nest: Nest, machine: Machine, table: Value, begin: Value, end: Value) -> None:
-        self.code, self.nest, self.machine = code, nest, machine
+class NestWriter:
+    def __init__(
+        self, code: Code, nest: Nest, machine: Machine, buffers: Sequence[Value], begin: Value, end: Value
+    ) -> None:
+        self.code, self.nest, self.machine, self.buffers = code, nest, machine, buffers
         self.ranges: list[tuple[Value | int, Value | int]] = [(begin, end), *((0, n) for n in nest.extents[1:])]
         self.varying = dependence(nest.values)
-        accesses = [access for access in (*nest.values, *nest.stores) if isinstance(access, Load | Store)]
-        self.buffers = {n: table.offset(n).load(POINTER) for n in sorted({access.buffer for access in accesses})}
         self.reductions = [store for store in nest.stores if store.reduces]
         self.order = list(range(len(nest.extents)))
         self.kept = len(self.order) - nest.summed
@@ -60,7 +60,7 @@ class _Writer:
         ):
             self.order.insert(0, self.order.pop(nest.vector))  # One step: what varies only with it is hoisted.
 
-    def run(self, level: int, scope: _Scope, totals: Totals, reducing: bool = False) -> Totals:
+    def run(self, level: int, scope: Scope, totals: Totals, reducing: bool = False) -> Totals:
         """Write the loops from `level` inwards. Each value is computed as far out as it can be."""
         for number, axes in enumerate(self.varying):
             if number not in scope.values and axes <= scope.counters.keys():
@@ -104,7 +104,7 @@ class _Writer:
             totals = body(code.constant(stop - tail), mask, totals)
         return totals
 
-    def _reduce(self, level: int, scope: _Scope) -> None:
+    def _reduce(self, level: int, scope: Scope) -> None:
         starts = []
         for store in self.reductions:
             dtype = getattr(self.nest.values[store.value], "dtype", dtypes.int64)
@@ -115,7 +115,7 @@ class _Writer:
             else:
                 self._address(store, total, scope).store(elements.combine_lanes(str(store.combine), total))
 
-    def _innermost(self, scope: _Scope, totals: Totals) -> Totals:
+    def _innermost(self, scope: Scope, totals: Totals) -> Totals:
         following, earlier = [], iter(totals)
         for store in self.nest.stores:
             value = scope.values[store.value].spread(self.nest.width)
@@ -125,14 +125,16 @@ class _Writer:
                 is_partial = scope.mask is not None and (self.nest.vector or 0) >= self.kept
                 following.append(scope.mask.select(combined, total) if scope.mask and is_partial else combined)
                 continue
-            address = self._address(store, value, scope)
-            if store.combine:
-                value = elements.combine(store.combine, address.load(value.dtype, value.lanes, scope.mask), value)
-            self._prefetch(store.at, address, value.dtype, writing=True)
-            address.store(value, scope.mask)
+            self.store(store, self._address(store, value, scope), value, scope.mask)
         return following
 
-    def _transposing(self, scope: _Scope, between: Sequence[int]) -> None:
+    def store(self, store: Store, address: Value, value: Value, mask: Value | None) -> None:
+        if store.combine:
+            value = elements.combine(store.combine, address.load(value.dtype, value.lanes, mask), value)
+        self._prefetch(store.at, address, value.dtype, writing=True)
+        address.store(value, mask)
+
+    def _transposing(self, scope: Scope, between: Sequence[int]) -> None:
         """The rest of the nest, in square blocks of the vector's axis and the one that some loads run along."""
         nest, code = self.nest, self.code
         across, vector, width = nest.across or 0, nest.vector or 0, nest.width
@@ -166,7 +168,7 @@ class _Writer:
         is_across = steps.get(self.nest.across or 0) == 1 and steps.get(self.nest.vector or 0, 0) not in (0, 1)
         return is_simple and is_across and not is_guarded
 
-    def _stage(self, load: Load, corner: _Scope, first: Value, present: Value | None) -> Value:
+    def _stage(self, load: Load, corner: Scope, first: Value, present: Value | None) -> Value:
         """Load a block by its rows, and leave it on the stack by its columns."""
         vector, width = self.nest.vector or 0, self.nest.width
         extent, rows = self.nest.extents[vector], []
@@ -189,7 +191,7 @@ class _Writer:
             stack.offset(number * width, load.dtype).store(row)
         return stack
 
-    def _value(self, number: int, scope: _Scope) -> Value:
+    def _value(self, number: int, scope: Scope) -> Value:
         match self.nest.values[number]:
             case Constant(dtype, bits):
                 return self.code.constant(np.frombuffer(bits, dtype.numpy)[0], dtype)
@@ -202,7 +204,7 @@ class _Writer:
             case Load() as load:
                 return self._load(load, scope)
 
-    def _load(self, load: Load, scope: _Scope) -> Value:
+    def _load(self, load: Load, scope: Scope) -> Value:
         step, mask = self._step(load.at), scope.mask
         position = self._first(load.at, scope) if step in (0, 1) else self._lanes(load.at, scope)
         guards = [scope.values[guard] for guard in load.guards]
@@ -223,7 +225,7 @@ class _Writer:
             for line in range(0, self.nest.width * dtype.size, CACHE_LINE):
                 address.offset(PREFETCH_BYTES + line, dtypes.uint8).prefetch(writing)
 
-    def _address(self, store: Store, value: Value, scope: _Scope) -> Value:
+    def _address(self, store: Store, value: Value, scope: Scope) -> Value:
         is_scattered = self._step(store.at) not in (0, 1)
         position = self._lanes(store.at, scope) if is_scattered else self._first(store.at, scope)
         return self.buffers[store.buffer].offset(position, value.dtype)
@@ -235,7 +237,7 @@ class _Writer:
             return None
         return next((f for axis, f in index.terms if isinstance(axis, Axis) and axis.number == self.nest.vector), 0)
 
-    def _first(self, index: Index, scope: _Scope) -> Value:
+    def _first(self, index: Index, scope: Scope) -> Value:
         """The index without what the vector's axis adds in later lanes: a scalar, if its step is constant."""
         total = self.code.constant(index.constant)
         for atom, factor in index.terms:
@@ -249,7 +251,7 @@ class _Writer:
             total = total + (term if factor == 1 else term * factor)
         return total
 
-    def _lanes(self, index: Index, scope: _Scope) -> Value:
+    def _lanes(self, index: Index, scope: Scope) -> Value:
         """The index in every lane; a scalar if they are all alike."""
         step = self._step(Index(0, tuple(term for term in index.terms if isinstance(term[0], Axis))))
         first = self._first(index, scope)
@@ -259,4 +261,5 @@ class _Writer:
 def write_nest(code: Code, name: str, nest: Nest, machine: Machine) -> None:
     """The function takes a table of buffers, and the range of axis 0, which is not empty."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
-        _Writer(code, nest, machine, table, begin, end).run(0, _Scope(), [])
+        buffers = [table.offset(number).load(POINTER) for number in range(nest.buffers)]
+        NestWriter(code, nest, machine, buffers, begin, end).run(0, Scope(), [])

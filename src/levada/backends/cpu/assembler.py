@@ -14,6 +14,7 @@ from levada.compiler.tasks import Task
 from levada.core.graph import Node
 from levada.core.tensor import Tensor
 from levada.ops.branches import Cond
+from levada.ops.host import Foreign
 from levada.ops.loops import Scan
 from levada.ops.repetition import While
 
@@ -35,6 +36,8 @@ class Assembler:
         """The arrays that the program holds addresses of."""
         self.guards: list[tuple[Node, Address]] = []
         """For each status of failure, the guard and where its operand is."""
+        self.foreign: list[tuple[Node, Sequence[Address]]] = []
+        """For each status that asks for a foreign op, its node and where its inputs and results are."""
         self.calls: dict[int, tuple[Task, int]] = {}
         """For the call at each position, its task and the number of chunks that cover it."""
         self.is_parallel = False
@@ -63,6 +66,9 @@ class Assembler:
             match node.primitive:
                 case Guard():
                     self._guard(node, inputs, outputs)
+                case Foreign():
+                    self.emit(Op.YIELD, Status.FOREIGN - len(self.foreign))
+                    self.foreign.append((node, addresses))
                 case Cond():
                     self._cond(plan.nested[task], inputs, outputs, own)
                 case While() | Scan() as loop:

@@ -231,6 +231,8 @@ class _Writer(Code):
                     spent.store(spent.load() + _get(words, 2))
                     with self.when(spent.load() > PAUSE_CYCLES):
                         halt(Status.PAUSED)
+                with case(Op.YIELD, 2):
+                    halt(_get(words, 1))
                 counter.store(self.constant(0))
                 halt(_get(words, 1))
 

@@ -39,6 +39,10 @@ class _Frame:
         self.address = ctypes.addressof(self.words)
         self.stale = True
 
+    def view(self, at: Address, x: Tensor) -> np.ndarray:
+        memory = (ctypes.c_char * x.type.nbytes).from_address(self.words[at.slot] + at.offset)
+        return np.frombuffer(memoryview(memory), x.dtype.numpy).reshape(x.dims)
+
 
 class Call:
     """An optimized graph as machine code. Its last inputs are in `cells`, and its last outputs go to `written`."""
@@ -96,7 +100,9 @@ class Call:
         if self.pool.unstarted and self.assembly.is_parallel:
             self.pool.start()
         status = self.drive(frame.address)
-        while status == _PAUSED:
+        while status == _PAUSED or status < 0:
+            if status < 0:
+                self._call_foreign(status, frame)
             status = self.drive(frame.address)
         if status:
             self._raise(status, frame)
@@ -109,14 +115,17 @@ class Call:
         frame.words[Frame.PROGRAM], frame.words[Frame.POOL] = self.program.ctypes.data, self.pool.address
         return frame
 
+    def _call_foreign(self, status: int, frame: _Frame) -> None:
+        node, addresses = self.assembly.foreign[Status.FOREIGN - status]
+        views = [frame.view(at, x) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)]
+        views[-1][...] = node.primitive.reference(*views[:-1])
+
     def _raise(self, status: int, frame: _Frame) -> None:
         """Native code only says which check failed. Its reference finds the value and words the error."""
-        node, (slot, offset) = self.assembly.guards[status - Status.FAILED]
+        node, address = self.assembly.guards[status - Status.FAILED]
         assert isinstance(node.primitive, Guard)
-        x = node.inputs[0]
         try:
-            values = ctypes.string_at(frame.words[slot] + offset, x.type.nbytes)
-            node.primitive.check.reference(np.frombuffer(values, x.dtype.numpy))
+            node.primitive.check.reference(frame.view(address, node.inputs[0]).copy())
         except LevadaError as error:
             error.locate(node.location)
             raise

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import llvmlite.binding as llvm
 
-from levada.backends import codegen
+from levada.backends import cache, codegen
 from levada.backends.codegen.elements import LIBRARY
 from levada.backends.codegen.ir import Code
 from levada.backends.codegen.loops import write_nest
 from levada.backends.codegen.tiles import write_contraction
-from levada.backends.cpu import cache
 from levada.backends.cpu.target import Target
 from levada.compiler import machine, nests
 from levada.compiler.contractions import Contraction
@@ -26,7 +25,7 @@ Kernel = Nest | Contraction
 ENTRY = "entry"
 """The function that a module is for. It is renamed after the module's hash."""
 
-_lock = threading.RLock()
+llvm_lock = threading.RLock()
 
 
 def kernel_source(kernel: Kernel, target: Target) -> str:
@@ -58,18 +57,18 @@ def _initialize() -> None:
         llvm.add_symbol(name, ctypes.cast(process[name], ctypes.c_void_p).value)
 
 
-def _new_machine(target: Target) -> llvm.TargetMachine:
+def new_machine(target: Target) -> llvm.TargetMachine:
     _initialize()
     family = llvm.Target.from_triple(target.triple)
     return family.create_target_machine(target.cpu, target.features, opt=2, reloc="pic", codemodel="small")
 
 
-_shared_machine = functools.cache(_new_machine)
+_shared_machine = functools.cache(new_machine)
 
 
 def object_code(source: str, target: Target) -> bytes:
     """The generator has already hoisted and vectorized, so only LLVM's back end runs."""
-    with _lock, llvm.create_context() as context, llvm.parse_assembly(source, context) as module:
+    with llvm_lock, llvm.create_context() as context, llvm.parse_assembly(source, context) as module:
         module.triple = target.triple
         module.data_layout = str(_shared_machine(target).target_data)
         module.verify()
@@ -94,7 +93,7 @@ class Jit:
         self._loaded: weakref.WeakValueDictionary[Kernel, Function] = weakref.WeakValueDictionary()
 
     def kernels(self, kernels: Iterable[Kernel]) -> dict[Kernel, Function]:
-        with _lock:
+        with llvm_lock:
             found = {kernel: self._loaded.get(kernel) for kernel in kernels}
             missing = [kernel for kernel, function in found.items() if function is None]
             # A description is much quicker to write out than the code that is generated from it.
@@ -112,10 +111,10 @@ class Jit:
             return []
         disk, stamp = cache.Cache(cache.folder()), repr((self.target, self.target.machine, llvm.llvm_version_info))
         names = ["levada_" + hashlib.sha256((stamp + key).encode()).hexdigest() for key in sources]
-        with _lock:
+        with llvm_lock:
             empty = llvm.parse_assembly("")
             empty.triple = self.target.triple
-            engine = llvm.create_mcjit_compiler(empty, _new_machine(self.target))
+            engine = llvm.create_mcjit_compiler(empty, new_machine(self.target))
             for name, source in zip(names, sources.values(), strict=True):
                 if (code := disk.get(name)) is None:
                     code = object_code(source().replace(f"@{ENTRY}(", f"@{name}("), self.target)

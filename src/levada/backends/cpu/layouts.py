@@ -20,9 +20,13 @@ class Op(IntEnum):
     """position, cycles: the work since the last jump, which counts towards a pause."""
     COUNT_DOWN = 6
     """slot, position: jump if the slot is 0, and take 1 from it."""
+    YIELD = 7
+    """status: as HALT, but the next call goes on from here."""
 
 
 class Status(IntEnum):
+    FOREIGN = -1
+    """And down: one for each op that Python is to carry out."""
     DONE = 0
     PAUSED = 1
     FAILED = 2

@@ -39,8 +39,11 @@ def record(executable: Call, report: Report) -> None:
     executable.drive = recording
 
 
-def peak_flops(jit: Jit) -> float:
-    """Float32 operations a second of one core that does nothing but independent multiply-adds."""
+def peak_flops(jit: Jit, pick: Callable[[list[float]], float] = min) -> float:
+    """Float32 operations a second of one core that does nothing but independent multiply-adds.
+
+    `pick` chooses among the times of many short runs.
+    """
     machine, code, steps = jit.target.machine, Code(), 400_000
     lanes, chains = machine.lanes(dtypes.float32), min(machine.registers - 2, 24)
     with code.function(ENTRY, [POINTER]) as (memory,):
@@ -58,4 +61,4 @@ def peak_flops(jit: Jit) -> float:
         start = time.perf_counter()
         burn(values.ctypes.data)
         seconds.append(time.perf_counter() - start)
-    return 2 * steps * chains * lanes / min(seconds)
+    return 2 * steps * chains * lanes / pick(seconds)

@@ -56,4 +56,7 @@ class ThreadPool:
             _start(self._worker.address, seat.ctypes.data)
 
 
-thread_pool = functools.cache(ThreadPool)
+@functools.cache
+def thread_pool(target: Target, threads: int, device: int) -> ThreadPool:
+    """Each logical device has its own."""
+    return ThreadPool(target, threads)

@@ -12,6 +12,7 @@ from levada.caffe import fillers, pictures
 from levada.caffe.blob import Blob
 from levada.caffe.layer import TRAIN, Layer, register_layer
 from levada.caffe.stock.checks import require
+from levada.caffe.together import own_records, readers
 from levada.core.errors import ShapeError
 from levada.data.threads import prefetched
 from levada.formats import hdf5, text
@@ -73,6 +74,7 @@ class MemoryData(Layer):
             all(self._shape) and len(top) == 2, "it needs two tops, and batch_size, channels, height and width."
         )
         self._arrays: Sequence[np.ndarray] = ()
+        self._readers = readers.get()
         top[0].reshape(*self._shape)
         top[1].reshape(param.batch_size)
 
@@ -87,14 +89,17 @@ class MemoryData(Layer):
             raise ShapeError(
                 f"it takes whole batches of {self._shape} with a label each, not {data.shape} and {labels.shape}."
             )
-        self._arrays, self._start = (data, labels.reshape(-1, 1, 1, 1)), 0
+        self._arrays, self._start = (
+            (data, labels.reshape(-1, 1, 1, 1)),
+            self._readers.rank * self._shape[0] % len(data),
+        )
 
     def forward(self, bottom: Blobs, top: Blobs) -> None:
         require(self._arrays, "it has no data yet. Call net.set_input_arrays(data, labels).")
         stop = self._start + self._shape[0]
         for blob, array in zip(top, self._arrays, strict=True):
             blob._data.put(array[self._start : stop].astype(np.float32))
-        self._start = stop % len(self._arrays[0])
+        self._start = (self._start + self._readers.size * self._shape[0]) % len(self._arrays[0])
 
 
 class _Source(Layer):
@@ -136,8 +141,11 @@ def _image_batches(layer: Layer, param: Any, samples: Iterator[tuple[np.ndarray,
     return batches()
 
 
-def _skipping(items: Iterator[T], most: int) -> Iterator[T]:
-    return itertools.islice(items, int(_generator().integers(most)) if most else 0, None)
+def _own(items: Iterator[T], most_skipped: int) -> Iterator[T]:
+    """Those that this rank reads."""
+    return own_records(
+        itertools.islice(items, int(_generator().integers(most_skipped)) if most_skipped else 0, None)
+    )
 
 
 @register_layer("Data")
@@ -153,7 +161,7 @@ class Data(_Source):
             True if transform.force_color or param.force_encoded_color else False if transform.force_gray else None
         )
         source = param.source
-        records = _skipping(database.read(source, repeat=True), param.rand_skip)
+        records = _own(database.read(source, repeat=True), param.rand_skip)
         named = ((f"Record {key!r} of {source}", datum) for key, datum in records)
         samples = ((pictures.pixels_of(datum, name, color), datum.label, name) for name, datum in named)
         self._start(bottom, top, _image_batches(self, param, samples), param.prefetch)
@@ -170,7 +178,7 @@ class ImageData(_Source):
         )
         samples = (
             (pictures.decode(entry.content(), entry.path, param.is_color, size), entry.label, entry.path)
-            for entry in _skipping(entries, param.rand_skip)
+            for entry in _own(entries, param.rand_skip)
         )
         self._start(bottom, top, _image_batches(self, param, samples))
 
@@ -184,7 +192,7 @@ class IdxData(_Source):
         require("images" in source.name, "its source must be named like train-images-idx3-ubyte.")
         labels = source.with_name(source.name.replace("images", "labels").replace("idx3", "idx1"))
         samples = [(x, label, param.source) for x, label in zip(*pictures.read_idx(source, labels), strict=True)]
-        batches = _image_batches(self, param, _skipping(_rounds(samples, None), param.rand_skip))
+        batches = _image_batches(self, param, _own(_rounds(samples, None), param.rand_skip))
         self._start(bottom, top, batches, param.prefetch)
 
 
@@ -231,9 +239,8 @@ class HDF5Data(_Source):
         require(param.batch_size and names, "it needs a batch_size and a top.")
         paths = list(filter(None, map(str.strip, text.lines(param.source))))
         require(paths, f"{param.source} lists no files.")
-        self._start(
-            bottom, top, _table_batches(paths, names, param.batch_size, _generator() if param.shuffle else None)
-        )
+        batches = _table_batches(paths, names, param.batch_size, _generator() if param.shuffle else None)
+        self._start(bottom, top, own_records(batches))
 
 
 @register_layer("HDF5Output")

@@ -23,7 +23,7 @@ def fold(graph: Graph) -> Graph:
 
 
 def _fold(node: Node) -> Tensor | Sequence[Tensor] | None:
-    if isinstance(node.primitive, Holding) or len(node.outputs) != 1:
+    if isinstance(node.primitive, Holding) or node.primitive.effectful or len(node.outputs) != 1:
         return None
     for rule in _empty, _constant, _uniform, _neutral:
         if (result := rule(node, node.outputs[0])) is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from levada import ops
 from levada.compiler.machine import Machine, ceil_div
-from levada.compiler.passes import products
+from levada.compiler.passes import gpu, products
 from levada.compiler.primitives import PRODUCTS, Guard
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
@@ -25,17 +25,19 @@ MOST_PARTS = 64
 
 def lower(graph: Graph, machine: Machine, repeated: bool = False) -> Graph:
     """`repeated` says that the graph is the body of a loop."""
+    lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated)
+    split = gpu.split_reduction if machine.is_gpu else _split
 
     def rule(node: Node) -> Tensor | None:
         if (result := _without_elements(node)) is not None:
             return result
         if isinstance(node.primitive, PRODUCTS):
-            return products.lower(node, machine, repeated)
+            return lower_product(node)
         match node:
             case Node(Check() as check, [x]):
-                return Guard(check)(x, ops.reduce_max(_failures(check, x)))
+                return Guard(check)(x, (gpu.any_of if machine.is_gpu else ops.reduce_max)(_failures(check, x)))
             case Node(Reduce() as reduction, [x]):
-                return _split(reduction, x, node.outputs[0])
+                return split(reduction, x, node.outputs[0])
         return None
 
     return rewrite(graph, rule)

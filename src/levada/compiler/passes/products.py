@@ -18,22 +18,6 @@ CONFLICTING_BYTES = 1024
 MOST_PARTS = 64
 
 
-def lower(node: Node, machine: Machine, repeated: bool) -> Tensor:
-    """`repeated` says that the node is in a loop, out of which the packing of weights will be hoisted."""
-    (first, second), shape = node.inputs, node.outputs[0].dims
-    lowering = _Lowering(machine, node.primitive.name, repeated)
-    match node.primitive:
-        case Conv(window, groups):
-            result = lowering.conv(first, second, window, groups)
-        case ConvTranspose(window, groups, extents):
-            result = lowering.conv_transpose(first, second, window, groups, extents)
-        case ConvFilter(window, groups):
-            result = lowering.conv_filter(first, second, window, groups)
-        case _:
-            result = lowering.matmul(first, second, shape[:-2])
-    return ops.reshape(result, shape)
-
-
 def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
     """As (batch, *positions, *window, groups, channels of a group)."""
     view = Windows(window.unpadded)(window.pad(x))
@@ -55,9 +39,26 @@ def _parts(length: int, result: int, operands: int, most: int = MOST_PARTS) -> i
     return max(count for count in range(1, most + 1) if length % count == 0)
 
 
-class _Lowering:
-    def __init__(self, machine: Machine, label: str, repeated: bool) -> None:
-        self.machine, self.label, self.repeated = machine, label, repeated
+class Lowering:
+    """For one graph. `repeated` says that it is a loop's body, out of which the packing of weights is hoisted."""
+
+    def __init__(self, machine: Machine, repeated: bool = False) -> None:
+        self.machine, self.repeated, self.label = machine, repeated, ""
+        self._packed: dict[Tensor, tuple[Tensor, int]] = {}
+        """For each matrix that has been packed, that copy and the vectors of its panels."""
+
+    def __call__(self, node: Node) -> Tensor:
+        (first, second), shape, self.label = node.inputs, node.outputs[0].dims, node.primitive.name
+        match node.primitive:
+            case Conv(window, groups):
+                result = self.conv(first, second, window, groups)
+            case ConvTranspose(window, groups, extents):
+                result = self.conv_transpose(first, second, window, groups, extents)
+            case ConvFilter(window, groups):
+                result = self.conv_filter(first, second, window, groups)
+            case _:
+                result = self.matmul(first, second, shape[:-2])
+        return ops.reshape(result, shape)
 
     def _packs(self, right: Tensor, rows: int) -> bool:
         """Whether to copy the right operand so that each panel is contiguous. It costs as much as a dozen rows."""
@@ -82,13 +83,20 @@ class _Lowering:
 
     def matmul(self, a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
         (rows, depth), columns = a.dims[-2:], b.dims[-1]
+        if not batch and b in self._packed:  # One copy for two products saves more than a better tile would.
+            right, vectors = self._packed[b]
+            return Contract(1, columns, vectors, self.label)(a, right)
         # A weight's gradient sums over the batch. In parts, it can run beside the kernels that make its operands.
         is_gradient = not batch and a.node is not None and isinstance(a.node.primitive, Transpose)
         if is_gradient and (parts := _parts(depth, rows * columns, a.type.size + b.type.size, depth // 256)) >= 8:
             a = ops.move_axis(ops.reshape(a, (rows, parts, -1)), 1, 0)
             return ops.reduce_sum(self.contract(a, ops.reshape(b, (parts, 1, -1, columns)), 1, rows), 0)
         tiled = rows if b.rank > 2 else math.prod(a.dims[:-1])
-        return self.contract(ops.broadcast_to(a, (*batch, rows, depth)), ops.expand_dims(b, -3), 1, tiled)
+        result = self.contract(ops.broadcast_to(a, (*batch, rows, depth)), ops.expand_dims(b, -3), 1, tiled)
+        match result.node:
+            case Node(Contract(vectors=vectors), [_, Tensor(node=Node(Copy())) as right]) if not batch:
+                self._packed[b] = right, vectors
+        return result
 
     def conv(self, x: Tensor, w: Tensor, window: Window, groups: int) -> Tensor:
         view, spatial = _windows(x, window, groups), len(window.sizes)

@@ -24,7 +24,9 @@ def _lmdb() -> Any:
     try:
         import lmdb
     except ModuleNotFoundError:
-        raise LevadaError("LMDB needs the lmdb package.", remedy="Run: pip install 'levada[lmdb]'") from None
+        raise LevadaError(
+            "LMDB needs the lmdb package.", remedy="In Levada's folder, run `pip install '.[lmdb]'`."
+        ) from None
     return lmdb
 
 

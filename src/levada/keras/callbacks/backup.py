@@ -1,5 +1,6 @@
 """The callback that lets an interrupted `fit` go on as if nothing had happened."""
 
+import io
 import json
 import os
 import random
@@ -23,7 +24,8 @@ from levada.keras.saving.by_path import locate
 class BackupAndRestore(Callback):
     """Saves after each epoch, and with a number for `save_freq`, also after that many batches.
 
-    A backup is replaced in one step, so `double_checkpoint` has nothing to add.
+    A backup is replaced in one step, so `double_checkpoint` has nothing to add. Of several ranks, only the first
+    writes and reads it.
 
     To resume inside an epoch, the random state of its start gives the same order of data, `fit` passes over the
     batches that were done, and the state of the backup's step takes over.
@@ -48,10 +50,12 @@ class BackupAndRestore(Callback):
         self._unsaved_steps = 0
         self._resumed: dict[str, Any] = {}
         self._values: dict[str, np.ndarray] = {}
-        if not self._path.exists():
+        team = self.model.distribute_strategy
+        self._is_chief = team is None or team.is_chief
+        saved = self._path.read_bytes() if self._is_chief and self._path.exists() else None
+        if (saved := saved if team is None else team.world.share(saved)) is None:
             return
-        with self._path.open("rb") as file:
-            contents = hdf5.read(file, self._path)
+        contents = hdf5.read(io.BytesIO(saved), self._path)
         self._resumed, self._values = json.loads(contents.groups[""]["position"]), contents.arrays
         if not self.model.built and self._resumed["build"]:
             self.model.build_from_config(self._resumed["build"])
@@ -79,7 +83,7 @@ class BackupAndRestore(Callback):
         self._save(epoch + 1, 0, _random_state())
 
     def on_train_end(self, logs: Any = None) -> None:
-        if self.delete_checkpoint:
+        if self.delete_checkpoint and self._is_chief:
             self._path.unlink(missing_ok=True)
             with suppress(OSError):  # The folder stays if it holds anything else.
                 self._path.parent.rmdir()
@@ -95,6 +99,9 @@ class BackupAndRestore(Callback):
         return {f"{group}/#{at}": state for group, states in groups.items() for at, state in enumerate(states)}
 
     def _save(self, epoch: int, step: int, epoch_random: dict[str, Any]) -> None:
+        self._unsaved_steps = 0
+        if not self._is_chief:
+            return
         position = {
             "epoch": epoch,
             "step": step,
@@ -105,7 +112,6 @@ class BackupAndRestore(Callback):
         arrays = {key: state.cell.read() for key, state in self._variables(with_metrics=step > 0).items()}
         with atomic.replacing(self._path) as draft, draft.open("w+b") as file:
             hdf5.write(file, hdf5.Contents(arrays, {"": {"position": json.dumps(position)}}))
-        self._unsaved_steps = 0
 
     def _restore_values(self) -> None:
         """Give their values to the variables that exist by now."""

@@ -133,7 +133,7 @@ class ReduceLROnPlateau(_Monitor):
 class ModelCheckpoint(_Monitor):
     """`filepath` is a format, in which `epoch`, `batch` and the logs' names may stand."""
 
-    _takes_tensors = True
+    _takes_tensors = _is_for_chief = True
 
     def __init__(
         self,

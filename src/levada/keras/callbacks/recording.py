@@ -15,6 +15,8 @@ from levada.keras.callbacks.base import Callback
 class CSVLogger(Callback):
     """The file is closed between epochs, so that it is whole whenever training stops."""
 
+    _is_for_chief = True
+
     def __init__(self, filename: Any, separator: str = ",", append: bool = False) -> None:
         self.filename, self.sep, self.append = os.fspath(filename), separator, append
         self.keys: list[str] = []

@@ -21,6 +21,8 @@ Logs = Mapping[str, Any] | None
 class TensorBoard(Callback):
     """Writes the runs `train` and `validation` in `log_dir`. `batch_size` is from Keras 2, and changes nothing."""
 
+    _is_for_chief = True
+
     def __init__(
         self,
         log_dir: str | os.PathLike[str] = "logs",

@@ -248,6 +248,7 @@ def batches(
     class_weight: Any = None,
     workers: int | None = None,
 ) -> Batches:
+    x = x.whole() if hasattr(x, "whole") else x  # A distributed dataset.
     if not is_stream(x):
         data = _weighted(pack_x_y_sample_weight(*as_arrays(x, y, sample_weight)), class_weight)
         return Arrays(data, batch_size, steps, shuffle)

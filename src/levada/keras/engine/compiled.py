@@ -7,6 +7,7 @@ from typing import Any
 from levada import ops
 from levada.core import nest
 from levada.core.tensor import Tensor
+from levada.distribute.replicas import own_share
 from levada.keras import losses, metrics
 from levada.keras.engine.serialization import serialize
 from levada.keras.engine.settings import settings
@@ -58,6 +59,14 @@ def batch_size_of(*values: Any) -> Any:
     return 1 if first is None else ops.dims_of(first)[0]
 
 
+def _shared(mean: Tensor) -> Tensor:
+    return mean if (share := own_share()) is None else mean * ops.cast(share, mean.dtype)
+
+
+def _per_share(part: Tensor) -> Tensor:
+    return part if (share := own_share()) is None else ops.divide_no_nan(part, ops.cast(share, part.dtype))
+
+
 class LossTracker(Mean):
     """Keras 2 records the loss as it computes it, and Keras 3 leaves that to the step.
 
@@ -67,7 +76,11 @@ class LossTracker(Mean):
     _offered: Callable[[], None] | None = None
 
     def offer(self, loss: Tensor, samples: Any) -> None:
-        self._offered = lambda: self.update_state(loss, samples)
+        self._offered = lambda: self.record(loss, samples)
+
+    def record(self, loss: Tensor, samples: Any) -> None:
+        """In a replica, `loss` is its part of the whole batch's."""
+        self.update_state(_per_share(loss), samples)
 
     def withdraw(self) -> None:
         self._offered = None
@@ -83,7 +96,10 @@ class LossTracker(Mean):
 
 
 class CompiledLoss:
-    """The weighted sum of the outputs' losses. Where there are several outputs, each also has a metric."""
+    """The weighted sum of the outputs' losses. Where there are several outputs, each also has a metric.
+
+    A replica's is its part of the whole batch's, so that the replicas' gradients add up to that one's.
+    """
 
     def __init__(self, loss: Any, loss_weights: Any, output_names: Sequence[str]) -> None:
         self._resolved = _map_identifiers(_as_loss, loss)
@@ -114,12 +130,16 @@ class CompiledLoss:
                     f"  In the loss of output '{name}': targets {_shape(target)}, output {_shape(prediction)}."
                 )
                 raise
+            if (share := own_share()) is not None:  # A replica without a share has only a stand-in for a sample.
+                value = (
+                    value * ops.cast(ops.sign(share), value.dtype) if loss.reduction == "sum" else _shared(value)
+                )
             if len(outputs) > 1:
                 if name not in self._trackers:
                     self._trackers[name] = Mean(f"{name}_loss")
-                self._trackers[name].update_state(value, batch_size_of(prediction))
+                self._trackers[name].update_state(_per_share(value), batch_size_of(prediction))
             terms.append(value if factor is None else value * factor)
-        terms += [ops.reduce_mean(ops.cast(term, settings.floatx)) for term in regularization_losses or ()]
+        terms += [_shared(ops.reduce_mean(ops.cast(term, settings.floatx))) for term in regularization_losses or ()]
         if not terms:
             raise ValueError("No loss to compute. Give `compile` a `loss`, or call `add_loss`.")
         total = ops.add_n(terms)

@@ -9,6 +9,7 @@ from levada import ops
 from levada.core.conversion import convert
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
+from levada.distribute.replicas import current
 from levada.keras import optimizers
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
@@ -28,6 +29,7 @@ class Compilable(Layer):
         "_compiled_trainable",
         "compiled_metrics",
         "_steps",
+        "_team",
         "loss",
     )
 
@@ -37,6 +39,8 @@ class Compilable(Layer):
     compiled_loss: CompiledLoss
     compiled_metrics: CompiledMetrics
     _run_eagerly = False
+    _team: Any = None
+    """The replicas that it trains on: those of the strategy under which it was made or compiled."""
     _compiled_trainable: Mapping[Layer, bool] = {}
 
     def compile(
@@ -59,7 +63,7 @@ class Compilable(Layer):
         The arguments after `run_eagerly` change no result: a step is always compiled, sample weights may always
         have a time axis, and nothing is computed in half precision unasked.
         """
-        names = getattr(self, "output_names", ())
+        names, self._team = getattr(self, "output_names", ()), current.team or self._team
         optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
         self.optimizer, self.loss = optimizers.get(optimizer), loss
         self.compiled_loss = CompiledLoss(loss, loss_weights, names)
@@ -72,6 +76,10 @@ class Compilable(Layer):
         }
         self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
         self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
+
+    @property
+    def distribute_strategy(self) -> Any:
+        return self._team
 
     @property
     def run_eagerly(self) -> bool:
@@ -134,7 +142,7 @@ class Compilable(Layer):
         loss = convert(self.compute_loss(x, y, y_pred, sample_weight, **mode))
 
         def report() -> dict[str, Any]:
-            self.compiled_loss.tracker.update_state(loss, batch_size_of(x))
+            self.compiled_loss.tracker.record(loss, batch_size_of(x))
             return self.compute_metrics(x, y, y_pred, sample_weight)
 
         return loss, report
@@ -174,9 +182,14 @@ class Compilable(Layer):
             if name != "predict_step" and not self.compiled:
                 raise ValueError("You must call `compile()` before training or evaluating the model.")
             method = getattr(self, name)
-            steps[name] = Step(
-                method if name == "predict_step" else self._as_compiled()(method), name, self.run_eagerly
-            )
+            if name == "predict_step":
+                steps[name] = Step(method, name, self.run_eagerly)
+            elif self._team is None or (self._team.size == 1 and self._team.places[0] is None):
+                steps[name] = Step(self._as_compiled()(method), name, self.run_eagerly)
+            else:
+                from levada.keras.engine.shared_steps import SharedStep
+
+                steps[name] = SharedStep(self._as_compiled()(method), name, self.run_eagerly, self._team)
         return steps[name]
 
     def make_predict_function(self, force: bool = False) -> Step:
@@ -190,4 +203,4 @@ class Compilable(Layer):
         vars(self).pop("_steps", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_steps"}
+        return {name: value for name, value in vars(self).items() if name not in ("_steps", "_team")}

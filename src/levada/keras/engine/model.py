@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from levada.core import nest
+from levada.distribute.replicas import current
 from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.network import Network, layer_of
@@ -31,6 +32,7 @@ class Model(Trainer):
     def __init__(self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any) -> None:
         inputs, outputs = kwargs.pop("input", inputs), kwargs.pop("output", outputs)
         super().__init__(name=name, **kwargs)
+        self._team = current.team
         if isinstance(inputs, str) and outputs is None:
             self.name = inputs
         elif outputs is not None or any(map(is_symbolic, nest.flatten(inputs))):

@@ -115,12 +115,18 @@ class LayerState(Tracker):
             order = ("name", "shape", "dtype", "initializer", "regularizer", "trainable", "constraint")
             names = order if isinstance(args[0], str) else ("shape", "initializer", "dtype", "trainable")
             given = {"shape": shape, "initializer": initializer, "dtype": dtype, "trainable": trainable}
-            given |= {"regularizer": regularizer, "constraint": constraint, "name": name}
+            given |= {
+                "regularizer": regularizer,
+                "constraint": constraint,
+                "name": name,
+                "aggregation": aggregation,
+            }
             return self.add_weight(**given | dict(zip(names[: len(args)], args, strict=True)))
         dtype, learns = as_dtype(dtype or self.dtype), trainable is not False
         if initializer is None:
             initializer = "glorot_uniform" if dtype.is_floating else "zeros"
         weight = Variable(initializer, () if shape is None else shape, dtype, learns and self._trainable, name=name)
+        weight.aggregate_by(aggregation)
         weight.path = f"{self.name}/{weight.name}"
         weight.regularizer, weight.constraint = regularizers.get(regularizer), constraints.get(constraint)
         self._added_weights[weight] = learns

@@ -1,11 +1,13 @@
 """The loops that feed a model's steps: fit, evaluate and predict."""
 
 from collections.abc import Container
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from levada.core import nest
+from levada.core.dispatch import context
 from levada.keras.callbacks.base import CallbackList, History, plain_logs
 from levada.keras.engine.batches import (
     Batch,
@@ -87,6 +89,8 @@ class Trainer(Compilable):
         if self.optimizer is not None and epochs > first_epoch:
             self.optimizer.finalize_variable_values(self.trainable_weights)
         hooks.on_train_end(logs)
+        if self._team is not None:
+            self._team.world.barrier()  # The other ranks may go on to read what the chief has written.
         assert self.history is not None
         return self.history
 
@@ -96,13 +100,16 @@ class Trainer(Compilable):
         if isinstance(callbacks, CallbackList):
             callbacks = callbacks.callbacks
         verbose = 1 if verbose == "auto" else int(verbose)
+        if self._team is not None and not self._team.is_chief:
+            callbacks = [x for x in nest.flatten(callbacks) if not getattr(x, "_is_for_chief", False)]
+            verbose = 0
         return CallbackList(
             callbacks, add_history, verbose != 0, self, verbose=verbose, epochs=epochs, steps=source.steps
         )
 
     def _train_epoch(self, source: Batches, hooks: CallbackList, resumed_step: int | None) -> dict[str, Any]:
         logs = None
-        for number, batch in enumerate(source.epoch()):
+        for number, batch in enumerate(context.device.fetching_ahead(source.epoch(), attrgetter("tensors"))):
             if resumed_step is not None and number == 0:
                 self._step("train_step").prepare(batch)
             if number < (resumed_step or 0):

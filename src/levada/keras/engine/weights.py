@@ -13,7 +13,7 @@ from levada.keras.engine.settings import auto_name, settings
 
 
 class Variable(variable.Variable):
-    """`initializer` is a value, or with a `shape`, an initializer. `aggregation` matters only across devices."""
+    """`initializer` is a value, or with a `shape`, an initializer."""
 
     regularizer: Callable[[Any], Tensor] | None = None
     constraint: Callable[[Any], Tensor] | None = None
@@ -39,6 +39,7 @@ class Variable(variable.Variable):
                 value = initializers.get(initializer)(sizes, dtype=dtype)
             super().__init__(value if dtype is None else ops.cast(value, dtype), trainable, name)
         self.path = name
+        self.aggregate_by(aggregation)
 
     @property
     def value(self) -> Tensor:

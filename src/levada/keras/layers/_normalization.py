@@ -1,5 +1,6 @@
 """Normalization over the batch, a sample, or groups of its channels."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Any
 
@@ -7,6 +8,7 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
+from levada.distribute.replicas import all_sum, own_share
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._declared import Declared
 from levada.nn import normalization
@@ -34,6 +36,10 @@ class _Rescaled(Declared):
         self.beta = self._weight("beta", *shape) if self.center else None
 
 
+def _over_replicas(*sums: Tensor) -> Sequence[Tensor]:
+    return all_sum([x * ops.cast(ops.sign(own_share()), x.dtype) for x in sums])
+
+
 class BatchNormalization(_Rescaled):
     """A layer that is not trainable uses its moving statistics, even in training."""
 
@@ -46,7 +52,7 @@ class BatchNormalization(_Rescaled):
     moving_mean_initializer: Any = "zeros"
     moving_variance_initializer: Any = "ones"
     synchronized: bool = False
-    """There is one replica, so its statistics are those of all."""
+    """Whether the statistics are those of all replicas' samples, rather than of each one's own."""
 
     def _prepare(self) -> None:
         if len(axes := listed(self.axis)) != 1:
@@ -64,8 +70,9 @@ class BatchNormalization(_Rescaled):
             return normalization.frozen_batch_norm(
                 inputs, self.axis, *averages, self.gamma, self.beta, self.epsilon
             )
+        is_shared = self.synchronized and own_share() is not None
         outputs, *statistics = normalization.batch_norm(
-            inputs, self.axis, self.gamma, self.beta, self.epsilon, mask
+            inputs, self.axis, self.gamma, self.beta, self.epsilon, mask, _over_replicas if is_shared else None
         )
         for average, statistic in zip(averages, statistics, strict=True):
             normalization.update_average(average, statistic, self.momentum)

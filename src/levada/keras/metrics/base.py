@@ -30,7 +30,9 @@ class Metric(Tracker):
     def add_variable(
         self, shape: Any, initializer: Any, dtype: Any = None, aggregation: Any = None, name: str | None = None
     ) -> Variable:
-        self._variables.append(Variable(initializer, shape, dtype or self.dtype, trainable=False, name=name))
+        self._variables.append(
+            Variable(initializer, shape, dtype or self.dtype, False, aggregation=aggregation or "sum", name=name)
+        )
         return self._variables[-1]
 
     def add_weight(self, *args: Any, shape: Any = (), initializer: Any = None, **kwargs: Any) -> Variable:

@@ -4,6 +4,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from levada.core.dispatch import context, using
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
+from levada.distribute.replicas import all_sum, current, within
 from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.settings import settings, snake_case
 from levada.keras.engine.state import set_values
@@ -159,7 +161,7 @@ class Optimizer(OldProtocol):
         aggregation: Any = None,
         name: str | None = None,
     ) -> Variable:
-        self._variables.append(Variable(initializer, shape, dtype, trainable=False, name=name))
+        self._variables.append(Variable(initializer, shape, dtype, False, aggregation=aggregation, name=name))
         return self._variables[-1]
 
     def add_variable_from_reference(
@@ -223,13 +225,15 @@ class Optimizer(OldProtocol):
         grads_and_vars: Iterable[tuple[Any, Any]],
         name: str | None = None,
         experimental_aggregate_gradients: bool = True,
+        skip_gradients_aggregation: bool = False,
     ) -> Any:
-        pairs = list(grads_and_vars)
-        self.apply([gradient for gradient, _ in pairs], [weight for _, weight in pairs])
+        pairs, is_summed = list(grads_and_vars), experimental_aggregate_gradients and not skip_gradients_aggregation
+        with nullcontext() if is_summed else within(current.team):
+            self.apply([gradient for gradient, _ in pairs], [weight for _, weight in pairs])
         return self._iterations
 
     def apply(self, grads: Sequence[Any], trainable_variables: Iterable[Any] | None = None) -> None:
-        """Outside a graph, the update of all the variables is one compiled call."""
+        """Outside a graph, the update of all the variables is one compiled call. Replicas' gradients are summed."""
         weights = list(self._trainable_variables if trainable_variables is None else trainable_variables)
         if len(grads) != len(weights):
             raise ValueError(f"There are {len(grads)} gradients for {len(weights)} variables.")
@@ -244,7 +248,7 @@ class Optimizer(OldProtocol):
             return
         if context.trace is not None or context.tapes or not self._is_traceable():
             with using(tapes=()):
-                return self._update(weights, *gradients)
+                return self._update(weights, *all_sum(gradients))
         if (key := tuple(map(id, weights))) not in self._compiled:
             self._compiled[key] = Function(functools.partial(self._update, weights))
         self._compiled[key](*[x if type(x) is Tensor else convert(x) for x in gradients])

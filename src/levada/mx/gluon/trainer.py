@@ -31,12 +31,17 @@ class Trainer:
             raise ArgumentError(f"A Trainer takes parameters, not {params!r}.", remedy="Pass net.collect_params().")
         if optimizer_params and not isinstance(optimizer, str):
             raise ArgumentError("`optimizer_params` goes with an optimizer's name, not with an optimizer.")
-        stores.check_local(kvstore)
         self._params: list[Parameter] = list(dict.fromkeys(listed))
+        self._kvstore = stores.store_of(kvstore)
+        self._synchronize()
         self._optimizer = optimizers.create(optimizer, **optimizer_params or {})
         self._optimizer.param_dict = dict(enumerate(self._params))
         self._scale, self._compresses = self._optimizer.rescale_grad, bool(compression_params)
         self._updater = optimizers.get_updater(self._optimizer)
+
+    def _synchronize(self) -> None:
+        """Deferred parameters have no values yet. They will be alike, if the ranks draw the same random numbers."""
+        self._kvstore._synchronize([x.list_data()[0] for x in self._params if x._store is not None])
 
     @property
     def optimizer(self) -> Any:
@@ -50,18 +55,23 @@ class Trainer:
         self._optimizer.set_learning_rate(lr)
 
     def step(self, batch_size: float, ignore_stale_grad: bool = False) -> None:
-        """Sum the contexts' gradients, divide them by `batch_size`, and update."""
+        """Sum the gradients of all contexts and ranks, divide them by `batch_size`, and update."""
         self.allreduce_grads()
         self.update(batch_size, ignore_stale_grad)
 
     def allreduce_grads(self) -> None:
-        for parameter in self._params:
-            if len(parameter._contexts) > 1 and parameter.grad_req != "null" and parameter._store is not None:
-                refuse("Trainer with several contexts", compression_params=self._compresses)
-                with in_modes(recording=False):
-                    total = nd.add_n(*parameter.list_grad())
-                    for gradient in parameter.list_grad():
-                        total.copyto(gradient)
+        is_alone = self._kvstore.num_workers == 1
+        spread = [x for x in self._params if len(x._contexts) > 1 or not is_alone]
+        if not (groups := [x.list_grad() for x in spread if x.grad_req != "null" and x._store is not None]):
+            return
+        refuse("Trainer with several contexts or ranks", compression_params=self._compresses)
+        self._synchronize()
+        with in_modes(recording=False):
+            totals = [nd.add_n(*group) if len(group) > 1 else group[0] for group in groups]
+            self._kvstore._add_up(totals)
+            for total, group in zip(totals, groups, strict=True):
+                for gradient in group if len(group) > 1 else ():
+                    total.copyto(gradient)
 
     def update(self, batch_size: float, ignore_stale_grad: bool = False) -> None:
         weights, leaves = {}, []

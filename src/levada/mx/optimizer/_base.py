@@ -173,7 +173,8 @@ class Compiled(Optimizer):
         groups = [
             [x._store.variable() for x in (w, *as_list(state))] for w, state in zip(weights, states, strict=True)
         ]
-        self._call(indices, rows, groups, grads)
+        with weights[0].context.computing():
+            self._call(indices, rows, groups, grads)
 
     def _call(
         self, indices: Sequence[Any], rows: list[dict[str, float]], groups: list[Any], grads: Sequence[Any]

@@ -1,8 +1,10 @@
-"""Devices and settings. Levada has one device, the CPU, and says so."""
+"""Devices and settings. Unlike TensorFlow's, they may be changed at any time."""
 
 from typing import Any, NamedTuple
 
 from levada import runtime
+from levada.core.places import Place
+from levada.runtime import devices as _devices
 from levada.tf._conventions import UnsupportedError, lacking
 
 
@@ -20,33 +22,57 @@ class LogicalDeviceConfiguration(NamedTuple):
     memory_limit: float | None = None
 
 
+def _physical(device_type: str | None, cards: Any) -> list[PhysicalDevice]:
+    """`cards` is a function, since looking for them takes time."""
+    listed = [("CPU", 0), *(("GPU", number) for number in (cards() if device_type in (None, "GPU") else ()))]
+    return [
+        PhysicalDevice(f"/physical_device:{kind}:{n}", kind) for kind, n in listed if device_type in (None, kind)
+    ]
+
+
 def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
-    return [PhysicalDevice("/physical_device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
+    return _physical(device_type, _devices.all_cards)
 
 
-def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
-    return [LogicalDevice("/device:CPU:0", "CPU") for _ in list_physical_devices(device_type)]
-
-
-get_visible_devices = list_physical_devices
+def get_visible_devices(device_type: str | None = None) -> list[PhysicalDevice]:
+    return _physical(device_type, _devices.cards)
 
 
 def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
-    """Hiding the accelerators, which is what programs use this for, leaves things as they are."""
+    """The CPU is always visible."""
+    if device_type != "CPU":
+        listed = [devices] if isinstance(devices, PhysicalDevice) else devices
+        _devices.visible_cards = [Place.parse(x.name).number or 0 for x in listed if x.device_type == "GPU"]
+
+
+def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
+    return [LogicalDevice(str(place), str(place.kind)) for place in _devices.listed(device_type)]
 
 
 def set_logical_device_configuration(device: PhysicalDevice, logical_devices: list[Any]) -> None:
-    if len(logical_devices) != 1:
+    """The CPU's threads are divided among its logical devices."""
+    if any(x.memory_limit is not None for x in logical_devices):
+        raise UnsupportedError("Levada takes memory as it needs it, and lacks the argument `memory_limit`.")
+    if device.device_type == "CPU":
+        _devices.configure(cpus=len(logical_devices))
+    elif len(logical_devices) != 1:
         raise UnsupportedError(f"Levada cannot split {device.name} into {len(logical_devices)} `logical_devices`.")
 
 
+def get_logical_device_configuration(device: PhysicalDevice) -> list[LogicalDeviceConfiguration] | None:
+    return (
+        [LogicalDeviceConfiguration()] * _devices.cpus
+        if device.device_type == "CPU" and _devices.cpus > 1
+        else None
+    )
+
+
 def get_soft_device_placement() -> bool:
-    return True
+    return _devices.is_soft
 
 
 def set_soft_device_placement(enabled: bool) -> None:
-    if not enabled:
-        raise UnsupportedError("Levada places every op on the CPU, so `enabled` must be true.")
+    _devices.is_soft = bool(enabled)
 
 
 def run_functions_eagerly(run_eagerly: bool) -> None:

@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 
-from levada.tf._conventions import lacking
+from levada.tf._conventions import UnsupportedError, lacking
 from levada.tf.config import LogicalDeviceConfiguration as VirtualDeviceConfiguration
 from levada.tf.config import (
     PhysicalDevice,
@@ -17,12 +17,21 @@ __getattr__ = lacking(__name__)
 
 
 def set_memory_growth(device: PhysicalDevice, enable: bool) -> None:
-    raise ValueError(f"Memory growth is a setting of GPUs, and {device} is not one.")
+    """Levada always takes memory as it needs it."""
+    get_memory_growth(device)
+
+
+def get_memory_growth(device: PhysicalDevice) -> bool:
+    if device.device_type != "GPU":
+        raise ValueError(f"Memory growth is a setting of GPUs, and {device} is not one.")
+    return True
 
 
 def enable_op_determinism() -> None:
-    """Ops are always deterministic."""
+    """On a CPU they always are."""
+    if get_visible_devices("GPU"):
+        raise UnsupportedError("On a GPU, Levada's scattered sums and cuDNN's gradients have no fixed order.")
 
 
 def enable_tensor_float_32_execution(enabled: bool) -> None:
-    """It allows a GPU to round more coarsely, and changes nothing on a CPU."""
+    """It allows a GPU to round more coarsely, which Levada never does."""

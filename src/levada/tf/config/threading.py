@@ -1,23 +1,26 @@
-"""TensorFlow's thread pools. Levada has one, whose size is LEVADA_NUM_THREADS and changes no result."""
+"""TensorFlow's thread pools. Their sizes change no result."""
 
-import warnings
-
+from levada.runtime import devices
 from levada.tf._conventions import lacking
 
 __getattr__ = lacking(__name__)
 
+_asked = {"inter_op": 0}
+
 
 def set_intra_op_parallelism_threads(num_threads: int) -> None:
-    if num_threads:
-        warnings.warn(
-            "Levada takes its number of threads from LEVADA_NUM_THREADS, not `num_threads`.", stacklevel=2
-        )
+    """The threads of all CPU devices together. 0 means the default."""
+    devices.configure(threads=num_threads)
 
 
 def get_intra_op_parallelism_threads() -> int:
-    """0, which means that the system chooses."""
-    return 0
+    return devices.threads or 0
 
 
-set_inter_op_parallelism_threads = set_intra_op_parallelism_threads
-get_inter_op_parallelism_threads = get_intra_op_parallelism_threads
+def set_inter_op_parallelism_threads(num_threads: int) -> None:
+    """Independent ops run side by side on those same threads, so this is only remembered."""
+    _asked["inter_op"] = num_threads
+
+
+def get_inter_op_parallelism_threads() -> int:
+    return _asked["inter_op"]

@@ -40,6 +40,7 @@ __getattr__ = _namespace(
         "_graph": """
             Graph GraphKeys add_to_collection add_to_collections get_collection get_collection_ref name_scope
         """,
+        "_placing": "DeviceSpec colocate_with device",
         "_placeholders": "placeholder placeholder_with_default sparse_placeholder",
         "_queues": "FIFOQueue PaddingFIFOQueue QueueBase RandomShuffleQueue",
         "_random": "multinomial set_random_seed",
@@ -53,7 +54,7 @@ __getattr__ = _namespace(
         """,
         "_session": "InteractiveSession Session",
         "_settings": """
-            ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions colocate_with device
+            ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions
             disable_resource_variables enable_resource_variables
         """,
         "_shapes": "Dimension TensorShape dimension_value",

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from levada.core.errors import SymbolicValueError
 from levada.core.graph import Node
+from levada.core.places import Place
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.tf.compat.v1._defaults import session_or_default
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 class Operation:
     """One call of a TensorFlow function, and the engine's nodes that it made."""
 
-    device = ""
+    place: Place | None = None
 
     def __init__(self, graph: Graph, name: str, type: str) -> None:
         self.graph, self.name, self.type = graph, name, type
@@ -33,6 +35,15 @@ class Operation:
         """The nodes that run whenever any part of the operation does."""
         self.is_late = False
         """Whether it assigns, or waits for something that may. If not, it sees variables as a run finds them."""
+
+    @property
+    def device(self) -> str:
+        return str(self.place or "")
+
+    @property
+    def node_def(self) -> Any:
+        """As much of it as a function that chooses devices looks at."""
+        return SimpleNamespace(name=self.name, op=self.type, device=self.device)
 
     def values(self) -> tuple[Symbol, ...]:
         return tuple(self.outputs)
@@ -59,6 +70,10 @@ class InGraph(Operand):
     @property
     def shape(self) -> TensorShape:
         return TensorShape(self.type.shape)
+
+    @property
+    def place(self) -> Place | None:  # type: ignore[override]
+        return self.op.place
 
     @property
     def device(self) -> str:

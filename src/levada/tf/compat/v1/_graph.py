@@ -15,6 +15,7 @@ from levada.tf import _variables as version_2
 from levada.tf._conventions import refuse
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
+from levada.tf.compat.v1._placing import Request, requesting
 from levada.tf.compat.v1._recording import Recording, thread
 
 _SCOPE_NAME = re.compile(r"[A-Za-z0-9_.\-/>]*")
@@ -50,6 +51,8 @@ class GraphKeys:
 class _Scopes(threading.local):
     controls: tuple[Operation, ...] = ()
     variable_scope: Any = None
+    devices: tuple[Request, ...] = ()
+    """The innermost first."""
 
 
 class Graph:
@@ -145,9 +148,7 @@ class Graph:
         return unique
 
     def device(self, device_name_or_function: Any) -> Any:
-        from levada.tf.compat.v1._settings import device
-
-        return device(device_name_or_function)
+        return requesting(self, device_name_or_function)
 
     def gradient_override_map(self, op_type_map: Any) -> None:
         refuse("Graph.gradient_override_map", op_type_map=op_type_map)

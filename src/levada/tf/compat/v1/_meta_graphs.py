@@ -67,7 +67,7 @@ def export_meta_graph(
     clear_extraneous_savers: bool = False,
     strip_default_attrs: bool = False,
 ) -> Any:
-    """Levada's graphs hold no devices, savers' ops or default attributes, so there are none to clear."""
+    """Levada's graph files hold no devices, savers' ops or default attributes, so there are none to clear."""
     refuse("train.export_meta_graph", export_scope=export_scope or None)
     graph = graph or get_default_graph()
     keys = graph.get_all_collection_keys() if collection_list is None else collection_list

@@ -11,12 +11,14 @@ from levada.core.dispatch import FOLDED_ELEMENTS, context
 from levada.core.errors import InvalidArgumentError
 from levada.core.graph import Node
 from levada.core.primitive import Primitive
-from levada.core.rewriting import replay, specialize
+from levada.core.rewriting import replay, specialize, trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Assign, Read, Stateful, Variable
+from levada.distribute.replicas import AllSum
 from levada.ops.subgraphs import Holding
 from levada.tf.compat.v1._elements import Operation
+from levada.tf.compat.v1._placing import resolved
 from levada.tf.compat.v1._recording import Recording
 from levada.tf.compat.v1._store import Store
 
@@ -77,7 +79,7 @@ def subgraph(
         if inputs.keys().isdisjoint(node.outputs):
             return node
         unused = tuple(Tensor(y.type) if y in inputs else y for y in node.outputs)
-        return Node(node.primitive, node.inputs, unused, node.location)
+        return Node(node.primitive, node.inputs, unused, node.location, node.place)
 
     last = {y: Node(Read(y), (), (Tensor(y.type),), None) for y in outputs if isinstance(y, Variable)}
     ordered = (*sorted(nodes, key=lambda node: not is_early(node)), *last.values())
@@ -112,7 +114,13 @@ def fingerprint(graph: engine.Graph) -> Hashable:
     parts: list[Hashable] = [tuple(x.type for x in graph.inputs)]
     for node in graph.nodes:
         parts.append(
-            (_meaning(node.primitive), node.location, *map(name, node.inputs), *(y.type for y in node.outputs))
+            (
+                _meaning(node.primitive),
+                node.location,
+                node.place,
+                *map(name, node.inputs),
+                *(y.type for y in node.outputs),
+            )
         )
         numbers.update({y: len(numbers) + number for number, y in enumerate(node.outputs)})
     return (*parts, *map(name, graph.outputs))
@@ -126,23 +134,40 @@ def _meaning(primitive: Primitive) -> Any:
     return primitive
 
 
+def _replicated(graph: engine.Graph) -> engine.Graph:
+    """A graph that was built as a replica's runs on all of its team, and gives the first local results."""
+    team = next((node.primitive.team for node in graph.nodes if isinstance(node.primitive, AllSum)), None)
+    if team is None:
+        return graph
+
+    def on_all(*inputs: Tensor) -> Any:
+        return team.replicate(lambda *xs: replay(graph, xs), [inputs] * len(team.places), synchronizes=False)[0]
+
+    return trace(on_all, [x.type for x in graph.inputs])
+
+
 class Plan:
     """A subgraph that is bound to a session's values. `known` has each input's type, or its constant value."""
 
-    def __init__(self, graph: engine.Graph, known: Sequence[TensorType | Tensor], store: Store) -> None:
+    def __init__(
+        self, graph: engine.Graph, known: Sequence[TensorType | Tensor], store: Store, is_soft: bool
+    ) -> None:
         states = [node.primitive for node in graph.nodes if isinstance(node.primitive, Stateful)]
         first = {op.variable: op for op in reversed(states)}
         self._store = store
         self._needed = [variable for variable, op in reversed(first.items()) if isinstance(op, Read)]
         self._assigned = {op.variable for op in states if isinstance(op, Assign)}
         self._has_run = False
-        self._graph = specialize(
-            engine.Graph(graph.inputs, tuple(map(store.bound, graph.nodes)), graph.outputs), known
-        )
+        bound = engine.Graph(graph.inputs, tuple(map(store.bound, graph.nodes)), graph.outputs)
+        self._graph = _replicated(specialize(resolved(bound, lambda place: store.choose(place, is_soft)), known))
         ops = [node.primitive for node in self._graph.nodes]
+        places = {node.place for node in self._graph.nodes} | {
+            op.variable.place for op in ops if isinstance(op, Stateful)
+        }
+        is_spread = bool(places - {None, context.device.place})
         is_initializer = bool(self._assigned) and not self._needed and not graph.outputs
         self._is_compiled = any(isinstance(op, Holding) for op in ops) or not (
-            is_initializer or len(ops) <= FEW_NODES
+            is_initializer or (len(ops) <= FEW_NODES and not is_spread)
         )
         # A host call may wait for another thread, which may need the variables.
         self._is_atomic = bool(self._assigned) and all(isinstance(op, Stateful) for op in ops if op.effectful)
@@ -158,6 +183,6 @@ class Plan:
         else:
             results = replay(self._graph, inputs)
         if not self._has_run:
-            self._store.initialized |= self._assigned
+            self._store.mark(self._assigned)
             self._has_run = True
         return results

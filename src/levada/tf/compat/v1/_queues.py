@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import collections
+import functools
 import threading
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,7 @@ PATIENCE = 2.0
 class Buffer:
     """A session's elements of one queue. With a `generator`, they leave in random order."""
 
-    def __init__(self, queue: QueueBase, generator: np.random.Generator | None) -> None:
+    def __init__(self, queue: Any, generator: np.random.Generator | None) -> None:
         self._queue, self._generator = queue, generator
         self._capacity = queue.capacity if queue.capacity >= 0 else float("inf")
         self.items: Any = collections.deque() if generator is None else []
@@ -71,6 +73,15 @@ class Buffer:
                         f"(requested {count}, current size {len(taken)})."
                     )
                 self._wait()
+
+    def expect_input(self) -> None:
+        self.is_fed = True
+
+    def size(self) -> int:
+        return len(self.items)
+
+    def has_closed(self) -> bool:
+        return self.is_closed
 
     def _pop(self) -> Element:
         if self._generator is None:
@@ -122,6 +133,11 @@ class QueueBase(Resource):
         if self.names and len(self.names) != len(self.dtypes):
             raise ValueError(f"A queue needs one name for each of its {len(self.dtypes)} dtypes, but has {names}.")
         self._specs = list(map(TensorSpec, self.shapes, self.dtypes))
+
+    def _portable(self) -> Callable[[], Buffer]:
+        """Another task may be the one that fills it."""
+        settings = {name: getattr(self, name) for name in ("name", "capacity", "min_after_dequeue")}
+        return functools.partial(Buffer, SimpleNamespace(**settings, has_runner=False), self._generator())
 
     def _generator(self) -> np.random.Generator | None:
         return None
@@ -185,10 +201,10 @@ class QueueBase(Resource):
         return self._call(kind, question, (), [TensorType(dtype, ())], name)[0]
 
     def is_closed(self, name: str | None = None) -> Any:
-        return self._scalar("QueueIsClosedV2", lambda buffer: buffer.is_closed, dtypes.bool_, name)
+        return self._scalar("QueueIsClosedV2", lambda buffer: buffer.has_closed(), dtypes.bool_, name)
 
     def size(self, name: str | None = None) -> Any:
-        return self._scalar("QueueSizeV2", lambda buffer: len(buffer.items), dtypes.int32, name)
+        return self._scalar("QueueSizeV2", lambda buffer: buffer.size(), dtypes.int32, name)
 
 
 class FIFOQueue(QueueBase):

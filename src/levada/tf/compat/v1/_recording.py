@@ -22,6 +22,7 @@ from levada.core.tensor import Literal, Operand, Tensor
 from levada.ops.random import NextKey
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
 from levada.tf.compat.v1._names import name_and_type
+from levada.tf.compat.v1._placing import assign_device
 from levada.tf.compat.v1._shapes import Dimension
 from levada.tf.compat.v1._store import RandomState, Stored
 
@@ -179,7 +180,9 @@ class Recording(Trace):
         trace = context.trace or self
         with using(graph=graph, trace=trace), graph.name_scope(name or default) as scope:
             operation = Operation(graph, scope[:-1], type)
-            with _within(operation if trace is self else thread.operation, is_in_callback=False):
+            assign_device(operation, graph.scopes.devices)
+            own = operation if trace is self else thread.operation
+            with _within(own, is_in_callback=False), using(place=operation.place):
                 self._wait_for(graph.scopes.controls)
                 args, kwargs = mapped(self._taken, (args, kwargs))
                 result = function(*args, **kwargs)

@@ -11,7 +11,9 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.shapes import TensorType
 from levada.tf.compat.v1._defaults import get_default_graph, running_session
+from levada.tf.compat.v1._elements import Operation
 from levada.tf.compat.v1._graph import Graph
+from levada.tf.compat.v1._placing import assign_device
 from levada.tf.errors import NotFoundError
 
 STRING = TensorType(dtypes.string, ())
@@ -49,10 +51,19 @@ class Resource:
     def __init__(self, name: str, make: Callable[[], Any], shared_name: str | None = None) -> None:
         self.graph = get_default_graph()
         self.name = self.graph.unique_name(name)
-        self._make, self._key = make, (type(self), shared_name) if shared_name else self
+        self._make, self._key = make, (type(self).__name__, shared_name) if shared_name else self
+        assign_device(holder := Operation(self.graph, self.name, type(self).__name__), self.graph.scopes.devices)
+        self._place = holder.place
+
+    def _portable(self) -> Callable[[], Any] | None:
+        """What makes the state in another task, if other tasks can use it."""
+        return None
 
     def state(self, session: Any = None) -> Any:
-        return (session or running_session()).store.resource(self._key, self._make)
+        store = (session or running_session()).store
+        if self._key is not self and (make := self._portable()) is not None:
+            return store.shared(self._key, self._place, make)
+        return store.resource(self._key, self._make)
 
     def _call(self, kind: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """An operation that calls `function` on the state and on the inputs' values."""

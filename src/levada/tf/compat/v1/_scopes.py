@@ -176,9 +176,13 @@ def get_variable(
         "collections": collections,
         "validate_shape": validate_shape,
     }
-    if getter := custom_getter or scope.custom_getter:
-        return getter(_shared, name=scope.within(name), **options)
-    return _shared(scope.within(name), **options)
+    getter = custom_getter or scope.custom_getter
+    found = (
+        getter(_shared, name=scope.within(name), **options) if getter else _shared(scope.within(name), **options)
+    )
+    if aggregation is not None:
+        found.aggregate_by(aggregation)
+    return found
 
 
 def _shared(name: str, shape: Any = None, dtype: Any = None, *, reuse: Any = None, **options: Any) -> Any:

@@ -8,20 +8,18 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 from levada.core import nest
-from levada.core.dispatch import eagerly
+from levada.core.dispatch import context, eagerly
 from levada.core.tensor import Tensor
 from levada.tf.compat.v1._defaults import get_default_graph, sessions
 from levada.tf.compat.v1._graph import Graph
+from levada.tf.compat.v1._placing import list_local_devices
 from levada.tf.compat.v1._planning import Plan, fingerprint
 from levada.tf.compat.v1._requests import Request, invalid_fetch
-from levada.tf.compat.v1._store import Store
-from levada.tf.errors import NotFoundError
+from levada.tf.compat.v1._serving import store_for
+from levada.tf.compat.v1._settings import ConfigProto
 
 KEPT = 256
 """How many requests, and how many plans, a session remembers. The oldest go first."""
-
-shared_stores: dict[str, Store] = {}
-"""The values of each server in this process, by its target."""
 
 
 def _remember(cache: dict[Any, Any], key: Hashable, make: Callable[[], Any]) -> Any:
@@ -32,21 +30,15 @@ def _remember(cache: dict[Any, Any], key: Hashable, make: Callable[[], Any]) -> 
 
 
 class Session:
-    """`config` chooses devices and threads, and changes no result."""
-
     def __init__(self, target: str | bytes = "", graph: Graph | None = None, config: Any = None) -> None:
         if not isinstance(target, str | bytes):
             raise TypeError(f"`target` must be a string, not {target!r}. To choose a graph, write `graph=`.")
         if not isinstance(graph, Graph | None):
             raise TypeError(f"`graph` must be a tf.Graph, not {graph!r}.")
         self.sess_str = target.decode() if isinstance(target, bytes) else target
-        if self.sess_str and self.sess_str not in shared_stores:
-            raise NotFoundError(
-                f"Nothing serves the target {self.sess_str!r}. Levada needs a `tf.train.Server` in this very "
-                "process for every task of the cluster."
-            )
         self.graph = graph or get_default_graph()
-        self.store = shared_stores.get(self.sess_str) or Store()
+        self.store, self._config = store_for(self.sess_str), config or ConfigProto()
+        self._config.apply()
         self._requests: dict[Hashable, Request] = {}
         self._plans: dict[Hashable, Plan] = {}
         self._lock = threading.RLock()
@@ -91,8 +83,16 @@ class Session:
             known = [inputs[n] if n in dict(flags) else x.type for n, x in enumerate(graph.inputs)]
             with self._lock:
                 key = fingerprint(graph), flags
-                request.plans[flags] = _remember(self._plans, key, lambda: Plan(graph, known, self.store))
+                request.plans[flags] = _remember(self._plans, key, lambda: self._new_plan(graph, known))
         return request.plans[flags]
+
+    def _new_plan(self, graph: Any, known: Sequence[Any]) -> Plan:
+        plan = Plan(graph, known, self.store, is_soft := bool(self._config.allow_soft_placement))
+        places = self.graph.recording.places if self._config.log_device_placement else {}
+        for op in dict.fromkeys(places[node][1] for node in graph.nodes if node in places):
+            place = self.store.choose(op.place, is_soft) or context.device.place
+            print(f"{op.name}: ({op.type}): {place.full_name}")
+        return plan
 
     def make_callable(
         self, fetches: Any, feed_list: Any = None, accept_options: bool = False
@@ -102,8 +102,6 @@ class Session:
         )
 
     def list_devices(self) -> list[Any]:
-        from levada.tf.compat.v1._settings import list_local_devices
-
         return list_local_devices()
 
     def check_open(self) -> None:

@@ -1,10 +1,8 @@
-"""Options for devices, threads and tracing. Levada chooses these itself, and none changes a result."""
+"""A session's options. Those about devices and threads are honoured, and the others change no result."""
 
-from contextlib import AbstractContextManager, nullcontext
-from types import SimpleNamespace
 from typing import Any
 
-from levada.tf import _devices
+from levada.runtime import devices
 
 
 class _Options:
@@ -23,7 +21,17 @@ class _Options:
 
 
 class ConfigProto(_Options):
-    pass
+    allow_soft_placement = log_device_placement = False
+    intra_op_parallelism_threads = inter_op_parallelism_threads = 0
+
+    def apply(self) -> None:
+        """Devices and their threads belong to the process, so they stay when the session closes."""
+        counts = {kind.upper(): count for kind, count in self.device_count.items()}
+        devices.configure(counts.get("CPU") or None, self.intra_op_parallelism_threads or None)
+        if listed := vars(self.gpu_options).get("visible_device_list"):
+            devices.visible_cards = [n for n in map(int, listed.split(",")) if n in devices.all_cards()]
+        if "GPU" in counts:
+            devices.visible_cards = devices.cards()[: counts["GPU"]] if counts["GPU"] else []
 
 
 class GPUOptions(_Options):
@@ -44,24 +52,6 @@ class RunOptions(_Options):
 
 class RunMetadata(_Options):
     pass
-
-
-def device(device_name_or_function: Any) -> AbstractContextManager[None]:
-    """A function chooses among devices, and there is one. A name that gives only a job or a task means its CPU."""
-    name = device_name_or_function
-    is_any = callable(name) or (isinstance(name, str) and all(x.startswith(_PLACES) for x in name.split("/") if x))
-    return nullcontext() if is_any else _devices.device(name)
-
-
-_PLACES = ("job:", "replica:", "task:")
-
-
-def colocate_with(op: Any, ignore_existing: bool = False) -> AbstractContextManager[None]:
-    return nullcontext()
-
-
-def list_local_devices(session_config: Any = None) -> list[Any]:
-    return [SimpleNamespace(name="/device:CPU:0", device_type="CPU")]
 
 
 def enable_resource_variables() -> None:

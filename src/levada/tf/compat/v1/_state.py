@@ -11,6 +11,7 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.tf._conventions import UnsupportedError, name_functions, op
 from levada.tf._functions import executing_eagerly
+from levada.tf.compat.v1._placing import beside
 from levada.tf.errors import OutOfRangeError
 
 
@@ -37,14 +38,20 @@ def assign(ref: Variable, value: Any, validate_shape: bool | None = None, use_lo
     return written(ref, value)
 
 
-assign_add = op(lambda ref, value, use_locking=None: written(ref, ops.add(ref, value)))
-assign_sub = op(lambda ref, value, use_locking=None: written(ref, ops.subtract(ref, value)))
+def changed(ref: Variable, change: Callable[..., Tensor], *operands: Any) -> Tensor:
+    """The new value is computed where the variable is, so that no other task's update is lost."""
+    with beside(ref):
+        return written(ref, change(ref, *operands))
+
+
+assign_add = op(lambda ref, value, use_locking=None: changed(ref, ops.add, value))
+assign_sub = op(lambda ref, value, use_locking=None: changed(ref, ops.subtract, value))
 
 
 def _scattering(scatter: Callable[..., Tensor], kind: str, change: Any = ops.identity) -> Callable[..., Tensor]:
     @op
     def update(ref: Variable, indices: Any, updates: Any, use_locking: Any = None) -> Any:
-        value = written(ref, scatter(ref, indices, change(convert(updates, ref.dtype)), kind))
+        value = changed(ref, scatter, indices, change(convert(updates, ref.dtype)), kind)
         return ref if executing_eagerly() else value  # Eager programs go on to assign to the result.
 
     return update

@@ -11,9 +11,10 @@ from levada.core import dtypes
 from levada.core.cell import Cell
 from levada.core.dispatch import eagerly
 from levada.core.graph import Node
+from levada.core.places import Place
 from levada.core.shapes import TensorType
-from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
+from levada.runtime import devices
 from levada.tf.errors import FailedPreconditionError
 
 T = TypeVar("T")
@@ -38,6 +39,8 @@ class Stored(Variable):
 
 
 class RandomState(Stored):
+    aggregation = "stream"
+
     def __init__(self, seeds: tuple[int, ...]) -> None:
         super().__init__(TensorType(dtypes.uint64, ()), "random_state")
         self.seeds = seeds
@@ -57,22 +60,28 @@ class Store:
         """The variable that holds the value. One that is not a graph's, such as a Keras weight, holds its own."""
         if not isinstance(variable, Stored):
             return variable
-        with self._lock, eagerly():
+        with self._lock:
             if variable not in self._twins:
-                if (value := variable.first_value()) is None:
-                    blank = np.zeros((), variable.dtype.numpy)
-                    value = np.broadcast_to(blank, [size or 0 for size in variable.type.shape or ()])
-                else:
-                    self.initialized.add(variable)
-                twin = self._twins[variable] = Variable(Tensor.of(value), variable.trainable, variable.name)
-                twin.type = variable.type
+                self._twins[variable] = self._new_twin(variable)
             return self._twins[variable]
+
+    def _new_twin(self, variable: Stored) -> Variable:
+        twin = Variable.blank(variable.type, variable.name)
+        twin.trainable, twin.aggregation = variable.trainable, variable.aggregation
+        if (value := variable.first_value()) is not None:
+            twin.cell.replace(value)
+            self.initialized.add(variable)
+        return twin
+
+    def choose(self, place: Place | None, soft: bool) -> Place | None:
+        """The device for a node that asks for `place`. Here, every task is this process."""
+        return None if place is None or place.kind is None else devices.resolve(place, soft)
 
     def bound(self, node: Node) -> Node:
         """The node, on the twin of any variable that it uses."""
         if not isinstance(op := node.primitive, Stateful):
             return node
-        return Node(type(op)(self.twin(op.variable)), node.inputs, node.outputs, node.location)
+        return Node(type(op)(self.twin(op.variable)), node.inputs, node.outputs, node.location, node.place)
 
     def is_initialized(self, variable: Variable) -> bool:
         return self.twin(variable) is variable or variable in self.initialized
@@ -94,7 +103,15 @@ class Store:
     def write(self, variable: Variable, value: Any) -> None:
         with eagerly():
             self.twin(variable).assign(value)
-        self.initialized.add(variable)
+        self.mark([variable])
+
+    def mark(self, variables: Iterable[Variable]) -> None:
+        """They have been given values."""
+        self.initialized.update(variables)
+
+    def shared(self, key: Any, place: Place | None, make: Callable[[], T]) -> T:
+        """A resource that other tasks may use. `key` and `make` can be sent to the task that keeps it."""
+        return self.resource(key, make)
 
     def resource(self, key: Any, make: Callable[[], T]) -> T:
         """Other state, such as a queue or an iterator. Its `close`, if it has one, ends it with the store."""

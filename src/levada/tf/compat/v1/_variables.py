@@ -34,7 +34,7 @@ def _method(function: Callable[..., Any], split: Callable[..., Any] | None = Non
     return method
 
 
-class GraphVariable(InGraph, Stored):
+class GraphVariable(InGraph, Stored):  # type: ignore[override]
     """Its operation has its name, and reads it. `initial_value` may be a function, which is called in the graph."""
 
     def __init__(
@@ -117,7 +117,7 @@ class GraphVariable(InGraph, Stored):
 
 
 class Variable(variable.Variable, metaclass=StandsForBase):
-    """Makes a variable of the default graph, or an eager one. The arguments about devices and replicas are moot."""
+    """Makes a variable of the default graph, or an eager one. `caching_device` and `synchronization` are moot."""
 
     def __new__(
         cls,
@@ -139,7 +139,13 @@ class Variable(variable.Variable, metaclass=StandsForBase):
     ) -> Any:
         refuse("Variable", variable_def=variable_def, import_scope=import_scope)
         if (graph := active_graph()) is None:
-            options = {"name": name, "dtype": dtype, "constraint": constraint, "shape": shape}
+            options = {
+                "name": name,
+                "dtype": dtype,
+                "constraint": constraint,
+                "shape": shape,
+                "aggregation": aggregation,
+            }
             return version_2.Variable(initial_value, trainable, validate_shape, **options)
         if initial_value is None:
             raise ValueError("A variable needs an `initial_value`.")
@@ -150,6 +156,7 @@ class Variable(variable.Variable, metaclass=StandsForBase):
         shape = TensorShape(None) if shape is None and not validate_shape else shape
         made = GraphVariable(graph, initial_value, name or "Variable", dtype, trainable, shape)
         made.constraint = constraint
+        made.aggregate_by(aggregation)
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else collections
         graph.add_to_collections([*keys, *[GraphKeys.TRAINABLE_VARIABLES] * trainable], made)
         return made

@@ -7,6 +7,7 @@ from levada import ops, tf
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
+from levada.distribute.replicas import own_share
 from levada.nn import losses
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection, name_scope
@@ -60,7 +61,14 @@ def _loss(name: str, each: Callable[..., Any], operands: Any, weights: Any, *opt
         weighted = graph_op("value")(lambda operands, weights: _reduced(each(*operands), weights, reduction))
         loss = weighted(operands, weights, name="value")
     add_loss(loss, collection)
+    if (graph := active_graph()) is not None:
+        graph.stash[Reduction] = reduction
     return loss
+
+
+def replica_weight() -> Any:
+    """What a replica's loss counts for. As in TensorFlow, they are averaged unless the last loss is a sum."""
+    return 1 if active_graph().stash.get(Reduction) == Reduction.SUM else own_share() or 1
 
 
 def _floats(name: str, labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:

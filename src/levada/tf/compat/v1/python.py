@@ -1,6 +1,5 @@
 """TensorFlow 1's private paths that programs import all the same. Most stand for a public module."""
 
-from types import SimpleNamespace
 from typing import Any
 
 from levada.core.tensor import Operand
@@ -8,10 +7,6 @@ from levada.tf.compat.v1._control import cond
 from levada.tf.compat.v1._spelling import ROOT, gathered, namespace
 
 __getattr__ = namespace(__name__, {ROOT: "estimator keras saved_model summary"})
-
-
-def list_local_devices(session_config: Any = None) -> list[Any]:
-    return [SimpleNamespace(name="/device:CPU:0", device_type="CPU", physical_device_desc="")]
 
 
 def smart_cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None = None) -> Any:
@@ -26,7 +21,7 @@ def _each_as(public: str, names: str) -> str:
 
 
 client = gathered("python.client", {"levada.tf.compat": "session=v1"})
-client.device_lib = gathered("python.client.device_lib", {"python": "list_local_devices"})
+client.device_lib = gathered("python.client.device_lib", {"_placing": "list_local_devices"})
 framework = gathered(
     "python.framework",
     {

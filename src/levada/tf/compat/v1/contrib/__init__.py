@@ -4,7 +4,12 @@ from levada.tf.compat.v1._spelling import gathered as _gathered
 from levada.tf.compat.v1._spelling import namespace as _namespace
 
 __getattr__ = _namespace(
-    __name__, {"levada.tf.compat.v1": "distributions keras lookup", "levada.tf.compat.v1.data": "data=experimental"}
+    __name__,
+    {
+        "levada.tf": "distribute",
+        "levada.tf.compat.v1": "distributions keras lookup",
+        "levada.tf.compat.v1.data": "data=experimental",
+    },
 )
 
 rnn = _gathered(

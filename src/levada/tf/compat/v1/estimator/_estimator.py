@@ -17,8 +17,10 @@ from levada.data import Dataset
 from levada.tf._conventions import refuse
 from levada.tf.compat.v1 import metrics, train
 from levada.tf.compat.v1._graph import Graph, GraphKeys, add_to_collection, get_collection
+from levada.tf.compat.v1._settings import ConfigProto
 from levada.tf.compat.v1._variables import global_variables, name_of, trainable_variables
 from levada.tf.compat.v1.data._iterator import make_initializable_iterator
+from levada.tf.compat.v1.estimator import _sharing
 from levada.tf.compat.v1.estimator._specs import EstimatorSpec, ModeKeys, RunConfig, WarmStartSettings
 from levada.tf.compat.v1.summary import FileWriterCache
 from levada.tf.compat.v1.train._hooks import (
@@ -28,6 +30,7 @@ from levada.tf.compat.v1.train._hooks import (
     StepHook,
     write_scalars,
 )
+from levada.tf.distribute import InputContext
 
 Hooks = Sequence[SessionRunHook] | None
 
@@ -50,7 +53,7 @@ class _LossWatch(StepHook):
 
     def __init__(self, loss: Any, config: RunConfig) -> None:
         self._request, self._config, self._runs = SessionRunArgs(loss), config, 0
-        self._writer, self.loss = FileWriterCache.get(config.model_dir), None
+        self._writer, self.loss = FileWriterCache.get(config.model_dir) if config.is_chief else None, None
 
     def before_run(self, run_context: Any) -> SessionRunArgs:
         return self._request
@@ -59,6 +62,8 @@ class _LossWatch(StepHook):
         self.loss = loss = run_values.results.reshape(())[()] if run_values.results.ndim else run_values.results
         if math.isnan(loss):
             raise NanLossDuringTrainingError
+        if self._writer is None:
+            return
         if (period := self._config.log_step_count_steps) and self._runs % period == 0:
             tf.get_logger().info("loss = %s, step = %d", loss, self._step(run_context.session))
         if (period := self._config.save_summary_steps) and self._runs % period == 0:
@@ -95,8 +100,9 @@ class Estimator:
         config = config or RunConfig()
         if len(folders := {os.fsdecode(x) for x in (model_dir, config.model_dir) if x is not None}) > 1:
             raise ValueError(f"The estimator and its RunConfig are given different model_dirs: {sorted(folders)}.")
+        self._team = _sharing.team_of(config)
         if not folders:
-            folders = {tempfile.mkdtemp()}
+            folders = {self._team.world.share(tempfile.mkdtemp() if config.is_chief else "")}
             tf.get_logger().warning("Using temporary folder as model directory: %s", *folders)
         self.model_dir = folders.pop()
         self.config, self.params = config.replace(model_dir=self.model_dir), {} if params is None else params
@@ -131,28 +137,46 @@ class Estimator:
 
     @contextmanager
     def _new_graph(self) -> Iterator[None]:
-        with Graph().as_default() as graph:
+        with Graph().as_default() as graph, graph.device(self.config.device_fn):
             graph.seed = self.config.tf_random_seed
             train.create_global_step()
             yield
 
     def _built(self, input_fn: Callable[..., Any], mode: str) -> tuple[EstimatorSpec, list[SessionRunHook]]:
         """The model on its input, and the hooks that the input needs."""
-        given, hooks = _called(input_fn, mode=mode, params=self.params, config=self.config), []
+        team = self._team if mode == ModeKeys.TRAIN else _sharing.team_of(None)
+        offered = {
+            "mode": mode,
+            "params": self.params,
+            "config": self.config,
+            "input_context": InputContext.of(team),
+        }
+        given, hooks = _called(input_fn, **offered), []
         if isinstance(given, Dataset):
-            iterator = make_initializable_iterator(given)
-            given, hooks = iterator.get_next(), [_Starting(iterator.initializer)]
+            iterator, is_own = (
+                make_initializable_iterator(given),
+                "input_context" in inspect.signature(input_fn).parameters,
+            )
+            given = iterator.get_next() if is_own else _sharing.own_element(iterator, team.world)
+            hooks = [_Starting(iterator.initializer)]
+        elif team.size > 1:
+            raise ValueError("With `train_distribute`, input_fn must return a tf.data.Dataset.")
         if isinstance(given, list | tuple) and len(given) != 2:
             raise ValueError(f"input_fn should return (features, labels), but returns {len(given)} values.")
         features, labels = given if isinstance(given, list | tuple) else (given, None)
         return self.model_fn(features, None if mode == ModeKeys.PREDICT else labels, mode, self.config), [*hooks]
+
+    def _session_config(self) -> Any:
+        return self.config.session_config or ConfigProto(allow_soft_placement=True)
 
     def _restored(self, spec: EstimatorSpec, checkpoint_path: Any, hooks: Hooks) -> Any:
         if (prefix := checkpoint_path or self.latest_checkpoint()) is None:
             tf.get_logger().info("Could not find trained model in %s, running initialization.", self.model_dir)
             if self._warm_start_from is not None:
                 _warm_start(self._warm_start_from)
-        creator = train.ChiefSessionCreator(spec.scaffold, checkpoint_filename_with_path=prefix)
+        creator = train.ChiefSessionCreator(
+            spec.scaffold, "", self._session_config(), checkpoint_filename_with_path=prefix
+        )
         return train.MonitoredSession(creator, hooks)
 
     def train(
@@ -166,25 +190,34 @@ class Estimator:
         limits = [x for x in (steps, max_steps) if x is not None]
         if len(limits) > 1 or min(limits, default=1) <= 0:
             raise ValueError(f"Give at most one of steps and max_steps, and above 0, not {steps} and {max_steps}.")
-        if max_steps and self.latest_checkpoint() and self.get_variable_value("global_step") >= max_steps:
+        is_done = max_steps and self.latest_checkpoint() and self.get_variable_value("global_step") >= max_steps
+        if self._team.world.share(bool(is_done)):
             tf.get_logger().info("Skipping training since max_steps has already saved.")
             return self
         with self._new_graph():
-            spec, all_hooks = self._built(input_fn, ModeKeys.TRAIN)
+            with _sharing.as_replica(self._team):
+                spec, all_hooks = self._built(input_fn, ModeKeys.TRAIN)
+                loss = spec.loss if self._team.size == 1 else _sharing.whole_loss(spec.loss)
             if self._warm_start_from is not None:
                 _warm_start(self._warm_start_from)
-            all_hooks += [watch := _LossWatch(spec.loss, self.config), *(hooks or ()), *spec.training_hooks]
+            all_hooks += [_sharing.Synchronizing(self._team), watch := _LossWatch(loss, self.config)]
+            all_hooks += [*(hooks or ()), *spec.training_hooks]
             all_hooks += [train.StopAtStepHook(steps, max_steps) for _ in limits]
-            with self._training_session(
-                spec, [*all_hooks, *spec.training_chief_hooks], saving_listeners
-            ) as session:
+            with self._training_session(spec, all_hooks, saving_listeners) as session:
                 while not session.should_stop():
                     session.run(spec.train_op)
+        self._team.world.barrier()  # The other ranks may go on to read what the chief has written.
         tf.get_logger().info("Loss for final step: %s.", watch.loss)
         return self
 
     def _training_session(self, spec: EstimatorSpec, hooks: list[Any], listeners: Sequence[Any] | None) -> Any:
         config, scaffold = self.config, spec.scaffold or train.Scaffold()
+        if not config.is_chief:
+            hooks = [
+                hook for hook in hooks if not isinstance(hook, train.CheckpointSaverHook | train.SummarySaverHook)
+            ]
+            return train.MonitoredSession(train.ChiefSessionCreator(scaffold, "", self._session_config()), hooks)
+        hooks = [*hooks, *spec.training_chief_hooks]
         if scaffold.saver is None and not get_collection(GraphKeys.SAVERS):
             kept = config.keep_checkpoint_max, config.keep_checkpoint_every_n_hours
             add_to_collection(GraphKeys.SAVERS, train.Saver(None, False, False, *kept, defer_build=True))
@@ -199,6 +232,7 @@ class Estimator:
         return train.MonitoredTrainingSession(
             checkpoint_dir=self.model_dir,
             scaffold=scaffold,
+            config=self._session_config(),
             hooks=hooks,
             save_checkpoint_secs=0,
             save_summaries_steps=config.save_summary_steps,
@@ -234,7 +268,8 @@ class Estimator:
                     session.run(update)
             results = final.final_ops_values
             scalars = {key: x for key, x in results.items() if isinstance(x, np.number) and key != "global_step"}
-            write_scalars(FileWriterCache.get(self.eval_dir(name)), scalars, results["global_step"])
+            if self.config.is_chief:
+                write_scalars(FileWriterCache.get(self.eval_dir(name)), scalars, results["global_step"])
         listed = ", ".join(f"{key} = {x!s}" for key, x in sorted(results.items()))
         tf.get_logger().info("Saving dict for global step %d: %s", results["global_step"], listed)
         return results

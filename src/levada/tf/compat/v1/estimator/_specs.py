@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from levada.core.tensor import Operand
-from levada.tf._conventions import refuse
+from levada.distribute.world import World
 from levada.tf.compat.v1._elements import Operation
 from levada.tf.compat.v1.train._monitored import USE_DEFAULT
 
@@ -56,7 +56,7 @@ class EstimatorSpec:
 
 @dataclass
 class RunConfig:
-    """The task is always the chief, and the only one. The settings for devices and transport are moot."""
+    """Every rank evaluates all of the data, so `eval_distribute` changes no result. Nor does `protocol`."""
 
     model_dir: Any = None
     tf_random_seed: int | None = None
@@ -72,11 +72,11 @@ class RunConfig:
     protocol: Any = None
     eval_distribute: Any = None
 
-    is_chief, master, evaluation_master, task_type, task_id = True, "", "", "worker", 0
-    num_ps_replicas, num_worker_replicas = 0, 1
+    master, evaluation_master, task_type, num_ps_replicas = "", "", "worker", 0
 
     def __post_init__(self) -> None:
-        refuse("estimator.RunConfig", train_distribute=self.train_distribute, eval_distribute=self.eval_distribute)
+        ranks = World() if self.train_distribute is None else self.train_distribute.world
+        self.task_id, self.num_worker_replicas, self.is_chief = ranks.rank, ranks.size, ranks.rank == 0
         if self.save_checkpoints_secs is USE_DEFAULT:
             self.save_checkpoints_secs = 600 if self.save_checkpoints_steps is USE_DEFAULT else None
         if self.save_checkpoints_steps is USE_DEFAULT:

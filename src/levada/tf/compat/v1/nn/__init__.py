@@ -8,6 +8,7 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.nn import normalization
 from levada.tf._conventions import op, refuse
+from levada.tf.compat.v1._placing import beside
 from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
 
 __getattr__ = namespace(
@@ -83,7 +84,8 @@ def _embedding_lookup(params: Any, ids: Any, partition_strategy: str = "mod", ma
     if partition_strategy == "mod" and len(shards) > 1:
         starts = ops.cumulative("sum", [len(convert(shard)) for shard in shards], exclusive=True)
         flat = ops.cast(ops.gather(starts, flat % len(shards)), flat.dtype) + flat // len(shards)
-    rows = tf.nn.embedding_lookup(table, flat, max_norm)
+    with beside(shards[0]):
+        rows = tf.nn.embedding_lookup(table, flat, max_norm)
     result = ops.reshape(rows, ops.concat([ops.shape(ids), ops.shape(table)[1:]], 0))
     result.set_shape(ids.shape.concatenate(table.shape[1:]))
     return result

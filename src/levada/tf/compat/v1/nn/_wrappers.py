@@ -100,6 +100,11 @@ class _Wrapper(RNNCell):
 class DeviceWrapper(_Wrapper):
     def __init__(self, cell: Any, device: Any) -> None:
         super().__init__(cell)
+        self._device = device
+
+    def _around(self, run: Callable[[Any], Any], inputs: Any) -> tuple[Any, Any]:
+        with tf.device(self._device):
+            return run(inputs)
 
 
 class ResidualWrapper(_Wrapper):

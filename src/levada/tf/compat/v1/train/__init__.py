@@ -24,6 +24,7 @@ __getattr__ = namespace(
         """,
         "train._runners": "Coordinator LooperThread QueueRunner add_queue_runner start_queue_runners",
         "train._saving_hooks": "CheckpointSaverHook CheckpointSaverListener SummarySaverHook",
+        "train._synchronous": "SyncReplicasOptimizer",
         "train._supervisor": "Supervisor",
         "train._optimizer": "Optimizer",
         "train._optimizers": """

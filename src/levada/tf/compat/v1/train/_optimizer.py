@@ -9,13 +9,15 @@ from levada.core import nest, variable
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Operand
+from levada.distribute.replicas import all_sum, own_share
 from levada.nn import updates
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._elements import InGraph, Operation
 from levada.tf.compat.v1._gradients import gradients
+from levada.tf.compat.v1._placing import beside, colocate_with
 from levada.tf.compat.v1._scopes import get_variable_scope, unique_scope_name
 from levada.tf.compat.v1._spelling import graph_op
-from levada.tf.compat.v1._state import write
+from levada.tf.compat.v1._state import changed, write
 from levada.tf.compat.v1._variables import Variable, name_of, trainable_variables
 
 
@@ -23,7 +25,7 @@ def create_slot(primary: Any, name: str, start: Any) -> Any:
     """A variable that accompanies another, or a tensor. `start` is a number to fill it with, or its value."""
     whole = get_variable_scope().within(unique_scope_name(f"{name_of(primary)}/{name}"))
     is_number = isinstance(start, int | float)
-    with tf.name_scope(""):
+    with tf.name_scope(""), colocate_with(primary):
         initial = (lambda: tf.fill(primary.dims, convert(start, primary.dtype))) if is_number else start
         return Variable(initial, trainable=False, name=whole)
 
@@ -102,6 +104,10 @@ class Optimizer:
             weights = trainable_variables() if var_list is None else nest.flatten(var_list)
             if not weights:
                 raise ValueError("No variables to optimize.")
+            if own_share() is not None:
+                from levada.tf.compat.v1.losses import replica_weight
+
+                loss = loss * replica_weight()
             return list(zip(gradients(loss, weights, grad_loss), weights, strict=True))
 
     def apply_gradients(
@@ -141,23 +147,29 @@ class Optimizer:
         with using(tapes=()):
             rule, rate = self._rule(), called(self._learning_rate)
             rate = rate.as_tensor() if isinstance(rate, Operand) else rate
-            for gradient, weight in pairs:
-                slots = self._state(weight)
-                current, state = weight.as_tensor(), [slot.as_tensor() for slot in slots]
-                if not isinstance(gradient, ops.Rows):
-                    gradient = ops.ensure_shape(convert(gradient, weight.dtype), weight.type.shape)
-                if isinstance(gradient, ops.Rows) and self._updates_rows and not isinstance(rule, updates.Descent):
-                    moved, following = updates.on_rows(rule, current, gradient, state, rate, 1)
-                else:
-                    moved, following = rule(current, gradient, state, rate, 1)
-                constraint = getattr(weight, "constraint", None)
-                for target, value in zip(
-                    [weight, *slots], [constraint(moved) if constraint else moved, *following], strict=True
-                ):
-                    write(target, value)
+            given = [
+                x if isinstance(x, ops.Rows) else ops.ensure_shape(convert(x, w.dtype), w.type.shape)
+                for x, w in pairs
+            ]
+            for gradient, (_, weight) in zip(all_sum(given), pairs, strict=True):
+                with beside(weight):
+                    self._move(weight, gradient, rule, rate)
             self._finish()
             if global_step is not None:
-                write(global_step, ops.add(global_step, 1))
+                changed(global_step, ops.add, 1)
+
+    def _move(self, weight: Any, gradient: Any, rule: updates.Rule, rate: Any) -> None:
+        slots = self._state(weight)
+        current, state = weight.as_tensor(), [slot.as_tensor() for slot in slots]
+        if isinstance(gradient, ops.Rows) and self._updates_rows and not isinstance(rule, updates.Descent):
+            moved, following = updates.on_rows(rule, current, gradient, state, rate, 1)
+        else:
+            moved, following = rule(current, gradient, state, rate, 1)
+        constraint = getattr(weight, "constraint", None)
+        for target, value in zip(
+            [weight, *slots], [constraint(moved) if constraint else moved, *following], strict=True
+        ):
+            write(target, value)
 
 
 def _eager_gradients(loss: Any, weights: Any, seed: Any) -> list[tuple[Any, Any]]:

@@ -8,7 +8,7 @@ from levada.core.conversion import convert
 from levada.core.tensor import Operand
 from levada.nn import updates
 from levada.tf._conventions import active_graph
-from levada.tf.compat.v1._state import write
+from levada.tf.compat.v1._state import changed
 from levada.tf.compat.v1._variables import Variable
 from levada.tf.compat.v1.train._optimizer import Optimizer, called
 
@@ -84,7 +84,7 @@ class AdamOptimizer(Optimizer):
 
     def _finish(self) -> None:
         for power, beta in zip(self._get_beta_accumulators(), _settings(self._beta1, self._beta2), strict=True):
-            write(power, ops.multiply(power, beta))
+            changed(power, ops.multiply, beta)
 
 
 class RMSPropOptimizer(Optimizer):

@@ -173,7 +173,7 @@ class QueueRunner:
             if working := sess.store.resource(self, list):
                 return []
             working += self.enqueue_ops
-        self.queue.state(sess).is_fed = True
+        self.queue.state(sess).expect_input()
         jobs: list[Any] = [(self._fill, (sess, enqueue, coord, working)) for enqueue in self.enqueue_ops]
         jobs += [(self._cancel_on_stop, (sess, coord))] * (coord is not None)
         threads = [

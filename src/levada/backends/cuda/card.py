@@ -1,0 +1,195 @@
+"""A GPU through CuPy: its memory, its stream, its kernels and its graphs. No other module imports CuPy."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from levada.core.errors import ResourceExhaustedError
+
+if TYPE_CHECKING:
+    from levada.compiler.nests import Nest
+
+INSTALL = "In Levada's folder, run `pip install '.[cuda]'`."
+
+
+class Survey(NamedTuple):
+    cards: int
+    problem: str = ""
+    remedy: str = ""
+
+
+def _cuda() -> Any:
+    return importlib.import_module("cupy").cuda
+
+
+@functools.cache
+def survey() -> Survey:
+    """How many cards can be used; if none, why."""
+    try:
+        count = _cuda().runtime.getDeviceCount()
+        if count:
+            from levada.backends.cuda import libraries
+
+            libraries.cublas(), libraries.cudnn()
+    except ImportError as error:
+        return Survey(0, f"the CUDA back end is not installed ({error}).", INSTALL)
+    except RuntimeError as error:
+        return Survey(0, f"CUDA says {str(error).strip()!r}.", f"It needs NVIDIA's driver 580 or later. {INSTALL}")
+    return Survey(count, "CUDA finds no card.", "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.")
+
+
+class Block:
+    """Device memory, for as long as this object lives."""
+
+    def __init__(self, size: int) -> None:
+        try:
+            self._memory = _cuda().alloc(max(size, 1))
+        except MemoryError as error:
+            raise ResourceExhaustedError(
+                f"The GPU is out of memory: {size / 2**20:,.0f} MiB more do not fit.",
+                remedy="Take smaller batches.",
+            ) from error
+        self.address: int = self._memory.ptr
+        self.size = size
+
+
+class Array(Block):
+    """The twin of a host array."""
+
+    def __init__(self, owner: Card, like: np.ndarray) -> None:
+        with owner:
+            super().__init__(like.nbytes)
+        self.owner: Any = owner
+        self._shape, self._dtype = like.shape, like.dtype
+
+    def put(self, array: np.ndarray) -> None:
+        with self.owner:
+            self.owner.upload(self.address, array)
+
+    def get(self) -> np.ndarray:
+        with self.owner:
+            return self.owner.download(self.address, self._shape, self._dtype)
+
+
+class Kernel:
+    def __init__(self, nest: Nest) -> None:
+        from levada.backends.cpu.jit import ENTRY
+        from levada.backends.cuda import ptx
+
+        module = _cuda().Module()
+        module.load(ptx.compiled(nest))
+        self.function = module.get_function(ENTRY)
+
+
+class Card:
+    """Use it in a `with` block, which makes it this thread's current one and keeps other threads out."""
+
+    def __init__(self, number: int) -> None:
+        self.number, self._lock, self._runtime = number, threading.RLock(), _cuda().runtime
+        self.name: str = self._runtime.getDeviceProperties(number)["name"].decode()
+        self.bus: str = self._runtime.deviceGetPCIBusId(number)
+        self._kernels: weakref.WeakValueDictionary[Nest, Kernel] = weakref.WeakValueDictionary()
+        self._sender = ThreadPoolExecutor(1, f"to GPU:{number}")
+        self._ahead: deque[dict[int, tuple[np.ndarray, Future[Block]]]] = deque(maxlen=2)
+        with self:
+            self.stream, self._ahead_stream = (_cuda().Stream(non_blocking=True) for _ in range(2))
+            self.failed = Array(self, np.array(False))
+            """The flag that a failed check sets."""
+            self.failed.put(np.array(False))
+            self._arena = Block(0)
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._runtime.setDevice(self.number)
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
+
+    def arena(self, size: int) -> int:
+        """The address of memory that all calls share, since they take turns. It moves when it grows."""
+        if self._arena.size < size:
+            self._arena = Block(0)
+            self._arena = Block(size)
+        return self._arena.address
+
+    def copy(self, target: int, source: int, size: int, stream: Any = None) -> None:
+        """Either side may be the host's. Its memory is not pinned, so such a copy has left it on return."""
+        if size:
+            self._runtime.memcpyAsync(
+                target, source, size, self._runtime.memcpyDefault, (stream or self.stream).ptr
+            )
+
+    def upload(self, address: int, array: np.ndarray) -> None:
+        sent = next((batch[id(array)][1] for batch in tuple(self._ahead) if id(array) in batch), None)
+        array = array if sent else np.ascontiguousarray(array)
+        self.copy(address, sent.result().address if sent else array.ctypes.data, array.nbytes)
+
+    def download(self, address: int, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+        """It waits for all that is on the stream."""
+        array = np.empty(shape, dtype)
+        self.copy(array.ctypes.data, address, array.nbytes)
+        self.stream.synchronize()
+        return array
+
+    def send_ahead(self, arrays: Sequence[np.ndarray]) -> None:
+        """Start to copy the inputs of the call after the next, on another thread and another stream."""
+
+        def send(array: np.ndarray) -> Block:
+            self._runtime.setDevice(self.number)
+            block, array = Block(array.nbytes), np.ascontiguousarray(array)
+            self.copy(block.address, array.ctypes.data, array.nbytes, self._ahead_stream)
+            self._ahead_stream.synchronize()
+            return block
+
+        self._ahead.append({id(x): (x, self._sender.submit(send, x)) for x in arrays if not x.dtype.hasobject})
+
+    def launcher(self, nest: Nest, rows: int) -> Callable[..., None]:
+        """A function that puts the kernel on the stream, given its buffers' addresses."""
+        from levada.backends.codegen.threads import BLOCK, thread_count
+
+        kernel = self._kernels.get(nest) or self._kernels.setdefault(nest, Kernel(nest))
+        threads = thread_count(nest, rows)
+
+        def launch(*buffers: int) -> None:
+            arguments = tuple(map(np.int64, (rows, threads, self.failed.address, *buffers)))
+            kernel.function((-(-threads // BLOCK),), (BLOCK,), arguments, stream=self.stream)
+
+        return launch
+
+    def capture(self, launches: Sequence[Callable[[], None]]) -> Callable[[], None]:
+        """A function that puts all of these on the stream at once, as one CUDA graph."""
+        self.stream.begin_capture()
+        try:
+            for launch in launches:
+                launch()
+        finally:
+            graph = self.stream.end_capture()
+        return functools.partial(graph.launch, self.stream)
+
+
+class Ring:
+    """The cards of several processes, joined by NCCL. `share` gives every process the first one's value."""
+
+    def __init__(self, card: Card, rank: int, size: int, share: Callable[[Any], Any]) -> None:
+        self._nccl, self._card = importlib.import_module("cupy.cuda.nccl"), card
+        self._link = self._nccl.NcclCommunicator(size, share(None if rank else self._nccl.get_unique_id()), rank)
+        self._stream = _cuda().Stream(non_blocking=True)
+
+    def start_sum(self, source: int, target: int, count: int, dtype: np.dtype) -> Callable[[], None]:
+        """The sum runs beside what follows on the card's stream, until the function that this gives is called."""
+        self._stream.wait_event(self._card.stream.record())
+        kind = getattr(self._nccl, f"NCCL_{dtype.name.upper()}")
+        self._link.allReduce(source, target, count, kind, self._nccl.NCCL_SUM, self._stream.ptr)
+        return functools.partial(self._card.stream.wait_event, self._stream.record())
+
+
+open_card = functools.cache(Card)

@@ -1,0 +1,166 @@
+"""This process's devices: which there are, which one a place means, and where a graph's nodes go."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from levada.core.device import Device
+from levada.core.dispatch import Context, context, using
+from levada.core.graph import Graph, Node
+from levada.core.places import FIRST_CPU, DeviceError, Place
+from levada.core.variable import Stateful
+from levada.runtime.device import Compiling, Cpu, Gpu
+
+if TYPE_CHECKING:
+    from levada.runtime.program import Executable
+
+MOST_CPUS = 256
+
+
+class SoftPlacementWarning(UserWarning):
+    """A device is missing, and another does its work."""
+
+
+class Devices:
+    def __init__(self) -> None:
+        self.cpus = 1
+        """Among how many logical devices the threads are divided."""
+        self.threads: int | None = None
+        """Of all CPU devices together. By default, those that the environment allows."""
+        self.visible_cards: list[int] | None = None
+        """Those that are GPU:0, GPU:1 and so on. By default, this process's share of all."""
+        self.turn = 0, 1
+        """Which of how many ranks on this machine this process is."""
+        self.is_soft = True
+        """Whether a missing device is replaced, where the caller does not say."""
+        self.make_cpu: Callable[..., Cpu] = Cpu
+        self.elsewhere: Callable[[Place], Device | None] = lambda place: None
+        """The device of another process that a place names, if it does."""
+        self.made: dict[tuple[Any, ...], Device] = {}
+
+    def configure(self, cpus: int | None = None, threads: int | None = None) -> None:
+        """Compiled functions are compiled again for the new devices. 0 threads means the default."""
+        if cpus is not None and not 1 <= cpus <= MOST_CPUS:
+            raise DeviceError(f"There can be 1 to {MOST_CPUS} logical CPU devices, not {cpus}.")
+        if threads is not None and threads < 0:
+            raise DeviceError(f"The number of threads cannot be {threads}.")
+        settings = cpus or self.cpus, self.threads if threads is None else threads or None
+        if settings != (self.cpus, self.threads):
+            self.cpus, self.threads = settings
+            if Context.device.place.kind == "CPU":
+                self.use(FIRST_CPU)
+
+    def all_cards(self) -> range:
+        from levada.backends.cuda import card
+
+        return range(card.survey().cards)
+
+    def cards(self) -> list[int]:
+        """Ranks take equally many. If there are more ranks than cards, they share."""
+        if self.visible_cards is not None:
+            return self.visible_cards
+        (own, ranks), count = self.turn, len(self.all_cards())
+        each = max(1, count // ranks)
+        return [(own * each + number) % count for number in range(each if count else 0)]
+
+    def take_turn(self, own: int, ranks: int) -> None:
+        self.turn = own, ranks
+        if Context.device.place.kind == "GPU":
+            self.use(Context.device.place)
+
+    def listed(self, kind: str | None = None) -> list[Place]:
+        kinds = [x for x in ("CPU", "GPU") if kind in (None, x)]
+        return [Place(kind=x, number=n) for x in kinds for n in range(self._count(x))]
+
+    def _count(self, kind: str) -> int:
+        return self.cpus if kind == "CPU" else len(self.cards()) if kind == "GPU" else 0
+
+    def resolve(self, place: Place, soft: bool | None = None) -> Place:
+        """The device of this process that does the work. A place without a kind means the default device."""
+        default = Context.device.place
+        if place.kind is None:
+            return default
+        wanted = Place(kind=place.kind.removeprefix("XLA_"), number=place.number or 0)
+        if (wanted.number or 0) < self._count(wanted.kind or ""):
+            return wanted
+        problem, remedy = self._lacking(wanted)
+        if not (self.is_soft if soft is None else soft) and os.environ.get("LEVADA_SOFT_PLACEMENT") != "1":
+            raise DeviceError(problem, remedy=f"{remedy} Or use another device: `levada run --soft-placement`.")
+        other = wanted._replace(number=0) if self._count(wanted.kind or "") else default
+        warnings.warn(f"{problem} Its ops run on {other}. {remedy}", SoftPlacementWarning, stacklevel=2)
+        return other
+
+    def _lacking(self, place: Place) -> tuple[str, str]:
+        from levada.backends.cuda import card
+
+        problem = f"There is no device {place}"
+        if place.kind == "CPU":
+            return f"{problem}.", "Make more with `tf.config.set_logical_device_configuration`, or `device_count`."
+        if place.kind == "GPU" and not (survey := card.survey()).cards:
+            return f"{problem}: {survey.problem}", survey.remedy
+        return f"{problem}.", f"There are {', '.join(map(str, self.listed()))}."
+
+    def find(self, place: Place, soft: bool | None = None) -> Device:
+        if place.job is not None and (device := self.elsewhere(place)) is not None:
+            return device
+        place = self.resolve(place, soft)
+        return Context.device if place == Context.device.place else self._device(place)
+
+    def _device(self, place: Place) -> Device:
+        key: tuple[Any, ...]
+        if place.kind == "GPU":
+            key = Gpu, place, self.cards()[place.number or 0]
+        else:
+            key = self.make_cpu, None, self.threads, place, self.cpus
+        if key not in self.made:
+            self.made[key] = key[0](*key[1:])
+        return self.made[key]
+
+    def use(self, place: Place, soft: bool = False) -> None:
+        """Make a device the default of every thread."""
+        Context.device = self._device(self.resolve(place, soft))
+
+
+devices = Devices()
+
+
+@contextmanager
+def on(place: Place | None, soft: bool | None = None) -> Iterator[None]:
+    """Ask for a device in a block. A graph's nodes remember it, and eager ops run there. None lifts the request."""
+    place = place and place.within(context.place)
+    is_eager = context.trace is None and context.graph is None
+    device = devices.find((place or Place()).local, soft) if is_eager else context.device
+    with using(place=place, device=device):
+        yield
+
+
+def placed(graph: Graph, caller: Compiling) -> Executable:
+    """A static graph of native nodes, compiled for the devices that they ask for. The others go to `caller`."""
+    variables = [node.primitive.variable for node in graph.nodes if isinstance(node.primitive, Stateful)]
+    homes = {x.place for x in variables if x.place is not None and x.place.job is not None}
+    remote = {place: device for place in homes if (device := devices.elsewhere(place)) is not None}
+    found: dict[Place | None, Any] = {None: caller}
+    for place in {node.place for node in graph.nodes if node.place and not node.primitive.effectful}:
+        device = devices.find(place)
+        is_open = place.kind is None and device.place.job is None
+        found[place] = caller if is_open or device.place == caller.place else device
+
+    def device_of(node: Node) -> Any:
+        if isinstance(node.primitive, Stateful):
+            return remote.get(node.primitive.variable.place)  # type: ignore[arg-type]
+        return None if node.primitive.effectful else found[node.place]
+
+    used = {found[node.place] for node in graph.nodes if not node.primitive.effectful} or {caller}
+    if Compiling.logs:
+        for node in graph.nodes:
+            Compiling.log(node.primitive, (device_of(node) or caller).place)
+    if len(used) == 1 and not remote and (only := used.pop()).place.job is None:
+        return only.executable(graph)
+
+    from levada.runtime.partitioned import Partitioned
+
+    return Partitioned(graph, device_of, caller)

@@ -1,0 +1,26 @@
+"""Older spellings, and the options of TensorFlow's transport, none of which changes a result."""
+
+import enum
+from typing import Any, NamedTuple
+
+from levada.tf._conventions import lacking
+from levada.tf.distribute._strategies import MirroredStrategy, MultiWorkerMirroredStrategy, ValueContext
+
+__all__ = ["MultiWorkerMirroredStrategy", "ValueContext"]
+__getattr__ = lacking(__name__)
+
+CommunicationImplementation = enum.Enum("CommunicationImplementation", "AUTO RING NCCL")
+CollectiveCommunication = CommunicationImplementation
+
+
+class CommunicationOptions(NamedTuple):
+    bytes_per_pack: int = 0
+    timeout_seconds: float | None = None
+    implementation: Any = CommunicationImplementation.AUTO
+
+
+class CentralStorageStrategy(MirroredStrategy):
+    """A process keeps one copy of each variable under any strategy, so `parameter_device` is moot."""
+
+    def __init__(self, compute_devices: Any = None, parameter_device: Any = None) -> None:
+        super().__init__(compute_devices)
