@@ -14,6 +14,7 @@ from levada.core.errors import LayerName, SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.keras import regularizers
+from levada.keras.dialects.dialect import scope, speaking
 from levada.keras.engine import symbolic
 from levada.keras.engine.closures import graph_of
 from levada.keras.engine.input_spec import check_inputs
@@ -34,7 +35,7 @@ def _marking_built(build: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(build)
     def marked(self: "Layer", *args: Any, **kwargs: Any) -> None:
-        with eagerly():
+        with eagerly(), speaking(self._dialect):
             build(self, *args, **kwargs)
         vars(self).update(built=True, _build_shapes=Signature.of(build).by_name(args, kwargs))
         self._state_grew()
@@ -144,6 +145,7 @@ class Layer(LayerState):
                 if f"{name}_mask" in signature.defaults:
                     signature.fill(f"{name}_mask", masks_of(value), args, kwargs)
         call_state.depth, call_state.training = depth + 1, signature.fill("training", outer_training, args, kwargs)
+        outer_dialect, scope.dialect = scope.dialect, self._dialect
         try:
             if context.trace is None:
                 outputs = call_on_own_lines(self.call, *args, **kwargs)
@@ -159,7 +161,7 @@ class Layer(LayerState):
                 error.add_note(f'  In layer "{self.name}" ({type(self).__name__}), on shapes {shapes_of(inputs)}.')
             raise
         finally:
-            call_state.depth, call_state.training = depth, outer_training
+            call_state.depth, call_state.training, scope.dialect = depth, outer_training, outer_dialect
         return outputs
 
     def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:

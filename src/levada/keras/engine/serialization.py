@@ -19,6 +19,7 @@ from levada.core.dtypes import DType
 from levada.core.errors import LevadaError
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand
+from levada.keras import dialects
 from levada.keras.engine.settings import snake_case
 
 T = TypeVar("T")
@@ -68,16 +69,23 @@ def is_builtin(value: Any) -> bool:
 
 
 class Configurable:
-    """Remembers its constructor's arguments, which are its config.
+    """Remembers its constructor's arguments, which are its config, and the dialect in which it was made.
 
     A built-in class reports the attribute of an argument's name in its place, if it has one.
     """
 
     _arguments: dict[type, tuple[tuple[Any, ...], dict[str, Any]]]
+    _dialect: dialects.Dialect
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        made = super().__new__(cls)
+        vars(made)["_dialect"] = dialects.current()
+        return made
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if (construct := vars(cls).get("__init__")) is None:
+        has_defaults = is_builtin(cls) and cls.__name__ in dialects.differences.DEFAULTS
+        if (construct := cls.__init__ if has_defaults else vars(cls).get("__init__")) is None:
             return
 
         @functools.wraps(construct)
@@ -85,7 +93,8 @@ class Configurable:
             vars(self).setdefault("_arguments", {})[cls] = args, kwargs
             construct(self, *args, **kwargs)
 
-        cls.__init__ = recording  # type: ignore[method-assign, assignment]
+        complete = dialects.with_defaults(recording, cls.__name__) if has_defaults else recording
+        cls.__init__ = complete  # type: ignore[method-assign, assignment]
 
     def get_config(self) -> dict[str, Any]:
         return {name: serialize(value) for name, value in self._constructor_arguments().items()}

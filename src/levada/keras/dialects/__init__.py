@@ -1,0 +1,17 @@
+"""Which Keras a program or a file was written for, and what differs between them."""
+
+from levada.keras.dialects import differences
+from levada.keras.dialects.defaults import with_defaults
+from levada.keras.dialects.dialect import (
+    KERAS_2,
+    KERAS_3,
+    NATIVE,
+    TF_KERAS_1,
+    TF_KERAS_2,
+    Dialect,
+    Library,
+    current,
+    set_default,
+    speaking,
+)
+from levada.keras.dialects.difference import DialectWarning, Difference, Since
