@@ -75,6 +75,6 @@ def _warn_once(subject: str, guess: Dialect, rival: Dialect) -> None:
     file, line, _ = user_location() or ("<unknown>", 0, None)
     message = (
         f"This program may be for {guess} or for {rival}, which differ in {subject}. Levada follows {guess}. "
-        f"To choose, pass --keras {guess.name} or --keras {rival.name} to `levada run`, or keras= to `levada.install`."
+        f"To choose, pass --keras {guess.name} or --keras {rival.name} to `levada run`, or keras= to `install`."
     )
     warnings.warn_explicit(message, DialectWarning, file, line)
