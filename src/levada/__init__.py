@@ -45,10 +45,11 @@ class _ExportOptions(_ModelOptions, total=False):
     learning_rate: float | None
 
 
-def install(tf: int | None = None) -> None:
+def install(tf: int | None = None, keras: int | str | None = None) -> None:
     """From now on `tensorflow`, `keras`, `caffe` and `mxnet` resolve to Levada, as under `levada run`.
 
-    `tf` is TensorFlow's version. Without it, the calling script is read for it, or the notebook as last saved.
+    `tf` is TensorFlow's version. `keras` is Keras's dialect: 1, 2, 3, "tf1", "tf2", or a release such as "2.2".
+    Without them, the calling script is read for them, or the notebook as last saved.
     """
     import sys
     from pathlib import Path
@@ -57,7 +58,7 @@ def install(tf: int | None = None) -> None:
 
     caller = sys._getframe(1).f_globals
     files = (Path(caller[name]) for name in ("__file__", "__session__", "__vsc_ipynb_file__") if caller.get(name))
-    installing.install(next(filter(Path.is_file, files), None), tf, "tf=")
+    installing.install(next(filter(Path.is_file, files), None), tf, None if keras is None else str(keras))
 
 
 def load(path: str | os.PathLike[str], **options: Unpack[_LoadOptions]) -> Model:

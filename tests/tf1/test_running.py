@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from levada.interop.checking import check_program
+from levada.interop.evidence import Evidence
 from levada.interop.versions import choose_version
 
 CASES = Path(__file__).parents[3] / "shared/cases/graphs.py"
@@ -37,7 +38,7 @@ def test_the_version_is_told_from_the_source(source, version, tmp_path):
     (tmp_path / "helpers").mkdir()
     (tmp_path / "helpers/graph.py").write_text("import main\nfrom tensorflow import placeholder")
     (tmp_path / "main.py").write_text(source)
-    assert getattr(choose_version(tmp_path / "main.py"), "version", None) == version
+    assert getattr(choose_version(Evidence.of(tmp_path / "main.py")), "version", None) == version
 
 
 def test_a_program_is_checked_against_its_own_version(tmp_path):
@@ -86,7 +87,7 @@ def test_install_reads_the_notebook_and_importing_alone_changes_nothing(tmp_path
         __session__ = "old.ipynb"
         levada.install()
         import tensorflow as tf
-        assert tf.keras.engine.settings.settings.legacy_masks
+        assert tf.keras.__version__ == "2.2.4-tf"
         print(tf.__version__, tf.Session().run(tf.add(np.int(1), 2)))
     """
     assert python("-c", source, folder=tmp_path).stdout == "1.14.0 3\n"

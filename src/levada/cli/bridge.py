@@ -33,7 +33,7 @@ def _allow_python(is_allowed: bool = True) -> None:
 
     PythonLayers.allowed = is_allowed
     if is_allowed:
-        install(None, 2, "")  # Such layers import `caffe`.
+        install(None, 2)  # Such layers import `caffe`.
         sys.path.append(os.getcwd())
 
 

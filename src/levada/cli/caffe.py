@@ -97,7 +97,7 @@ def _prepare(
         use_gpu(cards[caffe.solver_rank() % len(cards)], of_all=True)
     PythonLayers.allowed = allow_python
     if allow_python or plugins:
-        install(None, 2, "")
+        install(None, 2)
     if allow_python:
         sys.path.append(os.getcwd())
     for plugin in plugins or ():

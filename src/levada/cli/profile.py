@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import levada
-from levada.cli.run import Version
+from levada.cli.run import Keras, Version
 from levada.interop.running import run_script
 
 
@@ -17,13 +17,14 @@ def profile(
     trace: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a trace here, for Perfetto.")] = None,
     rows: Annotated[int, typer.Option(min=1, help="How many kernels and host ops to list.")] = 25,
     tf: Version = None,
+    keras: Keras = None,
 ) -> None:
     """Run a program as `run` does, and then show where the time went."""
     if trace is not None and not (trace := trace.absolute()).parent.is_dir():
         raise typer.BadParameter("name a file in a folder that exists.", param_hint="--trace")
     with levada.profile() as report:
         try:
-            run_script(str(script), arguments or [], tf)
+            run_script(str(script), arguments or [], tf, keras)
         finally:
             print(f"\n{report.table(rows)}", file=sys.stderr)
             if trace is not None:

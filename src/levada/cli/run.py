@@ -14,10 +14,31 @@ Version = Annotated[
 ]
 
 
+def _checked_dialect(name: str | None) -> str | None:
+    if name is not None:
+        from levada.keras.dialects import Dialect
+
+        try:
+            Dialect.parse(name)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+    return name
+
+
+Keras = Annotated[
+    str | None,
+    typer.Option(
+        callback=_checked_dialect,
+        help="Keras's dialect: 1, 2, 3, tf1, tf2, or a release such as 2.2. By default it is told from the program.",
+    ),
+]
+
+
 def run(
     script: Annotated[str, typer.Argument(help="A Python file.")],
     arguments: Annotated[list[str] | None, typer.Argument(help="All that follows goes to the script.")] = None,
     tf: Version = None,
+    keras: Keras = None,
     device: Annotated[str, typer.Option(help="The default device, such as gpu or gpu:1.")] = "",
     soft_placement: Annotated[
         bool, typer.Option("--soft-placement", help="Use another device for a missing one.")
@@ -52,7 +73,11 @@ def run(
         if processes or tasks:
             from levada.distribute import launching
 
-            options = [*(["--tf", str(tf)] if tf else []), *["--mirrored"] * mirrored]
+            options = [
+                *["--tf", str(tf)] * bool(tf),
+                *["--keras", str(keras)] * bool(keras),
+                *["--mirrored"] * mirrored,
+            ]
             command = [sys.executable, "-m", "levada", "run", *options, script, *(arguments or [])]
             commands = (
                 [(processes, command)] if processes else launching.by_tasks(command, launching.parse_tasks(tasks))
@@ -67,4 +92,4 @@ def run(
     except LevadaError as error:
         error.location = None
         sys.exit(f"levada run: {error}")
-    run_script(script, arguments or [], tf)
+    run_script(script, arguments or [], tf, keras)

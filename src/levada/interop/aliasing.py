@@ -26,6 +26,8 @@ _FRONT_ENDS = {
 # Both go by the version of TensorFlow.
 FOLDERS = {1: [f"{_ALIASES}_of_version_1", _ALIASES], 2: [_ALIASES]}
 FRONT_ENDS = {1: _FRONT_ENDS | {"tensorflow": "levada.tf.compat.v1"}, 2: _FRONT_ENDS}
+DIALECTS = "LEVADA_KERAS_DIALECTS"
+"""The variable of the environment that hands the chosen dialect, and then its rivals, on to child processes."""
 
 
 def lacks(name: str) -> str:
@@ -58,14 +60,21 @@ def start_version_1() -> None:
     _FINDER.version = 1
     stand_in_for("tensorflow")
     sys.modules["tensorflow"].disable_eager_execution()
-    follow_keras_2()
 
 
-def follow_keras_2() -> None:
-    """Where Keras 2 and Keras 3 give different results, give those of Keras 2."""
-    from levada.keras.engine.settings import settings
+def choose_keras() -> None:
+    """Set the program's dialect: the one chosen for it, or else the one that its imports so far suggest."""
+    from dataclasses import replace
 
-    settings.legacy_masks = True
+    from levada.keras import dialects
+
+    names = os.environ.get(DIALECTS, "").split()
+    if not names and FOLDERS[1][0] in sys.path:
+        names = ["2", "2.2"] if "keras" in sys.modules else ["tf1"]
+    elif len(names) != 1 and ("tf_keras" in sys.modules or dialects.is_legacy_keras_asked_for()):
+        names = ["tf2"]
+    chosen, *rivals = map(dialects.Dialect.parse, names or ["3", "tf2"])
+    dialects.set_default(replace(chosen, rivals=tuple(rivals)))
 
 
 def stand_in_for(name: str) -> None:
@@ -76,6 +85,8 @@ def stand_in_for(name: str) -> None:
     # Python looks below a name only if it seems to be a package.
     vars(module).setdefault("__path__", [])
     vars(module).setdefault("__spec__", None)
+    if name in ("keras", "tensorflow", "tf_keras"):
+        choose_keras()
 
 
 class _SubmoduleFinder(Loader):

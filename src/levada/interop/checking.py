@@ -6,6 +6,7 @@ from pathlib import Path
 
 from levada.interop import python2
 from levada.interop.aliasing import FRONT_ENDS, exists, lacks
+from levada.interop.evidence import Evidence
 from levada.interop.reading import sources_of
 from levada.interop.versions import choose_version
 
@@ -31,7 +32,7 @@ def check_program(path: Path) -> Iterator[str]:
     except (OSError, SyntaxError, ValueError) as error:
         yield f"{path}: Cannot be read: {error}"
         return
-    choice = choose_version(path)
+    choice = choose_version(Evidence.of(path))
     checker = _Checker(2 if choice is None else choice.version)
     for label, source in pieces.items():
         for line, problem in checker.check(source):

@@ -1,31 +1,64 @@
 """Makes this process one in which an old program finds what it imports."""
 
+import os
 import sys
 from pathlib import Path
 
 from levada.interop import aliasing
+from levada.interop.evidence import Evidence
+from levada.interop.keras_dialects import choose_dialect
 from levada.interop.versions import Choice, choose_version
 
 
-def install(program: Path | None, version: int | None, option: str) -> None:
-    """Without a `version` of TensorFlow, `program` is read for it. `option` is how the user can choose another."""
+def install(program: Path | None, version: int | None, keras: str | None = None, option: str = "{}=") -> None:
+    """`program` is read for the `version` of TensorFlow and the dialect of `keras`, where they are not given.
+
+    `option` is how the user spells an argument that chooses otherwise.
+    """
     from levada.interop import old_arrays, old_numpy
 
     if version not in (None, 1, 2):
         raise ValueError(f"TensorFlow's version must be 1 or 2, not {version!r}.")
-    if version is None:
-        choice = Choice(2, "since there is no program to read") if program is None else choose_version(program)
-        if choice is not None:
-            print(
-                f"levada: running as {choice}. To change that, pass {option}{3 - choice.version}.", file=sys.stderr
-            )
-        version = 2 if choice is None else choice.version
+    version, dialects = _choose(program, version, keras, option)
     loaded = sys.modules.get("tensorflow")
     if loaded is not None and loaded.__name__ != aliasing.FRONT_ENDS[version]["tensorflow"]:
         raise RuntimeError(f"`tensorflow` has been imported already, as {loaded.__name__}. Restart Python first.")
     others = [folder for folder in sys.path if folder not in aliasing.FOLDERS[1]]
     own = 0 if sys.flags.safe_path else 1  # A module beside the program comes first, as it would.
     sys.path[:] = [*others[:own], *aliasing.FOLDERS[version], *others[own:]]
+    os.environ[aliasing.DIALECTS] = " ".join(dialects)
+    if keras is not None:
+        aliasing.choose_keras()
     old_numpy.restore()
     if version == 1:
         old_arrays.restore()
+
+
+def _choose(program: Path | None, version: int | None, keras: str | None, option: str) -> tuple[int, list[str]]:
+    """TensorFlow's version, and Keras's dialect with its rivals. What was not given is announced."""
+    evidence = Evidence() if program is None else Evidence.of(program)
+    is_version_told, choices, options = version is not None, [], []
+    if keras is not None:
+        from levada.keras.dialects import Dialect, Library
+
+        implied = {Library.KERAS_2: None, Library.TF_KERAS_1: 1}.get(Dialect.parse(keras).library, 2)
+        version = version or implied
+    if version is None:
+        choice = Choice(2, "since there is no program to read") if program is None else choose_version(evidence)
+        if choice is not None:
+            version = choice.version
+            choices.append(str(choice))
+            options.append(f"{option.format('tf')}{3 - version}")
+    dialects = [] if keras is None else [keras]
+    if keras is None and program and (found := choose_dialect(evidence, program.parent, version, is_version_told)):
+        from levada.keras.dialects import Dialect
+
+        dialects = [found.dialect, *found.rivals]
+        choices.append(f"{Dialect.parse(found.dialect)}, {found.reason}")
+        options.append(option.format("keras").rstrip())
+    if choices:
+        print(
+            f"levada: running as {'; and '.join(choices)}. To change that, pass {' or '.join(options)}.",
+            file=sys.stderr,
+        )
+    return version or 2, dialects

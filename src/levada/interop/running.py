@@ -28,7 +28,7 @@ def _joined_job() -> Any:
     return job
 
 
-def run_script(script: str, arguments: Sequence[str], version: int | None = None) -> None:
+def run_script(script: str, arguments: Sequence[str], version: int | None = None, keras: str | None = None) -> None:
     """Make `script` this process's main program. Unlike with runpy, it stays that for threads and exit handlers."""
     path = os.path.abspath(script)
     loader = SourceFileLoader("__main__", path)
@@ -41,7 +41,7 @@ def run_script(script: str, arguments: Sequence[str], version: int | None = None
     sys.argv = [script, *arguments]
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(path))
-    install(Path(path).resolve(), version, "--tf ")
+    install(Path(path).resolve(), version, keras, "--{} ")
     job = _joined_job()
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=path, __loader__=loader, __builtins__=sys.modules["builtins"])

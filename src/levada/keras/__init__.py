@@ -1,12 +1,12 @@
-"""Keras: layers, models and the training loop, in the spellings of both Keras 2 and Keras 3."""
+"""Keras: layers, models and the training loop, in each of its dialects."""
+
+from typing import Any as _Any
 
 from levada import runtime as _runtime
+from levada.keras import dialects as _dialects
 from levada.keras.engine.lazy import lazy_names as _lazy_names
 
-__version__ = "3.16.0"
-"""The Keras release whose behaviour and file format Levada follows."""
-
-__getattr__ = _lazy_names(
+_find = _lazy_names(
     __name__,
     {
         "engine.input_layer": "Input",
@@ -27,4 +27,9 @@ __getattr__ = _lazy_names(
 
 
 def version() -> str:
-    return __version__
+    """The release of Keras whose behaviour this program gets."""
+    return _dialects.current().version
+
+
+def __getattr__(name: str) -> _Any:
+    return version() if name == "__version__" else _find(name)

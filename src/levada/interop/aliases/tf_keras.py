@@ -1,4 +1,3 @@
-from levada.interop.aliasing import follow_keras_2, stand_in_for
+from levada.interop.aliasing import stand_in_for
 
 stand_in_for(__name__)
-follow_keras_2()

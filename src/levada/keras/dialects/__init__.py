@@ -11,6 +11,7 @@ from levada.keras.dialects.dialect import (
     Dialect,
     Library,
     current,
+    is_legacy_keras_asked_for,
     set_default,
     speaking,
 )

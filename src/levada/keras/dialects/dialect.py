@@ -1,6 +1,7 @@
 """A dialect: one of the four libraries that are called Keras, at one release."""
 
 import enum
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -78,8 +79,13 @@ class Scope(threading.local):
     """That of the object which is being made, loaded or called in this thread."""
 
 
+def is_legacy_keras_asked_for() -> bool:
+    """By TensorFlow's own variable of the environment."""
+    return os.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
+
+
 scope = Scope()
-_default = NATIVE
+_default = TF_KERAS_2 if is_legacy_keras_asked_for() else NATIVE
 
 
 def current() -> Dialect:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from levada.formats import atomic, hdf5, limits, zips
 from levada.formats.errors import DataLossError
-from levada.keras import __version__
 from levada.keras.saving.by_path import Assets
 
 _CONFIG, _METADATA, _WEIGHTS, _ASSETS = "config.json", "metadata.json", "model.weights.h5", "assets/"
@@ -22,7 +21,7 @@ class Archive(NamedTuple):
 
 def write(path: str, archive: Archive) -> None:
     hdf5.write(weights := io.BytesIO(), archive.weights)
-    metadata = {"keras_version": __version__, "date_saved": time.strftime("%Y-%m-%d@%H:%M:%S")}
+    metadata = {"keras_version": "3.16.0", "date_saved": time.strftime("%Y-%m-%d@%H:%M:%S")}
     with atomic.replacing(path) as draft, zipfile.ZipFile(draft, "w") as file:
         file.writestr(_METADATA, json.dumps(metadata))
         file.writestr(_CONFIG, json.dumps(archive.config))

@@ -8,12 +8,11 @@ import numpy as np
 from levada.core.variable import Variable
 from levada.formats.errors import DataLossError
 from levada.formats.hdf5 import Contents
-from levada.keras import __version__
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.old_filters import modernized
 
 _OWN = "top_level_model_weights"
-ORIGIN = {"backend": "tensorflow", "keras_version": __version__}
+ORIGIN = {"backend": "tensorflow", "keras_version": "3.16.0"}
 
 
 def _weights(layer: Any) -> list[Variable]:

@@ -1,0 +1,80 @@
+"""What a program and the modules beside it use, read without running them."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from levada.interop.reading import sources_of
+
+
+@dataclass
+class Evidence:
+    """Each finding, with the place where it first stands."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    """The full dotted names of what is imported, such as `keras.layers.Dense`."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """`.fit()` for a method, `Adam(lr=)` for a keyword, `['acc']` for a key, and `'acc'` for any other string."""
+
+    @staticmethod
+    def of(program: Path) -> "Evidence":
+        evidence = Evidence()
+        evidence._read(program, program.parent, set())
+        return evidence
+
+    def _read(self, path: Path, root: Path, seen: set[Path]) -> None:
+        seen.add(path)
+        bound: dict[str, str] = {}
+        imported: list[Path] = []
+        for label, tree in _trees(path):
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    module = getattr(node, "module", None)
+                    for alias in node.names:
+                        name = f"{module}.{alias.name}" if module else alias.name
+                        own = alias.name.partition(".")[0]
+                        bound[alias.asname or own] = name if alias.asname or module else own
+                        self.names.setdefault(name, f"{path.name}{label}:{node.lineno}")
+                        imported += _modules(path.parent if getattr(node, "level", 0) else root, name)
+            keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
+            for node in (node for node in ast.walk(tree) if isinstance(node, ast.expr)):
+                place = f"{path.name}{label}:{node.lineno}"
+                if isinstance(node, ast.Attribute) and (name := _dotted(node, bound)):
+                    self.names.setdefault(name, place)
+                for spelling in _spellings(node, node in keys):
+                    self.spellings.setdefault(spelling, place)
+        for module_path in imported:
+            if module_path not in seen:
+                self._read(module_path, root, seen)
+
+
+def _spellings(node: ast.expr, is_key: bool) -> Iterator[str]:
+    match node:
+        case ast.Constant(str(text)):
+            yield f"[{text!r}]" if is_key else repr(text)
+        case ast.Call(ast.Name(callee) | ast.Attribute(_, callee), _, keywords):
+            if isinstance(node.func, ast.Attribute):
+                yield f".{callee}()"
+            yield from (f"{callee}({keyword.arg}=)" for keyword in keywords if keyword.arg)
+
+
+def _trees(path: Path) -> Iterator[tuple[str, ast.Module]]:
+    """What cannot be read says nothing here. Running it, or checking it, reports why."""
+    try:
+        for label, source in sources_of(path).items():
+            yield label, ast.parse(source)
+    except (OSError, RecursionError, SyntaxError, ValueError):
+        return
+
+
+def _dotted(node: ast.expr, bound: dict[str, str]) -> str:
+    if isinstance(node, ast.Attribute):
+        return (outer := _dotted(node.value, bound)) and f"{outer}.{node.attr}"
+    return bound.get(node.id, "") if isinstance(node, ast.Name) else ""
+
+
+def _modules(folder: Path, name: str) -> Iterator[Path]:
+    for part in name.split("."):
+        folder /= part
+        yield from filter(Path.is_file, (folder.with_name(f"{part}.py"), folder / "__init__.py"))
