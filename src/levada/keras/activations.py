@@ -6,7 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops
+from levada.core.conversion import convert
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, with_defaults
 from levada.keras.engine.serialization import Family
 from levada.keras.engine.symbolic import with_logits
 from levada.nn import activations as _formulas
@@ -16,7 +18,6 @@ from levada.nn.activations import (
     gelu,
     glu,
     hard_shrink,
-    hard_sigmoid,
     hard_silu,
     hard_tanh,
     log_sigmoid,
@@ -57,13 +58,23 @@ def sigmoid(x: Any) -> Tensor:
     return with_logits(ops.sigmoid(x), x)
 
 
+@with_defaults
+def hard_sigmoid(x: Any, slope: float = 1 / 6) -> Tensor:
+    """A line through (0, 1/2), kept within [0, 1]. Its slope is 1/6 in Keras 3, and 0.2 before."""
+    return _formulas.hard_sigmoid(x, slope)
+
+
 def softmax(x: Any, axis: Any = -1) -> Tensor:
+    if axis in (0, -2) and convert(x).rank == 2 and not differences.SOFTMAX_OF_A_MATRIX_HAS_AN_AXIS():
+        axis = -1
     probabilities = _formulas.softmax(x, axis)
     return with_logits(probabilities, x) if axis == -1 else probabilities
 
 
-def log_softmax(x: Any, axis: int = -1) -> Tensor:
-    return ops.log_softmax(x, axis)
+def log_softmax(x: Any, axis: Any = -1) -> Tensor:
+    """Over one axis, several, or with None, all."""
+    x = convert(x)
+    return ops.log_softmax(x, axis) if isinstance(axis, int) else x - ops.logsumexp(x, axis, keepdims=True)
 
 
 def tanh(x: Any) -> Tensor:

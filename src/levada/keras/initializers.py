@@ -1,13 +1,16 @@
 """Starting values for weights."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 
 from levada import ops
 from levada.core.shapes import Dims, TensorShape
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, speaking
+from levada.keras.engine.seeds import key_of, unseeded_key
 from levada.keras.engine.serialization import Configurable, Family, snake_case_names
 from levada.keras.engine.settings import settings
 from levada.nn import initializers
@@ -22,8 +25,15 @@ class Initializer(Configurable):
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} has no `__call__` method.")
 
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> Self:
+        """The `dtype` that TensorFlow 1 writes gives way to the weight's own."""
+        return super().from_config({name: value for name, value in config.items() if name != "dtype"})
+
     def clone(self) -> "Initializer":
-        return self.from_config(self.get_config())
+        """Without a seed, the clone draws other values."""
+        with speaking(self._dialect):
+            return self.from_config(self.get_config())
 
 
 class Zeros(Initializer):
@@ -41,8 +51,10 @@ class Constant(Initializer):
         self.value = value
 
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
-        value = ops.cast(np.asarray(self.value), dtype)
-        return ops.reshape(value, shape) if value.type.size == math.prod(shape) else ops.broadcast_to(value, shape)
+        values, size = np.asarray(self.value), math.prod(shape)
+        if 1 < values.size < size and differences.SHORT_CONSTANT_REPEATS_ITS_LAST(self._dialect):
+            values = np.pad(values.ravel(), (0, size - values.size), "edge")
+        return (ops.reshape if values.size == size else ops.broadcast_to)(ops.cast(values, dtype), shape)
 
 
 class Identity(Initializer):
@@ -56,14 +68,21 @@ class Identity(Initializer):
 
 
 class _Random(Initializer):
-    """With an integer seed, every call gives the same values."""
+    """In Keras 3 every call gives the same values, unless `seed` is a SeedGenerator. Others may draw anew."""
 
     seed: Any
+    _last_key: Tensor | None = None
 
     def _key(self) -> Tensor:
-        if isinstance(self.seed, ops.random.Generator):
-            return self.seed.next_key()
-        return ops.random.next_key() if self.seed is None else ops.random.key_from([self.seed])
+        if (seed := self.seed) is None:
+            if self._last_key is not None and differences.UNSEEDED_INITIALIZER_REPEATS(self._dialect):
+                return self._last_key
+            key = unseeded_key(self._dialect)
+            self._last_key = None if key.array is None else key
+            return key
+        if isinstance(seed, int | np.integer) and differences.SEEDED_INITIALIZER_MOVES_ON(self._dialect):
+            self.seed = seed + 1
+        return key_of(seed)
 
 
 class RandomNormal(_Random):
@@ -111,7 +130,8 @@ class VarianceScaling(_Random):
         input_axes: Any = None,
         output_axes: Any = None,
     ) -> None:
-        distribution = "truncated_normal" if distribution == "normal" else distribution.lower()
+        mode, distribution = mode.lower(), distribution.lower()
+        distribution = "truncated_normal" if distribution == "normal" else distribution
         if scale <= 0:
             raise ValueError(f"`scale` must be positive, not {scale}.")
         if mode not in ("fan_in", "fan_out", "fan_avg"):
@@ -122,10 +142,17 @@ class VarianceScaling(_Random):
         self.input_axes, self.output_axes = input_axes, output_axes
 
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
-        inputs, outputs = initializers.fans(shape, self.input_axes, self.output_axes)
-        fan = {"fan_in": inputs, "fan_out": outputs, "fan_avg": (inputs + outputs) / 2}[self.mode]
+        variance = self.scale / max(self._fan(shape), 1)
+        if self.distribution == "truncated_normal" and not differences.TRUNCATION_IS_MADE_UP_FOR(self._dialect):
+            variance *= initializers.TRUNCATED_DEVIATION**2
         distribution = self.distribution.removeprefix("untruncated_")
-        return initializers.with_variance(self._key(), shape, dtype, self.scale / max(fan, 1), distribution)
+        return initializers.with_variance(self._key(), shape, dtype, variance, distribution)
+
+    def _fan(self, shape: Dims) -> float:
+        if len(shape) not in (0, 2, 3, 4, 5) and differences.FANS_OF_OTHER_RANKS_ARE_ROOTS(self._dialect):
+            return math.sqrt(math.prod(shape))
+        inputs, outputs = initializers.fans(shape, self.input_axes, self.output_axes)
+        return {"fan_in": inputs, "fan_out": outputs, "fan_avg": (inputs + outputs) / 2}[self.mode]
 
     def get_config(self) -> dict[str, Any]:
         """Most releases of Keras do not take the axes."""

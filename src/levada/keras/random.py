@@ -5,24 +5,19 @@ from typing import Any
 from levada import ops
 from levada.core.dispatch import eagerly
 from levada.core.tensor import Tensor
+from levada.keras.engine.seeds import key_of, unseeded_key
 from levada.keras.engine.serialization import Configurable
 from levada.keras.engine.settings import settings
 from levada.nn import dropout as _dropout
 
 
 class SeedGenerator(ops.random.Generator, Configurable):
-    """A stream of seeds. Without a seed of its own, it takes one from the shared stream."""
+    """A stream of seeds. Without a seed of its own, it picks one."""
 
     def __init__(self, seed: int | None = None, name: str | None = None) -> None:
         with eagerly():
-            super().__init__(int(ops.random.next_key()) if seed is None else seed)
+            super().__init__(int(unseeded_key(self._dialect)) if seed is None else seed)
         self.name = name
-
-
-def _key(seed: Any) -> Tensor:
-    if isinstance(seed, ops.random.Generator):
-        return seed.next_key()
-    return ops.random.next_key() if seed is None else ops.random.key_from(seed)
 
 
 def _scaled(draw: Tensor, scale: Any, offset: Any) -> Tensor:
@@ -30,42 +25,42 @@ def _scaled(draw: Tensor, scale: Any, offset: Any) -> Tensor:
 
 
 def normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
-    return _scaled(ops.random.normal(_key(seed), shape, dtype or settings.floatx), stddev, mean)
+    return _scaled(ops.random.normal(key_of(seed), shape, dtype or settings.floatx), stddev, mean)
 
 
 def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
-    return _scaled(ops.random.truncated_normal(_key(seed), shape, dtype or settings.floatx), stddev, mean)
+    return _scaled(ops.random.truncated_normal(key_of(seed), shape, dtype or settings.floatx), stddev, mean)
 
 
 def uniform(shape: Any, minval: Any = 0.0, maxval: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
     """Random numbers from `minval` up to `maxval`."""
-    return _scaled(ops.random.uniform(_key(seed), shape, dtype or settings.floatx), maxval - minval, minval)
+    return _scaled(ops.random.uniform(key_of(seed), shape, dtype or settings.floatx), maxval - minval, minval)
 
 
 def gamma(shape: Any, alpha: Any, dtype: Any = None, seed: Any = None) -> Tensor:
-    return ops.random.sample("standard_gamma", _key(seed), shape, [alpha], dtype or settings.floatx)
+    return ops.random.sample("standard_gamma", key_of(seed), shape, [alpha], dtype or settings.floatx)
 
 
 def beta(shape: Any, alpha: Any, beta: Any, dtype: Any = None, seed: Any = None) -> Tensor:
-    return ops.random.sample("beta", _key(seed), shape, [alpha, beta], dtype or settings.floatx)
+    return ops.random.sample("beta", key_of(seed), shape, [alpha, beta], dtype or settings.floatx)
 
 
 def binomial(shape: Any, counts: Any, probabilities: Any, dtype: Any = None, seed: Any = None) -> Tensor:
     parameters = [ops.cast(counts, "int64"), probabilities]
-    return ops.random.sample("binomial", _key(seed), shape, parameters, dtype or settings.floatx)
+    return ops.random.sample("binomial", key_of(seed), shape, parameters, dtype or settings.floatx)
 
 
 def randint(shape: Any, minval: Any, maxval: Any, dtype: Any = "int32", seed: Any = None) -> Tensor:
-    return ops.random.randint(_key(seed), shape, minval, maxval, dtype)
+    return ops.random.randint(key_of(seed), shape, minval, maxval, dtype)
 
 
 def categorical(logits: Any, num_samples: Any, dtype: Any = "int32", seed: Any = None) -> Tensor:
-    return ops.random.categorical(_key(seed), logits, num_samples, dtype)
+    return ops.random.categorical(key_of(seed), logits, num_samples, dtype)
 
 
 def shuffle(x: Any, axis: int = 0, seed: Any = None) -> Tensor:
-    return ops.gather(x, ops.random.permutation(_key(seed), ops.shape(x)[axis]), axis)
+    return ops.gather(x, ops.random.permutation(key_of(seed), ops.shape(x)[axis]), axis)
 
 
 def dropout(inputs: Any, rate: Any, noise_shape: Any = None, seed: Any = None) -> Tensor:
-    return _dropout.dropout(_key(seed), inputs, rate, noise_shape)
+    return _dropout.dropout(key_of(seed), inputs, rate, noise_shape)

@@ -1,11 +1,13 @@
 """Penalties on weights and activations."""
 
 import math
+from functools import partial
 from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
+from levada.keras.dialects import with_defaults
 from levada.keras.engine.serialization import Configurable, Family, snake_case_names
 from levada.nn.normalization import l2_normalize
 
@@ -17,8 +19,8 @@ class Regularizer(Configurable):
         return convert(0.0)
 
 
-def _factor(name: str, value: Any) -> float:
-    if not math.isfinite(value := float(value or 0)) or value < 0:
+def _factor(name: str, value: Any, default: float = 0.0) -> float:
+    if not math.isfinite(value := default if value is None else float(value)) or value < 0:
         raise ValueError(f"`{name}` must be a finite number that is not negative, not {value}.")
     return value
 
@@ -35,7 +37,7 @@ class L1L2(Regularizer):
 
 class L1(L1L2):
     def __init__(self, l1: float = 0.01, **old: float) -> None:
-        super().__init__(l1=old.pop("l", l1), **old)
+        super().__init__(l1=_factor("l1", old.pop("l", l1), 0.01), **old)
 
     def get_config(self) -> dict[str, Any]:
         return {"l1": self.l1}
@@ -45,7 +47,7 @@ class L2(L1L2):
     """A penalty of `l2` times the sum of the squared weights."""
 
     def __init__(self, l2: float = 0.01, **old: float) -> None:
-        super().__init__(l2=old.pop("l", l2), **old)
+        super().__init__(l2=_factor("l2", old.pop("l", l2), 0.01), **old)
 
     def get_config(self) -> dict[str, Any]:
         return {"l2": self.l2}
@@ -63,12 +65,20 @@ class OrthogonalRegularizer(Regularizer):
         x = convert(x) if self.mode == "rows" else ops.transpose(x)
         units = l2_normalize(x, 1, 1e-14)
         count = x.dims[0]
-        cosines = ops.matmul(units, units, transpose_b=True) * ops.one_hot(ops.iota(count), count, 0.0, 1.0)
+        cosines = ops.matmul(units, units, transpose_b=True) * (1 - ops.eye(count, dtype=x.dtype))
         return self.factor * ops.reduce_sum(abs(cosines)) / (count * (count - 1))
 
 
 globals().update(snake_case_names(globals(), Regularizer))
-l1_l2 = L1L2
+
+
+class l1_l2(L1L2):
+    """Makes an `L1L2`. Before Keras 3, both of its penalties are 0.01 by default."""
+
+    @partial(with_defaults, name="l1_l2")
+    def __new__(cls, l1: float = 0.0, l2: float = 0.0) -> Any:
+        return L1L2(l1, l2)
+
 
 _family = Family("regularizers")
 get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize

@@ -15,7 +15,6 @@ from levada.keras.activations import (
     elu,
     glu,
     hard_shrink,
-    hard_sigmoid,
     hard_silu,
     hard_swish,
     hard_tanh,
@@ -41,6 +40,7 @@ from levada.keras.engine.symbolic import logits_of
 from levada.keras.layers._arguments import data_format_of, listed
 from levada.keras.ops._promotion import cast, floating, promoted
 from levada.nn import activations, attention, convolution, losses, normalization, similarity
+from levada.nn.activations import hard_sigmoid
 from levada.ops import relu
 
 
@@ -54,8 +54,7 @@ def softmax(x: Any, axis: Any = -1) -> Tensor:
 
 
 def log_softmax(x: Any, axis: Any = -1) -> Tensor:
-    x = floating(x)
-    return ops.log_softmax(x, axis) if isinstance(axis, int) else x - ops.logsumexp(x, axis, keepdims=True)
+    return keras.activations.log_softmax(floating(x), axis)
 
 
 def _on_images(function: Any, data_format: str | None, images: Any, *args: Any) -> Tensor:

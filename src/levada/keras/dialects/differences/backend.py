@@ -1,5 +1,42 @@
 """Differences in activations, initializers, regularizers, constraints and `keras.backend`."""
 
-from levada.keras.dialects.difference import Defaults
+from levada.keras.dialects.difference import Defaults, Difference, Since
 
-BACKEND_DEFAULTS: Defaults = {}
+SOFTMAX_OF_A_MATRIX_HAS_AN_AXIS = Difference(
+    "whether the softmax activation heeds `axis` on a matrix", False, False, Since((2, 5), True, False), True
+)
+
+SOURCE_OF_SEEDS = Difference[str](
+    "whose seed makes a run repeat", "numpy", "tensorflow", Since((2, 10), "python", "tensorflow"), "python"
+)
+SEEDED_INITIALIZER_MOVES_ON = Difference[bool](
+    "whether a seeded initializer draws anew when it is used again",
+    Since((2, 3), True, False),
+    False,
+    Since((2, 10), False, Since((2, 7), True, False)),
+    False,
+)
+UNSEEDED_INITIALIZER_REPEATS = Difference[bool](
+    "whether an initializer without a seed repeats its values", False, False, Since((2, 10), True, False), True
+)
+FANS_OF_OTHER_RANKS_ARE_ROOTS = Difference(
+    "the scale of a random weight that is neither a matrix nor a convolution's kernel", True, False, False, False
+)
+TRUNCATION_IS_MADE_UP_FOR = Difference[bool](
+    "the scale of he_normal and its kin",
+    Since((2, 2), True, Since((2, 0), False, True)),
+    True,
+    True,
+    True,
+)
+SHORT_CONSTANT_REPEATS_ITS_LAST = Difference(
+    "what a Constant initializer makes of too few values", False, True, False, False
+)
+
+_PENALTY = Difference("the default penalties of l1_l2", 0.01, 0.01, 0.01, 0.0)
+
+BACKEND_DEFAULTS: Defaults = {
+    "hard_sigmoid": {"slope": Difference("the slope of hard_sigmoid", 0.2, 0.2, 0.2, 1 / 6)},
+    "l1_l2": {"l1": _PENALTY, "l2": _PENALTY},
+    "Orthogonal": {"gain": Difference[float]("the gain of Orthogonal", Since((2, 0), 1.0, 1.1), 1.0, 1.0, 1.0)},
+}

@@ -1,0 +1,40 @@
+"""Where Keras's random draws get their keys."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.dispatch import eagerly
+from levada.core.tensor import Tensor
+from levada.keras.dialects import Dialect, differences
+
+
+def key_of(seed: Any) -> Tensor:
+    """An integer always gives the same key. A generator gives its next, and None that of the shared stream."""
+    if isinstance(seed, ops.random.Generator):
+        return seed.next_key()
+    return ops.random.next_key() if seed is None else ops.random.key_from(seed)
+
+
+def default_seed(dialect: Dialect) -> int | None:
+    """The seed that this Keras picks when it is given none, or None where the shared stream serves.
+
+    Keras 2 asks NumPy, so `np.random.seed` makes a run repeat. Keras 3 asks Python's `random`, and so does Levada
+    until the shared stream has a seed. No result but the values of draws depends on this, so a guess never warns.
+    """
+    match differences.SOURCE_OF_SEEDS.value_in(dialect):
+        case "numpy":
+            return int(np.random.randint(10**7))
+        case "python" if not ops.random.is_seeded():
+            return random.randint(1, 10**9)
+    return None
+
+
+def unseeded_key(dialect: Dialect) -> Tensor:
+    """A new key. Where Keras picks the seed, it is a constant even while a graph is being built."""
+    if differences.SOURCE_OF_SEEDS.value_in(dialect) == "tensorflow":
+        return ops.random.next_key()
+    with eagerly():
+        return key_of(default_seed(dialect))
