@@ -29,7 +29,7 @@ Keras = Annotated[
     str | None,
     typer.Option(
         callback=_checked_dialect,
-        help="Keras's dialect: 1, 2, 3, tf1, tf2, or a release such as 2.2. By default it is told from the program.",
+        help="Keras's dialect: 1, 2, 3, tf1, tf2, or a release, as in 2.2. By default it is told from the program.",
     ),
 ]
 

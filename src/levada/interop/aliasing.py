@@ -8,6 +8,7 @@ import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Sequence
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -26,8 +27,8 @@ _FRONT_ENDS = {
 # Both go by the version of TensorFlow.
 FOLDERS = {1: [f"{_ALIASES}_of_version_1", _ALIASES], 2: [_ALIASES]}
 FRONT_ENDS = {1: _FRONT_ENDS | {"tensorflow": "levada.tf.compat.v1"}, 2: _FRONT_ENDS}
-DIALECTS = "LEVADA_KERAS_DIALECTS"
-"""The variable of the environment that hands the chosen dialect, and then its rivals, on to child processes."""
+_VIEWS: dict[str, ModuleType] = {}
+_TOLD, _FOUND = "_LEVADA_KERAS_TOLD", "_LEVADA_KERAS_FOUND"
 
 
 def lacks(name: str) -> str:
@@ -38,7 +39,7 @@ def resolve(name: str, version: int = 2) -> Any:
     """What a dotted name, which starts with one of `FRONT_ENDS`, stands for. Raises ModuleNotFoundError."""
     outer, _, last = name.rpartition(".")
     if not outer:
-        return importlib.import_module(FRONT_ENDS[version][name])
+        return _VIEWS.get(name) or importlib.import_module(FRONT_ENDS[version][name])
     parent = resolve(outer, version)
     if hasattr(parent, last):
         return getattr(parent, last)
@@ -62,31 +63,56 @@ def start_version_1() -> None:
     sys.modules["tensorflow"].disable_eager_execution()
 
 
-def choose_keras() -> None:
-    """Set the program's dialect: the one chosen for it, or else the one that its imports so far suggest."""
-    from dataclasses import replace
-
-    from levada.keras import dialects
-
-    names = os.environ.get(DIALECTS, "").split()
-    if not names and FOLDERS[1][0] in sys.path:
-        names = ["2", "2.2"] if "keras" in sys.modules else ["tf1"]
-    elif len(names) != 1 and ("tf_keras" in sys.modules or dialects.is_legacy_keras_asked_for()):
-        names = ["tf2"]
-    chosen, *rivals = map(dialects.Dialect.parse, names or ["3", "tf2"])
-    dialects.set_default(replace(chosen, rivals=tuple(rivals)))
-
-
 def stand_in_for(name: str) -> None:
     """Make the module that is being imported as `name` Levada's own, so that no module is ever loaded twice."""
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+    if name in ("keras", "tensorflow", "tf_keras"):
+        choose_keras()
     module = sys.modules[name] = resolve(name, _FINDER.version)
     # Python looks below a name only if it seems to be a package.
     vars(module).setdefault("__path__", [])
     vars(module).setdefault("__spec__", None)
-    if name in ("keras", "tensorflow", "tf_keras"):
-        choose_keras()
+
+
+def choose_keras() -> None:
+    """Set the program's dialect: the one chosen for it, or else the one that its imports so far suggest.
+
+    A library that the program has beside its main one is a view in that library's own dialect.
+    """
+    from dataclasses import replace
+
+    from levada.keras import dialects
+
+    is_version_1, found = FOLDERS[1][0] in sys.path, os.environ.get(_FOUND, "").split()
+    if told := os.environ.get(_TOLD):
+        names = [told]
+    elif is_version_1:
+        names = found or (["2", "2.2"] if "keras" in sys.modules else ["tf1"])
+    elif dialects.is_legacy_keras_asked_for() or (not found and "tf_keras" in sys.modules):
+        names = ["tf2"]
+    else:
+        names = found or ["3", "tf2"]
+    chosen, *rivals = map(dialects.Dialect.parse, names)
+    dialects.set_default(replace(chosen, rivals=tuple(rivals)))
+    if told:
+        return
+    if "tf_keras" in sys.modules and chosen.library is not dialects.Library.TF_KERAS_2:
+        _VIEWS["tf_keras"] = _keras_in("tf2")
+    if is_version_1 and "tensorflow" in sys.modules and not chosen.is_tf_keras:
+        vars(resolve("tensorflow", 1))["keras"] = _keras_in("tf1")
+
+
+def hand_on_dialects(told: str | None, found: Sequence[str]) -> None:
+    """Keep the user's dialect, or the one that was found and its rivals, where child processes see them too."""
+    os.environ.update({_TOLD: told or "", _FOUND: " ".join(found)})
+
+
+def _keras_in(dialect: str) -> ModuleType:
+    from levada import keras
+    from levada.keras.dialects.views import view
+
+    return view(keras, keras.dialects.Dialect.parse(dialect))
 
 
 class _SubmoduleFinder(Loader):

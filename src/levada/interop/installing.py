@@ -1,6 +1,5 @@
 """Makes this process one in which an old program finds what it imports."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -26,7 +25,7 @@ def install(program: Path | None, version: int | None, keras: str | None = None,
     others = [folder for folder in sys.path if folder not in aliasing.FOLDERS[1]]
     own = 0 if sys.flags.safe_path else 1  # A module beside the program comes first, as it would.
     sys.path[:] = [*others[:own], *aliasing.FOLDERS[version], *others[own:]]
-    os.environ[aliasing.DIALECTS] = " ".join(dialects)
+    aliasing.hand_on_dialects(keras, dialects)
     if keras is not None:
         aliasing.choose_keras()
     old_numpy.restore()
@@ -35,7 +34,7 @@ def install(program: Path | None, version: int | None, keras: str | None = None,
 
 
 def _choose(program: Path | None, version: int | None, keras: str | None, option: str) -> tuple[int, list[str]]:
-    """TensorFlow's version, and Keras's dialect with its rivals. What was not given is announced."""
+    """TensorFlow's version, and the dialect that was found, with its rivals. What was not given is announced."""
     evidence = Evidence() if program is None else Evidence.of(program)
     is_version_told, choices, options = version is not None, [], []
     if keras is not None:
@@ -49,7 +48,7 @@ def _choose(program: Path | None, version: int | None, keras: str | None, option
             version = choice.version
             choices.append(str(choice))
             options.append(f"{option.format('tf')}{3 - version}")
-    dialects = [] if keras is None else [keras]
+    dialects = []
     if keras is None and program and (found := choose_dialect(evidence, program.parent, version, is_version_told)):
         from levada.keras.dialects import Dialect
 

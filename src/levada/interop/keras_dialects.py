@@ -64,8 +64,9 @@ class _Clue(NamedTuple):
 
 def choose_dialect(evidence: Evidence, folder: Path, version: int | None, is_version_told: bool) -> Choice | None:
     """None for a program that names no Keras. `version` is TensorFlow's, which the user may have told."""
-    clues = list(_clues_in_names(evidence))
-    if not clues:
+    # Beside another library, `tf_keras` keeps a dialect of its own, and so does the `tf.keras` of TensorFlow 1.
+    clues = list(_clues_in_names(evidence, "tensorflow" if version == 1 else "tf_keras"))
+    if not (clues := clues or list(_clues_in_names(evidence))):
         return None
     clues += _clues_in_spellings(evidence)
     if version == 1:
@@ -95,9 +96,9 @@ def choose_dialect(evidence: Evidence, folder: Path, version: int | None, is_ver
     return Choice(chosen, reason, tuple(name for name in remaining if name != chosen))
 
 
-def _clues_in_names(evidence: Evidence) -> Iterator[_Clue]:
+def _clues_in_names(evidence: Evidence, left_out: str = "") -> Iterator[_Clue]:
     for name, place in evidence.names.items():
-        if found := _NAME.fullmatch(name):
+        if name.partition(".")[0] != left_out and (found := _NAME.fullmatch(name)):
             root, rest = found["root"] or "tensorflow.keras", found["rest"] or found["shortcut"] or ""
             having = _having(rest, root == "keras")
             allowed = tuple(dialect for dialect in _ROOTS[root] if dialect in having)

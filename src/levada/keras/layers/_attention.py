@@ -9,6 +9,7 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.engine.serialization import serialize
+from levada.keras.initializers import Initializer
 from levada.keras.layers._arguments import choice, count, listed
 from levada.keras.layers._core import EinsumDense, KernelArguments
 from levada.keras.layers._declared import Seeded
@@ -108,6 +109,7 @@ class _Heads(KernelArguments, _Attending):
         free, labels = len(shape) - summed, string.ascii_lowercase[: len(shape) + len(sizes)]
         made = labels[len(shape) :]
         shared = {name: getattr(self, name) for name in KernelArguments.__annotations__}
+        shared |= {name: x.clone() for name, x in shared.items() if isinstance(x, Initializer)}  # It may repeat.
         layer = EinsumDense(
             f"{labels[: len(shape)]},{labels[free:]}->{labels[:free]}{made}",
             [*[None] * (free - 1), *sizes],

@@ -10,4 +10,8 @@ from levada.keras.dialects.differences.layers import *
 from levada.keras.dialects.differences.training import *
 
 DEFAULTS = BACKEND_DEFAULTS | DATA_DEFAULTS | LAYER_DEFAULTS | TRAINING_DEFAULTS  # noqa: F405
-"""By the name of a class or a function, and then of an argument."""
+"""By the name of a class, a function or a method, and then of an argument.
+
+A key such as "after strides" has the names of the positional arguments that follow that one, or "" for
+those of the signature.
+"""
