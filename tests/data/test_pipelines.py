@@ -77,23 +77,15 @@ def test_a_seeded_run_repeats_whatever_else_draws_meanwhile():
 
     values = run(0)
     assert values == run(2)
-    assert len(set(values)) == 2 * 3 * 6 + 2
+    assert len(set(values[:24])) == 3 * 6 + 2
 
 
 def test_the_random_state_resumes_a_dataset():
+    tf.random.set_seed(None)
     first, second = noisy(), noisy()
     next(iter(first))
     second.random_state = first.random_state
     assert listed(first) == listed(second)
-
-
-def test_an_image_and_its_mask_flip_together():
-    def flip(x):
-        return tf.image.random_flip_left_right(x, seed=1), tf.image.random_flip_left_right(x, seed=1)
-
-    pairs = np.array(list(Dataset.from_tensors(floats(1, 2, 1)).repeat(20).map(flip).as_numpy_iterator()))
-    np.testing.assert_array_equal(pairs[:, 0], pairs[:, 1])
-    assert len(np.unique(pairs, axis=0)) == 2
 
 
 def test_a_function_is_traced_once_and_sees_variables_change():
@@ -229,3 +221,22 @@ def test_fit_learns_from_a_dataset():
     model.compile(keras.optimizers.SGD(0.3), "mse")
     dataset = Dataset.from_tensor_slices((x, x[:, :1])).shuffle(64).batch(16).prefetch(tf.data.AUTOTUNE)
     assert model.fit(dataset, epochs=30, verbose=0).history["loss"][-1] < 1e-3
+
+
+def test_a_cache_leaves_a_record_file_of_its_name_alone(tmp_path):
+    (records := tmp_path / "train.tfrecord").write_bytes(b"the user's")
+    dataset = Dataset.range(3).cache(str(tmp_path / "train"))
+    assert listed(dataset) == listed(dataset) == [0, 1, 2] and records.read_bytes() == b"the user's"
+
+
+@pytest.mark.filterwarnings("ignore::levada.runtime.function.EagerFallbackWarning")
+def test_a_function_keeps_the_values_that_its_names_had_when_the_stage_was_built():
+    scaled = Dataset.range(3)
+    for gain in 2, 10:
+        scaled = scaled.map(lambda x: x * gain if x > 0 else x)  # noqa: B023
+    assert listed(scaled) == [0, 20, 40]
+    folds = [Dataset.range(6).filter(lambda x: x >= low and x < low + 2) for low in (0, 2, 4)]  # noqa: B023
+    assert list(map(listed, folds)) == [[0, 1], [2, 3], [4, 5]]
+    script = {"Dataset": Dataset}
+    exec("size = 2; windows = Dataset.range(4).window(2).flat_map(lambda w: w.batch(size)); size = 1", script)
+    assert listed(script["windows"]) == [[0, 1], [2, 3]]

@@ -11,13 +11,13 @@ from levada.formats import atomic, tensors, tfrecord
 from levada.formats.errors import DataLossError
 
 
-def in_memory(source: Source) -> Source:
+def in_memory(pipeline: Pipeline) -> Source:
     kept: list[Any] | None = None
 
     def filling(run: Run) -> Iterator[Any]:
         nonlocal kept
         items = []
-        for item in source(run):
+        for item in pipeline.in_new_run(pipeline.source, run.on_error):
             items.append(item)
             yield item
         kept = items
@@ -26,14 +26,14 @@ def in_memory(source: Source) -> Source:
 
 
 def in_file(pipeline: Pipeline, prefix: str) -> Source:
-    """The file starts with the element spec, and then has a record for each tensor."""
-    path, specs = Path(f"{prefix}.tfrecord"), pipeline.specs
+    """The file starts with the element spec, and then has a record for each tensor. Its suffix is no data file's."""
+    path, specs = Path(f"{prefix}.levada-cache"), pipeline.specs
     header = repr(pipeline.element_spec).encode()
 
     def writing(run: Run) -> Iterator[Element]:
         with atomic.replacing(path) as draft, draft.open("wb") as file:
             file.write(tfrecord.frame(header))
-            for element in pipeline.elements(run):
+            for element in pipeline.start(run.on_error):
                 for array in components_of(parts_of(specs, values_of(element))):
                     file.write(tfrecord.frame(tensors.serialize(array)))
                 yield element

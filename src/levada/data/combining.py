@@ -61,14 +61,16 @@ def chosen(pipelines: Sequence[Pipeline], choices: Pipeline, stop_on_empty: bool
     return _common_spec(pipelines), source, None, _streams([*pipelines, choices])
 
 
-def sampled(pipelines: Sequence[Pipeline], weights: Any, stream: Stream, stop_on_empty: bool) -> Recipe:
+def sampled(
+    pipelines: Sequence[Pipeline], weights: Any, stream: Stream, stop_on_empty: bool, rerandomize: bool
+) -> Recipe:
     shares = np.ones(len(pipelines)) if weights is None else np.array(weights, np.float64)
     if shares.shape != (len(pipelines),) or shares.min() < 0 or not shares.any():
         raise ValueError(f"weights must give each of the {len(pipelines)} datasets a share, but is {weights}.")
     pipelines, shares = list(itertools.compress(pipelines, shares)), shares[shares > 0] / shares.sum()
 
     def draws(run: Run) -> Iterator[int]:
-        generator = run.generator(stream)
+        generator = np.random.default_rng(run.draw(stream) if rerandomize else stream.seed)
         while True:
             yield from generator.choice(len(shares), 256, p=shares)
 
@@ -88,8 +90,8 @@ def scanned(pipeline: Pipeline, initial: Any, function: Callable[[Any, Any], Any
 
     def source(run: Run) -> Iterator[Element]:
         state = next(start.elements(run))
-        for element, seeds in zip(pipeline.elements(run), step.seeds(run), strict=False):
-            both = step([*state, *element], seeds)
+        for element in pipeline.elements(run):
+            both = step([*state, *element], step.states(run))
             state = both[: len(state)]
             yield both[len(state) :]
 

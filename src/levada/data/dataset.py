@@ -24,7 +24,7 @@ from levada.data import batching, caching, combining, sources, stages, threads
 from levada.data.mapping import Mapper
 from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source
 from levada.data.specs import Element
-from levada.data.streams import Stream
+from levada.data.streams import OpStream, Stream
 from levada.data.threads import AUTOTUNE
 from levada.formats.errors import NotFoundError
 
@@ -48,6 +48,8 @@ def _workers(calls: Any) -> int:
 
 class Dataset(Pipeline):
     """A sequence of elements, each a nest of tensors. Every method returns a new dataset and reads nothing."""
+
+    _cuts: frozenset[str] = frozenset()
 
     @staticmethod
     def from_tensors(tensors: Any, name: Any = None) -> Dataset:
@@ -93,9 +95,14 @@ class Dataset(Pipeline):
 
     @staticmethod
     def sample_from_datasets(
-        datasets: Sequence[Dataset], weights: Any = None, seed: Any = None, stop_on_empty_dataset: bool = False
+        datasets: Sequence[Dataset],
+        weights: Any = None,
+        seed: Any = None,
+        stop_on_empty_dataset: bool = False,
+        rerandomize_each_iteration: bool | None = None,
     ) -> Dataset:
-        return Dataset(*combining.sampled(datasets, weights, Stream(seed), stop_on_empty_dataset))
+        anew = bool(rerandomize_each_iteration)
+        return Dataset(*combining.sampled(datasets, weights, OpStream(seed, anew), stop_on_empty_dataset, anew))
 
     @staticmethod
     def choose_from_datasets(
@@ -121,11 +128,26 @@ class Dataset(Pipeline):
     def take(self, count: Any, name: Any = None) -> Dataset:
         """At most the first `count` elements."""
         count = _count("count", count, -1)
+        self._warn_of_leak("take", count)
         return self._sliced(0, math.inf if count == -1 else count)
 
     def skip(self, count: Any, name: Any = None) -> Dataset:
         count = _count("count", count, -1)
-        return self.take(0) if count == -1 else self._sliced(count, math.inf)
+        self._warn_of_leak("skip", count)
+        return self._sliced(0, 0) if count == -1 else self._sliced(count, math.inf)
+
+    def _warn_of_leak(self, cut: str, count: int | None) -> None:
+        """Once `take` and `skip` have split this dataset in two, if its order changes from pass to pass."""
+        if count in (None, -1, 0) or cut in self._cuts:
+            return
+        self._cuts |= {cut}
+        if len(self._cuts) == 2 and any(isinstance(x, OpStream) and x.reshuffles for x in self.streams):
+            warnings.warn(
+                "`take` and `skip` split a dataset that is shuffled anew for each pass, so the parts overlap, and a "
+                "model is trained on what it is validated on. Split it before shuffling, shuffle with "
+                "reshuffle_each_iteration=False, or give a folder's reader `validation_split`.",
+                stacklevel=3,
+            )
 
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         num_shards, index = _count("num_shards", num_shards), _count("index", index, 0)
@@ -146,19 +168,22 @@ class Dataset(Pipeline):
         self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: bool | None = True, name: Any = None
     ) -> Dataset:
         """Draw the elements at random from a buffer of `buffer_size`."""
-        size, stream = _count("buffer_size", buffer_size, UNKNOWN_CARDINALITY), Stream(seed)
+        size = _count("buffer_size", buffer_size, UNKNOWN_CARDINALITY)
         size = sys.maxsize if size == UNKNOWN_CARDINALITY else _count("buffer_size", buffer_size)
+        is_fixed = reshuffle_each_iteration is not None and not reshuffle_each_iteration
+        stream = OpStream(seed, reshuffles=not is_fixed and size != 1)
 
         def source(run: Run) -> Iterator[Any]:
-            generator = stream.generator(0) if reshuffle_each_iteration is False else run.generator(stream)
+            generator = np.random.default_rng(stream.seed if is_fixed else run.draw(stream))
             return stages.shuffled(self.source(run), size, generator)
 
         return self._selection(source, self.length, stream)
 
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
+        """Keep the elements of the first whole pass, in memory or in a file, for the passes that follow."""
         if prefix := sources.paths(filename)[0]:
-            return Dataset(self.element_spec, caching.in_file(self, prefix), self.length, self.streams)
-        return self._selection(caching.in_memory(self.source), self.length)
+            return Dataset(self.element_spec, caching.in_file(self, prefix), self.length)
+        return Dataset(self.element_spec, caching.in_memory(self), self.length, (), self.columns)
 
     def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
         """Prepare elements ahead of their use."""
@@ -348,7 +373,7 @@ class Dataset(Pipeline):
         return state
 
     def get_single_element(self, name: Any = None) -> Any:
-        if len(found := list(self.take(2))) != 1:
+        if len(found := list(self._sliced(0, 2))) != 1:
             raise InvalidArgumentError(f"The dataset has {'more than one' if found else 'no'} element.")
         return found[0]
 

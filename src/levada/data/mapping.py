@@ -1,6 +1,7 @@
 """A user's function of a dataset's elements."""
 
-import itertools
+import functools
+import types
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -18,7 +19,8 @@ from levada.core.variable import Stateful, Variable
 from levada.data import threads
 from levada.data.pipeline import DatasetSpec, Pipeline, Run, parts_of
 from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
-from levada.data.streams import Stream, seeded_from
+from levada.data.streams import Restarting, Stream, seeded_from, stream_for
+from levada.ops import seeds
 from levada.ops.host import HostCall
 from levada.runtime.device import Cpu
 from levada.runtime.function import EagerFallbackWarning, Function
@@ -60,11 +62,13 @@ class Mapper:
             self._outputs = nest.flatten(self.element_spec)
             specs = [*self._inputs, *self._outputs]
             if self._traced and not any(isinstance(spec, DatasetSpec) for spec in specs):
-                self._graph, states = _with_own_randomness(graph)
-                self.streams = [Stream(state=state) for state in states]
+                self._graph, draws = _with_own_randomness(graph)
+                self.streams = {stream_for(state): count for state, count in draws.items()}
+                """How many draws a call takes from each."""
                 self._head, self._tail = _stages(self._graph)
             else:
-                self.streams = [Stream()]
+                self.streams = {Stream(): 1, Restarting(0): 1}
+                self.function = _with_present_values(function)
         self._plain = all(type(spec) is TensorSpec for spec in specs)
 
     def _call(self, values: Sequence[Any]) -> Any:
@@ -80,7 +84,8 @@ class Mapper:
             return parts_of(nest.flatten(self.element_spec), nest.flatten(result))
 
         self._traced = True
-        with seeded_from(0):  # Datasets that the trace makes are never read, and need no real seeds.
+        # Datasets that the trace makes are never read, and need no real seeds.
+        with seeded_from(0), seeds.function_body():
             return Function(on_parts).trace(*[type for spec in self._inputs for type in spec.types()]).graph
 
     def _fall_back(self, error: SymbolicValueError) -> None:
@@ -88,18 +93,21 @@ class Mapper:
         self._traced = False
         if (first := next(self.source.start(peeking=True), None)) is None:
             raise error
-        self.element_spec = nest.map_structure(lambda spec: spec.loosened(), spec_of(self._call(values_of(first))))
+        with seeds.function_body(call=0):
+            result = self._call(values_of(first))
+        self.element_spec = nest.map_structure(lambda spec: spec.loosened(), spec_of(result))
         name = getattr(self.function, "__name__", type(self.function).__name__)
         warnings.warn(f"'{name}' runs eagerly, which is slower. {error}", EagerFallbackWarning, stacklevel=4)
 
-    def __call__(self, element: Element, seeds: Sequence[int]) -> Element:
+    def __call__(self, element: Element, states: Sequence[int]) -> Element:
         values = values_of(element)
         if self._graph is None:
-            with seeded_from(seeds[0]), using(device=_FRUGAL, graph=None):
+            call = seeds.draws_between(0, states[1])
+            with seeded_from(states[0]), seeds.function_body(call), using(device=_FRUGAL, graph=None):
                 return components_of(nest.flatten(self._call(values)))
         inputs = values if self._plain else parts_of(self._inputs, values)
-        if seeds:
-            inputs += [Tensor.of(np.array(seed, np.uint64)) for seed in seeds]
+        if states:
+            inputs += [Tensor.of(np.array(state, np.uint64)) for state in states]
         device = context.device
         if self._head is not None:
             with using(device=(device := _FRUGAL)):
@@ -113,10 +121,9 @@ class Mapper:
         parts = iter(outputs)
         return components_of([spec.assemble(parts) for spec in self._outputs])
 
-    def seeds(self, run: Run) -> Iterator[Sequence[int]]:
-        """The seeds for each call of one pass."""
-        draws = [iter(run.generator(stream).bit_generator.random_raw, None) for stream in self.streams]
-        return zip(*draws, strict=False) if draws else itertools.repeat(())
+    def states(self, run: Run) -> Sequence[int]:
+        """The state of each stream for the next call."""
+        return [run.draw(stream, count) for stream, count in self.streams.items()]
 
     def pairs(self, run: Run, workers: int = 1) -> Iterator[tuple[Element, Element]]:
         """Each element of the source, with its result."""
@@ -128,29 +135,56 @@ class Mapper:
                 run.survive(error)
                 return None
 
-        calls = zip(self.source.elements(run), self.seeds(run), strict=False)
+        calls = ((element, self.states(run)) for element in self.source.elements(run))
         threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
         return filter(None, threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls))
 
 
-def _with_own_randomness(graph: Graph) -> tuple[Graph, list[Variable]]:
-    """The graph with a further input in place of the state of each generator that it draws from.
+def _with_present_values(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A copy in which the outer names keep the values that they have now, as they would in a graph."""
+    if isinstance(function, functools.partial):
+        return functools.partial(_with_present_values(function.func), *function.args, **function.keywords)
+    if not isinstance(function, types.FunctionType):
+        return function
+
+    def names(code: types.CodeType) -> set[str]:
+        return set(code.co_names).union(*(names(x) for x in code.co_consts if isinstance(x, types.CodeType)))
+
+    def copied(cell: types.CellType) -> types.CellType:
+        try:
+            return types.CellType(cell.cell_contents)
+        except ValueError:  # The name is not bound yet.
+            return cell
+
+    used = names(function.__code__)
+    outer = {name: x for name, x in function.__globals__.items() if name in used or name.startswith("__")}
+    cells = tuple(map(copied, function.__closure__ or ()))
+    copy = types.FunctionType(function.__code__, outer, function.__name__, function.__defaults__, cells)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _with_own_randomness(graph: Graph) -> tuple[Graph, dict[Variable, int]]:
+    """The graph with a further input in place of each generator's state, and how many draws to allow it for a call.
 
     Its draws then depend neither on the order in which threads run nor on what a training step draws meanwhile.
     """
     first: dict[Variable, Tensor] = {}
     current: dict[Variable, Tensor] = {}
+    draws: dict[Variable, int] = {}
 
     def thread(node: Node) -> Sequence[Tensor] | None:
         if not isinstance(node.primitive, Stateful) or (state := node.primitive.variable).name != "random_state":
             return None
         if state not in first:
             first[state] = current[state] = Tensor(state.type)
+        # Any other use of the state is by a branch or a loop, whose draws cannot be counted.
+        draws[state] = draws.get(state, 0) + (1 if isinstance(node.primitive, seeds.NextKey) else seeds.LEAP)
         current[state], results = node.primitive.step(current[state], node.inputs)
         return results
 
     pure = rewrite(graph, thread)
-    return Graph((*pure.inputs, *first.values()), pure.nodes, pure.outputs).pruned(), list(first)
+    return Graph((*pure.inputs, *first.values()), pure.nodes, pure.outputs).pruned(), draws
 
 
 def _stages(graph: Graph) -> tuple[Graph | None, Graph | None]:

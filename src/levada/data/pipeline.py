@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -22,13 +23,15 @@ from levada.data.streams import Stream
 class Run(NamedTuple):
     """What the stages of one iterator share."""
 
-    generators: dict[Stream, np.random.Generator]
+    draws: dict[Stream, int]
+    """The number of each stream's next draw."""
     on_error: Callable[[OpError], None] | None = None
     """If it is set, an element that cannot be read or mapped is reported to it and left out."""
 
-    def generator(self, stream: Stream) -> np.random.Generator:
-        """A new generator for one pass of a stage."""
-        return self.generators[stream].spawn(1)[0]
+    def draw(self, stream: Stream, count: int = 1) -> int:
+        """The state from which the stream's next `count` draws follow."""
+        self.draws[stream] += count
+        return stream.state(self.draws[stream] - count)
 
     def survive(self, error: OpError) -> None:
         if self.on_error is None:
@@ -89,10 +92,21 @@ class Pipeline(Compound):
 
     def start(self, on_error: Callable[[OpError], None] | None = None, peeking: bool = False) -> Iterator[Element]:
         """The pass of a new run. Peeking does not count towards the next run's random choices."""
-        run = Run({stream: stream.generator(stream.starts) for stream in self.streams}, on_error)
-        for stream in self.streams:
-            stream.starts += not peeking
-        return self.elements(run)
+        if peeking:
+            return self.elements(Run({stream: stream.starts for stream in self.streams}, on_error))
+        return self.in_new_run(self.elements, on_error)
+
+    def in_new_run(self, source: Source, on_error: Callable[[OpError], None] | None) -> Iterator[Any]:
+        """What `source`, which reads this pipeline, gives in a run of its own."""
+        firsts = {stream: stream.begin() for stream in self.streams}
+        run = Run(dict(firsts), on_error)
+
+        def ending() -> Iterator[Any]:
+            for stream, first in firsts.items():
+                stream.end(first, run.draws[stream])
+            yield from ()
+
+        return itertools.chain(source(run), ending())
 
     def __iter__(self) -> DatasetIterator:
         if context.trace is not None:

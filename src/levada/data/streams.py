@@ -1,7 +1,7 @@
 """The random numbers of a pipeline.
 
-They depend only on seeds that are drawn when it is built and on how many times it has been started: never on what
-other threads draw, or on how far an abandoned iterator had read ahead.
+They depend only on seeds, and on the passes that came before: never on what other threads draw, or on how far an
+abandoned iterator had read ahead.
 """
 
 from __future__ import annotations
@@ -12,9 +12,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from levada import ops
 from levada.core.dispatch import eagerly
 from levada.core.variable import Variable
+from levada.ops import seeds
 
 
 class _Enclosing(threading.local):
@@ -25,25 +25,91 @@ _enclosing = _Enclosing()
 
 
 class Stream:
-    """One stage's randomness. Without a seed it takes one from a generator's `state`, or from the shared one."""
+    """One stage's randomness: the states of a generator that starts at `seed`, or else at a random one."""
 
-    def __init__(self, seed: int | None = None, state: Variable | None = None) -> None:
+    _leap = 1
+    """How many draws a run that is not read to its end counts as."""
+
+    def __init__(self, seed: int | None = None) -> None:
         if seed is None and _enclosing.seeds is not None:
             seed = next(_enclosing.seeds)
         elif seed is None:
             with eagerly():
-                seed = int(ops.random.next_key() if state is None else ops.random.NextKey(state).rebuild(())[0])
-        self.seed = int(seed) % 2**64
+                seed = int(seeds.next_key())
+        self.seed = seed
         self.starts = 0
+        """The number of the draw at which the next run starts."""
 
-    def generator(self, start: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, start])
+    def state(self, draw: int) -> int:
+        return (self.seed + draw * seeds.STEP) % 2**64
+
+    def begin(self) -> int:
+        """The number of a new run's first draw."""
+        first = self.starts
+        self.starts = (first + self._leap) % 2**64
+        return first
+
+    def end(self, first: int, following: int) -> None:
+        """The run that began at `first` has been read to its end. Unless another has begun, the next continues it."""
+        if self.starts == (first + self._leap) % 2**64:
+            self.starts = following % 2**64
+
+
+class OpStream(Stream):
+    """That of a dataset op that takes a `seed`, to which the global seed contributes as it does to any op."""
+
+    def __init__(self, seed: int | None, reshuffles: bool = False) -> None:
+        own = seeds.op_seeds(seed)
+        super().__init__(seeds.first_state(*own) if own else None)
+        self.reshuffles = reshuffles
+        """Whether it gives the elements another order in each pass."""
+
+
+class Restarting(Stream):
+    """That of a seeded op in a mapped function, which starts again with each iterator."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._first = seeds.earlier_calls() * seeds.LEAP  # The datasets that a flat_map makes do not repeat it.
+
+    def begin(self) -> int:
+        return self._first
+
+
+class Borrowed(Stream):
+    """That of a generator which the program holds, such as a seeded layer's. Runs move its state on."""
+
+    _leap = seeds.LEAP
+
+    def __init__(self, variable: Variable) -> None:
+        self._variable = variable
+        self.seed = int(variable.cell.read())
+
+    @property
+    def starts(self) -> int:
+        return seeds.draws_between(self.seed, int(self._variable.cell.read()))
+
+    @starts.setter
+    def starts(self, draw: int) -> None:
+        with eagerly():
+            self._variable.assign(np.uint64(self.state(draw)))
+
+
+def stream_for(state: Variable) -> Stream:
+    """What stands in for a generator's state in a mapped function."""
+    if isinstance(state, seeds.OpState):
+        return Restarting(state.first)
+    return Stream() if state is seeds.generator().state else Borrowed(state)
 
 
 @contextmanager
 def seeded_from(seed: int) -> Iterator[None]:
-    """Streams that the block makes, while an enclosing pipeline runs, follow from this seed."""
-    before, _enclosing.seeds = _enclosing.seeds, iter(range(seed, 2**65))
+    """Streams that the block makes without a seed follow from this one."""
+
+    def following() -> Iterator[int]:
+        yield from iter(np.random.PCG64(seed).random_raw, None)
+
+    before, _enclosing.seeds = _enclosing.seeds, following()
     try:
         yield
     finally:

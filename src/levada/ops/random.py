@@ -5,7 +5,6 @@ with its users, needs no memory, and is the same on any number of threads.
 """
 
 import math
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,106 +15,33 @@ from levada.core import dtypes
 from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.deferred import defer
-from levada.core.dispatch import context, eagerly
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, InvalidArgumentError, ShapeError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
-from levada.core.variable import Stateful, Variable
 from levada.ops.arithmetic import clip
 from levada.ops.checks import NonEmpty
 from levada.ops.creation import iota
 from levada.ops.elementwise import cast, log, maximum, remainder, right_shift, where
 from levada.ops.host import host_call
 from levada.ops.reduction import argmax
+from levada.ops.seeds import STEP, mixed
+from levada.ops.seeds import Generator as Generator
+from levada.ops.seeds import NextKey as NextKey
+from levada.ops.seeds import function_body as function_body
+from levada.ops.seeds import generator as generator
+from levada.ops.seeds import is_seeded as is_seeded
+from levada.ops.seeds import key_from as key_from
+from levada.ops.seeds import next_key as next_key
+from levada.ops.seeds import op_key as op_key
+from levada.ops.seeds import set_seed as set_seed
+from levada.ops.seeds import shared_states as shared_states
+from levada.ops.seeds import stream_offset as stream_offset
 from levada.ops.shaping import expand_dims, reshape
 from levada.ops.sizes import are_known, integers
 from levada.ops.sizes import shape as shape_of
 from levada.ops.sorting import argsort
 from levada.ops.special import erfinv
-
-_STEP = 0x9E3779B97F4A7C15
-_KEY = TensorType(dtypes.uint64, ())
-
-
-def _mixed(bits: Tensor) -> Tensor:
-    bits = (bits ^ right_shift(bits, 30)) * 0xBF58476D1CE4E5B9
-    bits = (bits ^ right_shift(bits, 27)) * 0x94D049BB133111EB
-    return bits ^ right_shift(bits, 31)
-
-
-def key_from(seeds: Any) -> Tensor:
-    """The key for a vector of integers: equal seeds give equal draws."""
-    seeds = cast(reshape(seeds, [-1]), dtypes.uint64)
-    key = convert(_STEP, dtypes.uint64)
-    for seed in seeds:
-        key = _mixed((key ^ seed) + _STEP)
-    return key
-
-
-class NextKey(Stateful):
-    def infer(self) -> list[TensorType]:
-        return [_KEY]
-
-    def step(self, current: Tensor, inputs: Sequence[Tensor]) -> tuple[Tensor, Sequence[Tensor]]:
-        return current + _STEP, [_mixed(current)]
-
-
-def stream_offset(number: int) -> int:
-    """What to add to a generator's state for the stream of one of many replicas. No two streams meet."""
-    return (number << 44) * _STEP % 2**64
-
-
-class Generator:
-    """A stream of keys. `state` is all that must be saved to resume it."""
-
-    def __init__(self, *seeds: int) -> None:
-        with eagerly():
-            self.state = Variable(np.uint64(0), trainable=False, name="random_state")
-        self.state.aggregation = "stream"
-        self.reset(*seeds)
-
-    def reset(self, *seeds: int) -> None:
-        """Start again from these seeds; with none, from the system's entropy."""
-        words = [int(seed) % 2**64 for seed in seeds or [secrets.randbits(64)]]
-        with eagerly():
-            self.state.assign(key_from(np.array(words, np.uint64)))
-
-    def next_key(self) -> Tensor:
-        return NextKey(self.state).rebuild(())[0]
-
-
-_global_seed: list[int] = []
-_generators: dict[int | None, Generator] = {}
-
-
-def generator(seed: int | None = None) -> Generator:
-    """The shared generator, or the one of all ops that were given this seed."""
-    if seed not in _generators:
-        _generators[seed] = Generator(*_global_seed, *([] if seed is None else [seed]))
-    return _generators[seed]
-
-
-def is_seeded() -> bool:
-    return bool(_global_seed)
-
-
-def shared_states() -> list[tuple[int | None, int]]:
-    """The seed and the state of each shared generator."""
-    return [(seed, int(stream.state)) for seed, stream in _generators.items()]
-
-
-def set_seed(seed: int | None) -> None:
-    """Restart every shared generator, also for graphs that are already built."""
-    _global_seed[:] = [] if seed is None else [seed]
-    for own, stream in _generators.items():
-        stream.reset(*_global_seed, *([] if own is None else [own]))
-
-
-def next_key(seed: int | None = None) -> Tensor:
-    """A graph that outlives its trace keeps generators of its own."""
-    key = None if context.graph is None else context.graph.next_key(seed)
-    return generator(seed).next_key() if key is None else key
 
 
 @dataclass(frozen=True)
@@ -135,7 +61,7 @@ class Draw(Composite):
             raise ShapeError(f"Sizes cannot be negative, as in {self.shape}.")
         if self.kind != "bits" and not self.dtype.is_floating:
             raise DTypeError(f"{self.name} draws floats, not {self.dtype.name}.")
-        bits = _mixed(key + reshape(iota(math.prod(self.shape), dtypes.uint64), self.shape) * _STEP)
+        bits = mixed(key + reshape(iota(math.prod(self.shape), dtypes.uint64), self.shape) * STEP)
         if self.kind == "bits":
             return bits
         if self.kind == "uniform":

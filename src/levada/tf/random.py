@@ -11,7 +11,7 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.nn import candidates
-from levada.ops.random import next_key
+from levada.ops.seeds import op_key
 from levada.tf._conventions import lacking, name_functions, op
 
 __getattr__ = lacking(__name__)
@@ -57,13 +57,13 @@ def uniform(
     shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = dtypes.float32, seed: Any = None
 ) -> Tensor:
     """Random numbers from `minval` up to `maxval`."""
-    return _uniform(next_key(seed), shape, minval, maxval, dtype)
+    return _uniform(op_key(seed, "uniform", dtypes.as_dtype(dtype)), shape, minval, maxval, dtype)
 
 
 @op
 def normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
     """Random numbers from a normal distribution."""
-    return _normal(next_key(seed), shape, mean, stddev, dtype)
+    return _normal(op_key(seed, "normal", dtypes.as_dtype(dtype)), shape, mean, stddev, dtype)
 
 
 @op
@@ -71,32 +71,35 @@ def truncated_normal(
     shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, seed: Any = None
 ) -> Tensor:
     """Random numbers from a normal distribution, within two standard deviations of its mean."""
-    return _truncated_normal(next_key(seed), shape, mean, stddev, dtype)
+    return _truncated_normal(op_key(seed, "truncated_normal", dtypes.as_dtype(dtype)), shape, mean, stddev, dtype)
 
 
 @op
 def categorical(logits: Any, num_samples: Any, dtype: Any = None, seed: Any = None) -> Tensor:
     """Draw `num_samples` classes for each row of logits."""
-    return _categorical(next_key(seed), logits, num_samples, dtype)
+    logits = convert(logits)
+    return _categorical(
+        op_key(seed, "categorical", logits.dtype, dtypes.as_dtype(dtype or "int64")), logits, num_samples, dtype
+    )
 
 
 @op
 def gamma(shape: Any, alpha: Any, beta: Any = None, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
     each = ops.shape(convert(alpha, dtype) + (0 if beta is None else beta))
-    return _gamma(next_key(seed), [shape, each], alpha, beta, dtype)
+    return _gamma(op_key(seed, "gamma", dtypes.as_dtype(dtype)), [shape, each], alpha, beta, dtype)
 
 
 @op
 def poisson(shape: Any, lam: Any, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
-    return ops.random.sample("poisson", next_key(seed), [shape, ops.shape(lam)], [lam], dtype)
+    key = op_key(seed, "poisson", dtypes.as_dtype(dtype))
+    return ops.random.sample("poisson", key, [shape, ops.shape(lam)], [lam], dtype)
 
 
 @op
 def shuffle(value: Any, seed: Any = None) -> Tensor:
-    value = convert(value)
-    return (
-        value if value.ndim == 0 else ops.gather(value, ops.random.permutation(next_key(seed), ops.shape(value)[0]))
-    )
+    if (value := convert(value)).ndim == 0:
+        return value
+    return ops.gather(value, ops.random.permutation(op_key(seed, "shuffle", value.dtype), ops.shape(value)[0]))
 
 
 def _key(seed: Any) -> Tensor:
@@ -251,7 +254,8 @@ def _sampler(distribution: Callable[[int], Any]) -> Callable[..., candidates.Sam
         true_classes: Any, num_true: int, num_sampled: int, unique: bool, range_max: int, seed: Any = None
     ) -> Any:
         labels = ops.ensure_shape(true_classes, (None, num_true))
-        return candidates.draw(next_key(seed), labels, num_sampled, unique, distribution(range_max))
+        key = op_key(seed, distribution, num_true, num_sampled, unique, range_max)
+        return candidates.draw(key, labels, num_sampled, unique, distribution(range_max))
 
     return sampler
 

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from levada import ops
-from levada.core.dispatch import context
+from levada.core import dtypes
+from levada.core.dtypes import DType
 from levada.core.tensor import Tensor
 from levada.nn import augmentation
 from levada.tf._conventions import op
@@ -11,12 +14,11 @@ from levada.tf.image import _colors
 from levada.tf.image._geometry import as_images
 
 
-def key_for(seed: Any) -> Tensor:
-    """In a graph, ops with one seed draw alike: that is how an image and its mask stay aligned."""
-    if not isinstance(seed, int | None):
-        return ops.random.key_from(seed)
-    own = seed is not None and context.trace is not None
-    return (ops.random.Generator(seed or 0) if own else ops.random.generator(seed)).next_key()
+def key_for(seed: Any, dtype: DType = dtypes.float32) -> Tensor:
+    """That of `tf.random.uniform` for this type. A pair of integers is a stateless seed."""
+    if seed is None or isinstance(seed, int | np.integer):
+        return ops.random.op_key(seed, "uniform", dtype)
+    return ops.random.key_from(seed)
 
 
 def _factor(lower: float, upper: float, seed: Any) -> Tensor:
@@ -45,7 +47,7 @@ def random_flip_up_down(image: Any, seed: Any = None) -> Tensor:
 @op
 def random_crop(value: Any, size: Any, seed: Any = None) -> Tensor:
     """A part of this size, from a random place."""
-    return augmentation.random_crop(key_for(seed), value, size)
+    return augmentation.random_crop(key_for(seed, dtypes.int32), value, size)
 
 
 @op
