@@ -91,9 +91,13 @@ def combine(parts: Iterable[tuple[Index, int]], constant: int = 0) -> Index:
 
 
 def divide(index: Index, divisor: int) -> tuple[Index, Index]:
-    """The quotient and the remainder. Neither holds a division where the bounds make it needless."""
-    whole = Index(index.constant // divisor, tuple((a, f // divisor) for a, f in index.terms if f % divisor == 0))
-    rest = Index(index.constant % divisor, tuple((a, f) for a, f in index.terms if f % divisor))
+    """The quotient and the remainder. Neither holds a division where the bounds make it needless.
+
+    What is left to divide has only factors below the divisor, so that nested dividends do not outgrow 64 bits.
+    """
+    multiples = ((atom, abs(factor) // divisor * (1 if factor > 0 else -1)) for atom, factor in index.terms)
+    whole = Index(index.constant // divisor, tuple(term for term in multiples if term[1]))
+    rest = combine([(index, 1), (whole, -divisor)])
     low, high = (end // divisor for end in rest.bounds())
     carry = Index(low) if low == high else of(Quotient(rest, divisor))
     if carry == ZERO:

@@ -18,7 +18,7 @@ from levada.core.shapes import contiguous_strides
 from levada.core.tensor import Tensor
 
 CHEAP = frozenset(
-    "add subtract multiply negative abs maximum minimum select cast bitcast equal not_equal less "
+    "add subtract multiply negative abs maximum minimum select cast truncate bitcast equal not_equal less "
     "less_equal greater greater_equal and or xor invert left_shift right_shift floor ceil rint sign".split()
 )
 """The ops that are about one instruction."""

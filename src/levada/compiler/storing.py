@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from levada.compiler.contractions import view_of
-from levada.compiler.looping import cost_of
+from levada.compiler.looping import cost_of, cuts_of
 from levada.compiler.primitives import INLINED, POINTWISE, STRIDED, Contract, Guard
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
@@ -21,6 +21,12 @@ OFTEN = 8
 
 INLINED_INSTRUCTIONS = 160
 """The most that one expression holds, which bounds the size of a kernel."""
+
+INLINED_VIEWS = 24
+"""The most views through which one element is reached. Each may add a test or a load to a kernel."""
+
+INDEX_GROWTH = 16
+"""How many times an index may hold the position that it is worked out from."""
 
 
 def storage_of(x: Tensor) -> Tensor:
@@ -43,6 +49,7 @@ def stored_tensors(graph: Graph) -> set[Tensor]:
     products = [node for node in graph.nodes if isinstance(node.primitive, Contract)]
     _store_operands(products, stored)
     _store_costly(graph, stored)
+    _store_deep_views(graph, stored)
     _store_operands(products, stored)
     return stored
 
@@ -95,6 +102,42 @@ def _store_costly(graph: Graph, stored: set[Tensor]) -> None:
         if is_recomputed or (demand[y] >= OFTEN and _is_turned(node)):
             stored.add(y)
             del instructions[y], streams[y]
+
+
+def _store_deep_views(graph: Graph, stored: set[Tensor]) -> None:
+    """Cut the chains of views whose indexes would take longer to write out and to compute than a copy does.
+
+    A reshape finds each coordinate of the axes that it joins from one position. Unless they are then read in
+    row-major order, the index holds that position once for each of them, and so grows exponentially along a chain.
+    """
+    views: dict[Tensor, int] = {}
+    growth: dict[Tensor, int] = {}
+    in_order = {x for node in graph.nodes for x in node.inputs if x.node is None or x in stored}
+    for node in graph.nodes:
+        if not isinstance(op := node.primitive, INLINED):
+            continue
+        (y,) = node.outputs
+        is_in_order = in_order.issuperset(x for x in node.inputs if x.type.size > 1)
+        depths = [views.get(x, 0) for x in node.inputs]
+        depth = max(depths) if isinstance(op, POINTWISE) else 1 + sum(depths)
+        grown = max((growth.get(x, 1) for x in node.inputs), default=1) * _repeats(node, is_in_order)
+        if depth > INLINED_VIEWS or grown > INDEX_GROWTH:
+            stored.update(storage_of(x) for x in node.inputs if x in views)
+            depth, grown, is_in_order = 1, 1, True
+        if y not in stored:
+            views[y], growth[y] = depth, grown
+        if is_in_order and isinstance(op, (Reshape, *POINTWISE)):
+            in_order.add(y)
+
+
+def _repeats(node: Node, is_in_order: bool) -> int:
+    """How many times the index of a view's source holds that of the view."""
+    match node.primitive:
+        case Reshape() if not is_in_order:
+            return 1 + len(cuts_of(node.inputs[0].dims) - cuts_of(node.outputs[0].dims))
+        case Pad(widths) if any(between for _, _, between in widths):
+            return 2
+    return 1
 
 
 def _is_turned(node: Node) -> bool:
