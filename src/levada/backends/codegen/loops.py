@@ -9,7 +9,7 @@ import numpy as np
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, FirstLanes, Value
 from levada.compiler.indexes import Axis, Computed, Index
-from levada.compiler.machine import CACHE_LINE, Machine
+from levada.compiler.machine import CACHE_LINE, Machine, ceil_div
 from levada.compiler.nests import Apply, Constant, Load, Nest, Position, Store, Within, axes_of, dependence
 from levada.core import dtypes
 from levada.core.dtypes import DType
@@ -18,8 +18,14 @@ from levada.ops.reduction import identity_of
 PREFETCH_BYTES = 1536
 """How far ahead to fetch a stream. The processor's own guesses start again at every page."""
 
+BLOCK_TERMS = 256
+"""The most terms that one lane adds up in float32. The sums of such blocks are added up in float64."""
+
 Totals = list[Value]
 """The running result of each store that reduces."""
+
+Body = Callable[[Value, Value | None, Totals], Totals]
+"""Writes one step of a loop, given its counter, its mask and the totals so far."""
 
 
 class Scope:
@@ -59,6 +65,24 @@ class NestWriter:
             and nest.across is None
         ):
             self.order.insert(0, self.order.pop(nest.vector))  # One step: what varies only with it is hoisted.
+        self.blocked_axis, self.block_steps = self._blocking()
+
+    def _blocking(self) -> tuple[int | None, int]:
+        """The summed axis that runs in blocks, if the sums are long, and how many of its steps make a block."""
+        nest, terms = self.nest, 1
+        if any(self._is_narrow_sum(store) for store in self.reductions):
+            for axis in reversed(range(self.kept, len(nest.extents))):
+                steps = ceil_div(nest.extents[axis], nest.width if axis == nest.vector else 1)
+                if terms * steps > BLOCK_TERMS:
+                    return axis, BLOCK_TERMS // terms
+                terms *= steps
+        return None, 0
+
+    def _dtype(self, store: Store) -> DType:
+        return getattr(self.nest.values[store.value], "dtype", dtypes.int64)
+
+    def _is_narrow_sum(self, store: Store) -> bool:
+        return store.combine == "sum" and self._dtype(store) is dtypes.float32
 
     def run(self, level: int, scope: Scope, totals: Totals, reducing: bool = False) -> Totals:
         """Write the loops from `level` inwards. Each value is computed as far out as it can be."""
@@ -78,11 +102,10 @@ class NestWriter:
         def body(counter: Value, mask: Value | None, totals: Totals) -> Totals:
             return self.run(level + 1, scope.entering(axis, counter, mask), totals, reducing)
 
-        return self._along(axis, self.nest.width if axis == self.nest.vector else 1, body, totals)
+        along = self._in_blocks if axis == self.blocked_axis else self._along
+        return along(axis, self.nest.width if axis == self.nest.vector else 1, body, totals)
 
-    def _along(
-        self, axis: int, width: int, body: Callable[[Value, Value | None, Totals], Totals], totals: Totals
-    ) -> Totals:
+    def _along(self, axis: int, width: int, body: Body, totals: Totals) -> Totals:
         """Whole vectors, and then a masked one."""
         code, (start, stop) = self.code, self.ranges[axis]
         if width > 1 and isinstance(start, Value) and isinstance(stop, Value):
@@ -103,12 +126,37 @@ class NestWriter:
             totals = body(code.constant(stop - tail), FirstLanes(code, tail, width), totals)
         return totals
 
+    def _in_blocks(self, axis: int, width: int, body: Body, totals: Totals) -> Totals:
+        """As `_along`, where float32 sums are carried in float64, and start from 0 in each block."""
+        code, stop, length = self.code, self.nest.extents[axis], self.block_steps * width
+        narrow, tail = list(map(self._is_narrow_sum, self.reductions)), stop % width
+        zeros = code.constant(0, dtypes.float32).spread(self.nest.width)
+
+        def started(totals: Totals) -> Totals:
+            return [zeros if is_narrow else total for is_narrow, total in zip(narrow, totals, strict=True)]
+
+        def finished(totals: Totals, parts: Totals) -> Totals:
+            triples = zip(narrow, totals, parts, strict=True)
+            return [old + elements.cast(new, old.dtype) if is_narrow else new for is_narrow, old, new in triples]
+
+        with code.loop(0, stop - tail, length, totals) as blocks:
+            end = (blocks.index + length).intrinsic("smin", stop - tail)
+            with code.loop(blocks.index, end, width, started(blocks.carried)) as loop:
+                loop.carried = body(loop.index, None, loop.carried)
+            blocks.carried = finished(blocks.carried, loop.carried)
+        if not tail:
+            return blocks.carried
+        last = body(code.constant(stop - tail), FirstLanes(code, tail, width), started(blocks.carried))
+        return finished(blocks.carried, last)
+
     def _reduce(self, level: int, scope: Scope) -> None:
         starts = []
         for store in self.reductions:
-            dtype = getattr(self.nest.values[store.value], "dtype", dtypes.int64)
+            is_widened = self.blocked_axis is not None and self._is_narrow_sum(store)
+            dtype = dtypes.float64 if is_widened else self._dtype(store)
             starts.append(self.code.constant(identity_of(str(store.combine), dtype), dtype).spread(self.nest.width))
         for store, total in zip(self.reductions, self.run(level, scope, starts, reducing=True), strict=True):
+            total = elements.cast(total, self._dtype(store))
             if self.nest.vector in scope.counters:
                 self._address(store, total, scope).store(total, scope.mask)
             else:
