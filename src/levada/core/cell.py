@@ -4,7 +4,7 @@ import math
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -95,6 +95,12 @@ class Cell:
             self._is_sent = self._is_away = False
             _warn(self._holders)
             _warn(self._watchers)
+
+    def write(self, key: Any, values: np.ndarray) -> None:
+        """`array[key] = values`. It costs a copy of the whole only while a tensor from an earlier read is alive."""
+        with state_lock:
+            self._own(writing=True)
+            self._array[key] = values
 
     def expose(self) -> np.ndarray:
         """A writable view, which shows every later update for as long as it lives and the shape stays."""

@@ -67,14 +67,21 @@ class Alias(Primitive):
 
     gradient_needs_shapes = False
 
-    def infer(self, x: TensorType) -> TensorType:
+    def infer(self, x: TensorType, *others: TensorType) -> TensorType:
         return x
 
-    def reference(self, x: np.ndarray) -> np.ndarray:
+    def reference(self, x: np.ndarray, *others: np.ndarray) -> np.ndarray:
         return x
 
     def differentiable(self, which: int) -> bool:
         return self.transparent
 
-    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, *inputs: Tensor) -> Tensor:
         return upstream
+
+
+class StraightThrough(Alias):
+    """The values of its first input, whose gradient goes to its second input instead."""
+
+    def differentiable(self, which: int) -> bool:
+        return which == 1

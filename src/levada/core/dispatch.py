@@ -41,6 +41,8 @@ class Context(threading.local):
     """The layer that new nodes belong to, unless their location names one."""
     place: Place | None = None
     """Where new nodes are to run. Those without a place run on the device that runs their graph."""
+    integer_gradients = False
+    """Whether integers carry gradients too, as they do in MXNet."""
 
 
 context = Context()

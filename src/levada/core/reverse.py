@@ -49,18 +49,24 @@ def backpropagate(
     return [gradients.get(source) for source in sources]
 
 
+def gradient_kinds() -> str:
+    """The kinds of element types that carry gradients."""
+    return "fiu" if context.integer_gradients else "f"
+
+
 def paths_from(
     nodes: Iterable[Node], sources: Iterable[Tensor]
 ) -> tuple[list[tuple[Node, list[bool]]], set[Tensor]]:
     """The nodes that depend differentiably on the sources, each with the inputs through which it does, and
     all the tensors so reached."""
-    reached = {source for source in sources if source.type.dtype.is_floating}
+    kinds = gradient_kinds()
+    reached = {source for source in sources if source.type.dtype.kind in kinds}
     path = []
     for node in nodes:
         wanted = [x in reached and node.primitive.differentiable(which) for which, x in enumerate(node.inputs)]
         if True in wanted:
             path.append((node, wanted))
-            reached.update([y for y in node.outputs if y.type.dtype.is_floating])
+            reached.update([y for y in node.outputs if y.type.dtype.kind in kinds])
     return path, reached
 
 

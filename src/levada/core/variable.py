@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from levada.core import shapes
 from levada.core.cell import Cell, state_lock
+from levada.core.composite import StraightThrough
 from levada.core.conversion import convert
 from levada.core.dispatch import add_node, context, eagerly, using
 from levada.core.errors import LevadaError, ShapeError
@@ -89,13 +90,16 @@ class Variable(Operand):
         Assign(self).rebuild([self._fitted(convert(value, self.dtype))])
         return self
 
-    def assign_add(self, delta: Any) -> Variable:
+    def modify(self, function: Callable[[Variable], Any]) -> Variable:
+        """Assign `function(self)`. No other thread's update comes between the read and the assignment."""
         with state_lock, using(tapes=()):
-            return self.assign(self + self._fitted(convert(delta, self.dtype)))
+            return self.assign(function(self))
+
+    def assign_add(self, delta: Any) -> Variable:
+        return self.modify(lambda value: value + self._fitted(convert(delta, self.dtype)))
 
     def assign_sub(self, delta: Any) -> Variable:
-        with state_lock, using(tapes=()):
-            return self.assign(self - self._fitted(convert(delta, self.dtype)))
+        return self.modify(lambda value: value - self._fitted(convert(delta, self.dtype)))
 
     def _fitted(self, value: Tensor) -> Tensor:
         if not shapes.compatible(self.type.shape, value.type.shape):
@@ -200,8 +204,12 @@ class Lifted(NamedTuple):
     assigned: list[Variable]
 
 
-def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None) -> Lifted:
-    """Make a graph's use of variables explicit. `assigned` overrides whose last values it gives."""
+def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None, *, for_gradients: bool = False) -> Lifted:
+    """Make a graph's use of variables explicit. `assigned` overrides whose last values it gives.
+
+    `for_gradients` keeps the gradients of the graph as a tape finds them: that of every read goes to the variable,
+    and none to a value that was assigned to it.
+    """
     first: dict[Variable, Tensor] = {variable: Tensor(variable.type) for variable in assigned or ()}
     current = dict(first)
 
@@ -211,7 +219,10 @@ def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None) -> Lift
         variable = node.primitive.variable
         if variable not in first:
             first[variable] = current[variable] = Tensor(variable.type)
-        current[variable], results = node.primitive.step(current[variable], node.inputs)
+        following, results = node.primitive.step(current[variable], node.inputs)
+        if for_gradients and variable.dtype.is_floating and following is not current[variable]:
+            following = StraightThrough()(following, first[variable])
+        current[variable] = following
         return results
 
     pure = rewrite(graph, thread)

@@ -14,14 +14,16 @@ from levada.ops import complexes, elementwise, rearranging, segments
 from levada.ops.host import Routine
 
 _ENGINE = {
-    "core.composite": "Alias",
+    "core.composite": "Alias StraightThrough",
     "core.deferred": "Deferred input=_INPUT",
     "core.reverse": "gradient=_gradient",
     "core.shapes": "TensorType",
     "core.variable": "Assign Read",
     "ops.activations": """
-        LogSoftmax Relu Softmax Softplus SparseSoftmaxCrossEntropy log_softmax softmax sparse_softmax_cross_entropy
+        LogSoftmax Relu Softmax SoftmaxCrossEntropy Softplus Softsign SparseSoftmaxCrossEntropy log_softmax softmax
+        softmax_cross_entropy sparse_softmax_cross_entropy
     """,
+    "ops.arithmetic": "MultiplyNoNan Reciprocal Rsqrt",
     "ops.branches": "Cond",
     "ops.checks": "Divisor InRange NonEmpty",
     "ops.convolution": "Conv ConvFilter ConvTranspose conv conv_transpose",
@@ -31,6 +33,7 @@ _ENGINE = {
     "ops.gathering": "Gather Scatter gather gather_nd scatter scatter_along_axis scatter_nd take_along_axis",
     "ops.host": "Assertion HostCall",
     "ops.indexing": "index=subscript slice_from",
+    "ops.linalg": "normal_solve",
     "ops.loops": "Scan",
     "ops.matrices": "band_part diag diagonal set_diagonal",
     "ops.normalization": "Normalize NormalizeGradient normalize",
@@ -50,6 +53,7 @@ _ENGINE = {
     "ops.sizes": "ShapeOf",
     "ops.slicing": "Concat Pad Slice concat pad reverse slice_axis split stack",
     "ops.sorting": "ArgSort NonZero argsort boolean_mask top_k",
+    "ops.special": "Erfcinv Erfinv",
     "ops.windows": "Overlap Window Windows",
 }
 

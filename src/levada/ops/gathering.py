@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 
 from levada.core import dtypes
+from levada.core.cell import state_lock
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer, needs_rank
+from levada.core.dispatch import context, using
 from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import Dims, TensorType, broadcast, compatible, contiguous_strides, normalize_axis
 from levada.core.tensor import Operand, Tensor
+from levada.core.variable import Variable
 from levada.ops.checks import InRange
 from levada.ops.creation import iota, ones_like, zeros, zeros_like
 from levada.ops.elementwise import ANY, INTEGRAL, NUMERIC, add, cast, common_dtype, equal, maximum, where
-from levada.ops.reduction import COMBINERS, size
+from levada.ops.reduction import COMBINERS, index_dtype, size
 from levada.ops.shaping import broadcast_to, move_axis, reshape, transpose
 from levada.ops.sizes import dims_of
 from levada.ops.slicing import concat, unstack
@@ -42,7 +45,8 @@ class Gather(Primitive):
         return self.axis != 0
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, indices: Tensor) -> Operand:
-        before, after, count = x.dims[: self.axis], dims_of(x)[self.axis + 1 :], size(indices)
+        before, after = x.dims[: self.axis], dims_of(x)[self.axis + 1 :]
+        count = indices.type.size if indices.type.is_static else size(indices)
         values = move_axis(reshape(upstream, (*before, count, *after)), self.axis, 0)
         rows = Rows(values, reshape(indices, [count]), x.dims[self.axis])
         return rows if self.axis == 0 else move_axis(rows, 0, self.axis)
@@ -75,15 +79,18 @@ class Scatter(Primitive):
         if self.kind == "sum":
             return Gather(0)(upstream, indices) if which else upstream
         if self.kind == "set":
-            if which == 0:
-                return self(upstream, indices, zeros_like(updates))
-            turns = iota(indices.dims[0])  # Of the updates of one row, only the last shows.
-            is_last = equal(Gather(0)(self(zeros(target.dims[:1], turns.dtype), indices, turns), indices), turns)
-            return where(reshape(is_last, [*turns.dims, *[1] * (target.rank - 1)]), Gather(0)(upstream, indices), 0)
+            # As in TensorFlow, an update has its row's gradient even if a later one hides it.
+            return Gather(0)(upstream, indices) if which else self(upstream, indices, zeros_like(updates))
         if self.kind == "prod":
             if which == 0:
                 return self(upstream, indices, updates)
-            return Gather(0)(upstream * result, indices) / updates
+            # Zeros are counted, not divided by: an update has a gradient only if no other one of its row is zero.
+            is_zero = cast(equal(updates, 0), updates.dtype)
+            factors = updates + is_zero
+            other_zeros = Gather(0)(Scatter("sum")(zeros_like(target), indices, is_zero), indices) - is_zero
+            return where(
+                other_zeros > 0, 0, Gather(0)(upstream * self(target, indices, factors), indices) / factors
+            )
         # As in Reduce, those that tie for an extreme share its gradient.
         kept = cast(equal(target, result), target.dtype)
         won = cast(equal(updates, Gather(0)(result, indices)), target.dtype)
@@ -105,7 +112,9 @@ class Rows(Operand):
 
     @property
     def dense_shape(self) -> Tensor | None:
-        return None if self.length is None else convert([self.length, *dims_of(self.values)[1:]], dtypes.int32)
+        if self.length is None:
+            return None
+        return convert([self.length, *dims_of(self.values)[1:]], index_dtype(self.length))
 
     def as_tensor(self) -> Tensor:
         if self.length is None:
@@ -132,7 +141,8 @@ def _flat_positions(op: str, coordinates: list[Tensor], sizes: Dims) -> Tensor:
 
 def _grid(sizes: Dims, rank: int) -> list[Tensor]:
     """The coordinates along each of the first axes of a tensor of this rank."""
-    return [reshape(iota(extent), [extent, *[1] * (rank - axis - 1)]) for axis, extent in enumerate(sizes)]
+    counters = [iota(extent, index_dtype(extent)) for extent in sizes]
+    return [reshape(counter, [len(counter), *[1] * (rank - axis - 1)]) for axis, counter in enumerate(counters)]
 
 
 def _as_rows(x: Tensor, axes: int) -> Tensor:
@@ -181,7 +191,7 @@ def gather(x: Tensor, indices: Any, axis: Any = None, batch_dims: int = 0) -> Te
     return transpose(result, order) if skipped else result
 
 
-def _nd_positions(op: str, x: Tensor, indices: Tensor, batch_dims: int) -> tuple[Tensor, int]:
+def _nd_positions(op: str, x: Tensor, indices: Tensor, batch_dims: int = 0) -> tuple[Tensor, int]:
     """The flat positions that rows of coordinates name, and how many axes they cover."""
     if not indices.rank or batch_dims + indices.dims[-1] > x.rank:
         raise ShapeError(f"{op}: indices of shape {indices.dims} do not fit shape {x.dims}.")
@@ -221,13 +231,22 @@ def take_along_axis(x: Tensor, indices: Any, axis: int) -> Tensor:
     return Gather(0)(reshape(x, [x.type.size]), _along_axis("take_along_axis", x, indices, axis))
 
 
-def _scatter_rows(op: str, target: Tensor, covered: int, positions: Tensor, updates: Tensor, kind: str) -> Tensor:
-    expected = (*positions.dims, *target.dims[covered:])
+def _row_positions(op: str, x: Tensor, indices: Tensor) -> tuple[Tensor, int]:
+    """As `_nd_positions`, for indices of the first axis."""
+    return InRange(op, x.dims[normalize_axis(op, 0, x.dims)])(indices), 1
+
+
+def _update_rows(op: str, row: Dims, positions: Tensor, updates: Tensor) -> Tensor:
+    """The updates as one row of this shape for each position."""
+    expected = (*positions.dims, *row)
     if updates.dims not in (expected, ()):
         raise ShapeError(f"{op}: the updates must have shape {expected}, but have shape {updates.dims}.")
-    count = positions.type.size
-    rows = reshape(broadcast_to(updates, expected), (count, *target.dims[covered:]))
-    return reshape(Scatter(kind)(_as_rows(target, covered), reshape(positions, [count]), rows), target.dims)
+    return reshape(broadcast_to(updates, expected), (positions.type.size, *row))
+
+
+def _scatter_rows(op: str, target: Tensor, covered: int, positions: Tensor, updates: Tensor, kind: str) -> Tensor:
+    rows = _update_rows(op, target.dims[covered:], positions, updates)
+    return reshape(Scatter(kind)(_as_rows(target, covered), reshape(positions, [len(rows)]), rows), target.dims)
 
 
 def _scatter_operands(op: str, target: Any, indices: Any, updates: Any) -> tuple[list[Tensor], bool]:
@@ -241,8 +260,8 @@ def scatter(target: Any, indices: Any, updates: Any, kind: str = "set") -> Tenso
     (target, indices, updates), static = _scatter_operands("scatter", target, indices, updates)
     if not static:
         return defer(scatter, (target, indices, updates, kind), target.type)
-    length = target.dims[normalize_axis("scatter", 0, target.dims)]
-    return _scatter_rows("scatter", target, 1, InRange("scatter", length)(indices), updates, kind)
+    positions, covered = _row_positions("scatter", target, indices)
+    return _scatter_rows("scatter", target, covered, positions, updates, kind)
 
 
 def scatter_nd(target: Any, indices: Any, updates: Any, kind: str = "set") -> Tensor:
@@ -250,7 +269,7 @@ def scatter_nd(target: Any, indices: Any, updates: Any, kind: str = "set") -> Te
     (target, indices, updates), static = _scatter_operands("scatter_nd", target, indices, updates)
     if not static:
         return defer(scatter_nd, (target, indices, updates, kind), target.type)
-    positions, covered = _nd_positions("scatter_nd", target, indices, 0)
+    positions, covered = _nd_positions("scatter_nd", target, indices)
     return _scatter_rows("scatter_nd", target, covered, positions, updates, kind)
 
 
@@ -262,6 +281,29 @@ def scatter_along_axis(target: Any, indices: Any, updates: Any, axis: int, kind:
     axis = normalize_axis("scatter_along_axis", axis, target.dims)
     positions = _along_axis("scatter_along_axis", target, indices, axis)
     return _scatter_rows("scatter_along_axis", target, target.rank, positions, updates, kind)
+
+
+def scatter_into(variable: Variable, indices: Any, updates: Any, kind: str = "set", nd: bool = False) -> None:
+    """Assign a variable its `scatter`, or its `scatter_nd`, in one step that other threads cannot come between.
+
+    Eagerly, only the rows that are named are read and written.
+    """
+    function, locate = (scatter_nd, _nd_positions) if nd else (scatter, _row_positions)
+    if context.trace is not None or context.graph is not None or variable.dtype is dtypes.string:
+        variable.modify(lambda old: function(old, indices, updates, kind))
+        return
+    op = function.__name__
+    with state_lock, using(tapes=()):
+        (target, indices, updates), _ = _scatter_operands(op, variable, indices, updates)
+        (positions, covered), shape = locate(op, target, indices), target.dims
+        rows, positions = _update_rows(op, shape[covered:], positions, updates), positions.values_for(op).ravel()
+        old = Tensor.of(_as_rows(target, covered).values_for(op)[positions])
+        del target  # While a tensor shares the variable's memory, a write would have to copy it.
+        # All updates of one row are combined in the place of the first.
+        touched, first, which = np.unique(positions, return_index=True, return_inverse=True)
+        new = Scatter(kind)(old, Tensor.of(first[which]), rows).values_for(op)[first]
+        if len(touched):
+            variable.cell.write(np.unravel_index(touched, shape[:covered]) if covered else ..., new)
 
 
 def wrap_negative(indices: Tensor, length: Any) -> Tensor:

@@ -12,7 +12,7 @@ from levada.core.composite import Alias, Composite
 from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.dtypes import DType, as_dtype
-from levada.core.errors import ShapeError
+from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import Dims, TensorType, normalize_axis
 from levada.core.tensor import Tensor
@@ -23,6 +23,8 @@ from levada.ops.shaping import broadcast_to, reshape
 from levada.ops.sizes import dims_of, integers
 
 COMBINERS: dict[str, np.ufunc] = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
+
+_WIDEST = {"f": np.float64, "c": np.complex128}
 
 
 def identity_of(kind: str, dtype: DType) -> Any:
@@ -61,7 +63,7 @@ class Reduce(Primitive):
     def reference(self, x: np.ndarray) -> Any:
         dtype = as_dtype(x.dtype)
         # NumPy adds along an outer axis one row at a time, which loses most of a narrow float's digits.
-        wide = np.float64 if dtype.is_floating and self.kind == "sum" else x.dtype
+        wide = _WIDEST.get(dtype.kind, x.dtype) if self.kind == "sum" else x.dtype
         initial = identity_of(self.kind, dtype)
         return COMBINERS[self.kind].reduce(x, self.axes, wide, keepdims=self.keepdims, initial=initial)
 
@@ -118,8 +120,16 @@ def reduce_min(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     return reduce("min", x, axis, keepdims)
 
 
+def index_dtype(count: int | None) -> DType:
+    """int32, unless `count` is known to be too large for it."""
+    return dtypes.int64 if count is not None and count > dtypes.int32.max else dtypes.int32
+
+
 def size(x: Any, dtype: Any = dtypes.int32) -> Tensor:
     """The number of elements."""
+    x, dtype = convert(x), as_dtype(dtype)
+    if x.type.is_static and dtype.is_integer and x.type.size > dtype.max:
+        raise InvalidArgumentError(f"size: shape {x.dims} has more elements than {dtype.name} can count.")
     return reduce_prod(ops.shape(x, dtype))
 
 
@@ -166,10 +176,12 @@ def sum_to(x: Tensor, shape: Dims) -> Tensor:
 
 @dataclass(frozen=True)
 class ArgExtreme(Composite):
-    """The position of the first largest or smallest element along an axis. NaN is passed over."""
+    """The position of the first largest or smallest element along an axis. NaN is passed over unless `nan_wins`."""
 
     kind: str
     axis: int
+    dtype: DType = dtypes.int32
+    nan_wins: bool = False
 
     @property
     def name(self) -> str:
@@ -179,25 +191,36 @@ class ArgExtreme(Composite):
         length = dims_of(x)[self.axis]
         if x.dims[self.axis] == 0:
             raise ShapeError(f"{self.name}: axis {self.axis} of shape {x.dims} is empty.")
-        if x.dtype.is_floating:
+        counter = index_dtype(x.dims[self.axis])
+        if counter is dtypes.int64 and self.dtype.size < counter.size:
+            raise ShapeError(
+                f"{self.name}: positions along axis {self.axis} of {x.dims} do not fit {self.dtype.name}."
+            )
+        if x.dtype.is_floating and not self.nan_wins:
             x = where(arithmetic.is_nan(x), identity_of(self.kind, x.dtype), x)
-        positions = reshape(iota(length), [length, *[1] * (x.rank - self.axis - 1)])
+        positions = reshape(iota(length, counter), [length, *[1] * (x.rank - self.axis - 1)])
         is_extreme = equal(x, reduce(self.kind, x, self.axis, keepdims=True))
-        return reduce_min(where(is_extreme, positions, length), self.axis)
+        if x.dtype.is_floating and self.nan_wins:
+            is_extreme |= arithmetic.is_nan(x)  # The extreme is then NaN too, and equals nothing.
+        return cast(reduce_min(where(is_extreme, positions, length), self.axis), self.dtype)
 
     def differentiable(self, which: int) -> bool:
         return False
 
 
-def _arg_extreme(kind: str, x: Tensor, axis: Any) -> Tensor:
+def _arg_extreme(kind: str, x: Tensor, axis: Any, dtype: DType = dtypes.int32, nan_wins: bool = False) -> Tensor:
     if x.type.shape is None:
-        return defer(_arg_extreme, (kind, x, axis), TensorType(dtypes.int32, None))
-    return ArgExtreme(kind, normalize_axis(f"arg{kind}", axis, x.dims))(x)
+        return defer(_arg_extreme, (kind, x, axis, dtype, nan_wins), TensorType(dtype, None))
+    axis = normalize_axis(f"arg{kind}", axis, x.dims)
+    is_short = x.dims[axis] is not None and index_dtype(x.dims[axis]) is dtypes.int32
+    found = dtypes.int32 if is_short or dtype is dtypes.int32 else dtypes.int64
+    return cast(ArgExtreme(kind, axis, found, nan_wins)(x), dtype)
 
 
-def argmax(x: Any, axis: Any = -1, dtype: Any = dtypes.int64) -> Tensor:
-    return cast(_arg_extreme("max", convert(x), axis), dtype)
+def argmax(x: Any, axis: Any = -1, dtype: Any = dtypes.int64, nan_wins: bool = False) -> Tensor:
+    """NaN is passed over, as in TensorFlow. With `nan_wins` the first NaN is chosen, as in NumPy and MXNet."""
+    return _arg_extreme("max", convert(x), axis, as_dtype(dtype), nan_wins)
 
 
-def argmin(x: Any, axis: Any = -1, dtype: Any = dtypes.int64) -> Tensor:
-    return cast(_arg_extreme("min", convert(x), axis), dtype)
+def argmin(x: Any, axis: Any = -1, dtype: Any = dtypes.int64, nan_wins: bool = False) -> Tensor:
+    return _arg_extreme("min", convert(x), axis, as_dtype(dtype), nan_wins)

@@ -74,7 +74,7 @@ def bodies(functions: Sequence[Callable[..., Sequence[Tensor]]], types: Sequence
     values: dict[Variable, Tensor] = {}
     graphs = []
     for graph in traced:
-        lifted = lift_state(graph, assigned)
+        lifted = lift_state(graph, assigned, for_gradients=True)
         own = len(types) + len(assigned)
         for variable in lifted.used[len(assigned) :]:
             if variable not in values:

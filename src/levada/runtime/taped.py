@@ -8,7 +8,7 @@ from levada.core.cell import state_lock
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive
-from levada.core.reverse import transpose
+from levada.core.reverse import gradient_kinds, transpose
 from levada.core.rewriting import close, replay, rewrite, specialize
 from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
@@ -32,7 +32,7 @@ class _Passes:
         self.graph, self.wanted = simplify_layout(graph) if graph.is_static else graph, wanted
         self._backward: dict[tuple[bool, ...], tuple[Graph, list[bool]]] = {}
         # The forward pass keeps what a gradient of every floating output would need.
-        everything, _ = self._transposed([y.dtype.is_floating for y in graph.outputs])
+        everything, _ = self._transposed([y.dtype.kind in gradient_kinds() for y in graph.outputs])
         self._early = {meaning: y for y, meaning in _early_results(everything).items()}
         given = set(graph.inputs)
         self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
@@ -49,7 +49,10 @@ class _Passes:
         """A backward graph that takes its early results from outside, and makes its own views."""
         taken = {y: self._early[key] for y, key in _early_results(backward).items() if key in self._early}
         views = (node for node in self.graph.nodes if isinstance(node.primitive, Reshape | Transpose | BroadcastTo))
-        nodes = (*views, *(node for node in backward.nodes if not all(y in taken for y in node.outputs)))
+        late = (
+            node for node in backward.nodes if node.primitive.effectful or not taken.keys() >= set(node.outputs)
+        )
+        nodes = (*views, *late)
         return rewrite(Graph(backward.inputs, nodes, backward.outputs), lambda node: None, taken).pruned()
 
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
@@ -113,7 +116,7 @@ class Call(Primitive):
 def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor]]:
     """The graph with its variables, and then the constants that a tape might watch, as further inputs."""
     if _lifted not in graph.derived:
-        lifted = lift_state(graph)
+        lifted = lift_state(graph, for_gradients=True)
         closed, constants = close(lifted.graph)
         graph.derived[_lifted] = lifted._replace(graph=closed), list(constants)
     found: tuple[Lifted, list[Tensor]] = graph.derived[_lifted]
@@ -126,7 +129,7 @@ def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
         inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
         tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
         wanted = tuple([x in tracked for x in inputs])
-        key = (wanted, *[x.type for x in inputs])
+        key = (wanted, context.integer_gradients, *[x.type for x in inputs])
         if key not in pure.derived:
             pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
         passes: _Passes = pure.derived[key]

@@ -10,8 +10,8 @@ from typing import Any
 from levada import ops
 from levada.core import nest, variable
 from levada.core.conversion import convert
-from levada.core.dispatch import using
 from levada.core.tensor import Operand, Tensor
+from levada.ops.gathering import scatter_into
 from levada.tf._conventions import StandsForBase, active_graph, op
 
 
@@ -47,18 +47,18 @@ def get_current_name_scope() -> str:
 def _scattering(kind: str, sign: int = 1) -> tuple[Callable[..., Any], Callable[..., Any]]:
     """The methods that update a variable's rows, and its places by their coordinates."""
 
-    def update(self: "Variable", scatter: Callable[..., Tensor], indices: Any, updates: Any) -> variable.Variable:
+    def update(self: "Variable", indices: Any, updates: Any, nd: bool) -> variable.Variable:
         updates = convert(updates, self.dtype)
-        with using(tapes=()):
-            return self.assign(scatter(self, indices, updates if sign > 0 else -updates, kind))
+        scatter_into(self, indices, updates if sign > 0 else -updates, kind, nd)
+        return self
 
     @op
     def rows(self: "Variable", sparse_delta: ops.Rows, use_locking: bool = False) -> variable.Variable:
-        return update(self, ops.scatter, sparse_delta.indices, sparse_delta.values)
+        return update(self, sparse_delta.indices, sparse_delta.values, nd=False)
 
     @op
     def places(self: "Variable", indices: Any, updates: Any) -> variable.Variable:
-        return update(self, ops.scatter_nd, indices, updates)
+        return update(self, indices, updates, nd=True)
 
     return rows, places
 
@@ -148,8 +148,7 @@ class _Part(Operand):
 
     @op
     def assign(self, value: Any) -> variable.Variable:
-        with using(tapes=()):
-            return self._whole.assign(ops.with_item(self._whole, self._key, value))
+        return self._whole.modify(lambda whole: ops.with_item(whole, self._key, value))
 
     def __str__(self) -> str:
         return str(self._read)
