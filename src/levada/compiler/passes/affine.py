@@ -7,6 +7,7 @@ from levada import ops
 from levada.core.dispatch import using
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
+from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, assigned_variables
 from levada.ops import elementwise
@@ -23,6 +24,10 @@ class _Affine:
     weights: Tensor
     shift: Tensor | None
     order: tuple[int, ...]
+
+    @property
+    def dims(self) -> Dims:
+        return tuple(self.product.outputs[0].dims[axis] for axis in self.order)
 
     def written(self) -> Tensor:
         with using(location=self.product.location):
@@ -55,8 +60,8 @@ def fold_into_weights(graph: Graph) -> Graph:
         if is_pure and all(map(is_steady, node.inputs)):
             steady.update(node.outputs)
             return None
-        if (affine := extended(node)) is None:
-            return None
+        if (affine := extended(node)) is None or affine.dims != node.outputs[0].type.shape:
+            return None  # The shapes differ where an operand broadcasts the product, which weights cannot do.
         is_new = affine.product is node or isinstance(op, Transpose)
         result = node.outputs[0] if is_new else affine.written()
         if uses[original.outputs[0]] == 1:
