@@ -30,8 +30,7 @@ def _centred(
 
 
 def _rounded(steps: Tensor, zero: Any, dtype: DType) -> Tensor:
-    """The cast saturates."""
-    return ops.cast(ops.cast(ops.rint(steps), dtypes.float32) + ops.cast(zero, dtypes.float32), dtype)
+    return ops.saturate_cast(ops.cast(ops.rint(steps), dtypes.float32) + ops.cast(zero, dtypes.float32), dtype)
 
 
 @converts("QuantizeLinear")

@@ -123,7 +123,7 @@ def resize(
         y = ops.add_n([_picked(y, axis, tap) * with_rank(share, x.rank - axis) for tap, share in taps])
     for mask in outside:
         y = ops.where(mask, ops.cast(extrapolation_value, y.dtype), y)
-    y = y if y.dtype is dtype else ops.cast(ops.rint(y), dtype)
+    y = y if y.dtype is dtype else ops.saturate_cast(ops.rint(y), dtype)
     return ops.transpose(y, np.argsort(order).tolist())
 
 
