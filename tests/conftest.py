@@ -1,7 +1,10 @@
+import random
+
 import pytest
 
 from levada.compiler import pipeline
 from levada.compiler.verifier import verify
+from tests import state
 from tests.cuda import devices
 
 
@@ -12,6 +15,36 @@ def pytest_addoption(parser):
         default="cpu",
         help="where tests/ops and tests/cuda compute: a real GPU, or the CUDA back end on a simulated one",
     )
+    parser.addoption(
+        "--shuffle", type=int, metavar="SEED", help="run the files, and each file's tests, in a random order"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """A file's tests stay together, so that what they share is built once."""
+    if (seed := config.getoption("shuffle")) is not None:
+        random.Random(seed).shuffle(items)
+        items.sort(key=lambda item: random.Random(f"{seed} {item.nodeid.partition('::')[0]}").random())
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """`pytest @.pytest_cache/d/levada/skipped` runs what this run skipped, once what that needs is installed."""
+    if hasattr(config, "cache") and not hasattr(config, "workerinput"):
+        skipped = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", ())})
+        (config.cache.mkdir("levada") / "skipped").write_text("\n".join(skipped), encoding="utf-8")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def isolated_file():
+    """For the fixtures that a file's tests share."""
+    with state.isolated():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def isolated_test():
+    with state.isolated():
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

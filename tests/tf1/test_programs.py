@@ -12,6 +12,10 @@ from benchmarks.graph_race import PROGRAMS, RANDOM, both, run
 
 LOSSES = Path(__file__).with_name("program_losses.json")
 
+TOLERANCES = {"batch_norm": 3e-3}
+"""Rounding decides a few of this network's maxima and rectifiers, and the losses then part. In float64 Levada's
+losses equal TensorFlow's. In float32, TensorFlow's are up to 1.0e-3 from those, and Levada's up to 8e-4."""
+
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_first_ten_losses(name, tmp_path):
@@ -19,7 +23,7 @@ def test_the_first_ten_losses(name, tmp_path):
     if name in RANDOM:
         assert sum(losses) == pytest.approx(sum(expected), rel=0.1)
     else:
-        assert losses == pytest.approx(expected, abs=1e-3)
+        assert losses == pytest.approx(expected, abs=TOLERANCES.get(name, 1e-3))
 
 
 if __name__ == "__main__":
