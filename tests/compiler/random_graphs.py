@@ -10,11 +10,18 @@ from levada.core.conversion import convert
 from tests.support import VECTORS, Watched, assert_close, compiled, reference, with_gradients
 
 SIZES = [1, 1, 2, 3, 4, 5, 7, 8, 12, 16, 17, 31, 33, 48, 65, 130]
-MOST_ELEMENTS = 150_000
 
 
 class Builder:
     """Each method makes a tensor from `x`. Building twice from one seed gives the same ops."""
+
+    MOST_ELEMENTS = 150_000
+    NAMES = (
+        *"reduce normalize transpose reshape slice pad concat split tile gather scatter pool scan cond".split() * 2,
+        "repeat",
+        "running",
+        *["unary", "binary", "matmul", "conv"] * 3,
+    )
 
     def __init__(self, seed, inputs):
         self.random = random.Random(seed)
@@ -153,14 +160,11 @@ class Builder:
         return self.random.sample(names, self.random.randint(3, 7)) if self.random.random() < 0.7 else names
 
     def build(self):
-        rare = (
-            "reduce normalize transpose reshape slice pad concat split tile gather scatter pool scan cond".split()
-        )
-        names = self.some_of([*rare, *rare, "repeat", "running", *["unary", "binary", "matmul", "conv"] * 3])
+        names = self.some_of(self.NAMES)
         for _ in range(self.random.randint(2, 12)):
             x = self.random.choice(self.tensors[-3:])
             y = getattr(self, self.random.choice(names))(x if x.rank else x[None])
-            if y.type.size <= MOST_ELEMENTS and y.rank <= 5:
+            if y.type.size <= self.MOST_ELEMENTS and y.rank <= 5:
                 self.tensors.append(y)
         return [self.tensors[-1], *self.random.choices(self.tensors, k=self.random.randint(0, 2))]
 
@@ -171,7 +175,7 @@ def sample(seed):
     dtype, vectors, inputs = choose.choice([np.float32, np.float64]), choose.choice(VECTORS[:1] + VECTORS), []
     while len(inputs) < 2:
         shape = choose.choices(SIZES, k=choose.randint(1, 4))
-        if math.prod(shape) <= MOST_ELEMENTS // 3:
+        if math.prod(shape) <= Builder.MOST_ELEMENTS // 3:
             inputs.append(rng.standard_normal(shape).astype(dtype))
     return with_gradients(lambda *inputs: Builder(seed, inputs).build()), inputs, vectors
 

@@ -9,7 +9,7 @@ import pytest
 
 from levada import ops
 from levada.backends.codegen import loops
-from tests.compiler import exact_graphs, random_graphs
+from tests.compiler import exact_graphs, exported_graphs, large_graphs, random_graphs, stateful_graphs, view_graphs
 from tests.support import VECTORS, compiled, normal
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the fences are made with Linux's mprotect")
@@ -23,6 +23,26 @@ def test_a_smooth_graph_and_its_gradients_compile_to_the_reference_s_results(see
 @pytest.mark.parametrize("seed", range(120))
 def test_an_exact_graph_compiles_to_the_reference_s_results(seed):
     exact_graphs.check(seed)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_graph_that_assigns_variables_has_the_gradients_of_an_eager_run(seed):
+    stateful_graphs.check(seed)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_chain_of_views_compiles_to_the_reference_s_result(seed):
+    view_graphs.check(seed)
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_long_sum_keeps_its_digits(seed):
+    large_graphs.check(seed)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_graph_gives_the_same_results_once_it_is_saved_or_exported(seed):
+    exported_graphs.check(seed)
 
 
 def fenced(work):
