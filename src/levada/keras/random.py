@@ -8,6 +8,7 @@ from levada.core.tensor import Tensor
 from levada.keras.engine.seeds import key_of, unseeded_key
 from levada.keras.engine.serialization import Configurable
 from levada.keras.engine.settings import settings
+from levada.keras.ops._promotion import cast
 from levada.nn import dropout as _dropout
 
 
@@ -21,7 +22,7 @@ class SeedGenerator(ops.random.Generator, Configurable):
 
 
 def _scaled(draw: Tensor, scale: Any, offset: Any) -> Tensor:
-    return draw * ops.cast(scale, draw.dtype) + ops.cast(offset, draw.dtype)
+    return draw * cast(scale, draw.dtype) + cast(offset, draw.dtype)
 
 
 def normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
@@ -34,7 +35,8 @@ def truncated_normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any 
 
 def uniform(shape: Any, minval: Any = 0.0, maxval: Any = 1.0, dtype: Any = None, seed: Any = None) -> Tensor:
     """Random numbers from `minval` up to `maxval`."""
-    return _scaled(ops.random.uniform(key_of(seed), shape, dtype or settings.floatx), maxval - minval, minval)
+    draw = ops.random.uniform(key_of(seed), shape, dtype or settings.floatx)
+    return _scaled(draw, cast(maxval, draw.dtype) - cast(minval, draw.dtype), minval)
 
 
 def gamma(shape: Any, alpha: Any, dtype: Any = None, seed: Any = None) -> Tensor:

@@ -19,7 +19,7 @@ _MODES: dict[str, tuple[Any, Any]] = {
 
 
 def preprocess_input(x: Any, data_format: str | None = None, mode: str = "caffe") -> Any:
-    """RGB images as a network was trained to see them. An array gives an array, and is itself left as it was."""
+    """RGB images as a network was trained to see them. As in Keras, an array of floats is changed in place."""
     mean, deviation = _MODES[choice("mode", mode, _MODES)]
     images = keras.ops.convert_to_tensor(x)
     images = images if images.dtype.is_floating else ops.cast(images, keras.backend.floatx())
@@ -28,7 +28,13 @@ def preprocess_input(x: Any, data_format: str | None = None, mode: str = "caffe"
         images = ops.reverse(images, axis)
     mean, deviation = (np.reshape(value, [-1, *[1] * (-1 - axis)]) for value in (mean, deviation))
     result = (images - mean) / deviation
-    return result if isinstance(x, Operand) else result.numpy()
+    if isinstance(x, Operand):
+        return result
+    if not isinstance(x, np.ndarray) or x.dtype.kind != "f" or not x.flags.writeable:
+        return np.array(result)
+    view = np.flip(x, axis) if mode == "caffe" else x
+    view[...] = result
+    return view
 
 
 def decode_predictions(preds: Any, top: int = 5) -> list[list[tuple[str, str, float]]]:

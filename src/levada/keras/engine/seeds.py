@@ -9,13 +9,14 @@ from levada import ops
 from levada.core.dispatch import eagerly
 from levada.core.tensor import Tensor
 from levada.keras.dialects import Dialect, differences
+from levada.ops.seeds import mixed
 
 
 def key_of(seed: Any) -> Tensor:
-    """An integer always gives the same key. A generator gives its next, and None that of the shared stream."""
+    """A generator gives its next key, an integer the first of a generator with that seed, and None a shared one."""
     if isinstance(seed, ops.random.Generator):
         return seed.next_key()
-    return ops.random.next_key() if seed is None else ops.random.key_from(seed)
+    return ops.random.next_key() if seed is None else mixed(ops.random.key_from(seed))
 
 
 def default_seed(dialect: Dialect) -> int | None:

@@ -2,16 +2,19 @@
 
 import builtins
 import itertools
+import math
 from typing import Any
 
 import numpy as np
 
 from levada import ops
 from levada.core.conversion import convert
+from levada.core.deferred import defer
+from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import is_symbolic
-from levada.keras.ops._promotion import cast, convert_to_tensor, promoted
+from levada.keras.ops._promotion import cast, common_type, convert_to_tensor, promoted
 from levada.ops.gathering import wrap_negative
 
 
@@ -28,8 +31,10 @@ def ndim(x: Any) -> int:
     return convert(x).rank
 
 
-def size(x: Any) -> Tensor:
-    return ops.size(x)
+def size(x: Any) -> Any:
+    """A number if the shape is known, and else a tensor."""
+    x = convert(x)
+    return x.type.size if x.type.is_static and not is_symbolic(x) else ops.size(x)
 
 
 def array(x: Any, dtype: Any = None) -> Tensor:
@@ -52,7 +57,7 @@ def full_like(x: Any, fill_value: Any, dtype: Any = None) -> Tensor:
     return full(ops.shape(x), fill_value, dtype or convert(x).dtype)
 
 
-zeros_like, ones_like, broadcast_to, squeeze = ops.zeros_like, ops.ones_like, ops.broadcast_to, ops.squeeze
+zeros_like, ones_like, broadcast_to = ops.zeros_like, ops.ones_like, ops.broadcast_to
 empty, empty_like, get_item = zeros, zeros_like, ops.index
 
 
@@ -83,7 +88,9 @@ def triu(x: Any, k: Any = 0) -> Tensor:
 
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = None) -> Tensor:
     """Evenly spaced numbers, up to but without `stop`."""
-    bounds = promoted(*((0, start) if stop is None else (start, stop)), 1 if step is None else step)
+    given = *((0, start) if stop is None else (start, stop)), 1 if step is None else step
+    is_wide = dtype is not None and as_dtype(dtype).size == 8
+    bounds = promoted(*given, at_least=dtype if is_wide else bool)
     return cast(ops.arange(*bounds), dtype or bounds[0].dtype)
 
 
@@ -96,18 +103,21 @@ def linspace(
     dtype: Any = None,
     axis: int = 0,
 ) -> Any:
-    start, stop = promoted(start, stop, at_least=float)
-    values = cast(
-        ops.move_axis(ops.linspace(start, stop, num + (not endpoint))[:num], 0, axis), dtype or start.dtype
-    )
-    return (values, (stop - start) / (num - endpoint)) if retstep else values
+    """For an integer `dtype`, the ends are cast to it and the values between them rounded down."""
+    dtype = as_dtype(dtype or common_type(promoted(start, stop)[0].dtype, float))
+    start, stop = cast(start, dtype), cast(stop, dtype)
+    values = ops.move_axis(ops.linspace(start, stop, num + (not endpoint))[:num], 0, axis)
+    values = cast(ops.floor(values), dtype) if dtype.is_integer else values
+    if not retstep:
+        return values
+    return values, (stop - start) / (num - endpoint) if num > endpoint else convert(math.nan)
 
 
 def logspace(
     start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10, dtype: Any = None, axis: int = 0
 ) -> Tensor:
-    values = base ** linspace(start, stop, num, endpoint, axis=axis)
-    return cast(values, dtype or values.dtype)
+    exponents = linspace(start, stop, num, endpoint, dtype=dtype, axis=axis)
+    return cast(base, exponents.dtype) ** exponents
 
 
 def meshgrid(*x: Any, indexing: str = "xy") -> list[Tensor]:
@@ -132,6 +142,13 @@ def expand_dims(x: Any, axis: Any) -> Tensor:
     for position in sorted(each + (x.rank + len(axes)) * (each < 0) for each in axes):
         x = ops.expand_dims(x, position)
     return x
+
+
+def squeeze(x: Any, axis: Any = None) -> Tensor:
+    """In a functional model, a size that is unknown stays unless `axis` names it."""
+    if axis is None and is_symbolic(x):
+        axis = [place for place, length in enumerate(x.dims) if length == 1]
+    return ops.squeeze(x, axis)
 
 
 def transpose(x: Any, axes: Any = None) -> Tensor:
@@ -169,12 +186,17 @@ def rot90(array: Any, k: int = 1, axes: tuple[int, int] = (0, 1)) -> Tensor:
 
 
 def roll(x: Any, shift: Any, axis: Any = None) -> Tensor:
-    return ops.reshape(ops.roll(ravel(x), shift, 0), ops.shape(x)) if axis is None else ops.roll(x, shift, axis)
+    """Several shifts of one axis add up."""
+    if axis is None:
+        return ops.reshape(roll(ravel(x), shift, 0), ops.shape(x))
+    return ops.roll(x, shift, np.broadcast_arrays(axis, np.empty(convert(shift).dims))[0].ravel().tolist())
 
 
-def repeat(x: Any, repeats: Any, axis: int | None = None) -> Tensor:
+def repeat(x: Any, repeats: Any, axis: Any = None) -> Tensor:
     x, axis = _flat_if_no_axis(x, axis)
-    return ops.repeat(x, repeats, axis or 0)
+    if is_symbolic(x) and x.dims[axis] is None:  # Keras does not infer the length from the counts.
+        return defer(ops.repeat, (x, repeats, axis), x.type, deciders=repeats)
+    return ops.repeat(x, repeats, axis)
 
 
 def tile(x: Any, repeats: Any) -> Tensor:
@@ -213,7 +235,9 @@ def hstack(xs: Any) -> Tensor:
 
 
 def vstack(xs: Any) -> Tensor:
-    return concatenate([_with_rank(x, 2) for x in xs])
+    """Unlike in NumPy, vectors alone are joined into one vector."""
+    rank = max(map(ndim, xs))
+    return concatenate([_with_rank(x, rank or 2) for x in xs])
 
 
 def dstack(xs: Any) -> Tensor:
@@ -231,6 +255,9 @@ def unstack(x: Any, num: int | None = None, axis: int = 0) -> list[Tensor]:
 def split(x: Any, indices_or_sections: Any, axis: int = 0) -> list[Tensor]:
     if not convert(indices_or_sections).rank:
         return ops.split(x, indices_or_sections, axis)
+    if convert(x).dims[axis] is None:
+        lengths = np.diff(indices_or_sections, prepend=0).tolist()
+        return ops.split(x, [*lengths, -1], axis)
     before = [builtins.slice(None)] * (axis % ndim(x))
     return [
         ops.index(x, (*before, builtins.slice(*ends)))
@@ -298,8 +325,10 @@ def slice(inputs: Any, start_indices: Any, shape: Any) -> Tensor:
 
 
 def slice_update(inputs: Any, start_indices: Any, updates: Any) -> Tensor:
+    """A start from which the updates would not fit is moved to the nearest from which they do."""
     grid = ops.stack(ops.meshgrid([ops.iota(size) for size in ops.dims_of(convert(updates))]), -1)
-    return scatter_update(inputs, grid + cast(start_indices, grid.dtype), updates)
+    start = ops.clip(cast(start_indices, grid.dtype), 0, ops.shape(inputs) - ops.shape(updates))
+    return scatter_update(inputs, grid + start, updates)
 
 
 def scatter(indices: Any, values: Any, shape: Any) -> Tensor:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops
+from levada.core.conversion import convert
 from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
-from levada.keras.ops._promotion import cast, floating, promoted
+from levada.keras.ops._promotion import cast, common_type, convert_to_tensor, floating, promoted
 
 
 def _named(wrapper: Callable[..., Tensor], op: Any) -> Callable[..., Tensor]:
@@ -21,12 +22,22 @@ def _unary(op: Any, at_least: type = float) -> Callable[..., Tensor]:
     return _named(lambda x: op(*promoted(x, at_least=at_least)), op)
 
 
-def _binary(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
+def _arithmetic(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
+    """A Python number takes the other operand's type."""
     return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least)), op)
 
 
+def _binary(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
+    """A Python number has 32 bits, so that `less(pixels, 300)` is true."""
+    return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least, weak=False)), op)
+
+
 def _bitwise(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return _named(lambda x, y: op(*promoted(x, y)), op)
+    return _named(lambda x, y: op(*promoted(x, y, weak=False)), op)
+
+
+def _shift(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return _named(lambda x, y: op(*promoted(convert(x), y)), op)
 
 
 def _logical(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -35,6 +46,23 @@ def _logical(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 def _log_add_exp(x: Tensor, y: Tensor) -> Tensor:
     return ops.logsumexp(ops.stack([x + ops.zeros_like(y), y + ops.zeros_like(x)]), 0)
+
+
+def _absolute(x: Tensor) -> Tensor:
+    return x if x.dtype.is_bool else ops.absolute(x)
+
+
+def _floor_divide(x: Tensor, y: Tensor) -> Tensor:
+    """Floats go by the exact remainder, as in Python: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10."""
+    rounded = ops.floor_divide(x, y)
+    if not x.dtype.is_floating:
+        return rounded
+    exact = ops.rint((x - ops.mod(x, y)) / y)
+    return ops.where(ops.is_finite(exact), exact, rounded)
+
+
+def _heaviside(x: Tensor, at_zero: Tensor) -> Tensor:
+    return ops.where(ops.equal(x, 0), at_zero, ops.where(x < 0, 0, ops.sign(x)))
 
 
 def _sign_bit(x: Tensor) -> Tensor:
@@ -48,8 +76,9 @@ arcsin, arccos, arctan = map(_unary, (ops.asin, ops.acos, ops.atan))
 arcsinh, arccosh, arctanh = map(_unary, (ops.asinh, ops.acosh, ops.atanh))
 erf, erfc, erfinv, lgamma = map(_unary, (ops.erf, ops.erfc, ops.erfinv, ops.lgamma))
 isnan, isinf, isfinite = map(_unary, (ops.is_nan, ops.is_inf, ops.is_finite))
-fabs, angle, signbit = map(_unary, (ops.absolute, ops.angle, _sign_bit))
-abs = absolute = _unary(ops.absolute, int)
+fabs, signbit = map(_unary, (ops.absolute, _sign_bit))
+angle = _unary(lambda x: ops.angle(cast(x, common_type(x.dtype, float))), bool)
+abs = absolute = _named(_unary(_absolute, bool), ops.absolute)
 negative, sign, square = (_unary(op, int) for op in (ops.negative, ops.sign, ops.square))
 real, imag, copy = (_unary(op, bool) for op in (ops.real, ops.imag, ops.identity))
 conj = conjugate = _unary(ops.conj, bool)
@@ -67,25 +96,27 @@ isreal = _unary(lambda x: ops.equal(ops.imag(x), 0))
 sinc = _unary(lambda x: ops.where(ops.equal(x, 0), 1, ops.divide_no_nan(ops.sin(math.pi * x), math.pi * x)))
 trunc = _unary(lambda x: ops.where(x < 0, ops.ceil(x), ops.floor(x)) if x.dtype.is_floating else x, bool)
 
-add, subtract, multiply = map(_binary, (ops.add, ops.subtract, ops.multiply))
-floor_divide, mod, maximum, minimum = map(_binary, (ops.floor_divide, ops.mod, ops.maximum, ops.minimum))
+add, subtract, multiply = map(_arithmetic, (ops.add, ops.subtract, ops.multiply))
+maximum, minimum = map(_arithmetic, (ops.maximum, ops.minimum))
+floor_divide = _named(_arithmetic(_floor_divide), ops.floor_divide)
+mod = _binary(ops.mod, int)
 equal, not_equal, less, less_equal = map(_binary, (ops.equal, ops.not_equal, ops.less, ops.less_equal))
 greater, greater_equal = map(_binary, (ops.greater, ops.greater_equal))
-divide = true_divide = _binary(ops.divide, float)
-divide_no_nan, arctan2, float_power = (_binary(op, float) for op in (ops.divide_no_nan, ops.atan2, ops.power))
+divide = true_divide = _arithmetic(ops.divide, float)
+divide_no_nan = _arithmetic(ops.divide_no_nan, float)
+arctan2, float_power = (_binary(op, float) for op in (ops.atan2, ops.power))
 logaddexp = _binary(_log_add_exp, float)
 logaddexp2 = _binary(lambda x, y: _log_add_exp(x * math.log(2), y * math.log(2)) / math.log(2), float)
 hypot = _binary(ops.hypot, float)
-ldexp = _binary(lambda x, y: x * 2**y, float)
 copysign = _binary(lambda x, y: ops.where(_sign_bit(y), -builtins.abs(x), builtins.abs(x)), float)
-heaviside = _binary(lambda x, y: ops.where(ops.equal(x, 0), y, ops.cast(x > 0, x.dtype)), float)
-fmod = _binary(lambda x, y: ops.sign(x) * (builtins.abs(x) % builtins.abs(y)))
-fmax = _binary(lambda x, y: ops.where((x >= y) | ops.is_nan(y), x, y))
-fmin = _binary(lambda x, y: ops.where((x <= y) | ops.is_nan(y), x, y))
+heaviside = _binary(_heaviside, float)
+fmod = _binary(lambda x, y: ops.sign(x) * (builtins.abs(x) % builtins.abs(y)), int)
+fmax = _arithmetic(lambda x, y: ops.where((x >= y) | ops.is_nan(y), x, y))
+fmin = _arithmetic(lambda x, y: ops.where((x <= y) | ops.is_nan(y), x, y))
 
 bitwise_and, bitwise_or, bitwise_xor = map(_bitwise, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
-left_shift = bitwise_left_shift = _bitwise(ops.left_shift)
-right_shift = bitwise_right_shift = _bitwise(ops.right_shift)
+left_shift = bitwise_left_shift = _shift(ops.left_shift)
+right_shift = bitwise_right_shift = _shift(ops.right_shift)
 logical_and, logical_or, logical_xor = map(_logical, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
 
 
@@ -98,6 +129,11 @@ def power(x1: Any, x2: Any) -> Tensor:
     return ops.power(base, x2 if type(x2) is int else exponent)
 
 
+def ldexp(x1: Any, x2: Any) -> Tensor:
+    x = floating(x1)
+    return ops.where(ops.equal(x, 0) | ops.is_inf(x), x, x * 2 ** cast(x2, x.dtype))
+
+
 def round(x: Any, decimals: int = 0) -> Tensor:
     (x,) = promoted(x)
     if not x.dtype.is_floating and decimals >= 0:
@@ -106,7 +142,9 @@ def round(x: Any, decimals: int = 0) -> Tensor:
 
 
 def clip(x: Any, x_min: Any, x_max: Any) -> Tensor:
-    return ops.clip(*promoted(x, x_min, x_max))
+    x = convert_to_tensor(x)
+    bounds = (cast(bound, x.dtype) for bound in (x_min, x_max)) if x.dtype.is_floating else (x_min, x_max)
+    return ops.clip(*promoted(x, *bounds, at_least=int))
 
 
 def nan_to_num(x: Any, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
@@ -119,7 +157,10 @@ def nan_to_num(x: Any, nan: float = 0.0, posinf: float | None = None, neginf: fl
 
 
 def isclose(x1: Any, x2: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
-    x, y = promoted(x1, x2, at_least=float)
+    """Integers are close only if they are equal."""
+    x, y = promoted(x1, x2, weak=False)
+    if x.dtype.kind in "biu":
+        return ops.equal(x, y)
     close = ops.equal(x, y) | (isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))
     return close | (isnan(x) & isnan(y)) if equal_nan else close
 

@@ -23,7 +23,9 @@ def stft(
     x, lack = floating(x), fft_length - sequence_length
     if center:
         x = ops.pad(x, [*[(0, 0)] * (x.rank - 1), (fft_length // 2,) * 2], mode="reflect")
-    if window is None or isinstance(window, str):
-        window = spectra.cosine_window(sequence_length, True, {"hann": 0.0, "hamming": 0.08, None: 1.0}[window])
-    weights = ops.pad(ops.cast(window, x.dtype), [(lack // 2, lack - lack // 2)])
-    return rfft(spectra.frame(x, fft_length, sequence_stride) * weights)
+    frames = spectra.frame(x, fft_length, sequence_stride)
+    if window is None:
+        return rfft(frames)
+    if isinstance(window, str):
+        window = spectra.cosine_window(sequence_length, True, {"hann": 0.0, "hamming": 0.08}[window])
+    return rfft(frames * ops.pad(ops.cast(window, x.dtype), [(lack // 2, lack - lack // 2)]))

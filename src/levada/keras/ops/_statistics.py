@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
+from levada.keras.engine.settings import settings
 from levada.keras.ops._arrays import _flat_if_no_axis, diagonal, expand_dims, moveaxis, ravel
-from levada.keras.ops._promotion import cast, floating, promoted
+from levada.keras.ops._promotion import cast, common_type, floating, promoted
+from levada.nn.normalization import with_rank
 
 
 def _summable(x: Any, dtype: Any = None) -> Tensor:
@@ -80,7 +84,7 @@ def average(x: Any, axis: Any = None, weights: Any = None) -> Tensor:
         return mean(x, axis)
     x, weights = promoted(x, weights, at_least=float)
     if weights.rank != x.rank:
-        weights = ops.reshape(weights, [-1, *[1] * (x.rank - 1 - axis % x.rank)])
+        weights = ops.reshape(weights, [-1, *[1] * (x.rank - 1 - np.asarray(axis).item() % x.rank)])
     return sum(x * weights, axis) / sum(ops.broadcast_to(weights, ops.shape(x)), axis)
 
 
@@ -88,23 +92,36 @@ def trace(x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     return sum(diagonal(x, offset, axis1, axis2), -1)
 
 
+def _zeros_ordered(x: Tensor) -> Tensor:
+    """To Keras's argmax and argmin, -0.0 is less than 0.0."""
+    if not x.dtype.is_floating:
+        return x
+    x = cast(x, common_type(x.dtype, dtypes.float32))
+    return ops.where(ops.equal(x, 0), ops.where(1 / x < 0, -float(np.finfo(x.dtype.numpy).tiny), x), x)
+
+
 def _position(find: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def position(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-        found = find(*_flat_if_no_axis(x, axis), dtypes.int32)
+        found = find(*_flat_if_no_axis(_zeros_ordered(convert(x)), axis), dtypes.int32)
         return expand_dims(found, range(convert(x).rank) if axis is None else axis) if keepdims else found
 
     return position
 
 
 def _running(kind: str) -> Callable[..., Tensor]:
-    return lambda x, axis=None, dtype=None: ops.cumulative(kind, *_flat_if_no_axis(_summable(x, dtype), axis))
+    """Unlike a total, a running one keeps a narrow type."""
+
+    def running(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+        (x,) = promoted(x if dtype is None else cast(x, dtype), at_least=int)
+        return ops.cumulative(kind, *_flat_if_no_axis(x, axis))
+
+    return running
 
 
 def _ignoring_nan(function: Callable[..., Tensor], neutral: float) -> Callable[..., Tensor]:
     def ignoring(x: Any, *args: Any, **kwargs: Any) -> Tensor:
-        return function(
-            ops.where(ops.is_nan(x), neutral, x) if convert(x).dtype.is_floating else x, *args, **kwargs
-        )
+        x = convert(x)
+        return function(ops.where(ops.is_nan(x), neutral, x) if x.dtype.is_floating else x, *args, **kwargs)
 
     return ignoring
 
@@ -119,13 +136,16 @@ def nanmean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     return total / cast(sum(~ops.is_nan(x), axis, keepdims), total.dtype)
 
 
+def _nan_if_all_are(result: Tensor, x: Any, axis: Any, keepdims: bool) -> Tensor:
+    return ops.where(all(ops.is_nan(x), axis, keepdims), math.nan, result) if result.dtype.is_floating else result
+
+
 def nanmax(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    largest = _ignoring_nan(max, -math.inf)(x, axis, keepdims)
-    return ops.where(all(ops.is_nan(x), axis, keepdims), max(x, axis, keepdims), largest)
+    return _nan_if_all_are(_ignoring_nan(max, -math.inf)(x, axis, keepdims), x, axis, keepdims)
 
 
 def nanmin(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    return -nanmax(-convert(x), axis, keepdims)
+    return _nan_if_all_are(_ignoring_nan(min, math.inf)(x, axis, keepdims), x, axis, keepdims)
 
 
 def diff(a: Any, n: int = 1, axis: int = -1) -> Tensor:
@@ -140,7 +160,7 @@ def sort(x: Any, axis: int | None = -1) -> Tensor:
 
 
 def argsort(x: Any, axis: int | None = -1) -> Tensor:
-    return ops.argsort(*_flat_if_no_axis(x, axis))
+    return ops.argsort(*_flat_if_no_axis(x, axis if convert(x).rank else None))
 
 
 def top_k(x: Any, k: Any, sorted: bool = True, is_stable: bool = True) -> tuple[Tensor, ...]:
@@ -153,10 +173,11 @@ def in_top_k(targets: Any, predictions: Any, k: Any) -> Tensor:
 
 
 def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    """It is NaN if any of the values is."""
     x = floating(x)
     axes = sorted(each % x.rank for each in ops.integers(range(x.rank) if axis is None else axis) or ())
     ordered = ops.sort(ops.flatten(moveaxis(x, axes, range(-len(axes), 0)), x.rank - len(axes)))
-    place = cast(q, x.dtype) * cast(ops.dims_of(ordered)[-1] - 1, x.dtype)
+    place = cast(convert(q), dtypes.float64) * cast(ops.dims_of(ordered)[-1] - 1, dtypes.float64)
     below, above = ops.floor(place), ops.ceil(place)
     chosen = {
         "linear": place,
@@ -166,13 +187,16 @@ def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims:
         "midpoint": (below + above) / 2,
     }
     low, high = (ops.gather(ordered, cast(end, dtypes.int32), -1) for end in (below, above))
-    result = low + (high - low) * (chosen[method] - below)
+    share = cast(chosen[method] - below, x.dtype)
+    between = low * (1 - share) + high * share
+    result = ops.where(ops.equal(share, 0), low, ops.where(ops.equal(share, 1), high, between))
+    result = ops.where(any(ops.is_nan(ordered), -1, keepdims=place.rank > 0), math.nan, result)
     result = expand_dims(result, axes) if keepdims else result
     return ops.move_axis(result, -1, 0) if place.rank else result
 
 
 def percentile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
-    return quantile(x, floating(q) / 100, axis, method, keepdims)
+    return quantile(x, cast(q, settings.floatx) / 100, axis, method, keepdims)
 
 
 def median(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
@@ -180,13 +204,14 @@ def median(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
 
 
 def searchsorted(sorted_sequence: Any, values: Any, side: str = "left") -> Tensor:
+    """The positions are int32, or int64 in a sequence of unknown length."""
     edges, values = promoted(sorted_sequence, values)
     places = ops.searchsorted(edges, ravel(values), {"left": False, "right": True}[side])
-    return ops.reshape(cast(places, dtypes.int32), ops.shape(values))
+    return cast(ops.reshape(places, ops.shape(values)), dtypes.int32 if edges.type.is_static else dtypes.int64)
 
 
 def digitize(x: Any, bins: Any) -> Tensor:
-    return searchsorted(bins, x, "right")
+    return cast(searchsorted(bins, x, "right"), dtypes.int32)
 
 
 def isin(x1: Any, x2: Any, assume_unique: bool = False, invert: bool = False) -> Tensor:
@@ -196,6 +221,7 @@ def isin(x1: Any, x2: Any, assume_unique: bool = False, invert: bool = False) ->
 
 def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Tensor:
     """Of a vector, or of each row of a matrix."""
+    weights = None if weights is None else cast(weights, common_type(convert(x).dtype, convert(weights).dtype))
     x = cast(x, dtypes.int32)
     count = max(x, initial=minlength - 1) + 1
     if x.rank == 1:
@@ -206,9 +232,12 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Tensor:
 
 def _by_segment(kind: str) -> Callable[..., Tensor]:
     def reduce(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
-        return ops.segment_reduce(
-            kind, data, segment_ids, max(segment_ids) + 1 if num_segments is None else num_segments
-        )
+        """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
+        count = max(segment_ids) + 1 if num_segments is None else num_segments
+        result = ops.segment_reduce(kind, data, segment_ids, count)
+        if sorted and kind in ("max", "min"):
+            return ops.where(with_rank(ops.bincount(segment_ids, count) > 0, result.rank), result, 0)
+        return result
 
     return reduce
 

@@ -8,6 +8,7 @@ from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.layers._arguments import choice
+from levada.keras.ops._promotion import floating, saturate_cast
 from levada.keras.ops.nn import _on_images
 from levada.nn import colors, resizing, warping
 
@@ -32,9 +33,14 @@ def resize(
     fill_value: float = 0.0,
     data_format: str | None = None,
 ) -> Tensor:
+    """The result has the images' type. Integers are rounded, and kept within it."""
     choice("fill_mode", fill_mode, ("constant",))
+    images = convert(images)
     fitting = crop_to_aspect_ratio, pad_to_aspect_ratio, fill_value
-    return _each(resizing.resize_to_fit, data_format, images, size, interpolation, antialias, *fitting)
+    resized = _each(resizing.resize_to_fit, data_format, images, size, interpolation, antialias, *fitting)
+    if images.dtype.is_integer and resized.dtype.is_floating:
+        return saturate_cast(ops.rint(resized), images.dtype)
+    return ops.cast(resized, images.dtype)
 
 
 def extract_patches(
@@ -65,7 +71,12 @@ def affine_transform(
 
 
 def rgb_to_grayscale(images: Any, data_format: str | None = None) -> Tensor:
-    return _each(colors.rgb_to_grayscale, data_format, images)
+    """An image of one channel is returned as it is."""
+
+    def gray(batch: Tensor) -> Tensor:
+        return batch if batch.dims[-1] == 1 else ops.cast(colors.rgb_to_grayscale(floating(batch)), batch.dtype)
+
+    return _each(gray, data_format, images)
 
 
 def rgb_to_hsv(images: Any, data_format: str | None = None) -> Tensor:

@@ -5,18 +5,29 @@ from typing import Any
 import numpy as np
 
 from levada import ops
+from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.keras.ops._arrays import _with_rank, eye, ravel
 from levada.keras.ops._promotion import floating, promoted
 
 
+def _product(a: Tensor, b: Tensor) -> Tensor:
+    if b.rank == 1:
+        return ops.squeeze(_product(a, b[:, None]), -1)
+    return ops.squeeze(a[None] @ b, -2) if a.rank == 1 else a @ b
+
+
+def _factors(*operands: Any) -> list[Tensor]:
+    """Products of int8 alone, as in a quantized model, are added up in int32."""
+    is_quantized = all(convert(x).dtype is dtypes.int8 for x in operands)
+    return promoted(*operands, at_least=dtypes.int32 if is_quantized else bool)
+
+
 def matmul(x1: Any, x2: Any) -> Tensor:
     """The matrix product over the last two axes."""
-    a, b = promoted(x1, x2)
-    if b.rank == 1:
-        return ops.squeeze(matmul(a, b[:, None]), -1)
-    return ops.squeeze(a[None] @ b, -2) if a.rank == 1 else a @ b
+    a, b = convert(x1), convert(x2)
+    return _product(*(promoted if 1 in (a.rank, b.rank) else _factors)(a, b))
 
 
 def tensordot(x1: Any, x2: Any, axes: Any = 2) -> Tensor:
@@ -28,7 +39,7 @@ def dot(x1: Any, x2: Any) -> Tensor:
     a, b = promoted(x1, x2)
     if not a.rank or not b.rank:
         return a * b
-    return matmul(a, b) if b.rank <= 2 else ops.tensordot(a, b, (-1, -2))
+    return _product(a, b) if b.rank <= 2 else ops.tensordot(a, b, (-1, -2))
 
 
 def inner(x1: Any, x2: Any) -> Tensor:
@@ -52,12 +63,15 @@ def kron(x1: Any, x2: Any) -> Tensor:
 
 
 def einsum(subscripts: str, *operands: Any) -> Tensor:
-    return ops.einsum(subscripts, *promoted(*operands))
+    return ops.einsum(subscripts, *_factors(*operands))
 
 
 def cross(x1: Any, x2: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Tensor:
+    """A vector of two elements lies in the plane z = 0. For two such, the result is only its z."""
     (a, b), (axisa, axisb, axisc) = promoted(x1, x2), (axisa, axisb, axisc) if axis is None else (axis,) * 3
-    return ops.move_axis(ops.cross(ops.move_axis(a, axisa, -1), ops.move_axis(b, axisb, -1)), -1, axisc)
+    a, b = ops.move_axis(a, axisa, -1), ops.move_axis(b, axisb, -1)
+    product = ops.cross(*(ops.pad(x, [(0, 0)] * (x.rank - 1) + [(0, int(x.dims[-1] == 2))]) for x in (a, b)))
+    return product[..., 2] if a.dims[-1] == b.dims[-1] == 2 else ops.move_axis(product, -1, axisc)
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Tensor:
@@ -104,12 +118,13 @@ def svd(x: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     return tuple(factors) if compute_uv else factors[1]
 
 
-def _cutoff(x: Tensor, rcond: float | None) -> float:
-    return max(x.dims[-2:]) * float(np.finfo(x.dtype.numpy).eps) if rcond is None else rcond
+def _rounding(x: Tensor) -> float:
+    """The share of the largest singular value below which the others are noise."""
+    return max(x.dims[-2:]) * float(np.finfo(x.dtype.numpy).eps)
 
 
 def pinv(x: Any, rcond: float | None = None) -> Tensor:
-    return ops.linalg.pinv(x := floating(x), _cutoff(x, rcond))
+    return ops.linalg.pinv(x := floating(x), 10 * _rounding(x) if rcond is None else rcond)
 
 
 def _solved(solver: Any, a: Any, b: Any, **options: Any) -> Tensor:
@@ -127,7 +142,7 @@ def solve_triangular(a: Any, b: Any, lower: bool = False) -> Tensor:
 
 
 def lstsq(a: Any, b: Any, rcond: float | None = None) -> Tensor:
-    return _solved(ops.linalg.lstsq, a, b, cutoff=_cutoff(floating(a), rcond))
+    return _solved(ops.linalg.lstsq, a, b, cutoff=_rounding(floating(a)) if rcond is None else rcond)
 
 
 def matrix_power(x: Any, n: int) -> Tensor:

@@ -20,11 +20,13 @@ from levada.keras.activations import (
     hard_tanh,
     leaky_relu,
     log_sigmoid,
+    log_softmax,
     relu6,
     selu,
     sigmoid,
     silu,
     soft_shrink,
+    softmax,
     softplus,
     softsign,
     sparse_plus,
@@ -38,23 +40,19 @@ from levada.keras.activations import (
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import logits_of
 from levada.keras.layers._arguments import data_format_of, listed
-from levada.keras.ops._promotion import cast, floating, promoted
+from levada.keras.ops._promotion import cast, convert_to_tensor, floating, in_float32, promoted
 from levada.nn import activations, attention, convolution, losses, normalization, similarity
-from levada.nn.activations import hard_sigmoid
 from levada.ops import relu
+
+_FLOAT16_MAX = 65504.0
+
+
+def hard_sigmoid(x: Any, slope: float = 1 / 6) -> Tensor:
+    return keras.activations.hard_sigmoid(x, slope)
 
 
 def gelu(x: Any, approximate: bool = True) -> Tensor:
     return activations.gelu(floating(x), approximate)
-
-
-def softmax(x: Any, axis: Any = -1) -> Tensor:
-    x = floating(x)
-    return keras.activations.softmax(x, list(range(x.rank)) if axis is None else axis)
-
-
-def log_softmax(x: Any, axis: Any = -1) -> Tensor:
-    return keras.activations.log_softmax(floating(x), axis)
 
 
 def _on_images(function: Any, data_format: str | None, images: Any, *args: Any) -> Tensor:
@@ -118,16 +116,25 @@ def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") 
     return _on_images(ops.space_to_depth, data_format, x, block_size)
 
 
-def one_hot(x: Any, num_classes: Any, axis: int = -1, dtype: Any = None) -> Tensor:
-    return cast(ops.one_hot(cast(x, "int64"), num_classes, axis=axis), dtype or settings.floatx)
+def one_hot(x: Any, num_classes: Any, axis: int = -1, dtype: Any = None, sparse: bool = False) -> Tensor:
+    return convert_to_tensor(
+        ops.one_hot(cast(x, "int64"), num_classes, axis=axis), dtype or settings.floatx, sparse
+    )
 
 
-def multi_hot(inputs: Any, num_classes: Any = None, axis: int = -1, dtype: Any = None) -> Tensor:
-    return ops.reduce_max(one_hot(inputs, num_classes, axis, dtype), int(convert(inputs).rank > 1))
+def multi_hot(
+    inputs: Any, num_classes: Any = None, axis: int = -1, dtype: Any = None, sparse: bool = False
+) -> Tensor:
+    return ops.reduce_max(one_hot(inputs, num_classes, axis, dtype, sparse), int(convert(inputs).rank > 1))
 
 
 def moments(x: Any, axes: Any, keepdims: bool = False, synchronized: bool = False) -> tuple[Tensor, Tensor]:
+    """Those of 16-bit floats are computed in float32, and kept within the range of float16."""
     x = floating(x)
+    if x.dtype.size == 2:
+        exact = moments(cast(x, "float32"), axes, keepdims, synchronized)
+        mean, variance = (cast(ops.clip(y, -_FLOAT16_MAX, _FLOAT16_MAX), x.dtype) for y in exact)
+        return mean, variance
     if not synchronized or own_share() is None:
         return ops.moments(x, axes, keepdims)
     mean, variance = normalization.pooled_moments(x, axes, ops.ones_like(x), sum_over_samples)
@@ -148,11 +155,13 @@ def batch_normalization(
 
 
 def layer_normalization(x: Any, gamma: Any = None, beta: Any = None, axis: Any = -1, epsilon: Any = None) -> Tensor:
-    return normalization.layer_norm(x, listed(axis), gamma, beta, settings.epsilon if epsilon is None else epsilon)
+    epsilon = settings.epsilon if epsilon is None else epsilon
+    return in_float32(lambda x: normalization.layer_norm(x, listed(axis), gamma, beta, epsilon), x)
 
 
 def rms_normalization(x: Any, scale: Any = None, axis: Any = -1, epsilon: Any = None) -> Tensor:
-    return normalization.rms_norm(x, listed(axis), scale, settings.epsilon if epsilon is None else epsilon)
+    epsilon = settings.epsilon if epsilon is None else epsilon
+    return in_float32(lambda x: normalization.rms_norm(x, listed(axis), scale, epsilon), x)
 
 
 def dot_product_attention(
@@ -165,8 +174,10 @@ def dot_product_attention(
     is_causal: bool = False,
     flash_attention: Any = None,
 ) -> Tensor:
-    """Of tensors that are (batch, length, heads, depth)."""
+    """Of tensors that are (batch, length, heads, depth). Groups of query heads may share a head of keys."""
     query, key, value = (ops.move_axis(x, 1, 2) for x in promoted(query, key, value))
+    if query.dims[1] and key.dims[1] and 1 < key.dims[1] < query.dims[1]:
+        key, value = (ops.repeat_each(x, query.dims[1] // key.dims[1], 1) for x in (key, value))
     scores = attention.dot_scores(query, key, 1 / math.sqrt(key.dims[-1]) if scale is None else scale)
     mask = attention.all_of(mask, attention.causal_mask(*ops.dims_of(scores)[-2:]) if is_causal else None)
     weights = attention.attention_weights(scores if bias is None else scores + bias, mask, spread_if_blind=True)
@@ -176,10 +187,10 @@ def dot_product_attention(
 def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> Tensor:
     """Of each element."""
     output = floating(output)
-    target, logits = cast(target, output.dtype), output if from_logits else logits_of(output)
-    if logits is None:
+    target, logits = cast(target, output.dtype), logits_of(output)
+    if logits is None and not from_logits:
         return losses.binary_cross_entropy(target, output, settings.epsilon)
-    return ops.sigmoid_cross_entropy(target, logits)
+    return ops.sigmoid_cross_entropy(target, output if logits is None else logits)
 
 
 def categorical_crossentropy(target: Any, output: Any, from_logits: bool = False, axis: int = -1) -> Tensor:

@@ -6,6 +6,20 @@ SOFTMAX_OF_A_MATRIX_HAS_AN_AXIS = Difference(
     "whether the softmax activation heeds `axis` on a matrix", False, False, Since((2, 5), True, False), True
 )
 
+ACTIVATIONS_KEEP_LOGITS = Difference[bool](
+    "whether a cross-entropy clips the result of a softmax or a sigmoid",
+    Since((2, 3), True, False),
+    Since((1, 14), True, False),
+    True,
+    True,
+)
+SOFTMAX_OF_ANY_RANK_KEEPS_LOGITS = Difference[bool](
+    "whether a cross-entropy clips a softmax of more than two axes", False, False, Since((2, 4), True, False), True
+)
+WIDE_INTEGERS_GIVE_FLOAT64 = Difference[bool](
+    "the type that keras.ops gives for a function of int64", False, False, False, Since((3, 16), True, False)
+)
+
 SOURCE_OF_SEEDS = Difference[str](
     "whose seed makes a run repeat", "numpy", "tensorflow", Since((2, 10), "python", "tensorflow"), "python"
 )
