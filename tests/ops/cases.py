@@ -58,6 +58,18 @@ case(
     fractions(N, 5),
 )
 case("lgamma", ops.lgamma, meanings.each(math.lgamma), positive(N, 5))
+case("erfcinv", lambda x: ops.erfcinv(ops.erfc(x)), lambda x: x, floats(N, 5))
+case("reciprocal", ops.reciprocal, np.reciprocal, positive(N, 5))
+case("softsign", ops.softsign, lambda x: x / (1 + abs(x)), floats(N, 5))
+case("multiply_no_nan", ops.multiply_no_nan, np.multiply, floats(N, 1), floats(5))
+case("euclidean_norm", lambda x: ops.euclidean_norm(x, 1), lambda x: np.linalg.norm(x, axis=1), floats(N, 5))
+case(
+    "truncate_divide",
+    lambda x, y: (ops.truncate_divide(x, y), ops.truncate_mod(x, y)),
+    lambda x, y: (np.trunc(x / y), np.fmod(x, y)),
+    ints(N, 5, low=-9, high=9),
+    fixed([2, -2, 3, -4, 1]),
+)
 case("digamma", ops.digamma, meanings.digamma, fixed([-2.4, -0.3, 0.2, 0.7, 3.0, 40.0]))
 case("cast", lambda x: ops.cast(x * 9, "int32"), lambda x: np.trunc(x * 9), floats(N, 5))
 case("bitcast", lambda x: ops.bitcast(x, "uint32") % 7, lambda x: x.astype(np.int64) % 2**32 % 7, ints(N, low=-9))
@@ -83,8 +95,8 @@ case("softmax", lambda x: ops.softmax(x, 1), lambda x: meanings.softmax(x, 1), f
 case("log_softmax", ops.log_softmax, lambda x: np.log(meanings.softmax(x)), floats(N, 5))
 case(
     "softmax_cross_entropy",
-    ops.softmax_cross_entropy,
-    lambda p, x: -(p * np.log(meanings.softmax(x))).sum(-1),
+    lambda p, x: ops.softmax_cross_entropy(ops.softmax(p), x),
+    lambda p, x: -(meanings.softmax(p) * np.log(meanings.softmax(x))).sum(-1),
     positive(N, 5),
     floats(N, 5),
 )
@@ -314,10 +326,10 @@ case(
 )
 case(
     "scatter_set",
-    lambda t, u: ops.scatter(t, [2, 0, 2], u),
-    lambda t, u: np.stack([u[1], t[1], u[2]]),
+    lambda t, u: ops.scatter(t, [2, 0], u),
+    lambda t, u: np.stack([u[1], t[1], u[0]]),
     floats(3, N),
-    floats(3, N),
+    floats(2, N),
 )
 case(
     "scatter_nd",

@@ -10,8 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
+from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
 from levada.core.tape import gradients_through
+from levada.ops.elementwise import Cast
 from levada.runtime import Function
 
 
@@ -43,10 +45,51 @@ def test_the_gradient_at_a_kink(op, x, expected):
     assert_allclose(Function(lambda x: slopes(op, x))(convert(x)), expected, atol=1e-6)
 
 
-def test_a_cast_to_integers_saturates():
-    x = convert([math.nan, 1e30, -1e30, -1.9])
+@pytest.mark.parametrize(
+    ("dtype", "copies", "expected"),
+    [
+        ("int32", 1, [-(2**31), -(2**31), -(2**31), -1, 300]),
+        ("int64", 20, [-(2**63), -(2**63), -(2**63), -1, 300]),
+        ("uint32", 1, [0, 0, 0, 2**32 - 1, 300]),
+        ("uint64", 20, [2**63, 2**63, 2**63, 2**64 - 1, 300]),
+        ("uint8", 1, [0, 0, 0, 255, 44]),
+        ("uint8", 32, [0, 0, 0, 0, 255]),
+        ("int8", 1, [0, 0, 0, -1, 44]),
+        ("int8", 32, [-128, -128, -128, -1, 127]),
+    ],
+)
+def test_a_float_that_an_integer_cannot_hold_gives_what_tensorflow_gives_on_x86(dtype, copies, expected):
+    x = convert([math.nan, 1e30, -1e30, -1.9, 300.0] * copies)
     for cast in ops.cast, Function(ops.cast):
-        assert_array_equal(cast(x, "int32"), [0, 2**31 - 1, -(2**31), -1])
+        assert cast(x, dtype).numpy().tolist() == expected * copies
+
+
+def test_the_casts_of_stored_graphs_saturate():
+    x = convert([math.nan, 1e30, -1e30, -1.9])
+    for cast in Cast(dtypes.int32), Function(lambda x: Cast(dtypes.int32)(x)):
+        assert_array_equal(cast(x), [0, 2**31 - 1, -(2**31), -1])
+
+
+def test_the_second_derivative_of_a_root_survives_a_first_derivative_of_zero():
+    def error(x):
+        return (ops.sqrt(x) - 2) ** 2 + (ops.rsqrt(x) - 0.5) ** 2 + (ops.reciprocal(x) - 0.25) ** 2
+
+    assert_allclose(slopes(lambda x: slopes(error, x), convert([4.0])), [1 / 8 + 2 / 128], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("dtype", "least", "tolerance"), [(np.float32, 1e-36, 1e-6), (np.float64, 1e-300, 1e-14)])
+def test_erfcinv_is_exact_far_into_the_tail(dtype, least, tolerance):
+    tails = np.geomspace(least, 0.9, 60).astype(dtype)
+    expected = [-statistics.NormalDist().inv_cdf(float(tail) / 2) / math.sqrt(2) for tail in tails]
+    for erfcinv in ops.erfcinv, Function(ops.erfcinv):
+        assert_allclose(erfcinv(tails), expected, rtol=tolerance)
+
+
+def test_positions_past_int32_are_refused():
+    with pytest.raises(ValueError, match="cannot be counted in int32"):
+        ops.iota(2**31 + 1)
+    with pytest.raises(ValueError, match="too long for positions"):
+        trace(ops.argsort, [TensorType(dtypes.int8, (2**31,))])
 
 
 @pytest.mark.parametrize(("dtype", "bits", "tolerance"), [(np.float32, 24, 1e-6), (np.float64, 53, 1e-14)])

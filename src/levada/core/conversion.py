@@ -17,7 +17,7 @@ from levada.core.tensor import Literal, Operand, Tensor
 stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
 """Joins the items of a list that holds tensors. levada.ops installs it."""
 
-_DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
+_DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "u": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
 # For each kind of element, the kinds that a Python value may become. NumPy values convert more freely.
 _WIDER = {"b": "biufc", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "S": "S"}
 
@@ -87,7 +87,7 @@ def as_array(value: Any, dtype: DType | None = None) -> np.ndarray:
         return _from_objects(value, dtype)
     found, typed = as_dtype(array.dtype), _has_own_type(value)
     if dtype is None:
-        dtype = found if typed and not _is_narrowed(value, found) else _default_for(array)
+        dtype = found if typed and not isinstance(value, list | tuple) else _inferred(_first_item(value), array)
     allowed = "biufc" if typed and not found.is_complex else _WIDER[found.kind]
     if array.size and dtype.kind not in allowed:
         raise ConversionError(f"Cannot convert {reprlib.repr(value)} to a tensor of {dtype.name}.")
@@ -101,11 +101,20 @@ def _has_own_type(value: Any) -> bool:
     return hasattr(first, "__array__") or hasattr(first, "__array_interface__")
 
 
-def _is_narrowed(value: Any, found: DType) -> bool:
-    """In a graph of TensorFlow 1, a list of NumPy's 64-bit scalars counts as one of Python's numbers."""
-    if context.graph is None or not isinstance(value, list | tuple):
-        return False
-    return (found is dtypes.int64 or found is dtypes.float64) and isinstance(_first_item(value), np.generic)
+def _inferred(first: Any, array: np.ndarray) -> DType:
+    """The type of a Python number, or of a list whose first item is `first`.
+
+    NumPy's integers and float32 count as Python's numbers there; its other types are kept if they come first. In a
+    graph of TensorFlow 1 it is otherwise: only a list of 64-bit scalars is narrowed.
+    """
+    if not _has_own_type(first):
+        return _default_for(array)
+    found = as_dtype(array.dtype)
+    if context.graph is not None:
+        is_narrowed = isinstance(first, np.generic) and (found is dtypes.int64 or found is dtypes.float64)
+        return _default_for(array) if is_narrowed else found
+    own = as_dtype(np.asarray(first).dtype)
+    return _default_for(array) if own.kind in "biu" or own is dtypes.float32 else own
 
 
 def _first_item(value: Any) -> Any:
@@ -116,7 +125,7 @@ def _first_item(value: Any) -> Any:
 
 def _default_for(array: np.ndarray) -> DType:
     if array.dtype.kind in "iu" and not np.array_equal(array, array.astype(np.int32)):
-        return as_dtype(array.dtype)
+        return dtypes.uint64 if array.max() > dtypes.int64.max else dtypes.int64
     return _DEFAULTS[array.dtype.kind]
 
 
@@ -126,6 +135,8 @@ def _from_objects(value: Any, dtype: DType | None) -> np.ndarray:
     if dtype in (None, dtypes.string) and all(isinstance(item, str | bytes) for item in items):
         encoded = [item.encode() if isinstance(item, str) else bytes(item) for item in items]
         return np.array(encoded, dtype=object).reshape(objects.shape)
+    if dtype is not None and dtype.is_floating and all(isinstance(item, int | float) for item in items):
+        return objects.astype(np.float64).astype(dtype.numpy)  # Integers past 64 bits.
     if (numbers := np.asarray(items)).dtype.kind in "biufc" and numbers.size == objects.size:
         return as_array(items, dtype).reshape(objects.shape)
     target = "a tensor" if dtype is None else f"a tensor of {dtype.name}"

@@ -10,6 +10,7 @@ from levada.core.conversion import convert
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.activations import LogSoftmax
+from levada.ops.activations import softsign as softsign
 
 SELU_ALPHA = 1.6732632423543772
 SELU_SCALE = 1.0507009873554805
@@ -42,7 +43,9 @@ def elu(x: Any, alpha: float = 1.0) -> Tensor:
 
 
 def selu(x: Any) -> Tensor:
-    return SELU_SCALE * elu(x, SELU_ALPHA)
+    """Unlike `elu`, at 0 it has the slope of its right half."""
+    x = convert(x)
+    return SELU_SCALE * ops.where(x < 0, SELU_ALPHA * ops.expm1(ops.minimum(x, 0)), x)
 
 
 def celu(x: Any, alpha: float = 1.0) -> Tensor:
@@ -50,7 +53,7 @@ def celu(x: Any, alpha: float = 1.0) -> Tensor:
 
 
 def _normal_cdf(x: Tensor) -> Tensor:
-    return 0.5 + 0.5 * ops.erf(x * math.sqrt(0.5))
+    return 0.5 * ops.erfc(x * -math.sqrt(0.5))
 
 
 @dataclass(frozen=True)
@@ -77,19 +80,14 @@ def gelu(x: Any, approximate: bool = False) -> Tensor:
     return Gelu()(x)
 
 
-def silu(x: Any, beta: float = 1.0) -> Tensor:
+def silu(x: Any, beta: Any = 1.0) -> Tensor:
     x = convert(x)
-    return x * ops.sigmoid(x if beta == 1 else beta * x)
+    return x * ops.sigmoid(x if isinstance(beta, int | float) and beta == 1 else x * beta)
 
 
 def mish(x: Any) -> Tensor:
     x = convert(x)
     return x * ops.tanh(ops.softplus(x))
-
-
-def softsign(x: Any) -> Tensor:
-    x = convert(x)
-    return x / (1 + abs(x))
 
 
 def log_sigmoid(x: Any) -> Tensor:

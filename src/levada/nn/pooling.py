@@ -46,9 +46,7 @@ class Pool(NamedTuple):
 
     def maximum(self, x: Tensor) -> Tensor:
         """A window that holds nothing gives the lowest finite number."""
-        y = ops.max_pool(x, self.sizes, self.strides, self.padding(x))
-        is_empty = any(starts[-1] >= extent for starts, extent in zip(self.starts(x), x.dims[1:-1], strict=True))
-        return ops.maximum(y, float(x.dtype.min)) if is_empty else y
+        return ops.max_pool(x, self.sizes, self.strides, self.padding(x))
 
     def argmax(self, x: Tensor) -> Tensor:
         """Where in its channel each window's first maximum is, counted row by row; -1 for an empty window."""

@@ -8,6 +8,7 @@ from levada.ops.activations import (
     softmax,
     softmax_cross_entropy,
     softplus,
+    softsign,
     sparse_softmax_cross_entropy,
 )
 from levada.ops.arithmetic import (
@@ -24,9 +25,13 @@ from levada.ops.arithmetic import (
     log2,
     log10,
     mod,
+    multiply_no_nan,
     power,
+    reciprocal,
     rsqrt,
     square,
+    truncate_divide,
+    truncate_mod,
 )
 from levada.ops.branches import cond
 from levada.ops.complexes import angle, conj, imag, make_complex, real
@@ -72,6 +77,7 @@ from levada.ops.elementwise import (
     not_equal,
     right_shift,
     rint,
+    saturate_cast,
     sigmoid,
     sign,
     sin,
@@ -82,13 +88,22 @@ from levada.ops.elementwise import (
     tanh,
     where,
 )
-from levada.ops.gathering import Rows, gather, gather_nd, scatter, scatter_along_axis, scatter_nd, take_along_axis
+from levada.ops.gathering import (
+    Rows,
+    gather,
+    gather_nd,
+    scatter,
+    scatter_along_axis,
+    scatter_into,
+    scatter_nd,
+    take_along_axis,
+)
 from levada.ops.host import host_call, require
 from levada.ops.indexing import index, slice_from, with_item
 from levada.ops.loops import scan, traced_scan
 from levada.ops.matrices import band_part, cross, diag, diagonal, eye, set_diagonal
 from levada.ops.normalization import normalize
-from levada.ops.norms import clip_by_norm, global_norm, norm
+from levada.ops.norms import clip_by_norm, euclidean_norm, global_norm, norm
 from levada.ops.pooling import average_pool, max_pool, patches
 from levada.ops.products import einsum, matmul, tensordot
 from levada.ops.rearranging import depth_to_space, meshgrid, repeat, reverse_sequence, roll, space_to_depth
@@ -124,6 +139,6 @@ from levada.ops.shaping import (
 from levada.ops.sizes import dims_of, integer, integers, shape
 from levada.ops.slicing import concat, pad, reverse, slice_axis, split, stack, unstack
 from levada.ops.sorting import argsort, boolean_mask, in_top_k, nonzero, sort, top_k
-from levada.ops.special import digamma, erfinv, polynomial
+from levada.ops.special import digamma, erfcinv, erfinv, polynomial
 
 operators.install()

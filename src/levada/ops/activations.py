@@ -11,9 +11,9 @@ from levada.core.errors import ShapeError
 from levada.core.shapes import compatible, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.checks import InRange
-from levada.ops.creation import iota
+from levada.ops.creation import iota, zeros_like
 from levada.ops.elementwise import FLOATING, cast, common_dtype, equal, exp, log, log1p, maximum, sigmoid, where
-from levada.ops.reduction import reduce_max, reduce_sum
+from levada.ops.reduction import reduce_max, reduce_sum, sum_to
 from levada.ops.shaping import expand_dims
 
 
@@ -41,6 +41,19 @@ class Softplus(Composite):
 
 def softplus(x: Any) -> Tensor:
     return Softplus()(convert(x))
+
+
+@dataclass(frozen=True)
+class Softsign(Composite):
+    def body(self, x: Tensor) -> Tensor:
+        return x / (1 + abs(x))
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+        return upstream / (1 + abs(x)) ** 2
+
+
+def softsign(x: Any) -> Tensor:
+    return Softsign()(convert(x))
 
 
 def _shifted(logits: Tensor, axis: int) -> Tensor:
@@ -84,10 +97,38 @@ def log_softmax(logits: Any, axis: int = -1) -> Tensor:
     return LogSoftmax(normalize_axis("log_softmax", axis, logits.dims))(logits)
 
 
+def _widened(x: Tensor) -> Tensor:
+    """A sum over many classes need not fit in 16 bits."""
+    return cast(x, dtypes.float32) if x.dtype.is_floating and x.dtype.size < 4 else x
+
+
+@dataclass(frozen=True)
+class SoftmaxCrossEntropy(Composite):
+    """`axis` counts from the end, so that it suits operands of different ranks."""
+
+    axis: int
+
+    def body(self, labels: Tensor, logits: Tensor) -> Tensor:
+        return -reduce_sum(labels * log_softmax(logits, self.axis), self.axis)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, labels: Tensor, logits: Tensor) -> Tensor:
+        slope = (
+            softmax(logits, self.axis) - labels if which else zeros_like(labels) - log_softmax(logits, self.axis)
+        )
+        return sum_to(slope * expand_dims(upstream, self.axis), (labels, logits)[which].dims)
+
+
 def softmax_cross_entropy(labels: Any, logits: Any, axis: int = -1) -> Tensor:
-    """The loss of each distribution along `axis`."""
+    """The loss of each distribution along `axis`.
+
+    As in TensorFlow, the logits' gradient is `softmax(logits) - labels` even for labels whose sum is not 1.
+    """
     logits, labels = convert_together(logits, labels)
-    return -reduce_sum(labels * log_softmax(logits, axis), axis)
+    if None in (logits.type.shape, labels.type.shape):
+        return defer(softmax_cross_entropy, (labels, logits, axis), logits.type.with_shape(None))
+    common_dtype("softmax_cross_entropy", FLOATING, labels.type, logits.type)
+    from_end = normalize_axis("softmax_cross_entropy", axis, logits.dims) - logits.rank
+    return cast(SoftmaxCrossEntropy(from_end)(_widened(labels), _widened(logits)), logits.dtype)
 
 
 @dataclass(frozen=True)
@@ -118,11 +159,12 @@ def sparse_softmax_cross_entropy(labels: Any, logits: Any) -> Tensor:
     if not (labels.type.is_static and logits.type.is_static):
         shape = labels.type.shape if logits.type.shape is None else logits.dims[:-1]
         return defer(sparse_softmax_cross_entropy, (labels, logits), logits.type.with_shape(shape))
-    return SparseSoftmaxCrossEntropy()(labels, logits)
+    return cast(SparseSoftmaxCrossEntropy()(labels, _widened(logits)), logits.dtype)
 
 
 def sigmoid_cross_entropy(labels: Any, logits: Any) -> Tensor:
     """The loss of each element."""
     logits, labels = convert_together(logits, labels)
     positive = logits >= 0  # Choosing by one condition keeps the gradient right at 0.
-    return where(positive, logits, 0) - logits * labels + log1p(exp(where(positive, -logits, logits)))
+    # The small term comes first, so that its gradient is added after the two large ones have cancelled.
+    return log1p(exp(where(positive, -logits, logits))) + (where(positive, logits, 0) - logits * labels)

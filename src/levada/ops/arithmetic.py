@@ -3,23 +3,23 @@
 import functools
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from levada.core import dtypes
-from levada.core.composite import Alias
+from levada.core.composite import Alias, Composite
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Divisor
 from levada.ops.complexes import modulus
-from levada.ops.elementwise import NUMERIC, cast, common_dtype, where
+from levada.ops.elementwise import NUMERIC, Pointwise, cast, common_dtype, quotient_dtype, where
 
 
 def divide(x: Any, y: Any) -> Tensor:
-    """True division: integers of up to 16 bits give float32, and wider ones float64."""
+    """True division, which makes floats of integers."""
     x, y = convert_together(x, y)
     if x.dtype.is_integer:
-        dtype = dtypes.float32 if common_dtype("divide", NUMERIC, x.type, y.type).size <= 2 else dtypes.float64
+        dtype = quotient_dtype(common_dtype("divide", NUMERIC, x.type, y.type))
         x, y = cast(x, dtype), cast(y, dtype)
     return elementwise.quotient(x, y)
 
@@ -35,6 +35,23 @@ def mod(x: Any, y: Any) -> Tensor:
     """The remainder that has the divisor's sign."""
     x, y = convert_together(x, y)
     return elementwise.remainder(x, Divisor("mod")(y) if y.dtype.is_integer else y)
+
+
+def truncate_divide(x: Any, y: Any) -> Tensor:
+    """The quotient, rounded towards zero."""
+    x, y = convert_together(x, y)
+    if y.dtype.is_integer:
+        return floor_divide(x, y) + cast(((x < 0) ^ (y < 0)) & (mod(x, y) != 0), x.dtype)
+    quotient = elementwise.quotient(x, y)
+    return where(quotient < 0, elementwise.ceil(quotient), elementwise.floor(quotient))
+
+
+def truncate_mod(x: Any, y: Any) -> Tensor:
+    """The remainder that has the dividend's sign."""
+    x, y = convert_together(x, y)
+    if y.dtype.is_integer:
+        return x - truncate_divide(x, y) * y
+    return elementwise.sign(x) * mod(absolute(x), absolute(y))
 
 
 def power(x: Any, y: Any) -> Tensor:
@@ -53,8 +70,47 @@ def square(x: Any) -> Tensor:
     return power(x, 2)
 
 
+@dataclass(frozen=True)
+class MultiplyNoNan(Pointwise, Composite):
+    def body(self, x: Tensor, y: Tensor) -> Tensor:
+        return where(elementwise.equal(y, 0), 0, x * y)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return self(x, upstream) if which else self(upstream, y)
+
+
+def multiply_no_nan(x: Any, y: Any) -> Tensor:
+    """`x * y`, which is 0 where `y` is, even if `x` is infinite or NaN.
+
+    With the upstream gradient for `y`, a rule passes nothing on where nothing arrives, however steep its slope.
+    """
+    return MultiplyNoNan()(*convert_together(x, y))
+
+
+@dataclass(frozen=True)
+class Reciprocal(Composite):
+    def body(self, x: Tensor) -> Tensor:
+        return 1 / x
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+        return multiply_no_nan(-result * result, upstream)
+
+
+def reciprocal(x: Any) -> Tensor:
+    return Reciprocal()(convert(x))
+
+
+@dataclass(frozen=True)
+class Rsqrt(Composite):
+    def body(self, x: Tensor) -> Tensor:
+        return 1 / elementwise.sqrt(x)
+
+    def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
+        return multiply_no_nan(result * result, -0.5 * multiply_no_nan(result, upstream))
+
+
 def rsqrt(x: Any) -> Tensor:
-    return 1 / elementwise.sqrt(x)
+    return Rsqrt()(convert(x))
 
 
 def log2(x: Any) -> Tensor:

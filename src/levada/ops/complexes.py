@@ -1,5 +1,6 @@
 """The parts of complex numbers. No gradient flows through a complex tensor."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from levada.core.dtypes import as_dtype
 from levada.core.shapes import TensorType, broadcast
 from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
-from levada.ops.elementwise import FLOATING, atan2, common_dtype
+from levada.ops.elementwise import FLOATING, atan2, cast, common_dtype
 from levada.ops.host import Routine
 
 
@@ -54,4 +55,5 @@ def conj(z: Any) -> Tensor:
 
 
 def angle(z: Any) -> Tensor:
-    return atan2(imag(z), real(z))
+    z = convert(z)
+    return atan2(imag(z), real(z)) if z.dtype.is_complex else cast(z < 0, z.dtype) * math.pi

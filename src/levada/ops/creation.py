@@ -15,7 +15,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops import sizes
-from levada.ops.elementwise import INTEGRAL, REAL, cast, common_dtype, equal, maximum, where
+from levada.ops.elementwise import INTEGRAL, REAL, cast, common_dtype, equal, maximum, quotient_dtype, where
 from levada.ops.shaping import broadcast_to, expand_dims, reshape
 
 
@@ -29,6 +29,8 @@ class Iota(Primitive):
     def infer(self) -> TensorType:
         if self.length < 0:
             raise ShapeError(f"A length cannot be negative, as {self.length} is.")
+        if self.dtype is dtypes.int32 and self.length > 2**31:
+            raise ShapeError(f"{self.length} positions cannot be counted in int32.")
         return TensorType(self.dtype, (self.length,))
 
     def reference(self) -> np.ndarray:
@@ -53,16 +55,17 @@ def arange(start: Any, limit: Any, step: Any) -> Tensor:
     first, last, stride = (int(bound) if bound.dtype.is_integer else bound.numpy() for bound in bounds)
     if stride == 0 or not 0 <= (last - first) / stride < math.inf:
         raise InvalidArgumentError(f"range: steps of {stride} do not lead from {first} to {last}.")
-    return start + iota(math.ceil((last - first) / stride), start.dtype) * step
+    count = -((first - last) // stride) if start.dtype.is_integer else math.ceil((last - first) / stride)
+    return start + iota(count, start.dtype) * step
 
 
 @needs_rank
 def linspace(start: Any, stop: Any, count: Any) -> Tensor:
-    """`count` evenly spaced values along a new first axis, with both ends exact. Integers give float64."""
-    start, stop = (cast(x, dtypes.float64) if x.dtype.is_integer else x for x in convert_together(start, stop))
+    """`count` evenly spaced values along a new first axis, with both ends exact. Integers give floats."""
+    start, stop = (cast(x, quotient_dtype(x.dtype)) for x in convert_together(start, stop))
     span, last = stop - start, cast(maximum(count - 1, 1), start.dtype)
     steps = reshape(iota(count, start.dtype), [count, *[1] * span.rank])
-    return where(equal(steps, last), stop, start + steps * (span / last))
+    return where(equal(steps, 0), start, where(equal(steps, last), stop, start + steps * (span / last)))
 
 
 def _scalar(number: int, dtype: Any) -> Tensor:

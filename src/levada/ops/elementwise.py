@@ -34,6 +34,11 @@ def common_dtype(op: str, kinds: str, *operands: TensorType) -> DType:
     return dtype
 
 
+def quotient_dtype(dtype: DType) -> DType:
+    """That of true division: integers of up to 16 bits give float32, and wider ones float64."""
+    return dtype if not dtype.is_integer else dtypes.float32 if dtype.size <= 2 else dtypes.float64
+
+
 class Pointwise(Primitive):
     """Its `gradient` has the result's shape, and is summed here over the axes that broadcasting stretched."""
 
@@ -111,11 +116,20 @@ def where(condition: Any, chosen: Any, other: Any) -> Tensor:
 
 @dataclass(frozen=True)
 class Cast(Primitive):
-    """Floats round towards zero when they become integers. One that does not fit saturates, and NaN gives 0."""
+    """Floats round towards zero when they become integers.
+
+    If it `saturates`, one that does not fit gives the nearest integer that does, and NaN gives 0. Otherwise both
+    give the least integer, as x86 processors do.
+    """
 
     dtype: DType
+    saturates: bool = True
 
     gradient_needs_shapes = False
+
+    @property
+    def name(self) -> str:
+        return "cast" if self.saturates else "truncate"
 
     def infer(self, x: TensorType) -> TensorType:
         if dtypes.string in (x.dtype, self.dtype):
@@ -125,19 +139,60 @@ class Cast(Primitive):
     def reference(self, x: np.ndarray) -> np.ndarray:
         if x.dtype.kind == "c" and not self.dtype.is_complex:
             x = x.real
-        if self.dtype.is_integer and as_dtype(x.dtype).is_floating:
-            x, low, high = np.nan_to_num(x.astype(np.float64)), self.dtype.min, self.dtype.max
-            fitting = np.maximum(x, low).astype(self.dtype.numpy)
-            return np.where(x >= high, self.dtype.numpy.type(high), fitting)
-        return x.astype(self.dtype.numpy)
+        if not (self.dtype.is_integer and as_dtype(x.dtype).is_floating):
+            return x.astype(self.dtype.numpy)
+        x, low, high = x.astype(np.float64), self.dtype.min, self.dtype.max
+        if not self.saturates:
+            return np.where((x > low) & (x < high + 1), x, low).astype(self.dtype.numpy)
+        fitting = np.maximum(np.nan_to_num(x), low).astype(self.dtype.numpy)
+        return np.where(x >= high, self.dtype.numpy.type(high), fitting)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
         return cast(upstream, x.dtype)
 
 
+VECTOR_CAST = 32
+"""From how many elements on TensorFlow converts floats by vector instructions, which saturate narrow integers."""
+
+
 def cast(x: Any, dtype: Any) -> Tensor:
+    """A float that the integer type cannot hold gives what TensorFlow gives on x86-64, on every processor.
+
+    It becomes an int32, or for wider types an int64, which is the least one for NaN and for what is out of range.
+    That then wraps around; but from VECTOR_CAST elements on, types of 8 and 16 bits saturate instead.
+    """
     x, dtype = convert(x), as_dtype(dtype)
-    return x if x.dtype is dtype else Cast(dtype)(x)
+    if x.dtype is dtype:
+        return x
+    return _to_integers(x, dtype) if dtype.is_integer and x.dtype.is_floating else Cast(dtype)(x)
+
+
+def _to_integers(x: Tensor, dtype: DType) -> Tensor:
+    signed = dtypes.int32 if dtype.size < 4 or dtype is dtypes.int32 else dtypes.int64
+    whole = Cast(signed, saturates=False)(x)
+    if dtype is dtypes.uint64:
+        return where((x > 0) & (x < 2.0**64), Cast(dtype)(x), cast(whole, dtype))
+    is_vectorized = not x.type.is_static or x.type.size >= VECTOR_CAST
+    always_wraps = dtype.size == 4 or (x.dtype is dtypes.float64 and dtype is dtypes.uint8)
+    if dtype is not signed and is_vectorized and not always_wraps:
+        whole = maximum(minimum(whole, dtype.max), dtype.min)
+    return cast(whole, dtype)
+
+
+def saturate_cast(x: Any, dtype: Any) -> Tensor:
+    """`cast`, after clipping to the values that both types hold."""
+    x, dtype = convert(x), as_dtype(dtype)
+    low, high = (_nearest_within(limit, x.dtype) for limit in (dtype.min, dtype.max))
+    return cast(maximum(minimum(x, high), low), dtype)
+
+
+def _nearest_within(limit: Any, dtype: DType) -> int | float:
+    """The value of `dtype` that is nearest to `limit`, and no farther from 0."""
+    bound = min(max(int(limit), int(dtype.min)), int(dtype.max))  # The limits of floats are whole numbers too.
+    if dtype.is_integer:
+        return bound
+    nearest, zero = np.array([float(bound), 0], dtype.numpy)
+    return float(np.nextafter(nearest, zero) if abs(int(nearest)) > abs(bound) else nearest)
 
 
 @dataclass(frozen=True)
@@ -215,7 +270,7 @@ sign: Elementwise = Elementwise("sign", np.sign, NUMERIC, lambda g, r, x: ops.ze
 floor: Elementwise = Elementwise("floor", np.floor, FLOATING)
 ceil = Elementwise("ceil", np.ceil, FLOATING)
 rint = Elementwise("rint", np.rint, FLOATING)
-sqrt = Elementwise("sqrt", np.sqrt, INEXACT, lambda g, r, x: 0.5 * g / r)
+sqrt = Elementwise("sqrt", np.sqrt, INEXACT, lambda g, r, x: ops.multiply_no_nan(0.5 / r, g))
 exp = Elementwise("exp", np.exp, INEXACT, lambda g, r, x: g * r)
 expm1 = Elementwise("expm1", np.expm1, INEXACT, lambda g, r, x: g * exp(x))
 log = Elementwise("log", np.log, INEXACT, lambda g, r, x: g / x)

@@ -12,7 +12,7 @@ from levada.core.tensor import Operand, Tensor
 from levada.ops.creation import iota
 from levada.ops.elementwise import cast, where
 from levada.ops.gathering import gather, scatter, wrap_negative
-from levada.ops.reduction import size
+from levada.ops.reduction import index_dtype, size
 from levada.ops.shaping import broadcast_to, reshape
 from levada.ops.sizes import dims_of, integer, shape, some_integers
 from levada.ops.slicing import WHOLE, Bounds, Slice, slice_axis
@@ -36,7 +36,8 @@ def index(x: Any, key: Any) -> Tensor:
 def with_item(x: Any, key: Any, value: Any) -> Tensor:
     """`x` with `value` in place of `x[key]`."""
     x = convert(x)
-    positions = index(reshape(iota(size(x)), shape(x)), key)
+    counter = index_dtype(x.type.size if x.type.is_static else None)
+    positions = index(reshape(iota(size(x, counter), counter), shape(x)), key)
     updates = broadcast_to(convert(value, x.dtype), shape(positions))
     return reshape(scatter(reshape(x, [-1]), positions, updates), shape(x))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
+from levada.core.deferred import defer
 from levada.core.dispatch import apply_all
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.shapes import Dims, TensorType, broadcast
@@ -21,7 +22,6 @@ from levada.ops.host import Routine
 from levada.ops.matrices import band_part, check_matrix, diag, eye
 from levada.ops.reduction import reduce_max, sum_to
 from levada.ops.shaping import expand_dims, move_axis
-from levada.ops.sizes import shape
 from levada.ops.slicing import concat
 
 
@@ -135,6 +135,13 @@ def _sorted_eig(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.take_along_axis(values, order, -1), np.take_along_axis(vectors, order[..., None, :], -1)
 
 
+def _cholesky_or_nan(a: np.ndarray) -> np.ndarray:
+    try:
+        return np.linalg.cholesky(a)
+    except np.linalg.LinAlgError:
+        return np.tril(np.full_like(a, np.nan)) if a.ndim == 2 else np.stack(list(map(_cholesky_or_nan, a)))
+
+
 def _exponential(a: np.ndarray) -> np.ndarray:
     """Taylor's series of a small enough fraction of the matrix, squared back up."""
     halvings = max(math.frexp(abs(a).sum(-1).max(initial=0))[1], 0)
@@ -152,6 +159,7 @@ _solve = Routine("solve", np.linalg.solve, _solved_type, _solve_rule)
 _inv = _routine("inv", np.linalg.inv, "mn", lambda g, r, a: [-adjoint(r) @ g @ adjoint(r)])
 _det = _routine("det", np.linalg.det, "", lambda g, r, a: _scaled_inverse(g * r, a))
 _cholesky = _routine("cholesky", np.linalg.cholesky, "mn", _cholesky_rule)
+_lenient_cholesky = _routine("cholesky", _cholesky_or_nan, "mn", _cholesky_rule)
 _eigh = _routine("eigh", np.linalg.eigh, "rm,mn", _eigh_rule)
 _expm = _routine("expm", _exponential, "mn", _expm_rule)
 _qr = _routine("qr", np.linalg.qr, "mk,kn", _qr_rule, square=False)
@@ -184,9 +192,9 @@ def det(a: Any) -> Tensor:
     return _det(a)[0]
 
 
-def cholesky(a: Any) -> Tensor:
-    """The lower triangular root of a symmetric, positive definite matrix."""
-    return _cholesky(a)[0]
+def cholesky(a: Any, strict: bool = True) -> Tensor:
+    """The lower triangular root of a symmetric, positive definite matrix. Another is an error, or gives NaN."""
+    return (_cholesky if strict else _lenient_cholesky)(a)[0]
 
 
 def eigh(a: Any) -> Sequence[Tensor]:
@@ -214,9 +222,20 @@ def pinv(a: Any, cutoff: Any) -> Tensor:
     return adjoint(u * expand_dims(divide_no_nan(1, kept), -2) @ vt)
 
 
-def lstsq(a: Any, b: Any, ridge: Any = 0.0, cutoff: Any = 0.0) -> Tensor:
-    """The smallest `x` that minimizes the squares of `a @ x - b` plus `ridge` times its own."""
+def lstsq(a: Any, b: Any, cutoff: Any = 0.0) -> Tensor:
+    """The smallest `x` that minimizes the squares of `a @ x - b`. `cutoff` is as for `pinv`."""
     a, b = convert_together(a, b)
-    if isinstance(ridge, int | float) and not ridge:
-        return pinv(a, cutoff) @ b
-    return solve(adjoint(a) @ a + ridge * eye(shape(a)[-1], dtype=a.dtype), adjoint(a) @ b)
+    return pinv(a, cutoff) @ b
+
+
+def normal_solve(a: Any, b: Any, ridge: Any = 0.0) -> Tensor:
+    """`lstsq` by the normal equations, for an `a` of full rank. `ridge` times the squares of `x` count too."""
+    a, b = convert_together(a, b)
+    if a.type.shape is None or None in a.dims[-2:]:
+        return defer(normal_solve, (a, b, ridge), (adjoint(a) @ b).type)
+    check_matrix("lstsq", a.type)
+    rows, columns = a.dims[-2:]
+    gram = a @ adjoint(a) if rows < columns else adjoint(a) @ a
+    root = cholesky(gram + ridge * eye(min(rows, columns), dtype=a.dtype), strict=False)
+    x = solve(adjoint(root), solve(root, b if rows < columns else adjoint(a) @ b))
+    return adjoint(a) @ x if rows < columns else x

@@ -8,10 +8,10 @@ from levada.core.conversion import convert
 from levada.core.deferred import needs_rank
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.ops import linalg
 from levada.ops.arithmetic import add_n, square
-from levada.ops.elementwise import cast, maximum, sqrt, where
+from levada.ops.elementwise import cast, equal, maximum, sqrt, where
 from levada.ops.gathering import Rows
 from levada.ops.reduction import reduce, reduce_sum
 from levada.ops.shaping import squeeze, transpose
@@ -55,6 +55,14 @@ def norm(x: Any, order: Any = None, axis: Any = None, keepdims: bool = False) ->
     return kept if keepdims else squeeze(kept, axes)
 
 
+def euclidean_norm(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    """The root of the sum of squares, with a gradient of 0 where it is 0."""
+    x = convert(x)
+    total = reduce_sum(square(abs(x) if x.dtype.is_complex else x), axis, keepdims)
+    is_zero = equal(total, 0)
+    return where(is_zero, 0, sqrt(where(is_zero, 1, total)))
+
+
 def global_norm(tensors: Iterable[Any]) -> Tensor:
     """The Euclidean norm of all the tensors together. None counts for nothing, and Rows by their own values."""
     parts = (x.values if isinstance(x, Rows) else x for x in tensors if x is not None)
@@ -66,6 +74,7 @@ def clip_by_norm(x: Any, limit: Any, axis: Any = None) -> Any:
     if isinstance(x, Rows):
         return Rows(clip_by_norm(x.values, limit, axis), x.indices, x.length)
     x = convert(x)
-    total = reduce_sum(x * x, axis, keepdims=True)
-    length = where(total > 0, sqrt(where(total > 0, total, 1)), total)  # The root's slope at 0 is infinite.
-    return x * limit / maximum(length, limit)
+    limit = maximum(cast(limit, x.dtype) if isinstance(limit, Operand) else convert(limit, x.dtype), 0)
+    is_bounded = limit < math.inf
+    limit = where(is_bounded, limit, 1)
+    return where(is_bounded, x * limit / maximum(euclidean_norm(x, axis, keepdims=True), limit), x)

@@ -15,6 +15,9 @@ from levada.ops.reduction import identity_of, reduce_max, reduce_min, reduce_sum
 from levada.ops.shaping import reshape
 from levada.ops.windows import Overlap, Padding, Window, Windows, check_spatial, spatial_result
 
+TIE = 1e-5
+"""How far below a window's largest element TensorFlow's pooling of volumes still counts one as a tie."""
+
 
 @dataclass(frozen=True)
 class _Pool(Composite):
@@ -35,23 +38,37 @@ class _Pool(Composite):
 
 @dataclass(frozen=True)
 class MaxPool(_Pool):
+    """NaN is passed over, and no result is less than the lowest finite number."""
+
+    all_ties: bool = False
+
     def body(self, x: Tensor) -> Tensor:
-        return reduce_max(self.windows(x, identity_of("max", x.dtype)), self.axes)
+        windows = self.windows(x, identity_of("max", x.dtype))
+        if x.dtype.is_floating:
+            lowest = float(x.dtype.min)
+            windows = where(windows > lowest, windows, lowest)
+        return reduce_max(windows, self.axes)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
-        return MaxPoolGradient(self.window)(upstream, x, result)
+        return MaxPoolGradient(self.window, self.all_ties)(upstream, x, result)
 
 
 @dataclass(frozen=True)
 class MaxPoolGradient(_Pool):
-    """Each window's gradient goes to the first of its largest elements."""
+    """Each window's gradient goes to the first of its largest elements, or with `all_ties` to each of them."""
+
+    all_ties: bool = False
 
     def body(self, upstream: Tensor, x: Tensor, result: Tensor) -> Tensor:
-        count = math.prod(self.window.sizes)
-        places = reshape(iota(count), (*self.window.sizes, 1))
-        is_largest = equal(self.windows(x, -math.inf), self.spaced(result))
-        first = reduce_min(where(is_largest, places, count), self.axes, keepdims=True)
-        routed = where(equal(places, first), self.spaced(upstream), 0)
+        windows, largest = self.windows(x, -math.inf), self.spaced(result)
+        if self.all_ties:
+            is_chosen = largest - windows < TIE
+        else:
+            count = math.prod(self.window.sizes)
+            places = reshape(iota(count), (*self.window.sizes, 1))
+            first = reduce_min(where(equal(windows, largest), places, count), self.axes, keepdims=True)
+            is_chosen = equal(places, first)
+        routed = where(is_chosen, self.spaced(upstream), 0)
         padded = Overlap(self.window.unpadded, self.window.padded(x.dims[1:-1]))(routed)
         return padded[self.window.interior(x.dims[1:-1])]
 
@@ -74,13 +91,16 @@ def _window(op: str, x: Tensor, sizes: Any, strides: Any, dilations: Any, paddin
 
 
 @needs_rank
-def max_pool(x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1) -> Tensor:
+def max_pool(
+    x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1, all_ties: bool = False
+) -> Tensor:
+    """A window's gradient goes to its first largest element, or with `all_ties` in full to each that ties."""
     x = convert(x)
     window = _window("max_pool", x, sizes, strides, dilations, padding)
     result = spatial_result("max_pool", x, window, x.dims[-1])
     if None in x.dims[1:]:
-        return defer(max_pool, (x, sizes, strides, padding, dilations), result)
-    return MaxPool(window)(x)
+        return defer(max_pool, (x, sizes, strides, padding, dilations, all_ties), result)
+    return MaxPool(window, all_ties)(x)
 
 
 @needs_rank

@@ -15,7 +15,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, broadcast, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.creation import iota, one_hot
-from levada.ops.elementwise import NUMERIC, cast, common_dtype
+from levada.ops.elementwise import NUMERIC, common_dtype, where
 from levada.ops.reduction import reduce_sum, sum_to
 from levada.ops.shaping import Transpose, broadcast_to, reshape, transpose
 from levada.ops.sizes import integers
@@ -142,8 +142,9 @@ def _without_repeats(x: Tensor, labels: str, sizes: dict[str, int]) -> tuple[Ten
     x = broadcast_to(x, [sizes[label] for label in labels])
     while (repeated := next((label for label in labels if labels.count(label) > 1), None)) is not None:
         first, last, size = labels.index(repeated), labels.rindex(repeated), sizes[repeated]
-        diagonal = cast(one_hot(iota(size), size), x.dtype)
-        x = reduce_sum(x * reshape(diagonal, [size if i in (first, last) else 1 for i in range(x.rank)]), last)
+        diagonal = one_hot(iota(size), size, True, False)
+        diagonal = reshape(diagonal, [size if i in (first, last) else 1 for i in range(x.rank)])
+        x = reduce_sum(where(diagonal, x, 0), last)
         labels = labels[:last] + labels[last + 1 :]
     return x, labels
 

@@ -71,5 +71,4 @@ def cumulative(kind: str, x: Any, axis: Any = 0, exclusive: bool = False, revers
     axis = normalize_axis(f"cum{kind}", axis, x.dims)
     if reverse:
         return slicing.reverse(cumulative(kind, slicing.reverse(x, axis), axis, exclusive), axis)
-    result = Cumulative(kind, axis)(x)
-    return _shifted(result, axis, identity_of(kind, x.dtype)) if exclusive else result
+    return Cumulative(kind, axis)(_shifted(x, axis, identity_of(kind, x.dtype)) if exclusive else x)

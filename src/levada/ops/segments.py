@@ -22,10 +22,11 @@ from levada.ops.shaping import broadcast_to, reshape
 from levada.ops.sizes import integer
 
 
-def segment_reduce(kind: str, data: Any, ids: Any, count: Any) -> Tensor:
+def segment_reduce(kind: str, data: Any, ids: Any, count: Any, empty: Any = None) -> Tensor:
     """Row i is the sum, mean, prod, max or min of the elements whose id is i. A negative id is in no segment.
 
-    `ids` has the leading axes of `data`. An empty segment has a mean of 0, and an extreme at its type's limit.
+    `ids` has the leading axes of `data`. An empty segment gives `empty`. Without that it has a mean of 0, and
+    extremes start from their type's finite limits.
     """
     data, ids, length, op = convert(data), convert(ids), integer(count), f"segment_{kind}"
     item = None if None in (data.type.shape, ids.type.shape) else data.dims[ids.rank :]
@@ -33,18 +34,23 @@ def segment_reduce(kind: str, data: Any, ids: Any, count: Any) -> Tensor:
         raise ShapeError(f"{op}: ids of shape {ids.dims} must have the leading axes of shape {data.dims}.")
     if length is None or item is None or not (data.type.is_static and ids.type.is_static):
         result = data.type.with_shape(None if item is None else (length, *item))
-        return defer(segment_reduce, (kind, data, ids, count), result, deciders=count)
+        return defer(segment_reduce, (kind, data, ids, count, empty), result, deciders=count)
     if kind == "mean":
-        sizes = maximum(segment_reduce("sum", ones_like(ids, data.dtype), ids, length), 1)
-        return cast(
-            segment_reduce("sum", data, ids, length) / reshape(sizes, [length, *[1] * len(item)]), data.dtype
-        )
-    limits = {math.inf: "max", -math.inf: "min"}
+        sizes = _sizes(ids, length, len(item))
+        mean = cast(segment_reduce("sum", data, ids, length) / cast(maximum(sizes, 1), data.dtype), data.dtype)
+        return mean if empty is None else where(sizes > 0, mean, empty)
     start = identity_of(kind, data.dtype)
-    start = convert(getattr(data.dtype, limits[start]) if start in limits else start, data.dtype)
+    if empty is None and math.isinf(start):
+        start = data.dtype.max if start > 0 else data.dtype.min
     ids = cast(ids, dtypes.int64)
     rows = where(ids < 0, length, InRange(op, length, "id")(maximum(ids, 0)))
-    return scatter(broadcast_to(start, (length + 1, *item)), rows, data, kind)[:length]
+    result = scatter(broadcast_to(convert(start, data.dtype), (length + 1, *item)), rows, data, kind)[:length]
+    return result if empty is None else where(_sizes(ids, length, len(item)) > 0, result, empty)
+
+
+def _sizes(ids: Tensor, length: int, item_rank: int) -> Tensor:
+    """How many elements each segment has, ready to broadcast against the segments."""
+    return reshape(segment_reduce("sum", ones_like(ids, dtypes.int32), ids, length), [length, *[1] * item_rank])
 
 
 def bincount(values: Any, count: Any, weights: Any = None) -> Tensor:
@@ -68,7 +74,7 @@ def _find_places(edges: np.ndarray, values: np.ndarray, right: np.ndarray) -> np
     places = np.empty(values.shape, np.int32)
     for row in np.ndindex(edges.shape[:-1]):
         places[row] = edges[row].searchsorted(values[row], "right" if right else "left")
-    return places
+    return places if right else np.where(values == values, places, 0)  # No edge lies below NaN, nor above it.
 
 
 _places = Routine("searchsorted", _find_places, _places_type)

@@ -16,7 +16,7 @@ from levada.ops.arithmetic import is_finite
 from levada.ops.creation import iota
 from levada.ops.elementwise import REAL, cast, common_dtype, equal, where
 from levada.ops.gathering import gather, take_along_axis
-from levada.ops.reduction import reduce_max, reduce_min, reduce_sum
+from levada.ops.reduction import argmax, reduce_max, reduce_min, reduce_sum
 from levada.ops.shaping import expand_dims, reshape
 from levada.ops.sizes import integer, shape
 from levada.ops.slicing import slice_axis
@@ -24,20 +24,28 @@ from levada.ops.slicing import slice_axis
 
 @dataclass(frozen=True)
 class ArgSort(Primitive):
-    """Equal elements keep their order, whichever the direction."""
+    """Equal elements keep their order, whichever the direction. NaN, which is neither less nor greater than
+    anything, keeps its place."""
 
     axis: int
     descending: bool
 
     def infer(self, x: TensorType) -> TensorType:
         common_dtype("sort", REAL + "bS", x)
+        if x.shape is not None and (x.dims[self.axis] or 0) > dtypes.int32.max:
+            raise ShapeError(f"sort: axis {self.axis} of shape {x.dims} is too long for positions in int32.")
         return TensorType(dtypes.int32, x.shape)
 
     def reference(self, x: np.ndarray) -> np.ndarray:
-        if not self.descending:
-            return np.argsort(x, self.axis, kind="stable")
-        backwards = np.argsort(np.flip(x, self.axis), self.axis, kind="stable")
-        return np.asarray(x.shape[self.axis] - 1 - np.flip(backwards, self.axis))
+        rows = np.moveaxis(x, self.axis, -1)
+        if self.descending:
+            order = rows.shape[-1] - 1 - np.argsort(rows[..., ::-1], kind="stable")[..., ::-1]
+        else:
+            order = np.argsort(rows, kind="stable")
+        if (is_missing := rows != rows).any():
+            numbers = order[~np.take_along_axis(is_missing, order, -1)]
+            order[is_missing], order[~is_missing] = is_missing.nonzero()[-1], numbers
+        return np.moveaxis(order, -1, self.axis)
 
     def differentiable(self, which: int) -> bool:
         return False
@@ -56,14 +64,20 @@ def sort(x: Any, axis: int = -1, descending: bool = False) -> Tensor:
 
 
 def top_k(x: Any, k: Any) -> tuple[Tensor, ...]:
-    """The `k` largest along the last axis, largest first, and their positions."""
+    """The `k` largest along the last axis, largest first, and their positions.
+
+    NaN keeps its place, as in `sort`, except that the one largest is never NaN while there is a number.
+    """
     x, count = convert(x), integer(k)
     if count is None or not x.type.is_static:
         dims = None if x.type.shape is None else (*x.dims[:-1], count)
         return defer_all(top_k, (x, k), [x.type.with_shape(dims), TensorType(dtypes.int32, dims)], deciders=k)
     if not x.rank or not 0 <= count <= x.dims[-1]:
         raise ShapeError(f"top_k: cannot take {count} elements from the last axis of shape {x.dims}.")
-    indices = slice_axis(argsort(x, -1, descending=True), -1, 0, count)
+    if count == 1:
+        indices = expand_dims(argmax(x, -1, dtypes.int32), -1)
+    else:
+        indices = slice_axis(argsort(x, -1, descending=True), -1, 0, count)
     return take_along_axis(x, indices, -1), indices
 
 
@@ -72,7 +86,9 @@ def in_top_k(labels: Any, scores: Any, k: Any) -> Tensor:
     labels, scores = expand_dims(cast(labels, dtypes.int32), -1), convert(scores)
     is_label = equal(labels, iota(shape(scores)[-1]))
     own = reduce_sum(where(is_label, scores, 0), -1, keepdims=True)
-    is_valid = reduce_max(is_label, -1) & reduce_min(is_finite(scores), -1)
+    is_valid = reduce_max(is_label, -1)
+    if scores.dtype.is_floating:
+        is_valid &= reduce_min(is_finite(scores), -1)
     return is_valid & (reduce_sum(cast(scores > own, dtypes.int32), -1) < cast(k, dtypes.int32))
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, nest
 from levada.core.conversion import convert, convert_together
 from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Operand, Tensor
 from levada.ops.checks import InRange
-from levada.tf._conventions import name_functions, op
+from levada.tf._conventions import binary, name_functions, op
 
 identity = op(lambda input: ops.identity(input))
 identity_n = op(lambda input: [ops.identity(x) for x in input])
@@ -57,6 +57,8 @@ def stack(values: Any, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
     if isinstance(values, Operand) or hasattr(values, "__array__") or not values:
         return ops.move_axis(values, 0, axis)
+    if axis == 0 and not any(isinstance(x, Operand) for x in nest.flatten(values)):
+        return convert(values)  # Its element type is then that of one value, not that of its first part.
     return ops.stack(list(values), axis)
 
 
@@ -226,26 +228,22 @@ def histogram_fixed_width_bins(
 ) -> Tensor:
     values, ends = convert_together(values, value_range)
     fraction = (values - ends[0]) / (ends[1] - ends[0])
-    bins = ops.cast(ops.floor(fraction * ops.cast(nbins, fraction.dtype)), dtypes.int32)
-    return ops.cast(ops.clip(bins, 0, nbins - 1), dtype)
+    count = ops.cast(nbins, fraction.dtype)
+    return ops.cast(ops.clip(ops.floor(fraction * count), 0, count - 1), dtype)
 
 
 @op
 def histogram_fixed_width(values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32) -> Tensor:
-    return ops.cast(ops.bincount(histogram_fixed_width_bins(values, value_range, nbins), nbins), dtype)
+    """The width of a bin is in float64, so a value on an edge may fall otherwise than in the function above."""
+    values, ends = convert_together(values, value_range)
+    ops.require(ends[0] < ends[1], "histogram_fixed_width: `value_range` must be increasing.")
+    offsets, span, count = (
+        ops.cast(x, dtypes.float64) for x in (ops.maximum(values, ends[0]) - ends[0], ends[1] - ends[0], nbins)
+    )
+    return ops.cast(ops.bincount(ops.minimum(offsets / (span / count), count - 1), nbins), dtype)
 
 
-@op
-def truncatemod(x: Any, y: Any) -> Tensor:
-    """The remainder that has the dividend's sign."""
-    x, y = convert_together(x, y)
-    return ops.sign(x) * (abs(x) % abs(y))
-
-
-@op
-def truncatediv(x: Any, y: Any) -> Tensor:
-    x, y = convert_together(x, y)
-    return ops.sign(x) * ops.sign(y) * (abs(x) // abs(y))
+truncatediv, truncatemod = map(binary, (ops.truncate_divide, ops.truncate_mod))
 
 
 def _on_values(x: Any, function: Callable[[Any], Tensor]) -> Any:
@@ -270,14 +268,16 @@ clip_by_norm = op(lambda t, clip_norm, axes=None: ops.clip_by_norm(t, clip_norm,
 def clip_by_global_norm(t_list: Sequence[Any], clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Tensor]:
     """If the norm is not finite, every result is NaN."""
     norm = ops.global_norm(t_list) if use_norm is None else convert(use_norm)
-    scale = clip_norm / ops.maximum(norm, clip_norm) + (norm - norm)
-    return [_on_values(x, lambda values: values * scale) for x in t_list], norm
+    limit = ops.cast(clip_norm, norm.dtype) if isinstance(clip_norm, Operand) else convert(clip_norm, norm.dtype)
+    scale = ops.where(norm > limit, limit / ops.where(norm > limit, norm, 1), 1) + (norm - norm)
+    return [_on_values(x, lambda values: values * ops.cast(scale, values.dtype)) for x in t_list], norm
 
 
 name_functions(globals())
 
 describe(
     globals(),
+    truncatemod="The remainder that has the dividend's sign.",
     reshape="The same elements in another shape, in which one size may be -1.",
     expand_dims="The tensor with a new axis of size 1.",
     squeeze="The tensor without these axes of size 1, or without all such axes.",

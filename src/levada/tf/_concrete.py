@@ -1,10 +1,10 @@
 """A function's graph for one kind of arguments."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from levada import runtime
+from levada import ops, runtime
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
@@ -18,6 +18,18 @@ def type_spec_from_value(value: Any) -> TensorSpec:
 
 def _described(value: Any) -> Any:
     return type_spec_from_value(value) if hasattr(value, "__array__") and not isinstance(value, Variable) else value
+
+
+def key_of(args: Sequence[Any], kwargs: dict[str, Any]) -> Hashable:
+    """Equal for arguments that one concrete function serves. Objects count by identity: it keeps them alive."""
+
+    def key(leaf: Any) -> Hashable:
+        if isinstance(leaf, TensorSpec):
+            return leaf.type, leaf.name
+        return repr(leaf) if isinstance(leaf, int | float | str | bytes) else id(leaf)
+
+    arguments = tuple(args), kwargs
+    return nest.structure(arguments), *(key(_described(leaf)) for leaf in nest.flatten(arguments))
 
 
 class ConcreteFunction:
@@ -38,7 +50,8 @@ class ConcreteFunction:
             )
             return python_function(*call.args, **call.kwargs)
 
-        self._traced = runtime.Function(concrete).trace(*(x.type for x in leaves if isinstance(x, TensorSpec)))
+        with ops.random.function_body():
+            self._traced = runtime.Function(concrete).trace(*(x.type for x in leaves if isinstance(x, TensorSpec)))
         self.graph = self._traced.graph
         self.inputs, self.outputs = list(self.graph.inputs), list(self.graph.outputs)
         outputs = iter(self.outputs)

@@ -1,10 +1,11 @@
 """Convolution and pooling, with TensorFlow's ways to spell layouts, strides and padding."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from levada import ops
-from levada.core.conversion import convert
+from levada.core.conversion import convert, convert_together
 from levada.core.deferred import needs_rank
 from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
@@ -57,12 +58,18 @@ class _Layout:
         result = self.apply(function, ops.reshape(x, [-1, *sizes[1 - whole :]]), *arguments)
         return ops.reshape(result, [*sizes[: 1 - whole], *ops.dims_of(result)[1:]])
 
+    def pool(self, function: Callable[..., Tensor], x: Any, *window: Any) -> Tensor:
+        """In a volume, every element that ties for a window's maximum gets its gradient."""
+        if function is ops.max_pool:
+            function = functools.partial(function, all_ties=self.rank == 3)
+        return self.apply(function, x, *window)
+
 
 def _convolve(
     rank: int, input: Any, filters: Any, strides: Any, padding: Any, data_format: Any = None, dilations: Any = None
 ) -> Tensor:
     layout = _Layout(f"conv{rank}d", rank, data_format)
-    return layout.apply(ops.conv, input, filters, *layout.window(strides, padding, dilations))
+    return layout.apply(ops.conv, *convert_together(input, filters), *layout.window(strides, padding, dilations))
 
 
 def _transposed(
@@ -92,7 +99,7 @@ def _pool(
     data_format: Any = None,
 ) -> Tensor:
     layout = _Layout(function.__name__, rank, data_format)
-    return layout.apply(function, input, layout.steps("ksize", ksize), *layout.window(strides, padding, None))
+    return layout.pool(function, input, layout.steps("ksize", ksize), *layout.window(strides, padding, None))
 
 
 def _of_rank(function: Callable[..., Tensor], *leading: Any) -> Callable[..., Tensor]:
@@ -180,7 +187,7 @@ def pool(
     if pooling_type not in functions:
         raise ValueError(f"pool: `pooling_type` must be 'MAX' or 'AVG', not {pooling_type!r}.")
     layout = _Layout("pool", len(window_shape), data_format)
-    return layout.apply(functions[pooling_type], input, window_shape, *layout.window(strides, padding, dilations))
+    return layout.pool(functions[pooling_type], input, window_shape, *layout.window(strides, padding, dilations))
 
 
 @op

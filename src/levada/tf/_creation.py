@@ -53,9 +53,10 @@ def one_hot(
 
 @op
 def sequence_mask(lengths: Any, maxlen: Any = None, dtype: Any = dtypes.bool_) -> Tensor:
-    lengths = ops.cast(lengths, dtypes.int32)
-    width = ops.maximum(ops.reduce_max(lengths), 0) if maxlen is None else maxlen
-    return ops.cast(ops.iota(width) < ops.expand_dims(lengths, -1), dtype)
+    lengths = convert(lengths)
+    width = ops.maximum(ops.reduce_max(lengths), 0) if maxlen is None else convert(maxlen)
+    steps = ops.iota(ops.cast(ops.ceil(width) if width.dtype.is_floating else width, dtypes.int32), width.dtype)
+    return ops.cast(steps < ops.expand_dims(ops.cast(lengths, width.dtype), -1), dtype)
 
 
 @op

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from levada import runtime
+from levada import ops, runtime
 from levada.core import nest
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import SymbolicValueError
@@ -26,6 +26,7 @@ class Function(runtime.Function):
         self.input_signature = input_signature
         self.concrete_calls: list[Any] = []
         """The arguments of the concrete functions that were asked for. A SavedModel holds a graph for each."""
+        self._concrete: dict[Any, Any] = {}
         self._methods: dict[int, _Method] = {}
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
@@ -42,7 +43,8 @@ class Function(runtime.Function):
 
     def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
         _check_plain(nest.flatten((args, kwargs)))
-        traced = super().trace(*args, **kwargs)
+        with ops.random.function_body():
+            traced = super().trace(*args, **kwargs)
         _check_plain(traced.template)
         return traced
 
@@ -50,13 +52,14 @@ class Function(runtime.Function):
         return self.trace_count
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
-        from levada.tf._concrete import ConcreteFunction
+        from levada.tf._concrete import ConcreteFunction, key_of
 
         if self.input_signature is not None:
             args, kwargs = tuple(self.input_signature), {}
-        concrete = ConcreteFunction(self.python_function, args, kwargs)
-        self.concrete_calls.append(concrete.structured_input_signature)
-        return concrete
+        if (key := key_of(args, kwargs)) not in self._concrete:
+            self._concrete[key] = ConcreteFunction(self.python_function, args, kwargs)
+            self.concrete_calls.append(self._concrete[key].structured_input_signature)
+        return self._concrete[key]
 
 
 def _check_plain(leaves: Sequence[Any]) -> None:

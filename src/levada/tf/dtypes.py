@@ -5,7 +5,6 @@
 from typing import Any
 
 from levada import ops
-from levada.core.conversion import convert
 from levada.core.dtypes import (
     DType,
     as_dtype,
@@ -44,9 +43,4 @@ def cast(x: Any, dtype: Any) -> Any:
 
 @op
 def saturate_cast(value: Any, dtype: Any) -> Tensor:
-    value, dtype = convert(value), as_dtype(dtype)
-    if not (value.dtype.is_floating and dtype.is_integer):  # That cast saturates by itself.
-        number = int if value.dtype.is_integer else float
-        low, high = max(number(value.dtype.min), number(dtype.min)), min(number(value.dtype.max), number(dtype.max))
-        value = ops.clip(value, low, high)
-    return ops.cast(value, dtype)
+    return ops.saturate_cast(value, dtype)

@@ -21,8 +21,8 @@ trace = unary(lambda x: ops.reduce_sum(ops.diagonal(x), -1))
 global_norm = op(lambda t_list: ops.global_norm(t_list))
 det = op(lambda input: ops.linalg.det(input))
 slogdet = op(lambda input: _LogMatrixDeterminant(*ops.linalg.slogdet(input)))
-logdet = op(lambda matrix: 2 * ops.reduce_sum(ops.log(ops.real(ops.diagonal(ops.linalg.cholesky(matrix)))), -1))
-cholesky = op(lambda input: ops.linalg.cholesky(input))
+logdet = op(lambda matrix: ops.real(ops.linalg.slogdet(matrix)[1]))
+cholesky = op(lambda input: ops.linalg.cholesky(input, strict=False))
 expm = op(lambda input: ops.linalg.expm(input))
 eig = op(lambda tensor: tuple(ops.linalg.eig(tensor)))
 eigvals = op(lambda tensor: eig(tensor)[0])
@@ -149,7 +149,10 @@ def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool |
     if not isinstance(ord, str) and ord <= 0:
         raise ValueError(f"norm: `ord` must be positive, not {ord}.")
     tensor = convert(tensor)
-    return ops.cast(ops.norm(tensor, None if ord == "euclidean" else ord, axis, bool(keepdims)), tensor.dtype)
+    is_matrix = isinstance(axis, list | tuple) and len(axis) == 2
+    if ord in ("euclidean", "fro" if is_matrix else 2):
+        return ops.cast(ops.euclidean_norm(tensor, axis, bool(keepdims)), tensor.dtype)
+    return ops.norm(tensor, ord, axis, bool(keepdims))
 
 
 @op
@@ -199,7 +202,9 @@ def matrix_rank(a: Any, tol: Any = None, validate_args: bool = False) -> Tensor:
 def lstsq(matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True) -> Tensor:
     """As in TensorFlow, only the fast way is regularized."""
     matrix, rhs = convert_together(matrix, rhs)
-    return ops.linalg.lstsq(matrix, rhs, l2_regularizer if fast else 0.0, _rounding(matrix))
+    if fast:
+        return ops.linalg.normal_solve(matrix, rhs, l2_regularizer)
+    return ops.linalg.lstsq(matrix, rhs, _rounding(matrix))
 
 
 class LinearOperatorLowerTriangular:

@@ -11,7 +11,7 @@ from levada.core.docstrings import describe
 from levada.core.errors import DTypeError
 from levada.core.tensor import Tensor
 from levada.nn import activations, normalization
-from levada.ops.elementwise import common_dtype
+from levada.ops.elementwise import common_dtype, quotient_dtype
 from levada.tf._conventions import binary, lacking, name_functions, op, unary
 
 __getattr__ = lacking(__name__)
@@ -26,15 +26,15 @@ def _logical(name: str, function: Callable[..., Tensor]) -> Callable[..., Tensor
     return checked
 
 
-def _zero_for_zero(function: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:
-    """`function(x, y)`, except that the result and its gradient are 0 where `x` is, whatever `y` is."""
+def _times_logarithm(logarithm: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
+    """`x * logarithm(y)`, except that where `x` is 0, so are the result and the gradient of `y`."""
 
     @op
-    def guarded(x: Any, y: Any) -> Tensor:
+    def product(x: Any, y: Any) -> Tensor:
         x, y = convert_together(x, y)
-        return ops.where(ops.equal(x, 0), 0, function(x, ops.where(ops.equal(x, 0), 1, y)))
+        return ops.multiply_no_nan(logarithm(ops.where(ops.equal(x, 0), ops.stop_gradient(y), y)), x)
 
-    return guarded
+    return product
 
 
 def _on_floats(function: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
@@ -50,10 +50,10 @@ erf, erfc, erfinv, lgamma, digamma = map(unary, (ops.erf, ops.erfc, ops.erfinv, 
 is_nan, is_inf, is_finite = map(unary, (ops.is_nan, ops.is_inf, ops.is_finite))
 sigmoid, log_sigmoid, conj = map(unary, (ops.sigmoid, activations.log_sigmoid, ops.conj))
 floor, ceil, rint, round = map(_on_floats, (ops.floor, ops.ceil, ops.rint, ops.rint))
-reciprocal = unary(lambda x: 1 / convert(x))
+reciprocal = unary(ops.reciprocal)
 reciprocal_no_nan = unary(lambda x: ops.divide_no_nan(1, convert(x)))
-erfcinv = unary(lambda x: ops.erfinv(1 - convert(x)))
-ndtri = unary(lambda x: _math.sqrt(2) * ops.erfinv(2 * convert(x) - 1))
+erfcinv = unary(ops.erfcinv)
+ndtri = unary(lambda x: 0 - _math.sqrt(2) * ops.erfcinv(2 * convert(x)))
 lbeta = unary(lambda x: ops.reduce_sum(ops.lgamma(x), -1) - ops.lgamma(ops.reduce_sum(x, -1)))
 invert_permutation = unary(lambda x: ops.cast(ops.argsort(x), convert(x).dtype))
 
@@ -63,10 +63,8 @@ truediv, mod = divide, floormod
 maximum, minimum, equal, not_equal = map(binary, (ops.maximum, ops.minimum, ops.equal, ops.not_equal))
 less, less_equal, greater, greater_equal = map(binary, (ops.less, ops.less_equal, ops.greater, ops.greater_equal))
 squared_difference = binary(lambda x, y: ops.square(ops.subtract(x, y)))
-multiply_no_nan = binary(lambda x, y: _zero_for_zero(ops.multiply)(y, x))
-xdivy = _zero_for_zero(ops.divide)
-xlogy = _zero_for_zero(lambda x, y: x * ops.log(y))
-xlog1py = _zero_for_zero(lambda x, y: x * ops.log1p(y))
+multiply_no_nan = binary(ops.multiply_no_nan)
+xlogy, xlog1py = map(_times_logarithm, (ops.log, ops.log1p))
 logical_not = unary(_logical("logical_not", ops.invert))
 logical_and = binary(_logical("logical_and", ops.bitwise_and))
 logical_or = binary(_logical("logical_or", ops.bitwise_or))
@@ -79,10 +77,10 @@ atan2 = op(lambda y, x: ops.atan2(y, x))
 add_n = op(lambda inputs: ops.add_n(inputs))
 accumulate_n = op(lambda inputs, shape=None, tensor_dtype=None: ops.add_n(inputs))
 softplus = op(lambda features: ops.softplus(features))
-softsign = op(lambda features: activations.softsign(features))
+softsign = op(lambda features: ops.softsign(features))
 softmax = op(lambda logits, axis=None: ops.softmax(logits, -1 if axis is None else axis))
 log_softmax = op(lambda logits, axis=None: ops.log_softmax(logits, -1 if axis is None else axis))
-zero_fraction = op(lambda value: ops.reduce_mean(ops.cast(ops.equal(value, 0), dtypes.float32)))
+zero_fraction = op(lambda value: ops.reduce_mean(ops.cast(~ops.cast(value, dtypes.bool_), dtypes.float32)))
 in_top_k = op(lambda targets, predictions, k: ops.in_top_k(targets, predictions, k))
 is_non_decreasing = unary(lambda x: ops.reduce_min(ops.less_equal(*_neighbours(x))))
 is_strictly_increasing = unary(lambda x: ops.reduce_min(ops.less(*_neighbours(x))))
@@ -94,6 +92,14 @@ def _neighbours(x: Any) -> tuple[Tensor, Tensor]:
 
 
 @op
+def xdivy(x: Any, y: Any) -> Tensor:
+    """`x / y`, with a result and gradients of 0 where `x` is 0."""
+    x, y = convert_together(x, y)
+    is_zero = ops.equal(x, 0)
+    return ops.where(is_zero, 0, x / ops.where(is_zero, 1, y))
+
+
+@op
 def scalar_mul(scalar: Any, x: Any) -> Any:
     return ops.Rows(scalar * x.values, x.indices, x.length) if isinstance(x, ops.Rows) else scalar * convert(x)
 
@@ -101,7 +107,7 @@ def scalar_mul(scalar: Any, x: Any) -> Any:
 @op
 def polyval(coeffs: Sequence[Any], x: Any) -> Tensor:
     x = convert(x)
-    return ops.polynomial([0, *coeffs] if coeffs else [0, 0], x)
+    return ops.polynomial(coeffs if len(coeffs) > 1 else [0, *(coeffs or [0])], x)
 
 
 @op
@@ -109,27 +115,33 @@ def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Any = N
     return normalization.l2_normalize(x, dim if axis is None else axis, epsilon)
 
 
-def _reduction(function: Callable[[Tensor, Any, bool], Tensor]) -> Callable[..., Tensor]:
+def _reduction(function: Callable[[Tensor, Any, bool], Tensor], dtype: Any = None) -> Callable[..., Tensor]:
     @op
     def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-        return function(convert(input_tensor), axis, bool(keepdims))
+        return function(convert(input_tensor, dtype), axis, bool(keepdims))
 
     return reduce
 
 
 def _variance(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
+    if x.dtype.is_complex:
+        return _variance(ops.real(x), axis, keepdims) + _variance(ops.imag(x), axis, keepdims)
     if not x.dtype.is_floating:
         raise DTypeError(f"A variance is not defined for {x.type}.", remedy="Cast it first.")
     return ops.moments(x, axis, keepdims)[1]
 
 
+def _euclidean_norm(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
+    inexact = ops.cast(x, dtypes.float64) if x.dtype.is_integer else x
+    return ops.cast(ops.euclidean_norm(inexact, axis, keepdims), x.dtype)
+
+
 reduce_sum, reduce_prod, reduce_mean = map(_reduction, (ops.reduce_sum, ops.reduce_prod, ops.reduce_mean))
 reduce_max, reduce_min, reduce_logsumexp = map(_reduction, (ops.reduce_max, ops.reduce_min, ops.logsumexp))
-reduce_any = _reduction(lambda x, *how: ops.reduce_max(convert(x, dtypes.bool_), *how))
-reduce_all = _reduction(lambda x, *how: ops.reduce_min(convert(x, dtypes.bool_), *how))
+reduce_any, reduce_all = _reduction(ops.reduce_max, dtypes.bool_), _reduction(ops.reduce_min, dtypes.bool_)
 reduce_variance = _reduction(_variance)
 reduce_std = _reduction(lambda *arguments: ops.sqrt(_variance(*arguments)))
-reduce_euclidean_norm = _reduction(lambda x, *how: ops.sqrt(ops.reduce_sum(x * ops.conj(x), *how)))
+reduce_euclidean_norm = _reduction(_euclidean_norm)
 
 
 @op
@@ -185,19 +197,24 @@ def _bound(ids: Any) -> Tensor:
 def _sorted_segment(kind: str) -> Callable[..., Tensor]:
     @op
     def reduce(data: Any, segment_ids: Any) -> Tensor:
-        count = _bound(segment_ids)
-        result = ops.segment_reduce(kind, data, segment_ids, count)
-        if kind not in ("max", "min"):
-            return result
-        return ops.where(ops.segment_reduce("sum", ops.ones_like(data), segment_ids, count) > 0, result, 0)
+        return ops.segment_reduce(
+            kind, data, segment_ids, _bound(segment_ids), 0 if kind in ("max", "min") else None
+        )
 
     return reduce
 
 
 segment_sum, segment_mean, segment_prod = map(_sorted_segment, ("sum", "mean", "prod"))
 segment_max, segment_min = map(_sorted_segment, ("max", "min"))
-unsorted_segment_sum, unsorted_segment_mean = map(_unsorted_segment, ("sum", "mean"))
-unsorted_segment_prod, unsorted_segment_max, unsorted_segment_min = map(_unsorted_segment, ("prod", "max", "min"))
+unsorted_segment_sum, unsorted_segment_prod = map(_unsorted_segment, ("sum", "prod"))
+unsorted_segment_max, unsorted_segment_min = map(_unsorted_segment, ("max", "min"))
+
+
+@op
+def unsorted_segment_mean(data: Any, segment_ids: Any, num_segments: Any) -> Tensor:
+    """Unlike `segment_mean`, it gives floats for integers."""
+    data = convert(data)
+    return ops.segment_reduce("mean", ops.cast(data, quotient_dtype(data.dtype)), segment_ids, num_segments)
 
 
 @op

@@ -63,13 +63,21 @@ relu6 = op(lambda features: activations.relu6(features))
 elu = op(lambda features: activations.elu(features))
 selu = op(lambda features: activations.selu(features))
 gelu = op(lambda features, approximate=False: activations.gelu(features, approximate))
-silu = swish = op(lambda features, beta=1.0: activations.silu(features, beta))
 crelu = op(lambda features, axis=-1: ops.relu(ops.concat([features, ops.negative(features)], axis)))
 l2_loss = op(lambda t: ops.reduce_sum(ops.square(t)) / 2)
 sparse_softmax_cross_entropy_with_logits = op(
     lambda labels, logits: ops.sparse_softmax_cross_entropy(labels, logits)
 )
 scale_regularization_loss = op(lambda regularization_loss: ops.reduce_sum(regularization_loss) / replica_count())
+
+
+@op
+def silu(features: Any, beta: Any = 1.0) -> Tensor:
+    x = convert(features)
+    return activations.silu(x, ops.cast(beta, x.dtype) if isinstance(beta, Operand) else beta)
+
+
+swish = silu
 
 
 @op
@@ -94,7 +102,8 @@ def bias_add(value: Any, bias: Any, data_format: str | None = None) -> Tensor:
 def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
     if not isinstance(rate, Operand) and not 0 <= rate < 1:
         raise ValueError(f"dropout: `rate` must be in [0, 1), but is {rate}.")
-    return _dropout(ops.random.next_key(seed), x, rate, noise_shape)
+    x = convert(x)
+    return _dropout(ops.random.op_key(seed, "uniform", x.dtype), x, rate, noise_shape)
 
 
 def _one_shape(function: str, labels: Any, logits: Any) -> list[Tensor]:
@@ -139,19 +148,30 @@ def compute_average_loss(per_example_loss: Any, sample_weight: Any = None, globa
     return ops.divide_no_nan(ops.reduce_sum(loss), ops.cast(count, loss.dtype))
 
 
+def _widened(x: Tensor) -> Tensor:
+    """Squares soon overflow float16."""
+    return ops.cast(x, dtypes.float32) if x.dtype is dtypes.float16 else x
+
+
 @op
 def moments(x: Any, axes: Any, shift: Any = None, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     """TensorFlow does not use `shift` either."""
-    return ops.moments(x, axes, keepdims)
+    x = convert(x)
+    mean, variance = ops.moments(_widened(x), axes, keepdims)
+    return ops.cast(mean, x.dtype), ops.cast(variance, x.dtype)
 
 
 @op
 def weighted_moments(x: Any, axes: Any, frequency_weights: Any, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     x = convert(x)
-    weights = ops.cast(frequency_weights, x.dtype) + ops.zeros_like(x)
-    shares = ops.divide_no_nan(weights, ops.reduce_sum(weights, axes, keepdims=True))
-    deviations = x - ops.reduce_sum(shares * x, axes, keepdims=True)
-    return ops.reduce_sum(shares * x, axes, keepdims), ops.reduce_sum(shares * deviations**2, axes, keepdims)
+    wide = _widened(x)
+    weights = ops.cast(frequency_weights, wide.dtype) + ops.zeros_like(wide)
+
+    def average(values: Tensor, keepdims: bool) -> Tensor:
+        return ops.divide_no_nan(*(ops.reduce_sum(terms, axes, keepdims) for terms in (weights * values, weights)))
+
+    variance = average(ops.square(wide - average(wide, True)), keepdims)
+    return ops.cast(average(wide, keepdims), x.dtype), ops.cast(variance, x.dtype)
 
 
 @op

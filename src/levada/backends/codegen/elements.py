@@ -67,6 +67,11 @@ def cast(x: Value, dtype: DType) -> Value:
     return x.convert("trunc" if dtype.size < x.dtype.size else "sext" if signed else "zext", dtype)
 
 
+def _truncate(x: Value, dtype: DType) -> Value:
+    """A float as a signed integer, which is the least one if it does not fit."""
+    return (_absolute(x) < -dtype.min).select(x.convert("fptosi", dtype), x.code.constant(dtype.min, dtype))
+
+
 LIBRARY = {name: name for name in "atan2 sin cos tan asin acos atan sinh cosh asinh acosh atanh erfc".split()}
 LIBRARY |= {name: name for name in ["lgamma", "fmod", "exp", "expm1", "log", "log1p", "tanh", "erf"]} | {
     "power": "pow"
@@ -127,6 +132,8 @@ def apply(op: str, dtype: DType, operands: Sequence[Value]) -> Value:
     """Products and sums are never contracted, so an element has the same bits in every kernel that computes it."""
     if op == "cast":
         return cast(operands[0], dtype)
+    if op == "truncate":
+        return _truncate(operands[0], dtype)
     if op == "bitcast":
         return operands[0].convert("bitcast", dtype)
     if op in _OPS:

@@ -15,6 +15,12 @@ _EXP = (0.0013882518, 0.00836653816, 0.0416672004, 0.166665435, 0.499999982)
 _ERF_ABOVE = (2.05009082e-06, 0.000284882989, 0.00376561763, 0.052748727, 0.190406448, 1.12837915)
 _ERF_BELOW = (3.80917652e-05, 0.00116253612, 0.0149692181, 0.11410911, 0.502076062, 1.0)
 _ERF_IS_ONE = 3.92
+# Likewise erfc(x) * exp(x**2) / t in t = 1 / (1 + 0.4 * x), from 0 to where erfc(x) vanishes.
+# fmt: off
+_ERFC = (0.0414324226, -0.14119857, 0.0858196687, 0.0858498889, 0.0812301484, 0.192759826, 0.202051081,
+         0.226419997, 0.225635599)
+# fmt: on
+_ERFC_IS_ZERO = 10.1
 
 _ROUNDER = 1.5 * 2**23
 """Adding this leaves a number's nearest integer in the low bits."""
@@ -41,19 +47,23 @@ def _power_of_two(exponent: Value) -> Value:
     return ((exponent + 127) << 23).convert("bitcast", dtypes.float32)
 
 
-def _reduced(x: Value) -> tuple[Value, Value]:
-    """The fraction f and the integer n for which exp(x) = (1 + f) * 2**n."""
-    shifted = _fma(x, 1 / math.log(2), _ROUNDER)
+def _reduced(x: Value, low_part: Value | None = None) -> tuple[Value, Value]:
+    """The fraction f and the integer n for which exp(x + low_part) = (1 + f) * 2**n."""
+    shifted = _fma(x if low_part is None else x + low_part, 1 / math.log(2), _ROUNDER)
     whole = shifted - _ROUNDER
     rest = _fma(whole, -_LN2_LOW, _fma(whole, -_LN2_HIGH, x))
+    rest = rest if low_part is None else rest + low_part
     return _fma(_polynomial(rest, _EXP), rest * rest, rest), shifted.convert("bitcast", dtypes.int32) - 0x4B400000
 
 
-def exp(x: Value) -> Value:
-    fraction, exponent = _reduced(_clamp(x, -104, 89))
+def _scaled(fraction: Value, exponent: Value) -> Value:
     half = exponent >> 1  # The whole power may not fit, though the result does.
     scale = _power_of_two(half)
     return _fma(fraction, scale, scale) * _power_of_two(exponent - half)
+
+
+def exp(x: Value) -> Value:
+    return _scaled(*_reduced(_clamp(x, -104, 89)))
 
 
 def _expm1_moderate(x: Value) -> Value:
@@ -94,4 +104,15 @@ def erf(x: Value) -> Value:
     return (x > _ERF_IS_ONE).select(1, (x < -_ERF_IS_ONE).select(-1, ratio))
 
 
-FUNCTIONS: dict[str, Callable[..., Value]] = {f.__name__: f for f in (exp, expm1, tanh, log, log1p, erf)}
+def erfc(x: Value) -> Value:
+    """The exponential would magnify the rounding of x**2, so the square of x's leading 12 bits is kept apart."""
+    size = x.intrinsic("fabs")
+    size = (size > _ERFC_IS_ZERO).select(_ERFC_IS_ZERO, size)
+    leading = (size.convert("bitcast", dtypes.int32) & -(2**12)).convert("bitcast", dtypes.float32)
+    bell = _scaled(*_reduced(-leading * leading, (leading - size) * (leading + size)))
+    t = 1 / _fma(size, 0.4, 1)
+    tail = t * _polynomial(t, _ERFC) * bell
+    return (x < 0).select(2 - tail, tail)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {f.__name__: f for f in (exp, expm1, tanh, log, log1p, erf, erfc)}
