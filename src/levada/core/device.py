@@ -26,8 +26,33 @@ Program = Callable[[Sequence["Tensor"]], Sequence["Tensor"]]
 
 # Overflow and division by zero have IEEE results, as in generated code, and are not worth a warning. NumPy keeps
 # that setting in a context variable, and entering a ready context is much quicker than `errstate`.
-_QUIET = contextvars.Context()
+_QUIET, _UNTIL_UNDERFLOW = contextvars.Context(), contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
+_UNTIL_UNDERFLOW.run(np.seterr, all="ignore", under="raise")
+
+
+def reference_kernel(primitive: Primitive) -> Kernel:
+    """A pure primitive's reference, whose results are flushed to zero where they underflow, as in generated code.
+
+    The processor's flag tells when that has happened, so all other calls pay nothing for it.
+    """
+    reference = primitive.reference
+
+    def kernel(*arrays: np.ndarray) -> Any:
+        try:
+            return _UNTIL_UNDERFLOW.copy().run(reference, *arrays)
+        except FloatingPointError:
+            return _QUIET.copy().run(lambda: _flushed(reference(*arrays)))
+
+    return kernel
+
+
+def _flushed(result: Any) -> Any:
+    if isinstance(result, tuple):
+        return tuple(map(_flushed, result))
+    if (result := np.asarray(result)).dtype not in (np.float32, np.float64):
+        return result
+    return result * (abs(result) >= np.finfo(result.dtype).smallest_normal)
 
 
 class Device:
@@ -43,10 +68,9 @@ class Device:
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         """How to compute one eager op on inputs of these types."""
-        if not primitive.cacheable:  # It may call the user's code, which needs the user's context.
+        if primitive.effectful or not primitive.cacheable:  # It may call the user's code, in the user's context.
             return np.errstate(all="ignore")(primitive.reference)
-        reference = primitive.reference
-        return lambda *arrays: _QUIET.copy().run(reference, *arrays)
+        return reference_kernel(primitive)
 
     def compile(self, graph: Graph) -> Program:
         """How to run a graph, whose shapes may be partly unknown."""

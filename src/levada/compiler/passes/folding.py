@@ -6,6 +6,7 @@ import numpy as np
 
 from levada import ops
 from levada.compiler.primitives import POINTWISE, STRIDED
+from levada.core.device import reference_kernel
 from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.errors import OpError
 from levada.core.graph import Graph, Node
@@ -43,13 +44,12 @@ def _constant(node: Node, result: Tensor) -> Tensor | None:
     if isinstance(node.primitive, BroadcastTo) and result.type.size > 1:
         return None  # As a broadcast it needs no memory.
     try:
-        with np.errstate(all="ignore"):
-            return Tensor.of(
-                np.asarray(node.primitive.reference(*(x.array for x in node.inputs)), result.dtype.numpy)
-            )
+        values = reference_kernel(node.primitive)(*(x.array for x in node.inputs))
     except OpError:
         assert isinstance(node.primitive, Check | NativeCall)
         return None  # It is an error only if it is reached.
+    with np.errstate(all="ignore"):
+        return Tensor.of(np.asarray(values, result.dtype.numpy))
 
 
 def uniform_value(x: Tensor) -> Tensor | None:
