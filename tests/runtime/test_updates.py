@@ -122,3 +122,10 @@ def test_a_scatter_with_a_bad_index_changes_nothing():
 
 def test_strings_are_scattered_too():
     assert tf.Variable(["a", "b"]).scatter_nd_update([[1]], ["c"]).numpy().tolist() == [b"a", b"c"]
+
+
+def test_a_sparse_gradient_stays_sparse_through_an_identity():
+    table = tf.Variable(tf.ones((5, 2)))
+    with tf.GradientTape() as tape:
+        y = tf.gather(tf.identity(table), [3, 1])
+    assert tape.gradient(y, table).indices.numpy().tolist() == [3, 1]

@@ -65,7 +65,7 @@ class Alias(Primitive):
 
     transparent: bool = True
 
-    gradient_needs_shapes = False
+    passes_gradient = True
 
     def infer(self, x: TensorType, *others: TensorType) -> TensorType:
         return x
@@ -75,9 +75,6 @@ class Alias(Primitive):
 
     def differentiable(self, which: int) -> bool:
         return self.transparent
-
-    def gradient(self, which: int, upstream: Tensor, result: Tensor, *inputs: Tensor) -> Tensor:
-        return upstream
 
 
 class StraightThrough(Alias):

@@ -27,6 +27,9 @@ class Primitive:
     gradient_needs_shapes = True
     """Whether the gradient rule waits until all shapes are static."""
 
+    passes_gradient = False
+    """Whether the result's gradient is that of the differentiable inputs as it is, and so stays sparse if it is."""
+
     @property
     def name(self) -> str:
         return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,10 @@ def backpropagate(
             node, wanted = path.pop()
             found = [gradients.get(y) if y in kept else gradients.pop(y, None) for y in node.outputs]
             if all(upstream is None for upstream in found):
+                continue
+            if node.primitive.passes_gradient:
+                for tensor in itertools.compress(node.inputs, wanted):
+                    accumulate(tensor, found[0])
                 continue
             context.location, context.place = node.location, node.place or outer
             upstreams = [None if upstream is None else upstream.as_tensor() for upstream in found]

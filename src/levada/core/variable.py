@@ -20,6 +20,10 @@ from levada.core.rewriting import evaluate, rewrite
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor, printed
 
+before_use: list[Callable[[], None]] = []
+"""Each is called before any variable is read, or assigned eagerly. A checkpoint that waits for variables to appear
+in plain lists and dicts, which cannot announce them, listens here. It is empty at all other times."""
+
 
 class Variable(Operand):
     """A tensor whose value can be replaced, and that tapes watch if it is trainable.
@@ -68,6 +72,9 @@ class Variable(Operand):
             self.aggregation = "sum" if name == "sum" else "mean" if name == "mean" else "first"
 
     def as_tensor(self) -> Tensor:
+        if before_use:
+            for listener in tuple(before_use):
+                listener()
         if context.trace is None:
             array = self.cell.read()
             value = Tensor(
