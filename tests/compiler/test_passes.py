@@ -6,6 +6,7 @@ import pytest
 from levada import ops
 from levada.backends.cpu.target import host_targets
 from levada.compiler.passes.inlining import inline
+from levada.compiler.passes.layout import simplify_layout
 from levada.compiler.pipeline import optimize
 from levada.compiler.verifier import MalformedGraphError, verify
 from levada.core.conversion import convert
@@ -89,3 +90,8 @@ def test_the_verifier_finds_a_use_before_its_definition():
     verify(graph)
     with pytest.raises(MalformedGraphError, match="exp uses a tensor that is not defined"):
         verify(Graph(graph.inputs, graph.nodes[::-1], graph.outputs))
+
+
+def test_empty_parts_that_lengthen_a_concatenation_are_kept():
+    graph = trace(lambda *parts: [ops.concat(parts, 0)], [convert(np.zeros((n, 0))).type for n in (2, 3)])
+    assert simplify_layout(graph).outputs[0].dims == (5, 0)

@@ -30,8 +30,8 @@ def _simplify(node: Node) -> Tensor | None:
             return x
         case Node(Slice() as cut, [x]) if cut.ranges(x.dims) == [range(size) for size in x.dims]:
             return x
-        case Node(Concat(axis), parts) if any(part.type.size == 0 for part in parts):
-            return ops.concat([part for part in parts if part.type.size] or parts[:1], axis)
+        case Node(Concat(axis), parts) if any(part.dims[axis] == 0 for part in parts):
+            return ops.concat([part for part in parts if part.dims[axis]] or parts[:1], axis)
         case Node(Concat(axis), parts) if isinstance(turn := _common_maker(parts), Transpose):
             return turn(ops.concat([part.node.inputs[0] for part in parts if part.node], turn.order[axis]))
         case Node(elementwise.add, [x, y]) if x.type == y.type and (joined := _join_pads(x, y)) is not None:
