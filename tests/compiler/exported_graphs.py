@@ -41,6 +41,10 @@ class WeightedBuilder(Builder):
                 self.weights.append(tf.Variable(value))
         return self.weights[self.count - 1].as_tensor()
 
+    def scan(self, x):
+        """ONNX Runtime refuses a scan of no steps."""
+        return super().scan(x) if len(x) else x
+
     def dense(self, x):
         x = x if x.rank > 1 else x[None]
         weights = self.constant([x.dims[-1], self.random.choice(SIZES[:6])], x)

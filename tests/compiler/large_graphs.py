@@ -40,10 +40,13 @@ def check_sum(seed, device):
 
 def check_search(seed, device):
     choose = random.Random(seed)
-    x, before = np.float32([2, 9, 0, 9, 0]), 2**31 + choose.randint(-2, 5000)
-    search, position = choose.choice([(ops.argmax, 1), (ops.argmin, 2)])
-    widths = [(before, choose.randint(0, 5000))]
-    assert compiled(lambda x: search(ops.pad(x, widths, 5)), x, device=device(None, 2)) == [before + position]
+    position, after = 2**31 + choose.randint(-2, 5000), choose.randint(1, 5000)
+    search, extreme = choose.choice([(ops.argmax, 9.0), (ops.argmin, 0.0)])
+
+    def function(position, length=position + after):
+        return search(ops.where(ops.iota(length, "int64") >= position, extreme, 5.0))
+
+    assert compiled(function, np.int64(position), device=device(None, 2)) == [position]
 
 
 def check(seed, device=Watched):

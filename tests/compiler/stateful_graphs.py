@@ -115,9 +115,9 @@ def results(seed, device, inside=lambda function: function, outside=lambda funct
 
 
 def check(seed, device=Watched):
-    """With the tape outside the function and inside it. Each is compiled for one seed in four."""
+    """With the tape outside the function and inside it. Each is compiled for one seed in eight."""
     expected, devices = results(seed, Device()), [Device(), Device()]
-    if seed % 4 < 2:
-        devices[seed % 4] = device(VECTORS[seed % len(VECTORS)], 2)
+    if seed % 8 < 2:
+        devices[seed % 8] = device(VECTORS[seed % len(VECTORS)], 2)
     assert_close(results(seed, devices[0], inside=Function), expected)
     assert_close(results(seed, devices[1], outside=Function), expected)

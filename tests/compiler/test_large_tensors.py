@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from levada import ops
+from levada.compiler import indexes
 from levada.compiler.passes.inlining import inline
 from levada.core.conversion import convert
 from levada.core.errors import InvalidArgumentError, ShapeError
@@ -81,3 +82,13 @@ def test_the_kernels_of_channel_shuffles_stay_small():
     x, device = np.arange(96, dtype="float32"), Watched()
     np.testing.assert_array_equal(compiled(shuffled, x, device=device)[0], shuffled(x, np))
     assert all(repr(task.kernel).count("Quotient") < 64 for task in device.executables[0].plan.tasks())
+
+
+def test_nested_dividends_stay_small():
+    """However many divisions an index holds, none may outgrow the 64 bits that kernels divide in."""
+    position = indexes.of(indexes.Axis(0, 999_000))
+    for columns in 1000, 37, 1000, 37, 1000, 37, 1000:
+        row, column = indexes.divide(position, columns)
+        position = indexes.combine([(column, 999_000 // columns), (row, 1)])
+    _, *dividends = position.nested()
+    assert max(abs(end) for dividend in dividends for end in dividend.bounds()) < 2**40

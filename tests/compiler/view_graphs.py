@@ -33,7 +33,8 @@ class Chain:
         return ops.transpose(x, self.random.sample(range(x.rank), x.rank))
 
     def shuffle(self, x):
-        return ops.transpose(self.reshape(x))
+        rows = self.random.choice([size for size in FACTORS if x.type.size % size == 0])
+        return ops.transpose(ops.reshape(x, (rows, -1)))
 
     def reverse(self, x):
         return ops.reverse(x, self.axis(x))
@@ -64,16 +65,19 @@ class Chain:
         return ops.maximum(x, self.reverse(x))
 
     def build(self, x):
-        names = "reshape transpose shuffle shuffle reverse shift spread gather broadcast pointwise join".split()
-        names = self.random.sample(names, self.random.randint(1, 4))
-        for _ in range(self.random.choice([4, 8, 12, 30] if x.type.size > 10_000 else [4, 8, 12, 30, 30, 250])):
+        names = [
+            *"reshape transpose reverse shift spread gather broadcast pointwise join".split(),
+            *["shuffle"] * 4,
+        ]
+        names = self.random.sample(names, self.random.choice([1, 1, 2, 3, 4]))
+        for _ in range(self.random.choice([4, 8, 12, 30] * 3 + [250] * (x.type.size < 10_000))):
             x = getattr(self, self.random.choice(names))(x)
         return x
 
 
 def check(seed, device=Watched):
     choose = random.Random(seed)
-    most, shape = choose.choice([100, 100, 3000, 3000, 3000, 50_000, 10**6]), []
+    most, shape = choose.choice([100, 100, 3000, 3000, 50_000, 10**6, 10**6]), []
     while not most / 10 < math.prod(shape) <= most:
         shape = choose.choices(FACTORS, k=choose.randint(1, 4))
     x = np.arange(math.prod(shape), dtype=choose.choice(["int32", "float32", "int64"])).reshape(shape)

@@ -97,7 +97,7 @@ def fitted(scope):
         layers = keras.layers
         model = keras.Sequential([layers.Conv1D(4, 3), layers.LSTM(3), layers.Dense(1)])
         model.compile("sgd", "mse")
-        model.fit(*normal((24, 6, 2), (24, 1)), batch_size=8, epochs=2, verbose=0)
+        model.fit(*normal((24, 7, 2), (24, 1)), batch_size=8, epochs=2, verbose=0)
     return model.get_weights()
 
 
@@ -110,7 +110,7 @@ def test_fit_gives_the_cpu_s_weights(gpu):
 def test_fit_sends_each_batch_ahead(gpu, calls):
     calls.clear()
     fitted(tf.device("GPU:0"))
-    assert calls.count(f"upload {8 * 6 * 2 * 4}") == calls.count(f"copy {8 * 6 * 2 * 4}") == 6
+    assert calls.count(f"upload {8 * 7 * 2 * 4}") == calls.count(f"copy {8 * 7 * 2 * 4}") == 6
 
 
 @pytest.mark.parametrize(

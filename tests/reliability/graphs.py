@@ -29,7 +29,7 @@ FAMILIES = {
     "large": large_graphs.check,
     "exported": exported_graphs.check,
 }
-TURNS = "exact stateful exported views exact stateful exported smooth stateful exported".split() * 2 + ["large"]
+TURNS = ["exact", "stateful", "exported"] * 5 + ["views", "smooth"] * 2 + ["large"]
 """The cheap families come most often."""
 
 MOST_SECONDS = 60
