@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from levada import mx
 from levada.formats.errors import DataLossError
 from levada.interop.checking import check_program
 from levada.mx import autograd, gluon, model, nd, npx, sym
@@ -117,3 +118,11 @@ def test_check_knows_mxnet(tmp_path):
         "import mxnet as mx\nfrom mxnet.gluon import nn\nmx.nd.sparse, nn.Dense"
     )
     assert list(check_program(program)) == [f"{program}:3: Levada lacks `mxnet.nd.sparse`."]
+
+
+def test_word_vectors_in_another_encoding(tmp_path):
+    (path := tmp_path / "vectors.txt").write_bytes("é 1 2\r\n".encode("latin-1"))
+    read = mx.contrib.text.embedding.CustomEmbedding
+    assert read(path, encoding="latin-1").get_vecs_by_tokens("é").asnumpy().tolist() == [1, 2]
+    with pytest.raises(mx.MXNetError, match=r"vectors\.txt is not utf8"):
+        read(path)

@@ -93,6 +93,7 @@ class TestByReference:
         net[0].weight.data()[0, 0] = 5
         assert (net(x), twin(x)) == (7, 3)
         net[0].bias.grad_req = "add"
+        assert train(net, x) == 7 and net[0].bias.grad() == 1
         assert train(net, x) == 7 and net[0].bias.grad() == 2
         net.cast("float64")
         assert net(x.astype("float64")).dtype == np.float64

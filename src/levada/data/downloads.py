@@ -1,5 +1,6 @@
 """Fetching files, and unpacking them."""
 
+import gzip
 import hashlib
 import http.client
 import tarfile
@@ -30,15 +31,17 @@ def has_hash(path: Path, expected: str | None, algorithm: str) -> bool:
         return hashlib.file_digest(file, algorithm).hexdigest() == expected.lower()
 
 
-def _receive(origin: str, path: Path, progress: Progress | None) -> None:
+def _receive(origin: str, path: Path, progress: Progress | None, decode: bool) -> None:
     with urllib.request.urlopen(origin, timeout=TIMEOUT) as response, path.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0))
+        is_encoded = decode and response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+        body = gzip.GzipFile(fileobj=response) if is_encoded else response
         with progress(size or None) if progress else nullcontext(None) as report:
-            while block := response.read(1 << 18):
+            while block := body.read(1 << 18):
                 file.write(block)
                 if report:
                     report(file.tell())
-            if file.tell() < size:
+            if file.tell() < size and not is_encoded:  # The gzip format has its own check.
                 raise ConnectionError(f"only {file.tell()} of {size} bytes arrived")
 
 
@@ -48,35 +51,38 @@ def download(
     file_hash: str | None,
     algorithm: str,
     progress: Progress | None = None,
-    retries: int = 0,
+    attempts: int = 1,
+    decode: bool = False,
 ) -> None:
-    """`target` changes only if the whole file arrives, with the hash if one is given."""
+    """`target` changes only if the whole file arrives, with the hash if one is given.
+
+    With `decode`, a body whose Content-Encoding is gzip is unpacked, as MXNet does and Keras does not.
+    """
     print(f"Downloading data from {origin}")
     with atomic.replacing(target) as draft:
-        for left in reversed(range(max(retries, 0) + 1)):
+        for left in reversed(range(max(attempts, 1))):
             try:
-                _receive(origin, draft, progress)
-                break
-            except (OSError, http.client.HTTPException) as error:
+                _receive(origin, draft, progress, decode)
+            except (OSError, EOFError, zlib.error, http.client.HTTPException) as error:
                 if not left:
                     raise ConnectionError(
                         f"Cannot download {origin}: {getattr(error, 'reason', error)}.\n"
                         f"  Fetch it some other way, and put it at {target}"
                     ) from error
-        if not has_hash(draft, file_hash, algorithm):
-            raise DataLossError(f"What {origin} sent does not have the hash {file_hash}, and was thrown away.")
+            else:
+                if has_hash(draft, file_hash, algorithm):
+                    return
+        raise DataLossError(f"What {origin} sent does not have the hash {file_hash}, and was thrown away.")
 
 
-def extract_archive(archive: Path, folder: Path, archive_format: Any = "auto", unwrap: bool = False) -> Path:
-    """Returns where to: `folder`, or with `unwrap` its parent, if the archive holds just such a folder."""
+def extract_archive(archive: Path, folder: Path, archive_format: Any = "auto") -> Path:
+    """Returns `folder`."""
     try:
         if archive_format != "tar" and zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as zipped:
                 zipped.extractall(folder)
             return folder
         with tarfile.open(archive) as tar:
-            if unwrap and all(Path(name).parts[:1] in ((folder.name,), ()) for name in tar.getnames()):
-                folder = folder.parent
             tar.extractall(folder, filter="data")
         return folder
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:

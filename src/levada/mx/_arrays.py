@@ -11,6 +11,7 @@ import numpy as np
 
 from levada import ops
 from levada.core.dispatch import context
+from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.mx import _history, _keys
@@ -30,6 +31,8 @@ class Array:
     stype = "default"
     has_scalars = True
     """Whether a result may have rank 0. In `mx.nd` it has the shape (1,) instead."""
+    has_masks = True
+    """Whether booleans in a key are a mask. In `mx.nd` they are the positions 0 and 1."""
 
     if TYPE_CHECKING:  # Each kind of array installs its operators, and its ops as methods.
 
@@ -109,7 +112,7 @@ class Array:
 
     def astype(self, dtype: Any, copy: bool = True) -> Any:
         dtype = np.dtype(dtype)
-        return self if not copy and dtype == self.dtype else invoke(ops.cast, (self, dtype))
+        return self if not copy and dtype == self.dtype else invoke(converted, (self, dtype))
 
     def copy(self) -> Any:
         return invoke(ops.identity, (self,))
@@ -135,15 +138,15 @@ class Array:
         return type(self)(View(self._store, key, fitted), self._ctx)
 
     def __getitem__(self, key: Any) -> Any:
-        items = _key_items(key)
+        items = _key_items(key, self.has_masks)
         if _keys.is_block(items, self.shape):
             return self._view(items, lambda x: ops.index(x, items))
         return invoke(_keys.pick, (self, items))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        items = _key_items(key)
+        items = _key_items(key, self.has_masks)
         if not isinstance(value, Array):
-            value = self._of(np.array(value, self.dtype))
+            value = self._of(np.asarray(value).astype(self.dtype))
         if _keys.is_whole(items) or is_nested() or (modes.recording and (value._is_recorded or self._is_recorded)):
             self._become(invoke(_keys.replace, (self, items, value)))
         else:
@@ -159,7 +162,7 @@ class Array:
         if result.shape != self.shape and (result.size, self.size) != (1, 1):
             raise ShapeError(f"Cannot write a result of shape {result.shape} to an array of shape {self.shape}.")
         if result._store.type != self._store.type:
-            result = invoke(lambda x: ops.reshape(ops.cast(x, self._store.type.dtype), self.shape), (result,))
+            result = invoke(lambda x: ops.reshape(converted(x, self.dtype), self.shape), (result,))
         self._store.write(result._store.read())
         if modes.recording and result._is_recorded:
             self._origin = invoke(ops.identity, (result,))._origin
@@ -183,22 +186,27 @@ class Array:
         return invoke(ops.stop_gradient, (self,)) if is_nested() else type(self)(self._store, self._ctx)
 
     def backward(self, out_grad: Any = None, retain_graph: bool = False, train_mode: bool = True) -> None:
-        """`train_mode` changes nothing: a gradient is always that of what the forward pass computed."""
-        for leaf, gradient in _history.differentiate(
-            *seeded([self], [out_grad]), None, retain_graph, False
-        ).items():
-            leaf.receive(gradient)
+        _history.accumulate(*seeded([self], [out_grad]), retain_graph, train_mode)
 
 
-def _key_items(key: Any) -> tuple[Any, ...]:
+def converted(x: Tensor, dtype: Any) -> Tensor:
+    """As in C, a float that does not fit in 8 bits wraps around."""
+    dtype = as_dtype(dtype)
+    is_narrowed = x.dtype.is_floating and dtype.is_integer and dtype.size == 1
+    return ops.cast(ops.cast(x, "int32") if is_narrowed else x, dtype)
+
+
+def _key_items(key: Any, has_masks: bool) -> tuple[Any, ...]:
     def plain(item: Any) -> Any:
         if isinstance(item, slice):
             return slice(*(bound if bound is None else int(bound) for bound in (item.start, item.stop, item.step)))
         if isinstance(item, Array):
-            return item._store.read()
-        if isinstance(item, list | tuple | range | np.ndarray):
-            return Tensor.of(np.array(item))
-        return item if item is None or item is ... else operator.index(item)
+            found = item._store.read()
+        elif isinstance(item, list | tuple | range | np.ndarray) or (has_masks and isinstance(item, bool)):
+            found = Tensor.of(np.array(item))
+        else:
+            return item if item is None or item is ... else operator.index(item)
+        return ops.cast(found, "int32") if found.dtype.is_bool and not has_masks else found
 
     return tuple(map(plain, key if isinstance(key, tuple) else (key,)))
 
@@ -222,6 +230,7 @@ def seeded(heads: Sequence[Array], head_grads: Sequence[Any]) -> tuple[Step, lis
         if given is None:
             seeds.append((value, Tensor.of(np.ones(head.shape, head.dtype))))
         else:
+            given = given.astype(head.dtype, copy=False)
             seeds.append((value, step.take(given._store.read(), given._origin if modes.recording else None)))
     return step, seeds
 

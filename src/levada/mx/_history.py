@@ -9,8 +9,11 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from levada import ops
 from levada.core.composite import Alias
@@ -23,6 +26,9 @@ from levada.mx._stores import Store
 from levada.mx.base import StateError
 
 _numbers = itertools.count()
+
+backward_trains = Store(Tensor.of(np.array(True))).variable()
+"""The `train_mode` of the backward pass. It is a variable so that compiled gradients can read it."""
 
 
 class Leaf:
@@ -71,7 +77,7 @@ class Step(Tape):
         return own
 
     def record_read(self, variable: Any, value: Tensor) -> None:
-        if (leaf := getattr(variable, "leaves", {}).get(self.ctx)) is not None:
+        if (leaf := getattr(variable, "leaf", None)) is not None:
             self.sources.append((leaf, value))
             self.tracked.add(value)
 
@@ -103,8 +109,25 @@ def freed() -> StateError:
     )
 
 
+@contextmanager
+def _in_mode(training: bool) -> Iterator[None]:
+    if training:
+        yield
+        return
+    backward_trains.assign(False)
+    try:
+        yield
+    finally:
+        backward_trains.assign(True)
+
+
 def differentiate(
-    last: Step, seeds: Sequence[tuple[Tensor, Tensor]], leaves: Sequence[Leaf] | None, retain: bool, record: bool
+    last: Step,
+    seeds: Sequence[tuple[Tensor, Tensor]],
+    leaves: Sequence[Leaf] | None,
+    retain: bool,
+    record: bool,
+    training: bool,
 ) -> dict[Leaf, Tensor]:
     """The gradients of `leaves`, or of all in the history. If `record`, `last` records how they were computed."""
     steps = last.ancestry()
@@ -112,7 +135,7 @@ def differentiate(
     sources = [pair for step in steps for pair in step.sources if leaves is None or pair[0] in leaves]
     if record:
         last.tracked.update(*(step.tracked for step in steps))
-    with using(tapes=(last,) if record else ()), last.ctx.computing():
+    with using(tapes=(last,) if record else (), integer_gradients=True), _in_mode(training), last.ctx.computing():
         parts: dict[Leaf, list[Any]] = {leaf: [] for leaf, _ in sources}
         for (leaf, _), part in zip(sources, backpropagate(nodes, seeds, [x for _, x in sources]), strict=True):
             if part is not None:
@@ -125,3 +148,9 @@ def differentiate(
         for step in steps:
             step.free()
     return gradients
+
+
+def accumulate(last: Step, seeds: Sequence[tuple[Tensor, Tensor]], retain: bool, training: bool) -> None:
+    """Give every leaf in the history its gradient."""
+    for leaf, gradient in differentiate(last, seeds, None, retain, False, training).items():
+        leaf.receive(gradient)

@@ -15,18 +15,25 @@ from levada.ops.indexing import IndexingError
 Key = tuple[Any, ...]
 
 
+def as_indices(x: Any, dtype: str = "int32") -> Tensor:
+    """Positions or lengths of any element type as integers. Unlike other integers, they take no gradient."""
+    return ops.cast(ops.stop_gradient(x), dtype)
+
+
 def is_whole(key: Key) -> bool:
     return all(item is ... or (isinstance(item, slice) and item == slice(None)) for item in key)
 
 
 def is_block(key: Key, shape: Dims) -> bool:
     """Whether the elements are contiguous, which is when MXNet gives a view."""
-    rest = next((place for place, item in enumerate(key) if not isinstance(item, int)), len(key))
-    if rest == len(key):
+    if all(isinstance(item, int) for item in key):
         return True
-    return (
-        isinstance(key[rest], slice) and key[rest].step in (None, 1) and is_whole(key[rest + 1 :]) and bool(shape)
-    )
+    if any(isinstance(item, Tensor) for item in key):
+        return False
+    try:
+        return bool(np.empty(shape, np.uint8)[key].flags.c_contiguous)  # Its memory is never touched.
+    except IndexError:
+        return False
 
 
 def _on_host(key: Key) -> Key:
@@ -56,7 +63,7 @@ def pick(x: Tensor, key: Key) -> Tensor:
     axis = places[0]
     is_alone = is_whole(key[axis + 1 :]) and all(isinstance(k, slice) and is_whole((k,)) for k in key[:axis])
     if is_alone and not key[axis].dtype.is_bool and len(key) <= x.rank:
-        return ops.gather(x, wrap_negative(ops.cast(key[axis], "int64"), x.dims[axis]), axis)
+        return ops.gather(x, wrap_negative(as_indices(key[axis], "int64"), x.dims[axis]), axis)
     return ops.gather(ops.reshape(x, [-1]), _positions(x.dims, key))
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from levada.core.cell import state_lock
 from levada.core.dispatch import eagerly
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
@@ -16,18 +15,12 @@ from levada.mx.base import StateError
 
 
 class SharedVariable(Variable):
-    """A variable that compiled code reads. `leaves` says where its gradient goes, in each context."""
+    """A variable that compiled code reads. `leaf` says where its gradient goes."""
 
     def __init__(self, value: Tensor) -> None:
         with eagerly():
             super().__init__(value, trainable=False)
-        self.leaves: dict[Any, Any] = {}
-
-
-class _Writer:
-    """Holds a cell's array for one assignment."""
-
-    stale = False
+        self.leaf: Any = None
 
 
 class Store:
@@ -51,9 +44,7 @@ class Store:
             self._variable.assign(tensor)
 
     def write_part(self, key: Any, values: np.ndarray) -> None:
-        """It costs a copy of the whole only while a tensor from an earlier read is alive."""
-        with state_lock:
-            self.variable().cell.pin(_Writer(), writing=True)[key] = values
+        self.variable().cell.write(key, values)
 
     def variable(self) -> SharedVariable:
         if self._variable is None:

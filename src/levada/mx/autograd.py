@@ -7,7 +7,7 @@ from levada import ops
 from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.mx._arrays import Array, invoke, seeded
-from levada.mx._history import Leaf, Origin, differentiate
+from levada.mx._history import Leaf, Origin, accumulate, differentiate
 from levada.mx._stores import Store
 from levada.mx.base import StateError, as_list, choose, in_modes, modes
 
@@ -56,15 +56,13 @@ def mark_variables(variables: Any, gradients: Any, grad_reqs: Any = "write") -> 
         variable._origin = Leaf(gradient._store, request) if is_wanted else None
 
 
-def _start(heads: Any, head_grads: Any) -> Any:
+def _start(heads: Any, head_grads: Any) -> tuple[Any, Any]:
     return seeded(as_list(heads), as_list(head_grads) or [None] * len(as_list(heads)))
 
 
 def backward(heads: Any, head_grads: Any = None, retain_graph: bool = False, train_mode: bool = True) -> None:
-    """Whatever `train_mode`, the gradient is that of what was recorded."""
-    step, seeds = _start(heads, head_grads)
-    for leaf, gradient in differentiate(step, seeds, None, retain_graph, False).items():
-        leaf.receive(gradient)
+    """Give their gradients to the arrays that `heads` were computed from."""
+    accumulate(*_start(heads, head_grads), retain_graph, train_mode)
 
 
 def grad(
@@ -74,22 +72,21 @@ def grad(
     retain_graph: bool | None = None,
     create_graph: bool = False,
     train_mode: bool = True,
-) -> Any:
-    """The gradients as new arrays. With `create_graph` they are recorded, and can be differentiated again."""
+) -> list[Any]:
+    """A list of new arrays, even for one variable. With `create_graph` they can be differentiated again."""
     (step, seeds), wanted = _start(heads, head_grads), as_list(variables)
     leaves = [variable._origin for variable in wanted]
-    found = differentiate(step, seeds, leaves, create_graph or bool(retain_graph), create_graph)
+    found = differentiate(step, seeds, leaves, create_graph or bool(retain_graph), create_graph, train_mode)
     for number, leaf in enumerate(leaves):
         if leaf not in found:
             raise StateError(
                 f"grad: the heads were not computed from variable {number}.",
                 remedy="Call attach_grad() on it before recording, and use it under autograd.record().",
             )
-    results = [
+    return [
         type(x)(Store(found[leaf]), x.context, Origin(step, found[leaf]) if create_graph else None)
         for x, leaf in zip(wanted, leaves, strict=True)
     ]
-    return results[0] if isinstance(variables, Array) else results
 
 
 class Function:

@@ -60,8 +60,8 @@ def model_of(block: Any, inputs: Any = None, outputs: Sequence[str] = (), traini
 
     model = from_function(call, inputs, block.name or "block", "Gluon", needs_sizes=True)
     for one in parameters:
-        if one._store is not None:
-            _named(one._store, one.name, one.grad_req != "null")
+        if one._arrays:
+            _named(one.list_data()[0]._store, one.name, one.grad_req != "null")
     names = [f"data{number if len(model.inputs) > 1 else ''}" for number in range(len(model.inputs))]
     model = replace(model, inputs=dict(zip(names, model.inputs.values(), strict=True)))
     model = replace(model, inference=model_of(block, inputs).function) if training else model

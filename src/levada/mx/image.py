@@ -8,16 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from levada import ops
 from levada.core.errors import ShapeError
-from levada.core.tensor import Tensor
 from levada.formats import images
 from levada.mx._arrays import invoke
 from levada.mx._files import array_kind
 from levada.mx.base import choose
-from levada.nn import resizing
-
-_METHODS = {0: "nearest", 1: "bilinear", 2: "bicubic", 3: "area", 4: "lanczos3"}
+from levada.nn import opencv
 
 
 def _decoded(content: bytes, name: str, flag: int, to_rgb: bool) -> Any:
@@ -37,13 +33,6 @@ def imread(filename: str | os.PathLike[str], flag: int = 1, to_rgb: bool = True)
     return _decoded(Path(filename).read_bytes(), str(filename), flag, to_rgb)
 
 
-def saturated(x: Tensor, dtype: Any) -> Tensor:
-    """Floats as pixels of another type."""
-    return ops.cast(
-        x if dtype.is_floating else ops.clip(ops.floor(x + 0.5), float(dtype.min), float(dtype.max)), dtype
-    )
-
-
 def imresize(src: Any, w: int, h: int, interp: int = 1) -> Any:
     """`interp` is OpenCV's number for the method; 9 chooses by the sizes, and 10 at random."""
     if interp == 9:
@@ -51,16 +40,8 @@ def imresize(src: Any, w: int, h: int, interp: int = 1) -> Any:
             all(way * new > way * old for new, old in zip((h, w), src.shape[-3:], strict=False)) for way in (1, -1)
         )
         interp = 2 if grows else 3 if shrinks else 1
-    method = choose("interp", random.randrange(5) if interp == 10 else interp, _METHODS)
-
-    def resized(x: Tensor) -> Tensor:
-        if method != "nearest":
-            return saturated(resizing.resize(x, (h, w), method), x.dtype)
-        for axis, size in ((-3, h), (-2, w)):  # OpenCV's nearest pixel is the one at the corner, not the centre.
-            x = ops.gather(x, np.arange(size) * x.dims[axis] // size, axis)
-        return x
-
-    return invoke(resized, (src,))
+    method = choose("interp", random.randrange(5) if interp == 10 else interp, dict(enumerate(opencv.METHODS)))
+    return invoke(opencv.resize, (src, h, w, method))
 
 
 def resize_short(src: Any, size: int, interp: int = 2) -> Any:
@@ -118,5 +99,9 @@ def random_size_crop(src: Any, size: Any, area: Any, ratio: Any, interp: int = 2
 
 
 def color_normalize(src: Any, mean: Any, std: Any = None) -> Any:
-    centred = src if mean is None else src - mean
-    return centred if std is None else centred / std
+    """It changes `src` itself."""
+    if mean is not None:
+        src -= mean
+    if std is not None:
+        src /= std
+    return src

@@ -43,6 +43,12 @@ class Initializer:
         self._kwargs = kwargs
         vars(self).update(kwargs)
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and isinstance(other, Initializer) and self.dumps() == other.dumps()
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
     def dumps(self) -> str:
         return json.dumps([type(self).__name__.lower(), self._kwargs], default=lambda x: np.asarray(x).tolist())
 
@@ -56,8 +62,8 @@ class Initializer:
             getattr(self, f"_init_{next(end for end in ('bias', 'gamma', 'beta') if desc.endswith(end))}")(
                 desc, arr
             )
-        elif desc.endswith(("_mean", "_var")):
-            arr[:] = float(desc.endswith("_var"))
+        elif desc.endswith(("_mean", "_var", "min", "max")):
+            arr[:] = float(desc.endswith(("_var", "max")) and not desc.endswith("inv_var"))
         else:
             raise ArgumentError(
                 f"The name '{desc}' does not say how to initialize it.",
@@ -182,7 +188,9 @@ class MSRAPrelu(Xavier):
 @register
 class Bilinear(Zero):
     def _init_weight(self, name: str, arr: Any) -> None:
-        arr[:] = initializers.bilinear(arr.shape[-1])
+        stride = math.ceil(arr.shape[-1] / 2)
+        centre = stride - (1 + stride % 2) / 2  # For some sizes, this is half a step from the middle.
+        arr[:] = np.outer(*(1 - abs(np.arange(size) - centre) / stride for size in arr.shape[-2:]))
 
 
 @register
@@ -193,7 +201,7 @@ class LSTMBias(Initializer):
         super().__init__(forget_bias=forget_bias)
 
     def _init_weight(self, name: str, arr: Any) -> None:
-        arr[:] = np.repeat([0, self.forget_bias, 0, 0], len(arr) // 4)
+        arr[:] = (np.arange(len(arr)) // max(len(arr) // 4, 1) == 1) * self.forget_bias
 
 
 def _apart_from(chooser: Any, name: str) -> str:

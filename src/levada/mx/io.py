@@ -92,6 +92,7 @@ class NDArrayIter(DataIter):
             [DataDesc(name, (batch_size, *x.shape[1:]), x.dtype.type) for name, x in part.items()]
             for part in (self._data, self._label)
         )
+        self._order = self._permutation = np.arange(self.num_data)
         self.hard_reset()
 
     def hard_reset(self) -> None:
@@ -99,8 +100,11 @@ class NDArrayIter(DataIter):
         self.reset()
 
     def reset(self) -> None:
-        self._order = np.random.permutation(self.num_data) if self.shuffle else np.arange(self.num_data)
+        if self.shuffle:  # A program that seeds NumPy gets MXNet's batches.
+            self._permutation = np.random.permutation(self._permutation)
+            self._order = self._order[self._permutation]
         rolls = self.last_batch_handle == "roll_over" and len(self._waiting) < self.batch_size
+        self._rolled = len(self._waiting) if rolls else 0
         self._waiting = np.concatenate([self._waiting, self._order]) if rolls else self._order
 
     def next(self) -> DataBatch:
@@ -110,4 +114,5 @@ class NDArrayIter(DataIter):
         chosen = np.concatenate([self._waiting[: self.batch_size], np.resize(self._order, pad)])
         self._waiting = self._waiting[self.batch_size :]
         data, label = ([nd.NDArray._of(x[chosen]) for x in part.values()] for part in (self._data, self._label))
-        return DataBatch(data, label, pad)
+        rolled, self._rolled = self._rolled, 0
+        return DataBatch(data, label, pad + rolled)

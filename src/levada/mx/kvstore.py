@@ -77,7 +77,10 @@ class KVStore:
 
     def push(self, key: Any, value: Any, priority: int = 0) -> None:
         """The arrays for one key are summed, over all ranks."""
-        pushed = [(one, nd.add_n(*arrays)) for one, arrays in _by_key(key, value)]
+        groups: dict[Any, list[Any]] = {}
+        for one, arrays in _by_key(key, value):
+            groups.setdefault(one, []).extend(arrays)
+        pushed = [(one, nd.add_n(*arrays)) for one, arrays in groups.items()]
         self._add_up([total for _, total in pushed])
         for one, total in pushed:
             self._updater(one, total, choose("key", one, self._values))

@@ -1,5 +1,9 @@
-"""Learning rates by the number of updates. An optimizer sets `base_lr` to its own learning rate."""
+"""Learning rates by the number of updates.
 
+An optimizer sets `base_lr` to its own learning rate. After the warm-up, it holds the latest rate.
+"""
+
+import bisect
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,10 +43,13 @@ class FactorScheduler(LRScheduler):
         if step < 1 or factor > 1:
             raise ArgumentError(f"`step` must be at least 1 and `factor` at most 1, not {step} and {factor}.")
         self.step, self.factor, self.stop_factor_lr = step, factor, stop_factor_lr
+        self.count = 0
 
     def _after_warmup(self, num_update: int) -> float:
-        cuts = max(num_update - 1, 0) // self.step
-        return max(self.base_lr * self.factor**cuts, self.stop_factor_lr) if cuts else self.base_lr
+        for _ in range(self.count + self.step, num_update, self.step):
+            self.count += self.step
+            self.base_lr = max(self.base_lr * self.factor, self.stop_factor_lr)
+        return self.base_lr
 
 
 class MultiFactorScheduler(LRScheduler):
@@ -50,10 +57,13 @@ class MultiFactorScheduler(LRScheduler):
         super().__init__(*args, **kwargs)
         if list(step) != sorted(set(step)) or factor > 1:
             raise ArgumentError(f"`step` must rise and `factor` be at most 1, but they are {step} and {factor}.")
-        self.step, self.factor = step, factor
+        self.step, self.factor, self.cur_step_ind = step, factor, 0
 
     def _after_warmup(self, num_update: int) -> float:
-        return self.base_lr * self.factor ** sum(num_update > step for step in self.step)
+        for _ in range(self.cur_step_ind, bisect.bisect_left(self.step, num_update)):
+            self.cur_step_ind += 1
+            self.base_lr *= self.factor
+        return self.base_lr
 
 
 class CosineScheduler(LRScheduler):
@@ -74,7 +84,10 @@ class CosineScheduler(LRScheduler):
 
     def _after_warmup(self, num_update: int) -> float:
         done = (num_update - self.warmup_steps) / (self.max_update - self.warmup_steps)
-        return self.final_lr + (self.base_lr_orig - self.final_lr) * float(self._height(Tensor.of(np.array(done))))
+        if done <= 1:
+            height = float(self._height(Tensor.of(np.array(done))))
+            self.base_lr = self.final_lr + (self.base_lr_orig - self.final_lr) * height
+        return self.base_lr
 
 
 class PolyScheduler(CosineScheduler):

@@ -84,6 +84,14 @@ class CompositeEvalMetric(EvalMetric):
         for metric in self.metrics:
             metric.update(labels, preds)
 
+    def update_dict(self, label: dict[str, Any], pred: dict[str, Any]) -> None:
+        label, pred = (
+            {name: x for name, x in arrays.items() if names is None or name in names}
+            for arrays, names in ((label, self.label_names), (pred, self.output_names))
+        )
+        for metric in self.metrics:
+            metric.update_dict(label, pred)
+
     def get(self) -> tuple[Any, Any]:
         pairs = [pair for metric in self.metrics for pair in metric.get_name_value()]
         return [name for name, _ in pairs], [value for _, value in pairs]
@@ -113,11 +121,13 @@ class TopKAccuracy(EvalMetric):
 
     def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
         check_label_shapes(label, pred)
-        return (pred.argsort(1)[:, -self.top_k :] == label.reshape(-1, 1)).sum(), len(label)
+        count = min(self.top_k, pred.shape[-1])
+        best = pred.astype("float32").argpartition(-count).reshape(len(pred), -1)[:, -count:]
+        return (best == label.astype(int).reshape(-1, 1)).sum(), len(label)
 
 
 class F1(EvalMetric):
-    """The "macro" average is the mean of the batches' scores, and "micro" the score of all samples."""
+    """The "macro" average is the mean of the updates' scores, and "micro" the score of all samples."""
 
     _default_name = "f1"
 
@@ -128,16 +138,26 @@ class F1(EvalMetric):
     def _score(self, rejections: float, false_alarms: float, misses: float, hits: float) -> float:
         return 2 * hits / (2 * hits + false_alarms + misses) if hits else 0.0
 
-    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
-        if len(numpy.unique(label)) > 2:
-            raise ArgumentError(
-                f"{type(self).__name__} is for two classes, but the labels are {numpy.unique(label)}."
-            )
-        counts = numpy.bincount(2 * (label.ravel() == 1) + (pred.argmax(1) == 1), minlength=4).astype(float)
-        return self._score(*counts) if self.average == "macro" else counts, 1
+    def reset(self) -> None:
+        super().reset()
+        self._counts = numpy.zeros(4)
 
-    def _finished(self, mean: Any) -> float:
-        return float(mean if self.average == "macro" else self._score(*mean))
+    def _outcomes(self, label: Any, pred: Any) -> numpy.ndarray:
+        """How many there are of each, in the order of `_score`."""
+        label, pred = check_label_shapes(numpy.asarray(label).astype(int), numpy.asarray(pred))
+        if len(classes := numpy.unique(label)) > 2:
+            raise ArgumentError(f"{type(self).__name__} is for two classes, but the labels are {classes}.")
+        return numpy.bincount((2 * (label == 1) + (pred.argmax(1) == 1)).ravel(), minlength=4)
+
+    def update(self, labels: Any, preds: Any) -> None:
+        counts = sum(map(self._outcomes, *check_label_shapes(as_list(labels), as_list(preds))), numpy.zeros(4))
+        if self.average == "macro":
+            self.sum_metric += self._score(*counts)
+            self.num_inst += 1
+        else:
+            self._counts += counts
+            self.num_inst = int(self._counts.sum())
+            self.sum_metric = self._score(*self._counts) * self.num_inst
 
 
 class MCC(F1):
@@ -149,9 +169,9 @@ class MCC(F1):
 
 
 def _chances(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
-    """Those of the right classes. One out of range counts as the nearest."""
+    """Those of the right classes."""
     label, rows = check_label_shapes(label.astype(int).ravel(), pred.reshape(-1, pred.shape[-1]))
-    return rows[numpy.arange(len(rows)), label.clip(0, rows.shape[1] - 1)]
+    return rows[numpy.arange(len(rows)), label]
 
 
 class CrossEntropy(EvalMetric):
@@ -177,7 +197,8 @@ class Perplexity(EvalMetric):
         self.ignore_label, self.axis = ignore_label, axis
 
     def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
-        counted = _chances(label, numpy.moveaxis(pred, self.axis, -1))[label.ravel() != self.ignore_label]
+        nearest = label.clip(0, pred.shape[self.axis] - 1)
+        counted = _chances(nearest, numpy.moveaxis(pred, self.axis, -1))[label.ravel() != self.ignore_label]
         return -numpy.log(numpy.maximum(counted, 1e-10)).sum(), len(counted)
 
     def _finished(self, mean: Any) -> float:
@@ -185,7 +206,8 @@ class Perplexity(EvalMetric):
 
 
 def _errors(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
-    return label.reshape(len(label), -1) - pred.reshape(len(pred), -1)
+    """A vector counts as a column."""
+    return numpy.subtract(*(x[:, None] if x.ndim == 1 else x for x in (label, pred)))
 
 
 def _of_batches(name: str, key: str, score: Callable[[numpy.ndarray, numpy.ndarray], Any]) -> Any:

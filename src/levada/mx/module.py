@@ -16,14 +16,15 @@ from levada.mx import initializer as initializers
 from levada.mx import kvstore as stores
 from levada.mx import metric, model, nd
 from levada.mx import optimizer as optimizers
-from levada.mx.base import ArgumentError, StateError, as_list
+from levada.mx._replicas import Replicas, joined
+from levada.mx.base import ArgumentError, StateError, as_list, refuse
 from levada.mx.context import usable
-from levada.mx.io import DataBatch, NDArrayIter
+from levada.mx.io import DataBatch, DataDesc, NDArrayIter
 from levada.mx.model import BatchEndParam
 
 
 class Module:
-    """Each batch is computed whole, however many contexts are named."""
+    """With several contexts, each computes a part of every batch, in proportion to `work_load_list`."""
 
     def __init__(
         self,
@@ -32,6 +33,7 @@ class Module:
         label_names: Any = ("softmax_label",),
         logger: Any = logging,
         context: Any = None,
+        work_load_list: Any = None,
         fixed_param_names: Any = None,
         state_names: Any = None,
     ) -> None:
@@ -43,9 +45,11 @@ class Module:
         self.output_names, self._fixed = symbol.list_outputs(), as_list(fixed_param_names)
         inputs = {*self.data_names, *self.label_names, *self._state_names}
         self._param_names = [name for name in arguments if name not in inputs]
-        for ctx in as_list(context):
-            usable(ctx)
-        self._executor: Any = None
+        contexts = [usable(ctx) for ctx in as_list(context) or [None]]
+        self._loads = work_load_list or [1] * len(contexts)
+        if len(self._loads) != len(contexts):
+            raise ArgumentError(f"`work_load_list` must have a number for each of the {len(contexts)} contexts.")
+        self._replicas: Any = None
         self._loaded: Any = None
         self._states_file: str | None = None
         self.binded = self.params_initialized = self.optimizer_initialized = self.for_training = False
@@ -83,16 +87,23 @@ class Module:
         for_training: bool = True,
         inputs_need_grad: bool = False,
         force_rebind: bool = False,
+        shared_module: Any = None,
         grad_req: str = "write",
     ) -> None:
+        refuse("Module.bind", shared_module=shared_module is not None)
         if self.binded and not force_rebind:
             return
         kept = self.get_params() if self.params_initialized else self._loaded
         self.data_shapes, self.label_shapes, self.for_training = data_shapes, label_shapes, for_training
         trained = [name for name in self._param_names if name not in self._fixed] if for_training else []
         requests = dict.fromkeys([*trained, *(self.data_names if inputs_need_grad else ())], grad_req)
-        shapes = {entry[0]: entry[1] for entry in (*data_shapes, *(label_shapes or ()))}
-        self._executor, self._trained = self.symbol.simple_bind(None, requests, **shapes), trained
+        inputs = [
+            one if isinstance(one, DataDesc) else DataDesc(*one) for one in (*data_shapes, *(label_shapes or ()))
+        ]
+        self._replicas, self._trained = (
+            Replicas(self.symbol, inputs, requests, self._param_names, self._loads),
+            trained,
+        )
         self.binded = True
         if kept is not None:
             self.set_params(kept[0], kept[1])
@@ -101,8 +112,7 @@ class Module:
         if not self.binded and self._loaded:
             return self._loaded[0], self._loaded[1]
         self._require("bind", "init_params")
-        arguments = {name: self._executor.arg_dict[name].copy() for name in self._param_names}
-        return arguments, {name: x.copy() for name, x in self._executor.aux_dict.items()}
+        return {name: x.copy() for name, x in self._replicas.weights.items()}, self._replicas.statistics()
 
     def init_params(
         self,
@@ -116,10 +126,11 @@ class Module:
         self._require("bind")
         if self.params_initialized and not force_init:
             return
-        arrays = {name: self._executor.arg_dict[name] for name in self._param_names} | self._executor.aux_dict
+        statistics = self._replicas.statistics()
+        arrays = self._replicas.weights | statistics
         given, notes = (arg_params or {}) | (aux_params or {}), self.symbol.attr_dict()
         for name, x in arrays.items():
-            is_offered = (aux_params if name in self._executor.aux_dict else arg_params) is not None
+            is_offered = (aux_params if name in statistics else arg_params) is not None
             if name in given and given[name].shape != x.shape:
                 raise ShapeError(
                     f"'{name}' has shape {x.shape}, but the value given has shape {given[name].shape}."
@@ -131,6 +142,7 @@ class Module:
                 given[name].copyto(x)
             elif initializer is not None:
                 initializer(initializers.InitDesc(name, notes.get(name)), x)
+        self._replicas.set_statistics(statistics)
         self.params_initialized = True
 
     def set_params(
@@ -144,13 +156,17 @@ class Module:
         self.init_params(None, arg_params, aux_params, allow_missing, force_init, allow_extra)
 
     def init_optimizer(
-        self, kvstore: Any = "local", optimizer: Any = "sgd", optimizer_params: Any = (), force_init: bool = False
+        self,
+        kvstore: Any = "local",
+        optimizer: Any = "sgd",
+        optimizer_params: Any = (("learning_rate", 0.01),),
+        force_init: bool = False,
     ) -> None:
         self._require("bind", "init_params")
         if self.optimizer_initialized and not force_init:
             return
         self._kvstore = stores.store_of(kvstore)
-        self._kvstore._synchronize([self._executor.arg_dict[name] for name in self._param_names])
+        self._kvstore._synchronize(list(self._replicas.weights.values()))
         names, scale = dict(enumerate(self._param_names)), 1 / self.data_shapes[0][1][0] / self._kvstore.num_workers
         if isinstance(optimizer, str):
             settings = {"rescale_grad": scale, **dict(optimizer_params)}
@@ -160,19 +176,17 @@ class Module:
         optimizer.idx2name = optimizer.idx2name or names
         self._updater, self.optimizer_initialized = optimizers.get_updater(optimizer), True
         if self._states_file is not None:
-            self._updater.load(self._states_file, {n: self._executor.arg_dict[name] for n, name in names.items()})
+            self._updater.load(self._states_file, dict(enumerate(self._replicas.weights.values())))
 
     def forward(self, data_batch: Any, is_train: bool | None = None) -> None:
         self._require("bind", "init_params")
-        arrays = self._executor.arg_dict
-        arrays.update({name: x.as_nd_ndarray() for name, x in zip(self.data_names, data_batch.data, strict=True)})
-        labels, rows = dict(zip(self.label_names, data_batch.label or (), strict=False)), len(data_batch.data[0])
-        for name in self.label_names:
-            arrays[name] = labels[name] if name in labels else nd.zeros((rows, *arrays[name].shape[1:]))
-        self._executor.forward(self.for_training if is_train is None else is_train)
+        inputs = dict(zip(self.data_names, data_batch.data, strict=True))
+        inputs |= zip(self.label_names, data_batch.label or (), strict=False)
+        unlabelled = [name for name in self.label_names if name not in inputs]
+        self._replicas.forward(inputs, unlabelled, self.for_training if is_train is None else is_train)
 
     def backward(self, out_grads: Any = None) -> None:
-        self._executor.backward(out_grads)
+        self._replicas.backward(out_grads)
 
     def forward_backward(self, data_batch: Any) -> None:
         self.forward(data_batch, is_train=True)
@@ -180,30 +194,34 @@ class Module:
 
     def update(self) -> None:
         self._require("init_optimizer")
-        self._kvstore._add_up([self._executor.grad_dict[name] for name in self._trained])
-        arrays = (
-            [part[name] for name in self._trained] for part in (self._executor.grad_dict, self._executor.arg_dict)
-        )
-        self._updater([number for number, name in enumerate(self._param_names) if name in self._trained], *arrays)
+        gradients = list(map(self._replicas.total_gradient, self._trained))
+        self._kvstore._add_up(gradients)
+        indices = [number for number, name in enumerate(self._param_names) if name in self._trained]
+        self._updater(indices, gradients, [self._replicas.weights[name] for name in self._trained])
 
     def get_outputs(self, merge_multi_context: bool = True) -> list[Any]:
-        return [y.detach() if merge_multi_context else [y.detach()] for y in self._executor.outputs]
+        """The next forward pass may write to the same arrays."""
+        by_replica = (one.outputs for one in self._replicas.executors)
+        return [joined(parts, merge_multi_context) for parts in zip(*by_replica, strict=True)]
 
     def get_input_grads(self) -> list[Any]:
-        return [self._executor.grad_dict[name] for name in self.data_names]
+        return [joined([one.grad_dict[name] for one in self._replicas.executors]) for name in self.data_names]
 
     def get_states(self) -> list[Any]:
-        return [self._executor.arg_dict[name] for name in self._state_names]
+        return [joined([one.arg_dict[name] for one in self._replicas.executors]) for name in self._state_names]
 
     def set_states(self, states: Any = None, value: Any = None) -> None:
-        for number, state in enumerate(self.get_states()):
-            state[:] = value if states is None else states[number]
+        for number, name in enumerate(self._state_names):
+            parts = itertools.repeat(value) if states is None else self._replicas.split(states[number])
+            for executor, part in zip(self._replicas.executors, parts, strict=False):
+                executor.arg_dict[name][:] = part
 
     def update_metric(self, eval_metric: Any, labels: Any) -> None:
         names = self.label_names or range(len(labels))
-        eval_metric.update_dict(
-            dict(zip(names, labels, strict=False)), dict(zip(self.output_names, self.get_outputs(), strict=True))
-        )
+        parts = [self._replicas.split(label) for label in labels]
+        for number, executor in enumerate(self._replicas.executors):
+            own = {name: found[number] for name, found in zip(names, parts, strict=False)}
+            eval_metric.update_dict(own, dict(zip(self.output_names, executor.outputs, strict=True)))
 
     def _predicted(self, eval_data: Any, num_batch: int | None, reset: bool) -> Iterator[tuple[int, Any]]:
         if reset:
@@ -214,7 +232,7 @@ class Module:
 
     def iter_predict(self, eval_data: Any, num_batch: int | None = None, reset: bool = True) -> Iterator[Any]:
         for number, batch in self._predicted(eval_data, num_batch, reset):
-            yield [y[: len(y) - (batch.pad or 0)] for y in self.get_outputs()], number, batch
+            yield [y[: len(y) - (batch.pad or 0)].copy() for y in self.get_outputs()], number, batch
 
     def predict(
         self,
@@ -293,6 +311,7 @@ class Module:
                 _notify(batch_end_callback, BatchEndParam(epoch, number, recent, locals()))
             for name, value in whole.get_name_value():
                 self.logger.info("Epoch[%d] Train-%s=%f", epoch, name, value)
+            self._replicas.set_statistics(self._replicas.statistics())
             _notify(epoch_end_callback, epoch, self.symbol, *self.get_params())
             if eval_data is not None:
                 callbacks = eval_batch_end_callback, eval_end_callback

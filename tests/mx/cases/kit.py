@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import struct
 import zlib
+from math import nan  # noqa: F401
 from pathlib import Path
 
 import mxnet
@@ -25,9 +26,14 @@ def r(*shape, seed=0):
     return (np if npx.is_np_array() else nd).array(values(*shape, seed=seed))
 
 
+def a(*items, dtype="float32"):
+    return nd.array(onp.array(items), dtype=dtype)
+
+
 x, y, p = r(2, 3), r(2, 3, seed=1), r(2, 3, seed=2) * 0.4 + 0.5
 images, steps, labels = r(2, 4, 7, 6), r(4, 2, 3), nd.array([2, 0])
 pixels = nd.array(onp.arange(8 * 6 * 3).reshape(8, 6, 3), dtype="uint8")
+photo = nd.array(onp.random.RandomState(0).randint(0, 256, (12, 18, 3)), dtype="uint8")
 
 
 def flat(value):
@@ -43,6 +49,22 @@ def grads(function, *inputs):
         results = flat(function(*inputs))
     autograd.backward(results, [r(*one.shape, seed=3) for one in results])
     return results, [one.grad for one in inputs]
+
+
+def slopes(function, data):
+    """The gradient of the sum of the results."""
+    (data := data.copy()).attach_grad()
+    with autograd.record():
+        result = function(data)
+    result.backward()
+    return data.grad
+
+
+def follows(take):
+    """Whether what is taken from an array shows a later change to it."""
+    part = take(whole := r(2, 3, 4))
+    whole[:] = 7
+    return bool((part.asnumpy() == 7).all())
 
 
 class Fixed(init.Initializer):

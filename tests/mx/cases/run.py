@@ -5,6 +5,7 @@ results.json to answers.json beside this file.
 """
 
 import ast
+import importlib
 import json
 import sys
 import traceback
@@ -40,18 +41,16 @@ def digest(value):
     return [f"{array.dtype}{list(array.shape)}", *(float(f"{one:.6g}") for part in shown for one in part)]
 
 
-def outcome(node):
-    import programs
-
+def outcome(file, node):
     if isinstance(node, ast.FunctionDef):
-        return getattr(programs, node.name)()
+        return getattr(importlib.import_module(file.removesuffix(".py")), node.name)()
     return (exec if isinstance(node, ast.Assert) else eval)(ast.unparse(node), dict(vars(kit)))
 
 
-def result(node):
+def result(case):
     try:
         kit.mxnet.random.seed(0)
-        return digest(outcome(node))
+        return digest(outcome(*case))
     except Exception:
         return traceback.format_exc()
 
@@ -63,9 +62,9 @@ if kit.IS_LEVADA and "--by-reference" in sys.argv:  # Graphs run op by op on Num
     Context.device = Device()
 
 warnings.simplefilter("ignore")
-cases = {key: case.node for key, case in cases_in(HERE, FILES) if kit.IS_LEVADA or not checks_itself(case.node)}
+cases = {key: case for key, case in cases_in(HERE, FILES) if kit.IS_LEVADA or not checks_itself(case.node)}
 if "--compiled" in sys.argv:
-    cases = {key: node for key, node in cases.items() if "compiled=True" in ast.unparse(node) or "_own" in key}
+    cases = {key: case for key, case in cases.items() if "compiled=True" in ast.unparse(case.node) or "_own" in key}
 Path("results.json").write_text(
-    json.dumps({key: result(node) for key, node in cases.items()}, separators=(",", ":"))
+    json.dumps({key: result(case) for key, case in cases.items()}, separators=(",", ":"))
 )

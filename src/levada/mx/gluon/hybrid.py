@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from levada.core import nest
+from levada.core.dispatch import using
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.mx import model, nd, sym
@@ -75,7 +76,8 @@ class HybridBlock(Block):
             self._compiled, self._traced_at = Function(self._of_tensors()), Parameter.replacements
         vars(self)["_last_call"] = nest.map_structure(lambda x: x._store.type if isinstance(x, Array) else x, args)
         place = first.context.device_type, first.context.device_id
-        return invoke(self._compiled, (type(first), *place, modes.training, modes.recording, *args))
+        with using(integer_gradients=True):
+            return invoke(self._compiled, (type(first), *place, modes.training, modes.recording, *args))
 
     def _op_by_op(self, ctx: Context, args: Any) -> Any:
         return self.hybrid_forward(nd, *args, **{k: one._argument(ctx) for k, one in self._reg_params.items()})
@@ -111,7 +113,7 @@ class HybridBlock(Block):
         outputs = self(*symbols)
         symbol, parameters = sym.Group(nest.flatten(outputs)), self.collect_params()._params
         arguments, states = (
-            {name: parameters[name].list_data()[0] for name in names if name in parameters}
+            {name: parameters[name]._reduce() for name in names if name in parameters}
             for names in (symbol.list_arguments(), symbol.list_auxiliary_states())
         )
         model.save_checkpoint(path, epoch, symbol, arguments, states)

@@ -13,7 +13,7 @@ from levada.mx.gluon.hybrid import HybridBlock
 from levada.mx.nd._heads import ctc_loss
 from levada.mx.nd._reductions import axes_of
 from levada.mx.nd._shapes import pick
-from levada.nn import losses, normalization
+from levada.nn import losses
 
 _TINY = 1e-12
 
@@ -26,6 +26,11 @@ def _apply_weighting(F: Any, loss: Any, weight: float | None = None, sample_weig
 
 def _reshape_like(F: Any, x: Any, y: Any) -> Any:
     return F.reshape_like(x, y)
+
+
+def _of_logits(label: Any, pred: Tensor) -> Tensor:
+    """Binary cross-entropy. MXNet's formula has a kink at a logit of 0, where its gradient is `-label`."""
+    return ops.sigmoid_cross_entropy(label, pred) - ops.where(ops.equal(pred, 0), pred / 2, 0)
 
 
 class Loss(HybridBlock):
@@ -94,7 +99,7 @@ class HingeLoss(_OfTensors):
         self._margin = margin
 
     def _terms(self, pred: Tensor, label: Tensor) -> Tensor:
-        return losses.hinge(label, pred, self._margin)
+        return ops.relu(losses.hinge(label, pred, self._margin))  # At the margin, the gradient is 0.
 
 
 class SquaredHingeLoss(HingeLoss):
@@ -117,7 +122,7 @@ class LogisticLoss(_OfTensors):
         self._is_signed = choose("label_format", label_format, {"signed": True, "binary": False})
 
     def _terms(self, pred: Tensor, label: Tensor) -> Tensor:
-        return ops.sigmoid_cross_entropy((label + 1) / 2 if self._is_signed else label, pred)
+        return _of_logits((label + 1) / 2 if self._is_signed else label, pred)
 
 
 class SigmoidBinaryCrossEntropyLoss(_OfTensors):
@@ -131,8 +136,8 @@ class SigmoidBinaryCrossEntropyLoss(_OfTensors):
         if self._from_sigmoid:
             return losses.log_loss(label, pred, _TINY, pos_weight)
         if pos_weight is None:
-            return ops.sigmoid_cross_entropy(label, pred)
-        return losses.weighted_sigmoid_cross_entropy(label, pred, pos_weight)
+            return _of_logits(label, pred)
+        return (1 - label) * pred + (1 + (pos_weight - 1) * label) * _of_logits(0, -pred)
 
 
 class SoftmaxCrossEntropyLoss(_OfTensors):
@@ -157,7 +162,7 @@ class SoftmaxCrossEntropyLoss(_OfTensors):
             terms = ops.sparse_softmax_cross_entropy(
                 ops.reshape(classes, logits.dims[:-1]) if fits else classes, logits
             )
-        if sample_weight is not None or not terms.rank:
+        if sample_weight is not None or not terms.rank or self._axis % pred.rank <= self._batch_axis % pred.rank:
             terms = ops.expand_dims(terms, self._axis)
         return self._by_sample(self._weighted(terms, sample_weight))
 
@@ -206,11 +211,9 @@ class CosineEmbeddingLoss(_OfTensors):
 
     def _loss(self, *args: Any) -> Tensor:
         """It takes two batches of vectors, and for each pair 1 if they should be alike or -1 if not."""
-        (first, second), label = (
-            (normalization.l2_normalize(x, -1) for x in args[:2]),
-            ops.reshape(args[2], (-1, 1)),
-        )
-        cosine = ops.reshape(ops.reduce_sum(first * second, -1), (-1, 1))
+        first, second, label = ops.reshape(args[0], args[1].dims), args[1], ops.reshape(args[2], (-1, 1))
+        lengths = ops.maximum(ops.norm(first, axis=-1) * ops.norm(second, axis=-1), _TINY)
+        cosine = ops.reshape(ops.reduce_sum(first * second, -1) / lengths, (-1, 1))
         terms = ops.where(label == 1, 1 - cosine, ops.where(label == -1, ops.relu(cosine - self._margin), 0))
         return self._weighted(terms, args[3] if len(args) > 3 else None)
 

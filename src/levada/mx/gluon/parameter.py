@@ -1,4 +1,4 @@
-"""A parameter: one array of values, and a gradient for each context."""
+"""A parameter: an array of values and a gradient in each context."""
 
 import warnings
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from levada.mx._history import Leaf
 from levada.mx._operators import element_type, sizes
 from levada.mx._stores import Pending, Store
 from levada.mx.base import StateError, as_list, choose, in_modes, modes
-from levada.mx.context import Context, usable
+from levada.mx.context import Context, cpu, usable
 
 if TYPE_CHECKING:  # The package puts it here, where MXNet has it.
     from levada.mx.gluon.parameter_dict import ParameterDict as ParameterDict
@@ -54,11 +54,12 @@ class Parameter:
         choose("stype", stype, ("default",))
         self._has_sparse_grad = choose("grad_stype", grad_stype, {"default": False, "row_sparse": True})
         self._shape = None if shape is None else tuple(max(size, 0) for size in sizes(shape))
-        self._store: Store | None = None
         self._arrays: dict[Context, Any] = {}
+        """Empty until the parameter has values."""
         self._contexts: list[Context] = []
         self._deferred: tuple[Any, Any] | None = None
         self._symbol: Any = None
+        self._grad_req = "null"
         self.grad_req = grad_req
 
     def __repr__(self) -> str:
@@ -71,8 +72,9 @@ class Parameter:
     @grad_req.setter
     def grad_req(self, request: str) -> None:
         choose("grad_req", request, ("write", "add", "null"))
-        self._grad_req = request if self._differentiable else "null"
-        self._attach()
+        if self._differentiable and request != self._grad_req:
+            self._grad_req = request
+            self._start_gradients()
 
     @property
     def shape(self) -> Any:
@@ -94,7 +96,7 @@ class Parameter:
     def initialize(
         self, init: Any = None, ctx: Any = None, default_init: Any = None, force_reinit: bool = False
     ) -> None:
-        if self._store is not None and not force_reinit:
+        if self._arrays and not force_reinit:
             warnings.warn(
                 f"Parameter '{self.name}' is initialized already. Pass force_reinit=True to redo it.", stacklevel=2
             )
@@ -117,34 +119,42 @@ class Parameter:
                 values = array_kind()._of(np.zeros(self.shape, self.dtype))
                 default(initializer.InitDesc(self.name, {"__init__": own}, default), values)
                 self._hold(values.asnumpy())
+                self.zero_grad()
 
     def _hold(self, values: np.ndarray) -> None:
-        """The storage is kept if it can be, since compiled code and arrays that the program holds refer to it."""
-        tensor, self._deferred, self._shape = Tensor.of(values), None, values.shape
-        if self._store is not None and self._store.type == tensor.type:
-            with eagerly():
-                self._store.write(tensor)
-        else:
-            Parameter.replacements += self._store is not None
-            self._store, self._arrays = Store(tensor), {}
-        self._attach()
+        """Give every context these values.
 
-    def _attach(self) -> None:
-        """Give each context its array, and its gradient if one is wanted."""
-        if self._store is None:
-            return
-        variable = self._store.variable()
-        earlier, variable.leaves = variable.leaves, {}
-        self._arrays = {ctx: self._arrays.get(ctx, array_kind()(self._store, ctx)) for ctx in self._contexts}
-        for ctx, array in self._arrays.items():
-            if self._grad_req != "null":
-                zeros = Store(Tensor.of(np.broadcast_to(np.zeros((), self.dtype), array.shape)))
-                variable.leaves[ctx] = earlier.get(ctx) or Leaf(zeros, self._grad_req)
-                variable.leaves[ctx].request = self._grad_req
-            array._origin = variable.leaves.get(ctx)
+        Its storage is kept if it can be, since compiled code and arrays that the program holds refer to it.
+        """
+        tensor, self._deferred, self._shape = Tensor.of(values), None, values.shape
+        if list(self._arrays) == self._contexts and self.list_data()[0]._store.type == tensor.type:
+            with eagerly():
+                for array in self._arrays.values():
+                    array._store.write(tensor)
+        else:
+            self._replace(dict.fromkeys(self._contexts, values))
+
+    def _replace(self, values: dict[Context, np.ndarray]) -> None:
+        Parameter.replacements += bool(self._arrays)
+        self._arrays = {ctx: array_kind()(Store(Tensor.of(one)), ctx) for ctx, one in values.items()}
+        self._start_gradients()
+
+    def _start_gradients(self) -> None:
+        """Give each context a gradient of zeros, if one is wanted."""
+        for array in self._arrays.values():
+            zeros = Store(Tensor.of(np.broadcast_to(np.zeros((), array.dtype), array.shape)))
+            leaf = None if self._grad_req == "null" else Leaf(zeros, self._grad_req)
+            array._origin = array._store.variable().leaf = leaf
+
+    def _reduce(self) -> Any:
+        """The mean over the contexts. Their running statistics differ, since each sees its own part of a batch."""
+        first, *others = self.list_data()
+        if not others:
+            return first
+        return type(first)._of(np.mean([first.asnumpy(), *others], 0, np.float64).astype(first.dtype), cpu())
 
     def _check_started(self) -> None:
-        if self._store is None and self._deferred is None:
+        if not self._arrays and self._deferred is None:
             raise StateError(
                 f"Parameter '{self.name}' has not been initialized.",
                 remedy="Call net.initialize(), or net.load_parameters(file), before using the network. A block "
@@ -154,7 +164,7 @@ class Parameter:
     def data(self, ctx: Context | None = None) -> Any:
         """The value, as an array."""
         self._check_started()
-        if self._store is None:
+        if not self._arrays:
             raise DeferredInitializationError(
                 f"Parameter '{self.name}' has no values yet, since its shape {self.shape} is not all known.",
                 remedy="Pass one batch through the network first, or give the layer its in_units or in_channels.",
@@ -198,8 +208,11 @@ class Parameter:
 
     def reset_ctx(self, ctx: Any) -> None:
         self._check_started()
-        self._contexts = _contexts(ctx)
-        self._attach()
+        if self._deferred is None:
+            self._load(self._reduce().asnumpy(), _contexts(ctx))
+            self.zero_grad()
+        else:
+            self._contexts = _contexts(ctx)
 
     def set_data(self, data: Any) -> None:
         self._check_started()
@@ -218,8 +231,8 @@ class Parameter:
 
     def cast(self, dtype: Any) -> None:
         self.dtype, self._symbol = dtype, None
-        if self._store is not None:
-            self._hold(np.array(self._store.read(), dtype))
+        if any(array.dtype != np.dtype(dtype) for array in self._arrays.values()):
+            self._replace({ctx: np.array(array, dtype) for ctx, array in self._arrays.items()})
 
     def var(self) -> Any:
         if self._symbol is None:
@@ -227,13 +240,13 @@ class Parameter:
         return self._symbol
 
     def __getstate__(self) -> dict[str, Any]:
-        values = None if self._store is None else np.array(self._store.read())
-        return vars(self) | {"_store": values, "_arrays": {}, "_symbol": None}
+        values = {ctx: array.asnumpy() for ctx, array in self._arrays.items()}
+        return vars(self) | {"_arrays": values, "_symbol": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _store=None)
-        if state["_store"] is not None:
-            self._hold(state["_store"])
+        vars(self).update(state, _arrays={})
+        stored = vars(self).pop("_store", None)  # An earlier pickle has one array for all contexts.
+        self._replace(state["_arrays"] if stored is None else dict.fromkeys(self._contexts, stored))
 
 
 class Constant(Parameter):

@@ -73,7 +73,7 @@ def assign(
 
 
 def save(filename: Path, parameters: Mapping[str, Parameter]) -> None:
-    _files.save(filename, {name: parameter.list_data()[0] for name, parameter in parameters.items()})
+    _files.save(filename, {name: parameter._reduce() for name, parameter in parameters.items()})
 
 
 class ParameterDict:

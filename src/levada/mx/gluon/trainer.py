@@ -1,5 +1,7 @@
 """Applying an optimizer to parameters."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from levada.mx import kvstore as stores
@@ -33,15 +35,23 @@ class Trainer:
             raise ArgumentError("`optimizer_params` goes with an optimizer's name, not with an optimizer.")
         self._params: list[Parameter] = list(dict.fromkeys(listed))
         self._kvstore = stores.store_of(kvstore)
-        self._synchronize()
+        self._reduces = kvstore is not None
+        self._updates_once = self._reduces and update_on_kvstore is not False
+        """Whether a step updates the first context's weights and copies them, as MXNet's store does."""
+        self._unsynchronized = list(self._params)
+        self._kvstore._synchronize([x.list_data()[0] for x in self._params if x._arrays])
         self._optimizer = optimizers.create(optimizer, **optimizer_params or {})
         self._optimizer.param_dict = dict(enumerate(self._params))
         self._scale, self._compresses = self._optimizer.rescale_grad, bool(compression_params)
-        self._updater = optimizers.get_updater(self._optimizer)
+        self._updaters = [optimizers.get_updater(self._optimizer)]
 
     def _synchronize(self) -> None:
-        """Deferred parameters have no values yet. They will be alike, if the ranks draw the same random numbers."""
-        self._kvstore._synchronize([x.list_data()[0] for x in self._params if x._store is not None])
+        """Give each parameter, once it has values, those of the first context of the first rank."""
+        ready = [x.list_data() for x in self._unsynchronized if x._arrays]
+        self._unsynchronized = [x for x in self._unsynchronized if not x._arrays]
+        self._kvstore._synchronize([arrays[0] for arrays in ready])
+        for arrays in ready:
+            _copy(arrays[0], arrays[1:])
 
     @property
     def optimizer(self) -> Any:
@@ -56,25 +66,37 @@ class Trainer:
 
     def step(self, batch_size: float, ignore_stale_grad: bool = False) -> None:
         """Sum the gradients of all contexts and ranks, divide them by `batch_size`, and update."""
-        self.allreduce_grads()
-        self.update(batch_size, ignore_stale_grad)
+        totals = self._total_gradients()
+        if not self._updates_once:
+            self._share(totals)
+        self._update(batch_size, ignore_stale_grad, totals if self._updates_once else {})
 
     def allreduce_grads(self) -> None:
-        is_alone = self._kvstore.num_workers == 1
-        spread = [x for x in self._params if len(x._contexts) > 1 or not is_alone]
-        if not (groups := [x.list_grad() for x in spread if x.grad_req != "null" and x._store is not None]):
-            return
-        refuse("Trainer with several contexts or ranks", compression_params=self._compresses)
-        self._synchronize()
-        with in_modes(recording=False):
-            totals = [nd.add_n(*group) if len(group) > 1 else group[0] for group in groups]
-            self._kvstore._add_up(totals)
-            for total, group in zip(totals, groups, strict=True):
-                for gradient in group if len(group) > 1 else ():
-                    total.copyto(gradient)
+        self._share(self._total_gradients())
 
     def update(self, batch_size: float, ignore_stale_grad: bool = False) -> None:
-        weights, leaves = {}, []
+        self._update(batch_size, ignore_stale_grad, {})
+
+    def _total_gradients(self) -> dict[Parameter, Any]:
+        """Those of the parameters that are in several contexts or ranks."""
+        is_alone = self._kvstore.num_workers == 1
+        spread = [x for x in self._params if len(x._contexts) > 1 or not is_alone] if self._reduces else []
+        if not (groups := {x: x.list_grad() for x in spread if x.grad_req != "null" and x._arrays}):
+            return {}
+        refuse("Trainer with several contexts or ranks", compression_params=self._compresses)
+        with in_modes(recording=False):
+            self._synchronize()
+            totals = {x: nd.add_n(*group) if len(group) > 1 else group[0] for x, group in groups.items()}
+        self._kvstore._add_up(list(totals.values()))
+        return totals
+
+    def _share(self, totals: dict[Parameter, Any]) -> None:
+        for parameter, total in totals.items():
+            _copy(total, parameter.list_grad() if len(parameter._contexts) > 1 else ())
+
+    def _update(self, batch_size: float, ignore_stale_grad: bool, totals: dict[Parameter, Any]) -> None:
+        """A parameter in `totals` is updated once, by that gradient. Any other is, in each context by its own."""
+        work, leaves = defaultdict[int, list[tuple[int, Any, Any]]](list), []
         for index, parameter in enumerate(self._params):
             if parameter.grad_req == "null" or (ignore_stale_grad and parameter._deferred is not None):
                 continue
@@ -87,16 +109,40 @@ class Trainer:
                     remedy="Call backward() before step(). If this batch leaves part of the network unused, pass "
                     "ignore_stale_grad=True.",
                 )
-            if len(stale) < len(arrays):
-                weights[index] = arrays[0]
-                leaves += [x._origin for x in arrays]
+            leaves += [x._origin for x in arrays]
+            if parameter in totals:
+                work[0] += [(index, totals[parameter], arrays[0])] * (len(stale) < len(arrays))
+                continue
+            for number, x in enumerate(arrays):
+                work[number] += [(index, x.grad, x)] * x._origin.is_fresh
         self._optimizer.rescale_grad = self._scale / float(batch_size)
-        self._updater(list(weights), [x.grad for x in weights.values()], list(weights.values()))
+        for number, updates in work.items():
+            if updates:
+                self._updater(number)(*map(list, zip(*updates, strict=True)))
+        for parameter in totals:
+            _copy(parameter.list_data()[0], parameter.list_data()[1:])
         for leaf in leaves:
             leaf.is_fresh = False
 
+    def _updater(self, number: int) -> optimizers.Updater:
+        """That of a context, by its place among a parameter's. Each counts its own updates."""
+        self._updaters += [optimizers.get_updater(self._optimizer) for _ in range(len(self._updaters), number + 1)]
+        self._optimizer._set_current_context(number)
+        return self._updaters[number]
+
     def save_states(self, fname: Path) -> None:
-        self._updater.save(fname)
+        self._updater(0).save(fname)
 
     def load_states(self, fname: Path) -> None:
-        self._updater.load(fname, {index: one.list_data()[0] for index, one in enumerate(self._params)})
+        for number in range(max(len(x.list_ctx()) for x in self._params)):
+            weights = {
+                index: one.list_data()[number]
+                for index, one in enumerate(self._params)
+                if number < len(one._contexts)
+            }
+            self._updater(number).load(fname, weights)
+
+
+def _copy(source: Any, targets: Sequence[Any]) -> None:
+    for target in targets:
+        target._store.write(source._store.read())

@@ -1,5 +1,6 @@
 """Splitting batches, clipping gradients, and fetching files."""
 
+import itertools
 import math
 import os
 import warnings
@@ -15,9 +16,9 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.data import downloads
 from levada.mx import nd
+from levada.mx import np as mx_np
 from levada.mx._arrays import Array
-from levada.mx._files import array_kind
-from levada.mx.base import refuse
+from levada.mx.base import modes, refuse
 from levada.nn import updates
 from levada.runtime import Function
 
@@ -30,12 +31,15 @@ def split_data(data: Any, num_slice: int, batch_axis: int = 0, even_split: bool 
             remedy="Use a batch size that is a multiple of that, or pass even_split=False.",
         )
     ends = np.cumsum([0, *map(len, np.array_split(np.arange(size), num_slice))]).tolist()
-    return [nd.slice_axis(data, batch_axis, ends[number], ends[number + 1]) for number in range(num_slice)]
+    if batch_axis == 0 and not data.has_scalars:  # These are views.
+        return [data[start:end] for start, end in itertools.pairwise(ends)]
+    return [nd.slice_axis(data, batch_axis, start, end) for start, end in itertools.pairwise(ends)]
 
 
 def split_and_load(data: Any, ctx_list: Sequence[Any], batch_axis: int = 0, even_split: bool = True) -> list[Any]:
     """Cut a batch into a part for each context."""
-    data = data if isinstance(data, Array) else array_kind()._of(np.array(data, np.float32))
+    if not isinstance(data, Array):
+        data = (mx_np.array if modes.numpy else nd.array)(data)
     parts = split_data(data, len(ctx_list), batch_axis, even_split) if len(ctx_list) > 1 else [data]
     return [part.as_in_context(ctx) for part, ctx in zip(parts, ctx_list, strict=True)]
 
@@ -68,12 +72,16 @@ def download(
     retries: int = 5,
     verify_ssl: bool = True,
 ) -> str:
-    """The path of the file. One that is there already, with the hash if that is given, is not fetched again."""
+    """The path of the file. One that is there already, with the hash if that is given, is not fetched again.
+
+    `retries` is the number of attempts in all. One that brings a file with another hash has failed.
+    """
+    sha1_hash = sha1_hash or None
     target = Path(path or "").expanduser()
     target = target / url.split("/")[-1] if target.is_dir() else target
     if overwrite or not target.exists() or not downloads.has_hash(target, sha1_hash, "sha1"):
         refuse("download", verify_ssl=not verify_ssl)
-        downloads.download(url, target, sha1_hash, "sha1", retries=retries)
+        downloads.download(url, target, sha1_hash, "sha1", attempts=retries, decode=True)
     return str(target)
 
 

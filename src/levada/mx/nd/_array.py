@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from levada import ops
 from levada.core.errors import ShapeError
-from levada.mx._arrays import Array, invoke
+from levada.mx._arrays import Array, converted, invoke
 from levada.mx._operators import OPERATORS, element_type, exposed
 from levada.mx.base import choose
 from levada.mx.context import usable
@@ -43,7 +44,7 @@ def listed(arguments: tuple[Any, ...]) -> Any:
 
 class NDArray(Array):
     __slots__ = ()
-    has_scalars = False
+    has_scalars = has_masks = False
 
     @property
     def dtype(self) -> Any:
@@ -51,7 +52,7 @@ class NDArray(Array):
 
     @property
     def T(self) -> Any:
-        return self.transpose()
+        return self.transpose() if self.ndim > 1 else self
 
     def transpose(self, *order: Any, axes: Any = None) -> Any:
         return invoke(_shapes.transpose, (self, axes or listed(order)))
@@ -88,6 +89,7 @@ def install_operators(kind: type[Array], functions: dict[str, Callable[..., Any]
         setattr(kind, f"__{name}__", plain)
         if name not in COMPARISONS:
             setattr(kind, f"__r{name}__", lambda self, other: invoke(function, (other, self)))
+        if name not in (*COMPARISONS, "pow"):  # In MXNet, `x **= y` makes a new array.
             setattr(kind, f"__i{name}__", lambda self, other: self._become(plain(self, other)))
 
     for name, function in functions.items():
@@ -102,8 +104,10 @@ for _name in METHODS:
 
 
 def copied(kind: type[Array], source: Any, dtype: Any, ctx: Any) -> Any:
+    if isinstance(source, Array):
+        return invoke(lambda x: ops.identity(converted(x, element_type(dtype))), (source,), None, kind, usable(ctx))
     try:
-        return kind._of(np.array(source, element_type(dtype).numpy, order="C"), usable(ctx))
+        return kind._of(np.asarray(source).astype(element_type(dtype).numpy, order="C"), usable(ctx))
     except ValueError as error:
         raise ShapeError(f"Cannot make an array of this {type(source).__name__}: {error}") from None
 

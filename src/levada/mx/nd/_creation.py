@@ -1,5 +1,6 @@
 """New arrays: constant, counted and random."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +9,13 @@ import numpy as np
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, like, operator, sizes
-from levada.mx.base import choose
+from levada.mx.base import ArgumentError, choose
 from levada.mx.nd._shapes import pick
 from levada.nn.normalization import with_rank
 
 
 def _filled(shape: Any, value: Any, dtype: Any) -> Tensor:
-    return ops.broadcast_to(np.array(value, element_type(dtype).numpy), sizes(shape))
+    return ops.broadcast_to(np.array(value).astype(element_type(dtype).numpy), sizes(shape))
 
 
 @operator("_zeros", "zeros", "empty")
@@ -40,8 +41,13 @@ def arange(
     start: Any, stop: Any = None, step: Any = 1.0, repeat: int = 1, infer_range: Any = None, dtype: Any = None
 ) -> Tensor:
     """Evenly spaced numbers, up to but without `stop`."""
-    bounds = (0, start) if stop is None else (start, stop)
-    return Tensor.of(np.arange(*map(float, (*bounds, step))).repeat(repeat).astype(element_type(dtype).numpy))
+    start, stop = (0.0, float(start)) if stop is None else (float(start), float(stop))
+    if not (step := 1.0 if step is None else float(step)):
+        raise ArgumentError("arange: `step` must not be 0.")
+    count, kind = max(math.ceil((stop - start) / step), 0), element_type(dtype)
+    # The count goes by the exact step, but among integers the step is cut to a whole number.
+    first, stride = (int(start), int(step)) if kind.is_integer else (start, step)
+    return Tensor.of((first + np.arange(count) * stride).repeat(repeat).astype(kind.numpy))
 
 
 @operator("_linspace", "linspace")
@@ -58,18 +64,27 @@ def _drawn(draw: Callable[..., Tensor], shape: Any, dtype: Any, *parameters: Any
     """Parameters that are tensors give a draw of `shape` for each of their elements."""
     outer = next((x.dims for x in parameters if isinstance(x, Tensor)), ())
     whole = (*outer, *sizes(() if shape is None else shape))
-    spread = [with_rank(x, len(whole)) if isinstance(x, Tensor) else x for x in parameters]
+    spread = [with_rank(ops.stop_gradient(x), len(whole)) if isinstance(x, Tensor) else x for x in parameters]
     return draw(ops.random.next_key(), whole, element_type(dtype), *spread)
+
+
+def _beside(parameter: Any, draws: Tensor) -> Any:
+    return ops.cast(parameter, draws.dtype) if isinstance(parameter, Tensor) else like(parameter, draws)
 
 
 def draw_uniform(key: Tensor, shape: Any, dtype: Any, low: Any, high: Any) -> Tensor:
     fractions = ops.random.uniform(key, shape, dtype)
-    return like(low, fractions) + fractions * like(high - low, fractions)
+    return ops.stop_gradient(_beside(low, fractions) + fractions * _beside(high - low, fractions))
 
 
 def draw_normal(key: Tensor, shape: Any, dtype: Any, loc: Any, scale: Any) -> Tensor:
     noise = ops.random.normal(key, shape, dtype)
-    return like(loc, noise) + noise * like(scale, noise)
+    return _beside(loc, noise) + noise * _beside(scale, noise)
+
+
+def draw_exponential(key: Tensor, shape: Any, dtype: Any, scale: Any) -> Tensor:
+    waits = -ops.log1p(-ops.random.uniform(key, shape, dtype))
+    return waits * _beside(scale, waits)
 
 
 def by_numpy(method: str) -> Callable[..., Tensor]:
@@ -88,33 +103,39 @@ def normal(loc: Any = 0, scale: Any = 1, shape: Any = None, dtype: Any = None) -
     return _drawn(draw_normal, shape, dtype, loc, scale)
 
 
-@operator()
-def random_randn(*shape: int, loc: float = 0, scale: float = 1, dtype: Any = None) -> Tensor:
+@operator("random_randn")
+def randn(*shape: int, loc: float = 0, scale: float = 1, dtype: Any = None) -> Tensor:
     return normal(loc, scale, shape, dtype)
 
 
-@operator()
-def random_randint(low: int, high: int, shape: Any = (), dtype: Any = None) -> Tensor:
+@operator("random_randint")
+def randint(low: int, high: int, shape: Any = (), dtype: Any = None) -> Tensor:
     return ops.random.randint(ops.random.next_key(), sizes(shape), low, high, element_type(dtype, "int32"))
 
 
-@operator()
-def random_exponential(scale: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
-    return _drawn(by_numpy("exponential"), shape, dtype, scale)
+def exponential(scale: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
+    """Waiting times whose mean is `scale`."""
+    return _drawn(draw_exponential, shape, dtype, scale)
 
 
 @operator()
-def random_gamma(alpha: Any = 1, beta: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
+def random_exponential(lam: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
+    """Waiting times whose mean is `1 / lam`."""
+    return exponential(1 / lam, shape, dtype)
+
+
+@operator("random_gamma")
+def gamma(alpha: Any = 1, beta: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
     return _drawn(by_numpy("gamma"), shape, dtype, alpha, beta)
 
 
-@operator()
-def random_poisson(lam: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
+@operator("random_poisson")
+def poisson(lam: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
     return _drawn(by_numpy("poisson"), shape, dtype, lam)
 
 
-@operator()
-def random_negative_binomial(k: Any = 1, p: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
+@operator("random_negative_binomial")
+def negative_binomial(k: Any = 1, p: Any = 1, shape: Any = None, dtype: Any = None) -> Tensor:
     return _drawn(by_numpy("negative_binomial"), shape, dtype, k, p)
 
 
@@ -122,7 +143,9 @@ def random_negative_binomial(k: Any = 1, p: Any = 1, shape: Any = None, dtype: A
 def multinomial(data: Tensor, shape: Any = (), get_prob: bool = False, dtype: Any = "int32") -> Any:
     """Classes drawn from the distributions along the last axis, and with `get_prob`, their log-probabilities."""
     rows, whole = ops.reshape(data, (-1, data.dims[-1])), (*data.dims[:-1], *sizes(shape))
-    classes = ops.random.categorical(ops.random.next_key(), ops.log(rows), int(np.prod(sizes(shape))))
+    fractions = ops.random.uniform(ops.random.next_key(), (len(rows), math.prod(sizes(shape)), 1), rows.dtype)
+    ends = ops.cumulative("sum", rows, 1)[:, None, :-1]  # Chances that do not add up to 1 are not rescaled.
+    classes = ops.reduce_sum(ops.cast(ends <= fractions, "int32"), -1)
     result = ops.reshape(ops.cast(classes, element_type(dtype)), whole)
     if not get_prob:
         return result

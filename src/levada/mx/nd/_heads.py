@@ -5,10 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops
+from levada.core.composite import StraightThrough
 from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
+from levada.mx._keys import as_indices
 from levada.mx._operators import clipped_positions, operator
 from levada.mx.base import choose, refuse
+from levada.mx.nd._shapes import valid_steps
 from levada.nn import losses
 
 
@@ -35,25 +38,22 @@ def softmax_output(
 ) -> Tensor:
     refuse("SoftmaxOutput", out_grad=out_grad, smooth_alpha=smooth_alpha)
     logits = ops.move_axis(data, 1, -1) if multi_output else data if preserve_shape else ops.flatten(data, 1)
-    chances, counted = ops.softmax(logits), ops.ones((*logits.dims[:-1], 1), data.dtype)
-    if label.dims == data.dims and data.dims[-1] > 1:
-        target = ops.move_axis(label, 1, -1) if multi_output else ops.reshape(label, logits.dims)
+    chances = ops.softmax(logits)
+    if label.dims == data.dims and data.dims[-1] > 1:  # Probabilities are neither ignored nor normalized.
+        error = chances - (ops.move_axis(label, 1, -1) if multi_output else ops.reshape(label, logits.dims))
     else:
-        label = ops.reshape(label, logits.dims[:-1])
-        target = ops.cast(ops.one_hot(ops.cast(label, "int32"), logits.dims[-1]), data.dtype)
-        if use_ignore:
-            counted = ops.expand_dims(
-                ops.cast(ops.not_equal(label, ops.cast(ignore_label, label.dtype)), data.dtype), -1
-            )
-    positions = math.prod(data.dims[2:]) if multi_output else 1
-    divisors = {
-        "null": positions,
-        "batch": data.dims[0] * positions,
-        "valid": ops.maximum(ops.reduce_sum(counted), 1),
-    }
-    gradient = (chances - target) * counted * grad_scale / choose("normalization", normalization, divisors)
+        classes = as_indices(ops.reshape(label, logits.dims[:-1]))
+        is_valid = ops.expand_dims(ops.cast(ops.not_equal(classes, int(ignore_label)), data.dtype), -1)
+        divisors = {
+            "null": math.prod(data.dims[2:]) if multi_output else 1,
+            "batch": classes.type.size,
+            "valid": ops.maximum(ops.reduce_sum(is_valid), 1),  # Even without `use_ignore`.
+        }
+        error = chances - ops.cast(ops.one_hot(classes, logits.dims[-1]), data.dtype)
+        error = (error * is_valid if use_ignore else error) / choose("normalization", normalization, divisors)
     prediction, gradient = (
-        ops.move_axis(x, -1, 1) if multi_output else ops.reshape(x, data.dims) for x in (chances, gradient)
+        ops.move_axis(x, -1, 1) if multi_output else ops.reshape(x, data.dims)
+        for x in (chances, error * grad_scale)
     )
     return _head(prediction, data, gradient)
 
@@ -67,18 +67,21 @@ def _regression(name: str, link: Callable[[Tensor], Tensor], slope: Callable[[Te
 
 _regression("LinearRegressionOutput", ops.identity, ops.identity)
 _regression("LogisticRegressionOutput", ops.sigmoid, ops.identity)
-_regression("MAERegressionOutput", ops.identity, ops.sign)
+_regression("MAERegressionOutput", ops.identity, lambda error: ops.where(error > 0, ops.ones_like(error), -1))
 
 
 @operator("MakeLoss", "make_loss")
-def make_loss(data: Tensor, grad_scale: float = 1, normalization: str = "null") -> Tensor:
-    divisor = choose("normalization", normalization, {"null": 1, "batch": data.dims[0]})
+def make_loss(data: Tensor, grad_scale: float = 1, valid_thresh: float = 0, normalization: str = "null") -> Tensor:
+    valid = ops.maximum(ops.reduce_sum(ops.cast(data > valid_thresh, data.dtype)), 1)
+    divisor = choose("normalization", normalization, {"null": 1, "batch": data.dims[0], "valid": valid})
     return _head(data, data, ops.ones_like(data) * (grad_scale / divisor))
 
 
 @operator()
 def softmax_cross_entropy(data: Tensor, label: Tensor) -> Tensor:
-    return ops.reduce_sum(ops.sparse_softmax_cross_entropy(clipped_positions(label, data.dims[-1]), data))
+    """A probability counts as at least 1e-8 in the loss, but not in its gradient."""
+    terms = ops.sparse_softmax_cross_entropy(clipped_positions(label, data.dims[-1]), data)
+    return ops.reduce_sum(StraightThrough()(ops.minimum(terms, -math.log(1e-8)), terms))
 
 
 @operator("CTCLoss", "ctc_loss")
@@ -91,12 +94,19 @@ def ctc_loss(
     use_label_lengths: bool = False,
     blank_label: str = "first",
 ) -> Tensor:
-    """`data` is (time, batch, classes). Labels are padded with 0 if the blank is first, and else with -1."""
-    (steps, batch, classes), labels = data.dims, ops.cast(label, "int32")
+    """`data` is (time, batch, classes). Labels end at their first 0 if the blank is first, and else at -1.
+
+    Labels that do not fit in the steps have a loss of 0.
+    """
+    (steps, batch, classes), labels = data.dims, as_indices(label)
     blank, padding = choose("blank_label", blank_label, {"first": (0, 0), "last": (classes - 1, -1)})
     if use_label_lengths and not use_data_lengths and label_lengths is None:
         label_lengths = data_lengths
-    frames = ops.cast(data_lengths, "int32") if use_data_lengths else ops.ones([batch], "int32") * steps
-    counted = ops.reduce_sum(ops.cast(ops.not_equal(labels, padding), "int32"), 1)
-    lengths = ops.cast(label_lengths, "int32") if use_label_lengths else counted
-    return losses.ctc(clipped_positions(labels, classes), ops.move_axis(data, 0, 1), lengths, frames, blank)
+    frames = as_indices(data_lengths) if use_data_lengths else ops.ones([batch], "int32") * steps
+    places = ops.iota(labels.dims[1])
+    ends = ops.reduce_min(ops.where(ops.equal(labels, padding), places, labels.dims[1]), 1)
+    lengths = as_indices(label_lengths) if use_label_lengths else ends
+    repeats = ops.equal(labels[:, 1:], labels[:, :-1]) & (places[1:] < lengths[:, None])  # Each needs a blank.
+    fits = lengths + ops.reduce_sum(ops.cast(repeats, "int32"), 1) <= frames
+    logits = ops.move_axis(ops.where(valid_steps(frames, steps)[..., None], data, 0), 0, 1)
+    return ops.where(fits, losses.ctc(clipped_positions(labels, classes), logits, lengths, frames, blank), 0)

@@ -9,6 +9,7 @@ from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.mx._operators import operator, sizes
 from levada.mx.base import choose, refuse
+from levada.mx.nd._elementwise import UNARY
 from levada.nn import normalization
 from levada.nn.convolution import add_bias, in_layout, transposed_conv
 from levada.nn.pooling import Pool
@@ -140,7 +141,7 @@ def pooling(
             return ops.average_pool(x, window, strides, pool.padding(x))
         power = choose("p_value", p_value, (1, 2, 3)) if pool_type == "lp" else 1
         total = ops.average_pool(x**power, window, strides, pool.padding(x), count_padding=True) * math.prod(window)
-        return total ** (1 / power)
+        return UNARY["cbrt"](total) if power == 3 else total ** (1 / power)
 
     return in_layout(is_channels_first(layout), pooled, data)
 
@@ -151,9 +152,25 @@ def lrn(data: Tensor, alpha: float = 1e-4, beta: float = 0.75, knorm: float = 2,
 
 
 @operator("UpSampling")
-def upsampling(data: Tensor, scale: int, sample_type: str, num_args: int = 1, workspace: int = 512) -> Tensor:
+def upsampling(
+    *data: Tensor,
+    scale: int,
+    sample_type: str,
+    num_filter: int = 0,
+    multi_input_mode: str = "concat",
+    num_args: int = 1,
+    workspace: int = 512,
+) -> Tensor:
+    """Each input is enlarged to `scale` times the size of the first."""
     choose("sample_type", sample_type, ("nearest",))
-    return in_layout(True, lambda x: ops.repeat_each(ops.repeat_each(x, scale, 1), scale, 2), data)
+
+    def enlarged(x: Tensor) -> Tensor:
+        factor = scale * data[0].dims[2] // x.dims[1]
+        return ops.repeat_each(ops.repeat_each(x, factor, 1), factor, 2)
+
+    parts = [in_layout(True, enlarged, x) for x in data]
+    is_summed = choose("multi_input_mode", multi_input_mode, {"concat": False, "sum": True})
+    return ops.add_n(parts) if is_summed or len(parts) == 1 else ops.concat(parts, 1)
 
 
 @operator()

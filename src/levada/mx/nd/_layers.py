@@ -1,13 +1,15 @@
 """Dense layers, activations, normalizations and dropout."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from levada import ops
 from levada.core.dispatch import using
 from levada.core.shapes import Dims, normalize_axis
 from levada.core.tensor import Tensor
+from levada.mx._history import backward_trains
+from levada.mx._keys import as_indices
 from levada.mx._operators import clipped_positions, element_type, operator, sizes
 from levada.mx._stores import Store
 from levada.mx.base import choose, modes, refuse
@@ -117,7 +119,7 @@ def softmax(
     axis, mask = normalize_axis("softmax", axis, data.dims), None
     if use_length and length is not None:
         places = normalization.with_rank(ops.iota(data.dims[axis]), data.rank - axis)
-        mask = places < ops.expand_dims(ops.cast(length, "int32"), axis)
+        mask = places < ops.expand_dims(as_indices(length), axis)
     return activations.softmax(_scaled(data, temperature, dtype), axis, mask)
 
 
@@ -134,15 +136,15 @@ def softmin(data: Tensor, axis: int = -1, temperature: float | None = None, dtyp
 
 @operator("SoftmaxActivation")
 def softmax_activation(data: Tensor, mode: str = "instance") -> Tensor:
-    if choose("mode", mode, ("instance", "channel")) == "channel":
-        return ops.softmax(data, 1)
-    return ops.reshape(ops.softmax(ops.flatten(data, 1)), data.dims)
+    return ops.softmax(data, choose("mode", mode, {"instance": -1, "channel": 1}))
 
 
 @operator("Dropout")
 def drop(data: Tensor, p: float = 0.5, mode: str = "training", axes: Any = (), cudnn_off: bool = False) -> Tensor:
     if not p or not (choose("mode", mode, ("training", "always")) == "always" or modes.training):
         return data
+    if p == 1:  # Nothing is kept, and that is divided by 0.
+        return data * math.nan
     shared = [axis % data.rank for axis in sizes(axes)]
     noise = [1 if axis in shared else size for axis, size in enumerate(data.dims)]
     if data.rank < 4:
@@ -152,6 +154,31 @@ def drop(data: Tensor, p: float = 0.5, mode: str = "training", axes: Any = (), c
 
 def _along(*names: str, default: int = 1) -> Callable[..., dict[str, Dims]]:
     return lambda shape, axis=default, **_: dict.fromkeys(names, (shape[axis],))
+
+
+def _averaging(y: Tensor, averages: Sequence[Store], statistics: Sequence[Tensor], momentum: float) -> Tensor:
+    """`y` itself. As in MXNet, it is the backward pass through it that updates the running statistics."""
+
+    def rule(upstream: Tensor) -> list[Tensor]:
+        with using(tapes=()):
+            for average, value in zip(averages, statistics, strict=True):
+                old = average.read()
+                new = moving_average(old, ops.cast(value, old.dtype), momentum)
+                average.write(ops.where(backward_trains, new, old))
+        return [upstream]
+
+    return ops.with_gradient([y], [y], rule)[0]
+
+
+def _as_if_of_batch(x: Tensor, mean: Tensor, variance: Tensor, eps: float) -> Tensor:
+    """`x` itself. A backward pass in training mode takes the running statistics to be those of the batch."""
+
+    def rule(upstream: Tensor) -> list[Tensor]:
+        normal, axes = normalization.frozen_batch_norm(x, -1, mean, variance, None, None, eps), range(x.rank - 1)
+        shared = ops.reduce_mean(upstream, axes) + normal * ops.reduce_mean(upstream * normal, axes)
+        return [ops.where(backward_trains, upstream - shared, upstream)]
+
+    return ops.with_gradient([x], [x], rule)[0]
 
 
 @operator("BatchNorm", "BatchNorm_v1", weights=_along("gamma", "beta", "moving_mean", "moving_var"))
@@ -174,11 +201,11 @@ def batch_norm(
     x, scale = ops.move_axis(data, axis, -1), ops.stop_gradient(gamma) * 0 + 1 if fix_gamma else gamma
     if modes.training and not use_global_stats:
         y, *statistics = normalization.batch_norm(x, -1, scale, beta, eps)
-        with using(tapes=()):
-            for average, value in zip((moving_mean, moving_var), statistics, strict=True):
-                average.write(moving_average(average.read(), ops.cast(value, average.type.dtype), momentum))
+        y = _averaging(y, (moving_mean, moving_var), statistics, momentum)
     else:
-        y = normalization.frozen_batch_norm(x, -1, moving_mean.read(), moving_var.read(), scale, beta, eps)
+        mean, variance = moving_mean.read(), moving_var.read()
+        x = _as_if_of_batch(x, mean, variance, eps) if modes.recording and not use_global_stats else x
+        y = normalization.frozen_batch_norm(x, -1, mean, variance, scale, beta, eps)
     return ops.move_axis(y, -1, axis)
 
 

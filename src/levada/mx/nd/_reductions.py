@@ -1,5 +1,6 @@
 """Sums, products, extremes and orders."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,9 @@ from levada import ops
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, operator, sizes
-from levada.mx.base import choose
+from levada.mx.base import choose, modes
+from levada.mx.nd._elementwise import in_floats
+from levada.nn.normalization import with_rank
 
 
 def _extreme(reduce: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -15,7 +18,7 @@ def _extreme(reduce: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     def extreme(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
         value = ops.stop_gradient(reduce(x, axes, True))
-        if x.dtype.is_floating:
+        if x.dtype.is_floating or (modes.recording and x.dtype.is_integer):
             is_extreme = ops.equal(x, value)
             (value,) = ops.with_gradient([value], [x], lambda upstream: [ops.where(is_extreme, upstream, 0)])
         return value if keepdims else ops.squeeze(value, axes)
@@ -23,14 +26,31 @@ def _extreme(reduce: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return extreme
 
 
+def _product(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+    """The gradient is the product over each factor, and so NaN for a factor of 0."""
+    if not modes.recording:
+        return ops.reduce_prod(x, axes, keepdims)
+    product = ops.reduce_prod(x, axes, True)
+    (value,) = ops.with_gradient([product], [x], lambda upstream: [ops.cast(upstream * product / x, x.dtype)])
+    return value if keepdims else ops.squeeze(value, axes)
+
+
+def euclidean_norm(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+    """The squares are taken in units of the largest element, so that they neither overflow nor vanish."""
+    largest = ops.stop_gradient(ops.reduce_max(abs(x), axes, True))
+    unit = ops.where((largest > 0) & ops.is_finite(largest), largest, 1)
+    length = unit * ops.sqrt(ops.reduce_sum(ops.square(x / unit), axes, True))
+    return length if keepdims else ops.squeeze(length, axes)
+
+
 REDUCTIONS: dict[str, Callable[..., Tensor]] = {
     "sum": ops.reduce_sum,
     "mean": ops.reduce_mean,
-    "prod": ops.reduce_prod,
+    "prod": _product,
     "max": _extreme(ops.reduce_max),
     "min": _extreme(ops.reduce_min),
     "nansum": lambda x, *how: ops.reduce_sum(ops.where(ops.is_nan(x), 0, x), *how),
-    "nanprod": lambda x, *how: ops.reduce_prod(ops.where(ops.is_nan(x), 1, x), *how),
+    "nanprod": lambda x, *how: _product(ops.where(ops.is_nan(x), 1, x), *how),
 }
 
 
@@ -48,9 +68,11 @@ def _reduction(name: str, reduce: Callable[..., Tensor]) -> None:
 
 
 def position_of(find: Callable[..., Tensor], x: Tensor, axis: int | None, keepdims: bool) -> Tensor:
+    """The first NaN counts as the extreme."""
+    found = find(*along(x, axis), nan_wins=True)
     if axis is None:
-        return ops.reshape(find(ops.reshape(x, [-1])), (1,) * x.rank if keepdims else ())
-    return ops.expand_dims(find(x, axis), axis) if keepdims else find(x, axis)
+        return ops.reshape(found, (1,) * x.rank if keepdims else ())
+    return ops.expand_dims(found, axis) if keepdims else found
 
 
 for _name, _reduce in REDUCTIONS.items():
@@ -74,10 +96,11 @@ def argmax_channel(data: Tensor) -> Tensor:
 
 
 @operator()
-def norm(data: Tensor, ord: int = 2, axis: Any = None, keepdims: bool = False) -> Tensor:
-    terms = abs(data) if choose("ord", ord, (1, 2)) == 1 else data * data
-    total = ops.reduce_sum(terms, axes_of(data, axis), keepdims)
-    return total if ord == 1 else ops.sqrt(total)
+def norm(data: Tensor, ord: int = 2, axis: Any = None, out_dtype: Any = None, keepdims: bool = False) -> Tensor:
+    x, axes = ops.cast(data, element_type(out_dtype, data.dtype)), axes_of(data, axis)
+    if choose("ord", ord, (1, 2)) == 1:
+        return ops.reduce_sum(abs(x), axes, keepdims)
+    return in_floats(lambda x: euclidean_norm(x, axes, keepdims))(x)
 
 
 @operator()
@@ -95,14 +118,24 @@ def cumsum(a: Tensor, axis: int | None = None, dtype: Any = None) -> Tensor:
     return ops.cumulative("sum", *along(ops.cast(a, element_type(dtype, a.dtype)), axis))
 
 
+def _order(x: Tensor, axis: int, is_ascend: bool) -> Tensor:
+    """In MXNet no element overtakes a NaN that is first, and no other NaN gets to the front."""
+    if x.dtype.is_floating:
+        axis, best = normalize_axis("sort", axis, x.dims), -math.inf if is_ascend else math.inf
+        is_first = with_rank(ops.equal(ops.iota(x.dims[axis]), 0), x.rank - axis)
+        x = ops.where(ops.is_nan(x) & is_first, best, ops.where(ops.is_nan(x), -best, x))
+    return ops.argsort(x, axis, not is_ascend)
+
+
 @operator()
 def sort(data: Tensor, axis: int | None = -1, is_ascend: bool = True) -> Tensor:
-    return ops.sort(*along(data, axis), not is_ascend)
+    x, axis = along(data, axis)
+    return ops.take_along_axis(x, _order(x, axis, is_ascend), axis)
 
 
 @operator()
 def argsort(data: Tensor, axis: int | None = -1, is_ascend: bool = True, dtype: Any = None) -> Tensor:
-    return ops.cast(ops.argsort(*along(data, axis), not is_ascend), element_type(dtype))
+    return ops.cast(_order(*along(data, axis), is_ascend), element_type(dtype))
 
 
 @operator()
@@ -115,7 +148,7 @@ def topk(
     dtype: Any = None,
 ) -> Any:
     x, axis = along(data, axis)
-    places = ops.slice_axis(ops.argsort(x, axis, not is_ascend), axis, 0, k if k > 0 else None)
+    places = ops.slice_axis(_order(x, axis, is_ascend), axis, 0, k if k > 0 else None)
     values, indices = ops.take_along_axis(x, places, axis), ops.cast(places, element_type(dtype))
     if choose("ret_typ", ret_typ, ("indices", "value", "both", "mask")) == "mask":
         marked = ops.scatter_along_axis(ops.zeros_like(x), places, ops.ones_like(values), axis)

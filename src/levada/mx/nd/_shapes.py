@@ -7,6 +7,7 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.shapes import Dims, normalize_axis
 from levada.core.tensor import Tensor
+from levada.mx._keys import as_indices
 from levada.mx._operators import clipped_positions, element_type, like, operator, sizes
 from levada.mx.base import as_list, choose, refuse
 from levada.nn.normalization import with_rank
@@ -64,8 +65,12 @@ def swapaxes(data: Tensor, dim1: int = 0, dim2: int = 0) -> Tensor:
 
 
 @operator()
-def moveaxis(tensor: Tensor, source: int, destination: int) -> Tensor:
-    return ops.move_axis(tensor, source, destination)
+def moveaxis(tensor: Tensor, source: Any, destination: Any) -> Tensor:
+    old, new = ([normalize_axis("moveaxis", axis, tensor.dims) for axis in sizes(x)] for x in (source, destination))
+    moved, others = dict(zip(new, old, strict=True)), (axis for axis in range(tensor.rank) if axis not in old)
+    if not len(old) == len(set(old)) == len(moved):
+        raise ShapeError(f"moveaxis: an axis comes twice in {source} or in {destination}.")
+    return ops.transpose(tensor, [moved[axis] if axis in moved else next(others) for axis in range(tensor.rank)])
 
 
 @operator()
@@ -179,21 +184,20 @@ def pick(data: Tensor, index: Tensor, axis: int = -1, keepdims: bool = False, mo
 
 @operator()
 def gather_nd(data: Tensor, indices: Tensor) -> Tensor:
-    return ops.gather_nd(data, ops.move_axis(ops.cast(indices, "int32"), 0, -1))
+    places = ops.move_axis(as_indices(indices), 0, -1)
+    return ops.gather_nd(data, ops.where(places < 0, places + list(data.dims[: len(indices)]), places))
 
 
 @operator()
 def scatter_nd(data: Tensor, indices: Tensor, shape: Any) -> Tensor:
-    return ops.scatter_nd(
-        ops.zeros(sizes(shape), data.dtype), ops.move_axis(ops.cast(indices, "int32"), 0, -1), data
-    )
+    return ops.scatter_nd(ops.zeros(sizes(shape), data.dtype), ops.move_axis(as_indices(indices), 0, -1), data)
 
 
 @operator()
 def one_hot(indices: Tensor, depth: int, on_value: float = 1, off_value: float = 0, dtype: Any = None) -> Tensor:
     """Each index as a row of `depth` values, which is on at that index only."""
     on, off = (ops.cast(value, element_type(dtype)) for value in (on_value, off_value))
-    return ops.one_hot(ops.cast(indices, "int32"), depth, on, off)
+    return ops.one_hot(as_indices(indices), depth, on, off)
 
 
 @operator()
@@ -214,7 +218,7 @@ def size_array(data: Tensor) -> Tensor:
 
 def valid_steps(lengths: Tensor, steps: int) -> Tensor:
     """As (time, batch)."""
-    return ops.expand_dims(ops.iota(steps), 1) < ops.cast(lengths, "int32")
+    return ops.expand_dims(ops.iota(steps), 1) < as_indices(lengths)
 
 
 @operator("SequenceMask")
@@ -238,7 +242,7 @@ def sequence_last(
     by_sample = ops.move_axis(data, choose("axis", axis, (0, 1)), 1)
     if not use_sequence_length or sequence_length is None:
         return by_sample[:, -1]
-    return ops.gather(by_sample, ops.cast(sequence_length, "int32") - 1, 1, batch_dims=1)
+    return ops.gather(by_sample, as_indices(sequence_length) - 1, 1, batch_dims=1)
 
 
 @operator("SequenceReverse")
@@ -247,4 +251,4 @@ def sequence_reverse(
 ) -> Tensor:
     if not use_sequence_length or sequence_length is None:
         return ops.reverse(data, [axis])
-    return ops.reverse_sequence(data, ops.cast(sequence_length, "int32"), axis, 1 - axis)
+    return ops.reverse_sequence(data, as_indices(sequence_length), axis, 1 - axis)

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 def _exposed(functions: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: _operators.exposed(_operators.Operator(function, name), name, ndarray, always=True)
+        name: _operators.exposed(
+            _operators.Operator(function, name), name, ndarray, True, _functions.ORDERS.get(name, "")
+        )
         for name, function in functions.items()
     }
 

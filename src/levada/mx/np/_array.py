@@ -9,9 +9,10 @@ import numpy as np
 
 from levada import ops
 from levada.core.tensor import Tensor
-from levada.mx._arrays import Array, invoke
-from levada.mx._operators import like, sizes
-from levada.mx.base import choose
+from levada.mx._arrays import invoke
+from levada.mx._operators import like, of_numbers, sizes
+from levada.mx.base import choose, numeric_types
+from levada.mx.nd import _elementwise
 from levada.mx.nd._array import NDArray, copied, install_operators, listed
 
 
@@ -25,15 +26,17 @@ def promoted(*values: Any) -> list[Any]:
     types = [x.dtype for x in values if isinstance(x, Tensor)]
     deciding = [dtype for dtype in types if dtype.is_floating] or types
     dtype = functools.reduce(np.promote_types, [one.numpy for one in deciding]) if types else np.dtype("float32")
-    if dtype.kind == "b" and (numbers := [x for x in values if not isinstance(x, Tensor | bool)]):
-        dtype = np.dtype("int64" if isinstance(numbers[0], int) else "float32")
+    if dtype.kind == "b" and not all(isinstance(x, Tensor | bool) for x in values):
+        dtype = np.dtype("int64")
     cast = [ops.cast(x, dtype) if isinstance(x, Tensor) or not types else x for x in values]
     model = next(x for x in cast if isinstance(x, Tensor))
     return [like(x, model) for x in cast]
 
 
 def _binary(function: Callable[[Any, Any], Tensor], in_floats: bool = False) -> Callable[[Any, Any], Tensor]:
-    def op(x1: Any, x2: Any) -> Tensor:
+    def op(x1: Any, x2: Any) -> Any:
+        if isinstance(x1, numeric_types) and isinstance(x2, numeric_types):
+            return of_numbers(op, float(x1) if in_floats else x1, x2)
         if in_floats and not any(isinstance(x, Tensor) and x.dtype.is_floating for x in (x1, x2)):
             x1, x2 = (floating(x) if isinstance(x, Tensor) else x for x in (x1, x2))
         return function(*promoted(x1, x2))
@@ -44,6 +47,10 @@ def _binary(function: Callable[[Any, Any], Tensor], in_floats: bool = False) -> 
 def _comparison(function: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:
     """An integer is compared with a fraction itself, not with its whole part."""
     return lambda x1, x2: _binary(function, isinstance(x1, float) or isinstance(x2, float))(x1, x2)
+
+
+def _or_logical(arithmetic: Callable[[Any, Any], Tensor], logical: Any) -> Callable[[Any, Any], Tensor]:
+    return lambda x1, x2: (logical if isinstance(x1, Tensor) and x1.dtype.is_bool else arithmetic)(x1, x2)
 
 
 def matmul(a: Tensor, b: Tensor) -> Tensor:
@@ -58,8 +65,13 @@ _ORDER = "eq=equal ne=not_equal gt=greater ge=greater_equal lt=less le=less_equa
 _NAMES = dict(pair.split("=") for pair in (*_ARITHMETIC, *_BITS, *_ORDER, "truediv=divide", "matmul=matmul"))
 
 BINARY = {
-    **{name: _binary(getattr(ops, name)) for name in (*_NAMES.values(), "maximum", "minimum")},
+    **{name: _binary(getattr(ops, name)) for name in _NAMES.values()},
+    **{name: _binary(getattr(_elementwise, name)) for name in ("maximum", "minimum", "power")},
     **{name: _comparison(getattr(ops, name)) for name in (pair.partition("=")[2] for pair in _ORDER)},
+    "add": _binary(_or_logical(ops.add, ops.bitwise_or)),
+    "multiply": _binary(_or_logical(ops.multiply, ops.bitwise_and)),
+    "mod": _binary(_elementwise.modulo),
+    "hypot": _binary(ops.hypot, in_floats=True),
     "divide": _binary(ops.divide, in_floats=True),
     "arctan2": _binary(ops.atan2, in_floats=True),
     "matmul": _binary(matmul),
@@ -71,8 +83,9 @@ def clip(a: Tensor, a_min: Any, a_max: Any) -> Tensor:
     return a if a_max is None else BINARY["minimum"](a, a_max)
 
 
-class ndarray(Array):
+class ndarray(NDArray):
     __slots__ = ()
+    has_scalars = has_masks = True
 
     @property
     def dtype(self) -> np.dtype:
@@ -82,12 +95,12 @@ class ndarray(Array):
     def T(self) -> Any:
         return self.transpose()
 
-    def transpose(self, *axes: Any) -> Any:
+    def transpose(self, *axes: Any) -> Any:  # type: ignore[override]
         return invoke(ops.transpose, (self, listed(axes) or None))
 
-    def reshape(self, *shape: Any, order: str = "C") -> Any:
+    def reshape(self, *shape: Any, order: str = "C") -> Any:  # type: ignore[override]
         choose("order", order, ("C",))
-        return self._view(..., lambda x: ops.reshape(x, sizes(listed(shape))))
+        return invoke(ops.reshape, (self, sizes(listed(shape))))
 
     def flatten(self, order: str = "C") -> Any:
         return self.reshape(-1, order=order)
@@ -124,6 +137,7 @@ class ndarray(Array):
     def __repr__(self) -> str:
         values = self._store.read().array
         text = str(self) if values is None else np.array2string(values, separator=", ", prefix="array(")
+        text += f", shape={self.shape}" if not self.size and self.ndim > 1 else ""
         dtype = "" if self.dtype in (np.float32, np.bool_) else f", dtype={self.dtype}"
         return f"array({text}{dtype}{'' if self._ctx.device_type == 'cpu' else f', ctx={self._ctx}'})"
 
@@ -132,8 +146,5 @@ install_operators(ndarray, {symbol: BINARY[name] for symbol, name in _NAMES.item
 
 
 def array(object: Any, dtype: Any = None, ctx: Any = None) -> Any:
-    """Of float32, unless the source is an array."""
-    is_typed = isinstance(object, Array) or (isinstance(object, np.ndarray) and object.dtype.kind in "biuf")
-    if dtype is None and is_typed:
-        dtype = "float32" if isinstance(object, np.ndarray) and object.dtype == np.float64 else object.dtype
-    return copied(ndarray, object, dtype, ctx)
+    """Of float32, unless the source has an element type of its own."""
+    return copied(ndarray, object, getattr(object, "dtype", None) if dtype is None else dtype, ctx)

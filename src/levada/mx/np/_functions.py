@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.core.dispatch import eagerly
 from levada.core.tensor import Tensor
-from levada.mx._operators import element_type, sizes
-from levada.mx.base import choose
+from levada.mx._operators import element_type, of_numbers, sizes
+from levada.mx.base import choose, numeric_types
 from levada.mx.nd import _creation, _elementwise, _reductions, _shapes
-from levada.mx.nd._reductions import REDUCTIONS, along, position_of
+from levada.mx.nd._reductions import REDUCTIONS, along, euclidean_norm, position_of
 from levada.mx.np._array import BINARY, clip, floating, promoted
 
-_KEEPING_INTEGERS = ("abs", "negative", "sign", "square")
+_KEEPING_INTEGERS = ("abs", "negative", "reciprocal", "sign", "square")
+"""Of a plain integer, these give an integer."""
 
 
 def _tensor(x: Any) -> Tensor:
@@ -24,27 +24,51 @@ def _tensor(x: Any) -> Tensor:
 def _unary(name: str, function: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
     def op(x: Any) -> Any:
         """A number gives a number."""
-        if isinstance(x, int | float):
-            with eagerly():
-                return function(Tensor.of(np.array(x, None if name in _KEEPING_INTEGERS else np.float64))).numpy()
-        return function(_tensor(x) if name in _KEEPING_INTEGERS else floating(_tensor(x)))
+        if isinstance(x, numeric_types):
+            return of_numbers(function, x if name in _KEEPING_INTEGERS else float(x))
+        x = _tensor(x)
+        return function(floating(x) if x.dtype.is_bool else x)
 
     return op
 
 
 def _reduction(name: str) -> Callable[..., Tensor]:
     def reduce(a: Any, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Tensor:
-        x = floating(_tensor(a)) if name == "mean" else _tensor(a)
-        x = ops.cast(x, element_type(dtype, "int64" if x.dtype.is_bool and name in ("sum", "prod") else x.dtype))
-        return x if axis == () else REDUCTIONS[name](x, axis, keepdims)
+        x = floating(_tensor(a)) if name == "mean" and dtype is None else _tensor(a)
+        kind = element_type(dtype, "int64" if x.dtype.is_bool and name in ("sum", "prod") else x.dtype)
+        is_wide_enough = x.dtype.is_floating and (x.dtype.size >= kind.size or not kind.is_floating)
+        x = x if is_wide_enough else ops.cast(x, kind)
+        return ops.cast(x if axis == () else REDUCTIONS[name](x, axis, keepdims), kind)
 
     return reduce
 
 
-def _var(a: Tensor, axis: Any = None, dtype: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
-    variance = ops.moments(ops.cast(a, element_type(dtype, floating(a).dtype)), axis, keepdims)[1]
-    count = a.type.size // max(variance.type.size, 1)
-    return variance * (count / (count - ddof)) if ddof else variance
+def _moment(finish: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
+    """The variance, or a function of it. As in MXNet, it has the array's element type and no gradient."""
+
+    def moment(a: Tensor, axis: Any = None, dtype: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+        variance = ops.moments(
+            ops.cast(ops.stop_gradient(a), np.promote_types(a.dtype.numpy, "f4")), axis, keepdims
+        )[1]
+        count = a.type.size // max(variance.type.size, 1)
+        unbiased = variance * count / max(count - ddof, 0) if ddof else variance
+        return ops.cast(finish(unbiased), element_type(dtype, a.dtype))
+
+    return moment
+
+
+def _around(x: Any, decimals: int = 0) -> Any:
+    return _unary("around", _elementwise.in_floats(lambda x: ops.rint(x * 10.0**decimals) / 10.0**decimals))(x)
+
+
+def _cumsum(a: Tensor, axis: int | None = None, dtype: Any = None) -> Tensor:
+    return _reductions.cumsum(a, axis, "int64" if dtype is None and a.dtype.is_bool else dtype)
+
+
+def _norm(x: Tensor, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Tensor:
+    if ord is None:
+        return euclidean_norm(floating(x), axis, keepdims)
+    return ops.norm(floating(x), ord, (0, 1) if axis is None and x.rank == 2 else axis, keepdims)
 
 
 def _dot(a: Any, b: Any) -> Tensor:
@@ -57,7 +81,9 @@ def _dot(a: Any, b: Any) -> Tensor:
 
 def _where(condition: Tensor, x: Any = None, y: Any = None) -> Any:
     holds = ops.cast(condition, "bool")
-    return tuple(ops.unstack(ops.nonzero(holds), 1)) if x is None else ops.where(holds, *promoted(x, y))
+    return (
+        tuple(ops.unstack(ops.nonzero(_with_rank(holds, 1)), 1)) if x is None else ops.where(holds, *promoted(x, y))
+    )
 
 
 def _split(ary: Tensor, indices_or_sections: Any, axis: int = 0, evenly: bool = True) -> list[Tensor]:
@@ -79,7 +105,20 @@ def _pad(x: Tensor, pad_width: Any, mode: str = "constant", constant_values: flo
 
 
 def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
-    return ops.broadcast_to(ops.cast(fill_value, element_type(dtype)), sizes(shape))
+    value = fill_value if isinstance(fill_value, Tensor) else Tensor.of(np.array(fill_value))
+    kind = element_type(dtype, value.dtype if isinstance(fill_value, Tensor | bool) else "float32")
+    return ops.broadcast_to(ops.cast(value, kind), sizes(shape))
+
+
+def _eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Tensor:
+    return ops.eye(N, N if M is None else M, element_type(dtype), k)
+
+
+def _linspace(
+    start: float, stop: float, num: int = 50, endpoint: bool = True, retstep: bool = False, dtype: Any = None
+) -> Any:
+    points = _creation.linspace(start, stop, num, endpoint, dtype)
+    return (points, (stop - start) / (num - 1)) if retstep else points
 
 
 def _like(value: float) -> Callable[..., Tensor]:
@@ -91,7 +130,11 @@ def _meshgrid(*xi: Tensor, indexing: str = "xy") -> list[Tensor]:
 
 
 def _triangle(keeps: Callable[[Any, Any], Tensor]) -> Callable[..., Tensor]:
-    return lambda m, k=0: ops.where(keeps(ops.iota(m.dims[-1]), ops.iota(m.dims[-2])[:, None] + k), m, 0)
+    def triangle(m: Tensor, k: int = 0) -> Tensor:
+        """A vector stands for a square matrix of such rows."""
+        return ops.where(keeps(ops.iota(m.dims[-1]), ops.iota(m.dims[-2:][0])[:, None] + k), m, 0)
+
+    return triangle
 
 
 def _logical(combine: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:
@@ -110,31 +153,30 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "argmax": lambda a, axis=None: position_of(ops.argmax, a, axis, False),
     "argmin": lambda a, axis=None: position_of(ops.argmin, a, axis, False),
     "argsort": lambda a, axis=-1: _reductions.argsort(a, axis, dtype="int64"),
-    "around": lambda x, decimals=0: ops.rint(floating(x) * 10.0**decimals) / 10.0**decimals,
+    "around": _around,
     "array_split": lambda ary, indices_or_sections, axis=0: _split(ary, indices_or_sections, axis, False),
     "broadcast_to": lambda array, shape: ops.broadcast_to(array, sizes(shape)),
     "clip": clip,
     "concatenate": _concatenate,
     "copy": lambda a: ops.identity(a),
-    "cumsum": _reductions.cumsum,
+    "cumsum": _cumsum,
     "diag": lambda v, k=0: _shapes.diag(v, k),
     "dot": _dot,
     "einsum": ops.einsum,
     "expand_dims": lambda a, axis: ops.expand_dims(a, axis),
-    "eye": _creation.eye,
+    "eye": _eye,
     "flip": lambda m, axis=None: ops.reverse(m, range(m.rank) if axis is None else sizes(axis)),
     "full": _full,
     "full_like": lambda a, fill_value, dtype=None: _like(fill_value)(a, dtype),
     "hstack": lambda tup: _concatenate([_with_rank(x, 1) for x in tup], int(tup[0].rank > 1)),
-    "hypot": lambda x1, x2: ops.hypot(*promoted(x1, x2)),
     "identity": lambda n, dtype=None: _creation.eye(n, dtype=dtype),
     "isfinite": ops.is_finite,
     "isinf": ops.is_inf,
     "isnan": ops.is_nan,
-    "linspace": _creation.linspace,
+    "linspace": _linspace,
     "logical_not": lambda x: ops.invert(ops.cast(x, "bool")),
     "meshgrid": _meshgrid,
-    "moveaxis": lambda a, source, destination: ops.move_axis(a, source, destination),
+    "moveaxis": lambda a, source, destination: _shapes.moveaxis(a, source, destination),
     "nonzero": lambda a: _where(a),
     "ones": _creation.ones,
     "ones_like": _like(1),
@@ -143,7 +185,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ravel": lambda x: ops.reshape(x, [-1]),
     "repeat": lambda a, repeats, axis=None: _shapes.repeat(a, repeats, axis),
     "reshape": lambda a, newshape: ops.reshape(a, sizes(newshape)),
-    "rint": lambda x: ops.rint(x),
     "roll": lambda a, shift, axis=None: ops.reshape(
         ops.roll(along(a, axis)[0], sizes(shift), sizes(axis or 0)), a.dims
     ),
@@ -151,7 +192,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "split": lambda ary, indices_or_sections, axis=0: _split(ary, indices_or_sections, axis),
     "squeeze": lambda x, axis=None: ops.squeeze(x, axis),
     "stack": lambda arrays, axis=0: ops.stack(promoted(*arrays), axis),
-    "std": lambda *args, **kwargs: ops.sqrt(_var(*args, **kwargs)),
+    "std": _moment(ops.sqrt),
     "swapaxes": lambda a, axis1, axis2: _shapes.swapaxes(a, axis1, axis2),
     "take": lambda a, indices, axis=None, mode="raise": _shapes.take(
         along(a, axis)[0], _tensor(indices), axis or 0, mode
@@ -163,7 +204,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "tril": _triangle(ops.less_equal),
     "triu": _triangle(ops.greater_equal),
     "unique": lambda ar: ops.sort(ops.unique(ops.reshape(ar, [-1]))[0]),
-    "var": _var,
+    "var": _moment(ops.identity),
     "vstack": lambda tup: _concatenate([_with_rank(x, 2) for x in tup]),
     "where": _where,
     "zeros": lambda shape, dtype=None: _creation.zeros(shape, dtype),
@@ -173,8 +214,16 @@ _ALIASES = """absolute=abs amax=max amin=min empty=zeros empty_like=zeros_like f
     true_divide=divide"""
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in (pair.split("=") for pair in _ALIASES.split())}
 
+ORDERS = {
+    **dict.fromkeys(("sum", "mean", "prod", "nansum", "nanprod"), "a axis dtype out keepdims"),
+    **dict.fromkeys(("max", "min", "amax", "amin"), "a axis keepdims out"),
+    **dict.fromkeys(("all", "any"), "a axis out keepdims"),
+    **dict.fromkeys(("std", "var"), "a axis dtype out ddof keepdims"),
+}
+"""The positional arguments of the functions that have `out` among their own."""
+
 LINALG: dict[str, Callable[..., Any]] = {
-    "norm": lambda x, ord=None, axis=None, keepdims=False: ops.norm(floating(x), ord, axis, keepdims),
+    "norm": _norm,
     **{name: getattr(ops.linalg, name) for name in ("cholesky", "det", "inv", "solve")},
 }
 
@@ -186,7 +235,7 @@ def _draw(draw: Callable[..., Tensor], size: Any, dtype: Any, *parameters: Any) 
 
 def _randint(low: int, high: int | None = None, size: Any = None, dtype: Any = None) -> Tensor:
     bounds = (0, low) if high is None else (low, high)
-    return _creation.random_randint(*bounds, () if size is None else size, dtype or "int64")
+    return _creation.randint(*bounds, () if size is None else size, dtype or "int64")
 
 
 def _multinomial(n: int, pvals: Any, size: Any = None) -> Tensor:
@@ -215,7 +264,7 @@ RANDOM: dict[str, Callable[..., Any]] = {
     "randn": lambda *size: _creation.normal(shape=size),
     "randint": _randint,
     "beta": lambda a, b, size=None, dtype=None: _draw(_creation.by_numpy("beta"), size, dtype, a, b),
-    "exponential": lambda scale=1.0, size=None: _draw(_creation.by_numpy("exponential"), size, None, scale),
+    "exponential": lambda scale=1.0, size=None: _draw(_creation.draw_exponential, size, None, scale),
     "gamma": lambda shape, scale=1.0, size=None, dtype=None: _draw(
         _creation.by_numpy("gamma"), size, dtype, shape, scale
     ),

@@ -7,6 +7,7 @@ import numpy as np
 
 from levada import ops
 from levada.core.tensor import Tensor
+from levada.mx.base import as_list
 from levada.mx.optimizer._base import Compiled, Optimizer, Updater, create, get_updater, register
 from levada.nn import updates
 from levada.nn.updates import Rule, Update
@@ -47,7 +48,7 @@ class NAG(SGD):
 class LARS(SGD):
     """A weight's rate goes by its norm over its gradient's. A Module's biases and scales keep theirs."""
 
-    _tunable = ("momentum", "eta", "eps")
+    _tunable, _decaying = ("momentum", "eta", "eps"), ("_weight",)
 
     def __init__(
         self,
@@ -259,6 +260,9 @@ class RMSProp(Compiled):
         self.gamma1, self.gamma2, self.epsilon, self.clip_weights = gamma1, gamma2, epsilon, clip_weights
         self.centered, self._slots = centered, 3 if centered else 1
 
+    def create_state(self, index: Any, weight: Any) -> Any:
+        return tuple(as_list(super().create_state(index, weight)))
+
     def _rule(self, given: Any) -> Rule:
         return updates.RMSprop(given.gamma1, given.epsilon, given.gamma2 if self.centered else None, self.centered)
 
@@ -269,7 +273,7 @@ class RMSProp(Compiled):
 
 @register
 class Ftrl(Compiled):
-    _slots, _tunable, lazy_update = 2, ("lamda1", "beta"), True
+    _slots, _tunable = 2, ("lamda1", "beta")
 
     def __init__(self, lamda1: float = 0.01, learning_rate: float = 0.1, beta: float = 1, **kwargs: Any) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)

@@ -30,6 +30,8 @@ class Optimizer:
     """A subclass of a program's own writes `create_state` and `update` on arrays."""
 
     opt_registry = _registry
+    _decaying: tuple[str, ...] = ("_weight", "_gamma")
+    """How the names end that weight decay applies to, where parameters are known only by name."""
     register, create_optimizer = staticmethod(register), staticmethod(create)
 
     def __init__(
@@ -55,7 +57,8 @@ class Optimizer:
             param_idx2name or {},
             param_dict or {},
         )
-        self._index_update_count: dict[Any, int] = {}
+        self._all_index_update_counts: dict[int, dict[Any, int]] = {}
+        self._set_current_context(0)
         self._notes = {} if sym is None else sym.attr_dict()
         self.set_lr_mult({})
         self.set_wd_mult({})
@@ -76,9 +79,11 @@ class Optimizer:
         self.lr_mult = self._noted("__lr_mult__") | args_lr_mult
 
     def set_wd_mult(self, args_wd_mult: dict[Any, float]) -> None:
-        """Of parameters that are known only by name, as a Module's are, only weights and gammas decay."""
-        spared = {name: 0.0 for name in self.idx2name.values() if not name.endswith(("_weight", "_gamma"))}
+        spared = {name: 0.0 for name in self.idx2name.values() if not name.endswith(self._decaying)}
         self.wd_mult = spared | self._noted("__wd_mult__") | args_wd_mult
+
+    def _set_current_context(self, number: int) -> None:
+        self._index_update_count = self._all_index_update_counts.setdefault(number, {})
 
     def _update_count(self, index: Any) -> None:
         for one in as_list(index):
@@ -129,14 +134,21 @@ class Compiled(Optimizer):
         self._functions: dict[Any, Function] = {}
 
     def create_state(self, index: Any, weight: Any) -> Any:
-        """It is of float32 at least, with or without `multi_precision`."""
-        return tuple(nd.zeros(weight.shape, dtype=np.promote_types(weight.dtype, "f4")) for _ in range(self._slots))
+        """None, an array, or a tuple of them. They are of float32 at least, with or without `multi_precision`."""
+        slots = tuple(
+            nd.zeros(weight.shape, dtype=np.promote_types(weight.dtype, "f4")) for _ in range(self._slots)
+        )
+        return slots[0] if len(slots) == 1 else slots or None
 
     def _rule(self, given: Any) -> Rule:
         raise NotImplementedError
 
+    @property
+    def _clips(self) -> bool:
+        return self.clip_gradient is not None and self.clip_gradient > 0
+
     def _clipped(self, gradient: Tensor, given: Any) -> Tensor:
-        return ops.clip(gradient, -given.clip, given.clip) if self.clip_gradient else gradient
+        return ops.clip(gradient, -given.clip, given.clip) if self._clips else gradient
 
     def _step(self, weight: Tensor, gradient: Tensor, state: Sequence[Tensor], given: Any) -> Update:
         """`given` has this weight's numbers as attributes."""
@@ -180,7 +192,7 @@ class Compiled(Optimizer):
         self, indices: Sequence[Any], rows: list[dict[str, float]], groups: list[Any], grads: Sequence[Any]
     ) -> None:
         lazy = [self.lazy_update and getattr(self.param_dict.get(i), "_has_sparse_grad", False) for i in indices]
-        settings = (bool(self.clip_gradient), *lazy, *(getattr(self, name) for name in self._fixed))
+        settings = (self._clips, *lazy, *(getattr(self, name) for name in self._fixed))
         key = (*settings, *[id(variable) for group in groups for variable in group])
         if key not in self._functions and len(indices) > 1 and len(self._functions) >= GROUPINGS:
             for index, row, group, gradient in zip(indices, rows, groups, grads, strict=True):
@@ -265,7 +277,9 @@ class Updater:
         for name, slot in slots.items():
             saved[name].copyto(slot)
         counts = {index: int(saved[f"{index}.count"]) for index in used}
-        vars(self.optimizer).update(_index_update_count=counts, num_update=max(counts.values(), default=0))
+        self.optimizer._index_update_count.clear()
+        self.optimizer._index_update_count.update(counts)
+        self.optimizer.num_update = max(counts.values(), default=0)
         vars(self.optimizer).update(m_schedule=float(saved["m_schedule"]))
 
 

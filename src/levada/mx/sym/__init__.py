@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 
 
 Variable = var
-_functions = {name: _symbol.composer(op) for name, op in _operators.OPERATORS.items()}
+_functions = {name: _symbol.composer(name) for name in _operators.OPERATORS}
 random = SimpleNamespace(uniform=_functions["uniform"], normal=_functions["normal"])
 globals().update(_functions)

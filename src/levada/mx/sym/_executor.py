@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.mx import autograd, nd
 from levada.mx._arrays import invoke
-from levada.mx.base import ArgumentError, as_list, in_modes
-from levada.mx.sym._nodes import evaluate
+from levada.mx.base import ArgumentError, StateError, as_list, in_modes
+from levada.mx.sym._inference import infer
+from levada.mx.sym._nodes import evaluate, ordered
 from levada.mx.sym._symbol import Symbol
 from levada.runtime import Function
 
@@ -29,7 +31,21 @@ class Executor:
         for state in self.aux_dict.values():
             state._store.variable()
         self._compiled = Function(self._traced)
-        self.outputs: list[Any] = []
+        self._outputs: list[Any] = []
+        self._recorded: list[Any] | None = None
+        """The outputs of the last forward pass with their history. Without one, `backward` repeats that pass."""
+        self._always_drops = any(node.arguments.get("mode") == "always" for node in ordered(symbol._heads))
+
+    @property
+    def outputs(self) -> list[Any]:
+        """Every forward pass writes to these same arrays, unless their shapes change."""
+        if not self._outputs:
+            given = self.arg_dict | self.aux_dict
+            shapes, dtypes = ({k: getattr(x, part) for k, x in given.items()} for part in ("shape", "dtype"))
+            self._outputs = [
+                nd.zeros(y.dims, dtype=y.dtype.numpy) for y in infer(self._symbol._heads, shapes, dtypes)[1]
+            ]
+        return self._outputs
 
     @property
     def arg_arrays(self) -> list[Any]:
@@ -43,20 +59,34 @@ class Executor:
     def aux_arrays(self) -> list[Any]:
         return list(self.aux_dict.values())
 
-    def _traced(self, is_train: bool, *tensors: Tensor) -> list[Tensor]:
+    def _traced(self, recording: bool, training: bool, *tensors: Tensor) -> list[Tensor]:
+        """The two modes only choose among the graphs."""
         values = dict(zip(self.arg_dict, map(nd.NDArray._of, tensors), strict=True)) | self.aux_dict
         return [y._store.read() for y in evaluate(self._symbol._heads, values, nd.NDArray)]
 
     def forward(self, is_train: bool = False, **values: Any) -> list[Any]:
         for name, value in values.items():
             self.arg_dict[name][:] = value
+        records = bool(is_train) or self._always_drops
+        results = self._run(records, bool(is_train))
+        self._recorded = results if records else None
+        if [y._store.type for y in results] != [y._store.type for y in self._outputs]:
+            self._outputs = [y.detach().copy() for y in results]
+        for output, y in zip(self._outputs, results, strict=True):
+            output._store.write(y._store.read())
+        return self._outputs
+
+    def _run(self, recording: bool, training: bool) -> list[Any]:
         arguments = {name: x.detach() for name, x in self.arg_dict.items()}
         autograd.mark_variables(
             [arguments[k] for k in self.grad_dict], list(self.grad_dict.values()), self._requests
         )
-        with in_modes(bool(is_train), bool(is_train)):
-            self.outputs = invoke(self._compiled, (bool(is_train), *arguments.values()))
-        return self.outputs
+        with in_modes(recording, training), using(integer_gradients=True):
+            return list(invoke(self._compiled, (recording, training, *arguments.values())))
 
-    def backward(self, out_grads: Any = None) -> None:
-        autograd.backward(self.outputs, out_grads)
+    def backward(self, out_grads: Any = None, is_train: bool = True) -> None:
+        if not self._outputs:
+            raise StateError("backward: there has been no forward pass.")
+        if self.grad_dict:
+            heads = self._recorded or self._run(True, False)
+            autograd.backward(heads, out_grads, retain_graph=True, train_mode=is_train)

@@ -70,6 +70,12 @@ def ordered(heads: Sequence[Port]) -> list[Node]:
     return list(done)
 
 
+def apply(node: Node, inputs: Sequence[Any], kind: type[Array]) -> list[Any]:
+    assert node.op is not None
+    with using(layer=LayerName(node.name, node.op.name)):
+        return as_list(node.op(inputs, dict(node.arguments), kind))
+
+
 def evaluate(heads: Sequence[Port], values: Mapping[str, Any], kind: type[Array]) -> list[Any]:
     results: dict[Node, list[Any]] = {}
     for node in ordered(heads):
@@ -78,9 +84,7 @@ def evaluate(heads: Sequence[Port], values: Mapping[str, Any], kind: type[Array]
                 raise ArgumentError(f"The symbol needs a value for '{node.name}', but has only {sorted(values)}.")
             results[node] = [values[node.name]]
         else:
-            inputs = [results[source][number] for source, number in node.inputs]
-            with using(layer=LayerName(node.name, node.op.name)):
-                results[node] = as_list(node.op(inputs, dict(node.arguments), kind))
+            results[node] = apply(node, [results[source][number] for source, number in node.inputs], kind)
     return [results[node][number] for node, number in heads]
 
 

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from levada.core.dispatch import tracing
-from levada.core.dtypes import float32
-from levada.core.shapes import Dims, TensorType
+from levada.core.shapes import Dims
 from levada.formats import atomic, guard, journal, params
 from levada.mx import name as names
 from levada.mx import nd
 from levada.mx._operators import OPERATORS, Operator
-from levada.mx._stores import Pending, Store
-from levada.mx.base import ArgumentError, choose, in_modes
-from levada.mx.context import cpu
+from levada.mx.base import ArgumentError, choose
 from levada.mx.nd._array import ARITHMETIC, COMPARISONS, METHODS, listed
 from levada.mx.nd._elementwise import BINARY
+from levada.mx.sym._inference import infer
 from levada.mx.sym._nodes import Node, Port, evaluate, from_json, ordered, to_json
 
 _SCALAR_NAMES = {f"broadcast_{broadcast}": scalar for broadcast, scalar, *_ in BINARY}
+_SPACED = ("_rpower", "_hypot", "_equal", "_not_equal", "_greater", "_lesser", "_logical")
+"""Symbols of these ops with a number are named like _equal_scalar0, and the others like _plusscalar0."""
+_INITIALIZERS = {("LeakyReLU", "gamma"): '["constant", {"value": 0.25}]'}
 _MIRRORED = {
     "greater": "lesser",
     "greater_equal": "lesser_equal",
@@ -63,6 +63,9 @@ class Symbol:
 
     def __bool__(self) -> bool:
         raise ArgumentError("A symbol has no value for Python to test.", remedy="Use F.where.")
+
+    def __neg__(self) -> Symbol:
+        return compose(OPERATORS["multiply"], [self, -1.0], {})
 
     def reshape(self, *sizes: Any, shape: Any = None, reverse: bool = False) -> Symbol:
         return compose(OPERATORS["reshape"], [self, listed(sizes) if shape is None else shape, reverse], {})
@@ -107,23 +110,12 @@ class Symbol:
 
     def infer_shape(self, **known: Dims) -> tuple[list[Dims], list[Dims], list[Dims]]:
         """Those of the arguments, the outputs and the auxiliary states."""
-        with tracing() as built, in_modes(False, False):
-
-            def symbolic(shape: Any) -> tuple[Store, None]:
-                return Store(built.input(TensorType(float32, tuple(shape)))), None
-
-            def stand_in(node: Node) -> Any:
-                shape = known.get(node.name) or node.declared()[0]
-                is_known = shape and min(shape) > 0
-                store = symbolic(shape)[0] if is_known else Pending(node.name, TensorType(float32, ()), symbolic)
-                return nd.NDArray(store, cpu())
-
-            values = {name: stand_in(node) for name, node in self._variables().items()}
-            outputs = evaluate(self._heads, values, nd.NDArray)
+        variables, outputs = infer(self._heads, known, {})
         arguments, states = (
-            [values[name].shape for name in part] for part in (self.list_arguments(), self.list_auxiliary_states())
+            [variables[name].dims for name in part]
+            for part in (self.list_arguments(), self.list_auxiliary_states())
         )
-        return arguments, [y.shape for y in outputs], states
+        return arguments, [y.dims for y in outputs], states
 
     def eval(self, ctx: Any = None, **values: Any) -> list[Any]:
         return evaluate(self._heads, values, nd.NDArray)
@@ -135,10 +127,13 @@ class Symbol:
 
         return Executor(self, args, args_grad, grad_req, aux_states)
 
-    def simple_bind(self, ctx: Any, grad_req: Any = "write", **shapes: Dims) -> Any:
-        arguments, _, states = self.infer_shape(**shapes)
+    def simple_bind(
+        self, ctx: Any, grad_req: Any = "write", type_dict: Mapping[str, Any] | None = None, **shapes: Dims
+    ) -> Any:
+        variables, _ = infer(self._heads, shapes, type_dict or {})
         args, grads, aux_states = (
-            [nd.zeros(shape, ctx) for shape in part] for part in (arguments, arguments, states)
+            [nd.zeros(variables[name].dims, ctx, variables[name].dtype.numpy) for name in part]
+            for part in (self.list_arguments(), self.list_arguments(), self.list_auxiliary_states())
         )
         return self.bind(ctx, args, grads, grad_req, aux_states)
 
@@ -220,10 +215,12 @@ def _with_scalar(op: Operator, lhs: Any, rhs: Any) -> tuple[Operator, list[Any]]
     return OPERATORS[f"_{name}_scalar"], [rhs, lhs]
 
 
-def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Symbol:
+def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str | None = None) -> Symbol:
+    """A symbol without a name is numbered after `hint`, or else after the op."""
     if op.name in _SCALAR_NAMES and len(args) == 2 and not all(isinstance(x, Symbol) for x in args):
         op, args = _with_scalar(op, *args)
-    name = names.current().get(kwargs.pop("name", None), op.name.lower())
+        hint = op.name if op.name.startswith(_SPACED) else op.name.replace("_scalar", "scalar")
+    name = names.current().get(kwargs.pop("name", None), (hint or op.name).lower())
     if unknown := kwargs.keys() - op.parameters.keys():
         raise TypeError(f"{op.name} got an unexpected keyword argument '{min(unknown)}'.")
     if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in op.parameters.values()):
@@ -234,7 +231,7 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Symbol
             arguments["axis"] = arguments.pop("length")
         given = {role: arguments.pop(role, None) for role in op.inputs}
         inputs = [
-            var(f"{name}_{role}") if x is None else x
+            var(f"{name}_{role}", init=_INITIALIZERS.get((op.name, role))) if x is None else x
             for role, x in given.items()
             if x is not None or _is_needed(op, role, arguments)
         ]
@@ -244,18 +241,19 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Symbol
     return Symbol([(node, number) for number in range(node.outputs)])
 
 
-def composer(op: Operator, reflected: bool = False) -> Callable[..., Symbol]:
-    return lambda *args, **kwargs: compose(op, args[::-1] if reflected else args, kwargs)
+def composer(name: str, reflected: bool = False) -> Callable[..., Symbol]:
+    op, hint = OPERATORS[name], name
+    if op.name in _SCALAR_NAMES and not name.startswith(("broadcast_", "elemwise_")):
+        hint = f"_{_SCALAR_NAMES[op.name]}"
+    elif op.name in ("_zeros", "_ones", "_arange", "_eye", "_linspace") or op.name.startswith("_random"):
+        hint = op.name
+    return lambda *args, **kwargs: compose(op, args[::-1] if reflected else args, kwargs, hint)
 
 
-for _name, _op in {
-    **dict(zip(METHODS, METHODS, strict=True)),
-    "astype": "cast",
-    "__neg__": "negative",
-    "__abs__": "abs",
-}.items():
-    setattr(Symbol, _name, composer(OPERATORS[_op]))
+for _name, _op in {**dict(zip(METHODS, METHODS, strict=True)), "astype": "cast", "__abs__": "abs"}.items():
+    setattr(Symbol, _name, composer(_op))
 for _name, _op in (ARITHMETIC | COMPARISONS).items():
-    setattr(Symbol, f"__{_name}__", composer(OPERATORS[f"broadcast_{_op}"]))
+    _plain = f"_{_SCALAR_NAMES[f'broadcast_{_op}']}"
+    setattr(Symbol, f"__{_name}__", composer(_plain))
     if _name in ARITHMETIC:
-        setattr(Symbol, f"__r{_name}__", composer(OPERATORS[f"broadcast_{_op}"], reflected=True))
+        setattr(Symbol, f"__r{_name}__", composer(_plain, reflected=True))

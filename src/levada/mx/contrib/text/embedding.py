@@ -1,25 +1,33 @@
 """Word vectors from a text file with a line for each token, as GloVe's and fastText's are."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from levada.formats import text
 from levada.formats.errors import DataLossError
 from levada.mx import nd
 from levada.mx._files import array_kind
-from levada.mx.base import as_list, choose, refuse
+from levada.mx.base import as_list, choose
 from levada.mx.contrib.text.vocab import Vocabulary
 from levada.mx.gluon.utils import home
 
 
-def _vectors(path: Path, delimiter: str) -> dict[str, np.ndarray]:
-    """A first line with one number after its token is a header. Of a token's several lines, the first counts."""
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    try:
+        with path.open(encoding=encoding) as file:
+            yield from file
+    except UnicodeError as error:
+        raise DataLossError(f"{path} is not {encoding} text: {error}.", remedy="Pass its `encoding`.") from None
+
+
+def _vectors(path: Path, delimiter: str, encoding: str) -> dict[str, np.ndarray]:
+    """A line with one number after its token is a header. Of a token's several lines, the first counts."""
     found: dict[str, np.ndarray] = {}
-    for number, line in enumerate(text.lines(path), 1):
+    for number, line in enumerate(_lines(path, encoding), 1):
         token, *values = line.rstrip().split(delimiter)
-        if not line.strip() or (number == 1 and len(values) == 1):
+        if not line.strip() or len(values) == 1:
             continue
         try:
             width = len(next(iter(found.values()), values))
@@ -43,9 +51,8 @@ class CustomEmbedding(Vocabulary):
         vocabulary: Vocabulary | None = None,
         unknown_token: Any = "<unk>",
     ) -> None:
-        refuse("CustomEmbedding", encoding=encoding.lower().replace("-", "") != "utf8")
         super().__init__(unknown_token=unknown_token)
-        vectors = _vectors(Path(pretrained_file_path).expanduser(), elem_delim)
+        vectors = _vectors(Path(pretrained_file_path).expanduser(), elem_delim, encoding)
         self.vec_len = len(next(iter(vectors.values())))
         unknown = vectors.pop(unknown_token, np.asarray(init_unknown_vec(shape=self.vec_len)))
         self._number([unknown_token, *vectors] if vocabulary is None else list(vocabulary.idx_to_token))

@@ -71,7 +71,8 @@ class _Transformed(SimpleDataset):
 
 class _FirstTransformed(_Transformed):
     def _changed(self, item: Any) -> Any:
-        return (self._fn(item[0]), *item[1:]) if isinstance(item, tuple) else self._fn(item)
+        first, *others = item if isinstance(item, tuple) else (item,)
+        return (self._fn(first), *others) if others else self._fn(first)
 
     def __getitem__(self, idx: Any) -> Any:
         return self._changed(self._data[idx])

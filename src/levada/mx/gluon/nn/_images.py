@@ -202,6 +202,34 @@ class ReflectionPad2D(Layer):
         return F.pad(x, mode="reflect", pad_width=self._padding)
 
 
+# These two take `ceil_mode` and `layout` the other way round from their kin.
+class MaxPool3D(_MaxPool, rank=3):
+    def __init__(
+        self,
+        pool_size: Any = 2,
+        strides: Any = None,
+        padding: Any = 0,
+        ceil_mode: bool = False,
+        layout: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(pool_size, strides, padding, layout, ceil_mode, **kwargs)
+
+
+class AvgPool1D(_AvgPool, rank=1):
+    def __init__(
+        self,
+        pool_size: Any = 2,
+        strides: Any = None,
+        padding: Any = 0,
+        layout: str | None = None,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(pool_size, strides, padding, ceil_mode, layout, count_include_pad, **kwargs)
+
+
 # fmt: off
 class Conv1D(_Conv, rank=1): ...
 class Conv2D(_Conv, rank=2):
@@ -214,8 +242,6 @@ class Conv3DTranspose(_ConvTranspose, rank=3): ...
 class MaxPool1D(_MaxPool, rank=1): ...
 class MaxPool2D(_MaxPool, rank=2):
     """The largest value in each window of an image."""
-class MaxPool3D(_MaxPool, rank=3): ...
-class AvgPool1D(_AvgPool, rank=1): ...
 class AvgPool2D(_AvgPool, rank=2): ...
 class AvgPool3D(_AvgPool, rank=3): ...
 class GlobalMaxPool1D(_GlobalMaxPool, rank=1): ...

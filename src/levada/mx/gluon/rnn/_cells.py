@@ -36,10 +36,14 @@ def as_steps(inputs: Any, length: int, layout: str) -> list[Any]:
 
 
 def as_outputs(steps: list[Any], layout: str, merge: bool | None, valid_length: Any) -> Any:
-    axis = layout.index("T")
+    """Unless `merge` says which, they are one array if there is a `valid_length`, and else a list."""
     if valid_length is not None:
         steps = as_steps(nd.SequenceMask(nd.stack(*steps), valid_length, True), len(steps), "TNC")
-    return nd.stack(*steps, axis=axis) if merge else steps
+    return (
+        nd.stack(*steps, axis=layout.index("T"))
+        if (valid_length is not None if merge is None else merge)
+        else steps
+    )
 
 
 class RecurrentCell(Block):
@@ -70,7 +74,7 @@ class RecurrentCell(Block):
         merge_outputs: bool | None = None,
         valid_length: Any = None,
     ) -> tuple[Any, list[Any]]:
-        """The outputs, as a list unless `merge_outputs`, and the states after each sample's last valid step."""
+        """The outputs, and the states after each sample's last valid step."""
         steps = as_steps(inputs, length, layout)
         states, outputs, history = self._start(steps[0], begin_state), [], []
         for step in steps:

@@ -80,7 +80,7 @@ class _Stack(Layer):
                 f"{type(self).__name__} takes {self._layout}, of three axes, not shape {args[0].shape}."
             )
         for way in self._ways[: self._dir]:
-            if (parameter := self._reg_params[f"{way}_i2h_weight"])._store is None:
+            if not (parameter := self._reg_params[f"{way}_i2h_weight"])._arrays:
                 parameter.shape = (0, args[0].shape[-1])
         return super()._op_by_op(ctx, args)
 

@@ -26,13 +26,11 @@ class _Stacked(Chain, RecurrentCell):
         valid_length: Any = None,
     ) -> tuple[Any, list[Any]]:
         """Each cell takes the whole sequence in turn, so that one may be bidirectional."""
-        steps = as_steps(inputs, length, layout)
-        outputs, states = self._through(
-            lambda cell, x, own: cell.unroll(length, x, own, layout, False, valid_length),
-            steps,
-            self._start(steps[0], begin_state),
-        )
-        return as_outputs(outputs, layout, merge_outputs, None), states
+
+        def unrolled(cell: Any, x: Any, states: Any) -> Any:
+            return cell.unroll(length, x, states, layout, merge_outputs if cell is self[-1] else None, valid_length)
+
+        return self._through(unrolled, inputs, self._start(as_steps(inputs, length, layout)[0], begin_state))
 
 
 class SequentialRNNCell(_Stacked):
@@ -56,6 +54,22 @@ class DropoutCell(HybridRecurrentCell):
     def hybrid_forward(self, F: Any, inputs: Any, states: Any) -> Any:
         return F.Dropout(inputs, p=self._rate, axes=self._axes), states
 
+    def unroll(
+        self,
+        length: int,
+        inputs: Any,
+        begin_state: Any = None,
+        layout: str = "NTC",
+        merge_outputs: bool | None = None,
+        valid_length: Any = None,
+    ) -> tuple[Any, list[Any]]:
+        """A sequence that is one array is dropped as a whole, so that `axes` may name time."""
+        is_merged = not isinstance(inputs, list | tuple) if merge_outputs is None else merge_outputs
+        if not is_merged:
+            return super().unroll(length, inputs, begin_state, layout, False)
+        outputs, states = self(as_outputs(as_steps(inputs, length, layout), layout, True, None), begin_state or [])
+        return outputs, states
+
 
 class ModifierCell(HybridRecurrentCell):
     def __init__(self, base_cell: RecurrentCell) -> None:
@@ -72,6 +86,20 @@ class ResidualCell(ModifierCell):
         output, states = self.base_cell(inputs, states)
         return output + inputs, states
 
+    def unroll(
+        self,
+        length: int,
+        inputs: Any,
+        begin_state: Any = None,
+        layout: str = "NTC",
+        merge_outputs: bool | None = None,
+        valid_length: Any = None,
+    ) -> tuple[Any, list[Any]]:
+        outputs, states = self.base_cell.unroll(length, inputs, begin_state, layout, merge_outputs, valid_length)
+        is_merged = not isinstance(outputs, list)
+        added = as_outputs(as_steps(inputs, length, layout), layout, is_merged, valid_length)
+        return outputs + added if is_merged else list(map(nd.add, outputs, added)), states
+
 
 class ZoneoutCell(ModifierCell):
     """In training, each element of the output and the states keeps its last value with the given probability."""
@@ -80,6 +108,9 @@ class ZoneoutCell(ModifierCell):
         super().__init__(base_cell)
         self.zoneout_outputs, self.zoneout_states = zoneout_outputs, zoneout_states
         self._last_output: Any = None
+
+    def _alias(self) -> str:
+        return "zoneout"
 
     def reset(self) -> None:
         super().reset()
@@ -126,4 +157,4 @@ class BidirectionalCell(HybridRecurrentCell):
             length, backwards(steps), states[count:], layout, False, valid_length
         )
         outputs = [nd.concat(*pair) for pair in zip(left, backwards(right), strict=True)]
-        return as_outputs(outputs, layout, merge_outputs, None), left_states + right_states
+        return as_outputs(outputs, layout, merge_outputs, valid_length), left_states + right_states

@@ -1,9 +1,9 @@
 """Datasets of (image, label). An image is (height, width, channels) of uint8."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,16 +15,39 @@ from levada.mx._files import array_kind
 from levada.mx.gluon import utils
 from levada.mx.gluon.data.dataset import Dataset
 
+T = TypeVar("T")
 
-def _fetched(root: Any, dataset: str, name: str) -> Path:
-    """A file that is there is used as it is."""
-    return Path(utils.download(utils.published(f"dataset/{dataset}/{name}"), Path(root, name)))
+_SHA1 = {
+    "mnist/train-images-idx3-ubyte.gz": "6c95f4b05d2bf285e1bfb0e7960c31bd3b3f8a7d",
+    "mnist/train-labels-idx1-ubyte.gz": "2a80914081dc54586dbdf242f9805a6b8d2a15fc",
+    "mnist/t10k-images-idx3-ubyte.gz": "c3a25af1f52dad7f726cce8cacb138654b760d48",
+    "mnist/t10k-labels-idx1-ubyte.gz": "763e7fa3757d93b0cdec073cef058b2004252c17",
+    "fashion-mnist/train-images-idx3-ubyte.gz": "0cf37b0d40ed5169c6b3aba31069a9770ac9043d",
+    "fashion-mnist/train-labels-idx1-ubyte.gz": "236021d52f1e40852b06a4c3008d8de8aef1e40b",
+    "fashion-mnist/t10k-images-idx3-ubyte.gz": "626ed6a7c06dd17c0eec72fa3be1740f146a2863",
+    "fashion-mnist/t10k-labels-idx1-ubyte.gz": "17f9ab60e7257a1620f4ad76bbbaf857c3920701",
+    "cifar10/cifar-10-binary.tar.gz": "fab780a1e191a7eda0f345501ccd62d20f7ed891",
+    "cifar100/cifar-100-binary.tar.gz": "a0bb982c76b83111308126cc779a992fa506b90b",
+}
+
+
+def _fetch_and_read(root: Any, dataset: str, name: str, read: Callable[[Path], T]) -> T:
+    """A file that is there is used if it can be read. Otherwise it is downloaded, and must have its hash."""
+    path = Path(root, name).expanduser()
+    if path.exists():
+        try:
+            return read(path)
+        except DataLossError as error:
+            warnings.warn(f"{error.message} It is downloaded again.", stacklevel=2)
+    utils.download(utils.published(f"dataset/{dataset}/{name}"), path, sha1_hash=_SHA1[f"{dataset}/{name}"])
+    return read(path)
 
 
 def read_idx_split(root: Any, dataset: str, train: bool) -> tuple[np.ndarray, np.ndarray]:
     start = "train" if train else "t10k"
     images, labels = (
-        idx.read(_fetched(root, dataset, f"{start}-{kind}-ubyte.gz")) for kind in ("images-idx3", "labels-idx1")
+        _fetch_and_read(root, dataset, f"{start}-{kind}-ubyte.gz", idx.read)
+        for kind in ("images-idx3", "labels-idx1")
     )
     if len(images) != len(labels):
         raise DataLossError(
@@ -79,7 +102,7 @@ class CIFAR10(_InMemory):
     def _read(self, root: Path, train: bool) -> tuple[np.ndarray, np.ndarray]:
         paths, width = [root / name for name in self._files[bool(train)]], self._label_bytes + 3 * 32 * 32
         if not all(map(Path.exists, paths)):
-            downloads.extract_archive(_fetched(root, self._name, self._archive), root)
+            _fetch_and_read(root, self._name, self._archive, lambda path: downloads.extract_archive(path, root))
         for path in paths:
             if path.stat().st_size % width:
                 raise DataLossError(

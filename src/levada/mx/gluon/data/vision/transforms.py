@@ -1,5 +1,6 @@
 """Changes to images, which have their channels last before `ToTensor` and first after it."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from levada import ops
+from levada.core import dtypes
+from levada.core.dtypes import DType
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.mx import image, nd
-from levada.mx._arrays import invoke
+from levada.mx._arrays import converted, invoke
 from levada.mx.gluon.block import Block
 from levada.mx.gluon.hybrid import HybridBlock
 from levada.mx.gluon.nn import Sequential
@@ -66,8 +69,13 @@ class Normalize(HybridBlock, _Fixed):
         super().__init__()
         self._mean, self._std = (np.array(value, np.float32).reshape(-1, 1, 1) for value in (mean, std))
 
+    def _normalized(self, x: Tensor) -> Tensor:
+        return converted(
+            (ops.cast(x, x.dtype if x.dtype.is_floating else "float32") - self._mean) / self._std, x.dtype
+        )
+
     def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return invoke(lambda values: (values - self._mean) / self._std, (x,))
+        return invoke(self._normalized, (x,))
 
 
 def _pair(size: Any) -> tuple[int, int]:
@@ -142,24 +150,28 @@ class RandomFlipTopBottom(RandomFlipLeftRight):
     _axis = -3
 
 
-def _grey(x: Tensor) -> Tensor:
-    return ops.reduce_sum(x * _LUMA, -1, keepdims=True) if x.dims[-1] == 3 else x
+def _saturated(x: Tensor, dtype: DType) -> Tensor:
+    """Floats as pixels of another type. Fractions are cut off."""
+    return ops.cast(ops.clip(x, 0, 255) if dtype is dtypes.uint8 else x, dtype)
 
 
-def _away_from(centre: Callable[[Tensor], Any]) -> Callable[[Tensor, Tensor], Tensor]:
-    return lambda x, change: x + (x - centre(x)) * ops.maximum(change, -1)
+def _contrasted(x: Tensor, factor: Tensor) -> Tensor:
+    return x * factor + (1 - factor) * ops.reduce_mean(ops.reduce_sum(x * _LUMA, -1) if x.dims[-1] == 3 else x)
 
 
 _JITTERS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "brightness": _away_from(lambda x: 0),
-    "contrast": _away_from(lambda x: ops.reduce_mean(_grey(x))),
-    "saturation": _away_from(_grey),
-    "hue": lambda x, change: colors.adjust_hue(x, change) if x.dims[-1] == 3 else x,
+    "brightness": ops.multiply,
+    "contrast": _contrasted,
+    # MXNet's grey here is only the blue channel's share of it.
+    "saturation": lambda x, factor: x * factor + (1 - factor) * x[..., 2:] * _LUMA[2] if x.dims[-1] == 3 else x,
+    "hue": lambda x, factor: colors.adjust_hue(x, factor - 1) if x.dims[-1] == 3 else x,
 }
 
 
 class RandomColorJitter(Block):
-    """Each change is drawn from within its amount of none at all, and they are made in a random order."""
+    """Each change is by a factor from within its amount of 1, and they are made in a random order."""
+
+    _least_factor = -math.inf
 
     def __init__(self, brightness: float = 0, contrast: float = 0, saturation: float = 0, hue: float = 0) -> None:
         super().__init__()
@@ -169,30 +181,34 @@ class RandomColorJitter(Block):
 
     def _jittered(self, x: Tensor) -> Tensor:
         for name, amount in random.sample(self._amounts, len(self._amounts)):
-            change = augmentation.between(ops.random.next_key(), -amount, amount)
-            x = image.saturated(_JITTERS[name](ops.cast(x, "float32"), change), x.dtype)
+            factor = augmentation.between(ops.random.next_key(), max(1 - amount, self._least_factor), 1 + amount)
+            x = _saturated(_JITTERS[name](ops.cast(x, "float32"), factor), x.dtype)
         return x
 
     def forward(self, x: Any) -> Any:
         return invoke(self._jittered, (x,))
 
 
-class RandomBrightness(RandomColorJitter):
+class _OneJitter(RandomColorJitter):
+    _least_factor = 0.0
+
+
+class RandomBrightness(_OneJitter):
     def __init__(self, brightness: float) -> None:
         super().__init__(brightness=brightness)
 
 
-class RandomContrast(RandomColorJitter):
+class RandomContrast(_OneJitter):
     def __init__(self, contrast: float) -> None:
         super().__init__(contrast=contrast)
 
 
-class RandomSaturation(RandomColorJitter):
+class RandomSaturation(_OneJitter):
     def __init__(self, saturation: float) -> None:
         super().__init__(saturation=saturation)
 
 
-class RandomHue(RandomColorJitter):
+class RandomHue(_OneJitter):
     def __init__(self, hue: float) -> None:
         super().__init__(hue=hue)
 
@@ -204,4 +220,4 @@ class RandomLighting(Block):
 
     def forward(self, x: Any) -> Any:
         shift = _PRINCIPAL_COLORS @ (_PRINCIPAL_SIZES * nd.random.normal(0, self._alpha, 3).asnumpy())
-        return invoke(lambda pixels: image.saturated(ops.cast(pixels, "float32") + shift, pixels.dtype), (x,))
+        return invoke(lambda pixels: _saturated(ops.cast(pixels, "float32") + shift, pixels.dtype), (x,))
