@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from levada import keras, tf
+from levada.keras import dialects
 from levada.runtime import Function
-from tests.keras.training_cases import ANSWERS, CASES, plain
+from tests.keras.training_cases import ANSWERS, CASES, KERAS_2, plain
 
 RECORDED = json.loads(ANSWERS.read_text())
 
@@ -26,7 +27,9 @@ def assert_same(found, expected, place=""):
             assert_same(*pair, f"{place}/{at}")
 
 
+@pytest.mark.filterwarnings("ignore:.*cuts its weights to integers")
 @pytest.mark.parametrize("name", CASES)
 def test_matches_keras(name, monkeypatch):
     monkeypatch.setattr(Function, "run_eagerly", name.startswith("optimizer"))  # Each would compile for 3 steps.
-    assert_same(plain(CASES[name](keras, tf)), RECORDED[name])
+    with dialects.speaking(dialects.TF_KERAS_2 if name in KERAS_2 else dialects.KERAS_3):
+        assert_same(plain(CASES[name](keras, tf)), RECORDED[name])

@@ -47,7 +47,9 @@ def log_loss(labels: Tensor, probabilities: Tensor, epsilon: float, positive_wei
 
 
 def weighted_sigmoid_cross_entropy(labels: Tensor, logits: Tensor, positive_weight: Any) -> Tensor:
-    return (1 - labels) * ops.softplus(logits) + labels * positive_weight * ops.softplus(-logits)
+    """As in TensorFlow and MXNet, the formula's two kinks make the gradient `1 - labels` at a logit of 0."""
+    softplus = ops.log1p(ops.exp(-abs(logits))) + ops.relu(-logits)
+    return (1 - labels) * logits + (1 + (positive_weight - 1) * labels) * softplus
 
 
 def distribution(weights: Tensor, axis: int, epsilon: float) -> Tensor:

@@ -1,6 +1,6 @@
 """Update rules: pure functions from a weight, its gradient and its state to the next weight and state.
 
-A gradient may be `ops.Rows`. The result is always what its dense form would give.
+A gradient may be `ops.Rows`. A rule gives what its dense form would give.
 """
 
 from collections.abc import Sequence
@@ -13,12 +13,26 @@ from levada.core.tensor import Operand, Tensor
 Update = tuple[Tensor, Sequence[Tensor]]
 
 
+class SeparateRows(ops.Rows):
+    """Rows whose powers and sizes are taken one by one, before those of one index are summed."""
+
+    __slots__ = ()
+
+    def __pow__(self, exponent: Any) -> Tensor:
+        return ops.Rows(self.values**exponent, self.indices, self.length).as_tensor()
+
+    def __abs__(self) -> Tensor:
+        return ops.Rows(abs(self.values), self.indices, self.length).as_tensor()
+
+
 class Rule:
     """A rule's state is a sequence of tensors, which are of the weight's shape and start at 0 unless it says so."""
 
     def __call__(self, weight: Tensor, gradient: Operand, state: Sequence[Tensor], rate: Any, step: Any) -> Update:
         """`step` counts from 1."""
-        rate, step, gradient = (ops.cast(x, weight.dtype) for x in (rate, step, gradient))
+        rate, step = ops.cast(rate, weight.dtype), ops.cast(step, weight.dtype)
+        if not isinstance(gradient, SeparateRows):
+            gradient = ops.cast(gradient, weight.dtype)
         return self._dense(weight, gradient, rate, step, *state)
 
     def _dense(self, *args: Any, **kwargs: Any) -> Update:
@@ -56,9 +70,9 @@ def _norm(*parts: Any) -> Tensor:
     return ops.sqrt(ops.add_n(ops.reduce_sum(ops.square(part)) for part in parts))
 
 
-def clip_by_global_norm(gradients: Sequence[Any], limit: Any) -> list[Tensor]:
-    """Scale the gradients alike, so that their joint norm is at most `limit`."""
-    scale = limit / ops.maximum(_norm(*gradients), limit)
+def clip_by_global_norm(gradients: Sequence[Any], limit: Any, measured: Sequence[Any] = ()) -> list[Tensor]:
+    """Scale the gradients alike, so that their joint norm, or that of `measured`, is at most `limit`."""
+    scale = limit / ops.maximum(_norm(*(measured or gradients)), limit)
     return [gradient * scale for gradient in gradients]
 
 
@@ -258,8 +272,11 @@ class Adadelta(Rule):
 
     def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
         square = moving_average(state[0], gradient**2, self.rho)
-        change = ops.sqrt(state[1] + self.epsilon) * gradient / ops.sqrt(square + self.epsilon)
-        return weight - rate * change, [square, moving_average(state[1], change**2, self.rho)]
+        gain = (state[1] + self.epsilon) / (square + self.epsilon)
+        return weight - rate * ops.sqrt(gain) * gradient, [
+            square,
+            moving_average(state[1], gain * gradient**2, self.rho),
+        ]
 
 
 @dataclass(frozen=True)
@@ -299,6 +316,6 @@ class Adafactor(Rule):
             columns = moving_average(columns, ops.reduce_mean(latest, -2), keep)
             square = ops.expand_dims(rows / ops.reduce_mean(rows, -1, True), -1) * ops.expand_dims(columns, -2)
         direction = gradient / ops.sqrt(square)
-        size, length = (ops.sqrt(ops.reduce_mean(x * x)) for x in (weight, direction))
+        size, length = (ops.sqrt(ops.reduce_mean(x)) for x in (weight**2, gradient**2 / square))
         scale = ops.maximum(size, self.epsilon_2) * ops.minimum(rate, ops.rsqrt(step))
         return weight - scale / ops.maximum(length / self.clip_threshold, 1) * direction, [rows, columns, square]

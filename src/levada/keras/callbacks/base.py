@@ -1,12 +1,13 @@
 """The hooks of training, the list that calls them, and the two callbacks that every `fit` has."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.tensor import Operand
+from levada.keras import dialects
 from levada.keras.utils.progbar import Progbar
 
 
@@ -52,6 +53,22 @@ class Callback:
 
     _takes_tensors = False
     """Whether the hooks of a batch take its logs as the step gave them, which saves converting them."""
+
+    _dialect: dialects.Dialect
+
+    _backed_up: tuple[str, ...] = ()
+    """The attributes that BackupAndRestore keeps."""
+
+    _is_backup = False
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        made = super().__new__(cls)
+        made._dialect = dialects.current()
+        return made
+
+    def _identity(self) -> str:
+        """What tells its state in a backup from that of another callback."""
+        return type(self).__name__
 
     def set_model(self, model: Any) -> None:
         self.model = model
@@ -99,9 +116,18 @@ class CallbackList(Callback):
         for kind, is_wanted in ((History, add_history), (ProgbarLogger, add_progbar)):
             if is_wanted and not any(isinstance(callback, kind) for callback in self.callbacks):
                 self.callbacks.append(kind())
+        self._place_backups()
         self.set_model(model)
         self.set_params(params)
         self._connect()
+
+    def _place_backups(self) -> None:
+        """A backup follows the callbacks whose state it keeps: they reset that as training begins."""
+        for backup in [x for x in self.callbacks if getattr(x, "_is_backup", False)]:
+            backup._kept = [x for x in self.callbacks if getattr(x, "_backed_up", ())]
+            place = max(map(self.callbacks.index, [backup, *backup._kept]))
+            self.callbacks.remove(backup)
+            self.callbacks.insert(place, backup)
 
     def append(self, callback: Callback) -> None:
         self.callbacks.append(callback)
@@ -171,7 +197,9 @@ class ProgbarLogger(Callback):
 
     def _show(self, logs: Any, is_last: bool) -> None:
         figures = {name: x for name, x in plain_logs(logs).items() if isinstance(x, float | int | np.ndarray)}
-        self._bar.stateful_metrics.update(figures)
+        means = {"loss"} if "size" in figures and "batch" in figures else set()  # That loss is one batch's alone.
+        figures = {name: x for name, x in figures.items() if not means or name not in ("batch", "size")}
+        self._bar.stateful_metrics.update(figures.keys() - means)
         if is_last:
             self._bar.target = self._bar.target or self._steps
         self._bar.update(self._steps, figures.items(), is_last)
@@ -216,6 +244,7 @@ class ProgbarLogger(Callback):
 class LambdaCallback(Callback):
     """Takes a function for any hook, by the hook's name."""
 
+    @dialects.with_defaults
     def __init__(self, on_epoch_begin: Any = None, on_epoch_end: Any = None, **hooks: Any) -> None:
         hooks |= {"on_epoch_begin": on_epoch_begin, "on_epoch_end": on_epoch_end}
         vars(self).update({name: hook for name, hook in hooks.items() if hook is not None})

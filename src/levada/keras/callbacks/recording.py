@@ -5,11 +5,13 @@ import inspect
 import math
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from levada.keras.callbacks.base import Callback
+from levada.keras.dialects import differences
 
 
 class CSVLogger(Callback):
@@ -20,6 +22,18 @@ class CSVLogger(Callback):
     def __init__(self, filename: Any, separator: str = ",", append: bool = False) -> None:
         self.filename, self.sep, self.append = os.fspath(filename), separator, append
         self.keys: list[str] = []
+        self._backed_up = () if append else ("_text", "keys")
+
+    def _identity(self) -> str:
+        return f"{super()._identity()} {self.filename}"
+
+    @property
+    def _text(self) -> str:
+        return Path(self.filename).read_bytes().decode()
+
+    @_text.setter
+    def _text(self, text: str) -> None:
+        Path(self.filename).write_bytes(text.encode())
 
     def on_train_begin(self, logs: Any = None) -> None:
         with open(self.filename, "a+" if self.append else "w+", newline="", encoding="utf-8") as file:
@@ -31,10 +45,16 @@ class CSVLogger(Callback):
             writer = csv.writer(file, delimiter=self.sep)
             if not self.keys:
                 self.keys = sorted(logs)
-                if not any(name.startswith("val_") for name in logs):  # Validation may come in a later epoch.
+                is_validated = any(name.startswith("val_") for name in logs)  # It may be in a later epoch.
+                if not is_validated and differences.CSV_EXPECTS_VALIDATION(self._dialect):
                     self.keys += [f"val_{name}" for name in self.keys]
                 writer.writerow(["epoch", *self.keys])
-            writer.writerow([epoch, *(np.asarray(logs.get(name, "NA")).tolist() for name in self.keys)])
+            writer.writerow([epoch, *(_cell(logs.get(name, "NA")) for name in self.keys)])
+
+
+def _cell(value: Any) -> Any:
+    plain = np.asarray(value).tolist()
+    return f'"{plain}"' if isinstance(plain, list) else plain
 
 
 class TerminateOnNaN(Callback):
@@ -66,4 +86,4 @@ class LearningRateScheduler(Callback):
             print(f"\nEpoch {epoch + 1}: LearningRateScheduler setting learning rate to {rate}.")
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        logs["learning_rate"] = float(self.model.optimizer.learning_rate)
+        logs[differences.RATE_IN_LOGS.value_in(self._dialect)] = float(self.model.optimizer.learning_rate)

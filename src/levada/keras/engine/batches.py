@@ -34,6 +34,10 @@ class Batch(NamedTuple):
         )
         return Batch(nest.structure(data), nest.flatten(data))
 
+    @property
+    def size(self) -> int:
+        return next((x.dims[0] for x in self.tensors if x is not None and x.rank), 1)
+
 
 def pack_x_y_sample_weight(x: Any, y: Any = None, sample_weight: Any = None) -> Any:
     if sample_weight is not None:
@@ -77,22 +81,38 @@ def _standard(array: np.ndarray, copy: bool | None = None) -> np.ndarray:
     return np.array(array, settings.floatx if array.dtype.kind == "f" else None, copy=copy, order="C")
 
 
-def _weighted(data: Any, class_weight: Mapping[int, float] | None) -> Any:
-    """The data, with the weight of each sample's class as its sample weight. A class that is left out weighs 1."""
+def weighted(data: Any, class_weight: Mapping[Any, Any] | None) -> Any:
+    """The data, with each sample's weight multiplied by that of its class. A class that is left out weighs 1.
+
+    For several outputs, `class_weight` has a table or None under the name of each, in their order.
+    """
     if not class_weight:
         return data
     x, y, sample_weight = unpack_x_y_sample_weight(data)
-    if len(targets := nest.flatten(_leaves_as(_as_array, y))) != 1 or y is None:
-        raise ValueError("`class_weight` needs a model with one output, and targets.")
-    if sample_weight is not None:
-        raise ValueError("`class_weight` and `sample_weight` cannot be given together.")
-    labels = targets[0]
+    if not any(isinstance(table, Mapping) for table in class_weight.values()):
+        if len(targets := nest.flatten(_leaves_as(_as_array, y))) != 1 or y is None:
+            raise ValueError(
+                "`class_weight` needs targets, and for several outputs, a table under each one's name."
+            )
+        return x, y, _class_weights(targets[0], class_weight, *nest.flatten(_leaves_as(_as_array, sample_weight)))
+
+    def of_outputs(values: Any) -> list[Any]:
+        values = _leaves_as(_as_array, values)
+        listed = [values.get(name) for name in class_weight] if isinstance(values, dict) else nest.flatten(values)
+        return listed * len(class_weight) if len(listed) == 1 else listed
+
+    return x, y, list(map(_class_weights, of_outputs(y), class_weight.values(), of_outputs(sample_weight)))
+
+
+def _class_weights(labels: np.ndarray, table: Mapping[int, float] | None, given: np.ndarray | None) -> Any:
+    if table is None:
+        return given
     if labels.ndim > 1:
         labels = labels[..., 0] if labels.shape[-1] == 1 else labels.argmax(-1)
     weights = np.ones(labels.shape, settings.floatx)
-    for label, weight in class_weight.items():
+    for label, weight in table.items():
         weights[np.round(labels) == int(label)] = weight
-    return x, y, weights
+    return weights if given is None else (weights.T * given.T).T.reshape(labels.shape)
 
 
 class Batches:
@@ -103,6 +123,9 @@ class Batches:
 
     restarts = True
     """Whether every epoch starts a new pass."""
+
+    renews = True
+    """Whether a new pass begins when the last has run out before an epoch's steps."""
 
     is_used_up = _has_given = False
     _batches: Iterator[Batch] | None = None
@@ -122,7 +145,8 @@ class Batches:
 
     def epoch(self) -> Iterator[Batch]:
         is_fresh = self._batches is None or self.restarts or self._limit is None
-        if is_fresh or (first := next(self._batches or iter(()), None)) is None:
+        first = None if is_fresh else next(self._batches or iter(()), None)
+        if is_fresh or (first is None and (self.renews or self._limit == self.length)):
             self._batches = self._pass()
             first = next(self._batches, None)
         if (first is None and not self._has_given) or self._limit == 0:
@@ -145,22 +169,38 @@ class Batches:
 
 
 class Arrays(Batches):
+    rounds: float = 1
+    """How many times one pass goes through the samples."""
+
     def __init__(self, data: Any, batch_size: int | None, steps: int | None, shuffle: Any) -> None:
         super().__init__(steps)
         self._outline, self._arrays, self._shuffle = nest.structure(data), nest.flatten(data), shuffle
-        self._samples = _sample_count(data)
-        self._size = int(batch_size or (math.ceil(self._samples / self._limit) if self._limit else 32))
-        if self._size < 1:
+        self.samples = _sample_count(data)
+        self.batch_size = int(batch_size or (math.ceil(self.samples / self._limit) if self._limit else 32))
+        if self.batch_size < 1:
             raise ValueError(f"`batch_size` must be positive, not {batch_size}.")
-        self.length = math.ceil(self._samples / self._size)
+        self.length = math.ceil(self.samples / self.batch_size)
+        self.restarts = self._limit in (None, self.length)
+
+    def take_all_at_each_step(self) -> None:
+        self.batch_size, self.length, self.rounds, self.restarts = self.samples, 1, math.inf, True
+        self._shuffle = False
+
+    def skip_epoch(self) -> None:
+        for _ in () if self.restarts else self.epoch():
+            pass
 
     def _pass(self) -> Iterator[Batch]:
-        starts, order = np.arange(0, self._samples, self._size), np.arange(self._samples)
+        for _ in itertools.takewhile(lambda done: done < self.rounds, itertools.count()):
+            yield from self._round()
+
+    def _round(self) -> Iterator[Batch]:
+        starts, order = np.arange(0, self.samples, self.batch_size), np.arange(self.samples)
         if self._shuffle:
             np.random.default_rng(int(ops.random.next_key())).shuffle(starts if self._shuffle == "batch" else order)
         readers = [None if x is None else _reader(x) for x in self._arrays]
         for start in starts.tolist():
-            rows = order[start : start + self._size]
+            rows = order[start : start + self.batch_size]
             yield Batch(self._outline, [read and read(rows) for read in readers])
 
 
@@ -197,18 +237,28 @@ class Stream(Batches):
         self.length = None if length == math.inf else length
         self.restarts = isinstance(source, PyDataset) and length is not None
 
+    @property
+    def is_dataset(self) -> bool:
+        return _is_dataset(self._source)
+
     def _pass(self) -> Iterator[Batch]:
         items: Iterable[Any] = self._source
         if isinstance(items, PyDataset):
             items = batches_of(items, self._limit, self._shuffle, self._workers)
-        return (Batch.of(_weighted(item, self._class_weight)) for item in items)
+        return (Batch.of(weighted(item, self._class_weight)) for item in items)
+
+    @property
+    def steps(self) -> int | None:
+        """A PyDataset may change its length between epochs."""
+        is_open = self._limit is None and isinstance(self._source, PyDataset)
+        return self._source.num_batches if is_open else super().steps
 
     def _cutoff(self) -> int | None:
         """A PyDataset counts its own steps, so that it is told when the epoch ends."""
         return None if isinstance(self._source, PyDataset) and self.length is not None else self._limit
 
     def skip_epoch(self) -> None:
-        if _is_dataset(self._source) and self._limit is None:
+        if self.is_dataset and self._limit is None:
             iter(self._source)  # Each pass is shuffled anew, whether or not it is read.
         else:
             for _ in self.epoch():
@@ -231,7 +281,7 @@ def as_arrays(x: Any, y: Any, sample_weight: Any) -> tuple[Any, Any, Any]:
 
 
 def one_batch(x: Any, y: Any = None, sample_weight: Any = None, class_weight: Any = None) -> Batch:
-    data = _weighted(pack_x_y_sample_weight(*as_arrays(x, y, sample_weight)), class_weight)
+    data = weighted(pack_x_y_sample_weight(*as_arrays(x, y, sample_weight)), class_weight)
     _sample_count(data)
     return Batch(
         nest.structure(data), [x if x is None else Tensor.of(_standard(x, copy=True)) for x in nest.flatten(data)]
@@ -250,7 +300,7 @@ def batches(
 ) -> Batches:
     x = x.whole() if hasattr(x, "whole") else x  # A distributed dataset.
     if not is_stream(x):
-        data = _weighted(pack_x_y_sample_weight(*as_arrays(x, y, sample_weight)), class_weight)
+        data = weighted(pack_x_y_sample_weight(*as_arrays(x, y, sample_weight)), class_weight)
         return Arrays(data, batch_size, steps, shuffle)
     if y is not None or sample_weight is not None:
         raise ValueError("With a dataset or a generator, `y` and `sample_weight` must come from it, with `x`.")

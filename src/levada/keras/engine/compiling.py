@@ -1,8 +1,11 @@
 """`compile`, and the steps that a subclass may override."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+import numbers
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from types import FunctionType
 from typing import Any
 
 from levada import ops
@@ -10,15 +13,25 @@ from levada.core.conversion import convert
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import current
-from levada.keras import optimizers
+from levada.keras import dialects, optimizers
+from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
-from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, results_of
+from levada.keras.engine.compiled import CompiledLoss, batch_size_of, per_share
+from levada.keras.engine.compiled_metrics import CompiledMetrics, results_of
 from levada.keras.engine.layer import Layer
+from levada.keras.engine.matching import map_identifiers
 from levada.keras.engine.serialization import deserialize_value, serialize
 from levada.keras.engine.steps import Step
 from levada.keras.engine.tracking import unique
 from levada.keras.metrics import Metric
+
+
+def _has_leaf(values: Any, kind: Any) -> bool:
+    """A config, such as a saved metric's, is not looked into."""
+    found: list[bool] = []
+    map_identifiers(lambda x: found.append(isinstance(x, kind)), values)
+    return any(found)
 
 
 class Compilable(Layer):
@@ -58,16 +71,20 @@ class Compilable(Layer):
         sample_weight_mode: str | None = None,
         experimental_run_tf_function: Any = None,
     ) -> None:
-        """The layers that are trainable now are the ones that this model will train.
+        """Say how the model trains. Before Keras 3, the layers that are trainable now are the ones that will learn.
 
         The arguments after `run_eagerly` change no result: a step is always compiled, sample weights may always
         have a time axis, and nothing is computed in half precision unasked.
         """
+        if _has_leaf(metrics, numbers.Real) or _has_leaf(loss_weights, (str, Metric, FunctionType)):
+            metrics, loss_weights = loss_weights, metrics  # By position, Keras 3 has them the other way round.
+        if weighted_metrics in ("temporal", "samplewise"):  # Keras 2 has `sample_weight_mode` in that place.
+            weighted_metrics, run_eagerly = run_eagerly, None
         names, self._team = getattr(self, "output_names", ()), current.team or self._team
         optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
         self.optimizer, self.loss = optimizers.get(optimizer), loss
         self.compiled_loss = CompiledLoss(loss, loss_weights, names)
-        self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names)
+        self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names, self.compiled_loss)
         self._compile_arguments = {
             "loss": loss,
             "loss_weights": loss_weights,
@@ -76,6 +93,13 @@ class Compilable(Layer):
         }
         self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
         self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
+        if names and differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect) and self.built:
+            self.compiled_metrics.build(None, self.output)  # So `metrics_names` is whole before the first step.
+
+    @property
+    def _training_dialect(self) -> dialects.Dialect:
+        """That in which it was compiled."""
+        return self.compiled_loss._dialect if self.compiled else self._dialect
 
     @property
     def distribute_strategy(self) -> Any:
@@ -115,15 +139,24 @@ class Compilable(Layer):
 
     @property
     def metrics_names(self) -> list[str]:
+        """In the order of the results of `evaluate`."""
+        return self._in_order(
+            label for x in self.metrics for label in (x.labels if isinstance(x, CompiledMetrics) else [x.name])
+        )
+
+    def _in_order(self, labels: Iterable[str]) -> list[str]:
+        """Those that are the names of metrics, in the metrics' order, and then the others, sorted."""
         groups = (x.metrics if isinstance(x, CompiledMetrics) else [x] for x in self.metrics)
-        return [metric.name for group in groups for metric in group]
+        names, given = [metric.name for group in groups for metric in group], set(labels)
+        return [*(name for name in names if name in given), *sorted(given - set(names))]
 
     def reset_metrics(self) -> None:
         for metric in self.metrics:
             metric.reset_state()
 
     def get_metrics_result(self) -> dict[str, Any]:
-        return results_of(self.metrics)
+        group = self.metrics
+        return results_of(group, [metric.name for metric in group])
 
     def compute_loss(
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
@@ -143,7 +176,9 @@ class Compilable(Layer):
 
         def report() -> dict[str, Any]:
             self.compiled_loss.tracker.record(loss, batch_size_of(x))
-            return self.compute_metrics(x, y, y_pred, sample_weight)
+            logs = self.compute_metrics(x, y, y_pred, sample_weight)
+            is_own = differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect)
+            return logs | {"loss": per_share(ops.reduce_mean(loss))} if is_own else logs
 
         return loss, report
 
@@ -151,7 +186,10 @@ class Compilable(Layer):
         """`_forward`, and one update of the weights."""
         with Tape() as tape:
             loss, report = self._forward(data, training=True)
-        weights = self.trainable_weights
+        if not (weights := self.trainable_weights) and not self.trainable and self._compiled_trainable.get(self):
+            warnings.warn(
+                f"Model '{self.name}' was frozen after `compile`, so in Keras 3 it learns nothing.", stacklevel=1
+            )
         self.optimizer.apply(
             tape.gradients([(loss, self.optimizer.scale_loss(ops.ones_like(loss)))], weights), weights
         )
@@ -170,11 +208,14 @@ class Compilable(Layer):
     @contextmanager
     def _as_compiled(self) -> Iterator[None]:
         changed = {layer: was for layer, was in self._compiled_trainable.items() if layer.trainable != was}
+        if changed and not differences.COMPILE_FIXES_TRAINABLE(self._training_dialect):
+            changed = {}
         for layer, was in changed.items():
             layer._set_own_trainable(was)
         try:
             with noting_values():
                 yield
+            self.compiled_loss.tracker.settle()
         finally:
             for layer, was in changed.items():
                 layer._set_own_trainable(not was)

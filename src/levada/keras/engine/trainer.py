@@ -1,6 +1,7 @@
 """The loops that feed a model's steps: fit, evaluate and predict."""
 
-from collections.abc import Container
+import warnings
+from collections.abc import Container, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -9,16 +10,42 @@ import numpy as np
 from levada.core import nest
 from levada.core.dispatch import context
 from levada.keras.callbacks.base import CallbackList, History, plain_logs
+from levada.keras.dialects import differences
+from levada.keras.dialects.differences.training import StreamLoss
 from levada.keras.engine.batches import (
+    Arrays,
     Batch,
     Batches,
+    Stream,
+    as_arrays,
     batches,
     is_stream,
     one_batch,
     split_tail,
     unpack_x_y_sample_weight,
+    weighted,
 )
 from levada.keras.engine.compiling import Compilable
+
+
+class _BatchRecord:
+    """Makes the logs of batches for the dialects in which those have a number, a size and their own loss."""
+
+    def __init__(self, rule: StreamLoss) -> None:
+        self._rule = rule
+        self.losses: list[float] = []
+        """Those whose mean is the loss of the pass, unless that is the mean over samples."""
+
+    def begin(self, number: int, batch: Batch) -> dict[str, Any]:
+        self._logs = {"batch": number, "size": batch.size}
+        return self._logs
+
+    def end(self, logs: dict[str, Any]) -> dict[str, Any]:
+        if self._rule != "samples" and "loss" in logs:
+            if self._rule == "last":
+                self.losses.clear()
+            self.losses.append(float(logs["loss"]))
+        return self._logs | logs
 
 
 class Trainer(Compilable):
@@ -57,19 +84,35 @@ class Trainer(Compilable):
         """Train for some epochs, and give a `History` of the losses and metrics."""
         self._step("train_step")
         epochs = epochs if nb_epoch is None else nb_epoch
+        class_weight = self._class_weights(class_weight, sample_weight)
         if validation_split and validation_data is None:
             (x, y, sample_weight), validation_data = split_tail(x, y, sample_weight, validation_split)
-        source = batches(x, y, sample_weight, batch_size, steps_per_epoch, shuffle, class_weight, workers)
+            if class_weight and differences.CLASS_WEIGHTS_REACH_VALIDATION(self._training_dialect):
+                validation_data = weighted(validation_data, class_weight)
+        source = self._batches(x, y, sample_weight, batch_size, steps_per_epoch, shuffle, class_weight, workers)
+        if (
+            not source.restarts
+            and steps_per_epoch
+            and not differences.USED_UP_DATA_STARTS_AGAIN.value_in(self._training_dialect)
+        ):
+            source.renews = False
+            if isinstance(source, Arrays):
+                source.rounds = epochs
         validation = None
         if validation_data is not None:
             x, y, weights = unpack_x_y_sample_weight(
                 (validation_data,) if is_stream(validation_data) else validation_data
             )
-            validation = batches(
+            validation = self._batches(
                 x, y, weights, validation_batch_size or batch_size, validation_steps, workers=workers
             )
             validation.restarts = True
-        hooks = self._hooks(callbacks, verbose, source, epochs, add_history=True)
+        hooks = self._hooks(callbacks, verbose, source, epochs, add_history=True, validates=validation is not None)
+        if isinstance(validation, Arrays) and differences.CALLBACKS_GET_VALIDATION_DATA.value_in(
+            self._training_dialect
+        ):
+            for callback in hooks:
+                callback.validation_data = _listed(*as_arrays(x, y, weights))
         self.stop_training, logs = False, {}
         hooks.on_train_begin()
         first_epoch, first_step = self._resume_at or (initial_epoch, 0)
@@ -95,8 +138,47 @@ class Trainer(Compilable):
         assert self.history is not None
         return self.history
 
+    def _class_weights(self, given: Any, sample_weight: Any) -> Mapping[Any, Any] | None:
+        """In the form that `weighted` takes."""
+        if given is None or (isinstance(given, Mapping) and not given):
+            return None
+        if sample_weight is not None and differences.CLASS_WEIGHTS_EXCLUDE_SAMPLE_WEIGHTS(self._training_dialect):
+            raise ValueError("`class_weight` and `sample_weight` cannot be given together.")
+        names = getattr(self, "output_names", ())
+        if isinstance(given, list) and any(isinstance(table, Mapping) for table in given):
+            return dict(zip(names, given, strict=True))
+        if isinstance(given, Mapping):
+            return {name: given.get(name) for name in names} if given.keys() & set(names) else given
+        if differences.CLASS_WEIGHTS_MUST_BE_A_DICT(self._training_dialect):
+            raise ValueError(f"`class_weight` must be a dict from classes to weights, not {given!r}.")
+        warnings.warn(f"{self._training_dialect} ignores a `class_weight` that is not a dict.", stacklevel=3)
+        return None
+
+    def _inputs(self, x: Any) -> Any:
+        is_wrapped = isinstance(x, list) and len(x) == 1 and hasattr(x[0], "shape") and x[0].shape != ()
+        return x[0] if is_wrapped and differences.ONE_INPUT_IS_UNWRAPPED.value_in(self._training_dialect) else x
+
+    def _batches(
+        self, x: Any, y: Any, weights: Any, batch_size: int | None, steps: int | None, *args: Any, **kwargs: Any
+    ) -> Batches:
+        source = batches(self._inputs(x), y, weights, batch_size, steps, *args, **kwargs)
+        row = differences.STEPS_OVERRULE_BATCH_SIZE if batch_size else differences.EACH_STEP_TAKES_ALL_SAMPLES
+        if isinstance(source, Arrays) and steps and row(self._training_dialect):
+            source.take_all_at_each_step()
+        return source
+
+    @property
+    def _logs_are_of_the_batch(self) -> bool:
+        return differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect)
+
     def _hooks(
-        self, callbacks: Any, verbose: Any, source: Batches, epochs: int = 1, add_history: bool = False
+        self,
+        callbacks: Any,
+        verbose: Any,
+        source: Batches,
+        epochs: int = 1,
+        add_history: bool = False,
+        validates: bool = False,
     ) -> CallbackList:
         if isinstance(callbacks, CallbackList):
             callbacks = callbacks.callbacks
@@ -104,39 +186,76 @@ class Trainer(Compilable):
         if self._team is not None and not self._team.is_chief:
             callbacks = [x for x in nest.flatten(callbacks) if not getattr(x, "_is_for_chief", False)]
             verbose = 0
-        return CallbackList(
-            callbacks, add_history, verbose != 0, self, verbose=verbose, epochs=epochs, steps=source.steps
-        )
+        params = {"verbose": verbose, "epochs": epochs, "steps": source.steps}
+        if self._logs_are_of_the_batch:
+            names = self.metrics_names
+            params |= {name: getattr(source, name, None) for name in ("samples", "batch_size")}
+            params |= {"do_validation": validates, "metrics": names + [f"val_{x}" for x in names if validates]}
+        return CallbackList(callbacks, add_history, verbose != 0, self, **params)
 
     def _train_epoch(self, source: Batches, hooks: CallbackList, resumed_step: int | None) -> dict[str, Any]:
-        logs = None
+        logs, record = None, self._record(source, is_test=False)
         for number, batch in enumerate(context.device.fetching_ahead(source.epoch(), attrgetter("tensors"))):
             if resumed_step is not None and number == 0:
                 self._step("train_step").prepare(batch)
             if number < (resumed_step or 0):
                 continue
-            hooks.on_train_batch_begin(number)
+            hooks.on_train_batch_begin(number, record and record.begin(number, batch))
             logs = self._step("train_step")(batch)
-            hooks.on_train_batch_end(number, logs)
+            hooks.on_train_batch_end(number, record.end(logs) if record else logs)
             if self.stop_training:
                 break
         hooks.params["steps"] = source.steps
-        return plain_logs(self.get_metrics_result() if logs is None else logs)
+        if record and not isinstance(source, Arrays):
+            hooks.set_params(hooks.params)
+        return self._final_logs(logs, record)
 
     def _test(self, source: Batches, hooks: CallbackList) -> dict[str, Any]:
-        step, logs = self._step("test_step"), None
+        step, logs, record = self._step("test_step"), None, self._record(source, is_test=True)
         self.stop_evaluating = False
         self.reset_metrics()
         hooks.on_test_begin()
         for number, batch in enumerate(source.epoch()):
-            hooks.on_test_batch_begin(number)
+            hooks.on_test_batch_begin(number, record and record.begin(number, batch))
             logs = step(batch)
-            hooks.on_test_batch_end(number, logs)
+            hooks.on_test_batch_end(number, record.end(logs) if record else logs)
             if self.stop_evaluating:
                 break
-        results = plain_logs(logs)
+        results = self._final_logs(logs, record)
         hooks.on_test_end(results)
         return results
+
+    def _record(self, source: Batches, is_test: bool) -> _BatchRecord | None:
+        rule: StreamLoss = "samples"
+        if isinstance(source, Stream) and (source.is_dataset or is_test):
+            row = differences.DATASET_LOSS if source.is_dataset else differences.TESTED_GENERATOR_LOSS
+            rule = row(self._training_dialect)
+        return _BatchRecord(rule) if self._logs_are_of_the_batch else None
+
+    def _final_logs(self, logs: Any, record: _BatchRecord | None) -> dict[str, Any]:
+        """The last step's; but where it reports just what the metrics track, their results over all steps."""
+        last = plain_logs(logs)
+        if logs is not None and record is None and not self._has_own_steps():
+            return last
+        tracked, tracker = plain_logs(self.get_metrics_result()), self.compiled_loss.tracker
+        if logs is not None and (
+            last.keys() != tracked.keys() or (tracker in self.metrics and not tracker.count.numpy())
+        ):
+            return last
+        if record and record.losses:
+            tracked["loss"] = float(np.mean(record.losses))
+        return tracked
+
+    def _has_own_steps(self) -> bool:
+        return any(
+            getattr(type(self), name) is not getattr(Compilable, name) for name in ("train_step", "test_step")
+        )
+
+    def _reported(self, logs: dict[str, Any], return_dict: bool) -> Any:
+        if return_dict:
+            return logs
+        values = [logs[name] for name in (self._in_order(logs) if len(logs) > 1 else logs)]
+        return values[0] if len(values) == 1 else values
 
     def evaluate(
         self,
@@ -153,8 +272,8 @@ class Trainer(Compilable):
         use_multiprocessing: bool = False,
     ) -> Any:
         """The loss and the metrics on some data, without training."""
-        source = batches(x, y, sample_weight, batch_size, steps, workers=workers)
-        return _reported(self._test(source, self._hooks(callbacks, verbose, source)), return_dict)
+        source = self._batches(x, y, sample_weight, batch_size, steps, workers=workers)
+        return self._reported(self._test(source, self._hooks(callbacks, verbose, source)), return_dict)
 
     def predict(
         self,
@@ -168,7 +287,7 @@ class Trainer(Compilable):
         use_multiprocessing: bool = False,
     ) -> Any:
         """The outputs for some data, computed in batches, as NumPy arrays."""
-        source = batches(x, batch_size=batch_size, steps=steps, workers=workers)
+        source = self._batches(x, None, None, batch_size, steps, workers=workers)
         hooks, step, parts = self._hooks(callbacks, verbose, source), self._step("predict_step"), []
         self.stop_predicting = False
         hooks.on_predict_begin()
@@ -183,9 +302,13 @@ class Trainer(Compilable):
 
     def _on_batch(self, name: str, batch: Batch, reset_metrics: bool, return_dict: bool) -> Any:
         step = self._step(name)
-        if reset_metrics:
+        resets_after = differences.METRICS_ARE_RESET_AFTER_A_BATCH.value_in(self._training_dialect)
+        if reset_metrics and not resets_after:
             self.reset_metrics()
-        return _reported(plain_logs(step(batch)), return_dict)
+        logs = plain_logs(step(batch))
+        if reset_metrics and resets_after:
+            self.reset_metrics()
+        return self._reported(logs, return_dict)
 
     def train_on_batch(
         self,
@@ -196,9 +319,8 @@ class Trainer(Compilable):
         reset_metrics: bool = True,
         return_dict: bool = False,
     ) -> Any:
-        return self._on_batch(
-            "train_step", one_batch(x, y, sample_weight, class_weight), reset_metrics, return_dict
-        )
+        batch = one_batch(self._inputs(x), y, sample_weight, self._class_weights(class_weight, sample_weight))
+        return self._on_batch("train_step", batch, reset_metrics, return_dict)
 
     def test_on_batch(
         self,
@@ -208,11 +330,11 @@ class Trainer(Compilable):
         reset_metrics: bool = True,
         return_dict: bool = False,
     ) -> Any:
-        return self._on_batch("test_step", one_batch(x, y, sample_weight), reset_metrics, return_dict)
+        return self._on_batch("test_step", one_batch(self._inputs(x), y, sample_weight), reset_metrics, return_dict)
 
     def predict_on_batch(self, x: Any) -> Any:
         return nest.map_structure(
-            lambda y: y if y is None else np.array(y), self._step("predict_step")(one_batch(x))
+            lambda y: y if y is None else np.array(y), self._step("predict_step")(one_batch(self._inputs(x)))
         )
 
     def predict_classes(self, x: Any, batch_size: int | None = None, verbose: Any = 0) -> np.ndarray:
@@ -247,9 +369,12 @@ def _is_due(epoch: int, frequency: int | Container[int]) -> bool:
     return epoch in frequency if isinstance(frequency, Container) else epoch % frequency == 0
 
 
-def _reported(logs: dict[str, Any], return_dict: bool) -> Any:
-    values = list(logs.values())
-    return logs if return_dict else values[0] if len(values) == 1 else values
+def _listed(x: Any, y: Any, weights: Any) -> list[np.ndarray]:
+    """The inputs, the targets and the weights of each output, with vectors of the first two as columns."""
+    targets = [part for part in nest.flatten(y) if part is not None]
+    given = nest.flatten([None] * len(targets) if weights is None else weights)
+    filled = [np.ones(len(t), np.float32) if w is None else w for t, w in zip(targets, given, strict=False)]
+    return [part[:, None] if part.ndim == 1 else part for part in (*nest.flatten(x), *targets)] + filled
 
 
 def _joined(*parts: Any) -> np.ndarray | None:

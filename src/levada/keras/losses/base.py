@@ -9,6 +9,8 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
+from levada.keras.dialects import Difference, differences, speaking, with_defaults
+from levada.keras.dialects.differences.training import Ranks
 from levada.keras.engine.closures import with_values
 from levada.keras.engine.policy import as_policy
 from levada.keras.engine.serialization import Configurable, deserialize
@@ -23,14 +25,20 @@ class Reduction:
 _MEANS = (Reduction.SUM_OVER_BATCH_SIZE, "mean")
 
 
-def same_rank(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
-    """Where one has an extra last axis of size 1, drop it; but beside a vector, make that a column."""
+def same_rank(first: Tensor, second: Tensor, row: Difference[Ranks] | None = None) -> tuple[Tensor, Tensor]:
+    """Where one has an extra last axis of size 1, drop it; but beside a vector, make that a column.
+
+    With a `row`, its value says which of the two is done, if any.
+    """
     if first.type.shape is None or second.type.shape is None:
         return first, second
     if first.rank == second.rank + 1 and first.dims[-1] == 1:
-        return (first, ops.expand_dims(second, -1)) if second.rank == 1 else (ops.squeeze(first, -1), second)
+        if (choice := "column" if row is None else row()) == "keep":
+            return first, second
+        is_column = choice == "column" and second.rank == 1
+        return (first, ops.expand_dims(second, -1)) if is_column else (ops.squeeze(first, -1), second)
     if second.rank == first.rank + 1 and second.dims[-1] == 1:
-        return same_rank(second, first)[::-1]
+        return same_rank(second, first, row)[::-1]
     return first, second
 
 
@@ -51,9 +59,9 @@ def combined_weights(dtype: Any, *factors: Any) -> Tensor | None:
     return product
 
 
-def aligned(values: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+def aligned(values: Tensor, weights: Tensor, row: Difference[Ranks] | None = None) -> tuple[Tensor, Tensor]:
     """The two at one rank, such that the first axes of one weigh the first axes of the other."""
-    values, weights = same_rank(values, weights)
+    values, weights = same_rank(values, weights, row)
     while 0 < weights.rank < values.rank:
         weights = ops.expand_dims(weights, -1)
     return (values, weights) if not 0 < values.rank < weights.rank else aligned(weights, values)[::-1]
@@ -69,9 +77,16 @@ def count_of(values: Tensor) -> Tensor:
     return ops.cast(ops.reduce_prod(ops.shape(values)), values.dtype)
 
 
+def _fits_last_axes(values: Tensor, weights: Tensor) -> bool:
+    if values.type.shape is None or not weights.type.is_static or not 0 < weights.rank < values.rank:
+        return False
+    return weights.dims == values.dims[-weights.rank :] and values.dims[-1] != 1
+
+
 class Loss(Configurable):
     """A subclass defines `call(y_true, y_pred)`, which gives a value for each sample."""
 
+    @with_defaults
     def __init__(
         self, name: str | None = None, reduction: str | None = "sum_over_batch_size", dtype: Any = None
     ) -> None:
@@ -87,11 +102,21 @@ class Loss(Configurable):
         raise NotImplementedError(f"{type(self).__name__} has no `call` method.")
 
     def __call__(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> Tensor:
-        result = self.call(as_floats(y_true, self.dtype), as_floats(y_pred, self.dtype))
-        mask = combined_weights(self.dtype, mask_of(y_pred), mask_of(result))
-        values = ops.cast(result, self.dtype)
-        if (weights := combined_weights(self.dtype, sample_weight, mask)) is not None:
-            values, weights = aligned(values, weights)
+        with speaking(self._dialect):
+            is_wide = getattr(y_pred, "dtype", None) == "float64" and self.dtype != "float64"
+            dtype = (
+                "float64" if is_wide and not differences.LOSSES_HAVE_A_DTYPE.value_in(self._dialect) else self.dtype
+            )
+            result = self.call(as_floats(y_true, dtype), as_floats(y_pred, dtype))
+            given = None if mask_of(y_pred) is None or not differences.LOSSES_READ_MASKS() else mask_of(y_pred)
+            mask = combined_weights(dtype, given, mask_of(result))
+            return self._reduced(ops.cast(result, dtype), combined_weights(dtype, sample_weight), mask)
+
+    def _reduced(self, values: Tensor, weights: Tensor | None, mask: Tensor | None) -> Tensor:
+        if weights is not None and _fits_last_axes(values, weights) and differences.LOSS_WEIGHTS_BROADCAST():
+            weights = ops.reshape(weights, (1,) * (values.rank - weights.rank) + weights.dims)
+        if (weights := combined_weights(values.dtype, weights, mask)) is not None:
+            values, weights = aligned(values, weights, differences.WEIGHT_RANKS)
             values = values * weights
         if self.reduction in (None, "none"):
             return values
@@ -109,9 +134,11 @@ class Loss(Configurable):
         return {key: value for key, value in config.items() if key != "dtype" or value != settings.floatx}
 
 
-def apply_formula(fn: Callable[..., Any], y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
+def apply_formula(
+    fn: Callable[..., Any], y_true: Any, y_pred: Any, options: dict[str, Any], row: Difference[Ranks]
+) -> Any:
     if isinstance(y_true, Tensor) and isinstance(y_pred, Tensor):
-        y_true, y_pred = same_rank(y_true, y_pred)
+        y_true, y_pred = same_rank(y_true, y_pred, row)
     return with_values(lambda: fn(y_true, y_pred, **options))
 
 
@@ -125,8 +152,8 @@ class LossFunctionWrapper(Loss):
         **kwargs: Any,
     ) -> None:
         self.fn = deserialize(fn, family="losses") if isinstance(fn, str | dict) else fn
-        super().__init__(name or getattr(self.fn, "__name__", None), reduction, dtype)
+        super().__init__(name=name or getattr(self.fn, "__name__", None), reduction=reduction, dtype=dtype)
         self._fn_kwargs = kwargs
 
     def call(self, y_true: Any, y_pred: Any) -> Any:
-        return apply_formula(self.fn, y_true, y_pred, self._fn_kwargs)
+        return apply_formula(self.fn, y_true, y_pred, self._fn_kwargs, differences.LOSS_RANKS)

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from levada.keras.dialects import Difference, differences
 from levada.keras.losses import functions
 from levada.keras.losses.base import LossFunctionWrapper
 
@@ -30,6 +31,8 @@ def bound_arguments(
 class _Standard(LossFunctionWrapper):
     _formula: Callable[..., Any]
     _default_name: str | None = None
+    _positions: Difference[str] | str = ""
+    """The arguments that come first by position."""
 
     def __init_subclass__(cls, formula: Callable[..., Any] | None = None, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -38,7 +41,11 @@ class _Standard(LossFunctionWrapper):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         shared = {"reduction": "sum_over_batch_size", "name": self._default_name, "dtype": None}
-        super().__init__(self._formula, **bound_arguments(self, options_of(self._formula) | shared, args, kwargs))
+        defaults = options_of(self._formula) | shared
+        if len(args) > 1 or isinstance(self._positions, str):
+            first = self._positions if isinstance(self._positions, str) else self._positions()
+            defaults = {name: defaults[name] for name in first.split()} | defaults
+        super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
         vars(self).update(self._fn_kwargs)
 
     def _constructor_arguments(self) -> dict[str, Any]:
@@ -86,12 +93,16 @@ class Poisson(_Standard, formula=functions.poisson): ...
 class BinaryCrossentropy(_Standard, formula=functions.binary_crossentropy):
     """Cross-entropy against labels from 0 to 1, each output being a question of its own."""
 
+    _positions = differences.CROSSENTROPY_ARGUMENTS
+
 
 class BinaryFocalCrossentropy(_Standard, formula=functions.binary_focal_crossentropy): ...
 
 
 class CategoricalCrossentropy(_Standard, formula=functions.categorical_crossentropy):
     """Cross-entropy against one-hot labels, or any distribution over the classes."""
+
+    _positions = differences.CROSSENTROPY_ARGUMENTS
 
 
 class CategoricalFocalCrossentropy(_Standard, formula=functions.categorical_focal_crossentropy): ...
@@ -100,6 +111,8 @@ class CategoricalFocalCrossentropy(_Standard, formula=functions.categorical_foca
 class SparseCategoricalCrossentropy(_Standard, formula=functions.sparse_categorical_crossentropy):
     """Cross-entropy against labels that are the numbers of classes."""
 
+    _positions = differences.SPARSE_CROSSENTROPY_ARGUMENTS
+
 
 class CategoricalGeneralizedCrossEntropy(_Standard, formula=functions.categorical_generalized_cross_entropy): ...
 
@@ -107,10 +120,12 @@ class CategoricalGeneralizedCrossEntropy(_Standard, formula=functions.categorica
 class CTC(_Standard, formula=functions.ctc): ...
 
 
-class Tversky(_Standard, formula=functions.tversky): ...
+class Tversky(_Standard, formula=functions.tversky):
+    _positions = "alpha beta reduction name"
 
 
-class Dice(_Standard, formula=functions.dice): ...
+class Dice(_Standard, formula=functions.dice):
+    _positions = "reduction name"
 
 
 class Huber(_Standard, formula=functions.huber):

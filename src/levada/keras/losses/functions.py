@@ -7,6 +7,7 @@ from levada.core import dtypes, shapes
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import logits_of, set_mask
 from levada.keras.losses.base import same_rank
@@ -21,7 +22,7 @@ def _floats(y_true: Any, y_pred: Any) -> tuple[Tensor, Tensor]:
 
 
 def _pair(y_true: Any, y_pred: Any) -> tuple[Tensor, Tensor]:
-    return same_rank(*_floats(y_true, y_pred))
+    return same_rank(*_floats(y_true, y_pred), differences.FORMULA_RANKS)
 
 
 def _error(y_true: Any, y_pred: Any) -> Tensor:
@@ -52,24 +53,32 @@ def mean_squared_logarithmic_error(y_true: Any, y_pred: Any) -> Tensor:
 
 
 def huber(y_true: Any, y_pred: Any, delta: float = 1.0) -> Tensor:
-    return _mean(losses.huber(_error(y_true, y_pred), delta))
+    values = losses.huber(_error(y_true, y_pred), delta)
+    return values if differences.HUBER_IS_OF_EACH_ELEMENT() else _mean(values)
 
 
 def log_cosh(y_true: Any, y_pred: Any) -> Tensor:
     return _mean(losses.log_cosh(_error(y_true, y_pred)))
 
 
+def _cosine(y_true: Any, y_pred: Any, axis: int) -> Tensor:
+    floor = settings.epsilon**2 if differences.COSINE_EPSILON_IS_KERAS_S() else 1e-12
+    y_true, y_pred = (l2_normalize(x, axis, floor) for x in _pair(y_true, y_pred))
+    return ops.reduce_sum(y_true * y_pred, axis)
+
+
 def cosine_similarity(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
-    """The negative of the cosine, so that less is better."""
-    y_true, y_pred = (l2_normalize(x, axis, settings.epsilon) for x in _pair(y_true, y_pred))
-    return -ops.reduce_sum(y_true * y_pred, axis)
+    """The negative of the cosine, so that less is better; but the cosine itself in TensorFlow 1.14."""
+    return _cosine(y_true, y_pred, axis) * differences.COSINE_LOSS_SIGN()
 
 
 def _margins(y_true: Any, y_pred: Any) -> Tensor:
     """Labels that are all 0 or 1 count as -1 and 1."""
     y_true, y_pred = _floats(y_true, y_pred)
-    is_binary = ops.equal(ops.reduce_sum(abs(y_true * (y_true - 1))), 0)
-    return losses.hinge(ops.where(is_binary, 2 * y_true - 1, y_true), y_pred)
+    if differences.HINGE_TAKES_BINARY_LABELS():
+        is_binary = ops.equal(ops.reduce_sum(abs(y_true * (y_true - 1))), 0)
+        y_true = ops.where(is_binary, 2 * y_true - 1, y_true)
+    return losses.hinge(y_true, y_pred)
 
 
 def hinge(y_true: Any, y_pred: Any) -> Tensor:
@@ -96,7 +105,7 @@ def poisson(y_true: Any, y_pred: Any) -> Tensor:
 def _logits(y_pred: Tensor, from_logits: bool) -> Tensor | None:
     """Probabilities that an activation has just made are traded for its input, which loses no digits."""
     known = logits_of(y_pred)
-    return y_pred if known is None and from_logits else known
+    return y_pred if from_logits and (known is None or differences.FROM_LOGITS_IS_BELIEVED()) else known
 
 
 def _matching(loss: str, y_true: Any, y_pred: Any, remedy: str) -> tuple[Tensor, Tensor]:
@@ -114,6 +123,8 @@ def _one_hot_pair(y_true: Any, y_pred: Any, label_smoothing: float, axis: int) -
     if y_true.type.shape is not None and y_pred.type.shape == (1, *y_true.type.shape):
         y_true = ops.expand_dims(y_true, 0)  # Early TensorFlow takes one sample's target without its axis.
     y_true, y_pred = _matching("categorical_crossentropy", y_true, y_pred, remedy)
+    if label_smoothing and (y_pred.ndim or 0) > 2 and axis == -1 and differences.SMOOTHING_COUNTS_AXIS_1():
+        axis = 1
     return losses.smoothed(y_true, label_smoothing, ops.dims_of(y_pred)[axis]), y_pred
 
 
@@ -128,6 +139,8 @@ def categorical_crossentropy(
 ) -> Tensor:
     """Each sample's cross-entropy against a one-hot label."""
     y_true, y_pred = _one_hot_pair(y_true, y_pred, label_smoothing, axis)
+    if (logits := _logits(y_pred, from_logits)) is not None:
+        return ops.softmax_cross_entropy(y_true, logits, axis)
     return -ops.reduce_sum(y_true * _log_probabilities(y_pred, from_logits, axis), axis)
 
 
@@ -178,15 +191,18 @@ def sparse_categorical_crossentropy(
     return values
 
 
-def _binary_pair(y_true: Any, y_pred: Any, label_smoothing: float) -> tuple[Tensor, Tensor]:
-    remedy = "Give one target for each output unit."
-    y_true, y_pred = _matching("binary_crossentropy", *_pair(y_true, y_pred), remedy)
+def _binary_pair(y_true: Any, y_pred: Any, from_logits: bool, label_smoothing: float) -> tuple[Tensor, Tensor]:
+    y_true, y_pred = _floats(y_true, y_pred)
+    matched = _matching("binary_crossentropy", *same_rank(y_true, y_pred), "Give one target for each output unit.")
+    y_true, y_pred = _pair(y_true, y_pred) if _logits(y_pred, from_logits) is None else matched
     return losses.smoothed(y_true, label_smoothing, 2), y_pred
 
 
 def _binary(y_true: Tensor, y_pred: Tensor, from_logits: bool) -> Tensor:
     if (logits := _logits(y_pred, from_logits)) is not None:
         return ops.sigmoid_cross_entropy(y_true, logits)
+    if differences.CROSSENTROPY_ADDS_EPSILON():
+        return losses.log_loss(y_true, ops.clip(y_pred, settings.epsilon, 1 - settings.epsilon), settings.epsilon)
     return losses.binary_cross_entropy(y_true, y_pred, settings.epsilon)
 
 
@@ -194,7 +210,7 @@ def binary_crossentropy(
     y_true: Any, y_pred: Any, from_logits: bool = False, label_smoothing: float = 0.0, axis: int = -1
 ) -> Tensor:
     """Cross-entropy against labels from 0 to 1, averaged over the last axis."""
-    return _mean(_binary(*_binary_pair(y_true, y_pred, label_smoothing), from_logits), axis)
+    return _mean(_binary(*_binary_pair(y_true, y_pred, from_logits, label_smoothing), from_logits), axis)
 
 
 def binary_focal_crossentropy(
@@ -207,7 +223,7 @@ def binary_focal_crossentropy(
     label_smoothing: float = 0.0,
     axis: int = -1,
 ) -> Tensor:
-    y_true, y_pred = _binary_pair(y_true, y_pred, label_smoothing)
+    y_true, y_pred = _binary_pair(y_true, y_pred, from_logits, label_smoothing)
     chance = ops.sigmoid(y_pred) if from_logits else y_pred
     values = (y_true * (1 - chance) + (1 - y_true) * chance) ** gamma * _binary(y_true, y_pred, from_logits)
     return _mean(values * (y_true * alpha + (1 - y_true) * (1 - alpha)) if apply_class_balancing else values, axis)
@@ -248,7 +264,8 @@ msle = MSLE = mean_squared_logarithmic_error
 kld = KLD = kullback_leibler_divergence = kl_divergence
 bce = BCE = binary_crossentropy
 cce = CCE = categorical_crossentropy
-logcosh, huber_loss, cosine_proximity = log_cosh, huber, cosine_similarity
+cosine = cosine_proximity = cosine_similarity
+logcosh, huber_loss = log_cosh, huber
 
 __all__ = [
     name

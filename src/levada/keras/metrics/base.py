@@ -9,6 +9,7 @@ from levada import ops
 from levada.core import variable
 from levada.core.dispatch import using
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, speaking
 from levada.keras.engine.policy import as_policy
 from levada.keras.engine.serialization import deserialize
 from levada.keras.engine.settings import auto_name, settings
@@ -21,6 +22,10 @@ from levada.keras.losses.base import aligned, apply_formula, as_floats, combined
 
 class Metric(Tracker):
     """A subclass makes its state with `add_weight`, and defines `update_state` and `result`."""
+
+    stateful = True
+    _direction: str | None = None
+    """Whether it is better "up" or "down", which callbacks ask."""
 
     def __init__(self, name: str | None = None, dtype: Any = None) -> None:
         self.name = name or auto_name(type(self).__name__)
@@ -99,7 +104,7 @@ class Sum(Metric):
         self.total = self.add_weight(name="total")
 
     def update_state(self, values: Any, sample_weight: Any = None) -> None:
-        values, weights = ops.cast(values, self.dtype), combined_weights(self.dtype, sample_weight)
+        values, weights = ops.cast(values, self.dtype), _weights_of(self, values, sample_weight)
         self.total.assign_add(
             ops.reduce_sum(values if weights is None else ops.multiply(*aligned(values, weights)))
         )
@@ -109,27 +114,36 @@ class Sum(Metric):
 
 
 class Mean(Metric):
-    """Each sample counts once, however many values it has; with weights, each weight counts."""
+    """The weighted mean of all values. In Keras 3 each sample counts once, however many values it has."""
 
     def __init__(self, name: str | None = "mean", dtype: Any = None) -> None:
         super().__init__(name, dtype)
         self.total, self.count = self.add_weight(name="total"), self.add_weight(name="count")
 
     def update_state(self, values: Any, sample_weight: Any = None) -> None:
-        values, weights = ops.cast(values, self.dtype), combined_weights(self.dtype, sample_weight)
+        values, weights = ops.cast(values, self.dtype), _weights_of(self, values, sample_weight)
         if weights is not None:
             values, weights = aligned(values, weights)
             values, weights = values * weights, ops.ones_like(values) * weights
-        values = _per_sample(values)
-        self.total.assign_add(ops.reduce_sum(values))
-        self.count.assign_add(count_of(values) if weights is None else ops.reduce_sum(_per_sample(weights)))
+        self.total.assign_add(ops.reduce_sum(values := self._per_sample(values)))
+        self.count.assign_add(count_of(values) if weights is None else ops.reduce_sum(self._per_sample(weights)))
+
+    def _per_sample(self, values: Tensor) -> Tensor:
+        if values.rank < 2 or not differences.MEAN_IS_OF_SAMPLES.value_in(self._dialect):
+            return values
+        return ops.reduce_mean(values, list(range(1, values.rank)))
 
     def result(self) -> Tensor:
+        if differences.EMPTY_MEAN_IS_NAN.value_in(self._dialect):
+            return self.total / self.count
         return ops.divide_no_nan(self.total, self.count)
 
 
-def _per_sample(values: Tensor) -> Tensor:
-    return ops.reduce_mean(values, list(range(1, values.rank))) if values.rank > 1 else values
+def _weights_of(metric: Metric, values: Any, sample_weight: Any) -> Tensor | None:
+    """Keras 3 heeds a mask on the values, but only beside sample weights."""
+    mask = None if sample_weight is None else mask_of(values)
+    is_read = mask is not None and differences.METRICS_READ_MASKS(metric._dialect)
+    return combined_weights(metric.dtype, sample_weight, mask if is_read else None)
 
 
 class MeanMetricWrapper(Mean):
@@ -141,7 +155,9 @@ class MeanMetricWrapper(Mean):
         self._fn_kwargs = kwargs
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
-        values = apply_formula(
-            self.fn, as_floats(y_true, self.dtype), as_floats(y_pred, self.dtype), self._fn_kwargs
-        )
-        super().update_state(values, combined_weights(self.dtype, sample_weight, mask_of(y_pred), mask_of(values)))
+        mask, pair = mask_of(y_pred), (as_floats(y_true, self.dtype), as_floats(y_pred, self.dtype))
+        with speaking(self._dialect):
+            values = apply_formula(self.fn, *pair, self._fn_kwargs, differences.METRIC_RANKS)
+            if (mask is not None or mask_of(values) is not None) and not differences.METRICS_READ_MASKS():
+                mask = mask_of(values)
+        super().update_state(values, combined_weights(self.dtype, sample_weight, mask))

@@ -8,8 +8,8 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.shapes import compatible
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
-from levada.keras.engine.symbolic import mask_of
 from levada.keras.losses.base import same_rank, weights_for
 from levada.keras.metrics.base import Metric
 from levada.nn.metrics import area_under, confusion_counts, precision_recall_area, share
@@ -22,6 +22,7 @@ class _Counting(Metric):
 
     _kept: tuple[str, ...] = _COUNTS
     _columns: tuple[int, ...] = ()
+    init_thresholds: Any = None
     top_k: int | None = None
     class_id: int | None = None
     true_positives: Any
@@ -31,27 +32,28 @@ class _Counting(Metric):
 
     def _add_counts(self, levels: Any) -> None:
         self._levels = np.atleast_1d(np.asarray(levels, np.float64))
+        self.thresholds = self._levels.tolist()
         for name in self._kept:
             setattr(self, name, self.add_weight(shape=(len(self._levels), *self._columns), name=name))
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
-        mask = mask_of(y_pred)
         y_true, y_pred = same_rank(ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype))
         if not compatible(y_true.dims, y_pred.dims):
             raise ShapeError(
                 f"{self.name}: targets of shape {y_true.shape} do not fit an output of shape {y_pred.shape}."
             )
-        parts = [
-            y_true,
-            self._scores(y_pred),
-            self._weights(weights_for(y_pred, sample_weight, mask)),
-        ]
+        parts = [y_true, self._scores(y_pred), self._weights(weights_for(y_pred, sample_weight))]
         if self.class_id is not None:
             parts = [part[..., self.class_id] for part in parts]
         truth, scores, weights = (ops.reshape(part, [-1, *(self._columns or [1])]) for part in parts)
         counts = dict(zip(_COUNTS, confusion_counts(truth, scores, weights, self._levels), strict=True))
         for name in self._kept:
             getattr(self, name).assign_add(ops.reshape(counts[name], getattr(self, name).dims))
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        """The attribute `thresholds` holds those in use, which are not always those that were given."""
+        config = super()._constructor_arguments()
+        return config | {"thresholds": self.init_thresholds} if "thresholds" in config else config
 
     def _scores(self, y_pred: Tensor) -> Tensor:
         if self.top_k is None:
@@ -68,7 +70,7 @@ class _AtThresholds(_Counting):
         super().__init__(name, dtype)
         if thresholds is not None and not all(0 <= level <= 1 for level in np.atleast_1d(thresholds)):
             raise ValueError(f"`thresholds` must be between 0 and 1, not {thresholds}.")
-        self.thresholds = thresholds
+        self.init_thresholds = thresholds
         self._add_counts((0.5 if self.top_k is None else -1e10) if thresholds is None else thresholds)
 
     def result(self) -> Tensor:
@@ -95,6 +97,8 @@ class FalseNegatives(_AtThresholds):
 
 
 class _Share(_AtThresholds):
+    _direction = "up"
+
     def __init__(
         self,
         thresholds: Any = None,
@@ -116,6 +120,8 @@ class Recall(_Share):
 
 
 class _Curve(_Counting):
+    _direction = "up"
+
     def _precision(self) -> Tensor:
         return share(self.true_positives, self.false_positives)
 
@@ -135,10 +141,12 @@ class _BestGiven(_Curve):
                 f"The rate must be in [0, 1] and `num_thresholds` positive, not {floor} and {num_thresholds}."
             )
         super().__init__(name, dtype)
-        self._floor, self.class_id = floor, class_id
+        self._floor, self.num_thresholds, self.class_id = floor, num_thresholds, class_id
         self._add_counts(np.linspace(0, 1, num_thresholds) if num_thresholds > 1 else 0.5)
 
     def _best(self, rate: Tensor, other: Tensor) -> Tensor:
+        if differences.CONSTRAINT_IS_THE_NEAREST(self._dialect):
+            return ops.gather(rate, ops.argmin(abs(other - self._floor), 0))
         return ops.reduce_max(ops.where(other >= self._floor, rate, 0))
 
 
@@ -152,6 +160,7 @@ class SensitivityAtSpecificity(_BestGiven):
         dtype: Any = None,
     ) -> None:
         self._start(specificity, num_thresholds, class_id, name, dtype)
+        self.specificity = specificity
 
     def result(self) -> Tensor:
         return self._best(self._recall(), self._specificity())
@@ -167,6 +176,7 @@ class SpecificityAtSensitivity(_BestGiven):
         dtype: Any = None,
     ) -> None:
         self._start(sensitivity, num_thresholds, class_id, name, dtype)
+        self.sensitivity = sensitivity
 
     def result(self) -> Tensor:
         return self._best(self._specificity(), self._recall())
@@ -182,6 +192,7 @@ class PrecisionAtRecall(_BestGiven):
         dtype: Any = None,
     ) -> None:
         self._start(recall, num_thresholds, class_id, name, dtype)
+        self.recall = recall
 
     def result(self) -> Tensor:
         return self._best(self._precision(), self._recall())
@@ -197,6 +208,7 @@ class RecallAtPrecision(_BestGiven):
         dtype: Any = None,
     ) -> None:
         self._start(precision, num_thresholds, class_id, name, dtype)
+        self.precision = precision
 
     def result(self) -> Tensor:
         return self._best(self._recall(), self._precision())
@@ -226,6 +238,11 @@ class AUC(_Curve):
             raise ValueError(f"`num_thresholds` must be 2 or more, not {num_thresholds}.")
         inner = np.linspace(0, 1, num_thresholds)[1:-1] if thresholds is None else sorted(thresholds)
         self._levels = np.array([-settings.epsilon, *inner, 1 + settings.epsilon])
+        self.init_thresholds, self.thresholds, self.num_thresholds = (
+            thresholds,
+            self._levels.tolist(),
+            len(self._levels),
+        )
         self.multi_label, self.label_weights, self.from_logits = multi_label, label_weights, from_logits
         if not multi_label or num_labels:
             self._columns = (num_labels,) if multi_label and num_labels else ()

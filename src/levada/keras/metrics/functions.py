@@ -6,6 +6,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 from levada.keras.losses import functions as losses
 from levada.keras.losses.base import same_rank
@@ -25,8 +26,16 @@ def accuracy(y_true: Any, y_pred: Any) -> Tensor:
     return _score(ops.equal(*same_rank(ops.cast(y_true, y_pred.dtype), y_pred)))
 
 
+def _binary_matches(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
+    y_pred = _score(convert(y_pred))
+    guess = ops.rint(y_pred) if threshold == 0.5 and differences.BINARY_ACCURACY_ROUNDS() else y_pred > threshold
+    return _score(ops.equal(*same_rank(_score(convert(y_true)), _score(guess), differences.FORMULA_RANKS)))
+
+
 def binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
-    return ops.reduce_mean(accuracy(y_true, _score(_score(convert(y_pred)) > threshold)), -1)
+    """1 or 0 for each element; before Keras 3, the mean of those over the last axis."""
+    matches = _binary_matches(y_true, y_pred, threshold)
+    return matches if differences.BINARY_ACCURACY_IS_OF_EACH_ELEMENT() else ops.reduce_mean(matches, -1)
 
 
 def sparse_categorical_accuracy(y_true: Any, y_pred: Any) -> Tensor:
@@ -38,12 +47,17 @@ def categorical_accuracy(y_true: Any, y_pred: Any) -> Tensor:
     return sparse_categorical_accuracy(ops.argmax(y_true, -1, dtypes.int32), y_pred)
 
 
-def sparse_top_k_categorical_accuracy(y_true: Any, y_pred: Any, k: int = 5) -> Tensor:
-    """Classes that tie for place `k` are all in the top `k`."""
+def sparse_top_k_categorical_accuracy(
+    y_true: Any, y_pred: Any, k: int = 5, from_sorted_ids: bool = False
+) -> Tensor:
+    """Classes that tie for place `k` are all in the top `k`. `from_sorted_ids` says that `y_pred` ranks classes."""
     y_pred = convert(y_pred)
+    if from_sorted_ids:
+        labels = ops.expand_dims(_labels(y_true, y_pred), -1)
+        return ops.reduce_max(_score(ops.equal(ops.cast(y_pred[..., :k], dtypes.int32), labels)), -1)
     is_label = ops.one_hot(_labels(y_true, y_pred), ops.dims_of(y_pred)[-1], True, False)
     own = ops.reduce_sum(ops.where(is_label, y_pred, 0), -1, keepdims=True)
-    is_high = (ops.reduce_sum(_score(y_pred > own), -1) < k) & ops.is_finite(ops.squeeze(own, -1))
+    is_high = (ops.reduce_sum(_score(y_pred > own), -1) < k) & ops.is_finite(ops.reduce_sum(y_pred - y_pred, -1))
     return _score(is_high) * ops.reduce_sum(_score(is_label), -1)
 
 
@@ -52,7 +66,7 @@ def top_k_categorical_accuracy(y_true: Any, y_pred: Any, k: int = 5) -> Tensor:
 
 
 def cosine_similarity(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
-    return -losses.cosine_similarity(y_true, y_pred, axis)
+    return losses._cosine(y_true, y_pred, axis)
 
 
 def pearson_correlation(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
@@ -67,7 +81,7 @@ def concordance_correlation(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
     return ops.reduce_mean(2 * (y_true - true_mean) * (y_pred - mean) / spread, axis)
 
 
-cosine_proximity = cosine_similarity
+cosine = cosine_proximity = cosine_similarity
 
 __all__ = [
     name

@@ -1,15 +1,17 @@
 """The metrics that are means over samples, and those of regression that follow from such sums."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, speaking
 from levada.keras.losses import functions as losses
 from levada.keras.losses.base import same_rank, weights_for
 from levada.keras.losses.classes import bound_arguments, options_of
 from levada.keras.metrics import functions
-from levada.keras.metrics.base import MeanMetricWrapper, Metric
+from levada.keras.metrics.base import Mean, MeanMetricWrapper, Metric
 
 
 class _Standard(MeanMetricWrapper):
@@ -22,10 +24,11 @@ class _Standard(MeanMetricWrapper):
         super().__init_subclass__(**kwargs)
         if formula is not None:
             cls._formula, cls._default_name = staticmethod(formula), name or formula.__name__
+            cls._direction = "up" if re.search("accuracy|similarity|correlation", cls._default_name) else "down"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         shared, options = {"name": self._default_name, "dtype": None}, options_of(self._formula)
-        defaults = options | shared if "k" in options else shared | options
+        defaults = ({"k": options["k"]} if "k" in options else {}) | shared | options
         super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
         vars(self).update(self._fn_kwargs)
 
@@ -45,10 +48,15 @@ def _binary_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False, la
     return losses.binary_crossentropy(y_true, y_pred, from_logits, label_smoothing)
 
 
+def _binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
+    matches = functions._binary_matches(y_true, y_pred, threshold)
+    return matches if differences.BINARY_ACCURACY_OBJECT_IS_OF_EACH_ELEMENT() else ops.reduce_mean(matches, -1)
+
+
 class Accuracy(_Standard, formula=functions.accuracy): ...
 
 
-class BinaryAccuracy(_Standard, formula=functions.binary_accuracy): ...
+class BinaryAccuracy(_Standard, formula=_binary_accuracy, name="binary_accuracy"): ...
 
 
 class CategoricalAccuracy(_Standard, formula=functions.categorical_accuracy):
@@ -116,12 +124,26 @@ class SparseCategoricalCrossentropy(
 ): ...
 
 
-class RootMeanSquaredError(_Standard, formula=losses.mean_squared_error, name="root_mean_squared_error"):
+class RootMeanSquaredError(Mean):
+    _direction = "down"
+
+    def __init__(self, name: str | None = "root_mean_squared_error", dtype: Any = None) -> None:
+        super().__init__(name, dtype)
+
+    def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
+        with speaking(self._dialect):
+            y_true, y_pred = same_rank(
+                ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype), differences.ROOT_ERROR_RANKS
+            )
+        super().update_state((y_pred - y_true) ** 2, sample_weight)
+
     def result(self) -> Tensor:
         return ops.sqrt(super().result())
 
 
 class R2Score(Metric):
+    _direction = "up"
+
     def __init__(
         self,
         class_aggregation: str | None = "uniform_average",
@@ -148,7 +170,9 @@ class R2Score(Metric):
         self._sums = self._sums or [self.add_weight(shape=y_pred.dims[1:], name=name) for name in terms]
         for total, term in zip(self._sums, terms.values(), strict=True):
             total.assign_add(ops.reduce_sum(term * weights, 0))
-        self.num_samples.assign_add(ops.reduce_sum(ops.reduce_max(ops.sign(abs(weights)), -1)))
+        is_by_sample = not self.num_regressors or differences.R2_COUNTS_SAMPLES(self._dialect)
+        counted = ops.reduce_max(ops.sign(abs(weights)), -1) if is_by_sample else ops.ones_like(weights)
+        self.num_samples.assign_add(ops.reduce_sum(counted))
 
     def result(self) -> Tensor:
         if not self._sums:
@@ -164,4 +188,4 @@ class R2Score(Metric):
         return ops.where(freedom > 0, 1 - (1 - scores) * (self.num_samples - 1) / freedom, scores)
 
 
-__all__ = ["R2Score", *(cls.__name__ for cls in _Standard.__subclasses__())]
+__all__ = ["R2Score", "RootMeanSquaredError", *(cls.__name__ for cls in _Standard.__subclasses__())]

@@ -1,11 +1,14 @@
 """Optimizers, which move weights against their gradients."""
 
 import sys as _sys
+from typing import Any as _Any
 
+from levada.keras import dialects as _dialects
 from levada.keras.engine.lazy import lazy_names as _lazy_names
 from levada.keras.engine.serialization import Family as _Family
-from levada.keras.optimizers import schedules
+from levada.keras.optimizers import legacy, schedules
 from levada.keras.optimizers.base import Optimizer
+from levada.keras.optimizers.loss_scaling import LossScaleOptimizer
 from levada.keras.optimizers.standard import (
     SGD,
     Adadelta,
@@ -22,8 +25,17 @@ from levada.keras.optimizers.standard import (
 )
 
 globals().update({name.lower(): value for name, value in list(globals().items()) if name[0].isupper()})
-legacy = experimental = _sys.modules[__name__]
+experimental = _sys.modules[__name__]
 
 _family = _Family("optimizers")
-get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize
+get, serialize = _family.get, _family.serialize
 __getattr__ = _lazy_names(__name__, {})
+
+
+def deserialize(config: _Any, custom_objects: _Any = None) -> _Any:
+    """Before Keras 3, this leaves a built-in class's name in `config` in lower case."""
+    optimizer = _family.deserialize(config, custom_objects)
+    is_builtin = isinstance(config, dict) and globals().get(config["class_name"]) is type(optimizer)
+    if is_builtin and _dialects.differences.DESERIALIZING_LOWERS_THE_NAME.value_in(optimizer._dialect):
+        config["class_name"] = config["class_name"].lower()
+    return optimizer

@@ -3,9 +3,10 @@
 import functools
 import inspect
 import re
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,18 +16,23 @@ from levada.core.conversion import convert
 from levada.core.dispatch import context, using
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.tape import Tape
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.distribute.replicas import all_sum, current, within
+from levada.keras.dialects import Dialect, Library, differences, speaking
 from levada.keras.engine.serialization import is_builtin, serialize
-from levada.keras.engine.settings import settings, snake_case
+from levada.keras.engine.settings import auto_name, settings
 from levada.keras.engine.state import set_values
 from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.tracking import unique
 from levada.keras.engine.weights import Variable
+from levada.keras.optimizers.clipping import check_limits, clipped
 from levada.keras.optimizers.old_protocol import OldProtocol
 from levada.keras.optimizers.schedules import LearningRateSchedule
 from levada.nn import schedules, updates
 from levada.runtime import Function
+
+LEGACY = Dialect(Library.TF_KERAS_2, (2, 10))
+"""The last release before TensorFlow's optimizers were replaced. They went on as `optimizers.legacy`."""
 
 _SHARED_OPTIONS = (
     "weight_decay clipnorm global_clipnorm clipvalue use_ema ema_momentum ema_overwrite_frequency "
@@ -42,6 +48,17 @@ def _scheduled(schedule: LearningRateSchedule, step: Tensor) -> Tensor:
         return convert(schedule(ops.cast(step, settings.floatx)))
 
 
+def _in_own_dialect(construct: Callable[..., None]) -> Any:
+    """A legacy optimizer's defaults are not those of the program's dialect."""
+
+    @functools.wraps(construct)
+    def scoped(self: "Optimizer", /, *args: Any, **kwargs: Any) -> None:
+        with speaking(self._dialect):
+            construct(self, *args, **kwargs)
+
+    return scoped
+
+
 class Optimizer(OldProtocol):
     """A subclass makes its state in `build`, and defines `update_step(gradient, variable, learning_rate)`.
 
@@ -52,6 +69,22 @@ class Optimizer(OldProtocol):
     """Whether a model's file can hold it."""
 
     _untracked = ("_trainable_variables", "_variables", "_indices", "_slots", "_compiled", "_undecayed")
+
+    _fixed_dialect: Dialect | None = None
+    """That of all instances of a class, whatever the program's."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if is_builtin(cls) and cls.__name__ in differences.DEFAULTS:
+            cls.__init__ = _in_own_dialect(cls.__init__)  # type: ignore[method-assign]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        made = super().__new__(cls)
+        dialect = cls._fixed_dialect or made._dialect
+        # TensorFlow's later optimizers refuse `decay`, so a call or a config that has it is for the earlier ones.
+        is_older = "decay" in kwargs and dialect.is_tf_keras and dialect.release > LEGACY.release
+        vars(made)["_dialect"] = LEGACY if is_older else dialect
+        return made
 
     def __init__(
         self,
@@ -73,11 +106,16 @@ class Optimizer(OldProtocol):
     ) -> None:
         if isinstance(learning_rate, str):  # A subclass written for Keras 2 gives only its name.
             name, learning_rate = learning_rate, 0.001
-        if sum(limit is not None for limit in (clipnorm, clipvalue, global_clipnorm)) > 1:
-            raise ValueError("Only one of `clipnorm`, `clipvalue` and `global_clipnorm` can be set.")
-        self.name = name or snake_case(type(self).__name__)
-        self.weight_decay, self.decay = weight_decay, decay
+        if decay and differences.DECAY_IS_IGNORED(self._dialect):
+            warnings.warn("Keras 3 ignores `decay`. Use a schedule, such as InverseTimeDecay.", stacklevel=2)
+            decay = 0.0
+        kind = type(self).__name__
+        self.name = name or (
+            auto_name(kind) if differences.OPTIMIZERS_ARE_NUMBERED.value_in(self._dialect) else kind
+        )
+        self.weight_decay, self.decay, self._initial_decay = weight_decay, decay, decay
         self.clipnorm, self.clipvalue, self.global_clipnorm = clipnorm, clipvalue, global_clipnorm
+        check_limits(self)
         self.use_ema, self.ema_momentum, self.ema_overwrite_frequency = (
             use_ema,
             ema_momentum,
@@ -109,7 +147,7 @@ class Optimizer(OldProtocol):
     def learning_rate(self) -> Any:
         """A variable, or the present value of a schedule or a function."""
         if isinstance(self._learning_rate, LearningRateSchedule):
-            return _scheduled(self._learning_rate, self.iterations.as_tensor())
+            return _scheduled(self._learning_rate, self._iterations.as_tensor())
         return convert(self._learning_rate()) if callable(self._learning_rate) else self._learning_rate
 
     @learning_rate.setter
@@ -125,10 +163,10 @@ class Optimizer(OldProtocol):
 
     def _decayed_lr(self, dtype: Any = None) -> Tensor:
         rate = ops.cast(self.learning_rate, dtype or settings.floatx)
-        return (
-            schedules.inverse_time(ops.cast(self.iterations, rate.dtype), rate, 1, self.decay)
-            if self.decay
-            else rate
+        if not self._initial_decay:
+            return rate
+        return schedules.inverse_time(
+            ops.cast(self.iterations, rate.dtype), rate, 1, ops.cast(self.decay, rate.dtype)
         )
 
     @property
@@ -143,15 +181,26 @@ class Optimizer(OldProtocol):
     @property
     def variables(self) -> list[Any]:
         rate = [self._learning_rate] if isinstance(self._learning_rate, variable.Variable) else []
-        return _CallableList(unique([self._iterations, *rate, *self._variables, *self._held(variable.Variable)]))
+        states = unique([self._iterations, *rate, *self._variables, *self._held(variable.Variable)])
+        return _CallableList(states, lambda: self.weights)
 
-    weights = variables
+    @property
+    def weights(self) -> list[Any]:
+        """The variables, as its dialect lists them."""
+        states = self.variables
+        if differences.OPTIMIZER_LISTS_ITS_RATE(self._dialect):
+            return states
+        states = [state for state in states if state is not self._learning_rate]
+        if not differences.LEGACY_OPTIMIZERS(self._dialect):
+            return states
+        slots = dict.fromkeys(slot for kind in self._slots.values() for slot in kind.values())
+        return [*(state for state in states if state not in slots), *slots]
 
     def get_weights(self) -> list[np.ndarray]:
-        return [state.numpy() for state in self.variables]
+        return [state.numpy() for state in self.weights]
 
     def set_weights(self, weights: Iterable[Any]) -> None:
-        set_values(self.name, self.variables, weights)
+        set_values(self.name, self.weights, weights)
 
     def add_variable(
         self,
@@ -190,12 +239,11 @@ class Optimizer(OldProtocol):
         for weight in new:
             self._indices[weight] = len(self._indices)
         self._trainable_variables.extend(new)
-        for name, is_used in {
-            "average": self.use_ema,
-            "gradient_accumulator": self.gradient_accumulation_steps,
-        }.items():
-            for weight in new if is_used else ():
-                self.add_slot(weight, name)
+        for weight in new if self.use_ema else ():
+            is_blank = differences.AVERAGE_STARTS_AFTER_A_STEP(self._dialect)
+            self.add_slot(weight, "average", "zeros" if is_blank else weight.cell.read())
+        for weight in new if self.gradient_accumulation_steps else ():
+            self.add_slot(weight, "gradient_accumulator")
         self._create_slots(new)
         self.built = True
         self._state_grew()
@@ -251,8 +299,21 @@ class Optimizer(OldProtocol):
             with using(tapes=()):
                 return self._update(weights, *all_sum(gradients))
         if (key := tuple(map(id, weights))) not in self._compiled:
-            self._compiled[key] = Function(functools.partial(self._update, weights))
-        self._compiled[key](*[x if type(x) is Tensor else convert(x) for x in gradients])
+            self._compiled[key] = Function(functools.partial(self._update_by_parts, weights))
+        self._compiled[key](*[x if type(x) is Tensor else self._parts_of(x) for x in gradients])
+
+    def _parts_of(self, gradient: Any) -> Any:
+        """A compiled call takes tensors, so rows go apart where they would not give their dense form's result."""
+        if isinstance(gradient, ops.Rows) and self._tells_rows_apart():
+            return gradient.values, gradient.indices
+        return convert(gradient)
+
+    def _tells_rows_apart(self) -> bool:
+        return bool(self.clipnorm or self.clipvalue or self.global_clipnorm)
+
+    def _update_by_parts(self, weights: Sequence[Any], *given: Any) -> None:
+        pairs = zip(given, weights, strict=True)
+        self._update(weights, *[ops.Rows(x[0], x[1], w.dims[0]) if type(x) is tuple else x for x, w in pairs])
 
     def _is_traceable(self) -> bool:
         """Users' own code may hold Python state, so it runs at every step, as it does in Keras."""
@@ -268,10 +329,13 @@ class Optimizer(OldProtocol):
                 )
         if self.loss_scale_factor:
             gradients = [gradient / self.loss_scale_factor for gradient in gradients]
-        if self.gradient_accumulation_steps:
-            self._accumulate(gradients, weights, self.gradient_accumulation_steps)
-        else:
-            self._descend(gradients, weights)
+        if any(map(_is_overwritten, weights)):
+            gradients, weights = self._overwrite(gradients, weights)
+        with speaking(self._dialect):
+            if self.gradient_accumulation_steps:
+                self._accumulate(gradients, weights, self.gradient_accumulation_steps)
+            else:
+                self._descend(gradients, weights)
         if self.use_ema:
             self._average()
         for weight in weights:
@@ -279,10 +343,25 @@ class Optimizer(OldProtocol):
                 weight.assign(constraint(weight))
         self._iterations.assign_add(1)
 
+    def _overwrite(self, gradients: Sequence[Any], weights: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        """Set the variables that ask for it to their gradient, or the largest gathered. Return the rest."""
+        pairs = list(zip(gradients, weights, strict=True))
+        for gradient, weight in (pair for pair in pairs if _is_overwritten(pair[1])):
+            if steps := self.gradient_accumulation_steps:
+                peak, is_due = self.get_slot(weight, "gradient_accumulator"), self._is_due(steps)
+                largest = ops.maximum(gradient, peak)
+                peak.assign(ops.where(is_due, 0, largest))
+                gradient = ops.where(is_due, largest, weight)
+            weight.assign(gradient)
+        return [x for x, w in pairs if not _is_overwritten(w)], [w for w in weights if not _is_overwritten(w)]
+
+    def _is_due(self, steps: int) -> Tensor:
+        return ops.equal((self._iterations + 1) % steps, 0)
+
     def _accumulate(self, gradients: Sequence[Any], weights: Sequence[Any], steps: int) -> None:
         totals = [self.get_slot(weight, "gradient_accumulator") for weight in weights]
         sums = [total + gradient for total, gradient in zip(totals, gradients, strict=True)]
-        is_due = ops.equal((self._iterations + 1) % steps, 0)
+        is_due = self._is_due(steps)
         ops.cond(is_due, lambda: self._descend([total / steps for total in sums], weights), lambda: None)
         for total, value in zip(totals, sums, strict=True):
             total.assign(ops.where(is_due, 0, value))
@@ -290,21 +369,15 @@ class Optimizer(OldProtocol):
     def _descend(self, gradients: Sequence[Any], weights: Sequence[Any]) -> None:
         rate = self._decayed_lr()
         takes_rate = len(inspect.signature(self.update_step).parameters) > 2  # In Keras 2 it does not.
-        for gradient, weight in zip(self._clipped(gradients), weights, strict=True):
+        for gradient, weight in zip(clipped(self, gradients), weights, strict=True):
             if self.weight_decay is not None and self._decays(weight):
                 weight.assign_sub(weight * ops.cast(rate * self.weight_decay, weight.dtype))
             self.update_step(gradient, weight, *[rate] * takes_rate)
 
-    def _clipped(self, gradients: Sequence[Any]) -> Sequence[Any]:
-        if self.clipnorm:
-            return [updates.clip_by_global_norm([gradient], self.clipnorm)[0] for gradient in gradients]
-        if self.global_clipnorm:
-            return updates.clip_by_global_norm(gradients, self.global_clipnorm)
-        return [ops.clip(x, -self.clipvalue, self.clipvalue) for x in gradients] if self.clipvalue else gradients
-
     def _average(self) -> None:
+        has_begun = self.iterations > 0 if differences.AVERAGE_STARTS_AFTER_A_STEP(self._dialect) else True
         for weight, average in self._slots["average"].items():
-            keep = ops.cast(self.iterations > 0, weight.dtype) * self.ema_momentum
+            keep = ops.cast(has_begun, weight.dtype) * self.ema_momentum
             average.assign(updates.moving_average(average.as_tensor(), weight.as_tensor(), keep))
             if self.ema_overwrite_frequency:
                 is_due = ops.equal((self.iterations + 1) % self.ema_overwrite_frequency, 0)
@@ -347,17 +420,34 @@ class Optimizer(OldProtocol):
         return weights, state
 
     def get_config(self) -> dict[str, Any]:
-        rate = self._learning_rate
-        config = self._constructor_arguments() | {name: getattr(self, name) for name in _SHARED_OPTIONS}
-        config |= {"name": self.name, "learning_rate": rate if callable(rate) else float(rate)}
-        return serialize({key: x for key, x in config.items() if key != "lr" and (key != "decay" or x)})
+        """Only a legacy optimizer has `decay`, and that is how a file of TensorFlow 2 tells the two apart."""
+        rate, is_legacy = self._learning_rate, differences.LEGACY_OPTIMIZERS.value_in(self._dialect)
+        config = {key: x for key, x in self._constructor_arguments().items() if key not in ("lr", "decay")}
+        shared = {name: getattr(self, name) for name in _SHARED_OPTIONS}
+        if is_legacy:
+            shared = {name: x for name, x in shared.items() if x and (name != "ema_momentum" or self.use_ema)}
+        config |= shared | {"name": self.name, "learning_rate": rate if callable(rate) else float(rate)}
+        config |= {"decay": self.decay} if is_legacy or self._initial_decay else {}
+        return serialize({key: float(x) if _is_number(x) else x for key, x in config.items()})
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_compiled": {}}
 
 
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Operand) and value.type.shape == ()
+
+
+def _is_overwritten(weight: Any) -> bool:
+    return getattr(weight, "overwrite_with_gradient", False)
+
+
 class _CallableList(list[Any]):
     """`variables` is a method in Keras 2, and a list in Keras 3."""
 
+    def __init__(self, items: Iterable[Any], method: Callable[[], list[Any]]) -> None:
+        super().__init__(items)
+        self._method = method
+
     def __call__(self) -> list[Any]:
-        return self
+        return self._method()

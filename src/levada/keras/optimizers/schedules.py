@@ -45,14 +45,20 @@ class _Decay(_Formula):
         return formula(step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase)
 
 
+@dataclass(eq=False)
 class ExponentialDecay(_Decay):
     """A rate that is multiplied by `decay_rate` over every `decay_steps` steps."""
+
+    name: str | None = "ExponentialDecay"
 
     def _at(self, step: Tensor) -> Tensor:
         return self._by(schedules.exponential, step)
 
 
+@dataclass(eq=False)
 class InverseTimeDecay(_Decay):
+    name: str | None = "InverseTimeDecay"
+
     def _at(self, step: Tensor) -> Tensor:
         return self._by(schedules.inverse_time, step)
 

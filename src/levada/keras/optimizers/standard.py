@@ -1,23 +1,64 @@
 """The standard optimizers. Each names its state, in Keras's order, and chooses a rule of `levada.nn.updates`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from levada import ops
-from levada.core.tensor import Operand
+from levada.core.tensor import Operand, Tensor
 from levada.keras import initializers
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
+from levada.keras.engine.weights import Variable
 from levada.keras.optimizers.base import Optimizer
 from levada.nn import updates
 
+_TUNABLE = ("beta_1", "beta_2", "decay", "momentum", "rho")
+"""The settings that a legacy optimizer keeps in variables, so that a callback can change them as it trains."""
+
 
 class _ByRule(Optimizer):
+    _untracked = (*Optimizer._untracked, *_TUNABLE)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_tunable = name in _TUNABLE and not isinstance(value, Operand)
+        if is_tunable and isinstance(held := vars(self).get(name), Variable):
+            held.assign(value)
+        elif is_tunable and differences.LEGACY_OPTIMIZERS.value_in(self._dialect):
+            super().__setattr__(name, Variable(float(value), dtype=settings.floatx, trainable=False, name=name))
+        else:
+            super().__setattr__(name, value)
+
     def _slot_groups(self) -> list[str]:
         """The names of the rule's state. Those in one group are made together, for one weight after another."""
         raise NotImplementedError
 
     def _rule(self) -> updates.Rule:
         raise NotImplementedError
+
+    def _can_be_lazy(self) -> bool:
+        """Whether TensorFlow's sparse kernel skips the rows without a gradient, which the rule would change."""
+        return False
+
+    def _tells_rows_apart(self) -> bool:
+        return self._is_lazy() or self._squares_apart() or super()._tells_rows_apart()
+
+    def _is_lazy(self) -> bool:
+        return self._can_be_lazy() and differences.SPARSE_UPDATES_ARE_LAZY(self._dialect)
+
+    def _squares_apart(self) -> bool:
+        return not isinstance(self, SGD | Lion) and differences.REPEATED_ROWS_ARE_SQUARED_APART(self._dialect)
+
+    def _moved(self, rule: updates.Rule, weight: Tensor, gradient: Any, *rest: Any) -> updates.Update:
+        if isinstance(gradient, ops.Rows) and self._is_lazy():
+            return self._moved_lazily(rule, weight, gradient, *rest)
+        if isinstance(gradient, ops.Rows) and self._squares_apart():
+            gradient = updates.SeparateRows(
+                ops.cast(gradient.values, weight.dtype), gradient.indices, gradient.length
+            )
+        return rule(weight, gradient, *rest)
+
+    _moved_lazily = staticmethod(updates.on_rows)
 
     def _create_slots(self, weights: Sequence[Any]) -> None:
         start = initializers.Constant(getattr(self, "initial_accumulator_value", 0))
@@ -28,8 +69,16 @@ class _ByRule(Optimizer):
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         slots = [self.get_slot(variable, name) for name in " ".join(self._slot_groups()).split()]
-        state = [slot.as_tensor() for slot in slots]
-        weight, following = self._rule()(variable.as_tensor(), gradient, state, learning_rate, self.iterations + 1)
+        state, rule = [slot.as_tensor() for slot in slots], self._rule()
+        held = {name: ops.cast(x, variable.dtype) for name, x in vars(rule).items() if isinstance(x, Operand)}
+        weight, following = self._moved(
+            replace(rule, **held),
+            variable.as_tensor(),
+            gradient,
+            state,
+            learning_rate,
+            self.iterations + 1,  # type: ignore[type-var]
+        )
         for target, value in zip([variable, *slots], [weight, *following], strict=True):
             target.assign(value)
 
@@ -52,8 +101,12 @@ class SGD(_ByRule):
     def __init__(
         self, learning_rate: Any = 0.01, momentum: Any = 0.0, nesterov: bool = False, **kwargs: Any
     ) -> None:
-        super().__init__(learning_rate, name=kwargs.pop("name", "SGD"), **kwargs)
-        self.momentum, self.nesterov, self._has_momentum = momentum, nesterov, _is_used(momentum)
+        super().__init__(learning_rate, **kwargs)
+        self.momentum, self.nesterov = momentum, nesterov
+        self._has_momentum = _is_used(momentum) or differences.SGD_ALWAYS_HAS_MOMENTUM.value_in(self._dialect)
+
+    def _can_be_lazy(self) -> bool:
+        return self._has_momentum
 
     def _slot_groups(self) -> list[str]:
         return ["momentum"] * self._has_momentum
@@ -113,11 +166,14 @@ class AdamW(Adam):
         amsgrad: bool = False,
         **kwargs: Any,
     ) -> None:
-        kwargs = {"name": "adamw", "weight_decay": weight_decay} | kwargs
-        super().__init__(learning_rate, beta_1, beta_2, epsilon, amsgrad, **kwargs)
+        kwargs |= {"beta_1": beta_1, "beta_2": beta_2, "epsilon": epsilon, "amsgrad": amsgrad}
+        super().__init__(learning_rate, weight_decay=weight_decay, **kwargs)
 
 
 class Adamax(_WithMoments):
+    def _can_be_lazy(self) -> bool:
+        return True
+
     def _slot_groups(self) -> list[str]:
         return ["momentum norm"]
 
@@ -131,7 +187,32 @@ class Lamb(_WithMoments):
 
 
 class Nadam(_WithMoments):
-    """Adam with Nesterov's momentum."""
+    """Adam with Nesterov's momentum. `schedule_decay` is how fast that rises to `beta_1`."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        beta_1: Any = 0.9,
+        beta_2: Any = 0.999,
+        epsilon: float | None = 1e-7,
+        **kwargs: Any,
+    ) -> None:
+        if differences.LEGACY_OPTIMIZERS.value_in(
+            self._dialect
+        ):  # Its `decay` is `schedule_decay` by another name.
+            kwargs.pop("decay", None)
+        pace = kwargs.pop("schedule_decay", None)
+        super().__init__(learning_rate, beta_1, beta_2, epsilon, **kwargs)
+        self.schedule_decay = differences.NADAM_SCHEDULE_DECAY(self._dialect) if pace is None else pace
+
+    def _can_be_lazy(self) -> bool:
+        return True
+
+    @staticmethod
+    def _moved_lazily(rule: updates.Rule, weight: Tensor, gradient: ops.Rows, *rest: Any) -> updates.Update:
+        """The moments of all rows decay, but only those with a gradient move."""
+        moved, following = rule(weight, gradient, *rest)
+        return ops.scatter(weight, gradient.indices, ops.gather(moved, gradient.indices)), following
 
     def _create_slots(self, weights: Sequence[Any]) -> None:
         super()._create_slots(weights)
@@ -139,7 +220,7 @@ class Nadam(_WithMoments):
             self._u_product = self.add_variable((), "ones", name="momentum_product")
 
     def _rule(self) -> updates.Nadam:
-        return updates.Nadam(self.beta_1, self.beta_2, self.epsilon, self._u_product)
+        return updates.Nadam(self.beta_1, self.beta_2, self.epsilon, self._u_product, self.schedule_decay)
 
     def _descend(self, gradients: Sequence[Any], weights: Sequence[Any]) -> None:
         step = ops.cast(self.iterations + 1, self._u_product.dtype)
@@ -171,7 +252,7 @@ class RMSprop(_ByRule):
         centered: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(learning_rate, name=kwargs.pop("name", "rmsprop"), **kwargs)
+        super().__init__(learning_rate, **kwargs)
         self.rho, self.momentum, self.epsilon, self.centered = rho, momentum, _epsilon(epsilon), centered
         self._has_momentum = _is_used(momentum)
 
@@ -179,7 +260,13 @@ class RMSprop(_ByRule):
         return ["velocity"] + ["momentum"] * self._has_momentum + ["average_gradient"] * self.centered
 
     def _rule(self) -> updates.Rule:
-        return updates.RMSprop(self.rho, self.epsilon, self.momentum if self._has_momentum else None, self.centered)
+        if self._has_momentum:
+            return updates.RMSprop(self.rho, self.epsilon, self.momentum, self.centered)
+        is_outside = differences.EPSILON_IS_OUTSIDE_THE_ROOT(self._dialect)
+        return updates.RMSprop(self.rho, self.epsilon, None, self.centered, is_outside)
+
+    def _can_be_lazy(self) -> bool:
+        return self._has_momentum
 
 
 class Adagrad(_ByRule):
@@ -197,7 +284,7 @@ class Adagrad(_ByRule):
         return ["accumulator"]
 
     def _rule(self) -> updates.Rule:
-        return updates.Adagrad(self.epsilon)
+        return updates.Adagrad(self.epsilon, differences.EPSILON_IS_OUTSIDE_THE_ROOT(self._dialect))
 
 
 class Adadelta(_ByRule):
@@ -206,6 +293,9 @@ class Adadelta(_ByRule):
     ) -> None:
         super().__init__(learning_rate, **kwargs)
         self.rho, self.epsilon = rho, _epsilon(epsilon)
+
+    def _can_be_lazy(self) -> bool:
+        return True
 
     def _slot_groups(self) -> list[str]:
         return ["accumulated_grad accumulated_delta_var"]
@@ -231,6 +321,9 @@ class Ftrl(_ByRule):
         self.l1_regularization_strength = l1_regularization_strength
         self.l2_regularization_strength = l2_regularization_strength
         self.l2_shrinkage_regularization_strength, self.beta = l2_shrinkage_regularization_strength, beta
+
+    def _can_be_lazy(self) -> bool:
+        return True
 
     def _slot_groups(self) -> list[str]:
         return ["accumulator linear"]

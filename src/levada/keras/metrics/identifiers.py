@@ -1,0 +1,38 @@
+"""What the name of a metric stands for."""
+
+import functools
+import sys
+from typing import Any
+
+from levada.keras.dialects import current, differences
+from levada.keras.engine.serialization import Family, get_registered_object
+from levada.keras.engine.settings import snake_case
+
+_SHORT = {
+    "bce": "binary_crossentropy",
+    "mae": "mean_absolute_error",
+    "mape": "mean_absolute_percentage_error",
+    "mse": "mean_squared_error",
+    "msle": "mean_squared_logarithmic_error",
+}
+
+
+@functools.cache
+def _class_names() -> dict[str, str]:
+    """By their second names: `Precision` under `precision`."""
+    names = sys.modules["levada.keras.metrics"].__all__
+    return {
+        snake_case(name): name
+        for name in names
+        if name[0].isupper() and name.lower() not in (*_SHORT, "kld", "cce")
+    }
+
+
+class MetricFamily(Family):
+    def get(self, identifier: Any) -> Any:
+        """A metric or a function, for a name, a config, a class or itself. In Keras 3, most names give a metric."""
+        if isinstance(identifier, str) and get_registered_object(identifier) is None:
+            is_function = identifier in vars(sys.modules["levada.keras.metrics"])
+            if not is_function or differences.METRIC_NAMES_GIVE_OBJECTS.value_in(current()):
+                identifier = _class_names().get(_SHORT.get(identifier.lower(), identifier), identifier)
+        return super().get(identifier)
