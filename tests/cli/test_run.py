@@ -16,17 +16,17 @@ def run(levada, tmp_path):
 def test_every_spelling_is_the_same_module(run):
     result = run("""
         import sys
-        import tensorflow as tf, keras, tf_keras
+        import tensorflow as tf, keras
         import tensorflow.keras.layers, keras.backend as K, tensorflow.summary.experimental
         from tensorflow.keras.layers import Dense
         from keras.layers.core import Dense as OldDense
-        from tf_keras.optimizers.schedules import CosineDecay
+        from keras.optimizers.schedules import CosineDecay
         from tensorflow.python.keras.utils.data_utils import Sequence
         from tensorflow.python.ops import summary_ops_v2
         import levada.tf, levada.keras
 
         assert Sequence is keras.utils.Sequence and summary_ops_v2 is tf.summary
-        assert tf is levada.tf and keras is tf_keras is tf.keras is levada.keras and K is keras.backend
+        assert tf is levada.tf and keras is tf.keras is levada.keras and K is keras.backend
         assert Dense is OldDense is keras.layers.Dense and CosineDecay is keras.optimizers.schedules.CosineDecay
         files = [vars(m).get("__file__") for m in {id(m): m for m in sys.modules.values()}.values()]
         ours = [file for file in files if file and file.startswith(levada.__path__[0])]
@@ -35,6 +35,15 @@ def test_every_spelling_is_the_same_module(run):
     """)
     assert result.stdout == "levada.tf levada.keras.layers\n"
     assert result.stderr.startswith("levada: running as TensorFlow 2") and result.stderr.count("\n") == 1
+
+
+def test_tf_keras_is_a_dialect_of_its_own_beside_keras_3(run):
+    result = run("""
+        import keras, tf_keras
+        from tf_keras.regularizers import l1_l2
+        print(keras.ops.add(keras.regularizers.l1_l2().l1, 0).numpy(), l1_l2().l1, tf_keras.__version__)
+    """)
+    assert result.stdout == "0.0 0.01 2.15.0\n"
 
 
 def test_the_script_has_its_own_arguments_path_main_and_exit_code(run, tmp_path):

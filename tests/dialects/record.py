@@ -6,9 +6,9 @@
     tf2      tf_keras 2.22
     3        Keras 3.16 on TensorFlow 2.22
 
-`NAME_cases.py` has `cases(keras)`, which gives functions by name. Each returns numbers, strings, arrays or tensors, in any
-lists and dicts. Floats are compared within the module's `TOLERANCE`, or 1e-4. A case that raises has no answer in that
-dialect, and is listed here. This file and the cases run on Python 3.7 too.
+`NAME_cases.py` has `cases(keras)`, which gives functions by name. Each returns numbers, strings, arrays or tensors,
+in any lists and dicts. Floats are compared within the module's `TOLERANCE`, or 1e-4. A case that raises has no
+answer in that dialect, and is listed here. This file and the cases run on Python 3.7 too.
 """
 
 import gzip
@@ -46,7 +46,7 @@ def plain(keras, value):
 
 
 def observe(keras, case):
-    keras.backend.clear_session()
+    keras.backend.clear_session(*[False] * keras.__version__.startswith("3"))  # Collecting garbage is slow.
     np.random.seed(0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -1,4 +1,6 @@
-"""Small models that use every layer. The same text runs on Keras, to record answers, and on Levada."""
+"""Small models that use every layer. The same text runs on each Keras, to record answers, and on Levada."""
+
+# ruff: noqa: B905  It runs on Python 3.7 too.
 
 import zlib
 from typing import Any, NamedTuple
@@ -36,7 +38,7 @@ def one(kind, shape, *args, training=True, **kwargs):
     shapes = shape if isinstance(shape, list) else [shape]
 
     def connect(L, *inputs):
-        inputs = [L.Masking()(x) if given == PADDED else x for x, given in zip(inputs, shapes, strict=True)]
+        inputs = [L.Masking()(x) if given == PADDED else x for x, given in zip(inputs, shapes)]
         return getattr(L, kind)(*args, **kwargs)(inputs if isinstance(shape, list) else inputs[0])
 
     words = [str(shape), *map(str, args), *(f"{key}={value}" for key, value in kwargs.items())]
@@ -190,7 +192,7 @@ case("causal Attention", lambda L, x: L.Attention()([x, x], use_causal_mask=True
 
 def heads(name, *inputs, call=(), kind="MultiHeadAttention", sizes=(2, 3), **kwargs):
     def connect(L, *xs):
-        xs = [L.Masking()(x) if given == PADDED else x for x, given in zip(xs, inputs, strict=True)]
+        xs = [L.Masking()(x) if given == PADDED else x for x, given in zip(xs, inputs)]
         return getattr(L, kind)(*sizes, **kwargs)(*xs, **dict(call))
 
     case(f"{kind} {name}", connect, *inputs)
@@ -221,7 +223,7 @@ def model_of(keras, name):
 
 
 def leaves(value):
-    return [leaf for item in value for leaf in leaves(item)] if isinstance(value, list | tuple) else [value]
+    return [leaf for item in value for leaf in leaves(item)] if isinstance(value, (list, tuple)) else [value]
 
 
 def wave(shape, name):
@@ -266,9 +268,9 @@ def observe(tf, model, name, compile=lambda function: function):
             loss = sum([tf.reduce_sum(y * wave((BATCH, *y.shape[1:]), "probe")) for y in outputs] + model.losses)
         found = tape.gradient(loss, [*sources, *model.trainable_weights], unconnected_gradients="zero")
         gradients = [tf.convert_to_tensor(gradient) for gradient in found]
-        for weight, gradient in zip(model.trainable_weights, gradients[len(sources) :], strict=True):
+        for weight, gradient in zip(model.trainable_weights, gradients[len(sources) :]):
             weight.assign_sub(0.01 * gradient)
-        masks = [mask for y in outputs[:1] if (mask := getattr(y, "_keras_mask", None)) is not None]
+        masks = [y._keras_mask for y in outputs[:1] if getattr(y, "_keras_mask", None) is not None]
         return {"outputs": outputs, "masks": masks, "gradients": gradients, "loss": [loss]}
 
     first, _, last = (step(*inputs) for _ in range(3))

@@ -125,10 +125,20 @@ def test_a_subclass_may_replace_the_convolution():
     np.testing.assert_allclose(outputs, 2 * IMAGES.sum(-1, keepdims=True), atol=1e-5)
 
 
-def test_a_lambda_drops_the_mask_only_from_its_own_result():
+def test_a_lambda_of_keras_2_drops_the_mask_only_from_its_own_result():
     masked = layers.Masking()(IMAGES)
-    assert layers.Lambda(lambda x: x)(masked)._keras_mask is None
+    with keras.dialects.speaking(keras.dialects.KERAS_2):
+        assert layers.Lambda(lambda x: x)(masked)._keras_mask is None
     assert masked._keras_mask is not None
+
+
+def test_a_lambda_reports_the_variables_that_it_uses_once():
+    scale, frozen = tf.Variable(2.0, name="scale"), tf.Variable(1.0, trainable=False)
+    layer = layers.Lambda(lambda x: x * scale + frozen, name="scaling")
+    with pytest.warns(UserWarning, match=r"'scaling' uses the variables \['scale:0'\]") as caught:
+        model = keras.Sequential([keras.Input((1,)), layer])
+        assert model(np.ones((1, 1))) == 3
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.parametrize("activation", [tf.nn.relu, tf.tanh, tf.nn.sigmoid, keras.ops.tanh, keras.backend.relu])

@@ -6,7 +6,6 @@ import pytest
 from levada import keras, tf
 from levada.core.errors import ShapeError
 from levada.interop.aliasing import resolve
-from levada.keras.engine.settings import settings
 from tests.layers.layer_cases import wave
 
 
@@ -84,9 +83,9 @@ def test_a_convolution_takes_amounts_of_padding(data_format):
     ("kind", "values"),
     [("Add", np.add), ("Multiply", np.multiply), ("Maximum", np.maximum), ("Concatenate", lambda *x: np.dstack(x))],
 )
-def test_with_the_masks_of_keras_2_any_input_masks_a_step(monkeypatch, kind, values):
-    monkeypatch.setattr(settings, "legacy_masks", True)
-    embed, merge = keras.layers.Embedding(4, 2, mask_zero=True), getattr(keras.layers, kind)()
+def test_with_the_masks_of_keras_2_any_input_masks_a_step(kind, values):
+    with keras.dialects.speaking(keras.dialects.TF_KERAS_2):
+        embed, merge = keras.layers.Embedding(4, 2, mask_zero=True), getattr(keras.layers, kind)()
     first = embed(np.array([[1, 2, 0]]))
     for second, mask in (
         (embed(np.array([[0, 3, 3]])), [False, True, False]),

@@ -47,7 +47,9 @@ _SPELLINGS = {
 _OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)|Embedding\(input_length=\)")
 _DECLARED_SHAPE = re.compile(r"(Dense|Flatten|Conv\w+|LSTM|GRU|SimpleRNN|Reshape|Lambda)\(input_(shape|dim)=\)")
 _NEW_HABITS = re.compile(r"'.*\.weights\.h5'|'jax'")
-_PIN = re.compile(r"^\s*(keras|tensorflow)(?:-gpu|-cpu)?\s*[=~]=\s*(\d\.\d+)", re.IGNORECASE | re.MULTILINE)
+_PIN = re.compile(
+    r"^[^\w#\n]*(keras|tensorflow)(?:-gpu|-cpu)?\s*[=~]=\s*(\d\.\d+)", re.ASCII | re.IGNORECASE | re.MULTILINE
+)
 
 
 class Choice(NamedTuple):
@@ -90,7 +92,7 @@ def choose_dialect(evidence: Evidence, folder: Path, version: int | None, is_ver
     ):
         chosen, reason = older[0], f"because of {habit}"
     elif agreeing := [clue for clue in clues if chosen in clue.allowed]:
-        telling = min(agreeing, key=lambda clue: sum(name in clue.allowed for name in possible))
+        telling = min(agreeing, key=lambda clue: [name in clue.allowed for name in possible])
         if chosen != _CANDIDATES[0] or telling.allowed == _KERAS_3:
             reason = f"because of {telling.text}"
     return Choice(chosen, reason, tuple(name for name in remaining if name != chosen))
@@ -162,5 +164,5 @@ def _pinned(folder: Path, remaining: list[str]) -> Choice | None:
         else:
             name = f"tf{pin[2]}" if release < (2, 16) else _KERAS_3[0]
         if any(candidate.partition(".")[0] == name.partition(".")[0] for candidate in remaining):
-            return Choice(name, f"because of `{pin[0].strip()}` in {path.name}")
+            return Choice(name, f"because of `{pin[1]}=={pin[2]}` in {path.name}")
     return None

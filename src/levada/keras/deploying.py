@@ -12,7 +12,7 @@ from levada.core.tensor import Tensor
 from levada.deploy.adapting import OptionError, check_names, from_function, names_of, with_outputs
 from levada.deploy.model import Model, TrainingStep
 from levada.keras.engine import model as keras
-from levada.keras.engine.compiled import _per_output
+from levada.keras.engine.matching import per_output
 from levada.keras.engine.symbolic import map_shapes
 from levada.runtime import Function
 
@@ -86,7 +86,7 @@ def _step(layer: Any, given: Any, model: Model) -> TrainingStep:
         if not layer.optimizer.built:
             layer.optimizer.build(layer.trainable_variables)
     declared = getattr(layer, "output_names", model.outputs)
-    losses = _per_output("losses", layer.compiled_loss._resolved or None, model.outputs, declared)
+    losses = per_output("losses", layer.compiled_loss._resolved or None, model.outputs, declared)
     targets: dict[str, TensorType] = {}
     batch = next(iter(model.inputs.values())).dims[0]
     for name, type, loss in zip(model.outputs, types, losses, strict=True):

@@ -1,13 +1,15 @@
 """Models, and making one from another or from a description."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from levada.core import nest
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import replay
 from levada.formats import guard, limits
+from levada.keras.dialects import differences, speaking
 from levada.keras.engine.input_layer import Input, InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.lazy import lazy_names
@@ -24,26 +26,42 @@ __all__ += ["load_model", "save_model"]  # noqa: F822
 def model_from_config(config: Any, custom_objects: Any = None) -> Any:
     from levada.keras.saving.reviving import revive
 
-    return revive(copy.deepcopy(config), custom_objects)
+    return revive(copy.deepcopy(config), custom_objects, may_be_levadas=False)
 
 
 def model_from_json(json_string: str | bytes, custom_objects: Any = None) -> Any:
+    from levada.keras.saving.reviving import revive
+
     with guard.blaming("the config"):
-        return model_from_config(limits.parse_json(json_string), custom_objects)
+        return revive(limits.parse_json(json_string), custom_objects)
+
+
+def _knowing(parts: Iterable[Any]) -> AbstractContextManager[None]:
+    """Lets a config name the users' classes and functions among these objects and their attributes."""
+    values = [x for part in parts for x in (part, *getattr(part, "__dict__", {}).values())]
+    named = [x if hasattr(x, "__name__") else type(x) for x in values if callable(x) or hasattr(x, "get_config")]
+    return custom_object_scope({x.__name__: x for x in named if not is_builtin(x)})
 
 
 def _from_own_config(layer: Layer) -> Any:
-    """The classes and functions that the config names are at hand in the layer, so none need be registered."""
-    if isinstance(layer, Sequential) or (isinstance(layer, Model) and layer._is_described_by_graph()):
-        return clone_model(layer)
-    parts = [x for part in layer._flatten_layers() for x in (part, *vars(part).values())]
-    named = [x if hasattr(x, "__name__") else type(x) for x in parts if callable(x)]
-    with custom_object_scope({x.__name__: x for x in named if not is_builtin(x)}):
-        return layer.from_config(layer.get_config())
+    with speaking(layer._dialect):
+        if isinstance(layer, Sequential) or (isinstance(layer, Model) and layer._is_described_by_graph()):
+            return _twin(layer)
+        with _knowing(layer._flatten_layers()):
+            return layer.from_config(layer.get_config())
 
 
 def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer], Any] | None = None) -> Any:
     """A model of the same architecture with new weights. `clone_function` makes the twin of each layer."""
+    with speaking(model._dialect):
+        twin = _twin(model, input_tensors, clone_function)
+        if (config := model.get_compile_config()) and differences.CLONE_IS_COMPILED():
+            with _knowing(nest.flatten([model.optimizer, model._compile_arguments])):
+                twin.compile_from_config(config)
+    return twin
+
+
+def _twin(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer], Any] | None = None) -> Any:
     clone = clone_function or _from_own_config
     network = model._graph_network
     if not isinstance(model, Sequential) and not model._is_described_by_graph():

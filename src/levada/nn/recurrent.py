@@ -91,6 +91,8 @@ class Gru(NamedTuple):
     """Whether the reset gate acts on the state's product, which then has `bias`, rather than on the state."""
     reset_first: bool = False
     """Whether the reset gate lies before the update gate."""
+    carries_dropped: bool = False
+    """Whether `keep` also applies to the state that the update gate carries over."""
 
     def __call__(self, projected: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         hidden, units = _kept(state[0], self.keep), self.kernel.dims[0]
@@ -105,7 +107,9 @@ class Gru(NamedTuple):
             to_update, to_reset = ops.split(hidden @ self.kernel[:, :-units], 2, -1)[::way]
             recalled = (self.gate(reset + to_reset) * hidden) @ self.kernel[:, -units:]
         update = self.gate(update + to_update)
-        hidden = update * state[0] + (1 - update) * self.activation(candidate + recalled)
+        hidden = update * (hidden if self.carries_dropped else state[0]) + (1 - update) * self.activation(
+            candidate + recalled
+        )
         return hidden, [hidden]
 
 

@@ -8,6 +8,7 @@ from levada.keras.dialects.dialect import (
     NATIVE,
     TF_KERAS_1,
     TF_KERAS_2,
+    UNMARKED,
     Dialect,
     Library,
     current,

@@ -25,14 +25,16 @@ class Dialect:
     library: Library
     release: Release
     """Keras's own, or for `tf.keras`, TensorFlow's."""
-    is_unmarked: bool = False
-    """Whether it is that of a file which Levada wrote before its files named their dialect."""
+    variant: str = ""
+    """The name of one of Levada's own, which depart from their release in a few rows."""
     rivals: tuple["Dialect", ...] = field(default=(), compare=False)
     """If it is a guess, the others that the evidence allows."""
 
     @staticmethod
     def parse(name: str) -> "Dialect":
         """From a name such as `3`, `2.2`, `tf1` or `tf2.10`. A major release alone stands for its last."""
+        if name in (NATIVE.name, UNMARKED.name):
+            return NATIVE if name == NATIVE.name else UNMARKED
         found = re.fullmatch(r"(tf)?(\d)(?:\.(\d{1,2})(?:\.\d+)?)?", name)
         last = found and _LAST.get(f"{found[1] or ''}{found[2]}")
         if not found or not last:
@@ -49,7 +51,7 @@ class Dialect:
     @property
     def name(self) -> str:
         """What `parse` takes."""
-        return f"{'tf' * self.is_tf_keras}{self.release[0]}.{self.release[1]}"
+        return self.variant or f"{'tf' * self.is_tf_keras}{self.release[0]}.{self.release[1]}"
 
     @property
     def version(self) -> str:
@@ -68,8 +70,10 @@ KERAS_2 = Dialect(Library.KERAS_2, (2, 3))
 TF_KERAS_1 = Dialect(Library.TF_KERAS_1, (1, 14))
 TF_KERAS_2 = Dialect(Library.TF_KERAS_2, (2, 15))
 KERAS_3 = Dialect(Library.KERAS_3, (3, 16))
-NATIVE = Dialect(Library.KERAS_3, (3, 15))
-"""That of `from levada import keras`: the last release in which `Bidirectional` passes its mask on."""
+NATIVE = Dialect(Library.KERAS_3, (3, 16), "levada")
+"""That of `from levada import keras`. Its recurrent layers pass masks on, as they did up to Keras 3.15."""
+UNMARKED = Dialect(Library.KERAS_3, (3, 16), "levada-0.1")
+"""That of the files which Levada wrote before they named a dialect."""
 
 _LAST = {"1": Dialect(Library.KERAS_2, (1, 2)), "2": KERAS_2, "3": KERAS_3, "tf1": TF_KERAS_1, "tf2": TF_KERAS_2}
 

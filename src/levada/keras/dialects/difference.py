@@ -2,13 +2,15 @@
 
 import threading
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from levada.core.errors import user_location
-from levada.keras.dialects.dialect import Dialect, Library, Release, current
+from levada.keras.dialects.dialect import UNMARKED, Dialect, Library, Release, current
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 class DialectWarning(UserWarning):
@@ -34,21 +36,30 @@ class Difference(Generic[T]):
     tf_keras_1: T | Since[T]
     tf_keras_2: T | Since[T]
     keras_3: T | Since[T]
+    native: T | None = None
+    """For `from levada import keras`, if that is not as in Keras 3."""
     unmarked: T | None = None
-    """In a file that Levada wrote before it had dialects, if that predicted otherwise than Keras 3.15."""
+    """In a file that Levada wrote before it had dialects, if that predicted otherwise than `native`."""
 
     def __call__(self, dialect: Dialect | None = None) -> T:
         """The value in `dialect`, which by default is that of the running layer, or else the program's."""
+        return self.decide(lambda value: value, dialect)
+
+    def decide(self, outcome: Callable[[T], U], dialect: Dialect | None = None) -> U:
+        """What follows from the value. It warns only if another outcome would follow from a rival's."""
         dialect = dialect or current()
-        value = self.value_in(dialect)
-        for rival in dialect.rivals:
-            if self.value_in(rival) != value:
+        result = outcome(self.value_in(dialect))
+        for rival in () if _warned.locked() else dialect.rivals:
+            if outcome(self.value_in(rival)) != result:
                 _warn_once(self.subject, dialect, rival)
-        return value
+        return result
 
     def value_in(self, dialect: Dialect) -> T:
-        if dialect.is_unmarked and self.unmarked is not None:
-            return self.unmarked
+        if dialect.variant:
+            if self.unmarked is not None and dialect == UNMARKED:
+                return self.unmarked
+            if self.native is not None:
+                return self.native
         match dialect.library:
             case Library.KERAS_2:
                 value = self.keras_2

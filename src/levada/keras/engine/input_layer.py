@@ -4,8 +4,10 @@ from typing import Any
 
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, with_defaults
 from levada.keras.engine.closures import graph_of
 from levada.keras.engine.layer import Layer
+from levada.keras.engine.settings import get_uid
 from levada.keras.engine.symbolic import LayerCall, floating, is_symbolic
 
 
@@ -33,6 +35,8 @@ class InputLayer(Layer):
             batch_shape, dtype = TensorShape(input_tensor.shape).sizes, input_tensor.dtype
         if batch_shape is None and shape is None:
             raise ValueError("An input needs a `shape`, which leaves out the batch size, or a `batch_shape`.")
+        if not name and differences.HAS_OLD_NAMES.value_in(self._dialect):
+            name = f"input_{get_uid('input')}"
         super().__init__(name=name, dtype=dtype)
         self.batch_shape = (batch_size, *TensorShape(shape)) if batch_shape is None else tuple(batch_shape)
         self.optional, self.built = optional, True
@@ -47,6 +51,7 @@ class InputLayer(Layer):
         return config | ({"optional": True} if self.optional else {})
 
 
+@with_defaults
 def Input(
     shape: Any = None,
     batch_size: int | None = None,
@@ -61,4 +66,14 @@ def Input(
     """A symbolic tensor, on which layers and ops are called to describe a model."""
     if is_symbolic(tensor):
         return tensor
-    return InputLayer(shape, batch_size, dtype, sparse, ragged, batch_shape, tensor, optional, name).output
+    return InputLayer(
+        shape,
+        batch_size,
+        dtype=dtype,
+        sparse=sparse,
+        ragged=ragged,
+        batch_shape=batch_shape,
+        input_tensor=tensor,
+        optional=optional,
+        name=name,
+    ).output

@@ -14,6 +14,7 @@ from levada.core.errors import LayerName, SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.keras import regularizers
+from levada.keras.dialects import differences
 from levada.keras.dialects.dialect import scope, speaking
 from levada.keras.engine import symbolic
 from levada.keras.engine.closures import graph_of
@@ -52,6 +53,12 @@ class Layer(LayerState):
 
     _convert_input_args = True
     """Whether arrays and lists of numbers reach `call` as tensors."""
+
+    _activity_scale = differences.ACTIVITY_PENALTY
+    """Whether the penalty on its results is a "sum", the "mean" of the samples, or "none". A wrapper may say."""
+
+    _phase: Any = None
+    """The learning phase that was set when it became part of a model, if its dialect builds that in."""
 
     _inbound_nodes: list[LayerCall]
     _build_shapes: Mapping[str, Any] = {}
@@ -139,13 +146,16 @@ class Layer(LayerState):
         depth, outer_training = call_state.depth, call_state.training
         if not depth and self._any_call_losses:
             self._clear_losses()
-        mask = signature.fill("mask", masks_of(inputs), args, kwargs)
-        if symbolic.masks:
-            for name, value in signature.by_name(tuple(args), kwargs).items():
-                if f"{name}_mask" in signature.defaults:
-                    signature.fill(f"{name}_mask", masks_of(value), args, kwargs)
-        call_state.depth, call_state.training = depth + 1, signature.fill("training", outer_training, args, kwargs)
+        mask = (
+            self._pass_masks(signature, args, kwargs)
+            if symbolic.masks
+            else signature.fill("mask", None, args, kwargs)
+        )
+        phase = outer_training if self._phase is None else self._phase
+        call_state.depth, call_state.training = depth + 1, signature.fill("training", phase, args, kwargs)
         outer_dialect, scope.dialect = scope.dialect, self._dialect
+        if freezes := not self._trainable and not call_state.is_frozen:
+            call_state.is_frozen = True
         try:
             if context.trace is None:
                 outputs = call_on_own_lines(self.call, *args, **kwargs)
@@ -155,14 +165,32 @@ class Layer(LayerState):
             if self.activity_regularizer is not None:
                 self._regularize_activity(outputs)
             if mask is not None or type(self).compute_mask is not Layer.compute_mask:
-                self._attach_masks(inputs, outputs, mask)
+                outputs = self._with_masks(inputs, outputs, mask)
         except Exception as error:
             if not hasattr(error, "__notes__"):
                 error.add_note(f'  In layer "{self.name}" ({type(self).__name__}), on shapes {shapes_of(inputs)}.')
             raise
         finally:
             call_state.depth, call_state.training, scope.dialect = depth, outer_training, outer_dialect
+            if freezes:
+                call_state.is_frozen = False
         return outputs
+
+    def _pass_masks(self, signature: Signature, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        """Give `call` the masks that travel with its arguments. Returns that of the first."""
+        travelling, arguments = masks_of(args[0] if args else None), signature.by_name(tuple(args), kwargs)
+        for name, value in arguments.items():
+            if f"{name}_mask" in signature.defaults:
+                signature.fill(f"{name}_mask", masks_of(value), args, kwargs)
+        is_withheld = (
+            travelling is not None
+            and "mask" in signature.defaults
+            and sum(map(_has_tensors, arguments.values())) > 1
+            and arguments.get("mask") is None
+            and differences.MASK_NEEDS_A_LONE_TENSOR(self._dialect)
+        )
+        mask = signature.fill("mask", None if is_withheld else travelling, args, kwargs)
+        return travelling if is_withheld else mask
 
     def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
         """A `build` with several parameters, such as `query_shape`, is given the shapes that it names."""
@@ -175,22 +203,36 @@ class Layer(LayerState):
             self.build(shapes_of(inputs))
 
     def _regularize_activity(self, outputs: Any) -> None:
-        for output in nest.flatten(outputs):
-            samples = ops.cast(ops.dims_of(output)[0], output.dtype)
-            self.add_loss(self.activity_regularizer(output) / samples)
+        if self._activity_scale(self._dialect) != "none":
+            self.add_loss([self._activity_penalty(output) for output in nest.flatten(outputs)])
 
-    def _attach_masks(self, inputs: Any, outputs: Any, mask: Any) -> None:
-        """Unless the layer has a `compute_mask` of its own, a mask that `call` left on a result stands."""
-        is_default = type(self).compute_mask is Layer.compute_mask
-        for y, computed in zip(nest.flatten(outputs), nest.flatten(self.compute_mask(inputs, mask)), strict=False):
-            if not is_default or id(y) not in symbolic.masks:
-                set_mask(y, computed)
+    def _activity_penalty(self, output: Tensor) -> Tensor:
+        penalty = self.activity_regularizer(output)
+        if self._activity_scale(self._dialect) == "sum" or not output.rank:
+            return penalty
+        return ops.divide_no_nan(penalty, ops.cast(ops.dims_of(output)[0], output.dtype))
+
+    def _with_masks(self, inputs: Any, outputs: Any, mask: Any) -> Any:
+        """A mask that `call` left on a result stands, unless an older dialect lets `compute_mask` replace it."""
+        results, is_default = nest.flatten(outputs), type(self).compute_mask is Layer.compute_mask
+        for at, computed in zip(range(len(results)), nest.flatten(self.compute_mask(inputs, mask)), strict=False):
+            if (left := symbolic.mask_of(results[at])) is not None:
+                if is_default or computed is left or differences.MASK_LEFT_BY_CALL_STANDS(self._dialect):
+                    continue
+                results[at] = ops.identity(results[at])  # It may be an input, which keeps its mask.
+                outputs = nest.pack_like(outputs, results)
+            set_mask(results[at], computed)
+        return outputs
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return mask if self.supports_masking else None
 
     def _call_symbolically(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args, kwargs = nest.map_structure(lambda x: x, (args, kwargs))  # The caller may change its lists later.
+        self._take_dtype_from(next(iter(nest.flatten(args)), None))
+        phase = None if call_state.depth else call_state.training
+        if phase is not None and differences.LEARNING_PHASE_IS_BUILT_IN(self._dialect):
+            self._phase = phase
         result = self._trace_call(args, kwargs)
         found = [convert(y) for y in nest.flatten(result) if y is not None]
         call = LayerCall(self, args, kwargs)
@@ -203,6 +245,12 @@ class Layer(LayerState):
         call.output_tensors, call.symbols = ops.subgraphs.packed(result, outputs), outputs
         self._inbound_nodes.append(call)
         return call.output_tensors
+
+    def _take_dtype_from(self, x: Any) -> None:
+        """Before TensorFlow 2, a layer that was given no dtype does not cast its input."""
+        is_open = not self.built and not self._declared_dtype and is_symbolic(x) and x.dtype.is_floating
+        if is_open and x.dtype is not self._compute_type and differences.TAKES_DTYPE_FROM_INPUT(self._dialect):
+            self.dtype_policy = x.dtype
 
     def _trace_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Build the layer, and give tensors of the types that a call would return."""
@@ -343,6 +391,10 @@ def _declared_shape(
     if input_shape is None:
         input_shape = [size for size in (input_length, input_dim) if size is not None] or None
     return None if input_shape is None else (batch_size, *input_shape)
+
+
+def _has_tensors(value: Any) -> bool:
+    return any(isinstance(x, Operand) for x in nest.flatten(value))
 
 
 def _as_one_tensor(inputs: Any) -> Any:

@@ -6,13 +6,16 @@ from typing import Any
 
 from levada.core import nest
 from levada.distribute.replicas import current
+from levada.keras.dialects import differences
 from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.network import Network, layer_of
-from levada.keras.engine.serialization import custom_object_scope, is_builtin, serialize
+from levada.keras.engine.serialization import custom_object_scope, is_builtin
+from levada.keras.engine.settings import auto_name, call_state
 from levada.keras.engine.symbolic import is_symbolic, map_shapes, set_mask, shapes_of
 from levada.keras.engine.tracking import replaceable, unique
 from levada.keras.engine.trainer import Trainer
+from levada.keras.engine.weight_order import weights_of
 
 
 def _describes_graph(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool:
@@ -31,6 +34,8 @@ class Model(Trainer):
 
     def __init__(self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any) -> None:
         inputs, outputs = kwargs.pop("input", inputs), kwargs.pop("output", outputs)
+        if not name and type(self) is Functional and differences.HAS_OLD_NAMES.value_in(self._dialect):
+            name = auto_name("Model")
         super().__init__(name=name, **kwargs)
         self._team = current.team
         if isinstance(inputs, str) and outputs is None:
@@ -83,6 +88,21 @@ class Model(Trainer):
     def _sublayers(self) -> list[Any]:
         held = super()._sublayers()
         return held if self._graph_network is None else unique([*self._graph_network.layers, *held])
+
+    def _listed_weights(self) -> list[Any]:
+        """Layer by layer, even in Keras 2.3, whose `weights` are not."""
+        return weights_of(self, self._dialect).by_layer if type(self).weights is Model.weights else self.weights
+
+    @property
+    def losses(self) -> list[Any]:
+        """Before Keras 3, a graph's penalties on activities are listed before it has run, as symbolic tensors."""
+        losses, layers = super().losses, self._flatten_layers()
+        if call_state.depth or self._graph_network is None or any(x._live_losses() for x in layers):
+            return losses
+        penalized = [layer for layer in layers if layer.activity_regularizer and layer._inbound_nodes]
+        if not penalized or not differences.LOSSES_ARE_SYMBOLIC(self._dialect):
+            return losses
+        return [*(x._activity_penalty(y) for x in penalized for y in nest.flatten(x.output)), *losses]
 
     @property
     def layers(self) -> list[Any]:
@@ -222,7 +242,9 @@ class Model(Trainer):
         return model
 
     def to_json(self, **kwargs: Any) -> str:
-        return json.dumps(serialize(self), **kwargs)
+        from levada.keras.saving.origin import config_for_file
+
+        return json.dumps(config_for_file(self), **kwargs)
 
 
 class Functional(Model):

@@ -7,6 +7,7 @@ from typing import Any
 from levada.core import nest
 from levada.core.dispatch import eagerly
 from levada.core.tensor import Operand
+from levada.keras.dialects import differences
 from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.model import Model
@@ -27,10 +28,12 @@ class Sequential(Model):
     def __init__(
         self,
         layers: Iterable[Any] | None = None,
+        trainable: bool | str = True,
         name: str | None = None,
-        trainable: bool = True,
         dtype: Any = None,
     ) -> None:
+        if isinstance(trainable, str):  # Before Keras 3, the name came second.
+            name, trainable = trainable, True
         super().__init__(name=name, dtype=dtype)
         self.autocast = False
         self._stack: list[Layer] = []
@@ -56,6 +59,7 @@ class Sequential(Model):
             self._end_at(layer(self._graph_network.output_nest))
         self._stack.append(layer)
         self._forget_steps()
+        self._state_grew()
 
     def pop(self, rebuild: bool = True) -> Layer:
         if not self._stack:
@@ -134,6 +138,8 @@ def _declared_input(layer: Layer) -> InputLayer | None:
     name = f"{layer.name}_input"
     if layer._batch_input_shape is not None:
         return InputLayer(batch_shape=layer._batch_input_shape, dtype=layer._declared_dtype, name=name)
+    if hasattr(layer, "mask_zero") and differences.EMBEDDING_DECLARES_ITS_INPUT.value_in(layer._dialect):
+        return InputLayer(shape=(None,), name=name)
     if isinstance(layer, Model) and layer._graph_network is not None and getattr(layer, "_is_declared", True):
         return InputLayer(input_tensor=layer.inputs[0], name=name) if len(layer.inputs) == 1 else None
     return None

@@ -41,6 +41,9 @@ FAMILIES = (
 UNSAFE = "If you trust the model, load it with safe_mode=False."
 """The remedy for a config that names a file outside its own."""
 
+DIALECT = "levada_dialect"
+"""The key that names an object's dialect, beside its `config`, if that is not the dialect of what holds it."""
+
 _MODULES = {"Sequential": "keras", "DTypePolicy": "keras", "Functional": "keras.src.models.functional"}
 _registered: dict[str, Any] = {}
 
@@ -210,7 +213,10 @@ def serialize(obj: Any) -> Any:
     if isinstance(obj, DType | np.dtype):
         return obj.name
     if hasattr(obj, "get_config") and not isinstance(obj, type):
-        return _serialize_instance(obj)
+        if (dialect := getattr(obj, "_dialect", None)) in (None, dialects.current()):
+            return _serialize_instance(obj)
+        with dialects.speaking(dialect):
+            return _serialize_instance(obj) | {DIALECT: dialect.name}
     if not hasattr(obj, "__name__"):
         raise TypeError(f"Cannot put {obj!r} in a config. Give its class a get_config method.")
     if is_builtin(obj):
@@ -270,8 +276,10 @@ def deserialize_value(value: Any, objects: bool = True) -> Any:
 
 
 def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None, family: str | None = None) -> Any:
-    """The object that a config of Keras 2 or 3 describes. With a `family`, a bare name is looked up too."""
-    with custom_object_scope(custom_objects):
+    """The object that a config of any dialect describes. With a `family`, a bare name is looked up too."""
+    is_marked = isinstance(config, dict) and DIALECT in config
+    dialect = dialects.Dialect.parse(str(config[DIALECT])) if is_marked else dialects.current()
+    with custom_object_scope(custom_objects), dialects.speaking(dialect):
         if isinstance(config, str) and family:
             return find(config, family)
         if not _is_object(config) or config["class_name"] in (*_PLAIN, "DTypePolicy"):

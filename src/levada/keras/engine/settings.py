@@ -1,6 +1,5 @@
 """Keras's global state: its defaults, and the counters that name things."""
 
-import os
 import re
 import threading
 from collections import Counter
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from levada.core.dispatch import context
+from levada.keras.dialects import current, differences
 
 
 @dataclass
@@ -17,8 +17,6 @@ class Settings:
     image_data_format: str = "channels_last"
     dtype_policy: str | None = None
     """The policy of new layers, if it is not `floatx`."""
-    legacy_masks: bool = os.environ.get("TF_USE_LEGACY_KERAS") in ("1", "true", "True")
-    """Whether merging layers treat masks as Keras 2 does. The variable is TensorFlow's own choice of Keras 2."""
 
 
 class CallState(threading.local):
@@ -27,6 +25,8 @@ class CallState(threading.local):
     depth = 0
     training: Any = None
     """What a layer that is not told takes for `training`."""
+    is_frozen = False
+    """Whether one of the running layers is not trainable."""
 
 
 settings, call_state = Settings(), CallState()
@@ -49,10 +49,10 @@ def get_uid(prefix: str = "") -> int:
 
 
 def auto_name(kind: str) -> str:
-    """`dense`, then `dense_1`, and so on."""
+    """`dense`, then `dense_1`, and so on. Keras 2 starts at `dense_1`."""
     prefix = snake_case(kind)
-    earlier = get_uid(prefix) - 1
-    return f"{prefix}_{earlier}" if earlier else prefix
+    number = get_uid(prefix) - (not differences.FIRST_NAME_HAS_A_NUMBER.value_in(current()))
+    return f"{prefix}_{number}" if number else prefix
 
 
 def clear_session(free_memory: bool = True) -> None:

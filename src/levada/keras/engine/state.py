@@ -15,9 +15,11 @@ from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import constraints, regularizers
+from levada.keras.dialects import differences
 from levada.keras.engine.policy import DTypePolicy, as_policy
 from levada.keras.engine.settings import auto_name, call_state
-from levada.keras.engine.tracking import Tracker, unique
+from levada.keras.engine.tracking import Tracker, replaceable, unique
+from levada.keras.engine.weight_order import weights_of
 from levada.keras.engine.weights import Variable
 
 if TYPE_CHECKING:
@@ -89,7 +91,8 @@ class LayerState(Tracker):
 
     @trainable.setter
     def trainable(self, value: bool) -> None:
-        for layer in self._flatten_layers():
+        is_deep = differences.FREEZING_SETS_SUBLAYERS.value_in(self._dialect)
+        for layer in self._flatten_layers() if is_deep else [self]:
             layer._set_own_trainable(bool(value))
 
     def _set_own_trainable(self, value: bool) -> None:
@@ -156,24 +159,22 @@ class LayerState(Tracker):
 
     @property
     def weights(self) -> list[Any]:
-        return unique(weight for layer in self._flatten_layers() for weight in layer._own_weights())
+        return weights_of(self, self._dialect).all
 
     @property
     def trainable_weights(self) -> list[Any]:
-        if not self._trainable:
-            return []
-        layers = self._flatten_layers()
-        return unique([v for layer in layers if layer._trainable for v in layer._own_weights() if v.trainable])
+        return weights_of(self, self._dialect).trainable
 
     @property
     def non_trainable_weights(self) -> list[Any]:
-        trainable = set(self.trainable_weights)
-        return [weight for weight in self.weights if weight not in trainable]
+        return weights_of(self, self._dialect).others
 
     @property
     def variables(self) -> list[Any]:
         """The weights, and the states of the layers' own random generators."""
         layers = self._flatten_layers()
+        if not any(layer._held(ops.random.Generator) for layer in layers):
+            return self.weights
         states = ([*x._own_weights(), *(own.state for own in x._held(ops.random.Generator))] for x in layers)
         return unique(state for group in states for state in group)
 
@@ -187,10 +188,14 @@ class LayerState(Tracker):
         return [state for state in self.variables if state not in trainable]
 
     def get_weights(self) -> list[np.ndarray]:
-        return [weight.numpy() for weight in self.weights]
+        return [weight.numpy() for weight in self._listed_weights()]
 
     def set_weights(self, weights: Iterable[Any]) -> None:
-        set_values(self.name, self.weights, weights)
+        set_values(self.name, self._listed_weights(), weights)
+
+    def _listed_weights(self) -> list[Any]:
+        """In the order of `get_weights`."""
+        return self.weights
 
     def save_own_variables(self, store: Any) -> None:
         for number, weight in enumerate(self._own_weights()):
@@ -217,14 +222,34 @@ class LayerState(Tracker):
         for layer in self._flatten_layers():
             layer._call_losses.clear()
 
+    def _live_losses(self) -> list[Tensor]:
+        """Those of its last call, unless that belongs to a graph which is finished."""
+        return [x for x in self._call_losses if x.trace is None or x.trace.is_open]
+
     @property
     def losses(self) -> list[Tensor]:
         layers = self._flatten_layers()
-        added = [x for layer in layers for x in layer._call_losses if x.trace is None or x.trace.is_open]
+        added = [x for layer in layers for x in layer._live_losses()]
         lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
         penalty = (lambda v: v.regularizer(v)) if context.graph is None else context.graph.keras.penalty
-        penalties = [penalty(v) for v in self.trainable_weights if getattr(v, "regularizer", None)]
-        return [*added, *lasting, *penalties]
+        return [*added, *lasting, *map(penalty, self._penalized_weights(layers))]
+
+    def _penalized_weights(self, layers: Sequence[LayerState]) -> list[Any]:
+        owners = {x: layer for layer in layers for x in layer._own_weights() if getattr(x, "regularizer", None)}
+        trainable = set(self.trainable_weights if owners else ())
+        return [
+            weight
+            for weight, layer in owners.items()
+            if weight in trainable or differences.FROZEN_WEIGHTS_ARE_PENALIZED(layer._dialect)
+        ]
+
+    @replaceable
+    def updates(self) -> list[Any]:
+        """In a TensorFlow 1 graph, the ops that move statistics and states on. Elsewhere, a call does that."""
+        return [] if context.graph is None else context.graph.keras.updates(self)
+
+    def get_updates_for(self, inputs: Any) -> list[Any]:
+        return [] if context.graph is None or inputs is None else context.graph.keras.updates(self, inputs)
 
     def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:
         """Report the mean of `value` under `name`."""

@@ -1,12 +1,13 @@
 """The variables of layers, metrics and optimizers."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
 
 from levada import ops
 from levada.core import variable
-from levada.core.dispatch import eagerly
+from levada.core.dispatch import context, eagerly
 from levada.core.dtypes import as_dtype
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Tensor
@@ -20,6 +21,8 @@ class Variable(variable.Variable):
 
     regularizer: Callable[[Any], Tensor] | None = None
     constraint: Callable[[Any], Tensor] | None = None
+    draw: Callable[[], Any] | None = None
+    """In a TensorFlow 1 graph, what gives it a new first value when its initializer is run again."""
 
     def __init__(
         self,
@@ -32,6 +35,7 @@ class Variable(variable.Variable):
         name: str | None = None,
     ) -> None:
         name = name or auto_name("variable")
+        is_in_graph = context.graph is not None
         with eagerly():
             value = initializer
             if isinstance(initializer, str | dict) or callable(initializer):
@@ -40,7 +44,8 @@ class Variable(variable.Variable):
                     raise ValueError(f"The shape of variable '{name}' must be fully known, but is {shape}.")
                 dtype = dtype or settings.floatx
                 guard.claim(math.prod(sizes) * as_dtype(dtype).size, f"the weight '{name}' of shape {sizes}")
-                value = initializers.get(initializer)(sizes, dtype=dtype)
+                draw = functools.partial(initializers.get(initializer), sizes, dtype=dtype)
+                value, self.draw = draw(), draw if is_in_graph else None
             super().__init__(value if dtype is None else ops.cast(value, dtype), trainable, name)
         self.path = name
         self.aggregate_by(aggregation)

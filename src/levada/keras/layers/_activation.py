@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.activations import softmax
+from levada.keras.dialects import differences
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
@@ -86,4 +88,9 @@ class Softmax(_Pointwise):
     axis: Any = -1
 
     def call(self, inputs: Tensor, mask: Any = None) -> Tensor:
-        return softmax(inputs, self.axis) if mask is None else activations.softmax(inputs, self.axis, mask)
+        masking = "none" if mask is None else differences.SOFTMAX_MASKING(self._dialect)
+        if masking == "zero":
+            return activations.softmax(inputs, self.axis, mask)
+        if masking == "add":
+            inputs = inputs - 1e9 * (1 - ops.cast(mask, inputs.dtype))
+        return softmax(inputs, self.axis)

@@ -8,6 +8,7 @@ from typing import Any
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences, with_defaults
 from levada.keras.engine.serialization import serialize
 from levada.keras.initializers import Initializer
 from levada.keras.layers._arguments import choice, count, listed
@@ -63,7 +64,8 @@ class Attention(_Attending):
         (query, value), (query_mask, value_mask) = inputs[:2], (mask or [None, None])[:2]
         scores = self._calculate_scores(query, inputs[-1])
         causal = attention.causal_mask(*ops.dims_of(scores)[-2:]) if use_causal_mask or self.causal else None
-        weights = attention.attention_weights(scores, attention.all_of(_expanded(value_mask, -2), causal))
+        spreads = value_mask is not None and not differences.ATTENDING_TO_NOTHING_GIVES_ZERO(self._dialect)
+        weights = attention.attention_weights(scores, attention.all_of(_expanded(value_mask, -2), causal), spreads)
         outputs = self._attend(weights, value, training)
         outputs = outputs if query_mask is None else ops.where(_expanded(query_mask, -1), outputs, 0)
         return (outputs, weights) if return_attention_scores else outputs
@@ -155,6 +157,7 @@ class _Heads(KernelArguments, _Attending):
             attention.window_mask(*lengths, self.sliding_window) if self.sliding_window else None,
         )
 
+    @with_defaults
     def call(
         self,
         query: Tensor,
@@ -169,16 +172,19 @@ class _Heads(KernelArguments, _Attending):
         use_causal_mask: bool = False,
     ) -> Any:
         padding = _expanded(query_mask, -1), _expanded(value_mask, -2), _expanded(key_mask, -2)
-        mask = self._mask(query, value, use_causal_mask, attention_mask, *padding)
+        is_padded = any(x is not None for x in padding) and differences.HEADS_HEED_MASKS(self._dialect)
+        mask = self._mask(query, value, use_causal_mask, attention_mask, *padding * is_padded)
         layout = attention.Layout(query.rank + 1, self._attended_axes(query.rank))
         queries, values = self._query_dense(query), self._value_dense(value)
         keys = self._key_dense(value if key is None else key)
         if (repeats := queries.dims[-2] // keys.dims[-2]) > 1:
             keys, values = (ops.repeat_each(x, repeats, -2) for x in (keys, values))
         scores = attention.dot_scores(layout.joined(queries), layout.joined(keys), 1 / math.sqrt(keys.dims[-1]))
-        # Keras's fused kernel and its plain code differ in what a query that sees nothing attends to.
-        fused = query.rank == 3 and not (self.dropout or return_attention_scores)
-        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), fused)
+        # Keras 3's fused kernel and its plain code differ in what a query that sees nothing attends to.
+        spreads = query.rank == 3 and not (self.dropout or return_attention_scores)
+        if not spreads and (is_padded or attention_mask is not None):
+            spreads = differences.SOFTMAX_MASKING(self._dialect) != "zero"
+        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), spreads)
         attended = layout.restored(self._attend(weights, layout.joined(values), training), queries)
         outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
         return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs

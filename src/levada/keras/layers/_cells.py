@@ -7,6 +7,7 @@ from levada import ops
 from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.signatures import Signature
@@ -48,6 +49,7 @@ class _GatedArguments(_WeightArguments):
 
 class _ResetArgument:
     reset_after: bool = True
+    implementation: int | None = None
 
 
 class _ForgetArgument:
@@ -142,6 +144,7 @@ class GRUCell(GRUArguments, _Cell):
     """With `reset_after`, the bias has a row for the input and one for the state."""
 
     _gates = 3
+    _omitted_when_off = ("implementation",)
 
     def _make_bias(self, width: int) -> Any:
         return self._weight("bias", 2, width) if self.reset_after else self._weight("bias", width)
@@ -151,7 +154,11 @@ class GRUCell(GRUArguments, _Cell):
 
     def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         bias = self.bias[1] if self.bias is not None and self.reset_after else None
-        return recurrent.Gru(kernel, bias, self.activation, self.recurrent_activation, keep, self.reset_after)
+        carries_dropped = keep is not None and differences.GRU_CARRIES_ITS_DROPPED_STATE.decide(
+            lambda implementations: self.implementation in implementations, self._dialect
+        )
+        gate = self.recurrent_activation
+        return recurrent.Gru(kernel, bias, self.activation, gate, keep, self.reset_after, False, carries_dropped)
 
 
 class _Lstm(_Cell):

@@ -4,6 +4,7 @@ from typing import Any
 
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, count, per_axis
 from levada.keras.layers._core import AffineArguments
 from levada.keras.layers._declared import Spatial
@@ -191,6 +192,7 @@ class Conv3D(_Conv):
 
 class Conv1DTranspose(_ConvTranspose):
     rank = 1
+    _follows_image_format = differences.RARE_SEQUENCES_FOLLOW_THE_IMAGE_FORMAT
 
 
 class Conv2DTranspose(_ConvTranspose):
@@ -205,6 +207,7 @@ class Conv3DTranspose(_ConvTranspose):
 
 class DepthwiseConv1D(_DepthwiseConv):
     rank = 1
+    _follows_image_format = differences.RARE_SEQUENCES_FOLLOW_THE_IMAGE_FORMAT
 
 
 class DepthwiseConv2D(_DepthwiseConv):
@@ -213,6 +216,7 @@ class DepthwiseConv2D(_DepthwiseConv):
 
 class SeparableConv1D(_SeparableConv):
     rank = 1
+    _follows_image_format = differences.RARE_SEQUENCES_FOLLOW_THE_IMAGE_FORMAT
 
 
 class SeparableConv2D(_SeparableConv):

@@ -2,15 +2,18 @@
 
 import inspect
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
 from levada.core import dtypes, shapes
 from levada.core.errors import ShapeError
+from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras import initializers, regularizers
-from levada.keras.engine.locating import call_on_own_lines
+from levada.keras.engine.locating import call_on_own_lines, warn_user
 from levada.keras.engine.serialization import find
 from levada.keras.engine.symbolic import shapes_of
 from levada.keras.layers._arguments import count, listed
@@ -155,6 +158,8 @@ class Lambda(Declared):
     mask: Any = None
     arguments: Any = None
 
+    _is_checked = False
+
     def _prepare(self) -> None:
         self.function = find(self.function) if isinstance(self.function, str) else self.function
         self.supports_masking = self.mask is not None
@@ -163,14 +168,26 @@ class Lambda(Declared):
     def call(self, inputs: Any, mask: Any = None, training: Any = None) -> Any:
         offered = {"mask": mask, "training": training}
         arguments = {name: offered[name] for name in self._wanted} | (self.arguments or {})
-        outputs = call_on_own_lines(self.function, inputs, **arguments)
+        with nullcontext() if self._is_checked else self._reporting_variables():
+            outputs = call_on_own_lines(self.function, inputs, **arguments)
         if self.output_shape is not None and isinstance(outputs, Tensor) and outputs.array is None:
             given = self.output_shape
             declared = tuple(given(shapes_of(inputs))) if callable(given) else (None, *given)
             if shapes.compatible(declared, outputs.type.shape):
                 outputs.set_shape(declared)
-        # A tensor of its own, so that dropping the mask leaves the input's in place.
-        return ops.identity(outputs) if outputs is inputs and isinstance(inputs, Tensor) else outputs
+        return outputs
+
+    @contextmanager
+    def _reporting_variables(self) -> Iterator[None]:
+        """The layer does not hold what its function uses, so nothing would train or save it."""
+        with Tape() as tape:
+            yield
+        self._is_checked, held = True, set(self.weights)
+        if unheld := [getattr(x, "path", x.name) for x in tape.reads if x not in held]:
+            warn_user(
+                f"Lambda layer '{self.name}' uses the variables {unheld}, which are not among its weights. Unless "
+                "another layer holds them, they will be neither trained nor saved. Write a subclass of Layer."
+            )
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return self.mask(inputs, mask) if callable(self.mask) else self.mask

@@ -7,12 +7,16 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
+from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
+from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
+from levada.keras.engine.settings import settings
+from levada.keras.engine.tracking import replaceable
 from levada.keras.engine.weights import Variable
 from levada.keras.layers._arguments import count, data_format_of, fraction
 from levada.nn.convolution import in_layout
@@ -75,6 +79,7 @@ class Declared(Layer):
             _, *arguments, (_, common) = bound.arguments.items()
             Layer.__init__(self, **common)
             for name, value in arguments:
+                value = self._default_format() if name == "data_format" and value is None else value
                 setattr(self, name, _READERS.get(name.rpartition("_")[2], activations.linear)(value))
             self._prepare()
 
@@ -85,6 +90,9 @@ class Declared(Layer):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+
+    def _default_format(self) -> str:
+        return settings.image_data_format
 
     def _prepare(self) -> None:
         """Check the arguments, and set what follows from them."""
@@ -150,14 +158,36 @@ class Seeded(Declared):
         return (self.seed_generator or ops.random.generator()).next_key()
 
 
+class OverSequences(Declared):
+    """A recurrent layer, or a wrapper that runs over time. Setting `supports_masking` overrides its dialect."""
+
+    @replaceable
+    def supports_masking(self) -> bool:  # type: ignore[override]
+        return differences.SEQUENCE_LAYERS_PASS_MASKS(self._dialect)
+
+    def _passed_on(self, mask: Any) -> Any:
+        """The mask of the first input, if this layer passes masks on."""
+        first = nest.flatten(mask)[0]
+        return first if first is not None and self.supports_masking else None
+
+    def _results(self, *results: Any) -> Any:
+        return differences.RESULTS_OF_A_RECURRENT_LAYER.value_in(self._dialect)(results)
+
+
 class Spatial(Declared):
     """A layer on inputs with a batch axis, `rank` spatial axes, and channels where `data_format` says."""
 
     rank = 0
     data_format = "channels_last"
+    _follows_image_format = differences.SEQUENCES_FOLLOW_THE_IMAGE_FORMAT
 
     def _prepare(self) -> None:
         self.input_spec = InputSpec(ndim=self.rank + 2)
+
+    def _default_format(self) -> str:
+        wanted = settings.image_data_format
+        is_refused = self.rank == 1 and wanted != "channels_last" and not self._follows_image_format(self._dialect)
+        return "channels_last" if is_refused else wanted
 
     @property
     def _channels_first(self) -> bool:

@@ -9,8 +9,8 @@ from levada import ops
 from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
-from levada.keras.engine.settings import settings
-from levada.keras.engine.symbolic import mask_of
+from levada.keras.dialects import differences
+from levada.keras.engine.symbolic import mask_of, masks_of
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
 from levada.nn.dense import batch_dot
@@ -33,7 +33,7 @@ class _Merge(Declared):
 class _Elementwise(_Merge):
     """An input of lower rank gains axes after its batch axis.
 
-    A step is masked if it is in every input or, with Keras 2's masks, in any.
+    A step is masked if it is in every input or, before Keras 3, in any.
     """
 
     def call(self, inputs: Any) -> Tensor:
@@ -45,14 +45,16 @@ class _Elementwise(_Merge):
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         if not (masks := [m for m in mask or () if m is not None]):
             return None
-        if settings.legacy_masks:
+        if len(masks) == len(mask) and all(m is masks[0] for m in masks):
+            return masks[0]
+        if differences.MERGING_NEEDS_EVERY_MASK(self._dialect):
             return functools.reduce(operator.and_, masks)
         return functools.reduce(operator.or_, masks) if len(masks) == len(mask) else None
 
 
 def _skipping_masked(combine: Callable[[Any, Any], Tensor], inputs: Sequence[Tensor]) -> Tensor:
     """Combine the inputs, leaving out each one's masked steps. A step that all mask is the first input's."""
-    if settings.legacy_masks:
+    if masks_of(inputs) is None or differences.MERGING_NEEDS_EVERY_MASK():
         return functools.reduce(combine, inputs)
     result, valid = inputs[0], mask_of(inputs[0])
     for x in inputs[1:]:
@@ -88,7 +90,7 @@ class Multiply(_Elementwise):
             _skipping_masked(ops.multiply, inputs),
             self.compute_mask(inputs, list(map(mask_of, inputs))),
         )
-        if mask is None or settings.legacy_masks:
+        if mask is None or differences.MERGING_NEEDS_EVERY_MASK(self._dialect):
             return product
         return ops.where(with_rank(mask, product.rank), product, 0)
 
@@ -115,7 +117,7 @@ class Concatenate(_Merge):
         if mask is None:
             return None
         masks = [ops.ones(ops.dims_of(x)[:-1], bool) if m is None else m for x, m in zip(inputs, mask, strict=True)]
-        combine = ops.reduce_min if settings.legacy_masks else ops.reduce_max
+        combine = ops.reduce_min if differences.MERGING_NEEDS_EVERY_MASK(self._dialect) else ops.reduce_max
         return combine(ops.concat([with_rank(m, inputs[0].rank) for m in masks], self.axis), -1)
 
 

@@ -4,13 +4,18 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
+from levada.core import dtypes
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share, sum_over_samples
+from levada.keras.dialects import differences
+from levada.keras.engine.settings import call_state
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._declared import Declared
 from levada.nn import normalization
+
+_LEAST_FUSED_EPSILON = 1.001e-5
 
 
 class _Rescaled(Declared):
@@ -36,7 +41,7 @@ class _Rescaled(Declared):
 
 
 class BatchNormalization(_Rescaled):
-    """A layer that is not trainable uses its moving statistics, even in training."""
+    """Since TensorFlow 2, a layer that is not trainable uses its moving statistics, even in training."""
 
     axis: Any = -1
     momentum: float = 0.99
@@ -48,6 +53,8 @@ class BatchNormalization(_Rescaled):
     moving_variance_initializer: Any = "ones"
     synchronized: bool = False
     """Whether the statistics are those of all replicas' samples, rather than of each one's own."""
+    fused: bool | None = None
+    """False keeps the moving variance of images biased in `tf.keras`, as TensorFlow's plain ops have it."""
 
     def _prepare(self) -> None:
         if len(axes := listed(self.axis)) != 1:
@@ -60,18 +67,43 @@ class BatchNormalization(_Rescaled):
         self.moving_variance = self._weight("moving_variance", size, trainable=False)
 
     def call(self, inputs: Tensor, training: Any = None, mask: Any = None) -> Tensor:
-        inputs, averages = ops.cast(inputs, self._compute_type), (self.moving_mean, self.moving_variance)
-        if not (training and self.trainable):
-            return normalization.frozen_batch_norm(
-                inputs, self.axis, *averages, self.gamma, self.beta, self.epsilon
-            )
+        inputs, epsilon = ops.cast(inputs, self._compute_type), self.epsilon
+        if epsilon < _LEAST_FUSED_EPSILON and differences.FUSED_BATCH_NORM_BOUNDS_EPSILON(self._dialect):
+            epsilon = _LEAST_FUSED_EPSILON if self._is_fused(inputs) else epsilon
+        if not training or not (self.trainable or differences.FROZEN_BATCH_NORM_USES_THE_BATCH(self._dialect)):
+            averages = self.moving_mean, self.moving_variance
+            return normalization.frozen_batch_norm(inputs, self.axis, *averages, self.gamma, self.beta, epsilon)
+        if mask is not None and (self._is_fused(inputs) or not differences.BATCH_NORM_HEEDS_MASKS(self._dialect)):
+            mask = None
         is_shared = self.synchronized and own_share() is not None
-        outputs, *statistics = normalization.batch_norm(
-            inputs, self.axis, self.gamma, self.beta, self.epsilon, mask, sum_over_samples if is_shared else None
+        outputs, mean, variance = normalization.batch_norm(
+            inputs, self.axis, self.gamma, self.beta, epsilon, mask, sum_over_samples if is_shared else None
         )
-        for average, statistic in zip(averages, statistics, strict=True):
-            normalization.update_average(average, statistic, self.momentum)
+        if not (call_state.is_frozen and differences.FROZEN_BATCH_NORM_USES_THE_BATCH(self._dialect)):
+            normalization.update_average(self.moving_mean, mean, self.momentum)
+            normalization.update_average(self.moving_variance, self._unbiased(variance, inputs), self.momentum)
         return outputs
+
+    def _is_fused(self, inputs: Tensor) -> bool:
+        """Whether the original runs TensorFlow's fused kernel."""
+        if self.fused is False or self.synchronized or inputs.dtype is dtypes.float64:
+            return False
+        layout = inputs.rank, self.axis % inputs.rank
+        return differences.FUSED_BATCH_NORMS.decide(lambda fused: layout in fused, self._dialect)
+
+    def _unbiased(self, variance: Tensor, inputs: Tensor) -> Tensor:
+        """With the corrections that the dialect makes. Keras 2 makes its own even after the fused kernel's."""
+        is_fused, is_corrected = self._is_fused(inputs), differences.MOVING_VARIANCE_IS_CORRECTED(self._dialect)
+        if not (is_fused or is_corrected):
+            return variance
+        samples = ops.cast(ops.size(inputs), variance.dtype) / variance.dims[0]
+        if is_fused:
+            variance = variance * (samples / ops.maximum(samples - 1, 1))
+        return variance * (samples / (samples - (1 + self.epsilon))) if is_corrected else variance
+
+    def get_config(self) -> dict[str, Any]:
+        """No Keras writes `fused`, and Keras 3 refuses it."""
+        return {key: value for key, value in super().get_config().items() if key != "fused"}
 
 
 class LayerNormalization(_Rescaled):

@@ -4,6 +4,7 @@ from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, per_axis
 from levada.keras.layers._declared import Spatial
 
@@ -23,7 +24,7 @@ class _Pooling(Spatial):
 
 class _MaxPooling(_Pooling):
     def _on_images(self, images: Tensor) -> Tensor:
-        return ops.max_pool(images, self.pool_size, self.strides, self.padding)
+        return ops.max_pool(images, self.pool_size, self.strides, self.padding, all_ties=self.rank == 3)
 
 
 class _AveragePooling(_Pooling):
@@ -52,7 +53,11 @@ class _GlobalAveragePooling(_GlobalPooling):
             return ops.reduce_mean(inputs, self._axes, self.keepdims)
         weights = ops.expand_dims(ops.cast(mask, inputs.dtype), 1 if self._channels_first else 2)
         total, steps = (ops.reduce_sum(x, self._axes, self.keepdims) for x in (inputs * weights, weights))
-        return ops.divide_no_nan(total, steps)
+        return (
+            total / steps
+            if differences.AVERAGE_OF_NOTHING_IS_NAN(self._dialect)
+            else ops.divide_no_nan(total, steps)
+        )
 
 
 class MaxPooling1D(_MaxPooling):

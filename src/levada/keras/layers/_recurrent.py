@@ -1,20 +1,23 @@
 """Layers that run a cell over a sequence."""
 
+import functools
+import operator
 from typing import Any
 
 from levada import ops
 from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.variable import Variable
+from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.engine.settings import snake_case
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
 from levada.keras.layers import _cells
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._declared import OverSequences
 
 
-class RNN(Declared):
+class RNN(OverSequences):
     """The steps are a compiled loop, whatever `unroll` says."""
 
     cell: Any
@@ -26,9 +29,9 @@ class RNN(Declared):
     zero_output_for_mask: bool = False
     time_major: bool = False
 
-    supports_masking = True
     _omitted_when_off: tuple[str, ...] = ("time_major",)
     _untracked = ("states",)
+    _keeps_state_in_inference = True
 
     def _prepare(self) -> None:
         self.cell = (
@@ -68,6 +71,11 @@ class RNN(Declared):
     def _start(self, inputs: Any, given: Any) -> list[Any]:
         first = nest.flatten(inputs)[0]
         batch_size = ops.dims_of(first)[1]
+        if given is not None and self.stateful and differences.GIVEN_STATE_ONLY_STARTS(self._dialect):
+            own = nest.flatten(self.states)
+            has_started = functools.reduce(operator.or_, (ops.reduce_max(ops.not_equal(x, 0)) for x in own))
+            chosen = [ops.where(has_started, *pair) for pair in zip(own, nest.flatten(given), strict=True)]
+            given = nest.pack_like(self.states, chosen)
         if given is None and self.stateful:
             given, kept = self.states, nest.flatten(self.states)[0].dims[0]
             if first.dims[1] not in (kept, None):
@@ -76,6 +84,8 @@ class RNN(Declared):
             example = nest.map_structure(lambda x: ops.zeros(ops.dims_of(x)[1:], x.dtype), inputs)
             return _cells.initial_state(self.cell, batch_size, example, self._compute_type)
         states = list(given) if nest.is_nested(given) else [given]
+        if isinstance(self.cell, _cells.StackedRNNCells) and len(states) > len(self.cell.cells):  # Keras 2's form.
+            states = nest.pack_like(self.cell.state_size, states)
         return nest.map_structure(lambda x: ops.cast(x, self._compute_type), states)
 
     def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
@@ -89,14 +99,17 @@ class RNN(Declared):
             zero_masked=self.zero_output_for_mask,
             only_last=not self.return_sequences,
         )
-        if self.stateful:
+        if self.stateful and (training or self._keeps_state_in_inference):
             for variable, value in zip(nest.flatten(self.states), nest.flatten(state), strict=True):
                 variable.assign(value)
         outputs = nest.map_structure(self._swap_time, outputs) if self.return_sequences else outputs
-        return (outputs, *state) if self.return_state else outputs
+        if not self.return_state:
+            return outputs
+        is_flat = any(map(nest.is_nested, state)) and differences.STACKED_STATES_ARE_FLAT(self._dialect)
+        return self._results(outputs, *nest.flatten(state) if is_flat else state)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        return nest.flatten(mask)[0] if self.return_sequences else None
+        return self._passed_on(mask) if self.return_sequences else None
 
 
 class _Standard(RNN):
@@ -136,6 +149,7 @@ class GRU(_cells.GRUArguments, _Standard):
     """Gated recurrent units over inputs of shape (batch, steps, features)."""
 
     _cell = _cells.GRUCell
+    _omitted_when_off = ("time_major", "implementation")
 
 
 class LSTM(_cells.LSTMArguments, _Standard):

@@ -8,6 +8,7 @@ import numpy as np
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.layers._arguments import choice, count, listed, per_axis
 from levada.keras.layers._declared import Declared, Spatial
@@ -166,9 +167,9 @@ class UpSampling2D(_UpSampling):
         from levada.nn.resizing import resize
 
         _, height, width, _ = ops.dims_of(images)
-        return ops.cast(
-            resize(images, [height * self.size[0], width * self.size[1]], self.interpolation), images.dtype
-        )
+        grid = "centres" if differences.BILINEAR_HAS_HALF_PIXELS(self._dialect) else "origin"
+        size = [height * self.size[0], width * self.size[1]]
+        return ops.cast(resize(images, size, self.interpolation, grid=grid), images.dtype)
 
 
 class UpSampling3D(_UpSampling):

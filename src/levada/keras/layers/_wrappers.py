@@ -8,13 +8,19 @@ from levada import ops
 from levada.core import nest
 from levada.core.tensor import Tensor
 from levada.keras import initializers
+from levada.keras.dialects import differences
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.serialization import serialize
+from levada.keras.engine.serialization import is_builtin, serialize
+from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
 from levada.keras.layers._arguments import choice, count
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._core import Lambda
+from levada.keras.layers._declared import Declared, OverSequences
+from levada.keras.layers._normalization import BatchNormalization
 from levada.nn.dense import over_time
 from levada.nn.normalization import spectral_norm
+
+_TAKE_SAMPLE_MASKS = (BatchNormalization, Lambda)
 
 
 def _checked(layer: Any) -> Any:
@@ -34,26 +40,54 @@ class Wrapper(Declared):
             self.layer.build(input_shape)
 
 
-class TimeDistributed(Wrapper):
-    """Runs its layer once, on the steps of all sequences as one batch."""
+class TimeDistributed(Wrapper, OverSequences):
+    """Runs its layer once, on the steps of all sequences as one batch.
 
-    supports_masking = True
+    Where the original takes one step at a time and a batch's statistics would show it, so does this.
+    """
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self.layer._activity_scale = differences.ACTIVITY_PENALTY_OVER_TIME
 
     def build(self, input_shape: Any = None) -> None:
+        self._has_fixed_batch = nest.flatten(map_shapes(lambda shape: shape[0], input_shape))[0] is not None
         super().build(map_shapes(lambda shape: (None, *shape[2:]), input_shape))
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         def run(steps: Any, inner: Any = None) -> Any:
             return self.layer(steps, training=training, **{} if inner is None else {"mask": inner})
 
-        # Only a mask with an axis beyond the time says anything about the inside of a step.
-        return over_time(run, inputs, *[mask] if isinstance(mask, Tensor) and mask.rank > 2 else [])
+        arguments = [inputs, mask] if isinstance(mask, Tensor) and self._takes(mask) else [inputs]
+        if not (training and self._takes_steps()):
+            return over_time(run, *arguments)
+        _, outputs = ops.scan(lambda _, step: ((), run(*step)), (), _swap_time(arguments))
+        return _swap_time(outputs)
+
+    def _takes(self, mask: Tensor) -> bool:
+        """A mask of the steps alone says nothing to a layer that expects one for the inside of a step."""
+        if "mask" not in Signature.of(type(self.layer).call).defaults:
+            return False
+        return mask.rank > 2 or not is_builtin(type(self.layer).call) or isinstance(self.layer, _TAKE_SAMPLE_MASKS)
+
+    def _takes_steps(self) -> bool:
+        if not any(isinstance(x, BatchNormalization) and x.trainable for x in self.layer._flatten_layers()):
+            return False
+        applying = ("always", "of a fixed batch") if self._has_fixed_batch else ("always",)
+        return differences.TIME_DISTRIBUTED_TAKES_STEPS.decide(applying.__contains__, self._dialect)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        if getattr(self.layer, "mask_zero", False):
+        if getattr(self.layer, "mask_zero", False) and differences.TIME_DISTRIBUTED_ASKS_FOR_MASKS(self._dialect):
             return self.layer.compute_mask(inputs)
-        mask = nest.flatten(mask)[0]
-        return mask if mask is None or mask.rank == 2 or self.layer.compute_mask(inputs, mask) is not None else None
+        mask = self._passed_on(mask)
+        if mask is None or mask.rank == 2 or self.layer.compute_mask(inputs, mask) is not None:
+            return mask
+        kept = differences.MASK_OF_STEPS_OUTLIVES_THEIR_INSIDE(self._dialect)
+        return ops.reduce_max(mask, list(range(2, mask.rank))) if kept else None
+
+
+def _swap_time(sequences: Any) -> Any:
+    return nest.map_structure(lambda x: ops.move_axis(x, 0, 1), sequences)
 
 
 class SpectralNormalization(Wrapper):
@@ -93,15 +127,13 @@ def _copy(layer: Any, direction: str) -> Any:
     return twin
 
 
-class Bidirectional(Declared):
+class Bidirectional(OverSequences):
     """Runs a recurrent layer forwards and a copy of it backwards, and merges their outputs."""
 
     layer: Any
     merge_mode: str | None = "concat"
     _: KW_ONLY
     backward_layer: Any = None
-
-    supports_masking = True
 
     def _prepare(self) -> None:
         choice("merge_mode", self.merge_mode, _MERGES)
@@ -122,7 +154,11 @@ class Bidirectional(Declared):
             layer.return_sequences,
             layer.return_state,
         )
-        self.forward_layer.zero_output_for_mask = backward.zero_output_for_mask = self.return_sequences
+        zeroes = self.return_sequences and differences.BIDIRECTIONAL_ZEROES_MASKED_STEPS.value_in(self._dialect)
+        keeps = not self.stateful or differences.BIDIRECTIONAL_KEEPS_STATE_IN_INFERENCE(self._dialect)
+        for part in self.forward_layer, backward:
+            part.zero_output_for_mask, part._keeps_state_in_inference = zeroes, keeps
+            part._activity_scale = differences.ACTIVITY_PENALTY_IN_TWO_DIRECTIONS
 
     def build(self, input_shape: Any) -> None:
         for layer in self.forward_layer, self.backward_layer:
@@ -133,6 +169,8 @@ class Bidirectional(Declared):
         sequences, *given = nest.flatten(sequences)
         given = given or list(initial_state or ())
         half = len(given) // 2
+        if mask is not None and self.return_sequences:
+            differences.BIDIRECTIONAL_ZEROES_MASKED_STEPS(self._dialect)  # Only now does a guess matter.
         outputs: list[Tensor] = []
         states: list[Tensor] = []
         for layer, start in (self.forward_layer, given[:half]), (self.backward_layer, given[half:]):
@@ -143,10 +181,10 @@ class Bidirectional(Declared):
         if self.return_sequences:
             outputs[1] = ops.reverse(outputs[1], int(not self.backward_layer.time_major))
         results = (*_MERGES[self.merge_mode](*outputs), *states)
-        return results if len(results) > 1 else results[0]
+        return self._results(*results) if len(results) > 1 else results[0]
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        mask = nest.flatten(mask)[0] if self.return_sequences else None
+        mask = self._passed_on(mask) if self.return_sequences else None
         return mask if self.merge_mode else [mask, mask]
 
     @property

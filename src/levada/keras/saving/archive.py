@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from levada.formats import atomic, hdf5, limits, zips
 from levada.formats.errors import DataLossError
 from levada.keras.saving.by_path import Assets
+from levada.keras.saving.origin import FORMAT_VERSION
 
 _CONFIG, _METADATA, _WEIGHTS, _ASSETS = "config.json", "metadata.json", "model.weights.h5", "assets/"
 
@@ -17,11 +18,13 @@ class Archive(NamedTuple):
     config: dict[str, Any]
     weights: hdf5.Contents
     assets: Assets
+    may_be_levadas: bool = True
+    """Levada's files date their members, and those of Keras do not."""
 
 
 def write(path: str, archive: Archive) -> None:
     hdf5.write(weights := io.BytesIO(), archive.weights)
-    metadata = {"keras_version": "3.16.0", "date_saved": time.strftime("%Y-%m-%d@%H:%M:%S")}
+    metadata = {"keras_version": FORMAT_VERSION, "date_saved": time.strftime("%Y-%m-%d@%H:%M:%S")}
     with atomic.replacing(path) as draft, zipfile.ZipFile(draft, "w") as file:
         file.writestr(_METADATA, json.dumps(metadata))
         file.writestr(_CONFIG, json.dumps(archive.config))
@@ -40,4 +43,6 @@ def read(path: str) -> Archive:
     except (json.JSONDecodeError, KeyError, TypeError, UnicodeError) as error:
         raise DataLossError(f"{path} is cut short, damaged or not a .keras file: {error}.") from error
     assets = {name.removeprefix(_ASSETS): data for name, data in members.items() if name.startswith(_ASSETS)}
-    return Archive(config, hdf5.read(io.BytesIO(members[_WEIGHTS]), path), assets)
+    with zipfile.ZipFile(path) as file:
+        is_dated = file.getinfo(_CONFIG).date_time != zipfile.ZipInfo().date_time
+    return Archive(config, hdf5.read(io.BytesIO(members[_WEIGHTS]), path), assets, is_dated)

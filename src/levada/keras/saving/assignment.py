@@ -59,11 +59,11 @@ class Assignments:
         if by_kind:
             # Keras 2.2's Adam ends with arrays that it does not use, and some of its optimizers count nothing.
             arrays = [x for at, x in enumerate(arrays) if at <= len(slots) or x.shape != (1,)]
-            layouts = [[count, *slots], slots]
+            layouts = [[count, *slots], slots, optimizer.weights]
         else:  # Keras 2 lists no rate, nor Nadam's product of momenta.
             is_slot = set(slots).__contains__
             states = [state for state in optimizer.variables if state is not rate]
-            layouts = [optimizer.variables, states, [count, *filter(is_slot, states)]]
+            layouts = [optimizer.variables, states, [count, *filter(is_slot, states)], optimizer.weights]
         # An optimizer may be saved before its first step, and Keras 2's plain SGD saves momenta that it never uses.
         if not any(array.ndim for array in arrays) or (isinstance(optimizer, SGD) and not optimizer.momentum):
             arrays = [array for array in arrays if not array.ndim or slots]

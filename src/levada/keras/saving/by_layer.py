@@ -8,15 +8,23 @@ import numpy as np
 from levada.core.variable import Variable
 from levada.formats.errors import DataLossError
 from levada.formats.hdf5 import Contents
+from levada.keras.dialects import KERAS_3, Dialect
+from levada.keras.engine.layer import Layer
+from levada.keras.engine.weight_order import weights_of
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.old_filters import modernized
+from levada.keras.saving.origin import FORMAT_VERSION, writer_of
 
 _OWN = "top_level_model_weights"
-ORIGIN = {"backend": "tensorflow", "keras_version": "3.16.0"}
+ORIGIN = {"backend": "tensorflow", "keras_version": FORMAT_VERSION}
 
 
-def _weights(layer: Any) -> list[Variable]:
-    return [*layer.trainable_weights, *layer.non_trainable_weights]
+def _weights(layer: Any, writer: Dialect = KERAS_3) -> list[Variable]:
+    """In the order of the Keras that wrote the file, unless the layer's class has an order of its own."""
+    if type(layer).trainable_weights is not Layer.trainable_weights:
+        return [*layer.trainable_weights, *layer.non_trainable_weights]
+    weights = weights_of(layer, writer)
+    return weights.trainable + weights.others
 
 
 def _join(group: str, name: str) -> str:
@@ -78,8 +86,9 @@ def plan(model: Any, contents: Contents, assignments: Assignments, by_name: bool
                 + ("Pass by_name=True to match them by name." if model.built else "Call or build the model first.")
             )
         pairs = list(zip(layers, lists, strict=True))
+    writer = writer_of(str(contents.groups[group].get("keras_version", "1")))
     for layer, arrays in pairs:
-        variables = _weights(layer)
+        variables = _weights(layer, writer)
         assignments.add_layer(layer, variables, modernized(layer, variables, arrays, contents.groups[group]))
     if _join(group, _OWN) in contents.groups:
         assignments.add_layer(model, model._own_weights(), take(contents, _join(group, _OWN), source))

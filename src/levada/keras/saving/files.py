@@ -10,9 +10,9 @@ from typing import Any
 
 from levada.formats import atomic, bundle, checkpoint_state, guard, hdf5, limits, object_graph
 from levada.formats.errors import DataLossError, NotFoundError
-from levada.keras.engine.serialization import serialize
 from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models
 from levada.keras.saving.assignment import Assignments
+from levada.keras.saving.origin import config_for_file
 from levada.keras.saving.reviving import revive
 from levada.keras.saving.upgrading import entries
 
@@ -56,7 +56,7 @@ def save_model(
         raise ValueError(f"`signatures` go in a SavedModel's folder, which {path} is not.")
     if not _may_write(path, overwrite):
         return
-    config = serialize(model)
+    config = config_for_file(model)
     if include_optimizer and not getattr(getattr(model, "optimizer", None), "is_saved", True):
         warnings.warn(
             "An optimizer of `tf.train` is not saved. Compile the model again after loading.", stacklevel=2
@@ -185,8 +185,11 @@ def _load_model(path: str, custom_objects: Mapping[str, Any] | None, compile: bo
     if saved_models.is_foreign(path):
         return saved_models.load_keras2(path, custom_objects, compile)
     saved, assignments = _read(path), Assignments(path)
-    config = saved.config if isinstance(saved, archive.Archive) else _config_in(saved, path)
-    model = revive(config if compile else config | {"compile_config": None}, custom_objects, path)
+    if isinstance(saved, archive.Archive):
+        config, may_be_levadas = saved.config, saved.may_be_levadas
+    else:
+        config, may_be_levadas = _config_in(saved, path), True
+    model = revive(config if compile else config | {"compile_config": None}, custom_objects, path, may_be_levadas)
     if isinstance(saved, archive.Archive):
         by_path.plan(model, saved.weights, saved.assets, assignments)
     else:

@@ -6,12 +6,14 @@ from typing import Any
 from levada.core.errors import LevadaError
 from levada.formats import limits
 from levada.formats.errors import DataLossError
+from levada.keras.dialects import speaking
 from levada.keras.engine.serialization import (
     UnknownObjectError,
     custom_object_scope,
     deserialize,
     get_registered_object,
 )
+from levada.keras.saving.origin import mark_dialect
 from levada.keras.saving.upgrading import Entry, class_of, entries, keras2_hard_sigmoid, upgrade
 
 _WIRING = ("AddLoss", "AddMetric")
@@ -32,10 +34,13 @@ class MissingCodeError(LevadaError, ValueError, TypeError):
         )
 
 
-def revive(config: Entry, custom_objects: Mapping[str, Any] | None, path: str | None = None) -> Any:
-    """`config` is used up. `path` is its file, if it has one."""
+def revive(
+    config: Entry, custom_objects: Mapping[str, Any] | None, path: str | None = None, may_be_levadas: bool = True
+) -> Any:
+    """`config` is used up. `path` is its file, if it has one. It may be known not to be a file of Levada 0.1."""
     if not {"class_name", "config"} <= config.keys():
         raise DataLossError(f"{path or 'The config'} does not describe a model.")
+    mark_dialect(config, may_be_levadas)
     with custom_object_scope({keras2_hard_sigmoid.__name__: keras2_hard_sigmoid}, custom_objects):
         upgrade(config)
         _check_calls(config)
@@ -54,7 +59,8 @@ def revive(config: Entry, custom_objects: Mapping[str, Any] | None, path: str | 
             if training:
                 if missing := [name for name in _named_lambdas(training) if get_registered_object(name) is None]:
                     raise MissingCodeError(missing, path, is_for_training=True)
-                model.compile_from_config(training)
+                with speaking(model._dialect):
+                    model.compile_from_config(training)
         except UnknownObjectError as error:
             raise MissingCodeError([error.name], path, is_for_training=model is not None) from None
     return model

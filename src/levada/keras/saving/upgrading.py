@@ -71,11 +71,8 @@ def upgrade(config: Entry) -> None:
             _upgrade_lambda(settings)
         if isinstance(cls, type) and is_builtin(cls) and "layers" not in settings:
             _drop_unused(cls, settings)
-        if is_keras2:
-            old = [name for name, x in settings.items() if name.endswith("activation") and x == "hard_sigmoid"]
-            settings.update(dict.fromkeys(old, keras2_hard_sigmoid.__name__))
-            if entry["class_name"] in ("GRU", "GRUCell"):
-                settings.setdefault("reset_after", False)
+        if is_keras2 and entry["class_name"] in ("GRU", "GRUCell"):
+            settings.setdefault("reset_after", False)
     training = config.get("compile_config") or {}
     for name in "metrics", "weighted_metrics":
         match training.get(name):
