@@ -112,6 +112,8 @@ IMAGES = """
 tf.io.decode_png(tf.io.read_file("alpha.png"), 3), tf.io.decode_png(tf.io.read_file("deep.png"), dtype=tf.uint16)
 tf.io.decode_image(tf.io.read_file("moving.gif"), dtype=tf.float32, expand_animations=False)
 [I.decode_jpeg(tf.io.read_file("photo.jpg"), c, dct_method="INTEGER_ACCURATE")[::3, ::3] for c in (0, 1)]
+[I.decode_jpeg(tf.io.read_file(f"noise{n}.jpg")) for n in range(4)], I.decode_jpeg(tf.io.read_file("noise2.jpg"), fancy_upscaling=False)
+tf.io.decode_image(tf.io.read_file("noise2.jpg"), 1, tf.uint16)
 I.decode_png(I.encode_png(pixels(3, 4, 2))), I.decode_jpeg(I.encode_jpeg(pixels(3, 4, 3))).shape.as_list()
 D.from_tensors("alpha.png").map(lambda path: I.resize(I.decode_png(tf.io.read_file(path), 3), [2, 3]))
 I.resize(pixels(5, 9, 1), (4, 4), preserve_aspect_ratio=True), I.resize_with_pad(floats(5, 9, 1), 6, 7)

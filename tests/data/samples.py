@@ -38,6 +38,9 @@ def write_folder(root):
     for number in range(3):
         (root / f"lines{number}.txt").write_text("".join(f"{number}-{line}\n" for line in range(2 + number)))
     Image.fromarray(smooth(16, 24)).save(root / "photo.jpg", quality=90)
+    for sampling in range(3):
+        Image.fromarray(pixels(9, 11, 3)).save(root / f"noise{sampling}.jpg", subsampling=sampling)
+    Image.fromarray(pixels(9, 11, 3)).convert("CMYK").save(root / "noise3.jpg")
     Image.fromarray(pixels(4, 5, 3)).quantize(7).save(root / "palette.png")
     Image.fromarray(pixels(4, 5, 4)).save(root / "alpha.png")
     Image.fromarray(pixels(4, 5).astype(np.uint16) * 251).save(root / "deep.png")

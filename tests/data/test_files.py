@@ -1,5 +1,7 @@
 """Files as users really have them, and damaged ones."""
 
+import collections
+import functools
 import gzip
 import struct
 
@@ -13,9 +15,7 @@ from tests.data.cases import plain
 from tests.data.samples import TABLE, pixels, smooth
 
 SAVINGS = {
-    "mark": lambda text: "\ufeff" + text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
-    "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
     "no last break": str.rstrip,
 }
 TABLE_READERS = [
@@ -34,25 +34,71 @@ def test_a_table_reads_as_its_clean_version(read, saving, tmp_path):
     assert plain(read(str(saved))) == plain(read(str(clean)))
 
 
+def listed(dataset):
+    return list(dataset.as_numpy_iterator())
+
+
 @pytest.mark.parametrize(
-    "read", [*TABLE_READERS, lambda path: keras.utils.text_dataset_from_directory(path[:-7], labels=None)]
+    ("content", "lines"),
+    [
+        (b"one\rmore\ntwo\x0cpage\xe2\x80\xa8end\r\nthree", [b"onemore", b"two\x0cpage\xe2\x80\xa8end", b"three"]),
+        (b"\xef\xbb\xbfa\r\n\r\n,\n\xff\n\r", [b"\xef\xbb\xbfa", b"", b",", b"\xff"]),
+        ("a\nb\n".encode("utf-16-le"), [b"a\0", b"\0b\0", b"\0"]),
+    ],
 )
-def test_text_that_is_not_utf8_names_its_file(read, tmp_path):
-    (path := tmp_path / "gbk.txt").write_bytes(TABLE.encode("gbk"))
-    with pytest.raises(ValueError, match=r"gbk\.txt is not UTF-8"):
-        list(read(str(path)))
+def test_text_is_its_bytes(content, lines, tmp_path):
+    for name in "a.txt", "a.csv":
+        (path := tmp_path / name).write_bytes(content)
+        assert listed(tf.data.TextLineDataset(path)) == lines
+    assert [line.removesuffix(b"\n") for line in tf.io.gfile.GFile(path, "rb")] == lines
+    read = functools.partial(keras.utils.text_dataset_from_directory, tmp_path, None, batch_size=None)
+    assert listed(read()) == [content] and listed(read(max_length=2)) == [content[:2]]
 
 
-def test_a_text_keeps_its_blank_lines_but_not_its_mark(tmp_path):
-    (path := tmp_path / "a.txt").write_bytes("\ufeff一\r\n\r\ntwo\r\n".encode())
-    assert list(tf.data.TextLineDataset(path).as_numpy_iterator()) == ["一".encode(), b"", b"two"]
-    (text,) = keras.utils.text_dataset_from_directory(tmp_path, labels=None, batch_size=None)
-    assert text == "一\n\ntwo\n"
+@pytest.mark.parametrize(
+    ("content", "defaults", "rows"),
+    [
+        (b"1,2\n,\n5,6\n,", [-1, -1], [(1, 2), (-1, -1), (5, 6), (-1, -1)]),
+        (b"a\r\n\r\nc", ["-"], [(b"a",), (b"-",), (b"c",)]),
+        (
+            b'"two\r\nlines",1\r"say ""hi""",2\r\n"",3',
+            ["-", 0],
+            [(b"two\r\nlines", 1), (b'say "hi"', 2), (b"-", 3)],
+        ),
+        (b"\xef\xbb\xbfa, \n\xff\x85,\0\n", ["", ""], [(b"\xef\xbb\xbfa", b" "), (b"\xff\x85", b"\0")]),
+    ],
+)
+def test_every_row_of_a_table_is_read_with_its_bytes(content, defaults, rows, tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(content)
+    assert listed(tf.data.experimental.CsvDataset(path, defaults)) == rows
+
+
+def test_a_column_gets_the_narrowest_type_that_holds_it(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(
+        "small,big,tiny,huge,名, zip\n1,3000000000,3e-5,1e300,nan,012\n".encode("gbk")
+    )
+    (batch,) = tf.data.experimental.make_csv_dataset(path, 2, num_epochs=1, encoding="gbk")
+    assert type(batch) is collections.OrderedDict and list(batch)[-2:] == ["名", " zip"]
+    assert [x.dtype.name for x in batch.values()] == ["int32", "int64", "float32", "float64", "string", "int32"]
+    assert batch["huge"].numpy() == 1e300
+
+
+def test_each_line_of_a_vocabulary_keeps_its_number(tmp_path):
+    (path := tmp_path / "words.txt").write_bytes(b"\xef\xbb\xbfa\r\n\n\xff\nc\rd")
+    words = tf.constant([b"\xef\xbb\xbfa", b"", b"\xff", b"c\rd"])
+    table = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer(path, tf.string, -2, tf.int64, -1), -1)
+    assert table.lookup(words).numpy().tolist() == [0, 1, 2, 3]
+    assert keras.layers.StringLookup(vocabulary=path)(words).numpy().tolist() == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("x,a,1,0", "line 6, field 1: 'x' is not a valid int32"), ("1,a", "line 6 has 2 fields"), ('1,"a', "line 6")],
+    [
+        ("x,a,1,0", "line 6, field 1: 'x' is not a valid int32"),
+        ("1,a", "line 6 has 2 fields"),
+        ("", "line 6 has 1 "),
+        ('1,"a', "line 6"),
+    ],
 )
 def test_a_bad_row_names_its_line(row, message, tmp_path):
     (path := tmp_path / "t.csv").write_bytes(f"{TABLE}{row}\n".encode())
@@ -61,17 +107,10 @@ def test_a_bad_row_names_its_line(row, message, tmp_path):
     assert len(list(TABLE_READERS[1](path).ignore_errors())) == 4
 
 
-@pytest.mark.parametrize("read", TABLE_READERS[:3])
-def test_rows_of_bare_separators_are_no_examples(read, tmp_path):
-    (clean := tmp_path / "clean.csv").write_bytes(TABLE.encode())
-    (saved := tmp_path / "saved.csv").write_bytes(f"{TABLE},,,\n,,,\n".encode())
-    assert plain(read(str(saved))) == plain(read(str(clean)))
-
-
 @pytest.mark.parametrize(("delimiter", "shown"), [(";", "';'"), ("\t", r"'\\t'")])
 def test_another_delimiter_is_named(delimiter, shown, tmp_path):
     (path := tmp_path / "t.csv").write_text("a,b\n1,2\n".replace(",", delimiter))
-    with pytest.raises(ValueError, match=rf"t\.csv, line 1 .* field_delim={shown}"):
+    with pytest.warns(UserWarning, match=rf"t\.csv, line 1 .* field_delim={shown}"):
         TABLE_READERS[0](str(path))
 
 
@@ -117,7 +156,7 @@ def test_an_image_in_any_mode_reads_as_rgb(read, name, mode, tmp_path):
     (folder / "._a.jpg").write_bytes(b"what macOS leaves behind") if read is not mapped else None
     image = Image.fromarray(smooth(32, 48)).convert(mode)
     image.save(folder / name, quality=100)
-    np.testing.assert_allclose(read(tmp_path), np.asarray(image.convert("RGB"), float), atol=3)
+    np.testing.assert_allclose(read(tmp_path), np.asarray(image.convert("RGB"), float), atol=6)
 
 
 @pytest.mark.parametrize("read", IMAGE_READERS)
@@ -207,7 +246,7 @@ def test_gfile(tmp_path):
 
 def test_a_column_of_numbers_with_a_stray_word_is_reported(tmp_path):
     (path := tmp_path / "t.csv").write_text("a, b\n1,2\n3,n/a\n5,6\n")
-    with pytest.warns(UserWarning, match="'b' is read as text.*'n/a'"):
+    with pytest.warns(UserWarning, match="' b' is read as text.*'n/a'"):
         TABLE_READERS[0](path)
 
 

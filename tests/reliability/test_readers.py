@@ -108,8 +108,8 @@ def test_brackets_in_strings_and_comments_are_not_nesting():
 
 def test_a_compressed_line_has_a_limit(monkeypatch):
     monkeypatch.setattr(limits, "FREE_BYTES", 1000)
-    lines = text.lines(file("long.gz", gzip.compress(b"short\n" + b"x" * 10**6)), "GZIP")
-    assert next(lines) == "short\n"
+    lines = text.byte_lines(file("long.gz", gzip.compress(b"short\n" + b"x" * 10**6)), "GZIP")
+    assert next(lines) == b"short"
     with pytest.raises(LimitError, match=r"long\.gz has a line"):
         next(lines)
 

@@ -50,6 +50,8 @@ class Dataset(Pipeline):
     """A sequence of elements, each a nest of tensors. Every method returns a new dataset and reads nothing."""
 
     _cuts: frozenset[str] = frozenset()
+    _batch_size: int | None = None
+    """If `batch` made it."""
 
     @staticmethod
     def from_tensors(tensors: Any, name: Any = None) -> Dataset:
@@ -208,7 +210,10 @@ class Dataset(Pipeline):
         name: Any = None,
     ) -> Dataset:
         """Stack every `batch_size` elements into one."""
-        return Dataset(*batching.stacked(self, _count("batch_size", batch_size), bool(drop_remainder)))
+        size = _count("batch_size", batch_size)
+        batches = Dataset(*batching.stacked(self, size, bool(drop_remainder)))
+        batches._batch_size = size
+        return batches
 
     def padded_batch(
         self,
@@ -238,7 +243,7 @@ class Dataset(Pipeline):
 
         def source(run: Run) -> Iterator[Element]:
             for window in stages.windows(self.elements(run), size, shift, stride, drop_remainder):
-                yield [_listed(spec, [[item[which]] for item in window]) for which, spec in enumerate(specs)]
+                yield [listed(spec, [[item[which]] for item in window]) for which, spec in enumerate(specs)]
 
         length = self.length
         if None in (size, shift, stride):
@@ -316,7 +321,7 @@ class Dataset(Pipeline):
 
         def source(run: Run) -> Iterator[Element]:
             for key, group in stages.grouped(((int(key), x) for x, (key,) in keys.pairs(run)), size_of):
-                yield [np.array(key, np.int64), _listed(self.element_spec, group)]
+                yield [np.array(key, np.int64), listed(self.element_spec, group)]
 
         return self._through(keys, (Dataset.range(0).element_spec, self.spec), source).flat_map(reduce_func)
 
@@ -392,7 +397,7 @@ class Dataset(Pipeline):
         return self._selection(self.source, self.length)
 
 
-def _listed(element_spec: Any, elements: list[Element]) -> Dataset:
+def listed(element_spec: Any, elements: list[Element]) -> Dataset:
     return Dataset(element_spec, lambda run: iter(elements), len(elements))
 
 

@@ -113,12 +113,10 @@ class TFRecordDataset(_RecordDataset):
 
 
 class TextLineDataset(_RecordDataset):
-    """A blank line is an element, since it may mean something. In a file named as a table, no empty row is."""
+    """Each line as its bytes, in whatever encoding. Only a line feed ends a line, and carriage returns are dropped."""
 
     def _records(self, path: str) -> Iterator[bytes]:
-        is_table = not {".csv", ".tsv"}.isdisjoint(Path(path.lower()).suffixes)
-        lines = text.lines(path, self._compression)
-        return (line.removesuffix("\n").encode() for line in lines if not is_table or line.strip(",; \t\n"))
+        return text.byte_lines(path, self._compression)
 
 
 class FixedLengthRecordDataset(_RecordDataset):

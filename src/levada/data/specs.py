@@ -4,6 +4,7 @@ Inside a pipeline an element is a flat list of components, one for each leaf of 
 sees a tensor, and otherwise the value itself.
 """
 
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -153,7 +154,8 @@ class Compound:
 def normalized(value: Any) -> Any:
     """A nest of tuples and dicts whose leaves are tensors, compounds or None. A list is a tensor, not a nest."""
     if isinstance(value, dict):
-        return {key: normalized(item) for key, item in value.items()}
+        kind = OrderedDict if isinstance(value, OrderedDict) else dict
+        return kind((key, normalized(item)) for key, item in value.items())
     if isinstance(value, tuple):
         return type(value)(*map(normalized, value)) if hasattr(value, "_fields") else tuple(map(normalized, value))
     return value if value is None or isinstance(value, Compound) else convert(value)

@@ -124,7 +124,7 @@ def _limits(dtype: DType) -> range:
 def to_number(text: str, dtype: DType) -> int | float:
     try:
         number = float(text) if dtype.is_floating else int(text)
-        if "_" not in text and (dtype.is_floating or number in _limits(dtype)):
+        if text.isascii() and "_" not in text and (dtype.is_floating or number in _limits(dtype)):
             return number
     except ValueError:
         pass

@@ -5,7 +5,8 @@ import functools
 import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from levada.data import sources
 from levada.data.dataset import Dataset
 from levada.data.files import FileDataset, existing
 from levada.data.specs import Element, TensorSpec
-from levada.data.strings import to_number
+from levada.data.strings import decoded, encoded, to_number
 from levada.formats import compression, text
 from levada.formats.text import Dialect
 
@@ -54,16 +55,16 @@ class Layout(NamedTuple):
         if len(cells) <= numbers[-1] or (not self.selected and len(cells) != len(numbers)):
             raise InvalidArgumentError(
                 f"{place} has {len(cells)} fields, where {numbers[-1] + 1} are expected: {cells}.",
-                remedy="Check the delimiter, and that any field that holds it is in quotes.",
+                remedy="Remove the blank line, or leave it out with `ignore_errors`."
+                if cells == [""]
+                else "Check the delimiter, and that any field that holds it is in quotes.",
             )
         values = []
         for number, (dtype, default) in zip(numbers, self.columns, strict=True):
-            cell = cells[number] if dtype is dtypes.string else cells[number].strip()
+            cell = cells[number]
             try:
                 if cell not in ("", self.missing):
-                    values.append(
-                        cell.encode(errors="surrogateescape") if dtype == "string" else to_number(cell, dtype)
-                    )
+                    values.append(encoded(cell) if dtype is dtypes.string else to_number(cell, dtype))
                 elif default is None:
                     raise InvalidArgumentError("It is empty, and has no default.")
                 else:
@@ -97,7 +98,7 @@ def decode_csv(
 
 def _decode_csv(layout: Layout, dialect: Dialect, records: np.ndarray) -> tuple[np.ndarray, ...]:
     def values(record: bytes) -> list[Any]:
-        line = record.decode("utf-8-sig", "surrogateescape")
+        line = decoded(record)
         try:
             return layout.values(f"The record {line!r}", next(dialect.reader([line])) or [""])
         except csv.Error as error:
@@ -135,22 +136,23 @@ class CsvDataset(FileDataset):
             return [np.array(value, type.numpy) for value, type in zip(layout.values(*row), types, strict=True)]
 
         def read(path: str) -> Iterator[Any]:
-            return itertools.islice(text.rows(path, dialect, packing), int(header), None)
+            return itertools.islice(text.records(path, dialect, packing), int(header), None)
 
         super().__init__(filenames, read, element, tuple(TensorSpec((), type) for type in types))
 
 
 def _is_number(cell: str, dtype: DType) -> bool:
+    """As in TensorFlow, NaN and infinity do not count, nor does a number that is too great for the type."""
     try:
-        to_number(cell, dtype)
+        number = to_number(cell, dtype)
     except InvalidArgumentError:
         return False
-    return True
+    return number <= float(dtype.max) if dtype.is_floating else True
 
 
 def _inferred_default(column: str, cells: Sequence[str]) -> Tensor:
     """The zero of the narrowest type that holds all of a column's cells."""
-    for dtype in (dtypes.int32, dtypes.int64, dtypes.float32) if cells else ():
+    for dtype in (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64) if cells else ():
         if not (others := [cell for cell in cells if not _is_number(cell, dtype)]):
             return ops.zeros((), dtype)
     if cells and all(_NUMBER_WITH_COMMA.fullmatch(cell.strip()) for cell in others):
@@ -168,9 +170,8 @@ def _inferred_default(column: str, cells: Sequence[str]) -> Tensor:
     return convert("")
 
 
-def _header(files: Sequence[str], dialect: Dialect, packing: str) -> list[str]:
-    firsts = (next(text.rows(existing(path), dialect, packing), (path, [])) for path in files)
-    headers = [(place, [name.strip() for name in names]) for place, names in firsts]
+def _header(files: Sequence[str], read: Callable[[str], Iterator[tuple[str, list[str]]]]) -> list[str]:
+    headers = [next(read(existing(path)), (path, [])) for path in files]
     for place, names in headers:
         if not names or names != headers[0][1] or len(set(names)) < len(names):
             raise ValueError(
@@ -178,9 +179,9 @@ def _header(files: Sequence[str], dialect: Dialect, packing: str) -> list[str]:
                 "column once."
             )
         if len(names) == 1 and (likely := re.search("[,;\t]", names[0])):
-            raise ValueError(
-                f"{place} has the one column {names[0]!r}. Give field_delim={likely[0]!r} to split it, or "
-                "column_names to keep it whole."
+            warnings.warn(
+                f"{place} has the one column {names[0]!r}. Give field_delim={likely[0]!r} to split it.",
+                stacklevel=3,
             )
     return headers[0][1]
 
@@ -208,9 +209,10 @@ def make_csv_dataset(
     ignore_errors: bool = False,
     encoding: str = "utf-8",
 ) -> Dataset:
-    """Batches of a dict of columns, with the labels if there are any. Types that are not given are inferred."""
-    if encoding.lower().replace("-", "").replace("_", "") not in ("utf8", "utf8sig"):
-        raise ValueError(f"Levada reads CSV files as UTF-8, and so lacks encoding={encoding!r}.")
+    """Batches of a dict of columns, with the labels if there are any. Types that are not given are inferred.
+
+    `encoding` is that of the columns' names. Cells of text keep their bytes.
+    """
     if column_names is None and not header:
         raise ValueError("Without a header, give column_names.")
     paths = Dataset.list_files(file_pattern, shuffle, shuffle_seed)
@@ -219,7 +221,8 @@ def make_csv_dataset(
         Dialect(field_delim, use_quote_delim),
         compression_type,
     )
-    names = list(column_names or _header(files, dialect, packing or ""))
+    records = functools.partial(text.records, dialect=dialect, compression=packing or "", encoding=encoding)
+    names = list(_header(files, records) if column_names is None else column_names)
     for wanted in [*(select_columns or ()), *filter(None, [label_name])]:
         if wanted not in names and wanted not in range(len(names)):
             raise ValueError(
@@ -228,11 +231,9 @@ def make_csv_dataset(
     selected = sorted(names.index(x) if isinstance(x, str) else x for x in select_columns or ())
     numbers = selected or range(len(names))
     if column_defaults is None:
-        rows = (
-            row for path in files for row in itertools.islice(text.rows(path, dialect, packing or ""), header, None)
-        )
+        rows = (row for path in files for row in itertools.islice(records(path), header, None))
         sample = [cells for _, cells in itertools.islice(rows, num_rows_for_inference) if len(cells) == len(names)]
-        columns = ([row[at] for row in sample if row[at].strip() not in ("", na_value)] for at in numbers)
+        columns = ([row[at] for row in sample if row[at] not in ("", na_value)] for at in numbers)
         column_defaults = list(map(_inferred_default, [names[at] for at in numbers], columns))
 
     def read(path: Tensor) -> Dataset:
@@ -241,7 +242,7 @@ def make_csv_dataset(
         )
 
     def labelled(*columns: Tensor) -> Any:
-        features = {names[at]: column for at, column in zip(numbers, columns, strict=True)}
+        features = OrderedDict(zip((names[at] for at in numbers), columns, strict=True))
         return features if label_name is None else (features, features.pop(label_name))
 
     dataset = paths.interleave(read, num_parallel_reads or 1)

@@ -44,7 +44,8 @@ def converted(image: Any, mode: str) -> Any:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _pixels(image: Any, channels: int) -> np.ndarray:
+def pixels_of(image: Any, channels: int) -> np.ndarray:
+    """With 0 `channels`, as many as the image has."""
     channels = channels or (1 if image.mode[0] in "1LI" else 3) + image.has_transparency_data
     return np.asarray(converted(image, MODES[channels])).reshape(image.height, image.width, channels)
 
@@ -66,18 +67,50 @@ def decode(content: bytes, channels: int, name: str, wide: bool = False, frames:
         elif channels == 1:
             image.draft("L", None)  # A JPEG holds its own grey values.
         if frames and image.format == "GIF":
-            pixels = np.stack([_pixels(frame, channels) for frame in ImageSequence.Iterator(image)])
+            pixels = np.stack([pixels_of(frame, channels) for frame in ImageSequence.Iterator(image)])
         else:
-            pixels = _pixels(image, channels)
+            pixels = pixels_of(image, channels)
     return pixels * np.uint16(257) if wide else pixels
+
+
+def frames_of(image: Any, channels: int) -> Iterator[np.ndarray]:
+    """Each frame of a GIF, drawn over those before it on black. As in TensorFlow, none is ever disposed of."""
+    from PIL import ImageSequence
+
+    canvas = np.zeros((image.height, image.width, 4), np.uint8)
+    canvas[..., 3] = 255
+    for frame in ImageSequence.Iterator(image):
+        left, top, right, bottom = frame.dispose_extent
+        drawn = pixels_of(frame, 4)[top:bottom, left:right]
+        np.copyto(canvas[top:bottom, left:right], drawn, where=drawn[..., 3:] > 0)
+        frame.dispose = None
+        yield pixels_of(to_pillow(canvas), channels or 3).copy()
+
+
+def as_stored(bitmap: Any, content: bytes) -> Any:
+    """A BMP as TensorFlow reads it: with its indices in place of a palette's colours, and any fourth byte as alpha."""
+    from PIL import Image
+
+    if bitmap.mode == "P":
+        return Image.fromarray(np.asarray(bitmap))
+    _, _, offset, (layout, *order) = bitmap.tile[0]
+    return (
+        Image.frombytes("RGBA", bitmap.size, content[offset:], "raw", "BGRA", *order)
+        if layout == "BGRX"
+        else bitmap
+    )
+
+
+def checked(pixels: np.ndarray) -> np.ndarray:
+    if pixels.ndim != 3 or pixels.shape[2] not in MODES:
+        raise InvalidArgumentError(f"An image has shape (height, width, 1 to 4 channels), not {pixels.shape}.")
+    return pixels
 
 
 def to_pillow(pixels: np.ndarray) -> Any:
     from PIL import Image
 
-    if pixels.ndim != 3 or pixels.shape[2] not in MODES:
-        raise InvalidArgumentError(f"An image has shape (height, width, 1 to 4 channels), not {pixels.shape}.")
-    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    return Image.fromarray(pixels[..., 0] if checked(pixels).shape[2] == 1 else pixels)
 
 
 def encode(pixels: np.ndarray, format: str, **options: Any) -> bytes:

@@ -1,12 +1,11 @@
-"""UTF-8 text files, and the CSV files among them."""
+"""Text files: Levada's own, which are UTF-8, and those of TensorFlow's readers, which are any bytes."""
 
 import csv
-import functools
 import io
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, AnyStr, NamedTuple
 
 from levada.formats.compression import open_compressed
 from levada.formats.errors import LimitError, UnreadableError
@@ -15,11 +14,11 @@ from levada.formats.limits import expansion_limit
 csv.field_size_limit(2**31 - 1)  # A cell may hold a whole document.
 
 
-def lines(path: str | os.PathLike[str], compression: str = "") -> Iterator[str]:
-    """The lines of a file, without a byte-order mark. Every line break becomes a line feed."""
-    with io.TextIOWrapper(open_compressed(path, "rb", compression), encoding="utf-8-sig") as file:
+def lines(path: str | os.PathLike[str]) -> Iterator[str]:
+    """The lines of a UTF-8 file, without a byte-order mark. Every line break becomes a line feed."""
+    with open(path, encoding="utf-8-sig") as file:
         try:
-            yield from _bounded(file, path) if compression else file
+            yield from file
         except UnicodeDecodeError as error:
             found = error.object[max(0, error.start - 20) : error.end + 4]
             raise UnreadableError(
@@ -27,10 +26,27 @@ def lines(path: str | os.PathLike[str], compression: str = "") -> Iterator[str]:
             ) from error
 
 
-def _bounded(file: IO[str], path: str | os.PathLike[str]) -> Iterator[str]:
+def byte_lines(path: str | os.PathLike[str], compression: str = "") -> Iterator[bytes]:
+    """As TensorFlow reads lines: only a line feed ends one, and carriage returns are dropped wherever they are."""
+    with open_compressed(path, "rb", compression) as file:
+        for ended in _bounded(file, path) if compression else file:
+            if line := ended.replace(b"\r", b""):
+                yield line.removesuffix(b"\n")
+
+
+def entries(path: str | os.PathLike[str]) -> list[str]:
+    """The lines of a vocabulary, blank ones too. Bytes that are not UTF-8 are kept as surrogate escapes."""
+    with open(path, encoding="utf-8", errors="surrogateescape", newline="\n") as file:
+        found = [line.removesuffix("\n").removesuffix("\r") for line in file]
+    if padded := [entry for entry in found if entry.endswith(" ") and entry != " "]:
+        warnings.warn(f"{path} has lines that end in a space, which is kept: {padded[:3]}.", stacklevel=2)
+    return found
+
+
+def _bounded(file: IO[AnyStr], path: str | os.PathLike[str]) -> Iterator[AnyStr]:
     """A small compressed file can hold a line that is longer than memory."""
     longest = expansion_limit(os.path.getsize(path))
-    for line in iter(functools.partial(file.readline, longest + 1), ""):
+    while line := file.readline(longest + 1):
         if len(line) > longest:
             raise LimitError(f"{path} has a line of over {longest:,} characters, too many for a file of this size.")
         yield line
@@ -45,20 +61,24 @@ class Dialect(NamedTuple):
         return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=True)
 
 
-def rows(path: str, dialect: Dialect, compression: str = "") -> Iterator[tuple[str, list[str]]]:
-    """The cells of each row that is not blank, after the file and the line that it ends on."""
-    reader = dialect.reader(lines(path, compression))
+def _placed_rows(path: str, lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[str, list[str]]]:
+    reader = dialect.reader(lines)
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
-                yield f"{path}, line {reader.line_num}", cells
+            yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise UnreadableError(f"{path}, line {reader.line_num} is not valid CSV: {error}.") from error
 
 
-def entries(path: str | os.PathLike[str]) -> list[str]:
-    """The lines of a list, such as a vocabulary. Empty ones are left out."""
-    found = [line.removesuffix("\n") for line in lines(path) if line != "\n"]
-    if padded := [entry for entry in found if entry.endswith(" ") and entry != " "]:
-        warnings.warn(f"{path} has lines that end in a space, which is kept: {padded[:3]}.", stacklevel=2)
-    return found
+def rows(path: str, dialect: Dialect) -> Iterator[tuple[str, list[str]]]:
+    """The cells of each row of a UTF-8 file that is not blank, after the file and the line that it ends on."""
+    return (row for row in _placed_rows(path, lines(path), dialect) if any(map(str.strip, row[1])))
+
+
+def records(
+    path: str, dialect: Dialect, compression: str = "", encoding: str = "utf-8"
+) -> Iterator[tuple[str, list[str]]]:
+    """As `rows`, but as TensorFlow reads them: a blank line is one empty cell, and cells keep all their bytes."""
+    with io.TextIOWrapper(open_compressed(path, "rb", compression), encoding, "surrogateescape", "") as file:
+        for place, cells in _placed_rows(path, _bounded(file, path) if compression else file, dialect):
+            yield place, cells or [""]

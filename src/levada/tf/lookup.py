@@ -40,7 +40,7 @@ class TextFileIndex:
 
 
 class TextFileInitializer(KeyValueTensorInitializer):
-    """Each line that is not blank gives a key and a value: one of its fields, all of it, or its number."""
+    """Each line gives a key and a value: one of its fields, all of it, or its number."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class TextFileInitializer(KeyValueTensorInitializer):
         def field(line: str, index: int, dtype: Any) -> Any:
             try:
                 found = line if index == TextFileIndex.WHOLE_LINE else line.split(delimiter)[index]
-                return found if dtype is dtypes.string else strings.to_number(found, dtype)
+                return strings.encoded(found) if dtype is dtypes.string else strings.to_number(found, dtype)
             except (IndexError, InvalidArgumentError) as error:
                 raise InvalidArgumentError(f"{filename}: {line!r} has no {dtype.name} in field {index}.") from error
 

@@ -10,6 +10,7 @@ from levada.tf.image._codecs import (
     decode_png,
     encode_jpeg,
     encode_png,
+    extract_jpeg_shape,
     is_jpeg,
 )
 from levada.tf.image._colors import (

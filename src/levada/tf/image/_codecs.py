@@ -1,5 +1,6 @@
 """Image files. As in TensorFlow, each decoder reads every format."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
 from levada.data import decoding, strings
 from levada.data.files import STRING
-from levada.formats import images
+from levada.formats import images, jpeg, png
 from levada.tf._conventions import op, refuse
 from levada.tf.image._colors import convert_image_dtype
 
@@ -24,7 +25,7 @@ def decode_image(
     name: Any = None,
     expand_animations: bool = True,
 ) -> Tensor:
-    stored = dtypes.uint8 if as_dtype(dtype) is dtypes.uint8 else dtypes.uint16
+    stored = as_dtype(dtype) if as_dtype(dtype) in (dtypes.uint8, dtypes.float32) else dtypes.uint16
     return convert_image_dtype(decoding.decode_image(contents, channels or 0, stored, expand_animations), dtype)
 
 
@@ -38,14 +39,22 @@ def decode_jpeg(
     acceptable_fraction: float = 1,
     dct_method: str = "",
 ) -> Tensor:
-    """The transform is always the accurate one, which `dct_method` only hints at."""
+    if dct_method not in ("", "INTEGER_FAST", "INTEGER_ACCURATE"):
+        raise ValueError(f"dct_method must be 'INTEGER_FAST' or 'INTEGER_ACCURATE', not {dct_method!r}.")
+    fast = dct_method != "INTEGER_ACCURATE"
     refuse(
         "io.decode_jpeg",
         ratio=ratio != 1,
-        fancy_upscaling=not fancy_upscaling,
+        fancy_upscaling=not (fancy_upscaling or fast),
         try_recover_truncated=try_recover_truncated,
     )
-    return decoding.decode_image(contents, channels)
+    return decoding.decode_image(contents, channels, fast=fast, smooth=fancy_upscaling)
+
+
+@op
+def extract_jpeg_shape(contents: Any, output_type: Any = dtypes.int32) -> Tensor:
+    """The height, the width and the channels, from the file's header alone."""
+    return decoding.jpeg_shape(contents, as_dtype(output_type))
 
 
 @op
@@ -65,14 +74,7 @@ def decode_gif(contents: Any) -> Tensor:
 
 @op
 def is_jpeg(contents: Any) -> Tensor:
-    return strings.each(lambda content: content.startswith(b"\xff\xd8\xff"), contents, dtypes.bool_)
-
-
-def _encode(image: Tensor, format: str, **options: Any) -> Tensor:
-    def encode(pixels: np.ndarray) -> bytes:
-        return images.encode(pixels, format, **options)
-
-    return ops.host_call(encode, [image], [STRING], pure=True)[0]
+    return strings.each(lambda content: content.startswith(jpeg.SIGNATURE), contents, dtypes.bool_)
 
 
 @op
@@ -87,12 +89,19 @@ def encode_jpeg(
     image = convert(image, dtypes.uint8)
     image = ops.ensure_shape(image, (None, None, {"": None, "grayscale": 1, "rgb": 3}[format]))
     sampling = "4:2:0" if chroma_downsampling else "4:4:4"
-    return _encode(
-        image, "JPEG", quality=quality, progressive=progressive, optimize=optimize_size, subsampling=sampling
-    )
+    options = {"quality": quality, "progressive": progressive, "optimize": optimize_size, "dpi": (300, 300)}
+    encode = partial(images.encode, format="JPEG", subsampling=sampling, **options)
+    return ops.host_call(encode, [image], [STRING], pure=True)[0]
 
 
 @op
 def encode_png(image: Any, compression: int = -1) -> Tensor:
-    wide = getattr(image, "dtype", None) == dtypes.uint16
-    return _encode(convert(image, dtypes.uint16 if wide else dtypes.uint8), "PNG", compress_level=compression)
+    """A string for an image, or for each of a batch."""
+
+    def encode(pixels: np.ndarray) -> np.ndarray:
+        files = (png.encode(pixels[at], compression) for at in np.ndindex(pixels.shape[:-3]))
+        return np.fromiter(files, object).reshape(pixels.shape[:-3])
+
+    image = convert(image, dtypes.uint16 if getattr(image, "dtype", None) == dtypes.uint16 else dtypes.uint8)
+    result = STRING.with_shape((image.type.shape or ())[:-3])
+    return ops.host_call(encode, [image], [result], pure=True)[0]

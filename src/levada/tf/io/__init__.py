@@ -24,6 +24,7 @@ from levada.tf.image._codecs import (
     decode_png,
     encode_jpeg,
     encode_png,
+    extract_jpeg_shape,
     is_jpeg,
 )
 from levada.tf.io import gfile

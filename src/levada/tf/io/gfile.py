@@ -31,32 +31,30 @@ def _free(path: Any, overwrite: bool) -> str:
 
 
 class GFile:
-    """An open file. Text is UTF-8, and is read without a byte-order mark and with line feeds."""
+    """An open file. Sizes count bytes, text is UTF-8, and a line is read without its carriage returns."""
 
     def __init__(self, name: Any, mode: str = "r") -> None:
-        reading = mode.startswith("r")
-        encoding = None if "b" in mode else "utf-8-sig" if mode == "r" else "utf-8"
-        self._file = open(_found(name) if reading else _local(name), mode, encoding=encoding)  # noqa: SIM115
+        path = _found(name) if mode.startswith("r") else _local(name)
+        self._file, self.mode = open(path, mode.replace("b", "") + "b"), mode  # noqa: SIM115
 
-    def _reading(self, method: str, *args: Any) -> Any:
+    def _given(self, content: bytes) -> Any:
         try:
-            return getattr(self._file, method)(*args)
+            return content if "b" in self.mode else content.decode()
         except UnicodeDecodeError as error:
             raise UnreadableError(f"{self.name} is not UTF-8 text.", remedy="Open it with mode 'rb'.") from error
 
     def read(self, n: int = -1) -> Any:
-        return self._reading("read", n)
+        return self._given(self._file.read(n))
 
     def readline(self) -> Any:
-        return self._reading("readline")
+        return self._given(self._file.readline().replace(b"\r", b""))
 
     def readlines(self) -> list[Any]:
         return list(self)
 
     def write(self, file_content: str | bytes) -> None:
         """Either kind of string can be written in either mode."""
-        content = file_content.encode() if isinstance(file_content, str) else file_content
-        getattr(self._file, "buffer", self._file).write(content)
+        self._file.write(file_content.encode() if isinstance(file_content, str) else file_content)
 
     def size(self) -> int:
         return os.path.getsize(self.name)
@@ -65,7 +63,9 @@ class GFile:
         return getattr(self._file, name)
 
     def __next__(self) -> Any:
-        return self._reading("__next__")
+        if not (line := self.readline()):
+            raise StopIteration
+        return line
 
     def __iter__(self) -> Self:
         return self
