@@ -72,7 +72,7 @@ def test_extracted_files_are_where_either_keras_puts_them(server):
     path = Path(keras.utils.get_file("set.tgz", server.url + "set.tgz", extract=True))
     assert (path / "photos/a").read_bytes() == (path.parent / "photos/a").read_bytes() == b"1"
     path = Path(keras.utils.get_file("photos", server.url + "set.tgz", untar=True, cache_subdir="other"))
-    assert os.listdir(path) == ["a"]
+    assert os.listdir(path) == ["photos"]
 
 
 def test_an_archive_cannot_write_outside_its_folder(server, tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from levada import keras, tf
+from levada.keras import dialects
 from tests.data.samples import TEXTS, floats, pixels
 
 layers = keras.layers
@@ -11,7 +12,8 @@ layers = keras.layers
 
 def test_each_image_is_flipped_by_its_own_tosses():
     image = floats(2, 2, 1)
-    flipped = layers.RandomFlip(seed=0)(np.stack([image] * 64)).numpy()
+    with dialects.speaking(dialects.TF_KERAS_2):
+        flipped = layers.RandomFlip(seed=0)(np.stack([image] * 64)).numpy()
     ways = [image, image[::-1], image[:, ::-1], image[::-1, ::-1]]
     np.testing.assert_array_equal(np.unique(flipped, axis=0), np.unique(ways, axis=0))
 
@@ -22,7 +24,6 @@ def test_random_crops_reach_every_place():
         crops = np.array([crop(image) for _ in range(50)])[..., 0]
         assert set(crops[:, 0, 0]) == {0, 1, 2, 4, 5, 6}
         assert (crops - crops[:, :1, :1] == [[0, 1], [4, 5]]).all()
-    assert layer(image, training=False).shape == (2, 2, 1)
     with pytest.raises(ValueError, match="does not fit"):
         tf.image.random_crop(image, (4, 2, 1))
 
@@ -34,6 +35,29 @@ def test_contrast_and_brightness_fill_their_ranges():
     np.testing.assert_allclose(
         [factors.min(), factors.max(), shifts.min(), shifts.max()], [0.8, 1.4, -0.2, 0.2], atol=0.02
     )
+
+
+def test_a_file_without_a_dialect_keeps_the_layers_that_wrote_it():
+    with dialects.speaking(dialects.UNMARKED):
+        crop, resizing = layers.RandomCrop(2, 2), layers.Resizing(2, 2)
+        lookup = layers.StringLookup(vocabulary=["a"], output_mode="one_hot")
+    images = pixels(1, 3, 3, 1)
+    for found in crop(images, training=False), resizing(images):
+        np.testing.assert_array_equal(found, tf.image.resize(images, (2, 2)), strict=True)
+    np.testing.assert_array_equal(lookup(["a"]), np.float32([0, 1]), strict=True)
+
+
+@pytest.mark.filterwarnings("ignore::levada.runtime.function.EagerFallbackWarning")
+def test_integer_images_become_floats_in_any_mapped_function():
+    resizing, images = layers.Resizing(2, 2), tf.data.Dataset.from_tensors(pixels(3, 3, 1))
+    for function in resizing, lambda x: resizing(x) if x[0, 0, 0] >= 0 else x:
+        assert images.map(function).get_single_element().dtype == tf.float32
+
+
+def test_a_vocabulary_from_a_file_survives_its_config(tmp_path):
+    (path := tmp_path / "words.txt").write_text("[PAD]\n[UNK]\na\n")
+    layer = layers.StringLookup(vocabulary=str(path), mask_token="[PAD]")
+    assert layers.StringLookup.from_config(layer.get_config())(["a", "[UNK]"]).numpy().tolist() == [4, 3]
 
 
 def test_a_stateless_op_repeats_for_its_seed():

@@ -19,8 +19,8 @@ def for_each_image(images: Tensor) -> list[Any]:
     return [*ops.dims_of(images)[:-3], 1, 1, 1]
 
 
-def random_flip(key: Tensor, images: Any, axis: int) -> Tensor:
-    """Each image is reversed along the axis, or not, by its own toss."""
+def random_flip(key: Tensor, images: Any, axis: int | tuple[int, ...]) -> Tensor:
+    """Each image is reversed along the axis or axes, or not, by its own toss."""
     images = convert(images)
     return ops.where(ops.random.uniform(key, for_each_image(images)) < 0.5, ops.reverse(images, axis), images)
 

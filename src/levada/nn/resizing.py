@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ _FILTERS: dict[str, tuple[float, Callable[[np.ndarray], np.ndarray]]] = {
     "gaussian": (1.5, lambda x: np.exp(-2 * x * x)),
 }
 METHODS = ("nearest", "area", *_FILTERS)
-_LARGE = 1 << 15
+LARGE = 1 << 15
 """From how many elements one image is worth a compiled program."""
 
 
@@ -90,7 +90,7 @@ def _resampled(x: Tensor, down: Tensor, down_weights: Tensor, across: Tensor, ac
 _compiled = Function(_resampled)
 
 
-def _roomy(array: np.ndarray) -> Tensor:
+def roomy(array: np.ndarray) -> Tensor:
     """In the corner of a matrix whose sizes are powers of two, so that all photographs share a few programs."""
     room = np.empty([1 << (size - 1).bit_length() for size in array.shape], array.dtype)
     room[: array.shape[0], : array.shape[1]] = array
@@ -128,8 +128,8 @@ def resize(
         _taps(height, sizes[0], method, antialias, grid, 1),
         _taps(width, sizes[1], method, antialias, grid, channels),
     )
-    if x.array is not None and x.rank == 2 and x.array.size >= _LARGE and not (context.tapes or context.trace):
-        x = _compiled(_roomy(x.array), *rows, *columns)
+    if x.array is not None and x.rank == 2 and x.array.size >= LARGE and not (context.tapes or context.trace):
+        x = _compiled(roomy(x.array), *rows, *columns)
     else:
         x = _resampled(x, *rows, *columns)
     return ops.reshape(x, [*batch, *sizes, channels])
@@ -146,6 +146,11 @@ def crop_or_pad(images: Any, size: Any, fill_value: Any = None) -> Tensor:
         start, lack = max(images.dims[axis] - new, 0) // 2, max(new - images.dims[axis], 0)
         images, widths[axis] = ops.slice_axis(images, axis, start, start + new), (lack // 2, lack - lack // 2)
     return ops.pad(images, widths, fill_value)
+
+
+def largest_frame(old: Sequence[int], new: Sequence[int]) -> list[int]:
+    """The greatest height and width within `old` that have the aspect ratio of `new`."""
+    return [max(1, min(old[0], old[1] * new[0] // new[1])), max(1, min(old[1], old[0] * new[1] // new[0]))]
 
 
 def resize_to_fit(
@@ -166,10 +171,10 @@ def resize_to_fit(
         if None in (height, width):
             arguments = (images, size, method, antialias, crop, pad, fill_value)
             return defer(resize_to_fit, arguments, resize(images, size, method).type)
-        fitting = width * new_height // new_width, height * new_width // new_height
         if crop:
-            frame = [max(1, min(old, new)) for old, new in zip((height, width), fitting, strict=True)]
+            frame = largest_frame((height, width), size)
         else:
+            fitting = width * new_height // new_width, height * new_width // new_height
             frame = [old + max(0, new - old) // 2 * 2 for old, new in zip((height, width), fitting, strict=True)]
         images = crop_or_pad(images, frame, ops.cast(fill_value, images.dtype))
     return resize(images, size, method, antialias)

@@ -164,6 +164,10 @@ def earlier_calls() -> int:
     return _body.call or 0
 
 
+def is_in_function_body() -> bool:
+    return _body.numbers is not None
+
+
 def op_seeds(seed: int | None) -> tuple[int, ...]:
     """All that decides the draws of the op that is being made. An op with none draws from the shared generator."""
     if seed is not None:

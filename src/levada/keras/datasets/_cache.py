@@ -10,6 +10,8 @@ import numpy as np
 from levada.data.downloads import extract_archive
 from levada.formats import guard, limits, pickles, text
 from levada.formats.errors import DataLossError
+from levada.keras import dialects
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 from levada.keras.utils.downloads import cache_folder, get_file
 
@@ -25,7 +27,15 @@ def fetch(published: str, file_hash: str, path: Any = None, subfolder: str = "da
     return target
 
 
-def shuffled(generator: np.random.RandomState, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def seeded(seed: int) -> Any:
+    """The generator that shuffles a dataset. Early releases of Keras use NumPy's global one."""
+    if differences.DATASETS_SEED_NUMPY.value_in(dialects.current()):
+        np.random.seed(seed)
+        return np.random
+    return np.random.RandomState(seed)
+
+
+def shuffled(generator: Any, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order = generator.permutation(len(x))
     return x[order], y[order]
 

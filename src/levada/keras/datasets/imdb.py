@@ -4,6 +4,7 @@ import numpy as np
 
 from levada.formats import pickles
 from levada.keras.datasets import _cache
+from levada.keras.dialects import differences
 
 _HASH = "69664113be75683a8fe16e3ed0ab59fda8886cb3cd7ada244f7d9544e4676b9f"
 
@@ -22,9 +23,13 @@ def load_data(
 ) -> _cache.Split:
     """Film reviews as lists of word numbers, labelled 1 if favourable, in a training and a test pair."""
     arrays = pickles.load_npz(_cache.fetch("imdb.npz", _HASH, path), "x_train", "y_train", "x_test", "y_test")
-    generator = np.random.RandomState(seed)
+    generator = _cache.seeded(seed)
     parts = [_cache.shuffled(generator, *pair) for pair in (arrays[:2], arrays[2:])]
     train, test = _cache.numbered(parts, num_words or nb_words, skip_top, maxlen, start_char, oov_char, index_from)
+    if maxlen and differences.REVIEWS_ARE_SPLIT_AFTER_MAXLEN():
+        x, y = map(np.concatenate, zip(train, test, strict=True))
+        border = len(arrays[0])
+        return (x[:border], y[:border]), (x[border:], y[border:])
     return train, test
 
 

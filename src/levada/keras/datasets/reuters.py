@@ -1,7 +1,5 @@
 """News items, each a list of word numbers, and their topics."""
 
-import numpy as np
-
 from levada.formats import pickles
 from levada.keras.datasets import _cache
 
@@ -27,7 +25,7 @@ def load_data(
     nb_words: int | None = None,
 ) -> _cache.Split:
     arrays = pickles.load_npz(_cache.fetch("reuters.npz", _HASH, path), "x", "y")
-    parts = [_cache.shuffled(np.random.RandomState(seed), *arrays)]
+    parts = [_cache.shuffled(_cache.seeded(seed), *arrays)]
     (whole,) = _cache.numbered(parts, num_words or nb_words, skip_top, maxlen, start_char, oov_char, index_from)
     return _cache.split(*whole, test_split)
 

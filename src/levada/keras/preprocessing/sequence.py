@@ -72,18 +72,20 @@ def skipgrams(
     seed: int | None = None,
 ) -> tuple[list[list[int]], list[Any]]:
     """Pairs of words that lie near each other, labelled 1, and random pairs, labelled 0. Word 0 is no word."""
-    generator: Any = random if seed is None else random.Random(seed)
     pairs = [
         [word, sequence[other]]
         for at, word in enumerate(sequence)
-        if word and (sampling_table is None or sampling_table[word] >= generator.random())
+        if word and (sampling_table is None or sampling_table[word] >= random.random())
         for other in range(max(0, at - window_size), min(len(sequence), at + window_size + 1))
         if other != at and sequence[other]
     ]
-    words = generator.sample([word for word, _ in pairs], len(pairs))
+    words = [word for word, _ in pairs]
+    if negative_samples > 0:
+        random.shuffle(words)
     count = int(len(pairs) * negative_samples)
-    noise = [[words[at % len(words)], generator.randint(1, vocabulary_size - 1)] for at in range(count)]
+    noise = [[words[at % len(words)], random.randint(1, vocabulary_size - 1)] for at in range(count)]
     examples = [*((pair, 1) for pair in pairs), *((pair, 0) for pair in noise)]
     if shuffle:
-        generator.shuffle(examples)
+        random.seed(random.randint(0, 10**7) if seed is None else seed)
+        random.shuffle(examples)
     return [pair for pair, _ in examples], [[1 - y, y] if categorical else y for _, y in examples]

@@ -13,7 +13,8 @@ __getattr__ = _lazy_names(
         "engine.symbolic": "is_keras_tensor",
         "utils.arguments": "has_arg",
         "utils.directories": "audio_dataset_from_directory image_dataset_from_directory "
-        "split_dataset text_dataset_from_directory",
+        "text_dataset_from_directory",
+        "utils.splitting": "split_dataset",
         "utils.downloads": "get_file",
         "utils.images": "array_to_img img_to_array load_img save_img",
         "utils.np_utils": "normalize to_categorical",

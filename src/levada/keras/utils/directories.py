@@ -11,24 +11,24 @@ from levada.core import dtypes
 from levada.core.tensor import Tensor
 from levada.data import Dataset, decoding, files, strings
 from levada.data.threads import AUTOTUNE
-from levada.formats import text
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, data_format_of, per_axis
 from levada.keras.utils.images import CHANNELS
 from levada.keras.utils.np_utils import to_categorical
+from levada.keras.utils.shuffling import reshuffled, seed_or_drawn
 from levada.nn import resizing
 
 
 def class_folders(directory: Any) -> list[str]:
     entries = os.scandir(files.existing(os.fspath(directory)))
-    return sorted(entry.name for entry in entries if entry.is_dir() and not entry.name.startswith("."))
+    return sorted(entry.name for entry in entries if entry.is_dir())
 
 
 def files_under(folder: str, suffixes: tuple[str, ...], follow_links: bool) -> list[str]:
-    """In Keras's order. Hidden files and folders, which systems and editors leave behind, are passed over."""
+    """In Keras's order. The "._" files that macOS leaves beside others, on which Keras fails, are passed over."""
     found = []
-    for root, folders, names in os.walk(folder, followlinks=follow_links):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [(root, name) for name in names if name.lower().endswith(suffixes) and not name.startswith(".")]
+    for root, _, names in os.walk(folder, followlinks=follow_links):
+        found += [(root, name) for name in names if name.lower().endswith(suffixes) and not name.startswith("._")]
     return [os.path.join(*parts) for parts in sorted(found)]
 
 
@@ -61,12 +61,14 @@ class _Folder(NamedTuple):
 
     def _index(self, suffixes: tuple[str, ...]) -> tuple[list[str], Any, list[str] | None]:
         """The paths, their class numbers and the names of the classes."""
-        root, folders = os.fspath(self.directory), class_folders(self.directory)
+        root = os.fspath(self.directory)
+        folders = [name for name in class_folders(root) if not name.startswith(".")]
         if self.label_mode is not None and isinstance(self.labels, str):
             choice("labels", self.labels, ["inferred"])
             names = [choice("class_names", name, folders) for name in self.class_names or folders]
-            groups = [files_under(os.path.join(root, name), suffixes, self.follow_links) for name in names]
-            numbers = np.arange(len(names)).repeat(list(map(len, groups)))
+            read = names if names == sorted(names) or differences.FILES_FOLLOW_CLASS_NAMES() else sorted(names)
+            groups = [files_under(os.path.join(root, name), suffixes, self.follow_links) for name in read]
+            numbers = np.array(list(map(names.index, read)), int).repeat(list(map(len, groups)))
             return [path for group in groups for path in group], numbers, names
         if self.class_names:
             raise ValueError("`class_names` can be given only with labels='inferred' and a label_mode.")
@@ -79,7 +81,7 @@ class _Folder(NamedTuple):
 
     def _targets(self, numbers: np.ndarray, names: Sequence[str]) -> np.ndarray:
         if self.label_mode == "categorical":
-            return np.asarray(to_categorical(numbers, len(names)))
+            return np.asarray(to_categorical(numbers, len(names), "float32"))
         if self.label_mode == "int":
             return numbers.astype(np.float32 if numbers.dtype.kind == "f" else np.int32)
         if len(names) != 2:
@@ -99,10 +101,8 @@ class _Folder(NamedTuple):
             raise ValueError(f"There are no {', '.join(suffixes)} files in the folders of {self.directory}.")
         targets = None if names is None else self._targets(numbers, names)
         # A seed splits the files as it does in Keras, so that a model that was trained there is judged fairly here.
-        splits_at_random = self.shuffle and self.seed is not None
-        order = (
-            np.random.RandomState(self.seed).permutation(len(paths)) if splits_at_random else np.arange(len(paths))
-        )
+        seed = seed_or_drawn(self.seed)
+        order = np.random.RandomState(seed).permutation(len(paths)) if self.shuffle else np.arange(len(paths))
         border = len(paths) - int((self.validation_split or 0) * len(paths))
 
         def part(subset: str | None, shuffle: bool) -> Any:
@@ -114,7 +114,7 @@ class _Folder(NamedTuple):
             chosen = [paths[row] for row in rows]
             columns = list(map(os.fsencode, chosen))
             dataset: Any = Dataset.from_tensor_slices(columns if targets is None else (columns, targets[rows]))
-            dataset = dataset.shuffle(len(rows), self.seed) if shuffle else dataset
+            dataset = reshuffled(dataset, self.batch_size, seed) if shuffle else dataset
             dataset = dataset.map(lambda path, *label: (load(path), *label) if label else load(path), AUTOTUNE)
             dataset = (dataset if self.batch_size is None else batch(dataset, self.batch_size)).prefetch(AUTOTUNE)
             dataset.class_names, dataset.file_paths = names, chosen
@@ -180,9 +180,8 @@ def text_dataset_from_directory(
     verbose: bool = True,
 ) -> Any:
     def read(path: bytes) -> bytes:
-        """`max_length` counts bytes, but no character is cut in two."""
-        content = "".join(text.lines(files.existing(os.fsdecode(path))))
-        return content.encode()[:max_length].decode(errors="ignore").encode()
+        with open(files.existing(os.fsdecode(path)), "rb") as file:
+            return file.read(max_length)
 
     return _folder(locals()).datasets((".txt",), lambda path: strings.combined(read, dtypes.string, path))
 
@@ -213,23 +212,3 @@ def audio_dataset_from_directory(
         return sound
 
     return _folder(locals()).datasets((".wav",), load, Dataset.ragged_batch if ragged else Dataset.padded_batch)
-
-
-def split_dataset(
-    dataset: Dataset,
-    left_size: float | None = None,
-    right_size: float | None = None,
-    shuffle: bool = False,
-    seed: int | None = None,
-) -> tuple[Dataset, Dataset]:
-    """The first and the last elements, by count or by share. They are read once, and kept in memory."""
-    dataset = dataset if isinstance(dataset, Dataset) else Dataset.from_tensor_slices(dataset)
-    total = sum(1 for _ in dataset) if dataset.length is None else len(dataset)
-    left, right = (round(size * total) if isinstance(size, float) else size for size in (left_size, right_size))
-    left, right = total - (right or 0) if left is None else left, total - (left or 0) if right is None else right
-    if min(left, right) < 1 or left + right > total:
-        raise ValueError(f"left_size={left_size} and right_size={right_size} do not split {total} elements.")
-    fixed = (dataset.shuffle(total, seed) if shuffle else dataset).cache()
-    for _ in fixed:
-        pass
-    return fixed.take(left), fixed.skip(total - right)

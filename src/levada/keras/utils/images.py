@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from levada.formats import atomic, images
+from levada.keras import dialects
 from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import choice, data_format_of
+from levada.nn.resizing import largest_frame
 
 CHANNELS = {"grayscale": 1, "rgb": 3, "rgba": 4}
 
 
+@dialects.with_defaults
 def load_img(
     path: Any,
     color_mode: str = "rgb",
@@ -28,12 +31,14 @@ def load_img(
     method = Resampling[choice("interpolation", interpolation, [way.name.lower() for way in Resampling]).upper()]
     source = os.fsdecode(path) if isinstance(path, bytes) else path
     with images.opened(source, str(source)) as found:
-        image = images.converted(found, images.MODES[channels])
+        if found.mode.startswith("I"):  # As in Keras, grey keeps its 16 bits, and colours are clipped to 8.
+            image = found.convert(found.mode if channels == 1 else images.MODES[channels])
+        else:
+            image = images.converted(found, images.MODES[channels])
     if target_size is None or image.size == (size := (target_size[1], target_size[0])):
         return image
-    width, height = whole = image.size
-    if keep_aspect_ratio:
-        width, height = min(width, height * size[0] // size[1]), min(height, width * size[1] // size[0])
+    whole = image.size
+    width, height = largest_frame(whole, size) if keep_aspect_ratio else whole
     left, top = (whole[0] - width) // 2, (whole[1] - height) // 2
     return image.resize(size, method, (left, top, left + width, top + height))
 

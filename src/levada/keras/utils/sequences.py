@@ -10,6 +10,7 @@ from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.data import Dataset
 from levada.keras.layers._arguments import choice, count
+from levada.keras.utils.shuffling import reshuffled, seed_or_drawn
 
 
 def pad_sequences(
@@ -61,6 +62,9 @@ def timeseries_dataset_from_array(
         window = ops.gather(series, start[..., None] + steps)
         return window if labels is None else (window, ops.gather(labels, start))
 
-    dataset = Dataset.from_tensor_slices(starts)
-    dataset = dataset.shuffle(len(starts) or 1, seed) if shuffle else dataset
+    if shuffle:
+        np.random.RandomState(seed := seed_or_drawn(seed)).shuffle(starts)
+        dataset = reshuffled(Dataset.from_tensor_slices(starts), batch_size, seed)
+    else:
+        dataset = Dataset.from_tensor_slices(starts)
     return (dataset if batch_size is None else dataset.batch(batch_size)).map(windows)

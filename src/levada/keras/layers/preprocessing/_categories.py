@@ -6,12 +6,11 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.data import RaggedTensor, SparseTensor, strings
 from levada.data.lookups import Lookup
 from levada.data.ragged import map_flat
-from levada.keras.engine.settings import settings
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, count
 from levada.keras.layers._declared import Declared
 from levada.keras.layers.preprocessing._adapting import batches
@@ -31,15 +30,20 @@ class Encoding(Declared):
         if vars(self)["sparse"] and mode == "int":
             raise ValueError("`sparse` cannot be set when `output_mode` is 'int'.")
 
+    def _encoding_dtype(self) -> str:
+        return self.compute_dtype
+
     def _encoded(self, numbers: Any, depth: int, weights: Any = None, scales: Any = None) -> Any:
         """Numbers below `depth` in the output mode. A negative one stands for nothing."""
         if self.output_mode == "int":
             return numbers
-        dtype = self.compute_dtype if self._compute_type.is_floating else settings.floatx
+        dtype = self._encoding_dtype()
         if isinstance(numbers, RaggedTensor | SparseTensor):
             numbers = numbers.to_tensor(-1) if isinstance(numbers, RaggedTensor) else numbers.to_dense(-1)
         numbers = numbers if numbers.rank else numbers[None]
-        if self.output_mode == "one_hot" and numbers.dims[-1] != 1:
+        if self.output_mode == "one_hot" and (
+            numbers.dims[-1] != 1 or (numbers.rank == 1 and differences.LONE_TOKEN_IS_A_BATCH(self._dialect))
+        ):
             numbers = numbers[..., None]
         amounts = ops.cast(numbers >= 0, dtype) * (1 if weights is None else ops.cast(weights, dtype))
         empty = ops.zeros([*ops.dims_of(numbers)[:-1], depth], dtype)
@@ -79,7 +83,7 @@ class Hashing(Encoding):
     def _prepare(self) -> None:
         super()._prepare()
         count("num_bins", self.num_bins)
-        if self.output_mode == "int":
+        if self.output_mode == "int" and not self._compute_type.is_integer:
             self.dtype_policy = "int64"
         self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
 
@@ -92,9 +96,10 @@ class Hashing(Encoding):
 
     def call(self, inputs: Any) -> Any:
         def bins(x: Tensor) -> Tensor:
-            return strings.combined(
+            found = strings.combined(
                 self._lookup(), dtypes.int64, x if x.dtype is dtypes.string else ops.cast(x, "int64")
             )
+            return ops.cast(found, self.compute_dtype) if self.output_mode == "int" else found
 
         return self._encoded(map_flat(bins, inputs), self.num_bins)
 
@@ -119,6 +124,9 @@ class Discretization(Encoding):
 
     def _prepare(self) -> None:
         super()._prepare()
+        is_unset = self.output_mode == "int" and not self._compute_type.is_integer
+        if is_unset and differences.BIN_NUMBERS_ARE_WIDE(self._dialect):
+            self.dtype_policy = "int64"
         if self.bin_boundaries is None:
             count("num_bins", self.num_bins)
         else:
@@ -126,11 +134,13 @@ class Discretization(Encoding):
 
     def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
         bins, summary = count("num_bins", self.num_bins), np.empty((2, 0))
-        whole = batch_size or (len(data) if hasattr(data, "__array__") else None)
-        for batch in batches(self, data, whole, steps):
+        skips = differences.QUANTILES_SKIP_THE_FIRST_STRIDE(self._dialect)
+        usual = 32 if skips else len(data) if hasattr(data, "__array__") else None
+        for batch in batches(self, data, batch_size or usual, steps):
             values = np.sort(batch.numpy(), axis=None)
-            stride = max(len(values) / (1 / self.epsilon), 1)
-            kept = values[int(stride) - 1 :: int(stride)]
+            spacing = len(values) / (1 / self.epsilon)
+            stride = max(int(spacing) if skips else spacing, 1)
+            kept = values[int(spacing) if skips else int(stride) - 1 :: int(stride)]
             merged = np.hstack([summary, [kept, np.full(len(kept), stride)]])
             summary = _thinned(merged[:, merged[0].argsort()], self.epsilon)
         self.bin_boundaries = _thinned(summary, 1 / bins)[0, :-1].astype(np.float32).tolist()
@@ -141,7 +151,9 @@ class Discretization(Encoding):
 
         def bins(x: Tensor) -> Tensor:
             x = x if x.dtype.is_floating else ops.cast(x, "float64")
-            return ops.reduce_sum(ops.cast(x[..., None] >= convert(self.bin_boundaries, x.dtype), "int32"), -1)
+            is_below = x[..., None] < ops.cast(np.array(self.bin_boundaries, np.float32), x.dtype)
+            dtype = self.compute_dtype if self._compute_type.is_integer else "int32"
+            return ops.reduce_sum(ops.cast(~is_below, dtype), -1)  # NaN is in the last bin.
 
         return self._encoded(map_flat(bins, inputs), len(self.bin_boundaries) + 1)
 

@@ -5,13 +5,17 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
+from levada.core.conversion import convert
 from levada.core.deferred import defer
+from levada.core.dispatch import context
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, listed
 from levada.keras.layers._declared import Declared, Seeded
 from levada.nn import augmentation, colors, resizing, warping
 from levada.nn.convolution import in_layout
+from levada.ops.seeds import is_in_function_body
 
 
 def _bounds(name: str, factor: Any, limit: float = 1.0) -> tuple[float, float]:
@@ -33,14 +37,21 @@ class _OnImages(Declared):
         """The layer's computation, on a batch with channels last."""
         raise NotImplementedError
 
+    def _can_keep_integers(self, training: Any) -> bool:
+        """Whether Keras 3 leaves integer images in their type, as it does only outside graphs."""
+        return False
+
     def call(self, inputs: Tensor, training: Any = True) -> Tensor:
-        images = ops.cast(inputs, self.compute_dtype)
+        images = convert(inputs)
         if images.rank == 3:
             return _OnImages.call(self, images[None], training)[0]
         if images.rank != 4:
             raise ShapeError(f"'{self.name}' takes an image or a batch of them, not shape {images.dims}.")
+        may_stay = images.dtype.is_integer and context.trace is None and not is_in_function_body()
+        if not (may_stay and self._can_keep_integers(training) and differences.IMAGES_STAY_INTEGERS(self._dialect)):
+            images = ops.cast(images, self.compute_dtype)
         result = in_layout(self.data_format == "channels_first", lambda x: self._transform(x, training), images)
-        return ops.cast(result, self.compute_dtype)
+        return ops.cast(result, images.dtype)
 
 
 class Resizing(_OnImages):
@@ -59,11 +70,16 @@ class Resizing(_OnImages):
         choice("interpolation", self.interpolation, resizing.METHODS)
         choice("fill_mode", self.fill_mode, ["constant"])
 
+    def _can_keep_integers(self, training: Any) -> bool:
+        return True
+
     def _transform(self, images: Tensor, training: Any) -> Tensor:
         fitting = self.crop_to_aspect_ratio, self.pad_to_aspect_ratio, self.fill_value
-        return resizing.resize_to_fit(
-            images, (self.height, self.width), self.interpolation, self.antialias, *fitting
-        )
+        size = self.height, self.width
+        result = resizing.resize_to_fit(images, size, self.interpolation, self.antialias, *fitting)
+        if result.dtype.is_floating and images.dtype.is_integer and differences.IMAGES_STAY_INTEGERS(self._dialect):
+            return ops.saturate_cast(ops.rint(result), images.dtype)
+        return result
 
 
 def _cropped(images: Tensor, size: tuple[int, int], key: Tensor | None) -> Tensor:
@@ -78,6 +94,18 @@ def _cropped(images: Tensor, size: tuple[int, int], key: Tensor | None) -> Tenso
     return augmentation.random_crop(key, images, (batch, *size, channels))
 
 
+def _random_block(images: Tensor, size: tuple[int, int], key: Tensor | None) -> Tensor:
+    """Keras 3's crop. Unless it can move both ways, it starts where the largest block of its aspect ratio would."""
+    batch, height, width, channels = images.dims
+    if not images.type.is_static:
+        return defer(_random_block, (images, size, key), images.type.with_shape((batch, *size, channels)))
+    if key is not None and height > size[0] and width > size[1]:
+        return _cropped(images, size, key)
+    frame = resizing.largest_frame((height, width), size)
+    top, left = (height - frame[0]) // 2, (width - frame[1]) // 2
+    return resizing.resize(images[:, top : top + size[0], left : left + size[1]], size)
+
+
 class CenterCrop(_OnImages):
     height: int
     width: int
@@ -87,12 +115,21 @@ class CenterCrop(_OnImages):
 
 
 class RandomCrop(_OnImages, Seeded):
+    """In training, crops a batch at one random place. Otherwise Keras 3 leaves it alone, and `tf.keras` resizes it."""
+
     height: int
     width: int
     seed: int | None = None
 
+    def _can_keep_integers(self, training: Any) -> bool:
+        return not training and differences.RANDOM_CROP_ONLY_TRAINS(self._dialect)
+
     def _transform(self, images: Tensor, training: Any) -> Tensor:
         size = self.height, self.width
+        if not training and differences.RANDOM_CROP_ONLY_TRAINS(self._dialect):
+            return images
+        if differences.RANDOM_CROP_FALLS_BACK_ON_A_BLOCK(self._dialect):
+            return _random_block(images, size, self._key() if training else None)
         return _cropped(images, size, self._key()) if training else resizing.resize_to_fit(images, size, crop=True)
 
 
@@ -118,6 +155,8 @@ class RandomFlip(_Augmenting):
         choice("mode", self.mode, ("horizontal", "vertical", "horizontal_and_vertical"))
 
     def _augmented(self, images: Tensor) -> Tensor:
+        if self.mode == "horizontal_and_vertical" and differences.FLIPS_GO_TOGETHER(self._dialect):
+            return augmentation.random_flip(self._key(), images, (1, 2))
         for direction, axis in ("horizontal", 2), ("vertical", 1):
             if direction in self.mode:
                 images = augmentation.random_flip(self._key(), images, axis)
@@ -129,21 +168,35 @@ class RandomBrightness(_Augmenting):
     value_range: Any = (0, 255)
     seed: int | None = None
 
+    def _can_keep_integers(self, training: Any) -> bool:
+        return True
+
     def _augmented(self, images: Tensor) -> Tensor:
-        low, high = self.value_range
+        low, high = sorted(self.value_range)
         shift = self._draw(images, *_bounds("factor", self.factor)) * (high - low)
         return ops.clip(images + ops.cast(shift, images.dtype), low, high)
 
 
 class RandomContrast(_Augmenting):
-    """A pair of factors says how far below 1 and how far above it the contrast is scaled."""
+    """A pair of factors says how far below 1 and how far above it the contrast is scaled.
+
+    One factor says both in `tf.keras`. Keras 3 takes it for the pair (0, factor), and sorts a pair.
+    """
 
     factor: Any
     value_range: Any = (0, 255)
     seed: int | None = None
 
+    def _can_keep_integers(self, training: Any) -> bool:
+        return not training
+
     def _augmented(self, images: Tensor) -> Tensor:
-        factor = self._draw(images, 1 - listed(self.factor)[0], 1 + listed(self.factor)[-1])
+        limits = listed(self.factor)
+        if differences.CONTRAST_ONLY_RISES(self._dialect):
+            limits = sorted([0, *limits][-2:])
+        each = differences.EACH_IMAGE_HAS_ITS_CONTRAST(self._dialect)
+        shape = augmentation.for_each_image(images) if each else ()
+        factor = augmentation.between(self._key(), 1 - limits[0], 1 + limits[-1], shape)
         return ops.clip(colors.adjust_contrast(images, ops.cast(factor, images.dtype)), *self.value_range)
 
 

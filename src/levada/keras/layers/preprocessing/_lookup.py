@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,11 @@ from levada.core.tensor import Tensor
 from levada.data import RaggedTensor, files, strings
 from levada.data.lookups import Lookup
 from levada.data.ragged import map_flat
+from levada.data.specs import Compound
 from levada.formats import guard, text
+from levada.keras.dialects import differences
 from levada.keras.engine.serialization import UNSAFE
+from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import choice, count
 from levada.keras.layers.preprocessing._adapting import batches
 from levada.keras.layers.preprocessing._categories import Encoding
@@ -98,21 +101,20 @@ class _Lookup(Encoding):
         return list(map(self._shown, self._known.tokens[0 if include_special_tokens else len(self._special) :]))
 
     def set_vocabulary(self, vocabulary: Any, idf_weights: Any = None) -> None:
-        """The tokens, or a file with one on each line. They may start with the special ones."""
-        if isinstance(vocabulary, str | os.PathLike):
+        """The tokens, which may start with the special ones; or a file with one on each line, which all follow those."""
+        if is_file := isinstance(vocabulary, str | os.PathLike):
             guard.check_reach(vocabulary, UNSAFE)
             vocabulary = text.entries(files.existing(os.fspath(vocabulary)))
         given, start = list(map(self._token, np.asarray(vocabulary, object).tolist())), len(self._special)
-        tokens = given if tuple(given[:start]) == self._special else [*self._special, *given]
-        reserved = {*self._special, self._mask}
-        if wrong := [token for token, uses in Counter(tokens[start:]).items() if uses > 1 or token in reserved]:
-            raise ValueError(f"The vocabulary repeats {list(map(self._shown, wrong[:10]))}, or they are reserved.")
+        # A file that starts with a blank mask token can only be what `get_vocabulary` gave.
+        has_special = tuple(given[:start]) == self._special and (not is_file or b"" in self._special)
+        tokens = given if has_special else [*self._special, *given]
         if not given:
             raise ValueError("The vocabulary is empty.")
-        if len(tokens) > (self.max_tokens or len(tokens)):
-            raise ValueError(
-                f"The vocabulary's {len(tokens)} tokens are more than `max_tokens`, {self.max_tokens}."
-            )
+        if repeated := [token for token, uses in Counter(tokens[start:]).items() if uses > 1]:
+            raise ValueError(f"The vocabulary repeats {list(map(self._shown, repeated[:10]))}.")
+        if not is_file and len(tokens) != self._expected_size:  # Keras checks no file, and a config may hold one's.
+            self._check_room(tokens)
         weighted = idf_weights is not None
         if weighted != (self.output_mode == "tf_idf") or (weighted and len(idf_weights) < len(given)):
             raise ValueError(
@@ -125,12 +127,32 @@ class _Lookup(Encoding):
             weights = np.pad(weights, (len(tokens) - len(given), 0), constant_values=weights.mean())
             self.idf_weights = np.pad(weights, (0, self._depth - len(weights)))
 
+    def _check_room(self, tokens: list[Any]) -> None:
+        reserved = {self._mask, *(self._special if self.invert else ())}
+        if taken := reserved.intersection(tokens[len(self._special) :]):
+            raise ValueError(f"The vocabulary has {list(map(self._shown, taken))}, which are reserved.")
+        if len(tokens) > (self.max_tokens or len(tokens)):
+            raise ValueError(
+                f"The vocabulary's {len(tokens)} tokens are more than `max_tokens`, {self.max_tokens}."
+            )
+
+    def _encoding_dtype(self) -> str:
+        if self.output_mode != "tf_idf" and differences.LOOKUPS_COUNT_IN_INTEGERS(self._dialect):
+            return "int64"
+        return self.compute_dtype if self._compute_type.is_floating else settings.floatx
+
     @property
     def _depth(self) -> int:
         return self.max_tokens if self.pad_to_max_tokens and self.max_tokens else self._size()
 
     def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
-        self._learn(batches(self, data, batch_size, steps))
+        self._learn(batches(self, data, batch_size or self._document_size(data), steps))
+
+    def _document_size(self, data: Any) -> int | None:
+        """If `data` is one vector of tokens, how many of them count as a document."""
+        if self.output_mode != "tf_idf" or isinstance(data, Compound | Iterator) or convert(data).rank != 1:
+            return None
+        return differences.TOKENS_OF_A_DOCUMENT(self._dialect)
 
     def _learn(self, data: Iterable[Any]) -> None:
         """The most frequent tokens come first, and among equals the greatest."""
@@ -206,7 +228,7 @@ class _Lookup(Encoding):
     def load_assets(self, dir_path: Any) -> None:
         """Keras keeps a vocabulary that was adapted beside the config, rather than in it."""
         if dir_path is not None and (path := Path(dir_path, "vocabulary.txt")).exists():
-            self.set_vocabulary([line.removesuffix("\n") for line in text.lines(path)], self.idf_weights)
+            self.set_vocabulary(text.entries(path), self.idf_weights)
 
 
 class StringLookup(_Lookup):

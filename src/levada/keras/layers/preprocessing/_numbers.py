@@ -7,6 +7,7 @@ import numpy as np
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.dialects import differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import listed
@@ -87,7 +88,9 @@ class Normalization(Layer):
             count, shift = count + len(rows), rows.mean(0) - mean
             mean = mean + shift * len(rows) / count
             squares = squares + len(rows) * (rows.var(0) + shift**2 * (count - len(rows)) / count)
-        self.set_weights([mean, squares / count, 0])
+        self.set_weights(
+            [mean, squares / count, count * differences.NORMALIZATION_KEEPS_ITS_COUNT.value_in(self._dialect)]
+        )
 
     def call(self, inputs: Tensor) -> Tensor:
         x, spread = ops.cast(inputs, self.compute_dtype), ops.maximum(ops.sqrt(self.variance), settings.epsilon)

@@ -66,6 +66,8 @@ class TextVectorization(Declared):
         self._lookup_layer.set_vocabulary(vocabulary, idf_weights)
 
     def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
+        if self.split is None:
+            batch_size = batch_size or self._lookup_layer._document_size(data)
         self._lookup_layer._learn(map(self._tokens, batches(self, data, batch_size, steps)))
 
     def _tokens(self, texts: Any) -> Any:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from levada.keras import dialects
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import data_format_of
 from levada.keras.preprocessing.image import _transforms
@@ -57,6 +59,7 @@ class ImageDataGenerator:
     dtype: Any = None
 
     def __post_init__(self) -> None:
+        self._dialect = dialects.current()
         self.data_format, self.dtype = data_format_of(self.data_format), self.dtype or settings.floatx
         self.row_axis, self.col_axis, self.channel_axis = (
             (1, 2, 3) if self.data_format == "channels_last" else (2, 3, 1)
@@ -128,25 +131,25 @@ class ImageDataGenerator:
 
     def apply_transform(self, x: np.ndarray, transform_parameters: Mapping[str, Any]) -> np.ndarray:
         drawn, rows, columns = transform_parameters, self.row_axis - 1, self.col_axis - 1
-        x = _transforms.apply_affine_transform(
-            x,
-            **{name: drawn[name] for name in drawn.keys() & {"theta", "tx", "ty", "shear", "zx", "zy"}},
-            row_axis=rows,
-            col_axis=columns,
-            channel_axis=self.channel_axis - 1,
-            fill_mode=self.fill_mode,
-            cval=self.cval,
-            order=self.interpolation_order,
-        )
+        with dialects.speaking(self._dialect):
+            x = _transforms.apply_affine_transform(
+                x,
+                **{name: drawn[name] for name in drawn.keys() & {"theta", "tx", "ty", "shear", "zx", "zy"}},
+                row_axis=rows,
+                col_axis=columns,
+                channel_axis=self.channel_axis - 1,
+                fill_mode=self.fill_mode,
+                cval=self.cval,
+                order=self.interpolation_order,
+            )
         if (intensity := drawn.get("channel_shift_intensity")) is not None:
             x = _transforms.apply_channel_shift(x, intensity)
         x = np.flip(x, columns) if drawn.get("flip_horizontal") else x
         x = np.flip(x, rows) if drawn.get("flip_vertical") else x
-        return (
-            x
-            if drawn.get("brightness") is None
-            else _transforms.apply_brightness_shift(x, drawn["brightness"], False)
-        )
+        if drawn.get("brightness") is None:
+            return x
+        stretches = differences.BRIGHTNESS_STRETCHES_IMAGES(self._dialect)
+        return _transforms.apply_brightness_shift(x, drawn["brightness"], stretches)
 
     def random_transform(self, x: np.ndarray, seed: int | None = None) -> np.ndarray:
         return self.apply_transform(x, self.get_random_transform(x.shape, seed))
@@ -168,7 +171,16 @@ class ImageDataGenerator:
         if self.featurewise_std_normalization:
             self.std = images.std(axes, np.float64, keepdims=True)[0].astype(self.dtype)
         if self.zca_whitening:
-            _, spreads, directions = np.linalg.svd(images.reshape(len(images), -1), full_matrices=False)
-            self.zca_whitening_matrix = (
-                directions.T * (len(images) ** 0.5 / (spreads + self.zca_epsilon)) @ directions
-            )
+            self.zca_whitening_matrix = self._whitening(images.reshape(len(images), -1))
+
+    def _whitening(self, rows: np.ndarray) -> np.ndarray:
+        if differences.WHITENING_PADS_VARIANCES(self._dialect):
+            directions, variances, _ = np.linalg.svd(rows.T @ rows / len(rows))
+            return directions / np.sqrt(variances + self.zca_epsilon) @ directions.T
+        _, spreads, directions = np.linalg.svd(rows, full_matrices=False)
+        return directions.T * (len(rows) ** 0.5 / (spreads + self.zca_epsilon)) @ directions
+
+    @property
+    def principal_components(self) -> Any:
+        """Keras 2's name for the whitening matrix."""
+        return self.zca_whitening_matrix

@@ -7,6 +7,8 @@ import numpy as np
 
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
+from levada.keras import dialects
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice
 from levada.keras.utils.images import array_to_img, img_to_array
 from levada.nn import resizing, warping
@@ -17,6 +19,7 @@ _ORDERS = {0: "nearest", 1: "bilinear"}
 _warp = Function(warping.warp)
 
 
+@dialects.with_defaults
 def apply_affine_transform(
     x: np.ndarray,
     theta: float = 0,
@@ -43,9 +46,12 @@ def apply_affine_transform(
     turn = np.array([[math.cos(theta), -math.sin(theta)], [math.sin(theta), math.cos(theta)]])
     matrix = turn @ [[zx, -math.sin(shear) * zy], [0, math.cos(shear) * zy]]
     image = np.transpose(x, axes)
-    # Keras takes the height for the first coordinate of the centre, although that coordinate runs along the width.
-    centre = (np.array(image.shape[:2]) - 1) / 2
+    # Keras takes the height for the first coordinate of the centre, even where that coordinate runs along the width.
+    rows_first = differences.TRANSFORMS_TAKE_ROWS_FIRST()
+    centre = (np.array(image.shape[:2]) + (1 if rows_first else -1)) / 2
     transform = np.column_stack([matrix, centre - matrix @ centre + turn @ [tx, ty]]).astype(np.float32)
+    if rows_first:
+        transform = transform[::-1][:, [1, 0, 2]]
     with eagerly():
         warped = _warp(image[None], transform.reshape(1, 6), method, mode, cval)
     return np.transpose(warped.numpy()[0], np.argsort(axes))
