@@ -3,7 +3,7 @@ import pytest
 
 from levada import keras, tf
 from levada.keras import backend as K
-from levada.keras import layers
+from levada.keras import dialects, layers
 from tests.layers.layer_cases import wave
 
 X = wave((4, 3), "x")
@@ -71,6 +71,7 @@ def test_shapes_are_numbers_where_they_are_known():
     assert regrouped(X).shape == (3, 16)
 
 
+@dialects.speaking(dialects.TF_KERAS_2)
 def test_a_cross_entropy_sees_through_a_saturated_activation():
     assert float(K.binary_crossentropy(1.0, K.sigmoid(K.constant(-50.0)))) == pytest.approx(50)
     assert float(K.categorical_crossentropy([1.0, 0.0], K.softmax(K.constant([0.0, 50.0])))) == pytest.approx(50)

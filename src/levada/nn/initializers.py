@@ -33,8 +33,10 @@ def with_variance(key: Tensor, shape: Dims, dtype: Any, variance: float, distrib
 
 
 def bilinear(size: int) -> np.ndarray:
-    """The square filter with which a transposed convolution of stride `ceil(size / 2)` interpolates."""
-    tent = 1 - abs(np.arange(size) - (size - 1) / 2) / math.ceil(size / 2)
+    """Caffe's and MXNet's filter, with which a transposed convolution of stride `ceil(size / 2)` interpolates."""
+    stride = math.ceil(size / 2)
+    centre = stride - (1 + stride % 2) / 2  # For some sizes, this is half a step from the middle.
+    tent = 1 - abs(np.arange(size) - centre) / stride
     return np.outer(tent, tent)
 
 

@@ -9,9 +9,8 @@ from levada import keras
 from levada.core.tensor import Tensor
 from levada.keras import layers
 from levada.keras.applications.imagenet_utils import preprocess_input
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice
-
-_PUBLISHED = "https://storage.googleapis.com/tensorflow/keras-applications"
 
 to_unit_range = functools.partial(preprocess_input, mode="tf")
 
@@ -36,6 +35,9 @@ class Application:
     smallest: int = 32
     neck: Callable[[Tensor], Tensor] = _pooled
     """What lies between the features and the last layer."""
+    old_head: str | None = None
+    """The last layer's name before TensorFlow 2.2, if it was not `predictions`."""
+    site: str = "https://storage.googleapis.com/tensorflow/keras-applications"
     folder: str | None = None
     files: tuple[str, str] | None = None
 
@@ -58,7 +60,8 @@ class Application:
             input_tensor = layers.Input(shape, tensor=input_tensor)
         x = self.features(input_tensor)
         if include_top:
-            x = layers.Dense(classes, classifier_activation, name="predictions")(self.neck(x))
+            head = self.old_head if self.old_head and differences.HEADS_HAVE_THEIR_OWN_NAMES() else "predictions"
+            x = layers.Dense(classes, classifier_activation, name=head)(self.neck(x))
         elif pooling:
             x = _pooled(x) if pooling == "avg" else layers.GlobalMaxPooling2D(name="max_pool")(x)
         model = keras.Model(keras.utils.get_source_inputs(input_tensor), x, name=name or self.name)
@@ -82,5 +85,5 @@ class Application:
     def _download(self, include_top: bool) -> Any:
         stem, which = f"{self.name}_weights_tf_dim_ordering_tf_kernels", int(not include_top)
         file = (self.files or (f"{stem}.h5", f"{stem}_notop.h5"))[which]
-        origin = f"{_PUBLISHED}/{self.folder or self.name}/{file}"
+        origin = f"{self.site}/{self.folder or self.name}/{file}"
         return keras.utils.get_file(file, origin, cache_subdir="models", file_hash=self.hashes[which])

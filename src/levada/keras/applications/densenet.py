@@ -7,6 +7,7 @@ from levada.keras import layers
 from levada.keras.applications import imagenet_utils
 from levada.keras.applications._application import Application, channel_axis
 from levada.keras.applications.imagenet_utils import decode_predictions
+from levada.keras.dialects import differences
 
 __all__ = ["DenseNet121", "DenseNet169", "DenseNet201", "decode_predictions", "preprocess_input"]
 
@@ -19,8 +20,9 @@ def _activated(x: Any, prefix: str) -> Any:
 
 
 def _features(depths: tuple[int, ...], x: Any) -> Any:
-    x = layers.Conv2D(64, 7, 2, use_bias=False, name="conv1_conv")(layers.ZeroPadding2D(3)(x))
-    x = layers.MaxPooling2D(3, 2, name="pool1")(layers.ZeroPadding2D(1)(_activated(x, "conv1_")))
+    stem = f"conv1{differences.DENSENET_STEM_SEPARATOR()}"
+    x = layers.Conv2D(64, 7, 2, use_bias=False, name=f"{stem}conv")(layers.ZeroPadding2D(3)(x))
+    x = layers.MaxPooling2D(3, 2, name="pool1")(layers.ZeroPadding2D(1)(_activated(x, stem)))
     for stage, depth in enumerate((6, 12, *depths), 2):
         for block in range(1, depth + 1):
             name = f"conv{stage}_block{block}"
@@ -34,7 +36,9 @@ def _features(depths: tuple[int, ...], x: Any) -> Any:
 
 
 def _densenet(layers: int, depths: tuple[int, ...], *hashes: Any) -> Application:
-    return Application(f"densenet{layers}", partial(_features, depths), hashes, folder="densenet")
+    return Application(
+        f"densenet{layers}", partial(_features, depths), hashes, old_head="fc1000", folder="densenet"
+    )
 
 
 DenseNet121 = _densenet(121, (24, 16), "9d60b8095a5708f2dcce2bca79d332c7", "30ee3e1110167f948a6b9946edeeb738")

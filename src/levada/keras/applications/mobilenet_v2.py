@@ -8,6 +8,7 @@ from levada.keras import layers
 from levada.keras.applications._application import Application, channel_axis
 from levada.keras.applications._application import to_unit_range as preprocess_input
 from levada.keras.applications.imagenet_utils import decode_predictions
+from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice
 
 __all__ = ["MobileNetV2", "decode_predictions", "preprocess_input"]
@@ -31,13 +32,18 @@ def _normalized(x: Any, name: str, relu_name: str | None = None) -> Any:
     return layers.ReLU(6.0, name=relu_name)(x) if relu_name else x
 
 
+def _padded(x: Any, name: str) -> Any:
+    """For a 3 by 3 window with stride 2."""
+    return layers.ZeroPadding2D([((size or 0) % 2, 1) for size in _extents(x.shape)], name=name)(x)
+
+
 def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:
     x, channels, name = inputs, inputs.shape[channel_axis()], f"block_{number}" if number else "expanded_conv"
     if number:
         x = layers.Conv2D(6 * channels, 1, padding="same", use_bias=False, name=f"{name}_expand")(x)
         x = _normalized(x, f"{name}_expand_BN", f"{name}_expand_relu")
     if stride == 2:
-        x = layers.ZeroPadding2D([((size or 0) % 2, 1) for size in _extents(x.shape)], name=f"{name}_pad")(x)
+        x = _padded(x, f"{name}_pad")
     x = layers.DepthwiseConv2D(
         3, stride, "same" if stride == 1 else "valid", use_bias=False, name=f"{name}_depthwise"
     )(x)
@@ -48,7 +54,8 @@ def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:
 
 
 def _features(alpha: float, x: Any) -> Any:
-    x = layers.Conv2D(_rounded(32 * alpha), 3, 2, "same", use_bias=False, name="Conv1")(x)
+    x, padding = (_padded(x, "Conv1_pad"), "valid") if differences.MOBILENET_PADS_IN_A_LAYER() else (x, "same")
+    x = layers.Conv2D(_rounded(32 * alpha), 3, 2, padding, use_bias=False, name="Conv1")(x)
     x = _normalized(x, "bn_Conv1", "Conv1_relu")
     blocks = [(filters, 1 if i else stride) for filters, count, stride in _STAGES for i in range(count)]
     for number, (filters, stride) in enumerate(blocks):
@@ -82,6 +89,7 @@ def MobileNetV2(
         (None, None),
         size,
         neck=lambda x: layers.GlobalAveragePooling2D()(x),
+        old_head="Logits",
         folder="mobilenet_v2",
         files=(f"{stem}.h5", f"{stem}_no_top.h5"),
     )

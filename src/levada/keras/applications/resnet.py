@@ -34,7 +34,7 @@ def _features(depths: tuple[int, ...], x: Any) -> Any:
 
 
 def _resnet(name: str, depths: tuple[int, ...], *hashes: Any) -> Application:
-    return Application(name, partial(_features, depths), hashes, folder="resnet")
+    return Application(name, partial(_features, depths), hashes, old_head="probs", folder="resnet")
 
 
 ResNet50 = _resnet("resnet50", (3, 4, 6, 3), "2cb95161c43110f7111970584f804107", "4d473c1dd8becc155b73f8504c6f6626")

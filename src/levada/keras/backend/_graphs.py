@@ -1,4 +1,4 @@
-"""Functions and gradients of the symbolic tensors that describe a model."""
+"""Functions, gradients and the learning phase of the symbolic tensors that describe a model."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +7,9 @@ import numpy as np
 
 from levada import keras, ops
 from levada.core import nest
+from levada.core.dispatch import context
 from levada.core.tape import Tape
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.closures import graph_of
 from levada.keras.engine.input_layer import Input
 from levada.keras.engine.layer import Layer
@@ -32,16 +33,20 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
     """A compiled function from arrays for `inputs` to arrays for `outputs`.
 
     `learning_phase()` among the inputs is fed 0 or 1. `updates` are pairs of a variable and its next value.
+    Nothing else changes, not even the statistics of a batch norm in training.
     """
     declared, updates = nest.flatten(inputs), list(updates or ())
-    if (graph := graph_of(outputs)) is not None:
+    if (graph := graph_of([inputs, outputs, updates] if updates else outputs)) is not None:
         return graph.keras.function(declared, outputs, updates)
     wanted = [*nest.flatten(outputs), *(value for _, value in updates)]
     model = keras.Model([x for x in declared if is_symbolic(x)], [y for y in wanted if is_symbolic(y)], name=name)
 
     @Function
     def compiled(values: list[Tensor], training: bool) -> list[Any]:
+        statistics = [(weight, weight.value) for weight in model.non_trainable_weights if training]
         computed = iter(nest.flatten(model(values, training=training)))
+        for weight, before in statistics:
+            weight.assign(before)
         results = [next(computed) if is_symbolic(y) else ops.identity(y) for y in wanted]
         for (variable, _), value in zip(updates, results[len(wanted) - len(updates) :], strict=True):
             variable.assign(value)
@@ -55,6 +60,29 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
         return nest.pack_like(outputs, [y.numpy() for y in results])
 
     return call
+
+
+class _InPhase(Layer):
+    def call(self, inputs: list[Any], training: Any = None) -> Any:
+        x, alt = inputs
+        return in_train_phase(x, alt, training or False)
+
+
+def in_train_phase(x: Any, alt: Any, training: Any = None) -> Any:
+    """`x` in training, and else `alt`. Either may be a function that gives the value."""
+    training = call_state.training if training is None else training
+    if (graph := graph_of([x, alt, training])) is not None and context.trace is None:
+        return graph.keras.in_train_phase(x, alt, training)
+    if training is None and (is_symbolic(x) or is_symbolic(alt)):
+        return _InPhase(name=auto_name("in_phase"), autocast=False)([x, alt])
+    if isinstance(training, Operand):
+        return keras.backend.switch(training, x, alt)
+    chosen = x if training else alt
+    return chosen() if callable(chosen) else chosen
+
+
+def in_test_phase(x: Any, alt: Any, training: Any = None) -> Any:
+    return in_train_phase(alt, x, training)
 
 
 class _Gradients(Layer):

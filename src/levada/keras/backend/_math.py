@@ -1,60 +1,44 @@
 """Those of Keras 2's operations whose arguments differ from the ones of `keras.ops`."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
 from levada.core import nest
-from levada.core.conversion import convert
+from levada.core.conversion import convert, convert_together
 from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
-from levada.keras.backend._state import variable
+from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
-from levada.keras.layers._arguments import choice, data_format_of, listed
+from levada.keras.engine.symbolic import logits_of, with_logits
+from levada.keras.layers._arguments import choice, data_format_of
 from levada.keras.ops import nn
-from levada.keras.ops._promotion import cast
-from levada.nn import activations, convolution, dense, normalization, recurrent
+from levada.keras.ops._promotion import cast, floating
+from levada.nn import activations, convolution, losses, normalization, recurrent
 
 argmax, argmin, shape, l2_normalize = ops.argmax, ops.argmin, ops.shape, normalization.l2_normalize
 conv1d = conv2d = conv3d = nn.conv
 depthwise_conv2d, separable_conv2d = nn.depthwise_conv, nn.separable_conv
-pow = keras.ops.power
-
-
-def sqrt(x: Any) -> Tensor:
-    return ops.sqrt(ops.maximum(x, 0))
-
-
-def clip(x: Any, min_value: Any, max_value: Any) -> Tensor:
-    x = convert(x) if max_value is None else ops.minimum(x, max_value)
-    return x if min_value is None else ops.maximum(x, min_value)
-
-
-def cumsum(x: Any, axis: int = 0) -> Tensor:
-    return ops.cumulative("sum", x, axis)
-
-
-def cumprod(x: Any, axis: int = 0) -> Tensor:
-    return ops.cumulative("prod", x, axis)
-
-
-def batch_dot(x: Any, y: Any, axes: Any = None) -> Tensor:
-    axes = (-1, max(convert(y).rank - 2, 1)) if axes is None else (listed(axes) * 2)[:2]
-    return dense.batch_dot(x, y, *axes)
 
 
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = "int32") -> Tensor:
-    return keras.ops.arange(start, stop, step, dtype)
+    """With the default `dtype`, the result has the type of the bounds. A negative length counts as 0."""
+    values = keras.ops.arange(ops.maximum(start, 0) if stop is None else start, stop, step)
+    return values if dtype == "int32" else cast(values, dtype)
+
+
+def _type_like(x: Tensor, dtype: Any) -> Any:
+    if dtype is None and x.dtype != settings.floatx and differences.ZEROS_LIKE_IS_FLOATX():
+        return settings.floatx
+    return dtype
 
 
 def zeros_like(x: Any, dtype: Any = None, name: str | None = None) -> Tensor:
-    return ops.zeros_like(x, dtype)
+    return ops.zeros_like(x, _type_like(convert(x), dtype))
 
 
 def ones_like(x: Any, dtype: Any = None, name: str | None = None) -> Tensor:
-    return ops.ones_like(x, dtype)
+    return ops.ones_like(x, _type_like(convert(x), dtype))
 
 
 def identity(x: Any, name: str | None = None) -> Tensor:
@@ -107,7 +91,7 @@ def gather(reference: Any, indices: Any) -> Tensor:
 
 
 def one_hot(indices: Any, num_classes: Any) -> Tensor:
-    return nn.one_hot(indices, num_classes)
+    return nn.one_hot(indices, num_classes, dtype="float32")
 
 
 def in_top_k(predictions: Any, targets: Any, k: Any) -> Tensor:
@@ -178,11 +162,48 @@ def relu(x: Any, alpha: float = 0.0, max_value: Any = None, threshold: float = 0
 
 
 def hard_sigmoid(x: Any) -> Tensor:
-    return activations.hard_sigmoid(x, 0.2)
+    return activations.hard_sigmoid(floating(x), 0.2)
 
 
 def bias_add(x: Any, bias: Any, data_format: str | None = None) -> Tensor:
-    return convolution.add_bias(x, bias, data_format_of(data_format) == "channels_first")
+    """`bias` is a vector, or has the shape of one sample with its channels last."""
+    channels_first, (x, bias) = data_format_of(data_format) == "channels_first", convert_together(x, bias)
+    if channels_first and bias.rank > 1:
+        return x + ops.reshape(bias, [bias.dims[-1], *bias.dims[:-1]])
+    return convolution.add_bias(x, bias, channels_first)
+
+
+def softmax(x: Any, axis: Any = -1) -> Tensor:
+    """Unlike the activation of Keras 2, it treats all ranks alike."""
+    x = floating(x)
+    probabilities = activations.softmax(x, -1 if axis is None else axis)
+    return with_logits(probabilities, x) if differences.ACTIVATIONS_KEEP_LOGITS() else probabilities
+
+
+def _traceable(output: Any) -> Any:
+    """`output`, or where this Keras does not look for the logits that it came from, a tensor that has none."""
+    return output if logits_of(output) is None or differences.BACKEND_TRACES_LOGITS() else ops.identity(output)
+
+
+def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> Tensor:
+    """Of each element. Unlike that of `keras.ops`, it adds `epsilon()` inside the logarithms."""
+    output = floating(_traceable(output))
+    if from_logits or logits_of(output) is not None:
+        return nn.binary_crossentropy(target, output, from_logits)
+    kept = ops.clip(output, settings.epsilon, 1 - settings.epsilon)
+    return losses.log_loss(cast(target, output.dtype), kept, settings.epsilon)
+
+
+def categorical_crossentropy(target: Any, output: Any, from_logits: bool = False, axis: int = -1) -> Tensor:
+    return nn.categorical_crossentropy(target, _traceable(output), from_logits, axis)
+
+
+def sparse_categorical_crossentropy(
+    target: Any, output: Any, from_logits: bool = False, axis: int = -1, ignore_class: int | None = None
+) -> Tensor:
+    return keras.losses.sparse_categorical_crossentropy(
+        target, _traceable(output), from_logits=from_logits, ignore_class=ignore_class, axis=axis
+    )
 
 
 def batch_normalization(
@@ -242,44 +263,6 @@ def resize_images(
 
 def resize_volumes(x: Any, depth_factor: int, height_factor: int, width_factor: int, data_format: str) -> Tensor:
     return keras.layers.UpSampling3D((depth_factor, height_factor, width_factor), data_format).call(convert(x))
-
-
-def _streaming(draw: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    """In Keras 2 a seed chooses a stream, so that each call gives new values."""
-
-    @functools.wraps(draw)
-    def streaming(*args: Any, **kwargs: Any) -> Tensor:
-        arguments = inspect.signature(draw).bind(*args, **kwargs).arguments
-        return draw(**arguments | {"seed": ops.random.generator(arguments.get("seed"))})
-
-    return streaming
-
-
-random_normal, random_uniform = _streaming(keras.random.normal), _streaming(keras.random.uniform)
-truncated_normal = _streaming(keras.random.truncated_normal)
-
-
-def random_bernoulli(shape: Any, p: Any = 0.0, dtype: Any = None, seed: int | None = None) -> Tensor:
-    return cast(random_uniform(shape, dtype="float32", seed=seed) < p, dtype or settings.floatx)
-
-
-random_binomial = random_bernoulli
-
-
-def dropout(x: Any, level: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
-    return keras.random.dropout(x, level, noise_shape, ops.random.generator(seed))
-
-
-def random_normal_variable(
-    shape: Any, mean: Any, scale: Any, dtype: Any = None, name: Any = None, seed: Any = None
-) -> Any:
-    return variable(random_normal(shape, mean, scale, dtype, seed), dtype, name)
-
-
-def random_uniform_variable(
-    shape: Any, low: Any, high: Any, dtype: Any = None, name: Any = None, seed: Any = None
-) -> Any:
-    return variable(random_uniform(shape, low, high, dtype, seed), dtype, name)
 
 
 describe(

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from levada import ops
+from levada import keras, ops
 from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
-from levada.keras.engine.closures import graph_of
+from levada.keras.dialects import differences
+from levada.keras.engine.closures import graph_of, is_symbolic
 from levada.keras.engine.settings import call_state, settings
 from levada.keras.engine.weights import Variable
-from levada.keras.layers._arguments import choice, data_format_of
+from levada.keras.layers._arguments import choice, data_format_of, listed
 from levada.keras.ops._promotion import cast, common_type
 from levada.nn.normalization import update_average
 
@@ -80,7 +81,10 @@ def learning_phase() -> Any:
 
 
 def set_learning_phase(value: int) -> None:
-    """What layers take for `training` when nobody tells them. `fit`, `evaluate` and `predict` do tell them."""
+    """What layers take for `training` when nobody tells them. `fit`, `evaluate` and `predict` do tell them.
+
+    In Keras 2 and the `tf.keras` of TensorFlow 1, the layers of a model that is then built keep it for good.
+    """
     call_state.training = bool(choice("The learning phase", value, (0, 1)))
 
 
@@ -92,15 +96,6 @@ def learning_phase_scope(value: int) -> Iterator[None]:
         yield
     finally:
         call_state.training = before
-
-
-def in_train_phase(x: Any, alt: Any, training: Any = None) -> Any:
-    chosen = x if (call_state.training if training is None else training) else alt
-    return chosen() if callable(chosen) else chosen
-
-
-def in_test_phase(x: Any, alt: Any, training: Any = None) -> Any:
-    return in_train_phase(alt, x, training)
 
 
 def name_scope(name: str) -> contextlib.AbstractContextManager[str]:
@@ -148,7 +143,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None 
 
 
 def variable(value: Any, dtype: Any = None, name: str | None = None, constraint: Any = None) -> Variable:
-    result = Variable(constant(value, dtype), name=name)
+    result = Variable(constant(value if _graph_for(value) is None else get_value(value), dtype), name=name)
     result.constraint = constraints.get(constraint)
     return result
 
@@ -164,11 +159,16 @@ def _filled(make: Any) -> Any:
 
 
 zeros, ones = _filled(ops.zeros), _filled(ops.ones)
-eye = _filled(lambda size, dtype: ops.eye(size, dtype=dtype))
+eye = _filled(lambda size, dtype: keras.ops.eye(*listed(size), dtype=dtype))
+
+
+def _graph_for(x: Any) -> Any:
+    """The graph of TensorFlow 1 whose session can compute `x`, if that has no value of its own."""
+    return context.graph if is_symbolic(x) else graph_of(x)
 
 
 def get_value(x: Any) -> Any:
-    if (graph := graph_of(x)) is not None:
+    if (graph := _graph_for(x)) is not None:
         return graph.keras.get_session().run(x)
     return x.numpy() if isinstance(x, Operand) else x
 
@@ -190,7 +190,14 @@ def update_sub(x: Any, decrement: Any) -> Any:
 
 
 def moving_average_update(x: Any, value: Any, momentum: float) -> Any:
-    update_average(x, value, momentum)
+    """In `tf.keras` of TensorFlow 1, `x` becomes a weighted mean of the values so far, without its own first."""
+    if not differences.MOVING_AVERAGE_IS_DEBIASED():
+        update_average(x, value, momentum)
+        return x
+    if "_weight_of_values" not in vars(x):
+        x._weight_of_values = Variable(0.0, dtype=x.dtype, trainable=False)
+    update_average(x._weight_of_values, 1, momentum)
+    update_average(x, value, 1 - (1 - momentum) / x._weight_of_values)
     return x
 
 

@@ -1,20 +1,43 @@
 """Where Keras's random draws get their keys."""
 
 import random
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from levada import ops
-from levada.core.dispatch import eagerly
+from levada.core.dispatch import context, eagerly
+from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
-from levada.keras.dialects import Dialect, differences
+from levada.keras.dialects import Dialect, current, differences
+from levada.keras.engine.settings import call_state, settings
 from levada.ops.seeds import mixed
+
+
+@dataclass(frozen=True)
+class Op:
+    """The seed of a function of `keras.backend`, which stands for one of TensorFlow's random ops."""
+
+    seed: int | None
+    kind: str
+    dtype: Any
+
+    def next_key(self) -> Tensor:
+        dialect, seed = current(), self.seed
+        if seed is None and differences.SOURCE_OF_SEEDS.value_in(dialect) == "numpy":
+            if context.trace is None:
+                return unseeded_key(dialect)
+            seed = default_seed(dialect)
+        is_alone = context.trace is None and not call_state.depth
+        if seed is not None and is_alone and differences.EACH_CALL_MAKES_AN_OP(dialect):
+            return key_of(seed)
+        return ops.random.op_key(seed, self.kind, as_dtype(self.dtype or settings.floatx))
 
 
 def key_of(seed: Any) -> Tensor:
     """A generator gives its next key, an integer the first of a generator with that seed, and None a shared one."""
-    if isinstance(seed, ops.random.Generator):
+    if isinstance(seed, ops.random.Generator | Op):
         return seed.next_key()
     return ops.random.next_key() if seed is None else mixed(ops.random.key_from(seed))
 

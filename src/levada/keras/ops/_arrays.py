@@ -194,7 +194,8 @@ def roll(x: Any, shift: Any, axis: Any = None) -> Tensor:
 
 def repeat(x: Any, repeats: Any, axis: Any = None) -> Tensor:
     x, axis = _flat_if_no_axis(x, axis)
-    if is_symbolic(x) and x.dims[axis] is None:  # Keras does not infer the length from the counts.
+    if is_symbolic(x) and x.dims[axis] is None and convert(repeats).dims not in ((), (1,)):
+        # Keras does not infer the length from the number of counts.
         return defer(ops.repeat, (x, repeats, axis), x.type, deciders=repeats)
     return ops.repeat(x, repeats, axis)
 

@@ -54,11 +54,11 @@ def _absolute(x: Tensor) -> Tensor:
 
 def _floor_divide(x: Tensor, y: Tensor) -> Tensor:
     """Floats go by the exact remainder, as in Python: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10."""
-    rounded = ops.floor_divide(x, y)
     if not x.dtype.is_floating:
-        return rounded
-    exact = ops.rint((x - ops.mod(x, y)) / y)
-    return ops.where(ops.is_finite(exact), exact, rounded)
+        return ops.floor_divide(x, y)
+    rest = ops.truncate_mod(x, y)
+    whole = ops.rint((x - rest) / y) - ops.cast(rest * ops.sign(y) < 0, x.dtype)
+    return ops.where(ops.equal(y, 0), ops.floor_divide(x, y), whole)
 
 
 def _heaviside(x: Tensor, at_zero: Tensor) -> Tensor:
@@ -110,7 +110,7 @@ logaddexp2 = _binary(lambda x, y: _log_add_exp(x * math.log(2), y * math.log(2))
 hypot = _binary(ops.hypot, float)
 copysign = _binary(lambda x, y: ops.where(_sign_bit(y), -builtins.abs(x), builtins.abs(x)), float)
 heaviside = _binary(_heaviside, float)
-fmod = _binary(lambda x, y: ops.sign(x) * (builtins.abs(x) % builtins.abs(y)), int)
+fmod = _binary(ops.truncate_mod, int)
 fmax = _arithmetic(lambda x, y: ops.where((x >= y) | ops.is_nan(y), x, y))
 fmin = _arithmetic(lambda x, y: ops.where((x <= y) | ops.is_nan(y), x, y))
 

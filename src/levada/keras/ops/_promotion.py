@@ -82,9 +82,7 @@ def in_float32(function: Callable[[Tensor], Tensor], x: Any) -> Tensor:
 
 
 def saturate_cast(x: Any, dtype: Any) -> Tensor:
-    x, dtype = convert(x), as_dtype(dtype)
-    low, high = max(dtype.min, x.dtype.min), min(dtype.max, x.dtype.max)
-    return ops.cast(ops.clip(x, cast(np.asarray(low), x.dtype), cast(np.asarray(high), x.dtype)), dtype)
+    return ops.saturate_cast(x, dtype)
 
 
 def convert_to_numpy(x: Any) -> np.ndarray:

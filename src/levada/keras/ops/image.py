@@ -8,7 +8,7 @@ from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.layers._arguments import choice
-from levada.keras.ops._promotion import floating, saturate_cast
+from levada.keras.ops._promotion import floating
 from levada.keras.ops.nn import _on_images
 from levada.nn import colors, resizing, warping
 
@@ -39,7 +39,7 @@ def resize(
     fitting = crop_to_aspect_ratio, pad_to_aspect_ratio, fill_value
     resized = _each(resizing.resize_to_fit, data_format, images, size, interpolation, antialias, *fitting)
     if images.dtype.is_integer and resized.dtype.is_floating:
-        return saturate_cast(ops.rint(resized), images.dtype)
+        return ops.saturate_cast(ops.rint(resized), images.dtype)
     return ops.cast(resized, images.dtype)
 
 

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -99,7 +100,8 @@ def conv_transpose(
 def max_pool(
     inputs: Any, pool_size: Any, strides: Any = None, padding: str = "valid", data_format: Any = None
 ) -> Tensor:
-    return _on_images(ops.max_pool, data_format, inputs, pool_size, strides or pool_size, padding.lower())
+    pool = functools.partial(ops.max_pool, all_ties=convert(inputs).ndim == 5)
+    return _on_images(pool, data_format, inputs, pool_size, strides or pool_size, padding.lower())
 
 
 def average_pool(

@@ -1,4 +1,4 @@
-"""Differences in activations, initializers, regularizers, constraints and `keras.backend`."""
+"""Differences in activations, initializers, regularizers, `keras.ops`, `keras.backend` and the applications."""
 
 from levada.keras.dialects.difference import Defaults, Difference, Since
 
@@ -46,6 +46,34 @@ TRUNCATION_IS_MADE_UP_FOR = Difference[bool](
 SHORT_CONSTANT_REPEATS_ITS_LAST = Difference(
     "what a Constant initializer makes of too few values", False, True, False, False
 )
+
+EACH_CALL_MAKES_AN_OP = Difference("whether two of K's draws with one seed are alike", True, True, False, False)
+LEARNING_PHASE_IS_BUILT_IN = Difference("whether a model keeps the learning phase", True, True, False, False)
+BACKEND_TRACES_LOGITS = Difference(
+    "whether K's cross-entropies clip a softmax or a sigmoid", True, True, True, False
+)
+ZEROS_LIKE_IS_FLOATX = Difference[bool](
+    "the type of K.zeros_like and K.ones_like", Since((2, 3), True, False), False, False, False
+)
+BATCH_DOT_HAS_ONE_BATCH_AXIS = Difference[bool](
+    "K.batch_dot of more than three axes", Since((2, 3), True, False), False, Since((2, 1), True, False), True
+)
+MOVING_AVERAGE_IS_DEBIASED = Difference[bool](
+    "whether K.moving_average_update forgets the first value",
+    Since((2, 3), False, Since((2, 1), True, False)),
+    True,
+    False,
+    False,
+)
+
+RESNET50_IS_THE_EARLIER = Difference[bool](
+    "the design of ResNet50", True, Since((1, 15), False, True), False, False
+)
+MOBILENET_PADS_IN_A_LAYER = Difference[bool]("MobileNetV2's layers", True, True, Since((2, 4), False, True), False)
+HEADS_HAVE_THEIR_OWN_NAMES = Difference[bool](
+    "the name of an application's last layer", True, True, Since((2, 2), False, True), False
+)
+DENSENET_STEM_SEPARATOR = Difference("the names of DenseNet's first layers", "/", "/", "/", "_")
 
 _PENALTY = Difference("the default penalties of l1_l2", 0.01, 0.01, 0.01, 0.0)
 
