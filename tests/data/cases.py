@@ -17,6 +17,7 @@ D.from_tensor_slices(pd.DataFrame({"x": [1.5, 2], "y": [3, 4]})).batch(2, drop_r
 D.from_tensor_slices(dict(pd.DataFrame({"x": [1.5, 2], "y": ["a", "猫"]})))
 D.from_tensor_slices([[1, 2], [3, 4]]).repeat(2).skip(1).batch(2).unbatch()
 D.from_tensor_slices(tf.ragged.constant([[1], [], [2, 3]])).batch(2)
+D.from_tensor_slices(([pixels(2), pixels(2)], [np.arange(2)] * 2, list(np.arange(2))))
 D.from_tensors(([1, 2], "a")).repeat(2)
 D.range(2, 20, 3, output_type=tf.int32).shard(2, 1).enumerate(5)
 D.range(3).repeat().take(7).batch(3, drop_remainder=True).unbatch()
@@ -45,6 +46,18 @@ D.choose_from_datasets([D.range(2), D.range(5, 9)], D.from_tensor_slices(np.arra
 D.from_generator(lambda n: ((i, [1.5] * i) for i in range(n)), (tf.int32, tf.float32), args=[3])
 D.from_generator(lambda: [{"a": "猫"}], output_signature={"a": tf.TensorSpec((), tf.string)})
 D.from_tensor_slices(["1", "x", "3"]).map(tf.strings.to_number).ignore_errors()
+[list(d.ignore_errors()) for d in (FAILING.enumerate(), FAILING.batch(2), FAILING.take(3), FAILING.skip(2), FAILING.shard(2, 0), FAILING.cache())]
+[list(d.ignore_errors()) for d in (FAILING.filter(lambda x: x > 1), FAILING.scan(0.0, lambda a, x: (a + x, a)), FAILING.window(2).flat_map(lambda w: w.batch(2)))]
+list(D.range(4).map(lambda n: tf.range(n // 3 + 1)).batch(2).ignore_errors())
+list(D.range(3).map(lambda n: tf.numpy_function(lambda n: np.int64(4 // (int(n) - 1)), [n], tf.int64)).ignore_errors())
+[attempts(d) for d in (FAILING, FAILING.batch(2), FAILING.prefetch(1), FAILING.take(4), FAILING.repeat(2), D.range(2).flat_map(lambda _: FAILING))]
+D.range(2).repeat(-5).take(3).concatenate(D.range(3).skip(-5))
+list(D.range(1, 6).map(tf.range).bucket_by_sequence_length(tf.size, [3, 7], [2, 2, 2], pad_to_bucket_boundary=True))
+list(D.range(3).bucket_by_sequence_length(tf.size, [3], [2, 2], no_padding=True))
+list(D.from_tensor_slices(tf.ragged.constant([[1, 2, 3], [], [4], [5, 6]])).map(lambda x: x).padded_batch(3, padding_values=-1))
+list(D.from_tensor_slices(tf.sparse.from_dense([[0, 1], [0, 0], [2, 3]])).batch(2))
+[list(d) for v in [tf.Variable(0, dtype=tf.int64)] for d in [D.range(3).map(lambda x: x + v.assign_add(10))] * 2]
+[list(d) for d in [D.range(2).map(lambda x: {"x": x}).cache().map(lambda row: row.update(x=row["x"] * 10) or row)] * 2]
 list(D.range(3).batch(2).as_numpy_iterator())
 [int(d.cardinality()) for d in (D.range(3).repeat(), D.range(3).filter(lambda x: True), D.range(7).window(2))]
 str(D.from_tensor_slices((floats(3, 2), TEXTS[:3])).batch(2).element_spec)
@@ -83,6 +96,10 @@ S.substr(TEXTS[:3], 2, 4), S.substr("猫坐在", -2, 1, unit="UTF8_CHAR"), S.sub
 S.regex_replace(TEXTS, f"[{re.escape(string.punctuation)}]", "")
 S.regex_replace(TEXTS, r"(\\w+) (\\w+)", r"\\2_\\1 \\0", replace_global=False)
 [S.regex_replace(TEXTS, p, "#") for p in (b"[^a-zA-Z']", "[[:punct:]]", "[^[:alpha:] ]", r"\\p{Han}+", r"[^\\pL]", "^|$")]
+[S.regex_replace(b"baac \\v\\xc3\\x89\\xff-1.", p, "#") for p in ("a*", r"\\s", r"[\\S]", r"\\W", "(?i)é", ".", "[^-a]", "a{,2}", "[[:^alpha:]]", r"\\Q1.\\E", r"\\b")]
+S.split("a b", maxsplit=0), S.length([b"\\xe7\\x8c", b"\\x80a"], unit="UTF8_CHAR"), S.as_string("a", width=3), S.unicode_transcode(b"\\0a", "UTF-16", "UTF-8")
+[tf.ragged.constant([[1, 2], [3, 4]]) == x for x in (1, tf.constant([[1, 0], [3, 4]]), tf.ragged.constant([[1, 2], [0, 4]]))], tf.ragged.constant([[1], []]) != 1
+tf.SparseTensor([[0]], [7], [2]) / 2, tf.random.categorical([[np.inf, 0, np.nan], [-np.inf] * 3], 2)
 S.regex_full_match(TEXTS, ".*cat.*")
 S.split(TEXTS), S.split("a,,b", ","), S.split([["a b c"], ["d e"]], maxsplit=1), S.split(TEXTS).to_tensor("<pad>")
 S.split(TEXTS)[1:, :2], S.split(TEXTS)[0], S.split("a/b/c", "/")[-2], S.bytes_split(["ab", ""])
@@ -127,6 +144,9 @@ I.extract_patches(floats(1, 4, 4, 2), [1, 2, 2, 1], [1, 2, 2, 1], [1, 1, 1, 1], 
 I.grayscale_to_rgb(tf.constant(pixels(2, 2, 1))), I.total_variation(tf.constant(floats(2, 3, 3, 2))), I.image_gradients(tf.constant(floats(1, 2, 3, 1)))
 I.psnr(floats(2, 4, 4, 3), floats(2, 4, 4, 3, seed=1), 1.0), I.ssim(pixels(12, 13, 3), pixels(12, 13, 3) // 2, 255)
 [I.crop_and_resize(floats(2, 5, 6, 1), [[0, 0.13, 0.97, 0.72], [0.9, -0.2, 0.2, 1]], [1, 0], (3, 4), m, 9.0) for m in ("bilinear", "nearest")]
+I.adjust_hue(tf.constant([[[1, 2, 3], [4, 5, 6]]]), 0.2), I.adjust_hue(floats(3, 3, 3) - 0.8, -0.3)
+I.convert_image_dtype([1.0, -2.0], tf.int32, True), I.convert_image_dtype(np.int16([-300, 300]), tf.uint8, True), I.convert_image_dtype([0.002, 0.5, 0.999], tf.uint8)
+[tf.reduce_sum(I.resize(tf.range(n)[None, :, None], [1, m], "nearest")) for n in (6, 14, 26, 300) for m in (21, 41, 47, 224)]
 I.non_max_suppression(floats(30, 4), floats(30, seed=1), 12, 0.2, 0.1)
 tf.audio.decode_wav(tf.io.read_file("classes/cats/2.wav"), 2, 8), tf.audio.encode_wav(floats(5, 2) * 3 - 1.5, 16000)
 tf.signal.stft(floats(2, 30), 7, 5), tf.abs(tf.signal.stft(floats(20), 8, 6, 12, tf.signal.hamming_window, True))
@@ -242,6 +262,17 @@ def namespace(tf, keras):
                 writer.write(text.encode())
         return tf.data.TFRecordDataset([f"{name}.tfrecord"], compression_type=compression)
 
+    def attempts(dataset):
+        """What each call of `next` gives, with None for an error."""
+        iterator, found = iter(dataset), []
+        while True:
+            try:
+                found.append(next(iterator))
+            except StopIteration:
+                return found
+            except tf.errors.InvalidArgumentError:
+                found.append(None)
+
     def adapted(layer, data):
         layer.adapt(data)
         return layer
@@ -281,6 +312,7 @@ def namespace(tf, keras):
         "P": tf.keras.preprocessing,
         "S": tf.strings,
         "U": keras.utils,
+        "FAILING": tf.data.Dataset.from_tensor_slices(list("1x234y5")).map(tf.strings.to_number),
         "SPARSE": tf.SparseTensor([[2, 0], [0, 1], [0, 0]], [1.0, 2.0, 3.0], [3, 4]),
         "RECORDS": [example(n).SerializeToString() for n in range(3)],
         "FEATURES": {

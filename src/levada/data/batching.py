@@ -24,9 +24,11 @@ def _batches(
 ) -> Recipe:
     """`specs` describe one row of each component, and `joins` make the components from their rows."""
 
-    def batches(run: Run) -> Iterator[Element]:
-        for chunk in stages.chunks(source.elements(run), size, drop_remainder):
-            yield [join(rows) for join, rows in zip(joins, zip(*chunk, strict=True), strict=True)]
+    def joined(chunk: list[Element]) -> list[Element]:
+        return [[join(rows) for join, rows in zip(joins, zip(*chunk, strict=True), strict=True)]]
+
+    def batches(run: Run) -> Iterator[Any]:
+        return stages.each(joined, stages.batches(source.elements(run), size, drop_remainder))
 
     length: Length = None if size is None else source.length
     if length not in (None, math.inf):
@@ -49,10 +51,7 @@ def stacked(source: Pipeline, size: Any, drop_remainder: bool) -> Recipe:
 
 def padded(source: Pipeline, size: Any, drop_remainder: bool, padded_shapes: Any, values: Any) -> Recipe:
     specs = source.specs
-    if padded_shapes is None:
-        targets = [spec.type.dims for spec in specs]
-    else:
-        targets = list(map(_target_shape, flatten_like(source.element_spec, padded_shapes)))
+    targets = _target_shapes(source, padded_shapes)
     fills = flatten_like(source.element_spec, values) if nest.is_nested(values) else [values] * len(specs)
     joins = []
     for spec, target, fill in zip(specs, targets, fills, strict=True):
@@ -61,6 +60,18 @@ def padded(source: Pipeline, size: Any, drop_remainder: bool, padded_shapes: Any
         joins.append(partial(stages.padded, shape=target, value=np.asarray(filling(spec.dtype, fill))))
     rows = [spec.with_shape(target) for spec, target in zip(specs, targets, strict=True)]
     return _batches(source, size, drop_remainder, rows, joins)
+
+
+def bounded_shapes(source: Pipeline, padded_shapes: Any, length: int) -> Any:
+    """`padded_shapes` with `length` for each size that is open."""
+    shapes = (TensorShape([length if n is None else n for n in x]) for x in _target_shapes(source, padded_shapes))
+    return nest.pack_like(source.element_spec, shapes)
+
+
+def _target_shapes(source: Pipeline, padded_shapes: Any) -> list[tuple[int | None, ...]]:
+    if padded_shapes is None:
+        return [spec.type.dims for spec in source.specs]
+    return list(map(_target_shape, flatten_like(source.element_spec, padded_shapes)))
 
 
 def _target_shape(shape: Any) -> tuple[int | None, ...]:
@@ -82,9 +93,4 @@ def unbatched(source: Pipeline) -> Recipe:
     spec = nest.map_structure(lambda spec: spec.unbatched(), source.element_spec)
     size = source.specs[0].shape[0]
     length = None if None in (size, source.length) else size and size * source.length
-    return (
-        spec,
-        lambda run: (x for batch in source.elements(run) for x in stages.rows(batch)),
-        length,
-        source.streams,
-    )
+    return spec, lambda run: stages.each(stages.rows, source.elements(run)), length, source.streams

@@ -17,8 +17,9 @@ def in_memory(pipeline: Pipeline) -> Source:
     def filling(run: Run) -> Iterator[Any]:
         nonlocal kept
         items = []
-        for item in pipeline.in_new_run(pipeline.source, run.on_error):
-            items.append(item)
+        for item in pipeline.in_new_run(pipeline.source):
+            if not isinstance(item, Exception):
+                items.append(item)
             yield item
         kept = items
 
@@ -26,15 +27,16 @@ def in_memory(pipeline: Pipeline) -> Source:
 
 
 def in_file(pipeline: Pipeline, prefix: str) -> Source:
-    """The file starts with the element spec, and then has a record for each tensor. Its suffix is no data file's."""
+    """The file has a record for the element spec, and then one for each tensor. Its suffix is no data file's."""
     path, specs = Path(f"{prefix}.levada-cache"), pipeline.specs
     header = repr(pipeline.element_spec).encode()
 
     def writing(run: Run) -> Iterator[Element]:
         with atomic.replacing(path) as draft, draft.open("wb") as file:
             file.write(tfrecord.frame(header))
-            for element in pipeline.start(run.on_error):
-                for array in components_of(parts_of(specs, values_of(element))):
+            for element in pipeline.in_new_run(pipeline.elements):
+                parts = [] if isinstance(element, Exception) else parts_of(specs, values_of(element))
+                for array in components_of(parts):
                     file.write(tfrecord.frame(tensors.serialize(array)))
                 yield element
 

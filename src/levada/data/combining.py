@@ -11,7 +11,7 @@ import numpy as np
 from levada.core import nest
 from levada.data import sources, stages
 from levada.data.mapping import Mapper
-from levada.data.pipeline import Pipeline, Run
+from levada.data.pipeline import Pass, Pipeline, Run
 from levada.data.sources import Recipe
 from levada.data.specs import Element
 from levada.data.streams import Stream
@@ -39,9 +39,10 @@ def zipped(nested: Any) -> Recipe:
     pipelines = nest.flatten(nested)
     streams, lengths = _streams(pipelines), [pipeline.length for pipeline in pipelines]
 
-    def source(run: Run) -> Iterator[Element]:
+    def source(run: Run) -> Iterator[Any]:
         for elements in zip(*[pipeline.elements(run) for pipeline in pipelines], strict=False):
-            yield list(itertools.chain(*elements))
+            errors = [x for x in elements if isinstance(x, Exception)]
+            yield errors[0] if errors else list(itertools.chain(*elements))
 
     spec = nest.map_structure(lambda pipeline: pipeline.element_spec, nested)
     return spec, source, None if None in lengths else min(lengths), streams
@@ -55,7 +56,7 @@ def concatenated(*pipelines: Pipeline) -> Recipe:
 
 def chosen(pipelines: Sequence[Pipeline], choices: Pipeline, stop_on_empty: bool) -> Recipe:
     def source(run: Run) -> Iterator[Element]:
-        numbers = (int(choice) for (choice,) in choices.elements(run))
+        numbers = (int(choice) for (choice,) in Pass(choices.elements(run)))
         return stages.chosen([pipeline.elements(run) for pipeline in pipelines], numbers, stop_on_empty)
 
     return _common_spec(pipelines), source, None, _streams([*pipelines, choices])
@@ -90,9 +91,12 @@ def scanned(pipeline: Pipeline, initial: Any, function: Callable[[Any, Any], Any
 
     def source(run: Run) -> Iterator[Element]:
         state = next(start.elements(run))
-        for element in pipeline.elements(run):
+
+        def advanced(element: Element) -> list[Element]:
             both = step([*state, *element], step.states(run))
-            state = both[: len(state)]
-            yield both[len(state) :]
+            state[:] = both[: len(state)]
+            return [both[len(state) :]]
+
+        return stages.each(advanced, pipeline.elements(run))
 
     return result_spec, source, pipeline.length, [*pipeline.streams, *step.streams]

@@ -18,7 +18,7 @@ import numpy as np
 from levada import ops
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
-from levada.core.errors import InvalidArgumentError, OpError, ShapeError
+from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.tensor import Tensor
 from levada.data import batching, caching, combining, sources, stages, threads
 from levada.data.mapping import Mapper
@@ -38,6 +38,12 @@ def _count(name: str, value: Any, least: int = 1) -> Any:
     if count is not None and count < least:
         raise ShapeError(f"{name} must be at least {least}, but is {count}.")
     return count
+
+
+def _count_or_all(value: Any) -> Any:
+    """Any negative count is -1, which stands for all."""
+    count = _count("count", value, -sys.maxsize)
+    return count and max(count, -1)
 
 
 def _workers(calls: Any) -> int:
@@ -125,16 +131,17 @@ class Dataset(Pipeline):
             end = min(length, stop)
             length = end if end == math.inf else len(range(start, end, step))
         stop = None if stop == math.inf else stop
-        return self._selection(lambda run: itertools.islice(self.source(run), start, stop, step), length)
+        cut = stages.sliced if self.columns is None else itertools.islice  # A table's rows cannot fail.
+        return self._selection(lambda run: cut(self.source(run), start, stop, step), length)
 
     def take(self, count: Any, name: Any = None) -> Dataset:
         """At most the first `count` elements."""
-        count = _count("count", count, -1)
+        count = _count_or_all(count)
         self._warn_of_leak("take", count)
         return self._sliced(0, math.inf if count == -1 else count)
 
     def skip(self, count: Any, name: Any = None) -> Dataset:
-        count = _count("count", count, -1)
+        count = _count_or_all(count)
         self._warn_of_leak("skip", count)
         return self._sliced(0, 0) if count == -1 else self._sliced(count, math.inf)
 
@@ -145,8 +152,8 @@ class Dataset(Pipeline):
         self._cuts |= {cut}
         if len(self._cuts) == 2 and any(isinstance(x, OpStream) and x.reshuffles for x in self.streams):
             warnings.warn(
-                "`take` and `skip` split a dataset that is shuffled anew for each pass, so the parts overlap, and a "
-                "model is trained on what it is validated on. Split it before shuffling, shuffle with "
+                "`take` and `skip` split a dataset that is shuffled anew for each pass, so the parts overlap, "
+                "and a model is trained on what it is validated on. Split it before shuffling, shuffle with "
                 "reshuffle_each_iteration=False, or give a folder's reader `validation_split`.",
                 stacklevel=3,
             )
@@ -159,7 +166,7 @@ class Dataset(Pipeline):
 
     def repeat(self, count: Any = None, name: Any = None) -> Dataset:
         """The elements `count` times over, or for ever."""
-        count = _count("count", -1 if count is None else count, -1)
+        count = _count_or_all(-1 if count is None else count)
         if 0 in (count, self.length):
             length: Length = 0
         else:
@@ -195,11 +202,12 @@ class Dataset(Pipeline):
         return self._selection(lambda run: threads.prefetched(self.source(run), size), self.length)
 
     def ignore_errors(self, log_warning: bool = False, name: Any = None) -> Dataset:
-        def report(error: OpError) -> None:
-            if log_warning:
-                warnings.warn(f"An element was left out: {error}", stacklevel=1)
+        def is_element(item: Any) -> bool:
+            if isinstance(item, Exception) and log_warning:
+                warnings.warn(f"An element was left out: {item}", stacklevel=1)
+            return not isinstance(item, Exception)
 
-        return self._selection(lambda run: self.source(run._replace(on_error=report)), None)
+        return self._selection(lambda run: filter(is_element, self.source(run)), None)
 
     def batch(
         self,
@@ -241,9 +249,11 @@ class Dataset(Pipeline):
         size, stride = _count("size", size), _count("stride", stride)
         shift, specs = size if shift is None else _count("shift", shift), self.specs
 
-        def source(run: Run) -> Iterator[Element]:
-            for window in stages.windows(self.elements(run), size, shift, stride, drop_remainder):
-                yield [listed(spec, [[item[which]] for item in window]) for which, spec in enumerate(specs)]
+        def nested(window: list[Element]) -> list[Element]:
+            return [[listed(spec, [[item[which]] for item in window]) for which, spec in enumerate(specs)]]
+
+        def source(run: Run) -> Iterator[Any]:
+            return stages.each(nested, stages.windows(self.elements(run), size, shift, stride, drop_remainder))
 
         length = self.length
         if None in (size, shift, stride):
@@ -260,18 +270,23 @@ class Dataset(Pipeline):
     ) -> Dataset:
         """Apply a function to each element."""
         mapper, workers = Mapper(map_func, self), _workers(num_parallel_calls)
-        return self._through(
-            mapper, mapper.element_spec, lambda run: (y for _, y in mapper.pairs(run, workers)), self.length
-        )
+
+        def source(run: Run) -> Iterator[Any]:
+            return (x if isinstance(x, Exception) else x[1] for x in mapper.pairs(run, workers))
+
+        return self._through(mapper, mapper.element_spec, source, self.length)
 
     def _tested(self, predicate: Function, keep: Function) -> Dataset:
         mapper = Mapper(predicate, self)
         spec = mapper.element_spec
         if getattr(spec, "dtype", None) is not dtypes.bool_ or spec.shape.rank:
             raise ShapeError(f"The predicate must return one bool, but returns {spec}.")
-        return self._through(
-            mapper, self.element_spec, lambda run: (x for x, _ in keep(lambda pair: pair[1][0], mapper.pairs(run)))
-        )
+
+        def source(run: Run) -> Iterator[Any]:
+            kept = keep(lambda pair: isinstance(pair, Exception) or pair[1][0], mapper.pairs(run))
+            return (x if isinstance(x, Exception) else x[0] for x in kept)
+
+        return self._through(mapper, self.element_spec, source)
 
     def filter(self, predicate: Function, name: Any = None) -> Dataset:
         return self._tested(predicate, filter)
@@ -297,8 +312,11 @@ class Dataset(Pipeline):
         cycle = threads.core_count() if cycle_length in (None, AUTOTUNE) else _count("cycle_length", cycle_length)
         block = 1 if block_length is None else _count("block_length", block_length)
 
-        def source(run: Run) -> Iterator[Element]:
-            opened = (inner.start(run.on_error) for _, (inner,) in mapper.pairs(run))
+        def started(pair: Any) -> Iterator[Any]:
+            return iter([pair]) if isinstance(pair, Exception) else (inner := pair[1][0]).in_new_run(inner.elements)
+
+        def source(run: Run) -> Iterator[Any]:
+            opened = map(started, mapper.pairs(run))
             ahead = (threads.prefetched(inner, 2 * block) for inner in opened) if threaded else opened
             return stages.interleaved(ahead, cycle, block)
 
@@ -319,9 +337,12 @@ class Dataset(Pipeline):
         def size_of(key: int) -> int:
             return int(window_size_func(convert(key, dtypes.int64)) if window_size_func else window_size)
 
-        def source(run: Run) -> Iterator[Element]:
-            for key, group in stages.grouped(((int(key), x) for x, (key,) in keys.pairs(run)), size_of):
-                yield [np.array(key, np.int64), listed(self.element_spec, group)]
+        def nested(group: tuple[int, list[Element]]) -> list[Element]:
+            return [[np.array(group[0], np.int64), listed(self.element_spec, group[1])]]
+
+        def source(run: Run) -> Iterator[Any]:
+            keyed = stages.each(lambda pair: [(int(pair[1][0]), pair[0])], keys.pairs(run))
+            return stages.each(nested, stages.grouped(keyed, size_of))
 
         return self._through(keys, (Dataset.range(0).element_spec, self.spec), source).flat_map(reduce_func)
 
@@ -332,7 +353,8 @@ class Dataset(Pipeline):
         bucket_batch_sizes: Sequence[int],
         padded_shapes: Any = None,
         padding_values: Any = None,
-        *,
+        pad_to_bucket_boundary: bool = False,
+        no_padding: bool = False,
         drop_remainder: bool = False,
         name: Any = None,
     ) -> Dataset:
@@ -346,7 +368,16 @@ class Dataset(Pipeline):
             return ops.gather(bucket_batch_sizes, key)
 
         def batch(key: Tensor, window: Dataset) -> Dataset:
-            return window.padded_batch(size(key), padded_shapes, padding_values, drop_remainder)
+            if no_padding:
+                return window.batch(size(key), drop_remainder)
+            shapes = padded_shapes
+            if pad_to_bucket_boundary and (number := ops.integer(key)) is not None:
+                if number == len(bucket_boundaries):
+                    raise InvalidArgumentError(
+                        "With pad_to_bucket_boundary, each length must be below the last one."
+                    )
+                shapes = batching.bounded_shapes(window, padded_shapes, bucket_boundaries[number] - 1)
+            return window.padded_batch(size(key), shapes, padding_values, drop_remainder)
 
         return self.group_by_window(bucket, batch, window_size_func=size)
 
@@ -354,10 +385,12 @@ class Dataset(Pipeline):
         return Dataset.zip(Dataset.counter(start), self)
 
     def unique(self, name: Any = None) -> Dataset:
-        def source(run: Run) -> Iterator[Element]:
+        def source(run: Run) -> Iterator[Any]:
             seen = set()
             for element in self.elements(run):
-                if (key := element[0].item()) not in seen:
+                if isinstance(element, Exception):
+                    yield element
+                elif (key := element[0].item()) not in seen:
                     seen.add(key)
                     yield element
 

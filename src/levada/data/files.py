@@ -11,7 +11,6 @@ import numpy as np
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
-from levada.core.errors import OpError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.data import sources, stages, threads
@@ -67,19 +66,18 @@ class FileDataset(Dataset):
         element_spec: Any,
         reads: Any = None,
     ) -> None:
-        def elements(path: str, run: Run) -> Iterator[Element]:
-            try:
-                for record in read(existing(path)):
-                    try:
-                        yield parse(record)
-                    except OpError as error:
-                        run.survive(error)
-            except OpError as error:
-                run.survive(error)
+        def elements(name: Any) -> Iterator[Any]:
+            def records(path: str) -> Iterator[Any]:
+                return stages.each(lambda record: [parse(record)], read(existing(path)))
 
-        def source(run: Run) -> Iterator[Element]:
-            names = (name.item() for (name,) in filenames.elements(run)) if is_dataset else sources.paths(filenames)
-            files = (elements(os.fsdecode(name), run) for name in names)
+            return stages.each(records, iter([name]))
+
+        def source(run: Run) -> Iterator[Any]:
+            if is_dataset:
+                names = stages.each(lambda element: [os.fsdecode(element[0].item())], filenames.elements(run))
+            else:
+                names = iter(sources.paths(filenames))
+            files = map(elements, names)
             if reads in (None, 1):
                 return (element for file in files for element in file)
             return stages.interleaved(files, threads.core_count() if reads == threads.AUTOTUNE else reads, 1)
@@ -113,7 +111,7 @@ class TFRecordDataset(_RecordDataset):
 
 
 class TextLineDataset(_RecordDataset):
-    """Each line as its bytes, in whatever encoding. Only a line feed ends a line, and carriage returns are dropped."""
+    """Each line as its bytes, in any encoding. Only a line feed ends one, and carriage returns are dropped."""
 
     def _records(self, path: str) -> Iterator[bytes]:
         return text.byte_lines(path, self._compression)

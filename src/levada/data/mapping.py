@@ -125,19 +125,20 @@ class Mapper:
         """The state of each stream for the next call."""
         return [run.draw(stream, count) for stream, count in self.streams.items()]
 
-    def pairs(self, run: Run, workers: int = 1) -> Iterator[tuple[Element, Element]]:
-        """Each element of the source, with its result."""
+    def pairs(self, run: Run, workers: int = 1) -> Iterator[Any]:
+        """Each element of the source with its result, or else an exception."""
+        # Whatever a graph raises is an op's error, even if it comes from a call of Python.
+        failure = OpError if self._graph is None else Exception
 
-        def attempt(call: tuple[Element, Sequence[int]]) -> tuple[Element, Element] | None:
+        def attempt(call: Any) -> Any:
             try:
-                return call[0], self(*call)
-            except OpError as error:
-                run.survive(error)
-                return None
+                return call if isinstance(call, Exception) else (call[0], self(*call))
+            except failure as error:
+                return error
 
-        calls = ((element, self.states(run)) for element in self.source.elements(run))
+        calls = (x if isinstance(x, Exception) else (x, self.states(run)) for x in self.source.elements(run))
         threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
-        return filter(None, threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls))
+        return threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls)
 
 
 def _with_present_values(function: Callable[..., Any]) -> Callable[..., Any]:

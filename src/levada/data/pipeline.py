@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,18 +25,11 @@ class Run(NamedTuple):
 
     draws: dict[Stream, int]
     """The number of each stream's next draw."""
-    on_error: Callable[[OpError], None] | None = None
-    """If it is set, an element that cannot be read or mapped is reported to it and left out."""
 
     def draw(self, stream: Stream, count: int = 1) -> int:
         """The state from which the stream's next `count` draws follow."""
         self.draws[stream] += count
         return stream.state(self.draws[stream] - count)
-
-    def survive(self, error: OpError) -> None:
-        if self.on_error is None:
-            raise error
-        self.on_error(error)
 
 
 Source = Callable[[Run], Iterator[Any]]
@@ -49,6 +42,8 @@ class Pipeline(Compound):
 
     `source` starts a pass. A table is a pipeline with `columns`: its source gives row numbers, or arrays of them,
     so that shuffling and batching move no data, and rows are taken once, at the end.
+
+    In place of an element that cannot be made, a source gives the exception, and goes on. Later stages pass it along.
     """
 
     def __init__(
@@ -83,23 +78,23 @@ class Pipeline(Compound):
         for stream, (seed, starts) in zip(self.streams, state, strict=True):
             stream.seed, stream.starts = seed, starts
 
-    def elements(self, run: Run) -> Iterator[Element]:
-        """One pass, as part of a run that has started."""
+    def elements(self, run: Run) -> Iterator[Any]:
+        """One pass, as part of a run that has started: elements, and exceptions."""
         if self.columns is None:
             return self.source(run)
         arrays = components_of(self.columns)
         return ([_rows(array, index) for array in arrays] for index in self.source(run))
 
-    def start(self, on_error: Callable[[OpError], None] | None = None, peeking: bool = False) -> Iterator[Element]:
+    def start(self, peeking: bool = False) -> Pass:
         """The pass of a new run. Peeking does not count towards the next run's random choices."""
         if peeking:
-            return self.elements(Run({stream: stream.starts for stream in self.streams}, on_error))
-        return self.in_new_run(self.elements, on_error)
+            return Pass(self.elements(Run({stream: stream.starts for stream in self.streams})))
+        return Pass(self.in_new_run(self.elements))
 
-    def in_new_run(self, source: Source, on_error: Callable[[OpError], None] | None) -> Iterator[Any]:
+    def in_new_run(self, source: Source) -> Iterator[Any]:
         """What `source`, which reads this pipeline, gives in a run of its own."""
         firsts = {stream: stream.begin() for stream in self.streams}
-        run = Run(dict(firsts), on_error)
+        run = Run(dict(firsts))
 
         def ending() -> Iterator[Any]:
             for stream, first in firsts.items():
@@ -123,6 +118,31 @@ class Pipeline(Compound):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} element_spec={self.element_spec}>"
+
+
+class Pass:
+    """A source's elements, with its exceptions raised. Reading can go on after an op's error, as in TensorFlow."""
+
+    def __init__(self, items: Iterator[Any]) -> None:
+        self._items = items
+
+    def __iter__(self) -> Pass:
+        return self
+
+    def __next__(self) -> Element:
+        try:
+            if isinstance(item := next(self._items), Exception):
+                raise item
+        except OpError:
+            raise
+        except BaseException:
+            self.close()
+            raise
+        return item
+
+    def close(self) -> None:
+        """Drop the stages, which then stop their threads and close their files."""
+        self._items = iter(())
 
 
 def _rows(array: np.ndarray, index: Any) -> np.ndarray:
@@ -160,7 +180,7 @@ class DatasetIterator:
     def __init__(self, pipeline: Pipeline) -> None:
         self.element_spec = pipeline.element_spec
         self._outline = nest.structure(pipeline.element_spec)
-        self._elements = _closable(pipeline.start())
+        self._elements = pipeline.start()
         self._lock = threading.Lock()
 
     def __iter__(self) -> DatasetIterator:
@@ -194,13 +214,6 @@ class DatasetIterator:
     def close(self) -> None:
         with self._lock:
             self._elements.close()
-
-
-def _closable(elements: Iterator[Element]) -> Generator[Element, None, None]:
-    try:
-        yield from elements
-    finally:
-        del elements  # A traceback keeps this frame, and must not keep the stages running.
 
 
 def parts_of(specs: Sequence[Spec], values: Sequence[Any]) -> list[Tensor]:

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -172,6 +173,32 @@ class RaggedTensor(Compound):
     def numpy(self) -> np.ndarray:
         rows = [row.numpy() for row in self]
         return np.stack(rows) if len({row.shape for row in rows}) == 1 else np.fromiter(rows, object, len(rows))
+
+    def _compared(self, other: Any, compare: Callable[[Tensor, Any], Tensor], otherwise: bool) -> Any:
+        """Element by element, with a scalar or with a tensor of the same rows. Others give `otherwise`."""
+        if other is None:
+            return otherwise
+        if not isinstance(other, RaggedTensor):
+            if (other := convert(other, self.dtype)).rank == 0:
+                return self.with_flat_values(compare(self.flat_values, other))
+            if other.rank != self.shape.rank or other.dims[-1] == 1:
+                raise NotImplementedError(f"Levada does not broadcast shape {other.dims} to a ragged tensor.")
+            other = RaggedTensor.from_tensor(other)
+        if not np.array_equal(self.row_splits, other.row_splits):
+            return otherwise
+        values = compare(self.values, other.values)
+        return values if isinstance(values, bool) else self.with_values(values)
+
+    def __eq__(self, other: object) -> Any:
+        return self._compared(other, operator.eq, False)
+
+    def __ne__(self, other: object) -> Any:
+        return self._compared(other, operator.ne, True)
+
+    __hash__ = Compound.__hash__
+
+    def __bool__(self) -> bool:
+        raise TypeError("A ragged tensor is neither true nor false.")
 
     def __iter__(self) -> Iterator[Any]:
         return (self.values[start:stop] for start, stop in itertools.pairwise(self.row_splits.numpy()))

@@ -55,16 +55,17 @@ class SparseTensor(Compound):
         empty = ops.broadcast_to(filling(self.dtype, default_value), self.dense_shape)
         return ops.scatter_nd(empty, self.indices, self.values)
 
+    def _at_values(self, dense: Any) -> Tensor:
+        dense = convert(dense, self.dtype)
+        return ops.gather_nd(ops.broadcast_to(dense, self.dense_shape), self.indices) if dense.rank else dense
+
     def __mul__(self, factor: Any) -> "SparseTensor":
-        factor = convert(factor, self.dtype)
-        if factor.rank:
-            factor = ops.gather_nd(ops.broadcast_to(factor, self.dense_shape), self.indices)
-        return self.with_values(self.values * factor)
+        return self.with_values(self.values * self._at_values(factor))
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: Any) -> "SparseTensor":
-        return self * (1 / convert(divisor, self.dtype))
+        return self.with_values(self.values / self._at_values(divisor))
 
     def __iter__(self) -> Iterator["SparseTensor"]:
         indices, values, shape = self.indices.numpy(), self.values.numpy(), self.dense_shape.numpy()

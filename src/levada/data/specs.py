@@ -158,7 +158,18 @@ def normalized(value: Any) -> Any:
         return kind((key, normalized(item)) for key, item in value.items())
     if isinstance(value, tuple):
         return type(value)(*map(normalized, value)) if hasattr(value, "_fields") else tuple(map(normalized, value))
-    return value if value is None or isinstance(value, Compound) else convert(value)
+    if value is None or isinstance(value, Compound):
+        return value
+    return convert(value, _type_of_arrays(value) if isinstance(value, list) else None)
+
+
+def _type_of_arrays(items: list[Any]) -> Any:
+    """Unlike other ops, datasets keep the element type of a list of integer arrays."""
+    first = items[0] if items else None
+    if isinstance(first, list):
+        return _type_of_arrays(first)
+    is_integer = isinstance(first, np.ndarray) and first.dtype.kind in "iu"
+    return first.dtype if is_integer and all(getattr(x, "dtype", None) == first.dtype for x in items) else None
 
 
 def spec_of(value: Any) -> Any:

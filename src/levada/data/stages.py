@@ -1,15 +1,19 @@
-"""The algorithms of a pipeline's stages, on plain iterators."""
+"""The algorithms of a pipeline's stages, on plain iterators.
+
+An item may be an exception, in place of one that could not be made. Each stage passes it on at once, and loses
+what TensorFlow's loses by it.
+"""
 
 from __future__ import annotations
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from levada.core.errors import InvalidArgumentError, ShapeError
+from levada.core.errors import InvalidArgumentError, OpError, ShapeError
 from levada.core.shapes import Dims
 from levada.data.specs import Element
 
@@ -17,12 +21,46 @@ T = TypeVar("T")
 _END: Any = object()
 
 
+def each(function: Callable[[Any], Iterable[Any]], items: Iterator[Any]) -> Iterator[Any]:
+    """What `function` makes of each item, or else its error."""
+    for item in items:
+        try:
+            yield from [item] if isinstance(item, Exception) else function(item)
+        except OpError as error:
+            yield error
+
+
+def _fill(buffer: MutableSequence[T], items: Iterator[T], size: int) -> Iterator[T]:
+    """Add items until the buffer has `size`, and give the exceptions among them."""
+    while len(buffer) < size and (item := next(items, _END)) is not _END:
+        if isinstance(item, Exception):
+            yield item
+        else:
+            buffer.append(item)
+
+
+def sliced(items: Iterator[T], start: int, stop: int | None, step: int) -> Iterator[T]:
+    """As `islice`. An exception is not counted, and makes the count of the items to skip begin again."""
+    place = 0
+    while place != stop and (item := next(items, _END)) is not _END:
+        if isinstance(item, Exception):
+            place = 0 if place < start else place
+            yield item
+            continue
+        if place >= start and (place - start) % step == 0:
+            yield item
+        place += 1
+
+
 def shuffled(items: Iterator[T], size: int, generator: np.random.Generator) -> Iterator[T]:
     """Each item takes the place of a random one in a buffer of `size`, which comes out."""
-    buffer = list(itertools.islice(items, size))
+    buffer: list[T] = []
+    yield from _fill(buffer, items, size)
     places = itertools.chain.from_iterable(generator.integers(size, size=256).tolist() for _ in itertools.count())
-    for item, place in zip(items, places, strict=False):
-        buffer[place], item = item, buffer[place]
+    for item in items:
+        if not isinstance(item, Exception):
+            place = next(places)
+            buffer[place], item = item, buffer[place]
         yield item
     yield from map(buffer.__getitem__, generator.permutation(len(buffer)).tolist())
 
@@ -44,16 +82,37 @@ def chunks(items: Iterator[T], size: int, drop_remainder: bool) -> Iterator[list
         yield chunk
 
 
-def windows(items: Iterator[T], size: int, shift: int, stride: int, drop_remainder: bool) -> Iterator[list[T]]:
+def batches(items: Iterator[Any], size: int, drop_remainder: bool) -> Iterator[Any]:
+    """As `chunks`. An exception costs the chunk that was being filled."""
+    chunk: list[Any] = []
+    for item in items:
+        if isinstance(item, Exception):
+            chunk = []
+            yield item
+            continue
+        chunk.append(item)
+        if len(chunk) == size:
+            yield chunk
+            chunk = []
+    if chunk and not drop_remainder:
+        yield chunk
+
+
+def windows(items: Iterator[T], size: int, shift: int, stride: int, drop_remainder: bool) -> Iterator[Any]:
     span = (size - 1) * stride + 1
     buffer: deque[T] = deque()
     while True:
-        buffer.extend(itertools.islice(items, span - len(buffer)))
+        kept = len(buffer)
+        for error in _fill(buffer, items, span):
+            while len(buffer) > kept:
+                buffer.pop()
+            yield error
         if not buffer or (drop_remainder and len(buffer) < span):
             return
         yield list(itertools.islice(buffer, 0, None, stride))
-        for _ in range(shift):
-            buffer.popleft() if buffer else next(items, None)
+        yield from _fill(buffer, items, shift)
+        for _ in range(min(shift, len(buffer))):
+            buffer.popleft()
 
 
 def interleaved(sources: Iterator[Iterator[T]], cycle_length: int, block_length: int) -> Iterator[T]:
@@ -69,13 +128,16 @@ def interleaved(sources: Iterator[Iterator[T]], cycle_length: int, block_length:
         cycle.append(source if taken == block_length else None)
 
 
-def grouped(pairs: Iterator[tuple[int, T]], size_of: Callable[[int], int]) -> Iterator[tuple[int, list[T]]]:
-    """The items of each key, as soon as there are enough of them; then the rest, by key."""
-    groups: dict[int, list[T]] = {}
-    for key, item in pairs:
+def grouped(pairs: Iterator[Any], size_of: Callable[[int], int]) -> Iterator[Any]:
+    """From pairs of a key and an item, each key with its items, as soon as there are enough; then the rest, by key."""
+    groups: dict[int, list[Any]] = {}
+
+    def completed(pair: tuple[int, Any]) -> list[Any]:
+        key, item = pair
         groups.setdefault(key, []).append(item)
-        if len(groups[key]) >= size_of(key):
-            yield key, groups.pop(key)
+        return [(key, groups.pop(key))] if len(groups[key]) >= size_of(key) else []
+
+    yield from each(completed, pairs)
     yield from sorted(groups.items(), key=lambda group: group[0])
 
 

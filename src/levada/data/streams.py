@@ -50,7 +50,7 @@ class Stream:
         return first
 
     def end(self, first: int, following: int) -> None:
-        """The run that began at `first` has been read to its end. Unless another has begun, the next continues it."""
+        """The run that began at `first` was read to its end. Unless another has begun, the next goes on from it."""
         if self.starts == (first + self._leap) % 2**64:
             self.starts = following % 2**64
 

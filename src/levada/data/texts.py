@@ -18,6 +18,8 @@ Codec = tuple[str, str, int]
 """An encoding, what to do about errors, and the character that replaces what cannot be decoded."""
 
 _PUNCTUATION = string.punctuation.encode()
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
+"""The bytes that start no character of UTF-8."""
 
 
 def lower(is_unicode: bool, text: bytes) -> bytes:
@@ -37,7 +39,7 @@ def standardize(lowers: bool, strips_punctuation: bool, text: bytes) -> bytes:
 
 
 def length(is_unicode: bool, text: bytes) -> int:
-    return len(decoded(text) if is_unicode else text)
+    return len(text.translate(None, _CONTINUATIONS) if is_unicode else text)
 
 
 def substring(is_unicode: bool, text: bytes, start: int, count: int) -> bytes:
@@ -48,7 +50,7 @@ def substring(is_unicode: bool, text: bytes, start: int, count: int) -> bytes:
 
 
 def replace(pattern: str, template: str, count: int, text: bytes) -> bytes:
-    return encoded(patterns.compiled(pattern).sub(template, decoded(text), count))
+    return encoded(patterns.replace(pattern, template, count, decoded(text)))
 
 
 def matches(pattern: str, text: bytes) -> bool:
@@ -110,6 +112,8 @@ def _characters(codec: Codec, text: bytes) -> str:
     if errors == "replace" and replacement != 0xFFFD:
         errors = f"levada.replace.{replacement}"
         codecs.register_error(errors, lambda error: (chr(replacement), error.end))
+    if codecs.lookup(encoding).name == "utf-16" and not text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16-be"
     try:
         return text.decode(encoding, errors)
     except UnicodeDecodeError as error:

@@ -88,7 +88,7 @@ def frames_of(image: Any, channels: int) -> Iterator[np.ndarray]:
 
 
 def as_stored(bitmap: Any, content: bytes) -> Any:
-    """A BMP as TensorFlow reads it: with its indices in place of a palette's colours, and any fourth byte as alpha."""
+    """A BMP as TensorFlow reads it: with indices in place of a palette's colours, and a fourth byte as alpha."""
     from PIL import Image
 
     if bitmap.mode == "P":

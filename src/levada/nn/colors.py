@@ -37,16 +37,21 @@ def rgb_to_hsv(images: Any) -> Tensor:
     return ops.stack([ops.where(hue < 0, hue + 1, hue), saturation, value], -1)
 
 
+def _pure_colour(hue: Tensor) -> Tensor:
+    return ops.clip(abs(6 * hue - [3.0, 2.0, 4.0]) * [1.0, -1.0, -1.0] + [-1.0, 2.0, 2.0], 0, 1)
+
+
 def hsv_to_rgb(images: Any) -> Tensor:
     hue, saturation, value = ops.split(images, 3, -1)
-    pure = ops.clip(abs(6 * hue - [3.0, 2.0, 4.0]) * [1.0, -1.0, -1.0] + [-1.0, 2.0, 2.0], 0, 1)
-    return (1 + saturation * (pure - 1)) * value
+    return (1 + saturation * (_pure_colour(hue) - 1)) * value
 
 
 def adjust_hue(images: Any, delta: Any) -> Tensor:
-    hue, saturation, value = ops.unstack(rgb_to_hsv(images), -1)
-    turned = hue + delta
-    return hsv_to_rgb(ops.stack([turned - ops.floor(turned), saturation, value], -1))
+    """Each pixel keeps exactly its least and its greatest value, also below 0."""
+    turned = rgb_to_hsv(images)[..., :1] + delta
+    pure = _pure_colour(turned - ops.floor(turned))
+    least, greatest = (reduce(images, -1, keepdims=True) for reduce in (ops.reduce_min, ops.reduce_max))
+    return ops.where(pure == 1, greatest, least + pure * (greatest - least))
 
 
 def adjust_saturation(images: Any, factor: Any) -> Tensor:

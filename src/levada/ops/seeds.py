@@ -146,7 +146,7 @@ def set_seed(seed: int | None) -> None:
 
 @contextmanager
 def function_body(call: int | None = None) -> Iterator[None]:
-    """The block is a function of TensorFlow's: under a global seed, its ops without a seed are seeded by their order.
+    """The block is a TensorFlow function: under a global seed, ops without a seed are seeded by their order.
 
     A `call` says that the block runs eagerly in place of the function's graph, and how many calls came before.
     """

@@ -1,6 +1,7 @@
 """Random numbers. A seeded run repeats exactly, but draws other numbers than TensorFlow."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
-from levada.nn import candidates
+from levada.nn import candidates, distributions
 from levada.ops.seeds import op_key
 from levada.tf._conventions import lacking, name_functions, op
 
@@ -44,11 +45,15 @@ _truncated_normal = functools.partial(_scaled, ops.random.truncated_normal)
 def _categorical(key: Tensor, logits: Any, count: Any, dtype: Any) -> Tensor:
     if (logits := convert(logits)).ndim not in (2, None):
         raise ShapeError(f"categorical: the logits must be a matrix, but have shape {logits.shape}.")
-    return ops.random.categorical(key, logits, count, dtype or dtypes.int64)
+    # TensorFlow never draws a class whose logit is not finite. From a row of such, it draws the number of classes.
+    is_finite, dtype = abs(logits) < math.inf, dtype or dtypes.int64
+    classes = ops.random.categorical(key, ops.where(is_finite, logits, -math.inf), count, dtype)
+    has_any = ops.reduce_max(ops.cast(is_finite, dtypes.int32), -1, keepdims=True) > 0
+    return ops.where(has_any, classes, ops.cast(ops.shape(logits)[-1], dtype))
 
 
 def _gamma(key: Tensor, shape: Any, alpha: Any, beta: Any, dtype: Any) -> Tensor:
-    draws = ops.random.sample("standard_gamma", key, shape, [convert(alpha, dtype)], dtype)
+    draws = distributions.standard_gamma(key, shape, convert(alpha, dtype))
     return draws if beta is None else draws / beta
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.nn import spectra
 from levada.tf._conventions import lacking, op
 
@@ -34,7 +34,7 @@ def frame(
 
 @op
 def rfft(input_tensor: Any, fft_length: Any = None) -> Tensor:
-    x = convert(input_tensor)
+    x = convert(input_tensor, None if isinstance(input_tensor, Operand) else dtypes.float32)
     (length,) = x.dims[-1:] if fft_length is None else ops.integers(fft_length) or ()
     return ops.make_complex(*spectra.real_fourier(x, length))
 

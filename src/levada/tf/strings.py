@@ -80,7 +80,7 @@ def regex_full_match(input: Any, pattern: Any) -> Any:
 @op
 def split(input: Any, sep: Any = None, maxsplit: int = -1) -> Any:
     separator = None if sep is None else _constant(sep) or None
-    return expanded(_partial(_texts.split, separator, maxsplit or -1), input)
+    return expanded(_partial(_texts.split, separator, maxsplit), input)
 
 
 @op
@@ -139,11 +139,12 @@ def as_string(
     fill: str = "",
 ) -> Any:
     def formatted(flat: Tensor) -> Tensor:
-        kind = ("e" if scientific else "g" if shortest else "f") if flat.dtype.is_floating else "d"
+        if flat.dtype is dtypes.string and width < 1:
+            return flat
+        kind = "s" if flat.dtype is dtypes.string else "d"
+        kind = ("e" if scientific else "g" if shortest else "f") if flat.dtype.is_floating else kind
         form = f"%{fill}{width if width > 0 else ''}{f'.{precision}' if precision >= 0 else ''}{kind}".encode()
-        return (
-            flat if flat.dtype is dtypes.string else combined(_partial(_texts.formatted, form), dtypes.string, flat)
-        )
+        return combined(_partial(_texts.formatted, form), dtypes.string, flat)
 
     return ragged.map_flat(formatted, input)
 

@@ -16,15 +16,15 @@ from levada.tf._conventions import op
 def convert_image_dtype(image: Any, dtype: Any, saturate: bool = False) -> Tensor:
     image, new = convert(image), as_dtype(dtype)
     old = image.dtype
+    cast = ops.saturate_cast if saturate else ops.cast
     if old.is_integer and new.is_integer and old is not new:
         if old.max > new.max:
-            return ops.cast(image // ((int(old.max) + 1) // (int(new.max) + 1)), new)
-        return ops.cast(image, new) * ((int(new.max) + 1) // (int(old.max) + 1))
+            return cast(image // ((int(old.max) + 1) // (int(new.max) + 1)), new)
+        return cast(image, new) * ((int(new.max) + 1) // (int(old.max) + 1))
     if old.is_integer and new.is_floating:
         return ops.cast(image, new) * (1 / old.max)
     if old.is_floating and new.is_integer:
-        image = image * (new.max + 0.5)
-        return ops.cast(ops.clip(image, new.min, new.max) if saturate else image, new)
+        return cast(image * (new.max + 0.5), new)
     return ops.cast(image, new)
 
 

@@ -1,4 +1,4 @@
-"""Differences in preprocessing, datasets and `keras.utils`. Layers that an early Keras lacks follow `tf.keras` 2."""
+"""Differences in preprocessing, datasets and `keras.utils`. What an early Keras lacks follows `tf.keras` 2."""
 
 from levada.keras.dialects.difference import Defaults, Difference, Since
 

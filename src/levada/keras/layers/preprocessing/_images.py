@@ -115,7 +115,7 @@ class CenterCrop(_OnImages):
 
 
 class RandomCrop(_OnImages, Seeded):
-    """In training, crops a batch at one random place. Otherwise Keras 3 leaves it alone, and `tf.keras` resizes it."""
+    """In training, crops a batch at one random place. Otherwise Keras 3 leaves it, and `tf.keras` resizes it."""
 
     height: int
     width: int

@@ -101,7 +101,7 @@ class _Lookup(Encoding):
         return list(map(self._shown, self._known.tokens[0 if include_special_tokens else len(self._special) :]))
 
     def set_vocabulary(self, vocabulary: Any, idf_weights: Any = None) -> None:
-        """The tokens, which may start with the special ones; or a file with one on each line, which all follow those."""
+        """The tokens, which may start with the special ones; or a file whose lines all follow those."""
         if is_file := isinstance(vocabulary, str | os.PathLike):
             guard.check_reach(vocabulary, UNSAFE)
             vocabulary = text.entries(files.existing(os.fspath(vocabulary)))

@@ -46,7 +46,7 @@ def apply_affine_transform(
     turn = np.array([[math.cos(theta), -math.sin(theta)], [math.sin(theta), math.cos(theta)]])
     matrix = turn @ [[zx, -math.sin(shear) * zy], [0, math.cos(shear) * zy]]
     image = np.transpose(x, axes)
-    # Keras takes the height for the first coordinate of the centre, even where that coordinate runs along the width.
+    # Keras takes the height for the first coordinate of the centre, even where that runs along the width.
     rows_first = differences.TRANSFORMS_TAKE_ROWS_FIRST()
     centre = (np.array(image.shape[:2]) + (1 if rows_first else -1)) / 2
     transform = np.column_stack([matrix, centre - matrix @ centre + turn @ [tx, ty]]).astype(np.float32)
