@@ -3,14 +3,47 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from levada import ops
 from levada.core.tensor import Tensor
+from levada.ops.differentiation import with_gradient
+from levada.ops.seeds import mixed
 
 _LOG_ROOT_TAU = math.log(math.tau) / 2
 
 
 def _times_log(factor: Tensor, x: Tensor) -> Tensor:
     return factor * ops.log(ops.where(ops.equal(factor, 0), 1, x))
+
+
+def _gamma_slopes(concentration: np.ndarray, x: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """How samples move with the concentration a while their quantiles stay: -(dF/da) / (dF/dx).
+
+    F is summed as its power series. `offset` is digamma(a + 1) - log(x).
+    """
+    term = x / concentration
+    total, count = term * offset, 0
+    while (term > 1e-16 * abs(total)).any():
+        count += 1
+        term, offset = term * x / (concentration + count), offset + 1 / (concentration + count)
+        total = total + term * offset
+    return total
+
+
+def standard_gamma(key: Tensor, shape: Any, concentration: Tensor) -> Tensor:
+    """Samples of rate 1, with the gradients of implicit reparameterization (Figurnov et al., 2018)."""
+    dtype = concentration.dtype
+    drawn = ops.random.sample("standard_gamma", key, shape, [concentration], dtype)
+    drawn = ops.maximum(drawn, np.finfo(dtype.numpy).tiny)
+    spread = concentration + ops.zeros_like(drawn)
+
+    def gradient(upstream: Tensor) -> list[Tensor]:
+        a, x = ops.cast(spread, "float64"), ops.cast(drawn, "float64")
+        (slopes,) = ops.host_call(_gamma_slopes, [a, x, ops.digamma(a + 1) - ops.log(x)], [x.type], pure=True)
+        return [upstream * ops.cast(slopes, dtype)]
+
+    return with_gradient([drawn], [spread], gradient)[0]
 
 
 class Normal(NamedTuple):
@@ -25,6 +58,16 @@ class Normal(NamedTuple):
 
     def cdf(self, x: Tensor) -> Tensor:
         return ops.erfc((self.loc - x) / (self.scale * math.sqrt(2))) / 2
+
+    def log_cdf(self, x: Tensor) -> Tensor:
+        """Far to the left, where the cdf underflows, by its asymptotic series."""
+        z = (x - self.loc) / self.scale
+        far = ops.minimum(z, -10)
+        small = 1 / ops.square(far)
+        series = 1 - small * (1 - 3 * small * (1 - 5 * small * (1 - 7 * small * (1 - 9 * small))))
+        left = ops.log(series / -far) - ops.square(far) / 2 - _LOG_ROOT_TAU
+        tail = ops.erfc(ops.minimum(ops.where(z > 0, z, -z), 10) / math.sqrt(2)) / 2
+        return ops.where(z < -10, left, ops.where(z > 0, ops.log1p(-tail), ops.log(tail)))
 
     def entropy(self) -> Tensor:
         return ops.log(self.scale) + (0.5 + _LOG_ROOT_TAU)
@@ -56,6 +99,10 @@ class Laplace(NamedTuple):
 
     def cdf(self, x: Tensor) -> Tensor:
         return 0.5 - 0.5 * ops.sign(x - self.loc) * ops.expm1(-abs(x - self.loc) / self.scale)
+
+    def log_cdf(self, x: Tensor) -> Tensor:
+        z = (x - self.loc) / self.scale
+        return ops.where(z < 0, z - math.log(2), ops.log1p(-ops.exp(-abs(z)) / 2))
 
     def entropy(self) -> Tensor:
         return 1 + ops.log(2 * self.scale)
@@ -153,7 +200,7 @@ class Gamma(NamedTuple):
     rate: Tensor
 
     def draw(self, key: Tensor, shape: Any) -> Tensor:
-        return ops.random.sample("standard_gamma", key, shape, [self.concentration], self.rate.dtype) / self.rate
+        return standard_gamma(key, shape, self.concentration) / self.rate
 
     def log_prob(self, x: Tensor) -> Tensor:
         a, rate = self
@@ -180,7 +227,11 @@ class Beta(NamedTuple):
     concentration0: Tensor
 
     def draw(self, key: Tensor, shape: Any) -> Tensor:
-        return ops.random.sample("beta", key, shape, list(self), self[0].dtype)
+        first, second = (
+            standard_gamma(own, shape, ops.cast(a, "float64"))
+            for own, a in zip((key, mixed(key)), self, strict=True)
+        )
+        return ops.cast(first / (first + second), self[0].dtype)
 
     def _log_normalizer(self) -> Tensor:
         return ops.lgamma(self[0]) + ops.lgamma(self[1]) - ops.lgamma(self[0] + self[1])

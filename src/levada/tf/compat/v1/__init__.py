@@ -15,17 +15,20 @@ _ASSERTIONS = """
     assert_rank_at_least assert_rank_in assert_scalar assert_type check_numerics
 """
 
-bitwise, signal, strings = map(_borrowed, ("bitwise", "signal", "strings"))
-debugging = _borrowed("debugging", {"_checks": _ASSERTIONS})
-linalg = _borrowed("linalg", {"_arrays": "matmul norm transpose=matrix_transpose", "nn": "l2_normalize"})
-math = _borrowed("math", {"_arrays": _REDUCTIONS, "nn": "in_top_k l2_normalize log_softmax softmax"})
-random = _borrowed("random", {"_random": "multinomial set_random_seed"})
+bitwise, signal = map(_borrowed, ("bitwise", "signal"))
+strings = _borrowed("strings", {"_renamed": "length reduce_join split substr to_number"})
+debugging = _borrowed("debugging", {"_checks": f"{_ASSERTIONS} assert_all_finite=verify_tensor_all_finite"})
+linalg = _borrowed("linalg", {"_arrays": "cholesky matmul norm transpose=matrix_transpose", "nn": "l2_normalize"})
+math = _borrowed(
+    "math", {"_arrays": _REDUCTIONS, "_renamed": "top_k", "nn": "in_top_k l2_normalize log_softmax softmax"}
+)
+random = _borrowed("random", {"_random": "multinomial poisson set_random_seed"})
 
 __getattr__ = _namespace(
     __name__,
     {
         "_arrays": f"""{_REDUCTIONS}
-            arg_max=argmax arg_min=argmin batch_gather boolean_mask constant convert_to_tensor div expand_dims
+            arg_max arg_min batch_gather boolean_mask cast cholesky constant convert_to_tensor div expand_dims
             gather gather_nd get_static_value matmul matrix_transpose norm ones_like pad reverse_sequence
             setdiff1d shape size squeeze to_double to_float to_int32 to_int64 transpose where zeros_like
         """,
@@ -43,7 +46,10 @@ __getattr__ = _namespace(
         "_placing": "DeviceSpec colocate_with device",
         "_placeholders": "placeholder placeholder_with_default sparse_placeholder",
         "_queues": "FIFOQueue PaddingFIFOQueue QueueBase RandomShuffleQueue",
-        "_random": "multinomial set_random_seed",
+        "_random": "multinomial random_poisson=poisson set_random_seed",
+        "_renamed": """
+            depth_to_space linspace numpy_function reduce_join space_to_depth string_to_number=to_number substr
+        """,
         "_readers": """
             FixedLengthRecordReader IdentityReader ReaderBase TextLineReader TFRecordReader WholeFileReader
         """,
@@ -95,7 +101,7 @@ __getattr__ = _namespace(
         "levada.tf.errors": "OpError",
         "levada.tf.image": "random_crop",
         "levada.tf.linalg": """
-            cholesky cholesky_solve cross diag=tensor_diag diag_part=tensor_diag_part global_norm
+            cholesky_solve cross diag=tensor_diag diag_part=tensor_diag_part global_norm
             matrix_band_part=band_part matrix_determinant=det matrix_diag=diag matrix_diag_part=diag_part
             matrix_inverse=inv matrix_set_diag=set_diag matrix_solve=solve matrix_solve_ls=lstsq
             matrix_triangular_solve=triangular_solve qr self_adjoint_eig=eigh self_adjoint_eigvals=eigvalsh svd
@@ -109,15 +115,13 @@ __getattr__ = _namespace(
             unsorted_segment_mean unsorted_segment_min unsorted_segment_prod unsorted_segment_sqrt_n
             unsorted_segment_sum
         """,
-        "levada.tf.nn": "depth_to_space space_to_depth",
         "levada.tf.random": """
-            random_gamma=gamma random_normal=normal random_poisson=poisson random_shuffle=shuffle
+            random_gamma=gamma random_normal=normal random_shuffle=shuffle
             random_uniform=uniform truncated_normal
         """,
         "levada.tf.strings": """
-            reduce_join regex_replace string_join=join string_strip=strip
+            regex_replace string_join=join string_strip=strip
             string_to_hash_bucket_fast=to_hash_bucket_fast string_to_hash_bucket_strong=to_hash_bucket_strong
-            string_to_number=to_number substr
         """,
     },
     inherits="levada.tf",

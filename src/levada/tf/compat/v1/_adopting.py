@@ -6,31 +6,29 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from levada import ops
+from levada import keras, ops
 from levada.core import nest
+from levada.core.deferred import Deferred
 from levada.core.graph import Node
 from levada.core.rewriting import trace
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
+from levada.keras.engine import symbolic
+from levada.keras.engine.network import _is_key
+from levada.keras.engine.settings import call_state
 from levada.ops.subgraphs import tensors_of
-from levada.tf.compat.v1._defaults import get_default_session
+from levada.tf.compat.v1._control import cond
+from levada.tf.compat.v1._defaults import get_default_session, is_global, reset_default_graph
+from levada.tf.compat.v1._elements import InGraph
 from levada.tf.compat.v1._gradients import gradients, leading_to
+from levada.tf.compat.v1._keras_weights import Borrowing, enlist_layer, redraw
 from levada.tf.compat.v1._placeholders import placeholder, placeholder_with_default
-from levada.tf.compat.v1._recording import is_floating
+from levada.tf.compat.v1._recording import Recording, is_floating
 from levada.tf.compat.v1._session import Session
 from levada.tf.compat.v1._state import assign
 
 if TYPE_CHECKING:
     from levada.tf.compat.v1._graph import Graph
-
-
-def adopt_variable(graph: Graph, variable: Variable) -> None:
-    """A weight keeps its own value, which all sessions share, and is listed and saved as the graph's are."""
-    if hasattr(variable, "path") and variable.ref() not in graph.stash:
-        with graph.name_scope(f"{graph.get_name_scope().rpartition('/')[0]}/".removeprefix("/")):
-            variable.name = graph.stash[variable.ref()] = f"{graph.unique_name(variable.path)}:0"
-        for key in ["variables", *["trainable_variables"] * variable.trainable]:
-            graph.get_collection_ref(key).append(variable)
 
 
 def adopt(graph: Graph, x: Tensor) -> Tensor:
@@ -49,9 +47,16 @@ def adopt(graph: Graph, x: Tensor) -> Tensor:
     return adopted[x]
 
 
+def _with_fresh_keys(node: Node, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+    """The key that a random op drew when it was described becomes the seed of its stream."""
+    if not isinstance(node.primitive, Deferred):
+        return inputs
+    return [ops.random.next_key(int(x)) if _is_key(x) else x for x in inputs]
+
+
 def _rebuilt(graph: Graph, node: Node, inputs: Sequence[Tensor]) -> Any:
     if (layer := getattr(node.primitive, "layer", None)) is None:
-        return graph.apply(node.primitive.name, lambda: node.primitive.rebuild(inputs))
+        return graph.apply(node.primitive.name, lambda: node.primitive.rebuild(_with_fresh_keys(node, inputs)))
     return call_layer(graph, layer, lambda *xs: node.primitive.rebuild(xs), inputs)
 
 
@@ -63,23 +68,71 @@ def learning_phase(graph: Graph) -> Any:
     return graph.stash[learning_phase]
 
 
-def call_layer(graph: Graph, layer: Any, call: Callable[..., Any], args: Sequence[Any]) -> Any:
-    """One operation. A layer that works otherwise in training, and is not told, follows the learning phase."""
-    from levada.keras import backend
-    from levada.keras.engine.state import call_state
+def _outline(function: Callable[[], Any]) -> list[Any]:
+    """Enough of what a function computes to tell a layer's training from its inference."""
+    return [
+        (node.primitive.name, *(x.array.tobytes() for x in node.inputs if x.array is not None and not x.rank))
+        for node in trace(lambda: tensors_of(function()), []).pruned().nodes
+    ]
 
-    def either(*args: Any) -> Any:
-        def in_phase(training: int) -> Any:
-            with backend.learning_phase_scope(training):
-                return call(*args)
 
-        branches = [functools.partial(in_phase, training) for training in (1, 0)]
-        sizes = {len(trace(lambda branch=branch: tensors_of(branch()), []).nodes) for branch in branches}
-        if call_state.training is not None or len(sizes) == 1:
-            return call(*args)
-        return ops.cond(learning_phase(graph), *branches)
+def _last_op(layer: Any) -> str | None:
+    """The op of TensorFlow's that ends a simple layer, by whose name programs fetch the result."""
+    if isinstance(layer, keras.layers.Flatten | keras.layers.Reshape):
+        return "reshape"
+    if not hasattr(layer, "activation") or layer._sublayers():
+        return None
+    activation = getattr(layer.activation, "__name__", "linear")
+    return activation if activation != "linear" else "bias_add" if getattr(layer, "use_bias", False) else None
 
-    return graph.recording.record(type(layer).__name__, either, args, {}, layer.name)
+
+def _running_state(layer: Any) -> set[Variable]:
+    """What Keras changes by update ops: moving statistics, and the states of a stateful recurrent layer."""
+    held = nest.flatten([getattr(layer, name, None) for name in ("moving_mean", "moving_variance", "states")])
+    return {x for x in held if isinstance(x, Variable)}
+
+
+def call_layer(
+    graph: Graph, layer: Any, call: Callable[..., Any], args: Sequence[Any], training: Any = None
+) -> Any:
+    """One operation. A layer that works otherwise in training follows `training`, or else the learning phase."""
+    outer, earlier = graph.get_name_scope(), {x: _in_graph(x._call_losses) for x in layer._flatten_layers()}
+
+    def either(training: Any, *args: Any) -> Any:
+        def results() -> Any:
+            """Masks and losses must leave a branch as its outputs do."""
+            outputs = call(*args)
+            masks = [symbolic.mask_of(y) for y in nest.flatten(outputs)]
+            return outputs, masks, [list(x._call_losses) for x in layer._flatten_layers()]
+
+        def in_phase(phase: int) -> Any:
+            with keras.backend.learning_phase_scope(phase):
+                return results()
+
+        branches = [functools.partial(in_phase, phase) for phase in (1, 0)]
+        differs = _outline(branches[0]) != _outline(branches[1])
+        enlist_layer(graph, layer, f"{outer}/{layer.name}".removeprefix("/"))
+        if not differs or (training is None and call_state.training is not None):
+            return results()
+        return ops.cond(learning_phase(graph) if training is None else training, *branches)
+
+    with graph.name_scope(layer.name) as scope:
+        kind, name = (last, None) if (last := _last_op(layer)) else (type(layer).__name__, scope)
+        outputs, masks, losses = graph.recording.record(kind, either, (training, *args), {}, name)
+    for y, mask in zip(nest.flatten(outputs), masks, strict=True):
+        if mask is not None:
+            symbolic.masks.attach(y.as_tensor(), mask.as_tensor())
+    for inner, added in zip(layer._flatten_layers(), losses, strict=True):
+        inner._call_losses[:] = [*earlier.get(inner, ()), *tensors_of(added)]
+    if (operation := getattr(nest.flatten(outputs)[0], "op", None)) is not None and operation.holder is None:
+        for inner in layer._flatten_layers():
+            if updates := graph.recording.detach(operation, _running_state(inner)):
+                graph.keras.update_ops.setdefault(inner, []).extend(updates)
+    return outputs
+
+
+def _in_graph(tensors: Sequence[Tensor]) -> list[Tensor]:
+    return [x for x in tensors if isinstance(x.trace, Recording)]
 
 
 class KerasInGraph:
@@ -88,6 +141,8 @@ class KerasInGraph:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.session: Session | None = None
+        self.update_ops: dict[Any, list[Any]] = {}
+        """Those of each layer, from all of its calls."""
 
     def get_session(self) -> Session:
         if (default := get_default_session()) is not None:
@@ -98,13 +153,51 @@ class KerasInGraph:
     def learning_phase(self) -> Any:
         return learning_phase(self._graph)
 
+    def clear(self) -> None:
+        self.session = None
+        if is_global(self._graph):
+            reset_default_graph()
+
+    def enlist(self, layer: Any) -> None:
+        """List the weights of a layer that has been called on a model's tensors."""
+        enlist_layer(self._graph, layer, f"{self._graph.get_name_scope()}/{layer.name}".removeprefix("/"))
+
+    def initialize(self, weights: Sequence[Any], session: Session) -> None:
+        """Weights have the values of the session that Keras uses, so only that one's initializer changes them."""
+        if session is self.session and get_default_session() in (None, session):
+            redraw(weights, None)
+        elif session is get_default_session():
+            redraw(weights, session.store.resource(Borrowing, Borrowing))
+
+    def updates(self, layer: Any, inputs: Any = None) -> list[Any]:
+        """The update ops of a layer and of those in it; with `inputs`, only those that depend on them."""
+        own = self._graph.recording.own
+        for x in nest.flatten([getattr(layer, "outputs", None), *(x.output_tensors for x in layer._inbound_nodes)]):
+            if is_floating(x):
+                own(x)
+        found = [
+            x
+            for inner in layer._flatten_layers()
+            if inner.trainable or getattr(inner, "stateful", False)
+            for x in self.update_ops.get(inner, ())
+        ]
+        if inputs is None:
+            return found
+        sources = {own(x.as_tensor()) for x in nest.flatten(inputs)}
+        return [x for x in found if any(not sources.isdisjoint(node.inputs) for node in leading_to([x.tensor]))]
+
+    def in_train_phase(self, x: Any, alt: Any, training: Any) -> Any:
+        first, second = (y if callable(y) else lambda y=y: y for y in (x, alt))
+        return cond(self.learning_phase() if training is None else training, first, second)
+
     def call(self, layer: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         def call(args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
             return layer(
                 *nest.map_structure(lambda x: x.as_tensor() if isinstance(x, Variable) else x, args), **kwargs
             )
 
-        return call_layer(self._graph, layer, call, (args, kwargs))
+        training = kwargs.pop("training") if isinstance(kwargs.get("training"), InGraph) else None
+        return call_layer(self._graph, layer, call, (args, kwargs), training)
 
     def stand_for(self, described: Tensor, symbol: Any) -> None:
         """Let a model's input be a tensor of the graph."""

@@ -1,5 +1,6 @@
 """The ops on arrays whose arguments, or whose meaning, TensorFlow 2 changed."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -17,17 +18,39 @@ from levada.core.rewriting import evaluate
 from levada.core.tensor import Operand, Tensor
 from levada.nn.normalization import with_rank
 from levada.tf._conventions import op
-from levada.tf.compat.v1._elements import Symbol
+from levada.tf.compat.v1._elements import InGraph, Symbol
 from levada.tf.compat.v1._planning import needed_nodes
 from levada.tf.compat.v1._shapes import TensorShape
 from levada.tf.compat.v1._spelling import graph_op, respelled
 
-reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_any, reduce_all, reduce_logsumexp = (
-    respelled(
-        getattr(tf, f"reduce_{kind}"), "input_tensor axis keepdims name reduction_indices=axis keep_dims=keepdims"
-    )
-    for kind in ("sum", "mean", "max", "min", "prod", "any", "all", "logsumexp")
+
+def _over_numbers(kind: str, absent: float) -> Callable[..., Tensor]:
+    """TensorFlow 1's extremes pass over NaN."""
+
+    @graph_op(f"reduce_{kind}")
+    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+        x = convert(input_tensor)
+        numbers = ops.where(ops.is_nan(x), absent, x) if x.dtype.is_floating else x
+        return getattr(tf, f"reduce_{kind}")(numbers, axis, keepdims)
+
+    return reduce
+
+
+def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def reduce(input_tensor: Any, axis: Any = None, *args: Any, **kwargs: Any) -> Any:
+        if axis is None and isinstance(input_tensor, InGraph) and input_tensor.ndim is not None:
+            input_tensor.graph.unique_name("Const")  # TensorFlow's list of all axes, which later constants count.
+        return function(input_tensor, axis, *args, **kwargs)
+
+    return respelled(reduce, "input_tensor axis keepdims name reduction_indices=axis keep_dims=keepdims")
+
+
+reduce_sum, reduce_mean, reduce_prod, reduce_any, reduce_all, reduce_logsumexp = map(
+    _reduction, (tf.reduce_sum, tf.reduce_mean, tf.reduce_prod, tf.reduce_any, tf.reduce_all, tf.reduce_logsumexp)
 )
+reduce_max, reduce_min = _reduction(_over_numbers("max", -math.inf)), _reduction(_over_numbers("min", math.inf))
+arg_max, arg_min = (respelled(f, "input dimension=axis output_type name") for f in (tf.argmax, tf.argmin))
 argmax, argmin = (respelled(f, "input axis name dimension=axis output_type") for f in (tf.argmax, tf.argmin))
 count_nonzero = respelled(
     tf.math.count_nonzero, "input_tensor=input axis keepdims dtype name reduction_indices=axis keep_dims=keepdims"
@@ -77,6 +100,25 @@ def _constant(value: Any, dtype: Any = None, shape: Any = None, verify_shape: bo
 constant = respelled(_constant, "value dtype shape name verify_shape")
 
 
+@graph_op("cast")
+def _cast(x: Any, dtype: Any) -> Any:
+    """A float that is too large for a narrow integer wraps round."""
+    is_narrow = dtype.is_integer and dtype.size < 4 and isinstance(x, Operand) and x.dtype.is_floating
+    return tf.cast(ops.cast(x, dtypes.int32) if is_narrow else x, dtype)
+
+
+def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
+    """`x` with another element type. A graph's tensor that has this type already is its own result."""
+    dtype = dtypes.as_dtype(dtype)
+    return x if isinstance(x, Symbol) and x.dtype is dtype and name is None else _cast(x, dtype, name=name)
+
+
+@op
+def cholesky(input: Any) -> Tensor:
+    """A matrix that is not positive definite is an error."""
+    return ops.linalg.cholesky(input)
+
+
 def _casting(kind: str, dtype: Any) -> Callable[..., Tensor]:
     return graph_op(kind)(lambda x: tf.cast(x, dtype))
 
@@ -97,13 +139,17 @@ def _select(x: Tensor, y: Tensor, condition: Tensor) -> Tensor:
     return ops.where(with_rank(condition, x.rank) if condition.rank == 1 else condition, x, y)
 
 
-@op
-def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
-    """A condition that is a vector chooses whole rows."""
+@graph_op("where")
+def _where(condition: Any, x: Any, y: Any) -> Tensor:
     if x is None or y is None:
         return tf.where(condition, x, y)
     x, y = convert_together(x, y)
     return _select(x, y, convert(condition))
+
+
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+    """A condition that is a vector chooses whole rows."""
+    return _where(condition, x, y, name=name or ("Where" if x is None else None))
 
 
 @op

@@ -12,7 +12,7 @@ from levada.tf import debugging
 from levada.tf._conventions import op
 from levada.tf._printing import summarized
 from levada.tf.compat.v1._spelling import graph_op, respelled
-from levada.tf.debugging import Assert, assert_integer, assert_scalar, assert_type, check_numerics  # noqa: F401
+from levada.tf.debugging import Assert, assert_integer, assert_type, check_numerics  # noqa: F401
 
 
 def _assertion(name: str, operands: str) -> Callable[..., Any]:
@@ -29,7 +29,10 @@ assert_negative, assert_non_negative, assert_positive, assert_non_positive = (
 )
 assert_rank, assert_rank_at_least = _assertion("rank", "x rank"), _assertion("rank_at_least", "x rank")
 assert_rank_in, assert_near = _assertion("rank_in", "x ranks"), _assertion("near", "x y rtol atol")
-verify_tensor_all_finite = graph_op("VerifyFinite")(lambda t, msg: check_numerics(t, msg))
+assert_scalar = respelled(debugging.assert_scalar, "tensor name message")
+verify_tensor_all_finite = respelled(
+    graph_op("VerifyFinite")(lambda x, message: check_numerics(x, message)), "t=x msg=message name"
+)
 
 
 @op

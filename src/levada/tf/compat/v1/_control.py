@@ -1,15 +1,35 @@
 """Branches, loops, calls of Python and gradients of the program's own, where TensorFlow 2 changed them."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from levada import tf
 from levada.core import nest
+from levada.core.conversion import convert
+from levada.core.dispatch import context
 from levada.tf._control import control_dependencies, group, unpacked
 from levada.tf._conventions import op
-from levada.tf.compat.v1._recording import callback
+from levada.tf.compat.v1._recording import callback, hidden, thread
 from levada.tf.compat.v1._spelling import graph_op, respelled
+
+
+@contextmanager
+def _undecided(*preds: Any) -> Iterator[Sequence[Any]]:
+    """In a graph even a constant decides only when it runs, so every branch makes its variables and its updates.
+
+    A branch that is never taken may divide by a constant 0, say. So nothing in it is computed ahead either.
+    """
+    if context.trace is None:
+        yield preds
+        return
+    tensors, before = list(map(convert, preds)), thread.hides_constants
+    thread.hides_constants |= any(x.array is not None for x in tensors)
+    try:
+        yield list(map(hidden, tensors))
+    finally:
+        thread.hides_constants = before
 
 
 @graph_op("cond")
@@ -17,17 +37,28 @@ def _cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any], st
     """Unless it is `strict`, a list of one counts as its item."""
     if isinstance(pred, bool):
         raise TypeError("cond: `pred` must be a tensor, not a Python bool.")
-    return tf.cond(pred, lambda: unpacked(true_fn(), strict), lambda: unpacked(false_fn(), strict))
+    with _undecided(pred) as (pred,):
+        return tf.cond(pred, lambda: unpacked(true_fn(), strict), lambda: unpacked(false_fn(), strict))
 
 
 cond = respelled(_cond, "pred true_fn false_fn strict name fn1=true_fn fn2=false_fn")
 
 
+@graph_op("case")
+def _case(pairs: Sequence[Any], default: Any, exclusive: bool) -> Any:
+    preds, branches = zip(*pairs, strict=True)
+    with _undecided(*preds) as undecided:
+        return tf.case(zip(undecided, branches, strict=True), default, exclusive, strict=True)
+
+
 def case(
     pred_fn_pairs: Any, default: Any = None, exclusive: bool = False, strict: bool = False, name: Any = None
 ) -> Any:
+    """The conditions of a plain dictionary are tried in the order of their names."""
     pairs = list(pred_fn_pairs.items() if isinstance(pred_fn_pairs, dict) else pred_fn_pairs)
-    return unpacked(tf.case(pairs, default, exclusive, strict=True, name=name), strict)
+    if type(pred_fn_pairs) is dict:
+        pairs.sort(key=lambda pair: getattr(pair[0], "name", ""))
+    return unpacked(_case(pairs, default, exclusive, name=name), strict)
 
 
 def while_loop(

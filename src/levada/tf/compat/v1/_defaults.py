@@ -35,6 +35,10 @@ def get_default_graph() -> Graph:
     return context.graph or _global_graph()
 
 
+def is_global(graph: Graph) -> bool:
+    return graph in _global
+
+
 def reset_default_graph() -> None:
     """Start a new, empty default graph."""
     if context.graph not in (None, *_global):

@@ -24,6 +24,14 @@ class Operation:
     """One call of a TensorFlow function, and the engine's nodes that it made."""
 
     place: Place | None = None
+    holder: Operation | None = None
+    """For one in a branch or a loop body, the operation of the graph that it is a part of."""
+    is_dropped = False
+    """Whether it was left out of its branch or loop body, whose results do not need it."""
+    redraws: Any = None
+    """The Keras weight that it initializes."""
+    takes_initial_values = False
+    """Whether a variable that is not initialized reads as its initial value, here and in all that it needs."""
 
     def __init__(self, graph: Graph, name: str, type: str) -> None:
         self.graph, self.name, self.type = graph, name, type

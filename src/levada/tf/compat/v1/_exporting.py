@@ -41,7 +41,10 @@ def vocabulary() -> graph_vocabulary.Vocabulary:
     return graph_vocabulary.engine().extended(
         {
             "data.columns": "category_ids=_category_ids crossed=_crossed found_ids=_found own_id=_own_id",
-            "data.decoding": "decode_image=_decode_image decode_wav=_decode_wav",
+            "data.decoding": """
+                decode_image=_decode_image decode_pixels=_decode_pixels decode_wav=_decode_wav
+                jpeg_shape=_jpeg_shape
+            """,
             "data.examples": """
                 FeatureReader=_Reader FixedLenFeature FixedLenSequenceFeature RaggedFeature VarLenFeature
                 parse_example=_parse_example

@@ -89,7 +89,7 @@ class Graph:
         return self.recording.apply(kind, function, args, kwargs or {}, name)
 
     def is_active(self) -> bool:
-        return context.trace is None or thread.operation is not None
+        return context.trace is None or thread.frame is not None
 
     def next_key(self, seed: int | None) -> Tensor | None:
         return self.recording.next_key(seed) if context.trace is not None and self.is_active() else None
@@ -193,6 +193,8 @@ class Graph:
 
     def _named(self, name: str) -> Any:
         own, colon, index = name.partition(":")
+        if getattr(self.operations.get(own.removesuffix("/read")), "type", None) == "VariableV2":
+            own = own if own in self.operations else own.removesuffix("/read")  # A variable's operation reads it.
         if own not in self.operations:
             raise KeyError(f"The name {name!r} refers to an operation, {own!r}, that is not in the graph.")
         outputs = self.operations[own].outputs

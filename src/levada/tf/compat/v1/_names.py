@@ -21,9 +21,23 @@ _SPECIAL = """
     clip_by_value clip_by_norm dropout moments embedding_lookup l2_normalize in_top_k conv1d conv2d_transpose
     boolean_mask cond case scan foldl foldr einsum norm eye gradients global_norm clip_by_global_norm
     softmax_cross_entropy_with_logits nce_loss count_nonzero edit_distance meshgrid bincount
-    diag_part=MatrixDiagPart set_diag=MatrixSetDiag print=PrintV2
+    diag_part=MatrixDiagPart set_diag=MatrixSetDiag print=PrintV2 xw_plus_b=xw_plus_b:BiasAdd crelu=CRelu
+    depthwise_conv2d=depthwise:DepthwiseConv2dNative convolution reduce_std confusion_matrix separable_conv2d
+    per_image_standardization convert_image_dtype=convert_image softmax_cross_entropy_with_logits_sg
+    cond/Merge=cond/Merge:Merge
 """
 _NAMES = {function: name or function for function, _, name in (entry.partition("=") for entry in _SPECIAL.split())}
+
+# These make several ops in a scope of their own. Each is `function=result`, the op in that scope that it returns.
+_LAST_OPS = """
+    dropout=mul_1 batch_normalization=add_1 embedding_lookup=Identity in_top_k=InTopKV2 conv1d=Squeeze crelu=Relu
+    softmax_cross_entropy_with_logits=Reshape_2 softmax_cross_entropy_with_logits_sg=Reshape_2 norm=Squeeze
+    sparse_softmax_cross_entropy_with_logits=SparseSoftmaxCrossEntropyWithLogits reduce_logsumexp=Add
+    count_nonzero=Sum reduce_std=Sqrt global_norm=global_norm boolean_mask=GatherV2 sequence_mask=Less
+    eye=MatrixDiag categorical=Multinomial confusion_matrix=SparseTensorDenseAdd cond=Merge while_loop=Exit
+    map_fn=TensorArrayStack/TensorArrayGatherV3 scan=TensorArrayStack/TensorArrayGatherV3
+"""
+_RESULTS = dict(entry.split("=") for entry in _LAST_OPS.split())
 
 
 @functools.cache
@@ -31,6 +45,11 @@ def name_and_type(function: str) -> tuple[str, str]:
     """For the name of a function. Most ops are that name in camel case, and one that is so already stays."""
     name, _, type = _NAMES.get(function, _camel_case(function)).partition(":")
     return name, type or _camel_case(name)
+
+
+def result_name(function: str) -> str | None:
+    """None if the result has the name of the call itself."""
+    return _RESULTS.get(function)
 
 
 def _camel_case(name: str) -> str:

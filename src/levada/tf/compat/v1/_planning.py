@@ -1,6 +1,6 @@
 """The part of a graph that one run needs, as a graph of the engine's."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from levada.core import graph as engine
@@ -29,8 +29,13 @@ Source = Tensor | Variable
 """What can be fed and fetched."""
 
 
-def needed_nodes(recording: Recording, wanted: Iterable[Source | Operation], fed: Iterable[Source]) -> list[Node]:
-    """The nodes that `wanted` needs, each once, in the order in which they were made."""
+def needed(
+    recording: Recording,
+    wanted: Iterable[Source | Operation],
+    fed: Iterable[Source],
+    stand_ins: Mapping[Node, Tensor] | None = None,
+) -> set[Any]:
+    """The operations, nodes and tensors that `wanted` needs. A node with a stand-in needs that as well."""
 
     def whole(item: Any) -> Sequence[Any]:
         return (item, *(y.tensor for y in item.outputs)) if isinstance(item, Operation) else (item,)
@@ -41,6 +46,8 @@ def needed_nodes(recording: Recording, wanted: Iterable[Source | Operation], fed
             yield from (part for control in item.control_inputs for part in whole(control))
         elif isinstance(item, Node):
             yield from (*item.inputs, recording.places[item][1])
+            if stand_ins and item in stand_ins:
+                yield stand_ins[item]
         elif isinstance(item, Tensor):
             if (node := item.node or recording.folded.get(item)) is not None:
                 yield node
@@ -53,11 +60,44 @@ def needed_nodes(recording: Recording, wanted: Iterable[Source | Operation], fed
         if (item := waiting.pop()) not in seen:
             seen.add(item)
             waiting += prerequisites(item)
-    return sorted((item for item in seen if isinstance(item, Node)), key=lambda node: recording.places[node][0])
+    return seen
+
+
+def _in_order(recording: Recording, items: Iterable[Any]) -> list[Node]:
+    return sorted((item for item in items if isinstance(item, Node)), key=lambda node: recording.places[node][0])
+
+
+def needed_nodes(recording: Recording, wanted: Iterable[Source | Operation], fed: Iterable[Source]) -> list[Node]:
+    """The nodes that `wanted` needs, each once, in the order in which they were made."""
+    return _in_order(recording, needed(recording, wanted, fed))
+
+
+def initial_values(
+    recording: Recording, running: set[Any], fed: Sequence[Source], store: Store
+) -> dict[Node, Tensor]:
+    """The initial value for each read that takes one, if neither the session nor this run gives it another."""
+    found: dict[Node, Tensor] = {}
+    wanted: list[Any] = [x for x in running if isinstance(x, Operation) and x.takes_initial_values]
+    while wanted:
+        reads = [x for x in needed_nodes(recording, wanted, fed) if isinstance(x.primitive, Read)]
+        wanted = []
+        for node in reads:
+            variable: Any = node.primitive.variable  # type: ignore[attr-defined]
+            value = getattr(variable, "initial_value", None)
+            if value is None or node in found or variable in running or variable.initializer in running:
+                continue
+            if not store.is_initialized(variable):
+                found[node] = value.tensor
+                wanted.append(value.tensor)
+    return found
 
 
 def subgraph(
-    recording: Recording, outputs: Sequence[Source], targets: Sequence[Operation], fed: Sequence[Source]
+    recording: Recording,
+    outputs: Sequence[Source],
+    targets: Sequence[Operation],
+    fed: Sequence[Source],
+    stand_ins: Mapping[Node, Tensor] | None = None,
 ) -> engine.Graph:
     """A graph from `fed` to `outputs`, with the effects of `targets`. A placeholder that is not fed stays free.
 
@@ -65,15 +105,17 @@ def subgraph(
     variable that is fetched is read last.
     """
     inputs = {x: x if isinstance(x, Tensor) else Tensor(x.type) for x in fed}
-    nodes = needed_nodes(recording, [*outputs, *targets], fed)
+    nodes = _in_order(recording, needed(recording, [*outputs, *targets], fed, stand_ins))
     running = {recording.places[node][1] for node in nodes}
 
     def is_early(node: Node) -> bool:
-        if not isinstance(node.primitive, Read) or recording.places[node][1].is_late:
+        if not isinstance(node.primitive, Read) or recording.places[node][1].is_late or node in (stand_ins or ()):
             return False
         return getattr(node.primitive.variable, "initializer", None) not in running
 
     def cut(node: Node) -> Node:
+        if stand_ins and node in stand_ins:
+            node = Node(Alias(), (stand_ins[node],), node.outputs, node.location)
         if isinstance(node.primitive, Read) and node.primitive.variable in inputs:
             return Node(Alias(), (inputs[node.primitive.variable],), node.outputs, node.location)
         if inputs.keys().isdisjoint(node.outputs):

@@ -5,6 +5,7 @@ from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._spelling import respelled
 
 multinomial = respelled(tf.random.categorical, "logits num_samples seed name output_dtype=dtype")
+poisson = respelled(tf.random.poisson, "lam shape dtype seed name")
 
 
 def set_random_seed(seed: int | None) -> None:

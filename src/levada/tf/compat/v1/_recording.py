@@ -5,6 +5,7 @@ A function runs on the engine's tensors, under one trace that is never closed. T
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import inspect
 import threading
@@ -14,14 +15,16 @@ from typing import TYPE_CHECKING, Any
 
 from levada import ops
 from levada.core import nest, variable
+from levada.core.composite import Alias
 from levada.core.conversion import convert
-from levada.core.dispatch import context, eagerly, using
+from levada.core.dispatch import add_node, context, eagerly, using
 from levada.core.graph import Node, Trace
 from levada.core.primitive import Primitive
 from levada.core.tensor import Literal, Operand, Tensor
 from levada.ops.random import NextKey
+from levada.tf.compat.v1._bodies import Body, assigned_by, has_effect
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
-from levada.tf.compat.v1._names import name_and_type
+from levada.tf.compat.v1._names import name_and_type, result_name
 from levada.tf.compat.v1._placing import assign_device
 from levada.tf.compat.v1._shapes import Dimension
 from levada.tf.compat.v1._store import RandomState, Stored
@@ -32,28 +35,44 @@ if TYPE_CHECKING:
 _PLAIN = {int, float, bool, str, bytes, type(None)}
 
 
+@dataclasses.dataclass(frozen=True)
+class _Frame:
+    """The operations that are being recorded."""
+
+    outermost: Operation
+    """The graph's own. The nodes of a branch or a loop count towards it."""
+    innermost: Operation
+    trace: Trace
+    """That of the innermost."""
+    body: Body | None = None
+    is_in_callback: bool = False
+
+
 class _Thread(threading.local):
-    operation: Operation | None = None
-    """The one that is being recorded. Ops in a branch or a loop body count towards the one that holds it."""
-    is_in_callback = False
+    frame: _Frame | None = None
+    hides_constants = False
+    """Whether ops in a branch take the graph's constants as values that are known only when it runs."""
+
+    @property
+    def is_in_callback(self) -> bool:
+        return self.frame is not None and self.frame.is_in_callback
 
 
 thread = _Thread()
 
 
-def _open_operation() -> Operation:
-    assert thread.operation is not None
-    return thread.operation
+def _frame() -> _Frame:
+    assert thread.frame is not None
+    return thread.frame
 
 
 @contextmanager
-def _within(operation: Operation | None, is_in_callback: bool) -> Iterator[None]:
-    before = thread.operation, thread.is_in_callback
-    thread.operation, thread.is_in_callback = operation, is_in_callback
+def _within(frame: _Frame) -> Iterator[None]:
+    before, thread.frame = thread.frame, frame
     try:
         yield
     finally:
-        thread.operation, thread.is_in_callback = before
+        thread.frame = before
 
 
 def mapped(function: Callable[[Any], Any], value: Any) -> Any:
@@ -75,17 +94,30 @@ def is_floating(x: Any) -> bool:
     return isinstance(x, Tensor) and x.array is None and x.trace is None
 
 
-def callback(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function of the program's, for an operation to call: it takes symbols, and its ops are operations again."""
+def hidden(x: Tensor) -> Tensor:
+    """A constant as a symbolic tensor, from which nothing is computed until the graph is specialized."""
+    return x if x.array is None else add_node(Alias(), [x], [x.type]).outputs[0]
+
+
+def callback(function: Callable[..., Any], keeps_effects: bool = False) -> Callable[..., Any]:
+    """A function of the program's, for an operation to call: it takes symbols, and its ops are operations again.
+
+    If it is traced as a branch or a loop body, it loses the effects that its results do not need.
+    """
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if context.graph is None or context.trace is None or thread.operation is None or thread.is_in_callback:
+        frame, trace = thread.frame, context.trace
+        if context.graph is None or trace is None or frame is None or frame.is_in_callback:
             return function(*args, **kwargs)
         recording = context.graph.recording
         args, kwargs = mapped(recording.shown, (args, kwargs))
-        with _within(thread.operation, is_in_callback=True):
+        is_body = trace is not frame.trace and not keeps_effects
+        body = Body(trace) if is_body else frame.body
+        with _within(dataclasses.replace(frame, body=body, is_in_callback=True)):
             result = function(*args, **kwargs)
+        if is_body:
+            recording.prune(body, result)
         return mapped(recording.returned, result)
 
     return call
@@ -104,22 +136,26 @@ class Recording(Trace):
         self.adopted: dict[Tensor, Tensor] = {}
         """The graph's own tensor for each floating one that it has met."""
         self._draws = 0
+        self._postponed: list[tuple[int, set[variable.Variable]]] = []
+        """The update ops in the open operation's branches: their places in the collection, and what they assign."""
+        self._assigned: set[variable.Variable] = set()
+        """What the rest of those branches assigns."""
 
     def add(self, node: Node) -> None:
-        operation, primitive = _open_operation(), node.primitive
+        operation, primitive = _frame().outermost, node.primitive
         for x in node.inputs:
             self._check_owner(x)
         if any(map(is_floating, node.inputs)):
             node.inputs = tuple(map(self.own, node.inputs))
         self.places[node] = len(self.places), operation
         operation.nodes.append(node)
-        if primitive.effectful and not isinstance(primitive, variable.Read | NextKey):
+        if has_effect(node):
             operation.effects.append(node)
             operation.is_late = True
         if isinstance(primitive, variable.Read) and not isinstance(primitive.variable, Stored):
-            from levada.tf.compat.v1._adopting import adopt_variable
+            from levada.tf.compat.v1._keras_weights import enlist_on_use
 
-            adopt_variable(self.owner, primitive.variable)
+            enlist_on_use(self.owner, primitive.variable)
 
     def add_folded(self, primitive: Primitive, inputs: Sequence[Tensor], outputs: tuple[Tensor, ...]) -> None:
         if any(x in self.symbols or x in self.folded for x in inputs):
@@ -179,10 +215,15 @@ class Recording(Trace):
         graph.check_open()
         trace = context.trace or self
         with using(graph=graph, trace=trace), graph.name_scope(name or default) as scope:
-            operation = Operation(graph, scope[:-1], type)
+            inner = None if name and name.endswith("/") else result_name(kind)
+            operation = Operation(graph, graph.unique_name(inner) if inner else scope[:-1], type)
             assign_device(operation, graph.scopes.devices)
-            own = operation if trace is self else thread.operation
-            with _within(own, is_in_callback=False), using(place=operation.place):
+            frame = _Frame(operation, operation, trace)
+            if trace is not self:
+                frame = dataclasses.replace(frame, outermost=_frame().outermost, body=_frame().body)
+                operation.holder = frame.outermost
+            start = len(trace.nodes)
+            with _within(frame), using(place=operation.place):
                 self._wait_for(graph.scopes.controls)
                 args, kwargs = mapped(self._taken, (args, kwargs))
                 result = function(*args, **kwargs)
@@ -190,26 +231,82 @@ class Recording(Trace):
         if trace is self:
             self._note_constants(operation)
             graph.operations[operation.name] = operation
+            if self._postponed or self._assigned:
+                self._bring_out_updates(operation)
+        elif frame.body is not None:
+            operation.nodes = trace.nodes[start:]
+            frame.body.add(operation)
+            # What is in a traced function, or gives a thing such as a TensorArray, cannot be followed by symbols.
+            if trace is not frame.body.trace or not (operation.outputs or result is operation):
+                frame.body.results.append(operation)
         return result
+
+    def prune(self, body: Body, result: Any) -> None:
+        """An update op stays in its branch, since the program may wait for it outside."""
+        leaves = nest.flatten(result)
+        body.results += [y.op for y in leaves if isinstance(y, Symbol)]
+        body.results += [y for y in leaves if isinstance(y, Operation | Tensor)]
+        needed = body.needed()
+        self._assigned |= assigned_by(x for x in needed if isinstance(x, Node))
+        listed = enumerate(getattr(x, "op", x) for x in self.owner.get_collection("update_ops"))
+        if updates := {place: x for place, x in listed if x in body.operations and x not in needed}:
+            self._postponed += [(place, assigned_by(x.nodes)) for place, x in updates.items()]
+            needed = body.needed(updates.values())
+        body.keep(needed)
+        self._wait_for([x for x in needed - body.operations if isinstance(x, Operation) and x.holder])
+
+    def _bring_out_updates(self, holder: Operation) -> None:
+        """In the collection, an operation of the graph takes the place of each update op from a branch."""
+        postponed, assigned, self._postponed, self._assigned = self._postponed, self._assigned, [], set()
+        for place, variables in postponed:
+            if variables and not variables & assigned:
+                updates = self.detach(holder, variables)
+                with self.owner.control_dependencies(updates):
+                    self.owner.get_collection_ref("update_ops")[place] = self.owner.apply("NoOp", lambda: None)
+
+    def detach(self, operation: Operation, variables: set[variable.Variable]) -> list[Symbol]:
+        """Make each of its assignments to these variables an operation that runs only when it is asked for."""
+        moved = [node for node in operation.effects if assigned_by([node]) & variables]
+        operation.effects, operation.nodes = (
+            [node for node in nodes if node not in moved] for nodes in (operation.effects, operation.nodes)
+        )
+
+        def assign(node: Node) -> Tensor:
+            node.primitive.rebuild(node.inputs)
+            return ops.stop_gradient(node.inputs[0])
+
+        with self.owner.name_scope(f"{operation.name}/"):
+            return [self.record("Assign", assign, [node], {}, None) for node in moved]
 
     def _is_outermost(self, operation: Operation) -> bool:
         return self.owner.operations.get(operation.name) is operation
 
     def _wait_for(self, controls: Sequence[Operation]) -> None:
-        """Within a branch or a loop body every effect happens, in order, so only what is outside it counts."""
-        operation = _open_operation()
-        for control in filter(self._is_outermost, controls):
-            operation.control_inputs.append(control)
-            operation.is_late = True
+        frame = _frame()
+        for control in controls:
+            if control.holder is frame.outermost:
+                frame.innermost.control_inputs += [control] * (frame.innermost is not frame.outermost)
+            elif control.is_dropped:
+                raise ValueError(
+                    f"{control!r} was made in a branch or a loop body whose results do not need it, so nothing "
+                    "outside can wait for it. Return it, or wait for it there."
+                )
+            elif self._is_outermost(awaited := control.holder or control):
+                frame.outermost.control_inputs.append(awaited)
+                frame.outermost.is_late = True
 
     def _taken(self, x: Any) -> Any:
         """An argument, as the engine takes it."""
         if isinstance(x, InGraph):
-            operation = _open_operation()
+            frame = _frame()
             self.owner.as_graph_element(x)
             if self._is_outermost(x.op):
-                operation.inputs.append(x)
-                operation.is_late |= x.op.is_late
+                frame.outermost.inputs.append(x)
+                frame.outermost.is_late |= x.op.is_late
+                if thread.hides_constants and isinstance(x, Symbol) and frame.trace is not self:
+                    return hidden(x.tensor)
+            elif frame.innermost is not frame.outermost:
+                frame.innermost.inputs.append(x)
             return x.tensor if isinstance(x, Symbol) else x
         if isinstance(x, Tensor):
             return self.own(x)

@@ -13,8 +13,9 @@ from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
 from levada.tf.compat.v1._elements import InGraph, Operation
 from levada.tf.compat.v1._graph import Graph
-from levada.tf.compat.v1._planning import Source, check_fed, subgraph
+from levada.tf.compat.v1._planning import Source, check_fed, initial_values, needed, subgraph
 from levada.tf.compat.v1._shapes import TensorShape
+from levada.tf.compat.v1._store import Store
 
 
 class SparseTensorValue(NamedTuple):
@@ -43,14 +44,20 @@ def _source(graph: Graph, element: Operand) -> Source:
 class Request:
     """Fetches, flat, and the keys of a feed dictionary."""
 
-    def __init__(self, graph: Graph, fetches: Sequence[Any], keys: Sequence[Any]) -> None:
+    def __init__(self, graph: Graph, fetches: Sequence[Any], keys: Sequence[Any], store: Store) -> None:
         self._graph = graph
         self._outputs: list[Source] = []
         self._targets: list[Operation] = []
         self._builders = [self._fetch(fetch) for fetch in fetches]
         self._fed: list[tuple[Source, str]] = []
         self._splitters = [self._feed(key) for key in keys]
-        self.subgraph = subgraph(graph.recording, self._outputs, self._targets, [x for x, _ in self._fed])
+        fed = [x for x, _ in self._fed]
+        running = needed(graph.recording, [*self._outputs, *self._targets], fed)
+        stand_ins = initial_values(graph.recording, running, fed, store)
+        self.is_provisional = bool(stand_ins)
+        """Whether it holds only until more variables have been initialized."""
+        self.redrawn = [x.redraws for x in running if isinstance(x, Operation) and x.redraws is not None]
+        self.subgraph = subgraph(graph.recording, self._outputs, self._targets, fed, stand_ins)
         check_fed(graph.recording, self.subgraph)
         self.flags = [number for number, (x, _) in enumerate(self._fed) if x.dtype is dtypes.bool_]
         """The feeds that may choose between branches, such as those for training and for testing."""

@@ -67,8 +67,12 @@ class Session:
             raise invalid_fetch(next(x for x in flat if not isinstance(x, Hashable))) from None
         with eagerly():
             if request is None:
-                with self._lock:
-                    request = _remember(self._requests, key, lambda: Request(self.graph, flat, list(feeds)))
+                request = Request(self.graph, flat, list(feeds), self.store)
+                if not request.is_provisional:
+                    with self._lock:
+                        _remember(self._requests, key, lambda: request)
+            if request.redrawn:
+                self.graph.keras.initialize(request.redrawn, self)
             inputs = request.inputs(feeds.values())
             sessions.running = self
             try:

@@ -48,6 +48,11 @@ def _old_signature(function: Callable[..., Any], order: list[str], renamed: Mapp
         is_required = found and found.default is found.empty and all(x.default is x.empty for x in made)
         default = found.default if found and (is_required or found.default is not found.empty) else None
         made.append(inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default))
+    for name, found in current.items():
+        if name not in order:
+            default = None if found.default is found.empty else found.default
+            is_variadic = found.kind in (found.VAR_POSITIONAL, found.VAR_KEYWORD)
+            made.append(found if is_variadic else inspect.Parameter(name, found.KEYWORD_ONLY, default=default))
     return inspect.Signature(made)
 
 

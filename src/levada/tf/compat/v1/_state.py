@@ -5,10 +5,12 @@ from typing import Any
 
 from levada import ops
 from levada.core import shapes
+from levada.core.cell import state_lock
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
+from levada.ops.gathering import scatter_into
 from levada.tf._conventions import UnsupportedError, name_functions, op
 from levada.tf._functions import executing_eagerly
 from levada.tf.compat.v1._placing import beside
@@ -41,7 +43,7 @@ def assign(ref: Variable, value: Any, validate_shape: bool | None = None, use_lo
 
 def changed(ref: Variable, change: Callable[..., Tensor], *operands: Any) -> Tensor:
     """The new value is computed where the variable is, so that no other task's update is lost."""
-    with beside(ref):
+    with beside(ref), state_lock:
         return written(ref, change(ref, *operands))
 
 
@@ -49,24 +51,24 @@ assign_add = op(lambda ref, value, use_locking=None: changed(ref, ops.add, value
 assign_sub = op(lambda ref, value, use_locking=None: changed(ref, ops.subtract, value))
 
 
-def _scattering(scatter: Callable[..., Tensor], kind: str, change: Any = ops.identity) -> Callable[..., Tensor]:
+def _scattering(kind: str, change: Any = ops.identity, nd: bool = False) -> Callable[..., Tensor]:
     @op
     def update(ref: Variable, indices: Any, updates: Any, use_locking: Any = None) -> Any:
-        value = changed(ref, scatter, indices, change(convert(updates, ref.dtype)), kind)
-        return ref if executing_eagerly() else value  # Eager programs go on to assign to the result.
+        updates = change(convert(updates, ref.dtype))
+        if not executing_eagerly():
+            return changed(ref, ops.scatter_nd if nd else ops.scatter, indices, updates, kind)
+        scatter_into(ref, indices, updates, kind, nd)
+        return ref  # Eager programs go on to assign to the result.
 
     return update
 
 
-scatter_update, scatter_add, scatter_mul, scatter_max, scatter_min = (
-    _scattering(ops.scatter, kind) for kind in ("set", "sum", "prod", "max", "min")
+scatter_update, scatter_add, scatter_mul, scatter_max, scatter_min = map(
+    _scattering, ("set", "sum", "prod", "max", "min")
 )
-scatter_sub, scatter_div = (
-    _scattering(ops.scatter, "sum", ops.negative),
-    _scattering(ops.scatter, "prod", lambda x: 1 / x),
-)
-scatter_nd_update, scatter_nd_add = _scattering(ops.scatter_nd, "set"), _scattering(ops.scatter_nd, "sum")
-scatter_nd_sub = _scattering(ops.scatter_nd, "sum", ops.negative)
+scatter_sub, scatter_div = _scattering("sum", ops.negative), _scattering("prod", lambda x: 1 / x)
+scatter_nd_update, scatter_nd_add = _scattering("set", nd=True), _scattering("sum", nd=True)
+scatter_nd_sub = _scattering("sum", ops.negative, nd=True)
 
 
 @op
@@ -77,8 +79,9 @@ def count_up_to(ref: Variable, limit: int) -> Tensor:
         if count >= limit:
             raise OutOfRangeError(f"Reached limit of {limit}.")
 
-    ops.host_call(check, [count := convert(ref)], [])
-    write(ref, count + 1)
+    with state_lock:
+        ops.host_call(check, [count := convert(ref)], [])
+        write(ref, count + 1)
     return count
 
 

@@ -1,6 +1,6 @@
 """What all of `tf.metrics` share: counters in local variables, and the ops that read and advance them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ def streaming(
     return current, following
 
 
-def zeroed(names: Sequence[str], shape: Any = (), dtype: Any = np.float32) -> dict[str, np.ndarray]:
+def zeroed(names: Iterable[str], shape: Any = (), dtype: Any = np.float32) -> dict[str, np.ndarray]:
     return {name: np.zeros(shape, dtype) for name in names}
 
 

@@ -59,6 +59,7 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
             self._snapshot = graph.apply("VariableV2", self.as_tensor, name=scope)
             self.op = self._snapshot.op
             self.initializer = graph.apply("Assign", _state.write, [self, value])
+            self.initializer.takes_initial_values = True
 
     def as_tensor(self) -> Tensor:
         return self._snapshot.tensor if context.trace is None else variable.Variable.as_tensor(self)
@@ -70,7 +71,14 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
     def read_value(self) -> Any:
         return self.graph.apply("read", convert, [self], name="read")
 
-    value = initialized_value = read_value
+    value = read_value
+
+    def initialized_value(self) -> Any:
+        """Its value, or in a session that has not initialized it, its initial value."""
+        with self.graph.outermost():
+            value = self.read_value()
+        value.op.takes_initial_values = True
+        return value
 
     def set_shape(self, shape: Any) -> None:
         self.shape.assert_is_compatible_with(TensorShape(shape))
@@ -185,8 +193,7 @@ moving_average_variables = _listing(GraphKeys.MOVING_AVERAGE_VARIABLES)
 
 
 def variables_initializer(var_list: Sequence[Any], name: str = "init") -> Any:
-    """A variable that holds its own value, such as a Keras weight, has been initialized already."""
-    return group(*(x.initializer for x in var_list if isinstance(x, GraphVariable)), name=name)
+    return group(*(getattr(x, "initializer", None) for x in var_list), name=name)
 
 
 def global_variables_initializer() -> Any:

@@ -24,17 +24,24 @@ def _batch_like(law: Any) -> Tensor:
 
 
 def _method(method: str, finish: Callable[[Tensor], Tensor] = ops.identity, kind: str = "") -> Callable[..., Any]:
-    """A statistic, or a function of one value."""
+    """A function of one value."""
 
     def computed(law: Any, value: Any) -> Tensor:
         given = [] if value is None else [ops.cast(value, law[0].dtype)]
         return finish(getattr(law, method)(*given) + _batch_like(law))
 
-    def public(self: "Distribution", value: Any = None, name: str = kind or method) -> Any:
+    def public(self: "Distribution", value: Any, name: str = kind or method) -> Any:
         self._check_has(method)
         return self._apply(name, computed, value)
 
     return public
+
+
+def _statistic(
+    method: str, finish: Callable[[Tensor], Tensor] = ops.identity, kind: str = ""
+) -> Callable[..., Any]:
+    function = _method(method, finish, kind)
+    return lambda self, name=kind or method: function(self, None, name)
 
 
 class Distribution:
@@ -74,8 +81,8 @@ class Distribution:
 
     log_prob, prob = _method("log_prob"), _method("log_prob", ops.exp, "prob")
     cdf, log_cdf = _method("cdf"), _method("cdf", ops.log, "log_cdf")
-    entropy, mean, variance = map(_method, ("entropy", "mean", "variance"))
-    stddev = _method("variance", ops.sqrt, "stddev")
+    entropy, mean, variance = map(_statistic, ("entropy", "mean", "variance"))
+    stddev = _statistic("variance", ops.sqrt, "stddev")
 
     def mode(self, name: str = "mode") -> Any:
         self._check_has("mode")
@@ -105,11 +112,15 @@ def kl_divergence(
 class Normal(Distribution):
     """The normal distribution of mean `loc` and standard deviation `scale`."""
 
+    log_cdf = _method("log_cdf")
+
     def __init__(self, loc: Any, scale: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(distributions.Normal, (loc, scale), *args, **kwargs)
 
 
 class Laplace(Distribution):
+    log_cdf = _method("log_cdf")
+
     def __init__(self, loc: Any, scale: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(distributions.Laplace, (loc, scale), *args, **kwargs)
 
@@ -145,7 +156,8 @@ class _Discrete(Distribution):
         if (logits is None) == (probs is None):
             raise ValueError("Must pass probs or logits, but not both.")
         super().__init__(self._kind, [self._to_logits(probs) if logits is None else logits], *args, **kwargs)
-        self.dtype, self.probs = dtypes.as_dtype(dtype), self._to_probs(self._law.logits)
+        self.dtype = dtypes.as_dtype(dtype)
+        self.probs = self._to_probs(self._law.logits) if probs is None else tf.convert_to_tensor(probs)
 
 
 class Bernoulli(_Discrete):
@@ -157,3 +169,7 @@ class Bernoulli(_Discrete):
 class Categorical(_Discrete):
     _kind = distributions.Categorical
     _to_logits, _to_probs = staticmethod(tf.math.log), staticmethod(tf.nn.softmax)
+
+    def entropy(self, name: str = "entropy") -> Any:
+        """TensorFlow weighs by `probs` as they were given, even if their sum is not 1."""
+        return self._apply(name, lambda law, probs: law.entropy() * ops.reduce_sum(probs, -1), self.probs)

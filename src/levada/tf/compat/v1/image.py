@@ -20,7 +20,19 @@ crop_and_resize = respelled(
     tf.image.crop_and_resize, "image boxes box_ind=box_indices crop_size method extrapolation_value name"
 )
 extract_image_patches = respelled(tf.image.extract_patches, "images ksizes=sizes strides rates padding name")
+
+
+def sample_distorted_bounding_box(
+    image_size: Any, bounding_boxes: Any, seed: Any = None, seed2: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    """The arguments after the two seeds are TensorFlow 2's."""
+    return tf.image.sample_distorted_bounding_box(
+        image_size, bounding_boxes, (seed or 0) + ((seed2 or 0) << 31), *args, **kwargs
+    )
+
+
 _METHODS = "bilinear", "nearest", "bicubic", "area"
+_KINDS = "ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic", "ResizeArea"
 
 
 class ResizeMethod:
@@ -33,11 +45,21 @@ def _choices(method: int, align_corners: bool) -> tuple[str, str]:
     return _METHODS[method], "corners" if align_corners else "origin"
 
 
-@op
 def resize(
-    images: Any, size: Any, method: int = 0, align_corners: bool = False, preserve_aspect_ratio: bool = False
+    images: Any,
+    size: Any,
+    method: int = 0,
+    align_corners: bool = False,
+    preserve_aspect_ratio: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     """Images that are known to have the size already keep their type."""
+    _choices(method, align_corners)
+    with tf.name_scope(name or "resize"):
+        return graph_op(_KINDS[method])(_resized)(images, size, method, align_corners, preserve_aspect_ratio)
+
+
+def _resized(images: Any, size: Any, method: int, align_corners: bool, preserve_aspect_ratio: bool) -> Tensor:
     images, (name, grid) = as_images(images), _choices(method, align_corners)
     if preserve_aspect_ratio:
         return resizing.shrunk_to_fit(images, size, name, False, False, grid)
@@ -74,6 +96,4 @@ def _resizing(method: int, kind: str) -> Callable[..., Any]:
     return resized
 
 
-resize_bilinear, resize_nearest_neighbor, resize_bicubic, resize_area = map(
-    _resizing, range(4), ("ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic", "ResizeArea")
-)
+resize_bilinear, resize_nearest_neighbor, resize_bicubic, resize_area = map(_resizing, range(4), _KINDS)

@@ -10,6 +10,7 @@ from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
 from levada.nn import losses
+from levada.nn.normalization import with_rank
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection, name_scope
 from levada.tf.compat.v1._spelling import graph_op, namespace
@@ -27,7 +28,7 @@ class Reduction:
 
     @classmethod
     def all(cls) -> tuple[str, ...]:
-        return cls.NONE, cls.SUM, cls.MEAN, cls.SUM_OVER_BATCH_SIZE, cls.SUM_BY_NONZERO_WEIGHTS
+        return cls.NONE, cls.SUM, cls.MEAN, cls.SUM_OVER_BATCH_SIZE, cls.SUM_OVER_NONZERO_WEIGHTS, _USUAL
 
     @classmethod
     def validate(cls, key: str) -> None:
@@ -60,7 +61,9 @@ def _loss(name: str, each: Callable[..., Any], operands: Any, weights: Any, *opt
         raise ValueError(f"{name}: the labels and the predictions must not be None.")
     with name_scope(scope, name):
         weighted = graph_op("value")(lambda operands, weights: _reduced(each(*operands), weights, reduction))
-        loss = weighted(operands, weights, name="value")
+        loss = weighted(
+            operands, weights, name={Reduction.NONE: "Mul", Reduction.SUM: "Sum"}.get(reduction, "value")
+        )
     add_loss(loss, collection)
     if (graph := active_graph()) is not None:
         graph.stash[Reduction] = reduction
@@ -168,15 +171,21 @@ def cosine_distance(
 def mean_pairwise_squared_error(
     labels: Any, predictions: Any, weights: Any = 1.0, scope: Any = None, loss_collection: Any = _LOSSES
 ) -> Any:
-    """Over the pairs of a sample's elements. That mean is twice the unbiased variance of its errors."""
+    """Over the pairs of a sample's elements. Unweighted, it is twice the unbiased variance of the errors."""
 
-    def each(labels: Tensor, y: Tensor) -> Tensor:
-        errors = ops.flatten(y - labels, 1)
-        count = ops.cast(ops.shape(errors)[1], errors.dtype)
-        return 2 * ops.moments(errors, [1])[1] * ops.divide_no_nan(count, count - 1)
+    @graph_op("value")
+    def total(labels: Any, predictions: Any, weights: Any) -> Tensor:
+        errors = ops.subtract(*_floats("mean_pairwise_squared_error", labels, predictions))
+        weights, axes = ops.cast(weights, errors.dtype), list(range(1, errors.rank))
+        weights = with_rank(weights, errors.rank) if weights.ndim == 1 else weights
+        present = ops.cast(ops.not_equal(spread(weights, errors), 0), errors.dtype)
+        count, sums, squares = (ops.reduce_sum(x, axes, keepdims=True) for x in (present, errors, errors**2))
+        spreads = squares - ops.divide_no_nan(sums**2, count)
+        return ops.reduce_sum(2 * ops.divide_no_nan(spreads, ops.maximum(count - 1, 0)) * weights)
 
-    options = weights, scope, loss_collection, Reduction.SUM
-    return _of_floats("mean_pairwise_squared_error", each, labels, predictions, *options)
+    with name_scope(scope, "mean_pairwise_squared_error"):
+        add_loss(loss := total(labels, predictions, weights, name="value"), loss_collection)
+    return loss
 
 
 def sigmoid_cross_entropy(
@@ -208,7 +217,7 @@ def softmax_cross_entropy(
     def each(labels: Any, logits: Any) -> Tensor:
         labels, logits = alike("softmax_cross_entropy", labels, logits)
         labels = losses.smoothed(labels, label_smoothing, ops.shape(labels)[-1])
-        return ops.softmax_cross_entropy(ops.stop_gradient(labels), logits)
+        return tf.nn.softmax_cross_entropy_with_logits(ops.stop_gradient(labels), logits)
 
     options = weights, scope, loss_collection, reduction
     return _loss("softmax_cross_entropy_loss", each, (onehot_labels, logits), *options)

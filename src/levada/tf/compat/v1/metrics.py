@@ -19,6 +19,7 @@ from levada.tf.compat.v1._streaming import Metric, paired, streaming, weights_fo
 __getattr__ = namespace(__name__, {})
 
 _OUTCOMES = "true_positives", "false_positives", "true_negatives", "false_negatives"
+_ALL_KEPT = {x: x for x in ("true_positives", "false_negatives", "true_negatives", "false_positives")}
 
 
 def _mean(name: str, each: Any, batch: Any, /, *args: Any, finish: Any = ops.identity, **kwargs: Any) -> Metric:
@@ -88,8 +89,13 @@ def mean_cosine_distance(
     return _mean("mean_cosine_distance", each, batch, *args, finish=lambda x: 1 - x, **kwargs)
 
 
-def _confusion(name: str, value: Any, thresholds: Any, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
-    """`value` takes the four `_OUTCOMES` at each threshold. Without thresholds, predictions are booleans."""
+def _confusion(
+    name: str, value: Any, thresholds: Any, batch: Any, /, *args: Any, kept: Any = _ALL_KEPT, **kwargs: Any
+) -> Metric:
+    """Without thresholds, predictions are booleans.
+
+    `kept` has the name of the counter for each of the `_OUTCOMES` that `value` takes.
+    """
 
     def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
         if thresholds is None:
@@ -98,31 +104,34 @@ def _confusion(name: str, value: Any, thresholds: Any, batch: Any, /, *args: Any
         ops.require((scores >= 0) & (scores <= 1), f"{name}: predictions must be in [0, 1].")
         truth, scores, weights = (ops.reshape(x, [-1, 1]) for x in (labels, scores, weights_for(scores, weights)))
         counts = metrics.confusion_counts(truth, scores, weights, 0.5 if thresholds is None else thresholds)
-        return [ops.reshape(x, np.shape(thresholds)) for x in counts]
+        return [ops.reshape(counts[_OUTCOMES.index(outcome)], np.shape(thresholds)) for outcome in kept]
 
-    return streaming(name, zeroed(_OUTCOMES, np.shape(thresholds)), count, value, batch, *args, **kwargs)
+    return streaming(name, zeroed(kept.values(), np.shape(thresholds)), count, value, batch, *args, **kwargs)
 
 
-def _plain_and_at_thresholds(name: str, value: Callable[..., Tensor]) -> tuple[Any, Any]:
+def _plain_and_at_thresholds(name: str, *outcomes: str) -> tuple[Any, Any]:
+    """The count of one outcome, or the share that the first of two has of both."""
+    value, is_share = (metrics.share, True) if outcomes else (ops.identity, False)
+
     def plain(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
-        return _confusion(name, value, None, (labels, predictions, weights), *args, **kwargs)
+        kept = {x: f"{x}/count" for x in outcomes} or {name: "count"}
+        return _confusion(name, value, None, (labels, predictions, weights), *args, kept=kept, **kwargs)
 
     def at(
         labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
     ) -> Metric:
-        return _confusion(
-            f"{name}_at_thresholds", value, thresholds, (labels, predictions, weights), *args, **kwargs
-        )
+        scope, kept = f"{name}_at_thresholds" if is_share else name, {x: x for x in outcomes or [name]}
+        return _confusion(scope, value, thresholds, (labels, predictions, weights), *args, kept=kept, **kwargs)
 
     return plain, at
 
 
-true_positives, true_positives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[0], lambda *x: x[0])
-false_positives, false_positives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[1], lambda *x: x[1])
-true_negatives, true_negatives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[2], lambda *x: x[2])
-false_negatives, false_negatives_at_thresholds = _plain_and_at_thresholds(_OUTCOMES[3], lambda *x: x[3])
-precision, precision_at_thresholds = _plain_and_at_thresholds("precision", lambda *x: metrics.share(x[0], x[1]))
-recall, recall_at_thresholds = _plain_and_at_thresholds("recall", lambda *x: metrics.share(x[0], x[3]))
+true_positives, true_positives_at_thresholds = _plain_and_at_thresholds("true_positives")
+false_positives, false_positives_at_thresholds = _plain_and_at_thresholds("false_positives")
+true_negatives, true_negatives_at_thresholds = _plain_and_at_thresholds("true_negatives")
+false_negatives, false_negatives_at_thresholds = _plain_and_at_thresholds("false_negatives")
+precision, precision_at_thresholds = _plain_and_at_thresholds("precision", "true_positives", "false_positives")
+recall, recall_at_thresholds = _plain_and_at_thresholds("recall", "true_positives", "false_negatives")
 
 
 def auc(
@@ -141,7 +150,7 @@ def auc(
     if curve not in ("ROC", "PR") or summation_method not in methods:
         raise ValueError(f"auc: `curve` must be 'ROC' or 'PR', and `summation_method` one of {methods}.")
 
-    def area(hits: Tensor, alarms: Tensor, rejections: Tensor, misses: Tensor) -> Tensor:
+    def area(hits: Tensor, misses: Tensor, rejections: Tensor, alarms: Tensor) -> Tensor:
         if (curve, summation_method) == ("PR", "careful_interpolation"):
             return metrics.precision_recall_area(hits, alarms, misses)
         method = summation_method if summation_method.endswith("oring") else "interpolation"
@@ -157,33 +166,32 @@ def auc(
     )
 
 
-def _by_class(name: str, value: Any, classes: int, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
-    """`value` takes the confusion matrix, which has a row for each label."""
-
-    def count(labels: Any, predictions: Any, weights: Any) -> list[Tensor]:
-        pairs = ops.stack([ops.reshape(ops.cast(x, dtypes.int64), [-1]) for x in (labels, predictions)], 1)
-        amounts = ops.cast(ops.reshape(1 if weights is None else weights, [-1]), dtypes.float64)
-        empty = ops.zeros((classes, classes), dtypes.float64)
-        return [ops.scatter_nd(empty, pairs, ops.broadcast_to(amounts, ops.shape(pairs)[:1]), "sum")]
-
-    counters = zeroed(["total_confusion_matrix"], (classes, classes), np.float64)
-    return streaming(name, counters, count, lambda x: value(ops.cast(x, dtypes.float32)), batch, *args, **kwargs)
+def _amounts(labels: Tensor, weights: Any, dtype: Any) -> Tensor:
+    """A weight for each of a vector of labels."""
+    return ops.broadcast_to(
+        ops.cast(ops.reshape(1 if weights is None else weights, [-1]), dtype), ops.shape(labels)
+    )
 
 
 def mean_iou(
     labels: Any, predictions: Any, num_classes: int, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
-    """Its update op gives the confusion matrix."""
+    """Its update op gives the confusion matrix, which has a row for each label."""
+
+    def count(labels: Any, predictions: Any, weights: Any) -> list[Tensor]:
+        pair = [ops.reshape(ops.cast(x, dtypes.int64), [-1]) for x in (labels, predictions)]
+        empty = ops.zeros((num_classes, num_classes), dtypes.float64)
+        return [ops.scatter_nd(empty, ops.stack(pair, 1), _amounts(pair[0], weights, dtypes.float64), "sum")]
 
     def value(matrix: Tensor) -> Tensor:
-        both = ops.diagonal(matrix)
+        both = ops.diagonal(matrix := ops.cast(matrix, dtypes.float32))
         union = ops.reduce_sum(matrix, 0) + ops.reduce_sum(matrix, 1) - both
         seen = ops.reduce_sum(ops.cast(union > 0, matrix.dtype))
         return ops.divide_no_nan(ops.reduce_sum(ops.divide_no_nan(both, union)), seen)
 
-    return _by_class(
-        "mean_iou", value, num_classes, (labels, predictions, weights), *args, updated=convert, **kwargs
-    )
+    counters = zeroed(["total_confusion_matrix"], (num_classes, num_classes), np.float64)
+    batch = labels, predictions, weights
+    return streaming("mean_iou", counters, count, value, batch, *args, updated=convert, **kwargs)
 
 
 def mean_per_class_accuracy(
@@ -191,13 +199,20 @@ def mean_per_class_accuracy(
 ) -> Metric:
     """Its update op gives the accuracy of each class."""
 
-    def each(matrix: Tensor) -> Tensor:
-        return ops.cast(ops.divide_no_nan(ops.diagonal(matrix), ops.reduce_sum(matrix, 1)), dtypes.float32)
+    def count(labels: Any, predictions: Any, weights: Any) -> list[Tensor]:
+        labels, predictions = (ops.reshape(ops.cast(x, dtypes.int64), [-1]) for x in (labels, predictions))
+        amounts = _amounts(labels, weights, dtypes.float32)
+        hits = ops.where(ops.equal(labels, predictions), amounts, 0)
+        return [ops.scatter(ops.zeros([num_classes], dtypes.float32), labels, x, "sum") for x in (amounts, hits)]
 
-    batch = labels, predictions, weights
-    return _by_class(
-        "mean_accuracy", lambda x: ops.reduce_mean(each(x)), num_classes, batch, *args, updated=each, **kwargs
-    )
+    def each(total: Tensor, hits: Tensor) -> Tensor:
+        return ops.divide_no_nan(hits, total)
+
+    def value(*counts: Tensor) -> Tensor:
+        return ops.reduce_mean(each(*counts))
+
+    counters, batch = zeroed(["total", "count"], [num_classes]), (labels, predictions, weights)
+    return streaming("mean_accuracy", counters, count, value, batch, *args, updated=each, **kwargs)
 
 
 def _rate_where(name: str, goal_is_sensitivity: bool) -> Callable[..., Metric]:
@@ -215,7 +230,7 @@ def _rate_where(name: str, goal_is_sensitivity: bool) -> Callable[..., Metric]:
         if not 0 <= goal <= 1:
             raise ValueError(f"{name}: the goal must be in the range [0, 1], but is {goal}.")
 
-        def value(hits: Tensor, alarms: Tensor, rejections: Tensor, misses: Tensor) -> Tensor:
+        def value(hits: Tensor, misses: Tensor, rejections: Tensor, alarms: Tensor) -> Tensor:
             sensitivity, specificity = metrics.share(hits, misses), metrics.share(rejections, alarms)
             if goal_is_sensitivity:  # Of equally near thresholds, this one takes the last.
                 return specificity[::-1][ops.argmin(abs(sensitivity - goal)[::-1], 0)]
@@ -249,17 +264,22 @@ def _at_k(name: str, of_labels: bool) -> Callable[..., Metric]:
         def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
             scores, labels = convert(scores), ops.cast(labels, dtypes.int32)
             labels = labels if labels.rank == scores.rank else ops.expand_dims(labels, -1)
-            true, best = (
-                ops.reduce_max(ops.one_hot(x, ops.shape(scores)[-1]), -2) for x in (labels, ops.top_k(scores, k)[1])
-            )
-            counted = true * best, true if of_labels else best
-            each = [ops.reduce_sum(x, -1) if class_id is None else x[..., class_id] for x in counted]
+            best, columns = ops.top_k(scores, k)[1], ops.iota(ops.shape(labels)[-1])
+            is_repeated = ops.equal(labels[..., None], labels[..., None, :]) & (columns < columns[:, None])
+            ids, others = (labels, best) if of_labels else (best, labels)
+            counted = ~ops.reduce_max(is_repeated, -1) if of_labels else ops.ones_like(best, dtypes.bool_)
+            counted = counted if class_id is None else counted & ops.equal(ids, class_id)
+            is_hit = ops.reduce_max(ops.equal(ids[..., None], others[..., None, :]), -1)
+            each = [ops.reduce_sum(ops.cast(counted & x, dtypes.float64), -1) for x in (is_hit, ~is_hit)]
             return [ops.reduce_sum(x * weights_for(x, weights)) for x in each]
 
-        counters = zeroed(["true_positives", "total"], dtype=np.float64)
-        return streaming(
-            f"{name}_at_{k}", counters, count, ops.divide, (labels, predictions, weights), *args, **kwargs
-        )
+        def value(hits: Tensor, others: Tensor) -> Tensor:
+            return hits / (hits + others)
+
+        at = f"at_{k}" if class_id is None else f"at_{k}_class{class_id}"
+        outcomes = "true_positive", "false_negative" if of_labels else "false_positive"
+        counters = zeroed([f"{outcome}_{at}" for outcome in outcomes], dtype=np.float64)
+        return streaming(f"{name}_{at}", counters, count, value, (labels, predictions, weights), *args, **kwargs)
 
     return metric
 

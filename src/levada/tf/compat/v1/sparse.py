@@ -9,7 +9,7 @@ from levada.core.tensor import Tensor
 from levada.data.sparse import SparseTensor, filling
 from levada.tf._conventions import op
 from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
-from levada.tf.sparse import reorder
+from levada.tf.sparse import reorder, retain
 
 __getattr__ = namespace(
     __name__,
@@ -69,15 +69,17 @@ segment_sum, segment_mean, segment_sqrt_n = map(_segments, (0, 1, 0.5))
 
 
 @op
-def add(a: Any, b: Any) -> Any:
-    """The sum is sparse if both are."""
+def add(a: Any, b: Any, threshold: Any = None, thresh: Any = None) -> Any:
+    """The sum is sparse if both are, and then lacks the values whose magnitude is under the threshold."""
     if not isinstance(a, SparseTensor) or not isinstance(b, SparseTensor):
         return ops.add(*(x.to_dense() if isinstance(x, SparseTensor) else x for x in (a, b)))
     both = reorder(
         SparseTensor(ops.concat([a.indices, b.indices], 0), ops.concat([a.values, b.values], 0), a.dense_shape)
     )
     places, groups, _ = ops.unique(_places(both))
-    return _at_places(places, ops.segment_reduce("sum", both.values, groups, ops.size(places)), a.dense_shape)
+    total = _at_places(places, ops.segment_reduce("sum", both.values, groups, ops.size(places)), a.dense_shape)
+    least = thresh if threshold is None else threshold
+    return total if least is None else retain(total, abs(total.values) >= least)
 
 
 def _strides(shape: Tensor) -> Tensor:

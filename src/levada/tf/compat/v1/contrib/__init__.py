@@ -24,7 +24,15 @@ rnn = _gathered(
         """,
     },
 )
-seq2seq = _gathered("contrib.seq2seq", {"contrib._sequences": "sequence_loss"})
+seq2seq = _gathered(
+    "contrib.seq2seq",
+    {
+        "contrib._decoding": """
+            BasicDecoder BasicDecoderOutput GreedyEmbeddingHelper Helper TrainingHelper dynamic_decode
+        """,
+        "contrib._sequences": "sequence_loss",
+    },
+)
 legacy_seq2seq = _gathered(
     "contrib.legacy_seq2seq",
     {"contrib._sequences": "rnn_decoder sequence_loss=listed_loss sequence_loss_by_example"},

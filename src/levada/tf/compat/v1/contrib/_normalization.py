@@ -36,14 +36,15 @@ def batch_norm(
     renorm: bool = False,
 ) -> Any:
     """With `updates_collections=None`, the moving statistics change whenever the result is computed."""
-    lacking = {"batch_weights": batch_weights, "zero_debias_moving_mean": zero_debias_moving_mean, "renorm": renorm}
-    refuse("contrib.layers.batch_norm", **lacking)
+    refuse("contrib.layers.batch_norm", batch_weights=batch_weights, renorm=renorm)
     options = {f"{part}_initializer": x for part, x in (param_initializers or {}).items()}
     options |= {f"{part}_regularizer": x for part, x in (param_regularizers or {}).items()}
     inputs, axis = as_operand(inputs), 1 if layout(data_format) == "channels_first" else -1
     with model_scope(scope, "BatchNorm", reuse, variables_collections) as opened:
         layer = _BatchNorm(axis, decay, epsilon, center, scale, fused=fused, trainable=trainable, **options)
-        if updates_collections != tf.GraphKeys.UPDATE_OPS:
+        layer._debiases_mean = zero_debias_moving_mean
+        is_fused_matrix = fused is not False and inputs.ndim == 2
+        if is_fused_matrix or zero_debias_moving_mean or updates_collections != tf.GraphKeys.UPDATE_OPS:
             layer.keys = updates_collections or ()
         outputs = layer(inputs, training=is_training, scope=opened)
         if updates_collections is None:
@@ -54,11 +55,14 @@ def batch_norm(
 
 class _BatchNorm(layers.BatchNormalization):
     keys: Any = None
-    """The collections for its updates, if they are not the usual one."""
+    """Where Slim has code of its own rather than call `tf.layers`, the collections for the updates."""
     _fused_ranks = (2, 4)
 
     def _order(self) -> tuple[str, str]:
-        return ("beta", "gamma") if self.fused or self.keys is not None else super()._order()
+        return super()._order() if self.keys is None else ("beta", "gamma")
+
+    def _follows_batches(self) -> bool:
+        return self.keys is not None or super()._follows_batches()
 
     def add_update(self, updates: Any, inputs: Any = None) -> None:
         if self.keys is None:
@@ -89,7 +93,7 @@ def layer_norm(
             tf.get_variable(name, sizes, inputs.dtype, start, trainable=trainable) if is_used else None
             for name, start, is_used in (("beta", initializers.zeros, center), ("gamma", initializers.ones, scale))
         )
-        outputs = graph_op("batchnorm")(normalization.standardize)(
+        outputs = graph_op("batch_normalization")(normalization.standardize)(
             inputs, *tf.nn.moments(inputs, axes, keep_dims=True), gamma, beta, 1e-12
         )
         return collected(activated(activation_fn, outputs), outputs_collections)

@@ -116,8 +116,12 @@ def separable_conv2d(
     padding: str = "SAME",
     data_format: str = "NHWC",
     rate: Any = 1,
-    *,
+    activation_fn: Any = tf.nn.relu,
+    normalizer_fn: Any = None,
+    normalizer_params: Any = None,
+    weights_initializer: Any = _XAVIER,
     pointwise_initializer: Any = None,
+    *args: Any,
     **kwargs: Any,
 ) -> Any:
     """Without `num_outputs`, only the depthwise part."""
@@ -128,7 +132,8 @@ def separable_conv2d(
         "pointwise_initializer": pointwise_initializer,
     }
     kind = functools.partial(Depthwise if num_outputs is None else layers.SeparableConv2D, *settings, **options)
-    return _weighted(kind, "SeparableConv2d", inputs, **kwargs)
+    first = activation_fn, normalizer_fn, normalizer_params, weights_initializer
+    return _weighted(kind, "SeparableConv2d", inputs, *first, *args, **kwargs)
 
 
 def _pooling(kind: Any, default_name: str) -> Callable[..., Any]:
@@ -203,12 +208,14 @@ def one_hot_encoding(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    return collected(tf.one_hot(labels, num_classes, on_value, off_value, name=scope), outputs_collections)
+    with tf.name_scope(scope, "OneHotEncoding"):
+        return collected(tf.one_hot(labels, num_classes, on_value, off_value), outputs_collections)
 
 
 @add_arg_scope
 def softmax(logits: Any, scope: Any = None) -> Any:
-    return tf.nn.softmax(logits, name=scope or "softmax")
+    with tf.variable_scope(scope, "softmax"):
+        return tf.identity(tf.nn.softmax(logits), name="Reshape_1")
 
 
 def _chained(default_name: str, x: Any, layer: Any, arguments: Sequence[Any], options: dict[str, Any]) -> Any:

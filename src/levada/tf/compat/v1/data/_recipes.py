@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -19,7 +20,7 @@ from levada.data.pipeline import DatasetSpec, Pipeline, Run
 from levada.data.specs import Compound, normalized, spec_of
 from levada.data.streams import seeded_from
 from levada.tf._conventions import active_graph
-from levada.tf.compat.v1._recording import mapped
+from levada.tf.compat.v1._recording import callback, mapped
 from levada.tf.compat.v1._shapes import TensorShape, dimension_value
 from levada.tf.compat.v1._store import RandomState, Store, Stored
 from levada.tf.errors import FailedPreconditionError
@@ -33,6 +34,11 @@ def _unreadable(run: Run | None = None) -> Any:
         "This dataset depends on a graph's tensors, tables or variables, which have values only in a session.",
         remedy="Read it through `make_initializable_iterator`.",
     )
+
+
+def _next_seed(graph: Any) -> int:
+    """A dataset counts as an op of a seeded graph, so no two shuffle alike."""
+    return hash((graph.seed, graph.version, next(graph.stash.setdefault(_next_seed, itertools.count())))) % 2**63
 
 
 class Recipe(engine.Dataset):
@@ -49,7 +55,7 @@ class Recipe(engine.Dataset):
             return x.as_tensor() if isinstance(x, Operand) else dimension_value(x)
 
         self._make, self._arguments = make, mapped(held, (args, kwargs))
-        self._seed = None if graph is None or graph.seed is None else hash((graph.seed, graph.version)) % 2**63
+        self._seed = None if graph is None or graph.seed is None else _next_seed(graph)
         self._sketch = sketch = self._made({})
         parts = _leaves(self._arguments)
         for function in parts:
@@ -59,8 +65,9 @@ class Recipe(engine.Dataset):
         inherited = {stream for x in parts if isinstance(x, Pipeline) for stream in x.streams}
         self.seeded: list[Any] = [stream for x in parts if isinstance(x, Recipe) for stream in x.seeded]
         """The streams that start again whenever an iterator is initialized."""
-        if self._seed is not None or kwargs.get("seed") is not None:
-            self.seeded += [stream for stream in sketch.streams if stream not in inherited]
+        is_seeded = self._seed is not None or kwargs.get("seed") is not None
+        of_ops = {first for x in parts if isinstance(x, _Function) for first in x.seeded_states}
+        self.seeded += [x for x in sketch.streams if x not in inherited and (is_seeded or x.seed in of_ops)]
         if self.needs:
             super().__init__(sketch.element_spec, _unreadable, None, sketch.streams)
         else:
@@ -114,6 +121,8 @@ class _Function:
         self.function, self._owner, self._kind = function, graph, kind
         self.is_sealed = False
         self.needs: dict[Any, None] = {}
+        self.seeded_states: set[int] = set()
+        """Where the streams of its ops that have seeds start."""
         self._graph: Graph | None = None
 
     def _trace(self, specs: Sequence[Any]) -> None:
@@ -125,21 +134,22 @@ class _Function:
             nested.needs = {id(nested): None}
             return nested
 
-        def body(function: Callable[..., Any]) -> None:
+        def body() -> None:
             with tracing() as built:
                 inputs = iter([built.input(type) for spec in nest.flatten(specs) for type in spec.types()])
                 self._parameters = nest.map_structure(lambda spec: parameter(spec, inputs), specs)
-                result = function(*self._parameters)
+                result = callback(self.function, keeps_effects=True)(*self._parameters)
                 self._result = normalized(tuple(result) if isinstance(result, list) else result)
             self._graph = built.graph(x for x in _needs(self._result) if isinstance(x, Tensor)).pruned()
 
         with self._owner.outermost():
-            self._owner.apply("Function", body, [lambda *args: self.function(*args)])
+            self._owner.apply("Function", body)
         assert self._graph is not None
         self._captured = [x for x in self._graph.free_tensors() if x.array is None]
         own = _needs(self._parameters)
         others = [x for x in _needs(self._result) if not isinstance(x, Tensor) and x not in own]
         states = [node.primitive.variable for node in self._graph.nodes if isinstance(node.primitive, Stateful)]
+        self.seeded_states = {int(x.first_value()) for x in states if isinstance(x, RandomState) and x.seeds}
         uses_variables = any(isinstance(x, Stored) and not isinstance(x, RandomState) for x in states)
         self.needs = dict.fromkeys([*self._captured, *others, *[Store] * uses_variables])
         self._own_store = Store()

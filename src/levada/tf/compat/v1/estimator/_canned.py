@@ -39,9 +39,23 @@ class _Part:
         return optimizer.minimize(loss, step, tf.trainable_variables(f"{self.scope}/"))
 
 
+def _summarized(x: Any, tag: str) -> Any:
+    tf.summary.scalar(f"{tag}/fraction_of_zero_values", tf.nn.zero_fraction(x))
+    tf.summary.histogram(f"{tag}/activation", x)
+    return x
+
+
 def _linear(columns: Any, optimizer: Any, combiner: str, highest_rate: float, slot_scope: str = "") -> _Part:
     def logits(features: Any, width: int, training: bool) -> Any:
-        return tf.feature_column.linear_model(features, columns, width, combiner)
+        variables: dict[Any, Any] = {}
+        y = tf.feature_column.linear_model(features, columns, width, combiner, cols_to_vars=variables)
+        (bias,), weights = variables.pop("bias"), [tf.reshape(x, [-1]) for own in variables.values() for x in own]
+        if width > 1:
+            tf.summary.histogram("bias", bias)
+        else:
+            tf.summary.scalar("bias", bias[0])
+        tf.summary.scalar("fraction_of_zero_weights", tf.nn.zero_fraction(tf.concat(weights, 0)))
+        return y if slot_scope else _summarized(y, "linear")
 
     columns = list(columns or ())
     return _Part(
@@ -63,7 +77,8 @@ def _deep(
                 x = tf.layers.batch_normalization(
                     x, momentum=0.999, training=training, name=f"{name}/batchnorm_{number}"
                 )
-        return tf.layers.dense(x, width, name="logits")
+            _summarized(x, f"dnn/{name}")
+        return _summarized(tf.layers.dense(x, width, name="logits"), "dnn/logits")
 
     if (columns := list(columns or ())) and layers is None:
         raise ValueError("With dnn_feature_columns, give dnn_hidden_units.")

@@ -50,6 +50,8 @@ class Head:
         losses = self._losses(targets := self._targets(labels), logits)
         loss = tf.losses.compute_weighted_loss(losses, weights, reduction=self.loss_reduction)
         if mode == ModeKeys.TRAIN:
+            if self.loss_reduction == tf.losses.Reduction.SUM:
+                tf.summary.scalar("average_loss", loss / tf.reduce_sum(weights * tf.ones_like(losses)))
             step = tf.group(minimize(loss), *tf.get_collection(tf.GraphKeys.UPDATE_OPS))
             return EstimatorSpec(mode, predictions, loss, step)
         metrics = {"average_loss": tf.metrics.mean(losses, weights), **self._metrics(targets, predictions, weights)}

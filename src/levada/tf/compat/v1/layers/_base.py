@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, dataclass_transform
 
-from levada import tf
+from levada import keras, tf
 from levada.core import dtypes, nest
 from levada.core.tensor import Operand
+from levada.keras import dialects
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._arrays import convert_to_tensor
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection
 from levada.tf.compat.v1._scopes import VariableScope, get_variable, variable_scope
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op
+from levada.tf.compat.v1._spelling import graph_op, respelled
 
 T = TypeVar("T")
 
@@ -26,19 +27,42 @@ def declared(kind: type[T]) -> type[T]:
     return dataclasses.dataclass(kind, eq=False, repr=False)
 
 
+def positional(order: str) -> Callable[[type[T]], type[T]]:
+    """Let a layer's constructor take these arguments by position, as TensorFlow's does."""
+
+    def decorate(kind: type[T]) -> type[T]:
+        kind.__init__ = respelled(kind.__init__, f"self {order}")  # type: ignore[method-assign]
+        return kind
+
+    return decorate
+
+
 def as_operand(x: Any) -> Any:
     return x if isinstance(x, Operand) else convert_to_tensor(x)
 
 
 def from_keras(module: str, value: Any) -> Any:
-    """An activation, an initializer or a regularizer may be given by its name in Keras."""
-    return getattr(tf.keras, module).get(value) if isinstance(value, str) else value
+    """An activation, an initializer or a regularizer may be given by its name in TensorFlow 1's Keras."""
+    if not isinstance(value, str):
+        return value
+    with dialects.speaking(dialects.TF_KERAS_1):
+        found = getattr(keras, module).get(value)
+    if module != "activations":
+        return found
+
+    @graph_op(value)
+    def activation(x: Any) -> Any:
+        with dialects.speaking(dialects.TF_KERAS_1):
+            return found(x)
+
+    return activation
 
 
 def activated(activation: Callable[..., Any] | str | None, x: Any) -> Any:
     return x if activation is None else from_keras("activations", activation)(x)
 
 
+@positional("trainable name dtype")
 @declared
 class Layer:
     """The first call chooses the variable scope and builds. Every later one reuses that scope."""

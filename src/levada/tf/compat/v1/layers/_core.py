@@ -11,7 +11,7 @@ from levada.tf._conventions import active_graph, refuse
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._shapes import TensorShape
 from levada.tf.compat.v1._spelling import graph_op
-from levada.tf.compat.v1.layers._base import Layer, activated, declared
+from levada.tf.compat.v1.layers._base import Layer, activated, declared, positional
 from levada.tf.compat.v1.train._averages import assign_moving_average
 
 
@@ -28,6 +28,14 @@ def either(training: Any, if_true: Any, if_false: Any) -> Any:
     return if_true() if training else if_false()
 
 
+WEIGHTS = """
+    kernel_initializer bias_initializer kernel_regularizer bias_regularizer activity_regularizer kernel_constraint
+    bias_constraint trainable name
+"""
+"""The last arguments of a layer that has one kernel."""
+
+
+@positional(f"units activation use_bias {WEIGHTS}")
 @declared
 class Dense(Layer):
     units: int
@@ -50,8 +58,10 @@ class Dense(Layer):
         self.built = True
 
     def call(self, inputs: Any) -> Any:
-        product = graph_op("BiasAdd" if self.use_bias else "MatMul")(dense.dense)
-        return activated(self.activation, product(inputs, self.kernel, self.bias))
+        y = graph_op("MatMul" if inputs.ndim == 2 else "Tensordot")(dense.dense)(inputs, self.kernel, None)
+        return activated(
+            self.activation, graph_op("BiasAdd")(lambda y, b: y + b)(y, self.bias) if self.use_bias else y
+        )
 
 
 def add_part(layer: Layer, part: str, shape: Any, name: str | None = None, trainable: bool = True) -> Any:
@@ -60,13 +70,13 @@ def add_part(layer: Layer, part: str, shape: Any, name: str | None = None, train
     return layer.add_weight(name or part, shape, trainable=trainable, **options)
 
 
-@graph_op("dropout")
 def _dropped(x: Any, rate: Any, noise_shape: Any, seed: int | None, training: Any) -> Tensor:
     if not isinstance(rate, Operand) and not 0 <= rate <= 1:
         raise ValueError(f"dropout: `rate` must be between 0 and 1, but is {rate}.")
     return either(training, lambda: dropout.dropout(ops.random.next_key(seed), x, rate, noise_shape), x.as_tensor)
 
 
+@positional("rate noise_shape seed name")
 @declared
 class Dropout(Layer):
     rate: Any = 0.5
@@ -74,7 +84,8 @@ class Dropout(Layer):
     seed: int | None = None
 
     def call(self, inputs: Any, training: Any = False) -> Any:
-        return _dropped(inputs, self.rate, self.noise_shape, self.seed, training)
+        kind = "cond/Merge" if isinstance(training, Operand) else "dropout" if training else "Identity"
+        return graph_op(kind)(_dropped)(inputs, self.rate, self.noise_shape, self.seed, training)
 
 
 @graph_op("Reshape")
@@ -93,7 +104,6 @@ class Flatten(Layer):
         return _flattened(inputs, is_channels_first(self.data_format or "channels_last"))
 
 
-@graph_op("batchnorm")
 def _normalized(x: Any, axis: int, weights: Any, epsilon: float, training: Any, is_fused: bool) -> Any:
     """The result, and the statistics to follow. TensorFlow's fused kernel gives the unbiased variance."""
     scale, offset, mean, variance = (None if weight is None else convert(weight) for weight in weights)
@@ -110,6 +120,11 @@ def _normalized(x: Any, axis: int, weights: Any, epsilon: float, training: Any, 
     return either(training, by_batch, by_averages)
 
 
+@positional("""
+    axis momentum epsilon center scale beta_initializer gamma_initializer moving_mean_initializer
+    moving_variance_initializer beta_regularizer gamma_regularizer beta_constraint gamma_constraint renorm
+    renorm_clipping renorm_momentum fused trainable virtual_batch_size adjustment name
+""")
 @declared
 class BatchNormalization(Layer):
     """In a graph, the moving statistics change only when the ops in `GraphKeys.UPDATE_OPS` run."""
@@ -136,6 +151,7 @@ class BatchNormalization(Layer):
     adjustment: Any = None
 
     _fused_ranks: ClassVar[tuple[int, ...]] = (4,)
+    _debiases_mean = False
 
     def _order(self) -> tuple[str, str]:
         return "gamma", "beta"
@@ -161,8 +177,14 @@ class BatchNormalization(Layer):
     def call(self, inputs: Any, training: Any = False) -> Any:
         averages = self.moving_mean, self.moving_variance
         weights = self.gamma, self.beta, *averages
-        y, *statistics = _normalized(inputs, self._axis, weights, self.epsilon, training, self.fused)
-        if (isinstance(training, Operand) or training) and (self.trainable or active_graph() is None):
+        kind = "cond/Merge" if isinstance(training, Operand) else "FusedBatchNorm"
+        normalized = graph_op(kind if self.fused else "batch_normalization")(_normalized)
+        y, *statistics = normalized(inputs, self._axis, weights, self.epsilon, training, self.fused)
+        if (isinstance(training, Operand) or training) and self._follows_batches():
             for average, value in zip(averages, statistics, strict=True):
-                self.add_update(assign_moving_average(average, value, self.momentum, zero_debias=False))
+                is_debiased = self._debiases_mean and average is self.moving_mean
+                self.add_update(assign_moving_average(average, value, self.momentum, is_debiased))
         return y
+
+    def _follows_batches(self) -> bool:
+        return self.trainable or active_graph() is None

@@ -11,8 +11,10 @@ from levada.nn import convolution
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._shapes import TensorShape
 from levada.tf.compat.v1._spelling import graph_op
-from levada.tf.compat.v1.layers._base import Layer, activated, declared
-from levada.tf.compat.v1.layers._core import add_part, is_channels_first
+from levada.tf.compat.v1.layers._base import Layer, activated, declared, positional
+from levada.tf.compat.v1.layers._core import WEIGHTS, add_part, is_channels_first
+
+_WINDOWS = "filters kernel_size strides padding data_format"
 
 
 @declared
@@ -21,6 +23,8 @@ class _Convolution(Layer):
 
     rank: ClassVar[int]
     _function: ClassVar[Callable[..., Tensor]]
+    _kind = "conv{}d"
+    """The function of `tf.nn` that its operation is named after."""
     _names = "kernel", "bias"
 
     filters: int
@@ -51,14 +55,16 @@ class _Convolution(Layer):
     def call(self, inputs: Any) -> Any:
         first, settings = is_channels_first(self.data_format), (self.strides, self.padding, self.dilation_rate)
 
-        @graph_op("BiasAdd" if self.use_bias else f"Conv{self.rank}D")
-        def convolved(x: Any, kernels: Any, bias: Any) -> Tensor:
-            y = convolution.in_layout(first, type(self)._function, x, *kernels, *settings)
-            return convolution.add_bias(y, bias, first)
+        @graph_op(self._kind.format(self.rank))
+        def convolved(x: Any, kernels: Any) -> Tensor:
+            return convolution.in_layout(first, type(self)._function, x, *kernels, *settings)
 
-        return activated(self.activation, convolved(inputs, self._made, self.bias))
+        y = convolved(inputs, self._made)
+        y = graph_op("BiasAdd")(convolution.add_bias)(y, self.bias, first) if self.use_bias else y
+        return activated(self.activation, y)
 
 
+@positional(f"{_WINDOWS} dilation_rate activation use_bias {WEIGHTS}")
 @declared
 class _Plain(_Convolution):
     _function = convolution.conv
@@ -73,7 +79,10 @@ class _Plain(_Convolution):
         return [self.kernel]
 
 
+@positional(f"{_WINDOWS} activation use_bias {WEIGHTS}")
+@declared
 class _Transposed(_Plain):
+    _kind = "conv{}d_transpose"
     _function = convolution.transposed_conv
 
     def _kernels(self, channels: int) -> list[Any]:
@@ -81,8 +90,14 @@ class _Transposed(_Plain):
         return [self.kernel]
 
 
+@positional(f"""
+    {_WINDOWS} dilation_rate depth_multiplier activation use_bias depthwise_initializer pointwise_initializer
+    bias_initializer depthwise_regularizer pointwise_regularizer bias_regularizer activity_regularizer
+    depthwise_constraint pointwise_constraint bias_constraint trainable name
+""")
 @declared
 class _Separable(_Convolution):
+    _kind = "separable_conv2d"
     _function: ClassVar[Callable[..., Tensor]] = convolution.separable_conv
 
     _: dataclasses.KW_ONLY
@@ -106,6 +121,7 @@ class Depthwise(_Separable):
     """The first half of a separable convolution."""
 
     rank = 2
+    _kind = "depthwise_conv2d"
     _function = convolution.depthwise_conv
 
     def _kernels(self, channels: int) -> list[Any]:
@@ -113,10 +129,10 @@ class Depthwise(_Separable):
         return [add_part(self, "depthwise", shape, f"depthwise_{self._names[0]}")]
 
 
+@positional("pool_size strides padding data_format name")
 @declared
 class _MaxPooling(Layer):
     rank: ClassVar[int]
-    _function: ClassVar[Callable[..., Tensor]] = ops.max_pool
     _kind = "MaxPool"
 
     pool_size: Any
@@ -130,15 +146,21 @@ class _MaxPooling(Layer):
             choice("padding", self.padding.lower(), ("valid", "same")),
         )
         sizes, strides = (per_axis(name, getattr(self, name), self.rank) for name in ("pool_size", "strides"))
-        pooled = graph_op(self._kind)(
-            lambda x: convolution.in_layout(first, type(self)._function, x, sizes, strides, padding)
+        pooled = graph_op(("Squeeze", self._kind, f"{self._kind}3D")[self.rank - 1])(
+            lambda x: convolution.in_layout(first, self._pooled, x, sizes, strides, padding)
         )
         return pooled(inputs)
 
+    def _pooled(self, *args: Any) -> Tensor:
+        """In three dimensions, all that tie for the largest get the gradient."""
+        return ops.max_pool(*args, all_ties=self.rank == 3)
+
 
 class _AveragePooling(_MaxPooling):
-    _function = ops.average_pool
     _kind = "AvgPool"
+
+    def _pooled(self, *args: Any) -> Tensor:
+        return ops.average_pool(*args)
 
 
 def _of_ranks(name: str, base: type[Layer], *ranks: int) -> list[Any]:

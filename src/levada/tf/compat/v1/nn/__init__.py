@@ -16,6 +16,7 @@ __getattr__ = namespace(
     __name__,
     {
         "levada.tf.random": "log_uniform_candidate_sampler uniform_candidate_sampler",
+        "_renamed": "depth_to_space space_to_depth top_k",
         "nn._rnn": "bidirectional_dynamic_rnn dynamic_rnn static_bidirectional_rnn static_rnn",
     },
     inherits="levada.tf.nn",
@@ -48,7 +49,6 @@ pool = respelled(
 softmax, log_softmax = (respelled(f, "logits axis name dim=axis") for f in (tf.nn.softmax, tf.nn.log_softmax))
 l2_normalize = respelled(tf.nn.l2_normalize, "x axis epsilon name dim=axis")
 in_top_k = respelled(tf.nn.in_top_k, "predictions targets k name")
-moments = respelled(tf.nn.moments, "x axes shift name keep_dims=keepdims")
 weighted_moments = respelled(tf.nn.weighted_moments, "x axes frequency_weights name keep_dims=keepdims")
 crelu = respelled(tf.nn.crelu, "features name axis")
 weighted_cross_entropy_with_logits = respelled(
@@ -57,6 +57,17 @@ weighted_cross_entropy_with_logits = respelled(
 softmax_cross_entropy_with_logits_v2 = respelled(
     tf.nn.softmax_cross_entropy_with_logits, "labels logits axis name dim=axis"
 )
+
+
+def _moments(x: Any, axes: Any, shift: Any = None, keepdims: Any = False, name: str | None = None) -> Any:
+    """The mean and the variance. Checkpoints know their moving averages by the names of these two."""
+    with tf.name_scope(name or "moments"):
+        found = tf.nn.moments(x, axes, shift, keepdims)
+        names = ("mean", "variance") if keepdims else ("Squeeze", "Squeeze_1")
+        return tuple(tf.identity(y, name=own) for y, own in zip(found, names, strict=True))
+
+
+moments = respelled(_moments, "x axes shift name keep_dims=keepdims")
 
 # A strategy says how rows are dealt among the shards of a table, which one table does not have.
 _SAMPLED = "weights biases labels inputs num_sampled num_classes num_true sampled_values remove_accidental_hits"
@@ -114,13 +125,14 @@ def _by_keyword(function: Any, parameters: str = "") -> Any:
 
     def loss(*args: Any, **kwargs: Any) -> Any:
         if args:
-            raise ValueError(f"Only call `{function.__name__}` with named arguments (labels=..., logits=..., ...).")
+            name = function.__name__.removesuffix("_sg")
+            raise ValueError(f"Only call `{name}` with named arguments (labels=..., logits=..., ...).")
         return spelled(**kwargs)
 
     return loss
 
 
-@graph_op("softmax_cross_entropy_with_logits")
+@graph_op("softmax_cross_entropy_with_logits_sg")
 def _against_fixed_labels(labels: Any, logits: Any, axis: int = -1) -> Tensor:
     return tf.nn.softmax_cross_entropy_with_logits(ops.stop_gradient(labels), logits, axis)
 
@@ -163,8 +175,9 @@ def fused_batch_norm(
     if is_training != (mean is None and variance is None):
         raise ShapeError("fused_batch_norm: give `mean` and `variance` if, and only if, `is_training` is false.")
     if not is_training:
+        mean, variance = ops.stop_gradient(mean), ops.stop_gradient(variance)
         y = normalization.frozen_batch_norm(x, axis, mean, variance, scale, offset, epsilon)
-        return y, convert(mean), convert(variance)
+        return y, mean, variance
     y, mean, variance = normalization.batch_norm(x, axis, scale, offset, epsilon)
     count = ops.cast(ops.size(x) // ops.size(mean), x.dtype)
     return y, mean, variance * count / ops.maximum(count - 1, 1)

@@ -123,9 +123,15 @@ class BasicRNNCell(_Stock):
     """One step of a recurrent net whose output is its next state."""
 
     def __init__(
-        self, num_units: int, activation: Any = None, reuse: Any = None, name: Any = None, **options: Any
+        self,
+        num_units: int,
+        activation: Any = None,
+        reuse: Any = None,
+        name: Any = None,
+        dtype: Any = None,
+        **options: Any,
     ) -> None:
-        super().__init__(num_units, activation, reuse, name=name, **options)
+        super().__init__(num_units, activation, reuse, name=name, dtype=dtype, **options)
 
     def build(self, input_shape: Any) -> None:
         self._kernel, self._bias = self._add_product(input_shape, 1)
@@ -144,9 +150,10 @@ class GRUCell(_Stock):
         kernel_initializer: Any = None,
         bias_initializer: Any = None,
         name: Any = None,
+        dtype: Any = None,
         **options: Any,
     ) -> None:
-        super().__init__(num_units, activation, reuse, name=name, **options)
+        super().__init__(num_units, activation, reuse, name=name, dtype=dtype, **options)
         self._kernel_initializer, self._bias_initializer = kernel_initializer, bias_initializer
 
     def build(self, input_shape: Any) -> None:
@@ -184,10 +191,11 @@ class LSTMCell(_Stock):
         activation: Any = None,
         reuse: Any = None,
         name: Any = None,
+        dtype: Any = None,
         **options: Any,
     ) -> None:
         refuse("nn.rnn_cell.LSTMCell", num_unit_shards=num_unit_shards, num_proj_shards=num_proj_shards)
-        super().__init__(num_units, activation, reuse, name=name, **options)
+        super().__init__(num_units, activation, reuse, name=name, dtype=dtype, **options)
         self._use_peepholes, self._initializer, self._num_proj = use_peepholes, initializer, num_proj
         self._forget_bias, self._state_is_tuple, self._limits = forget_bias, state_is_tuple, (cell_clip, proj_clip)
 
@@ -246,9 +254,10 @@ class BasicLSTMCell(LSTMCell):
         activation: Any = None,
         reuse: Any = None,
         name: Any = None,
+        dtype: Any = None,
         **options: Any,
     ) -> None:
-        options |= {"activation": activation, "reuse": reuse, "name": name}
+        options |= {"activation": activation, "reuse": reuse, "name": name, "dtype": dtype}
         super().__init__(num_units, forget_bias=forget_bias, state_is_tuple=state_is_tuple, **options)
 
 

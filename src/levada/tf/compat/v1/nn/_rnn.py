@@ -1,5 +1,6 @@
 """Running a cell over a sequence. `parallel_iterations` and `swap_memory` change no result."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,7 +24,7 @@ def _operands(values: Any) -> Any:
 
 
 @graph_op("transpose")
-def _swapped(values: Any) -> Any:
+def swapped(values: Any) -> Any:
     """With time and batch exchanged. An unknown rank is taken to be 3."""
 
     def swap(x: Tensor) -> Tensor:
@@ -42,7 +43,7 @@ def _mask(lengths: Any, times: Any) -> Tensor:
 
 
 @graph_op("Select")
-def _where(valid: Any, new: Any, old: Any = None) -> Any:
+def where_valid(valid: Any, new: Any, old: Any = None) -> Any:
     """`valid` has the leading axes. Without `old`, zeros stand in."""
     old = nest.map_structure(lambda _: 0, new) if old is None else old
     return nest.map_structure(lambda a, b: ops.where(with_rank(valid, convert(a).rank), a, b), new, old)
@@ -70,7 +71,7 @@ def _over_time(cell: Any, inputs: Any, state: Any, lengths: Any) -> tuple[Any, A
     if not takes_sequences(cell):
         return _scanned(lambda x, state: cell(x, state), inputs, state, mask)
     outputs, state = cell._over_time(inputs, state, mask)
-    return outputs if mask is None else _where(mask, outputs), state
+    return outputs if mask is None else where_valid(mask, outputs), state
 
 
 def dynamic_rnn(
@@ -87,10 +88,12 @@ def dynamic_rnn(
     """Run a cell over the steps of a batch. Gives the outputs and the last state."""
     checked_cell(cell)
     with variable_scope(scope or "rnn"):
-        inputs = _operands(inputs) if time_major else _swapped(_operands(inputs))
+        inputs = _operands(inputs) if time_major else swapped(_operands(inputs))
         state = _starting_state(cell, initial_state, lambda: _size_along(nest.flatten(inputs)[0], 1), dtype)
         outputs, state = _over_time(cell, inputs, state, sequence_length)
-        return outputs if time_major else _swapped(outputs), state
+        numbers = itertools.count(3)  # TensorFlow's loop gives two counters and the outputs before the state.
+        state = nest.map_structure(lambda x: tf.identity(x, name=f"while/Exit_{next(numbers)}"), state)
+        return outputs if time_major else swapped(outputs), state
 
 
 def static_rnn(
@@ -117,8 +120,8 @@ def static_rnn(
         for time, x in enumerate(inputs):
             output, following = cell(x, state)
             own.reuse_variables()
-            outputs.append(output if mask is None else _where(mask[time], output))
-            state = following if mask is None else _where(mask[time], following, state)
+            outputs.append(output if mask is None else where_valid(mask[time], output))
+            state = following if mask is None else where_valid(mask[time], following, state)
         return outputs, state
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from levada import ops, tf
 from levada.core import nest, variable
+from levada.core.cell import state_lock
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Operand
@@ -23,7 +24,8 @@ from levada.tf.compat.v1._variables import Variable, name_of, trainable_variable
 
 def create_slot(primary: Any, name: str, start: Any) -> Any:
     """A variable that accompanies another, or a tensor. `start` is a number to fill it with, or its value."""
-    whole = get_variable_scope().within(unique_scope_name(f"{name_of(primary)}/{name}"))
+    owner = primary.op.name if isinstance(primary, InGraph) else name_of(primary)
+    whole = get_variable_scope().within(unique_scope_name(f"{owner}/{name}"))
     is_number = isinstance(start, int | float)
     with tf.name_scope(""), colocate_with(primary):
         initial = (lambda: tf.fill(primary.dims, convert(start, primary.dtype))) if is_number else start
@@ -47,6 +49,8 @@ class Optimizer:
     _learning_rate: Any
     _slots: Mapping[str, float] = {}
     """Each slot's name and starting value, in the order in which checkpoints number them."""
+    _slot_names: Mapping[str, str | None] = {}
+    """Those that checkpoints know by another name than the optimizer's."""
     _updates_rows = True
     """Whether a sparse gradient leaves all other rows as they are."""
 
@@ -133,7 +137,10 @@ class Optimizer:
     def _create_slots(self, weights: Sequence[Any]) -> None:
         for weight in weights:
             if weight.ref() not in self._made:
-                self._made[weight.ref()] = {x: create_slot(weight, self._name, at) for x, at in self._slots.items()}
+                self._made[weight.ref()] = {
+                    x: create_slot(weight, self._slot_names.get(x) or self._name, at)
+                    for x, at in self._slots.items()
+                }
 
     def _rule(self) -> updates.Rule:
         raise NotImplementedError(f"{type(self).__name__} must define `apply_gradients`.")
@@ -154,7 +161,7 @@ class Optimizer:
                 for x, w in pairs
             ]
             for gradient, (_, weight) in zip(all_sum(given), pairs, strict=True):
-                with beside(weight):
+                with beside(weight), state_lock:
                     self._move(weight, gradient, rule, rate)
             self._finish()
             if global_step is not None:

@@ -161,7 +161,8 @@ class FtrlOptimizer(Optimizer):
         l2_regularization_strength: float = 0.0,
         use_locking: bool = False,
         name: str = "Ftrl",
-        *,
+        accum_name: str | None = None,
+        linear_name: str | None = None,
         l2_shrinkage_regularization_strength: float = 0.0,
     ) -> None:
         super().__init__(use_locking, name)
@@ -170,6 +171,7 @@ class FtrlOptimizer(Optimizer):
             raise ValueError("The strengths and the initial value must not be negative, nor the power positive.")
         self._learning_rate, self._choices = learning_rate, (learning_rate_power, *strengths, 0)
         self._slots = {"accum": initial_accumulator_value, "linear": 0}
+        self._slot_names = {"accum": accum_name, "linear": linear_name}
 
     def _rule(self) -> updates.Rule:
         return updates.Ftrl(*self._choices)

@@ -1,13 +1,14 @@
 """The stages of a queue-runner pipeline. Each makes a queue, and adds the runner that fills it to the graph."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from levada import ops, tf
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.tf._conventions import op
+from levada.tf.compat.v1 import summary
 from levada.tf.compat.v1._graph import GraphKeys
 from levada.tf.compat.v1._queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from levada.tf.compat.v1._state import count_up_to
@@ -31,6 +32,12 @@ def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = 
             return tf.identity(tensor)
 
 
+def _summarize(queue: QueueBase, name: str, least: int, capacity: int) -> None:
+    """Of how full the queue is, beyond the `least` elements that must stay in it."""
+    with tf.name_scope(f"{queue.name}/"):
+        summary.scalar(name, tf.cast(tf.maximum(queue.size() - least, 0), dtypes.float32) / (capacity - least))
+
+
 def input_producer(
     input_tensor: Any,
     element_shape: Any = None,
@@ -43,13 +50,14 @@ def input_producer(
     name: str | None = None,
     cancel_op: Any = None,
 ) -> QueueBase:
-    """How full the queue is goes into no summary."""
     rows = tf.convert_to_tensor(input_tensor)
     shape = rows.shape[1:].merge_with(element_shape)
     queue = FIFOQueue(capacity, rows.dtype, [shape], shared_name=shared_name, name=name or "input_producer")
     with tf.name_scope(f"{queue.name}/"):
         rows = limit_epochs(tf.random.shuffle(rows, seed) if shuffle else rows, num_epochs)
         add_queue_runner(QueueRunner(queue, [queue.enqueue_many([rows])], cancel_op=cancel_op))
+    if summary_name is not None:
+        _summarize(queue, summary_name, 0, capacity)
     return queue
 
 
@@ -71,7 +79,7 @@ def string_input_producer(
         ops.require(ops.size(strings) > 0, message)
         return strings
 
-    options = num_epochs, shuffle, seed, capacity, shared_name
+    options = num_epochs, shuffle, seed, capacity, shared_name, f"fraction_of_{capacity}_full"
     return input_producer(not_empty(string_tensor), [], *options, name=name, cancel_op=cancel_op)
 
 
@@ -84,7 +92,8 @@ def range_input_producer(
     shared_name: str | None = None,
     name: str | None = None,
 ) -> QueueBase:
-    return input_producer(tf.range(limit), [], num_epochs, shuffle, seed, capacity, shared_name, name=name)
+    options = num_epochs, shuffle, seed, capacity, shared_name, f"fraction_of_{capacity}_full"
+    return input_producer(tf.range(limit), [], *options, name=name)
 
 
 def slice_input_producer(
@@ -98,13 +107,14 @@ def slice_input_producer(
 ) -> list[Any]:
     if not (tensors := [tf.convert_to_tensor(x) for x in tensor_list]):
         raise ValueError("slice_input_producer needs at least one tensor.")
-    rows = range_input_producer(tf.shape(tensors[0])[0], num_epochs, shuffle, seed, capacity, shared_name, name)
-    row = rows.dequeue()
-    return [tf.gather(x, row) for x in tensors]
+    with tf.name_scope(name or "input_producer"):
+        rows = range_input_producer(tf.shape(tensors[0])[0], num_epochs, shuffle, seed, capacity, shared_name)
+        row = rows.dequeue()
+        return [tf.gather(x, row) for x in tensors]
 
 
 def _batches(
-    make: Callable[..., QueueBase],
+    make: functools.partial[QueueBase],
     sources: Sequence[Any],
     size: Any,
     threads: int,
@@ -122,11 +132,16 @@ def _batches(
     with tf.name_scope(f"{queue.name}/"):
         enqueue = queue.enqueue_many if is_many else queue.enqueue
         add_queue_runner(QueueRunner(queue, list(map(enqueue, lists)) * threads))
+    if isinstance(queue, RandomShuffleQueue):
+        capacity, least = make.args
+        _summarize(queue, f"fraction_over_{least}_of_{capacity - least}_full", least, capacity)
+    else:
+        _summarize(queue, f"fraction_of_{make.args[0]}_full", 0, make.args[0])
     batch = (queue.dequeue_up_to if or_fewer else queue.dequeue_many)(size, name=f"{queue.name}/")
     return dict(zip(names, nest.flatten(batch), strict=True)) if names else batch
 
 
-def _in_order(capacity: int, dynamic_pad: bool, shared_name: str | None, name: str) -> Callable[..., QueueBase]:
+def _in_order(capacity: int, dynamic_pad: bool, shared_name: str | None, name: str) -> functools.partial[QueueBase]:
     kind = PaddingFIFOQueue if dynamic_pad else FIFOQueue
     return functools.partial(kind, capacity, shared_name=shared_name, name=name)
 
