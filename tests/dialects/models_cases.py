@@ -410,6 +410,30 @@ def cases(keras):
         return run(keras, model_of((3, 4), connect, dtype="int32"), [TOKENS[None]])
 
     @case
+    def distributed_masking():
+        def connect(x):
+            y = L.TimeDistributed(L.Dense(1))(L.TimeDistributed(L.Masking())(x))
+            return [L.SimpleRNN(1)(y), mask_of(keras, y)]
+
+        return run(keras, model_of((2, 1), connect), [np.float32([[[1], [0]]])])
+
+    @case
+    def identity_as_a_recurrent_kernel():
+        return keras.Sequential([L.GRU(2, recurrent_initializer="identity", input_shape=(1, 1))]).get_weights()[1]
+
+    @case
+    def dot_of_images():
+        return result((2, 2, 2), lambda x: L.Dot(3)([x, x]))
+
+    @case
+    def variable_in_an_added_loss():
+        x, weight = keras.Input((1,)), keras.backend.variable(1.0)
+        model = keras.Model(x, L.Dense(1)(x))
+        model.add_loss(ops.sum(x) * weight)
+        keras.backend.set_value(weight, 3.0)
+        return run(keras, model, [np.ones((1, 1), "float32")])[1]
+
+    @case
     def distributed_batch_norm():
         layer = L.BatchNormalization(momentum=0.5)
         return result((2, 2), L.TimeDistributed(layer), True), layer.get_weights()

@@ -35,4 +35,5 @@ def over_time(function: Callable[..., Any], *sequences: Any) -> Any:
     """A function of batches, applied at once to nests of tensors whose first two axes are batch and time."""
     outer = ops.dims_of(nest.flatten(sequences)[0])[:2]
     joined = nest.map_structure(lambda x: ops.reshape(x, [outer[0] * outer[1], *ops.dims_of(x)[2:]]), sequences)
-    return nest.map_structure(lambda y: ops.reshape(y, [*outer, *ops.dims_of(y)[1:]]), function(*joined))
+    results = function(*joined)
+    return nest.map_structure(lambda y: y if y is None else ops.reshape(y, [*outer, *ops.dims_of(y)[1:]]), results)

@@ -30,7 +30,8 @@ class InputLayer(Layer):
         for keyword, value in {"sparse": sparse, "ragged": ragged}.items():
             if value:
                 raise NotImplementedError(f"Levada lacks inputs with `{keyword}=True`. Pad to a dense tensor.")
-        shape, batch_shape = input_shape if shape is None else shape, batch_shape or batch_input_shape
+        shape = input_shape if shape is None else shape
+        batch_shape = batch_input_shape if batch_shape is None else batch_shape
         if input_tensor is not None:
             batch_shape, dtype = TensorShape(input_tensor.shape).sizes, input_tensor.dtype
         if batch_shape is None and shape is None:

@@ -244,6 +244,8 @@ class Layer(LayerState):
                 set_mask(output, convert(mask).type)
         call.output_tensors, call.symbols = ops.subgraphs.packed(result, outputs), outputs
         self._inbound_nodes.append(call)
+        if context.graph is not None and context.trace is None:
+            context.graph.keras.enlist(self)
         return call.output_tensors
 
     def _take_dtype_from(self, x: Any) -> None:

@@ -1,7 +1,7 @@
 """The model: a layer that can be trained, summarized and saved."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from levada.core import nest
@@ -99,10 +99,22 @@ class Model(Trainer):
         losses, layers = super().losses, self._flatten_layers()
         if call_state.depth or self._graph_network is None or any(x._live_losses() for x in layers):
             return losses
-        penalized = [layer for layer in layers if layer.activity_regularizer and layer._inbound_nodes]
-        if not penalized or not differences.LOSSES_ARE_SYMBOLIC(self._dialect):
+        is_penalized = any(layer.activity_regularizer is not None for layer in layers)
+        if not is_penalized or not differences.LOSSES_ARE_SYMBOLIC(self._dialect):
             return losses
-        return [*(x._activity_penalty(y) for x in penalized for y in nest.flatten(x.output)), *losses]
+        return [*self._symbolic_penalties(), *losses]
+
+    def _symbolic_penalties(self) -> Iterator[Any]:
+        for node in self._described().nodes:
+            layer = getattr(node.primitive, "layer", None)
+            if isinstance(layer, Model) and layer._graph_network is not None:
+                yield from layer._symbolic_penalties()
+            elif layer is not None:  # A wrapper's results are those of the layer inside it.
+                penalized = (
+                    x for x in (layer, getattr(layer, "layer", layer)) if x.activity_regularizer is not None
+                )
+                if (owner := next(penalized, None)) is not None:
+                    yield from map(owner._activity_penalty, node.outputs)
 
     @property
     def layers(self) -> list[Any]:

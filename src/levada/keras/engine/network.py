@@ -51,7 +51,10 @@ class Network:
         self._keys = [
             x for node in self.nodes if isinstance(node.primitive, Deferred) for x in node.inputs if _is_key(x)
         ]
-        self._graph = Graph((*self.inputs, *self._keys), tuple(self.nodes), (*self.outputs, *extras))
+        operands = (x for node in self.nodes for x in node.inputs)
+        self._reads = {x: variable for x in operands if (variable := getattr(x, "source", None)) is not None}
+        """A variable that an op was given is read anew in each run."""
+        self._graph = Graph((*self.inputs, *self._keys, *self._reads), tuple(self.nodes), (*self.outputs, *extras))
         names = [layer.name for layer in self.layers]
         if len(set(names)) < len(names):
             repeated = next(name for name in names if names.count(name) > 1)
@@ -96,7 +99,8 @@ class Network:
     def run(self, inputs: Sequence[Tensor]) -> tuple[Any, list[Tensor]]:
         """The outputs as they are nested, and the extras."""
         note(self.inputs, inputs)
-        results = replay(self._graph, [*inputs, *(ops.random.next_key() for _ in self._keys)], shaped=False)
+        keys, reads = [ops.random.next_key() for _ in self._keys], [x.as_tensor() for x in self._reads.values()]
+        results = replay(self._graph, [*inputs, *keys, *reads], shaped=False)
         return nest.pack_like(self.output_nest, results), results[len(self.outputs) :]
 
     def conform(self, given: Any, owner: str) -> list[Any]:

@@ -58,4 +58,6 @@ def auto_name(kind: str) -> str:
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
     _uses().clear()
+    if context.graph is not None:
+        context.graph.keras.clear()
     settings.dtype_policy = call_state.training = None

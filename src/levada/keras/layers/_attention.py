@@ -25,8 +25,8 @@ def _expanded(mask: Any, axis: int) -> Any:
 class _Attending(Seeded):
     dropout = 0.0
 
-    def _attend(self, weights: Tensor, value: Tensor, training: Any) -> Tensor:
-        return (dropout(self._key(), weights, self.dropout) if training and self.dropout else weights) @ value
+    def _dropped(self, weights: Tensor, training: Any) -> Tensor:
+        return dropout(self._key(), weights, self.dropout) if training and self.dropout else weights
 
 
 class Attention(_Attending):
@@ -39,6 +39,7 @@ class Attention(_Attending):
     _: KW_ONLY
     causal: bool = False
 
+    supports_masking = True
     _omitted_when_off = ("causal",)
 
     def build(self, input_shape: Any) -> None:
@@ -66,7 +67,8 @@ class Attention(_Attending):
         causal = attention.causal_mask(*ops.dims_of(scores)[-2:]) if use_causal_mask or self.causal else None
         spreads = value_mask is not None and not differences.ATTENDING_TO_NOTHING_GIVES_ZERO(self._dialect)
         weights = attention.attention_weights(scores, attention.all_of(_expanded(value_mask, -2), causal), spreads)
-        outputs = self._attend(weights, value, training)
+        weights = self._dropped(weights, training)
+        outputs = weights @ value
         outputs = outputs if query_mask is None else ops.where(_expanded(query_mask, -1), outputs, 0)
         return (outputs, weights) if return_attention_scores else outputs
 
@@ -185,7 +187,7 @@ class _Heads(KernelArguments, _Attending):
         if not spreads and (is_padded or attention_mask is not None):
             spreads = differences.SOFTMAX_MASKING(self._dialect) != "zero"
         weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), spreads)
-        attended = layout.restored(self._attend(weights, layout.joined(values), training), queries)
+        attended = layout.restored(self._dropped(weights, training) @ layout.joined(values), queries)
         outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
         return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs
 

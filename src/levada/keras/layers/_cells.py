@@ -3,10 +3,13 @@
 from dataclasses import KW_ONLY
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras import initializers
 from levada.keras.dialects import differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
@@ -75,6 +78,7 @@ class _Cell(Seeded):
     use_bias: bool
     dropout: float
     recurrent_dropout: float
+    recurrent_initializer: Any
 
     units = 0
     _gates = 1
@@ -94,7 +98,10 @@ class _Cell(Seeded):
     def _make_weights(self, window: tuple[int, ...], features: int) -> None:
         width = self._gates * self.units
         self.kernel = self._weight("kernel", *window, features, width)
-        self.recurrent_kernel = self._weight("recurrent_kernel", *window, self.units, width, role="recurrent")
+        shape, initial = (*window, self.units, width), self.recurrent_initializer
+        if isinstance(initial, initializers.Identity) and differences.IDENTITY_FILLS_EVERY_GATE(self._dialect):
+            initial = initializers.Constant(np.tile(initial((self.units, self.units)), self._gates))
+        self.recurrent_kernel = self._weight("recurrent_kernel", *shape, role="recurrent", initializer=initial)
         self.bias = self._make_bias(width) if self.use_bias else None
 
     def _make_bias(self, width: int) -> Any:
@@ -226,8 +233,9 @@ class StackedRNNCells(Declared):
         self.cells = list(map(checked, self.cells))
 
     @property
-    def state_size(self) -> list[Any]:
-        return [cell.state_size for cell in self.cells]
+    def state_size(self) -> Any:
+        sizes = [cell.state_size for cell in self.cells]
+        return tuple(nest.flatten(sizes)) if differences.STACKED_STATES_ARE_FLAT.value_in(self._dialect) else sizes
 
     @property
     def output_size(self) -> Any:
@@ -239,7 +247,11 @@ class StackedRNNCells(Declared):
             input_shape = (input_shape[0], *listed(_output_size(cell)))
 
     def get_initial_state(self, batch_size: Any = None, *, inputs: Any = None, dtype: Any = None) -> Any:
-        return [initial_state(cell, batch_size, inputs, dtype or self._compute_type) for cell in self.cells]
+        def own(cell: Any) -> Any:
+            state = initial_state(cell, batch_size, inputs, dtype or self._compute_type)
+            return state if hasattr(cell, "get_initial_state") or nest.is_nested(cell.state_size) else state[0]
+
+        return list(map(own, self.cells))
 
     def call(self, inputs: Any, states: Any, training: Any = False) -> tuple[Any, Any]:
         following = []

@@ -8,12 +8,14 @@ from typing import Any
 
 from levada import ops
 from levada.core import nest
+from levada.core.dispatch import eagerly
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.engine.layer import Layer
+from levada.keras.engine.seeds import default_seed
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.settings import settings
 from levada.keras.engine.tracking import replaceable
@@ -155,6 +157,9 @@ class Seeded(Declared):
         self.seed_generator = None if self.seed is None else ops.random.Generator(self.seed)
 
     def _key(self) -> Tensor:
+        if self.seed_generator is None and differences.SOURCE_OF_SEEDS.value_in(self._dialect) == "numpy":
+            with eagerly():
+                self.seed_generator = ops.random.Generator(default_seed(self._dialect))
         return (self.seed_generator or ops.random.generator()).next_key()
 
 

@@ -35,6 +35,11 @@ class Dropout(_Dropping):
     rate: Any
     noise_shape: Any = None
 
+    def _prepare(self) -> None:
+        super()._prepare()
+        if isinstance(self.noise_shape, list):
+            self.noise_shape = tuple(self.noise_shape)
+
     def _noisy(self, inputs: Tensor) -> Tensor:
         return dropout.dropout(self._key(), inputs, self.rate, self.noise_shape)
 

@@ -9,11 +9,11 @@ from levada import ops
 from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras.backend._arithmetic import batch_dot
 from levada.keras.dialects import differences
 from levada.keras.engine.symbolic import mask_of, masks_of
 from levada.keras.layers._arguments import listed
 from levada.keras.layers._declared import Declared
-from levada.nn.dense import batch_dot
 from levada.nn.normalization import l2_normalize, with_rank
 
 
@@ -43,7 +43,7 @@ class _Elementwise(_Merge):
         return super().call(inputs)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        if not (masks := [m for m in mask or () if m is not None]):
+        if not (masks := [ops.cast(m, bool) for m in mask or () if m is not None]):
             return None
         if len(masks) == len(mask) and all(m is masks[0] for m in masks):
             return masks[0]
@@ -114,9 +114,12 @@ class Concatenate(_Merge):
         return ops.concat(inputs, self.axis)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        if mask is None:
+        if all(m is None for m in mask or ()):
             return None
-        masks = [ops.ones(ops.dims_of(x)[:-1], bool) if m is None else m for x, m in zip(inputs, mask, strict=True)]
+        masks = [
+            ops.ones(ops.dims_of(x)[:-1], bool) if m is None else ops.cast(m, bool)
+            for x, m in zip(inputs, mask, strict=True)
+        ]
         combine = ops.reduce_min if differences.MERGING_NEEDS_EVERY_MASK(self._dialect) else ops.reduce_max
         return combine(ops.concat([with_rank(m, inputs[0].rank) for m in masks], self.axis), -1)
 
@@ -126,12 +129,14 @@ class Dot(_Merge):
     normalize: bool = False
 
     _arity = 2
-    supports_masking = False
 
     def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
         axes = (listed(self.axes) * 2)[:2]
         x, y = (l2_normalize(x, axis) if self.normalize else x for x, axis in zip(inputs, axes, strict=True))
-        return batch_dot(x, y, *axes)
+        return batch_dot(x, y, axes)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        return None
 
 
 def _function(layer: type[_Merge], **defaults: Any) -> Callable[..., Tensor]:

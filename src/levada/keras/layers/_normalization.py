@@ -153,4 +153,4 @@ class UnitNormalization(Declared):
     supports_masking = True
 
     def call(self, inputs: Tensor) -> Tensor:
-        return normalization.l2_normalize(inputs, self.axis, 1e-24)
+        return normalization.l2_normalize(inputs, self.axis, differences.LEAST_SQUARED_NORM.value_in(self._dialect))

@@ -106,6 +106,10 @@ class GlobalAveragePooling1D(_GlobalAveragePooling):
     """Each channel's mean over the steps that are not masked."""
 
     rank = 1
+    supports_masking = True
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        return None
 
 
 class GlobalAveragePooling2D(_GlobalAveragePooling):

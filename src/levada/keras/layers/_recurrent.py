@@ -57,7 +57,9 @@ class RNN(OverSequences):
     def reset_state(self, states: Any = None) -> None:
         """Set a stateful layer's states to zero, or to these values."""
         variables = nest.flatten(self.states or [])
-        for variable, value in zip(variables, nest.flatten(states or [0] * len(variables)), strict=True):
+        for variable, value in zip(
+            variables, nest.flatten([0] * len(variables) if states is None else states), strict=True
+        ):
             variable.assign(ops.broadcast_to(ops.cast(value, variable.dtype), variable.dims))
 
     reset_states = reset_state
@@ -85,7 +87,7 @@ class RNN(OverSequences):
             return _cells.initial_state(self.cell, batch_size, example, self._compute_type)
         states = list(given) if nest.is_nested(given) else [given]
         if isinstance(self.cell, _cells.StackedRNNCells) and len(states) > len(self.cell.cells):  # Keras 2's form.
-            states = nest.pack_like(self.cell.state_size, states)
+            states = nest.pack_like([cell.state_size for cell in self.cell.cells], states)
         return nest.map_structure(lambda x: ops.cast(x, self._compute_type), states)
 
     def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:

@@ -14,7 +14,7 @@ from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
 from levada.keras.layers._arguments import choice, count
-from levada.keras.layers._core import Lambda
+from levada.keras.layers._core import Lambda, Masking
 from levada.keras.layers._declared import Declared, OverSequences
 from levada.keras.layers._normalization import BatchNormalization
 from levada.nn.dense import over_time
@@ -77,13 +77,22 @@ class TimeDistributed(Wrapper, OverSequences):
         return differences.TIME_DISTRIBUTED_TAKES_STEPS.decide(applying.__contains__, self._dialect)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
-        if getattr(self.layer, "mask_zero", False) and differences.TIME_DISTRIBUTED_ASKS_FOR_MASKS(self._dialect):
-            return self.layer.compute_mask(inputs)
+        """The mask that the inner layer makes, or else that of the steps."""
         mask = self._passed_on(mask)
-        if mask is None or mask.rank == 2 or self.layer.compute_mask(inputs, mask) is not None:
+        makes_masks = type(self.layer).compute_mask is not Layer.compute_mask
+        if mask is None and not (makes_masks and isinstance(inputs, Tensor)):
+            return None
+        if makes_masks and (mask is None or mask.rank > 2):
+            inner = over_time(self.layer.compute_mask, inputs, *[mask] * (mask is not None))
+            if inner is not None and differences.TIME_DISTRIBUTED_ASKS_FOR_MASKS.decide(self._asks, self._dialect):
+                return inner
+        if mask is None or mask.rank == 2 or (self.layer.supports_masking and not makes_masks):
             return mask
         kept = differences.MASK_OF_STEPS_OUTLIVES_THEIR_INSIDE(self._dialect)
         return ops.reduce_max(mask, list(range(2, mask.rank))) if kept else None
+
+    def _asks(self, whom: str) -> bool:
+        return whom == "any" or (whom == "all but Masking" and not isinstance(self.layer, Masking))
 
 
 def _swap_time(sequences: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 
 from levada.formats import atomic, bundle, checkpoint_state, guard, hdf5, limits, object_graph
 from levada.formats.errors import DataLossError, NotFoundError
+from levada.keras.dialects import with_defaults
 from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.origin import config_for_file
@@ -34,6 +35,7 @@ def _write_hdf5(path: str, contents: hdf5.Contents) -> None:
         hdf5.write(file, contents)
 
 
+@with_defaults
 def save_model(
     model: Any,
     filepath: FilePath,
@@ -150,7 +152,7 @@ def _load_weights(model: Any, path: str, skip_mismatch: bool, by_name: bool) -> 
     if bundle.exists(path):
         if by_name or skip_mismatch:
             raise ValueError(f"`by_name` and `skip_mismatch` do not apply to {path}, a TensorFlow checkpoint.")
-        status = checkpoints.Restoration(path, model, checkpoints.children)
+        status = checkpoints.Restoration(path, model, checkpoints.parts)
         return status.assert_nontrivial_match() if model.weights else status
     saved, assignments = _read(path), Assignments(path, skip_mismatch)
     if isinstance(saved, hdf5.Contents) and by_layer.group_of(saved) is not None:

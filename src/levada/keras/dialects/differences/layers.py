@@ -44,7 +44,7 @@ SEQUENCE_LAYERS_PASS_MASKS = Difference[bool](
     native=True,
 )
 TIME_DISTRIBUTED_ASKS_FOR_MASKS = Difference(
-    "whether TimeDistributed passes on its layer's mask", True, True, True, False, unmarked=True
+    "whether TimeDistributed passes on its layer's mask", "any", "any", "any", "none", unmarked="all but Masking"
 )
 MASK_OF_STEPS_OUTLIVES_THEIR_INSIDE = Difference(
     "the mask of a TimeDistributed recurrent layer", True, True, True, False
@@ -86,6 +86,7 @@ MOVING_VARIANCE_IS_CORRECTED = Difference[bool](
     "the moving variance of batch normalization", Since((2, 1), True, False), False, False, False
 )
 FUSED_BATCH_NORM_BOUNDS_EPSILON = Difference("the least epsilon of batch normalization", True, True, False, False)
+LEAST_SQUARED_NORM = Difference("the epsilon of UnitNormalization", 1e-12, 1e-12, 1e-12, 1e-24)
 BILINEAR_HAS_HALF_PIXELS = Difference("the grid of bilinear upsampling", False, False, True, True)
 GIVEN_STATE_ONLY_STARTS = Difference[bool](
     "whether a stateful layer prefers its own state to a given one", False, False, Since((2, 1), True, False), False
@@ -96,6 +97,9 @@ GRU_CARRIES_ITS_DROPPED_STATE = Difference[tuple[int | None, ...]](
 """The values of `implementation` for which it does."""
 BIDIRECTIONAL_KEEPS_STATE_IN_INFERENCE = Difference(
     "whether a stateful Bidirectional keeps its state outside training", False, False, True, True
+)
+IDENTITY_FILLS_EVERY_GATE = Difference(
+    "what the identity initializer makes of a recurrent kernel", True, False, False, False
 )
 STACKED_STATES_ARE_FLAT = Difference("how the states of stacked cells are listed", True, False, False, False)
 TIME_DISTRIBUTED_TAKES_STEPS = Difference(
@@ -136,7 +140,6 @@ _UNGROUPED = {"after dilation_rate": Difference[str](_ORDER, _AFFINE, _AFFINE, S
 _EMBEDDING = "activity_regularizer embeddings_constraint mask_zero input_length"
 _TF_INPUT = "batch_size name dtype sparse tensor ragged"
 _TF_INPUT_LAYER = "dtype input_tensor sparse name"
-_RECURRENT_CALL = "mask training initial_state"
 
 LAYER_DEFAULTS: Defaults = {
     "Conv1D": _UNGROUPED,
@@ -169,6 +172,7 @@ LAYER_DEFAULTS: Defaults = {
     "LSTM": _GATES,
     "LSTMCell": _GATES,
     "RNN": {"after unroll": Difference(_ORDER, "", "time_major", "time_major", "")},
+    "save_model": {"after overwrite": Difference[str](_ORDER, "", "", Since((2, 12), "save_format", ""), "")},
     "_Heads.call": {
         "after key": Difference(
             _ORDER, *["attention_mask return_attention_scores training use_causal_mask"] * 3, ""
