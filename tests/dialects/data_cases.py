@@ -35,6 +35,12 @@ L.Discretization([0.0, 1.0])(np.float32([-1, 0, 1, np.nan])), L.Discretization([
 [list(map(float, adapted(L.Discretization(num_bins=4), x).bin_boundaries)) for x in (NUMBERS, NUMBERS.reshape(20, 30))]
 L.Hashing(3, dtype="int32")(np.arange(3)), L.Hashing(3)(np.arange(3)), L.Hashing(3, output_mode="one_hot")(np.arange(2))
 [L.CategoryEncoding(3, "one_hot")(np.array(x)) for x in (1, [1], [0, 2], [[0], [2]])]
+[L.CategoryEncoding(3, mode)(np.arange(12).reshape(2, 3, 2) // 2 % 3) for mode in ("multi_hot", "count")]
+adapted(L.Normalization(), [NUMBERS[:5], NUMBERS[5:10]])(NUMBERS[:2])
+L.Normalization((1, 2), [1.0, 2.0], [4.0, 1.0])(NUMBERS[:6].reshape(1, 3, 2, 2))
+L.IntegerLookup(None, 1, None, -1, [5, 7], "int64", None, True)(np.array([1])), L.RandomContrast(0.1, 5).seed
+L.IntegerLookup(vocabulary=[5, 7], mask_token=0).get_config()["vocabulary"]
+L.Dense(1, kernel_initializer="ones")(L.IntegerLookup(vocabulary=[5], output_mode="count")(np.array([[5, 5, 1]])))
 L.CategoryEncoding(3, "count", dtype="int32")(np.array([[0, 2, 2]]))
 [L.IntegerLookup(vocabulary=[5, 7], output_mode=mode)(np.array([[5], [9]])) for mode in ("int", "one_hot", "multi_hot", "count")]
 [L.StringLookup(vocabulary=["a", "b"], output_mode="one_hot")(x) for x in ("a", ["a"], ["a", "z"])]
@@ -53,6 +59,8 @@ windows_stay_near_their_first_order()
 [U.image_dataset_from_directory(folder(), class_names=["b", "a"], shuffle=shuffle, **QUIET).file_paths for shuffle in (False, True)]
 [y for _, y in U.image_dataset_from_directory(folder(), "inferred", "categorical", ["b", "a"], shuffle=False, **QUIET)]
 flow_names(P.image.ImageDataGenerator().flow_from_directory(folder(), (1, 1)))
+next(P.image.ImageDataGenerator().flow_from_directory(folder(), (1, 2), "grayscale", None, "sparse", 9, False, None, None, "", "png"))
+len(P.image.ImageDataGenerator(validation_split=0.5).flow(FLOATS, None, 1, False, None, None, None, "", "png", "training"))
 downloaded("set.tar.gz", extract=True), downloaded("photos", untar=True)
 np.asarray(P.image.load_img(deep_png(), color_mode="grayscale")).tolist(), np.asarray(P.image.load_img(deep_png()))
 np.asarray(P.image.load_img(deep_png(), False, "rgb", (1, 2)))

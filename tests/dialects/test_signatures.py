@@ -21,6 +21,8 @@ HARMLESS = {
     "utils.to_categorical",
     # Arguments are told apart by their types.
     "models.Sequential",
+    # An argument in the wrong place is refused.
+    "preprocessing.image.ImageDataGenerator",
     # They change only what is shown.
     "utils.Progbar",
     "utils.audio_dataset_from_directory",

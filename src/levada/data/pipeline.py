@@ -43,7 +43,7 @@ class Pipeline(Compound):
     `source` starts a pass. A table is a pipeline with `columns`: its source gives row numbers, or arrays of them,
     so that shuffling and batching move no data, and rows are taken once, at the end.
 
-    In place of an element that cannot be made, a source gives the exception, and goes on. Later stages pass it along.
+    In place of an element that cannot be made, a source gives the exception and goes on. Later stages pass it on.
     """
 
     def __init__(

@@ -129,7 +129,7 @@ def interleaved(sources: Iterator[Iterator[T]], cycle_length: int, block_length:
 
 
 def grouped(pairs: Iterator[Any], size_of: Callable[[int], int]) -> Iterator[Any]:
-    """From pairs of a key and an item, each key with its items, as soon as there are enough; then the rest, by key."""
+    """From pairs of a key and an item, each key with its items, once there are enough; then the rest, by key."""
     groups: dict[int, list[Any]] = {}
 
     def completed(pair: tuple[int, Any]) -> list[Any]:

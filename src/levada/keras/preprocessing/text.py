@@ -5,10 +5,12 @@ import json
 import math
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from levada.keras import dialects
 from levada.keras.layers._arguments import choice
 
 _FILTERS = '!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n'
@@ -48,6 +50,7 @@ def one_hot(input_text: str, n: int, *args: Any, **kwargs: Any) -> list[int]:
 class Tokenizer:
     """Numbers words from 1, the most frequent first. Only numbers below `num_words` are used."""
 
+    @partial(dialects.with_defaults, name="Tokenizer")
     def __init__(
         self,
         num_words: int | None = None,

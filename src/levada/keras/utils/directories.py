@@ -46,12 +46,14 @@ class _Folder(NamedTuple):
     subset: str | None
     follow_links: bool
     verbose: bool
+    format: str
 
     def _say(self, message: str) -> None:
         if self.verbose:
             print(message)
 
     def _check(self) -> None:
+        choice("format", self.format, ["tf"])
         choice("label_mode", self.label_mode, ("int", "categorical", "binary", None))
         choice("subset", self.subset, ("training", "validation", "both", None))
         if bool(self.validation_split) != bool(self.subset) or not 0 <= (self.validation_split or 0) < 1:
@@ -149,6 +151,7 @@ def image_dataset_from_directory(
     verbose: bool = True,
     *,
     smart_resize: bool = False,
+    format: str = "tf",
 ) -> Any:
     """A dataset of batches of images and labels, from a folder with a subfolder for each class."""
     channels, size = CHANNELS[choice("color_mode", color_mode, CHANNELS)], per_axis("image_size", image_size, 2)
@@ -178,6 +181,8 @@ def text_dataset_from_directory(
     subset: str | None = None,
     follow_links: bool = False,
     verbose: bool = True,
+    *,
+    format: str = "tf",
 ) -> Any:
     def read(path: bytes) -> bytes:
         with open(files.existing(os.fsdecode(path)), "rb") as file:
@@ -201,6 +206,8 @@ def audio_dataset_from_directory(
     subset: str | None = None,
     follow_links: bool = False,
     verbose: bool = True,
+    *,
+    format: str = "tf",
 ) -> Any:
     def load(path: Tensor) -> Tensor:
         sound, rate = decoding.decode_wav(files.read_file(path), samples=output_sequence_length)

@@ -28,7 +28,6 @@ def load_img(
     from PIL.Image import Resampling
 
     channels = 1 if grayscale else CHANNELS[choice("color_mode", color_mode, CHANNELS)]
-    method = Resampling[choice("interpolation", interpolation, [way.name.lower() for way in Resampling]).upper()]
     source = os.fsdecode(path) if isinstance(path, bytes) else path
     with images.opened(source, str(source)) as found:
         if found.mode.startswith("I"):  # As in Keras, grey keeps its 16 bits, and colours are clipped to 8.
@@ -37,6 +36,7 @@ def load_img(
             image = images.converted(found, images.MODES[channels])
     if target_size is None or image.size == (size := (target_size[1], target_size[0])):
         return image
+    method = Resampling[choice("interpolation", interpolation, [way.name.lower() for way in Resampling]).upper()]
     whole = image.size
     width, height = largest_frame(whole, size) if keep_aspect_ratio else whole
     left, top = (whole[0] - width) // 2, (whole[1] - height) // 2

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from levada.core.tensor import Tensor
+from levada.keras import dialects
 from levada.keras.saving.outline import Step, outline
 
 
+@dialects.with_defaults
 def plot_model(
     model: Any,
     to_file: str | os.PathLike[str] = "model.png",

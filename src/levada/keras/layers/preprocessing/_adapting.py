@@ -9,6 +9,7 @@ from levada.core.conversion import convert
 from levada.data import Dataset
 from levada.data.specs import Compound
 from levada.keras.engine.layer import Layer
+from levada.keras.utils.py_dataset import PyDataset
 
 ROWS = 4096
 """How many rows of an array are looked at at once, unless the caller says."""
@@ -22,7 +23,7 @@ def batches(layer: Layer, data: Any, batch_size: int | None, steps: int | None) 
         )
     if isinstance(data, Compound) and not isinstance(data, Dataset):
         data = [data]
-    elif not isinstance(data, Dataset | Iterator):
+    elif not isinstance(data, Dataset | Iterator | PyDataset):
         data = Dataset.from_tensor_slices(convert(data)).batch(batch_size or ROWS)
     batch = None
     for batch in itertools.islice(data, steps):

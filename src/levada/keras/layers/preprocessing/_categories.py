@@ -46,6 +46,9 @@ class Encoding(Declared):
         ):
             numbers = numbers[..., None]
         amounts = ops.cast(numbers >= 0, dtype) * (1 if weights is None else ops.cast(weights, dtype))
+        is_joined = self.output_mode != "one_hot" and numbers.rank > 2
+        if is_joined and differences.ENCODING_JOINS_THE_SECOND_AXIS(self._dialect):
+            numbers, amounts = (ops.move_axis(x, 1, -1) for x in (numbers, amounts))
         empty = ops.zeros([*ops.dims_of(numbers)[:-1], depth], dtype)
         kind = "max" if self.output_mode == "multi_hot" else "sum"
         result = ops.scatter_along_axis(empty, ops.maximum(numbers, 0), amounts, -1, kind)

@@ -25,6 +25,7 @@ from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import choice, count
 from levada.keras.layers.preprocessing._adapting import batches
 from levada.keras.layers.preprocessing._categories import Encoding
+from levada.keras.utils.py_dataset import PyDataset
 
 
 class _Vocabulary:
@@ -150,7 +151,11 @@ class _Lookup(Encoding):
 
     def _document_size(self, data: Any) -> int | None:
         """If `data` is one vector of tokens, how many of them count as a document."""
-        if self.output_mode != "tf_idf" or isinstance(data, Compound | Iterator) or convert(data).rank != 1:
+        if (
+            self.output_mode != "tf_idf"
+            or isinstance(data, Compound | Iterator | PyDataset)
+            or convert(data).rank != 1
+        ):
             return None
         return differences.TOKENS_OF_A_DOCUMENT(self._dialect)
 
@@ -205,8 +210,12 @@ class _Lookup(Encoding):
 
     def get_config(self) -> dict[str, Any]:
         """It holds the vocabulary, however that was made, so that every copy and every kind of file has it."""
+        start = len(self._special)
+        needs_special = (
+            self.idf_weights is not None or tuple(self._known.tokens[start : 2 * start]) == self._special
+        )
         return super().get_config() | {
-            "vocabulary": self.get_vocabulary() if self._is_set else None,
+            "vocabulary": self.get_vocabulary(needs_special) if self._is_set else None,
             "idf_weights": None if self.idf_weights is None else self.idf_weights[: self._size()].tolist(),
             "vocabulary_size": self._size() if self._is_set else self._expected_size,
         }

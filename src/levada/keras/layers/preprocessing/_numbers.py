@@ -32,6 +32,10 @@ class Rescaling(Declared):
         return x * scale + offset
 
 
+def _is_batch(item: Any) -> bool:
+    return len(getattr(item[0] if isinstance(item, tuple) else item, "shape", ())) > 1
+
+
 class Normalization(Layer):
     """Each position along the axes in `axis` has its own mean and variance."""
 
@@ -65,7 +69,9 @@ class Normalization(Layer):
             values: Any = (self.adapt_mean, self.adapt_variance)[which]
         else:
             values = self._given[which]
-            values = values if values.size == np.prod(self._broadcast) else np.broadcast_to(values, self._broadcast)
+            if values.size != np.prod(self._broadcast):
+                kept = [self._broadcast[axis] for axis in self._kept]
+                values = np.broadcast_to(values, kept if values.ndim <= len(kept) else self._broadcast)
         return ops.reshape(ops.cast(values, self.compute_dtype), self._broadcast)
 
     @property
@@ -79,6 +85,8 @@ class Normalization(Layer):
     def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
         if self._given is not None:
             raise ValueError(f"'{self.name}' was given its mean and variance, and so cannot adapt.")
+        if isinstance(data, list) and data and _is_batch(data[0]) and differences.LIST_HOLDS_BATCHES(self._dialect):
+            data = iter(data)
         count, mean, squares = 0, 0.0, 0.0
         for batch in batches(self, data, batch_size, steps):
             self.build((None, *batch.dims[1:]) if batch.rank > 1 and 0 not in self.axis else batch.dims)

@@ -1,7 +1,7 @@
 """ImageDataGenerator. It draws from NumPy's global generator in Keras's order, so a seed gives Keras's images."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,10 @@ def _shift(spread: Any, size: int) -> float:
     else:
         shift = np.random.choice(spread) * np.random.choice([-1, 1])
     return shift * size if np.max(spread) < 1 else shift
+
+
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name != "self"}
 
 
 @dataclass(eq=False, repr=False)
@@ -78,18 +82,66 @@ class ImageDataGenerator:
         self.std: Any = None
         self.zca_whitening_matrix: Any = None
 
+    @dialects.with_defaults
     def flow(
-        self, x: Any, y: Any = None, batch_size: int = 32, shuffle: bool = True, *args: Any, **kwargs: Any
+        self,
+        x: Any,
+        y: Any = None,
+        batch_size: int = 32,
+        shuffle: bool = True,
+        sample_weight: Any = None,
+        seed: int | None = None,
+        save_to_dir: Any = None,
+        save_prefix: str = "",
+        save_format: str = "png",
+        ignore_class_split: bool = False,
+        subset: str | None = None,
     ) -> NumpyArrayIterator:
-        return NumpyArrayIterator(x, y, self, batch_size, shuffle, *args, **kwargs)
+        return NumpyArrayIterator(image_data_generator=self, **_given(locals()))
 
-    def flow_from_directory(self, directory: Any, *args: Any, **kwargs: Any) -> DirectoryIterator:
-        return DirectoryIterator(directory, self, *args, **kwargs)
+    def flow_from_directory(
+        self,
+        directory: Any,
+        target_size: Any = (256, 256),
+        color_mode: str = "rgb",
+        classes: Sequence[str] | None = None,
+        class_mode: str | None = "categorical",
+        batch_size: int = 32,
+        shuffle: bool = True,
+        seed: int | None = None,
+        save_to_dir: Any = None,
+        save_prefix: str = "",
+        save_format: str = "png",
+        follow_links: bool = False,
+        subset: str | None = None,
+        interpolation: str = "nearest",
+        keep_aspect_ratio: bool = False,
+    ) -> DirectoryIterator:
+        return DirectoryIterator(image_data_generator=self, **_given(locals()))
 
     def flow_from_dataframe(
-        self, dataframe: Any, directory: Any = None, *args: Any, **kwargs: Any
+        self,
+        dataframe: Any,
+        directory: Any = None,
+        x_col: str = "filename",
+        y_col: Any = "class",
+        weight_col: str | None = None,
+        target_size: Any = (256, 256),
+        color_mode: str = "rgb",
+        classes: Sequence[str] | None = None,
+        class_mode: str | None = "categorical",
+        batch_size: int = 32,
+        shuffle: bool = True,
+        seed: int | None = None,
+        save_to_dir: Any = None,
+        save_prefix: str = "",
+        save_format: str = "png",
+        subset: str | None = None,
+        interpolation: str = "nearest",
+        validate_filenames: bool = True,
+        keep_aspect_ratio: bool = False,
     ) -> DataFrameIterator:
-        return DataFrameIterator(dataframe, directory, self, *args, **kwargs)
+        return DataFrameIterator(image_data_generator=self, **_given(locals()))
 
     def standardize(self, x: np.ndarray) -> np.ndarray:
         """As in Keras, this changes `x` itself."""

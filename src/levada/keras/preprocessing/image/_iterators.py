@@ -5,12 +5,14 @@ import threading
 import warnings
 from collections.abc import Iterable
 from collections.abc import Sequence as _Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from levada.data import threads
-from levada.keras.layers._arguments import choice
+from levada.keras import dialects
+from levada.keras.layers._arguments import choice, data_format_of
 from levada.keras.utils import Sequence
 from levada.keras.utils.directories import class_folders, files_under
 from levada.keras.utils.images import CHANNELS, img_to_array, load_img, save_img
@@ -69,10 +71,13 @@ class _Augmenting(Iterator):
     image_data_generator: Any
     _saving: tuple[Any, str, str]
 
-    def _prepare(self, generator: Any, subset: str | None, *saving: Any) -> None:
+    def _prepare(self, generator: Any, subset: str | None, data_format: Any, dtype: Any, *saving: Any) -> None:
         self.image_data_generator, self._saving = generator, saving
         self.subset = choice("subset", subset, ("training", "validation", None))
-        self.data_format, self.dtype = generator.data_format, generator.dtype
+        self.data_format, self.dtype = (
+            data_format_of(data_format or generator.data_format),
+            dtype or generator.dtype,
+        )
 
     def _part(self, count: int) -> slice:
         """The validation subset comes first."""
@@ -93,6 +98,7 @@ class _Augmenting(Iterator):
 class NumpyArrayIterator(_Augmenting):
     """`x` may be a tuple of the images and of further inputs, which pass unchanged."""
 
+    @partial(dialects.with_defaults, name="NumpyArrayIterator")
     def __init__(
         self,
         x: Any,
@@ -107,8 +113,11 @@ class NumpyArrayIterator(_Augmenting):
         save_format: str = "png",
         ignore_class_split: bool = False,
         subset: str | None = None,
+        *,
+        data_format: str | None = None,
+        dtype: Any = None,
     ) -> None:
-        self._prepare(image_data_generator, subset, save_to_dir, save_prefix, save_format)
+        self._prepare(image_data_generator, subset, data_format, dtype, save_to_dir, save_prefix, save_format)
         images, others = x if isinstance(x, tuple | list) and np.ndim(x[0]) == 4 else (x, [])
         arrays = [images, y, sample_weight, *(others if isinstance(others, list) else [others])]
         lengths = [len(array) for array in arrays if array is not None]
@@ -146,7 +155,11 @@ class _FileIterator(_Augmenting):
 
     def _load(self, row: int) -> np.ndarray:
         image = load_img(
-            self.filepaths[row], self.color_mode, self.target_size, self.interpolation, self.keep_aspect_ratio
+            self.filepaths[row],
+            color_mode=self.color_mode,
+            target_size=self.target_size,
+            interpolation=self.interpolation,
+            keep_aspect_ratio=self.keep_aspect_ratio,
         )
         return img_to_array(image, self.data_format)
 
@@ -175,6 +188,7 @@ class _FileIterator(_Augmenting):
 
 
 class DirectoryIterator(_FileIterator):
+    @partial(dialects.with_defaults, name="DirectoryIterator")
     def __init__(
         self,
         directory: Any,
@@ -193,8 +207,11 @@ class DirectoryIterator(_FileIterator):
         subset: str | None = None,
         interpolation: str = "nearest",
         keep_aspect_ratio: bool = False,
+        *,
+        data_format: str | None = None,
+        dtype: Any = None,
     ) -> None:
-        self._prepare(image_data_generator, subset, save_to_dir, save_prefix, save_format)
+        self._prepare(image_data_generator, subset, data_format, dtype, save_to_dir, save_prefix, save_format)
         self._loading(target_size, color_mode, interpolation, keep_aspect_ratio)
         self.class_mode = choice("class_mode", class_mode, ("categorical", "binary", "sparse", "input", None))
         self.directory, names = directory, classes or class_folders(directory)
@@ -210,6 +227,7 @@ class DirectoryIterator(_FileIterator):
 
 
 class DataFrameIterator(_FileIterator):
+    @partial(dialects.with_defaults, name="DataFrameIterator")
     def __init__(
         self,
         dataframe: Any,
@@ -232,8 +250,11 @@ class DataFrameIterator(_FileIterator):
         interpolation: str = "nearest",
         validate_filenames: bool = True,
         keep_aspect_ratio: bool = False,
+        *,
+        data_format: str | None = None,
+        dtype: Any = None,
     ) -> None:
-        self._prepare(image_data_generator, subset, save_to_dir, save_prefix, save_format)
+        self._prepare(image_data_generator, subset, data_format, dtype, save_to_dir, save_prefix, save_format)
         self._loading(target_size, color_mode, interpolation, keep_aspect_ratio)
         classifying = ("binary", "categorical", "sparse")
         self.class_mode = choice("class_mode", class_mode, (*classifying, "input", "multi_output", "raw", None))
