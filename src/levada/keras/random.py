@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core.dispatch import eagerly
 from levada.core.tensor import Tensor
@@ -10,14 +12,17 @@ from levada.keras.engine.serialization import Configurable
 from levada.keras.engine.settings import settings
 from levada.keras.ops._promotion import cast
 from levada.nn import dropout as _dropout
+from levada.ops.seeds import STEP
 
 
 class SeedGenerator(ops.random.Generator, Configurable):
-    """A stream of seeds. Without a seed of its own, it picks one."""
+    """A stream of seeds, whose first draws what `seed` itself does. Without a seed of its own, it picks one."""
 
     def __init__(self, seed: int | None = None, name: str | None = None) -> None:
         with eagerly():
-            super().__init__(int(unseeded_key(self._dialect)) if seed is None else seed)
+            seed = int(unseeded_key(self._dialect) if seed is None else seed) % 2**64
+            super().__init__(seed)
+            self.state.assign(np.uint64(((STEP ^ seed) + STEP) % 2**64))  # What `key_from(seed)` is the hash of.
         self.name = name
 
 

@@ -12,7 +12,6 @@ from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
 from levada.keras.dialects import Dialect, current, differences
 from levada.keras.engine.settings import call_state, settings
-from levada.ops.seeds import mixed
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,10 @@ class Op:
 
 
 def key_of(seed: Any) -> Tensor:
-    """A generator gives its next key, an integer the first of a generator with that seed, and None a shared one."""
+    """An integer always gives the same key. A generator gives its next, and None that of the shared stream."""
     if isinstance(seed, ops.random.Generator | Op):
         return seed.next_key()
-    return ops.random.next_key() if seed is None else mixed(ops.random.key_from(seed))
+    return ops.random.next_key() if seed is None else ops.random.key_from(seed)
 
 
 def default_seed(dialect: Dialect) -> int | None:
