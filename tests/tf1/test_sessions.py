@@ -118,3 +118,11 @@ def test_without_a_graph_the_ops_are_eager():
         assert w.numpy().tolist() == [0.5, 1]
         with pytest.raises(RuntimeError, match="disable_eager_execution"):
             tf.placeholder(tf.float32)
+
+
+def test_nothing_can_wait_for_an_op_that_its_branch_dropped():
+    with tf.Graph().as_default():
+        count, made = tf.Variable(0), []
+        tf.cond(tf.placeholder(tf.bool), lambda: made.append(count.assign_add(1)) or 1, lambda: 0)
+        with pytest.raises(ValueError, match="whose results do not need it"):
+            tf.group(made)

@@ -17,6 +17,14 @@ def only_needed_assignments_happen_in_a_branch(tf):
     return [session.run(result, {flag: x}) for x in (True, False, True)], session.run([unused, awaited, returned])
 
 
+def each_result_of_a_branch_has_its_own_assignments(tf):
+    weight, flag = tf.Variable(1.0), tf.placeholder(tf.bool, [])
+    descent = tf.train.GradientDescentOptimizer(0.25)
+    loss, step = tf.cond(flag, lambda: (weight**2, descent.minimize(weight**2)), lambda: (weight + 0, tf.no_op()))
+    session = started(tf)
+    return [(session.run(x, {flag: True}) is None, session.run(weight)) for x in (loss, tf.group(step), loss)]
+
+
 def only_needed_effects_happen_in_a_loop(tf):
     unused, awaited, calls = tf.Variable(0), tf.Variable(0), []
 

@@ -88,6 +88,18 @@ def extremes_pass_over_nan_and_casts_wrap(tf):
     return session.run([tf.reduce_max(x), tf.reduce_min(x, 1), wrapped]), raised(session.run, failure) is None
 
 
+def the_norm_has_no_gradient_at_zero(tf):
+    x = tf.constant([[0.0, 0.0], [3.0, 4.0]])
+    return tf.Session().run(tf.gradients(tf.norm(x, axis=1), x))
+
+
+def a_tower_finds_the_penalties_of_its_layers(tf):
+    with tf.name_scope("tower"), tf.variable_scope("net"):
+        tf.layers.dense(tf.ones([1, 1]), 1, kernel_regularizer=tf.nn.l2_loss)
+        tf.get_variable("w", [1], regularizer=tf.nn.l2_loss)
+    return [[x.name for x in tf.losses.get_regularization_losses(scope)] for scope in ("tower", "net")]
+
+
 def given_statistics_have_no_gradient(tf):
     x, mean = tf.constant(wave(1, 1, 2, 2)), tf.constant([1.0, 2.0])
     y, _, _ = tf.nn.fused_batch_norm(x, [1.0, 1.0], [0.0, 0.0], mean, [1.0, 4.0], is_training=False)

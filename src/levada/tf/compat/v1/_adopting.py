@@ -17,6 +17,7 @@ from levada.keras.engine import symbolic
 from levada.keras.engine.network import _is_key
 from levada.keras.engine.settings import call_state
 from levada.ops.subgraphs import tensors_of
+from levada.tf.compat.v1._bodies import detach
 from levada.tf.compat.v1._control import cond
 from levada.tf.compat.v1._defaults import get_default_session, is_global, reset_default_graph
 from levada.tf.compat.v1._elements import InGraph
@@ -126,8 +127,8 @@ def call_layer(
         inner._call_losses[:] = [*earlier.get(inner, ()), *tensors_of(added)]
     if (operation := getattr(nest.flatten(outputs)[0], "op", None)) is not None and operation.holder is None:
         for inner in layer._flatten_layers():
-            if updates := graph.recording.detach(operation, _running_state(inner)):
-                graph.keras.update_ops.setdefault(inner, []).extend(updates)
+            if updates := detach(operation, _running_state(inner)):
+                graph.keras.update_ops.setdefault(inner, []).extend(updates.values())
     return outputs
 
 

@@ -57,7 +57,6 @@ count_nonzero = respelled(
 )
 bincount = respelled(tf.math.bincount, "arr weights minlength maxlength dtype")
 confusion_matrix = respelled(tf.math.confusion_matrix, "labels predictions num_classes dtype name weights")
-norm = respelled(tf.norm, "tensor ord axis keepdims name keep_dims=keepdims")
 matmul = respelled(tf.matmul, "a b transpose_a transpose_b adjoint_a adjoint_b -a_is_sparse -b_is_sparse name")
 matrix_transpose = respelled(tf.linalg.matrix_transpose, "a name conjugate")
 boolean_mask = respelled(tf.boolean_mask, "tensor mask name axis")
@@ -111,6 +110,21 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     """`x` with another element type. A graph's tensor that has this type already is its own result."""
     dtype = dtypes.as_dtype(dtype)
     return x if isinstance(x, Symbol) and x.dtype is dtype and name is None else _cast(x, dtype, name=name)
+
+
+@graph_op("norm")
+def _norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool | None = None) -> Tensor:
+    """The Euclidean norm is a plain root, so its gradient at zero is NaN."""
+    x = convert(tensor)
+    if x.dtype.is_floating and ord in (
+        "euclidean",
+        "fro" if isinstance(axis, list | tuple) and len(axis) == 2 else 2,
+    ):
+        return ops.sqrt(ops.reduce_sum(ops.square(x), axis, bool(keepdims)))
+    return tf.norm(tensor, ord, axis, keepdims)
+
+
+norm = respelled(_norm, "tensor ord axis keepdims name keep_dims=keepdims")
 
 
 @op

@@ -22,7 +22,7 @@ from levada.core.graph import Node, Trace
 from levada.core.primitive import Primitive
 from levada.core.tensor import Literal, Operand, Tensor
 from levada.ops.random import NextKey
-from levada.tf.compat.v1._bodies import Body, assigned_by, has_effect
+from levada.tf.compat.v1._bodies import Assignments, Body, has_effect
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
 from levada.tf.compat.v1._names import name_and_type, result_name
 from levada.tf.compat.v1._placing import assign_device
@@ -44,6 +44,7 @@ class _Frame:
     innermost: Operation
     trace: Trace
     """That of the innermost."""
+    assignments: Assignments
     body: Body | None = None
     is_in_callback: bool = False
 
@@ -136,10 +137,6 @@ class Recording(Trace):
         self.adopted: dict[Tensor, Tensor] = {}
         """The graph's own tensor for each floating one that it has met."""
         self._draws = 0
-        self._postponed: list[tuple[int, set[variable.Variable]]] = []
-        """The update ops in the open operation's branches: their places in the collection, and what they assign."""
-        self._assigned: set[variable.Variable] = set()
-        """What the rest of those branches assigns."""
 
     def add(self, node: Node) -> None:
         operation, primitive = _frame().outermost, node.primitive
@@ -218,9 +215,10 @@ class Recording(Trace):
             inner = None if name and name.endswith("/") else result_name(kind)
             operation = Operation(graph, graph.unique_name(inner) if inner else scope[:-1], type)
             assign_device(operation, graph.scopes.devices)
-            frame = _Frame(operation, operation, trace)
-            if trace is not self:
-                frame = dataclasses.replace(frame, outermost=_frame().outermost, body=_frame().body)
+            if trace is self:
+                frame = _Frame(operation, operation, trace, Assignments())
+            else:
+                frame = dataclasses.replace(_frame(), innermost=operation, trace=trace, is_in_callback=False)
                 operation.holder = frame.outermost
             start = len(trace.nodes)
             with _within(frame), using(place=operation.place):
@@ -231,52 +229,22 @@ class Recording(Trace):
         if trace is self:
             self._note_constants(operation)
             graph.operations[operation.name] = operation
-            if self._postponed or self._assigned:
-                self._bring_out_updates(operation)
+            result = frame.assignments.separate(operation, result, by_result=kind in ("cond", "case"))
         elif frame.body is not None:
             operation.nodes = trace.nodes[start:]
             frame.body.add(operation)
             # What is in a traced function, or gives a thing such as a TensorArray, cannot be followed by symbols.
             if trace is not frame.body.trace or not (operation.outputs or result is operation):
-                frame.body.results.append(operation)
+                frame.body.roots.append(operation)
         return result
 
     def prune(self, body: Body, result: Any) -> None:
-        """An update op stays in its branch, since the program may wait for it outside."""
-        leaves = nest.flatten(result)
-        body.results += [y.op for y in leaves if isinstance(y, Symbol)]
-        body.results += [y for y in leaves if isinstance(y, Operation | Tensor)]
-        needed = body.needed()
-        self._assigned |= assigned_by(x for x in needed if isinstance(x, Node))
-        listed = enumerate(getattr(x, "op", x) for x in self.owner.get_collection("update_ops"))
-        if updates := {place: x for place, x in listed if x in body.operations and x not in needed}:
-            self._postponed += [(place, assigned_by(x.nodes)) for place, x in updates.items()]
-            needed = body.needed(updates.values())
-        body.keep(needed)
+        """Finish a body. What it needs of an enclosing one, the operation that holds it needs too."""
+        frame = _frame()
+        needed = frame.assignments.prune(body, result, self.owner.get_collection("update_ops"))
+        if frame.innermost is frame.outermost:
+            frame.assignments.note_results(body, result)
         self._wait_for([x for x in needed - body.operations if isinstance(x, Operation) and x.holder])
-
-    def _bring_out_updates(self, holder: Operation) -> None:
-        """In the collection, an operation of the graph takes the place of each update op from a branch."""
-        postponed, assigned, self._postponed, self._assigned = self._postponed, self._assigned, [], set()
-        for place, variables in postponed:
-            if variables and not variables & assigned:
-                updates = self.detach(holder, variables)
-                with self.owner.control_dependencies(updates):
-                    self.owner.get_collection_ref("update_ops")[place] = self.owner.apply("NoOp", lambda: None)
-
-    def detach(self, operation: Operation, variables: set[variable.Variable]) -> list[Symbol]:
-        """Make each of its assignments to these variables an operation that runs only when it is asked for."""
-        moved = [node for node in operation.effects if assigned_by([node]) & variables]
-        operation.effects, operation.nodes = (
-            [node for node in nodes if node not in moved] for nodes in (operation.effects, operation.nodes)
-        )
-
-        def assign(node: Node) -> Tensor:
-            node.primitive.rebuild(node.inputs)
-            return ops.stop_gradient(node.inputs[0])
-
-        with self.owner.name_scope(f"{operation.name}/"):
-            return [self.record("Assign", assign, [node], {}, None) for node in moved]
 
     def _is_outermost(self, operation: Operation) -> bool:
         return self.owner.operations.get(operation.name) is operation

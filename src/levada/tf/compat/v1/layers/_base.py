@@ -158,7 +158,7 @@ class Layer:
                 shape,
                 dtype or self.dtype or dtypes.float32,
                 from_keras("initializers", initializer),
-                regularizer,
+                regularizer and functools.partial(self._penalty, regularizer, name),
                 self.trainable and trainable is not False,
                 constraint=constraint,
             )
@@ -168,6 +168,11 @@ class Layer:
         return weight
 
     add_variable = add_weight
+
+    def _penalty(self, regularizer: Any, name: str, weight: Any) -> Any:
+        """It is named after the layer's ops rather than its variables, so a tower's scope finds it."""
+        with tf.name_scope(f"{self._scope.original_name_scope}{name}/Regularizer/"):
+            return regularizer(weight)
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:
         for loss in nest.flatten(losses):
