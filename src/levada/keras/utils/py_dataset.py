@@ -39,15 +39,17 @@ class PyDataset:
 Sequence = PyDataset
 
 
-def batches_of(source: PyDataset, steps: int | None, shuffle: bool, workers: int | None) -> Iterator[Any]:
-    """An epoch of `steps` batches, going round again if there are fewer; with None, all that there are."""
+def batches_of(
+    source: PyDataset, steps: int | None, shuffle: bool, workers: int | None, start: int = 0
+) -> Iterator[Any]:
+    """An epoch of `steps` batches from `start` on, going round again if need be; with None, all that there are."""
     source.on_epoch_begin()
     numbers: Iterable[int] = itertools.count()
     if (count := source.num_batches) is not None:
         order = (
             np.random.default_rng(int(ops.random.next_key())).permutation(count) if shuffle else np.arange(count)
         )
-        numbers = itertools.islice(itertools.cycle(order.tolist()), steps or count)
+        numbers = itertools.islice(itertools.cycle(order.tolist()), start, start + (steps or count))
     workers = source.workers if workers is None else workers
     yield from map(source.__getitem__, numbers) if workers < 2 else _ahead(source, numbers, workers)
     source.on_epoch_end()
