@@ -4,17 +4,20 @@ Restoring walks the saved graph and the living objects side by side, so neither 
 """
 
 import functools
+import operator
 import os
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from levada.core.cell import state_lock
 from levada.core.dispatch import eagerly
 from levada.core.errors import DTypeError
 from levada.core.tensor import Tensor
-from levada.core.variable import Variable
+from levada.core.variable import Variable, before_use
 from levada.formats import bundle
 from levada.formats.errors import DataLossError
 from levada.formats.protos import Schema
@@ -61,7 +64,8 @@ def write(prefix: str | os.PathLike[str], root: Any, children: Children) -> None
         if isinstance(holder, Variable):
             key = f"{path}.ATTRIBUTES/{_VALUE}"
             node.attributes.add(name=_VALUE, full_name=holder.name.removesuffix(":0"), checkpoint_key=key)
-            arrays[key] = holder.cell.read()
+            with eagerly():
+                arrays[key] = holder.values_for("A checkpoint")
     bundle.write(prefix, arrays | {GRAPH_KEY: np.array(graph.SerializeToString(), object)})
 
 
@@ -98,11 +102,45 @@ def _read_graph(saved: bundle.Bundle) -> list[SavedObject]:
     ]
 
 
+class _Unfinished(NamedTuple):
+    """A list or a dict that lacks some of its saved items, with the items that it had when last looked at."""
+
+    number: int
+    container: list[Any] | dict[Any, Any]
+    items: tuple[Any, ...]
+
+    def has_changed(self) -> bool:
+        items = _items(self.container)
+        return len(items) != len(self.items) or any(map(operator.is_not, items, self.items))
+
+
+def _items(container: list[Any] | dict[Any, Any]) -> tuple[Any, ...]:
+    return tuple(container.values() if isinstance(container, dict) else container)
+
+
+class _Resumptions(dict[frozenset[str], Callable[[], None]]):
+    """An object's RESUME: the restorations that wait on it, oldest first, by the names of the parts they have."""
+
+    def drop_within(self, names: frozenset[str]) -> None:
+        """A restoration replaces the earlier ones that have no other parts."""
+        for earlier in [earlier for earlier in self if earlier <= names]:
+            del self[earlier]
+
+    def __call__(self) -> None:
+        for resume in list(self.values()):
+            resume()
+
+
 class Restoration:
     """Gives a checkpoint's values to the variables below `root`: those that exist, and those that are made later.
 
+    Objects announce their new parts through RESUME. Lists and dicts stay the user's own and cannot, so those that
+    still lack a saved item are looked at again before any variable is used.
+
     With None for a prefix it restores nothing, and its assertions fail.
     """
+
+    _is_looking = False
 
     def __init__(self, prefix: str | os.PathLike[str] | None, root: Any, children: Children) -> None:
         self.prefix, self.root, self.children = prefix, root, children
@@ -110,6 +148,8 @@ class Restoration:
         self.waiting: dict[int, np.ndarray] = {}
         """By node, the values that no variable has yet. They are read at once, since the files may not stay."""
         self.restored: dict[Variable, int] = {}
+        self._unfinished: dict[int, _Unfinished] = {}
+        self._stop_listening: Callable[[], Any] | None = None
         if prefix is not None:
             saved = bundle.Bundle(prefix)
             self.nodes = _read_graph(saved)
@@ -123,20 +163,65 @@ class Restoration:
 
     def _resume(self, start: int, origin: Any) -> None:
         matched, queue = {id(origin): (start, origin)}, deque([(start, origin)])
+        paired = set()
         with eagerly():
             while queue:
                 number, holder = queue.popleft()
                 if isinstance(holder, Variable):
                     self._assign(number, holder)
                     continue
+                self._unfinished.pop(id(holder), None)
                 for pair in self.pairs(self.nodes[number], holder):
+                    paired.add(pair[0])
                     if matched.setdefault(id(pair[1]), pair) is pair:
                         queue.append(pair)
         for number, holder in matched.values():
-            if hasattr(holder, "__dict__") and not isinstance(holder, Variable):
-                vars(holder).pop(RESUME, None)
-                if self.waiting:
-                    vars(holder)[RESUME] = functools.partial(self._resume, number, holder)
+            if isinstance(holder, list | dict):
+                if self._awaits(set(self.nodes[number].edges.values()) - paired):
+                    self._unfinished[id(holder)] = _Unfinished(number, holder, _items(holder))
+            elif hasattr(holder, "__dict__") and not isinstance(holder, Variable):
+                self._wait_on(number, holder)
+        self._listen(bool(self.waiting and self._unfinished))
+
+    def _wait_on(self, number: int, holder: Any) -> None:
+        names, resumptions = frozenset(self.nodes[number].edges), vars(holder).pop(RESUME, _Resumptions())
+        resumptions.drop_within(names)
+        if self.waiting:
+            resumptions[names] = functools.partial(self._resume, number, holder)
+        if resumptions:
+            vars(holder)[RESUME] = resumptions
+
+    def _awaits(self, numbers: set[int]) -> bool:
+        """Whether a value that no variable has yet lies at or below one of these nodes."""
+        seen: set[int] = set()
+        while numbers and self.waiting.keys().isdisjoint(numbers):
+            seen |= numbers
+            numbers = {child for number in numbers for child in self.nodes[number].edges.values()} - seen
+        return bool(numbers)
+
+    def _listen(self, is_needed: bool) -> None:
+        """The listener does not keep this restoration alive, and leaves with it."""
+        if is_needed and self._stop_listening is None:
+            listener = functools.partial(Restoration._look_again, weakref.ref(self))
+            before_use.append(listener)
+            self._stop_listening = weakref.finalize(self, before_use.remove, listener)
+        elif not is_needed and self._stop_listening is not None:
+            self._stop_listening()
+            self._stop_listening = None
+
+    @staticmethod
+    def _look_again(reference: "weakref.ref[Restoration]") -> None:
+        """Assigning is a use too. It must not let a newer restoration go first, to be overwritten by this one."""
+        with state_lock:
+            if (self := reference()) is None or Restoration._is_looking:
+                return
+            Restoration._is_looking = True
+            try:
+                for unfinished in list(self._unfinished.values()):
+                    if unfinished.has_changed():
+                        self._resume(unfinished.number, unfinished.container)
+            finally:
+                Restoration._is_looking = False
 
     def _assign(self, number: int, variable: Variable) -> None:
         if number not in self.waiting or variable in self.restored:
@@ -147,9 +232,9 @@ class Restoration:
                 f"Checkpoint {self.prefix} has {value.type} at {self.nodes[number].key}, "
                 f"but variable '{variable.name}' is {variable.type}."
             )
-        variable.assign(value)
         del self.waiting[number]
         self.restored[variable] = number
+        variable.assign(value)  # Last, since it uses a variable, and so may resume this restoration.
 
     def unused_keys(self) -> list[str]:
         return [str(self.nodes[number].key) for number in self.waiting]

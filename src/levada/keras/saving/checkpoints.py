@@ -31,20 +31,25 @@ def _draws(value: Any) -> bool:
 
 
 def children(holder: Any) -> dict[str, Any]:
-    """A part may have several names, of which the first makes its key."""
-    parts: dict[Any, Any]
+    """The parts that are saved."""
+    return {name: part for name, part in parts(holder).items() if not _is_plain(part)}
+
+
+def parts(holder: Any) -> dict[str, Any]:
+    """Those that have state or may come to. A part may have several names, of which the first makes its key."""
+    held: dict[Any, Any]
     if isinstance(holder, list | tuple | dict):
-        parts = holder if isinstance(holder, dict) else dict(enumerate(holder))
+        held = holder if isinstance(holder, dict) else dict(enumerate(holder))
     elif isinstance(holder, Optimizer):
-        parts = {"_iterations": holder._iterations, "_learning_rate": holder._learning_rate}
-        parts["_variables"] = holder.variables
+        held = {"_iterations": holder._iterations, "_learning_rate": holder._learning_rate}
+        held["_variables"] = holder.variables
     elif isinstance(holder, Layer):
-        parts = _layer_parts(holder)
+        held = _layer_parts(holder)
     elif _draws(holder):
-        parts = {"state": holder._stream.state}
+        held = {"state": holder._stream.state}
     else:
-        parts = holder._tracked if isinstance(holder, Tracker) else vars(holder)
-    return {str(name): part for name, part in parts.items() if is_trackable(part) and not _is_plain(part)}
+        held = holder._tracked if isinstance(holder, Tracker) else vars(holder)
+    return {str(name): part for name, part in held.items() if is_trackable(part)}
 
 
 def _is_plain(value: Any) -> bool:
@@ -54,23 +59,23 @@ def _is_plain(value: Any) -> bool:
 
 
 def _layer_parts(layer: Layer) -> dict[str, Any]:
-    parts: dict[str, Any] = {}
+    held: dict[str, Any] = {}
     if isinstance(layer, Model) and layer._graph_network is not None:
         weighted = [inner for inner in layer.layers if inner.weights]
-        parts |= {f"layer_with_weights-{number}": inner for number, inner in enumerate(weighted)}
-        parts["_operations"] = layer._operations
+        held |= {f"layer_with_weights-{number}": inner for number, inner in enumerate(weighted)}
+        held["_operations"] = layer._operations
     if isinstance(layer, Sequential):
-        parts |= {f"layer-{number}": inner for number, inner in enumerate(layer.layers)}
-        parts["_functional"] = {"_operations": [None, *layer.layers]}
-    parts |= layer._tracked
-    for name in _SECOND_NAMES.keys() & parts.keys() if is_builtin(type(layer)) else ():
-        parts |= dict.fromkeys(_SECOND_NAMES[name], parts[name])
+        held |= {f"layer-{number}": inner for number, inner in enumerate(layer.layers)}
+        held["_functional"] = {"_operations": [None, *layer.layers]}
+    held |= layer._tracked
+    for name in _SECOND_NAMES.keys() & held.keys() if is_builtin(type(layer)) else ():
+        held |= dict.fromkeys(_SECOND_NAMES[name], held[name])
     # A weight that no attribute holds goes by its own name.
     named = set(layer._held(Variable))
     for number, weight in enumerate(layer._own_weights()):
         if weight not in named:
-            parts[f"{weight.name}_{number}" if weight.name in parts else weight.name] = weight
-    return parts | {"optimizer": getattr(layer, "optimizer", None)}
+            held[f"{weight.name}_{number}" if weight.name in held else weight.name] = weight
+    return held | {"optimizer": getattr(layer, "optimizer", None)}
 
 
 class Restoration(object_graph.Restoration):

@@ -33,26 +33,26 @@ class Checkpoint(Module):
     def save_counter(self) -> Variable:
         return Variable(0, trainable=False, name="save_counter", dtype=dtypes.int64)
 
-    def _graph(self) -> tuple[Any, object_graph.Children]:
+    def _graph(self, parts: object_graph.Children) -> tuple[Any, object_graph.Children]:
         if context.trace is not None:
             raise SymbolicValueError("A checkpoint needs the values of variables, which a graph does not have yet.")
         if (root := vars(self)["_root"]) is None:
-            return self, checkpoints.children
+            return self, parts
 
         def children(holder: Any) -> dict[str, Any]:
-            own = checkpoints.children(self) if holder is root else {}
-            return checkpoints.children(holder) | {name: x for name, x in own.items() if x is not root}
+            own = parts(self) if holder is root else {}
+            return parts(holder) | {name: x for name, x in own.items() if x is not root}
 
         return root, children
 
     def write(self, file_prefix: FilePath, options: Any = None) -> str:
         refuse("train.Checkpoint.write", options=options)
-        object_graph.write(file_prefix, *self._graph())
+        object_graph.write(file_prefix, *self._graph(checkpoints.children))
         return os.fspath(file_prefix)
 
     def read(self, save_path: FilePath | None, options: Any = None) -> object_graph.Restoration:
         refuse("train.Checkpoint.read", options=options)
-        return checkpoints.Restoration(save_path, *self._graph())
+        return checkpoints.Restoration(save_path, *self._graph(checkpoints.parts))
 
     def save(self, file_prefix: FilePath, options: Any = None) -> str:
         """Write under the next number, and make that the folder's latest checkpoint."""
