@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
+from levada.core.errors import NoGradientError
 from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
 from levada.core.tape import gradients_through
@@ -83,6 +84,16 @@ def test_erfcinv_is_exact_far_into_the_tail(dtype, least, tolerance):
     expected = [-statistics.NormalDist().inv_cdf(float(tail) / 2) / math.sqrt(2) for tail in tails]
     for erfcinv in ops.erfcinv, Function(ops.erfcinv):
         assert_allclose(erfcinv(tails), expected, rtol=tolerance)
+
+
+def test_compiled_erfc_keeps_its_digits_until_it_vanishes():
+    x = np.concatenate([np.linspace(-5, 11, 4000), [np.inf, -np.inf, np.nan]]).astype("f")
+    assert_allclose(Function(ops.erfc)(x), list(map(math.erfc, x)), rtol=1e-6, atol=2e-38)
+
+
+def test_a_decomposition_of_complex_matrices_refuses_a_gradient():
+    with pytest.raises(NoGradientError, match="svd has no gradient for complex"):
+        slopes(lambda x: ops.linalg.svd(ops.make_complex(x, x))[1], ops.eye(2))
 
 
 def test_positions_past_int32_are_refused():

@@ -15,18 +15,18 @@ from tests.tf.programs import PROGRAMS
 ANSWERS = json.loads(RECORD.read_text(encoding="utf-8"))
 
 
-def assert_same(found, expected, path="result"):
+def assert_same(found, expected, path="result", atol=3e-5):
     if isinstance(expected, dict) and "dtype" in expected and expected["dtype"].startswith(("float", "complex")):
         assert (found["dtype"], found["shape"]) == (expected["dtype"], expected["shape"]), path
-        assert_allclose(found["values"], expected["values"], rtol=1e-4, atol=3e-5, err_msg=path)
+        assert_allclose(found["values"], expected["values"], rtol=1e-4, atol=atol, err_msg=path)
     elif isinstance(expected, dict):
         assert found.keys() == expected.keys(), path
         for key in expected:
-            assert_same(found[key], expected[key], f"{path}[{key!r}]")
+            assert_same(found[key], expected[key], f"{path}[{key!r}]", atol)
     elif isinstance(expected, list):
         assert isinstance(found, list) and len(found) == len(expected), path
         for position, pair in enumerate(zip(found, expected, strict=True)):
-            assert_same(*pair, f"{path}[{position}]")
+            assert_same(*pair, f"{path}[{position}]", atol)
     else:
         assert found == expected, path
 

@@ -27,6 +27,7 @@ class DType:
         self.is_unsigned = kind == "u"
         self.is_floating = kind == "f"
         self.is_complex = kind == "c"
+        self.is_inexact = kind in "fc"
         self.is_numeric = kind in "iufc"
         _BY_KEY[name] = self
 

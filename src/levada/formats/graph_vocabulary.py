@@ -29,7 +29,7 @@ _ENGINE = {
     "ops.convolution": "Conv ConvFilter ConvTranspose conv conv_transpose",
     "ops.creation": "Iota arange iota linspace matches=_matches",
     "ops.differentiation": "WithGradient",
-    "ops.elementwise": "Bitcast Cast Select",
+    "ops.elementwise": "Bitcast Cast NarrowCast Select",
     "ops.gathering": "Gather Scatter gather gather_nd scatter scatter_along_axis scatter_nd take_along_axis",
     "ops.host": "Assertion HostCall",
     "ops.indexing": "index=subscript slice_from",

@@ -28,12 +28,16 @@ def relu6(x: Any) -> Tensor:
 
 
 def clipped_relu(x: Any, slope: float = 0.0, ceiling: float | None = None, threshold: float = 0.0) -> Tensor:
-    """`x` from `threshold` up to `ceiling`, and a line of this slope below."""
+    """`x` from `threshold` up to `ceiling`, and a line of this slope below. A ceiling brings a floor of 0."""
     x = convert(x)
-    if (slope, ceiling, threshold) == (0, 6, 0):
-        return relu6(x)
-    y = ops.where(x > threshold, x, (x - threshold) * slope if slope else 0) if slope or threshold else ops.relu(x)
-    return y if ceiling is None else ops.minimum(y, ceiling)
+    if slope and ceiling is None and not threshold:
+        return leaky_relu(x, slope)
+    if ceiling == 6 and not threshold:
+        y = relu6(x)
+    else:
+        y = ops.where(x > threshold, x, 0) if threshold else ops.relu(x)
+        y = y if ceiling is None else ops.clip(y, 0, ceiling)
+    return y - slope * ops.relu(threshold - x) if slope else y
 
 
 def elu(x: Any, alpha: float = 1.0) -> Tensor:
@@ -49,7 +53,8 @@ def selu(x: Any) -> Tensor:
 
 
 def celu(x: Any, alpha: float = 1.0) -> Tensor:
-    return alpha * elu(convert(x) / alpha)
+    x = convert(x)
+    return ops.maximum(x, 0) + alpha * ops.expm1(ops.minimum(x, 0) / alpha)
 
 
 def _normal_cdf(x: Tensor) -> Tensor:
@@ -95,8 +100,12 @@ def log_sigmoid(x: Any) -> Tensor:
 
 
 def hard_sigmoid(x: Any, slope: float = 1 / 6) -> Tensor:
-    """A line through (0, 1/2), kept within [0, 1]. Keras 2 and MXNet have a slope of 0.2."""
-    return ops.clip(convert(x) * slope + 0.5, 0, 1)
+    """A line through (0, 1/2), kept within [0, 1]. Keras 2 and MXNet have a slope of 0.2.
+
+    At the kinks the gradient is the line's, except with the default slope: that one is defined by `relu6`.
+    """
+    x = convert(x)
+    return relu6(x + 3) / 6 if slope == 1 / 6 else ops.clip(x * slope + 0.5, 0, 1)
 
 
 def hard_silu(x: Any) -> Tensor:
@@ -120,7 +129,7 @@ def hard_shrink(x: Any, threshold: float = 0.5) -> Tensor:
 
 def soft_shrink(x: Any, threshold: float = 0.5) -> Tensor:
     x = convert(x)
-    return x - ops.clip(x, -threshold, threshold)
+    return ops.where(x > threshold, x - threshold, ops.where(x < -threshold, x + threshold, 0))
 
 
 def threshold(x: Any, threshold: float, default_value: float) -> Tensor:
@@ -139,7 +148,8 @@ def sparse_plus(x: Any) -> Tensor:
 
 
 def sparse_sigmoid(x: Any) -> Tensor:
-    return hard_sigmoid(x, 0.5)
+    x = convert(x)
+    return ops.where(x >= 1, 1, ops.relu(x + 1) / 2)
 
 
 def glu(x: Any, axis: int = -1) -> Tensor:

@@ -11,7 +11,7 @@ from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Divisor
-from levada.ops.complexes import modulus
+from levada.ops.complexes import conj, modulus
 from levada.ops.elementwise import NUMERIC, Pointwise, cast, common_dtype, quotient_dtype, where
 
 
@@ -76,7 +76,7 @@ class MultiplyNoNan(Pointwise, Composite):
         return where(elementwise.equal(y, 0), 0, x * y)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        return self(x, upstream) if which else self(upstream, y)
+        return self(conj(x), upstream) if which else self(upstream, conj(y))
 
 
 def multiply_no_nan(x: Any, y: Any) -> Tensor:
@@ -93,7 +93,7 @@ class Reciprocal(Composite):
         return 1 / x
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
-        return multiply_no_nan(-result * result, upstream)
+        return multiply_no_nan(conj(-result * result), upstream)
 
 
 def reciprocal(x: Any) -> Tensor:
@@ -106,7 +106,8 @@ class Rsqrt(Composite):
         return 1 / elementwise.sqrt(x)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
-        return multiply_no_nan(result * result, -0.5 * multiply_no_nan(result, upstream))
+        root = conj(result)  # Its cube may overflow where the gradient does not.
+        return multiply_no_nan(root * root, -0.5 * multiply_no_nan(root, upstream))
 
 
 def rsqrt(x: Any) -> Tensor:
@@ -126,7 +127,8 @@ def hypot(x: Any, y: Any) -> Tensor:
     x, y = convert_together(x, y)
     longer = Alias(transparent=False)(elementwise.maximum(absolute(x), absolute(y)))
     unit = where((longer > 0) & is_finite(longer), longer, 1)
-    return unit * elementwise.sqrt(square(x / unit) + square(y / unit))
+    length = unit * elementwise.sqrt(square(x / unit) + square(y / unit))
+    return where(is_inf(x) | is_inf(y), math.inf, length)  # Even if the other side is NaN.
 
 
 def clip(x: Any, low: Any, high: Any) -> Tensor:

@@ -1,4 +1,7 @@
-"""The parts of complex numbers. No gradient flows through a complex tensor."""
+"""The parts of complex numbers.
+
+As in TensorFlow, a complex tensor's gradient has that of its real part for a real part, and likewise for the other.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from levada import ops
 from levada.core.conversion import convert, convert_together
 from levada.core.dtypes import as_dtype
 from levada.core.shapes import TensorType, broadcast
@@ -15,8 +19,13 @@ from levada.ops.elementwise import FLOATING, atan2, cast, common_dtype
 from levada.ops.host import Routine
 
 
-def _part(function: Callable[..., Any]) -> Routine:
-    return Routine(function.__name__, function, lambda z: TensorType(z.dtype.real_dtype, z.shape))
+def _part(function: Callable[..., Any], direction: Callable[[Tensor], Any]) -> Routine:
+    """`direction` is that in which the part grows fastest."""
+
+    def rule(upstream: Tensor, result: Tensor, z: Tensor) -> list[Tensor]:
+        return [cast(upstream, z.dtype) * direction(z)]
+
+    return Routine(function.__name__, function, lambda z: TensorType(z.dtype.real_dtype, z.shape), rule)
 
 
 def _joined(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -30,9 +39,14 @@ def _joined_type(x: TensorType, y: TensorType) -> TensorType:
     return TensorType(as_dtype(f"complex{bits}"), broadcast("complex", x.shape, y.shape))
 
 
-modulus, _real, _imag = _part(np.abs), _part(np.real), _part(np.imag)
-_conj = Routine("conj", np.conj, lambda z: z)
-_complex = Routine("complex", _joined, _joined_type)
+def _joined_rule(upstream: Tensor, z: Tensor, x: Tensor, y: Tensor) -> list[Tensor]:
+    return [ops.sum_to(cast(part(upstream), of.dtype), of.dims) for part, of in ((real, x), (imag, y))]
+
+
+modulus: Routine = _part(np.abs, lambda z: ops.divide_no_nan(z, cast(modulus(z), z.dtype)))
+_real, _imag = _part(np.real, lambda z: 1), _part(np.imag, lambda z: 1j)
+_conj = Routine("conj", np.conj, lambda z: z, lambda upstream, result, z: [conj(upstream)])
+_complex = Routine("complex", _joined, _joined_type, _joined_rule)
 
 
 def make_complex(x: Any, y: Any) -> Tensor:

@@ -14,6 +14,7 @@ from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.complexes import conj
 from levada.ops.elementwise import NUMERIC, common_dtype
 from levada.ops.sizes import some_integers
 from levada.ops.windows import Padding, Window, check_spatial, spatial_result
@@ -44,8 +45,8 @@ class Conv(_Convolving):
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, w: Tensor) -> Tensor:
         if which == 0:
-            return ConvTranspose(self.window, self.groups, x.dims[1:-1])(upstream, w)
-        return ConvFilter(self.window, self.groups)(x, upstream)
+            return ConvTranspose(self.window, self.groups, x.dims[1:-1])(upstream, conj(w))
+        return ConvFilter(self.window, self.groups)(conj(x), upstream)
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ class ConvTranspose(_Convolving):
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, y: Tensor, w: Tensor) -> Tensor:
         if which == 0:
-            return Conv(self.window, self.groups)(upstream, w)
-        return ConvFilter(self.window, self.groups)(upstream, y)
+            return Conv(self.window, self.groups)(upstream, conj(w))
+        return ConvFilter(self.window, self.groups)(upstream, conj(y))
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ class ConvFilter(_Convolving):
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor, y: Tensor) -> Tensor:
         if which == 0:
-            return ConvTranspose(self.window, self.groups, x.dims[1:-1])(y, upstream)
-        return Conv(self.window, self.groups)(x, upstream)
+            return ConvTranspose(self.window, self.groups, x.dims[1:-1])(conj(y), upstream)
+        return Conv(self.window, self.groups)(conj(x), upstream)
 
 
 def _operands(op: str, x: Any, w: Any) -> list[Tensor]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
+from levada.core.composite import Composite
 from levada.core.conversion import convert, convert_together
 from levada.core.dispatch import apply_all
 from levada.core.dtypes import DType, as_dtype
@@ -85,6 +86,8 @@ class Elementwise(Pointwise):
         return bool(self._rules)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, *operands: Tensor) -> Tensor:
+        if result.type.dtype.is_complex:  # Gradients are multiplied by the derivative's conjugate.
+            return ops.conj(self._rules[which](ops.conj(upstream), result, *operands))
         return self._rules[which](upstream, result, *operands)
 
     def __call__(self, *operands: Any) -> Tensor:
@@ -151,32 +154,35 @@ class Cast(Primitive):
         return cast(upstream, x.dtype)
 
 
-VECTOR_CAST = 32
-"""From how many elements on TensorFlow converts floats by vector instructions, which saturate narrow integers."""
+@dataclass(frozen=True)
+class NarrowCast(Composite):
+    """An int32 that came from a float, in 8 or 16 bits. TensorFlow's scalar code wraps it around, and the vector
+    code, which it uses from 32 elements on, saturates."""
+
+    dtype: DType
+
+    def body(self, whole: Tensor) -> Tensor:
+        if not whole.type.is_static or whole.type.size >= 32:
+            whole = maximum(minimum(whole, self.dtype.max), self.dtype.min)
+        return cast(whole, self.dtype)
 
 
 def cast(x: Any, dtype: Any) -> Tensor:
     """A float that the integer type cannot hold gives what TensorFlow gives on x86-64, on every processor.
 
-    It becomes an int32, or for wider types an int64, which is the least one for NaN and for what is out of range.
-    That then wraps around; but from VECTOR_CAST elements on, types of 8 and 16 bits saturate instead.
+    It first becomes an int32, or for wider types an int64: the least one, if it is NaN or out of that range too.
     """
     x, dtype = convert(x), as_dtype(dtype)
     if x.dtype is dtype:
         return x
-    return _to_integers(x, dtype) if dtype.is_integer and x.dtype.is_floating else Cast(dtype)(x)
-
-
-def _to_integers(x: Tensor, dtype: DType) -> Tensor:
-    signed = dtypes.int32 if dtype.size < 4 or dtype is dtypes.int32 else dtypes.int64
-    whole = Cast(signed, saturates=False)(x)
-    if dtype is dtypes.uint64:
-        return where((x > 0) & (x < 2.0**64), Cast(dtype)(x), cast(whole, dtype))
-    is_vectorized = not x.type.is_static or x.type.size >= VECTOR_CAST
-    always_wraps = dtype.size == 4 or (x.dtype is dtypes.float64 and dtype is dtypes.uint8)
-    if dtype is not signed and is_vectorized and not always_wraps:
-        whole = maximum(minimum(whole, dtype.max), dtype.min)
-    return cast(whole, dtype)
+    if not (dtype.is_integer and x.dtype.is_floating):
+        return Cast(dtype)(x)
+    if dtype.size < 4:
+        return NarrowCast(dtype)(cast(x, dtypes.int32))
+    if not dtype.is_unsigned:
+        return Cast(dtype, saturates=False)(x)
+    wrapped = cast(cast(x, dtypes.int64), dtype)
+    return wrapped if dtype.size == 4 else where((x > 0) & (x < 2.0**64), Cast(dtype)(x), wrapped)
 
 
 def saturate_cast(x: Any, dtype: Any) -> Tensor:
@@ -237,7 +243,7 @@ def _power(x: np.ndarray, y: np.ndarray) -> Any:
 
 
 def _power_by_exponent(g: Tensor, result: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    return g * result * log(where(x > 0, x, 1))
+    return g * result * log(where(x != 0 if x.dtype.is_complex else x > 0, x, 1))
 
 
 _TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)

@@ -11,13 +11,14 @@ from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer
 from levada.core.dispatch import apply_all
-from levada.core.errors import DTypeError, ShapeError
+from levada.core.errors import DTypeError, NoGradientError, ShapeError
 from levada.core.shapes import Dims, TensorType, broadcast
+from levada.core.tape import gradients_through
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import add_n, divide_no_nan
-from levada.ops.complexes import conj
+from levada.ops.complexes import conj, real
 from levada.ops.creation import zeros_like
-from levada.ops.elementwise import INEXACT, common_dtype, where
+from levada.ops.elementwise import INEXACT, cast, common_dtype, where
 from levada.ops.host import Routine
 from levada.ops.matrices import band_part, check_matrix, diag, eye
 from levada.ops.reduction import reduce_max, sum_to
@@ -65,8 +66,45 @@ def _or_zeros(upstream: Tensor | None, result: Tensor) -> Tensor:
     return zeros_like(result) if upstream is None else upstream
 
 
-def _scaled_inverse(factor: Tensor, a: Tensor) -> list[Tensor]:
-    return [factor[..., None, None] * adjoint(inv(a))]
+def _for_reals(op: str, rule: Callable[..., list[Tensor]]) -> Callable[..., list[Tensor]]:
+    """The rule of a decomposition, whose complex vectors have phases that it does not follow."""
+
+    def checked(*arguments: Any) -> list[Tensor]:
+        if arguments[-1].dtype.is_complex:
+            raise NoGradientError(f"{op} has no gradient for complex matrices.", remedy="Use stop_gradient.")
+        return rule(*arguments)
+
+    return checked
+
+
+def _inverse_rule(g: Tensor, inverse: Tensor, a: Tensor) -> list[Tensor]:
+    return [-adjoint(inverse) @ g @ adjoint(inverse)]
+
+
+def _inverse_or_pseudo(a: np.ndarray) -> np.ndarray:
+    try:
+        return np.linalg.inv(a)
+    except np.linalg.LinAlgError:
+        return np.linalg.pinv(a, a.shape[-1] * np.finfo(a.dtype).eps)
+
+
+def _find_adjugate(a: np.ndarray) -> np.ndarray:
+    """The inverse times the determinant, which a singular matrix has too."""
+    try:
+        return np.linalg.det(a)[..., None, None] * np.linalg.inv(a)
+    except np.linalg.LinAlgError:
+        u, s, vt = np.linalg.svd(a)
+        others = np.where(np.eye(s.shape[-1], dtype=bool), 1, s[..., None, :]).prod(-1, keepdims=True)
+        return np.linalg.det(u @ vt)[..., None, None] * np.swapaxes(u @ (others * vt), -1, -2).conj()
+
+
+def _adjugate_rule(g: Tensor, adjugate: Tensor, a: Tensor) -> Any:
+    return gradients_through(lambda xs: [det(*xs)[..., None, None] * inv(*xs)], [a], [True], [g])
+
+
+def _slogdet_rule(of_sign: Any, of_size: Any, sign: Tensor, size: Tensor, a: Tensor) -> list[Tensor]:
+    """As in TensorFlow, none comes through the sign. The size is real, whatever its type."""
+    return [cast(real(_or_zeros(of_size, size)), a.dtype)[..., None, None] * adjoint(_lenient_inv(a)[0])]
 
 
 def _solved_type(a: TensorType, b: TensorType) -> TensorType:
@@ -156,18 +194,26 @@ def _expm_rule(g: Tensor, result: Tensor, a: Tensor) -> list[Tensor]:
 
 
 _solve = Routine("solve", np.linalg.solve, _solved_type, _solve_rule)
-_inv = _routine("inv", np.linalg.inv, "mn", lambda g, r, a: [-adjoint(r) @ g @ adjoint(r)])
-_det = _routine("det", np.linalg.det, "", lambda g, r, a: _scaled_inverse(g * r, a))
+_inv = _routine("inv", np.linalg.inv, "mn", _inverse_rule)
+_lenient_inv = _routine("inv", _inverse_or_pseudo, "mn", _inverse_rule)
+_adjugate = _routine("adjugate", _find_adjugate, "mn", _adjugate_rule)
+_det = _routine("det", np.linalg.det, "", lambda g, r, a: [g[..., None, None] * adjoint(_adjugate(a)[0])])
 _cholesky = _routine("cholesky", np.linalg.cholesky, "mn", _cholesky_rule)
 _lenient_cholesky = _routine("cholesky", _cholesky_or_nan, "mn", _cholesky_rule)
-_eigh = _routine("eigh", np.linalg.eigh, "rm,mn", _eigh_rule)
+_eigh = _routine("eigh", np.linalg.eigh, "rm,mn", _for_reals("eigh", _eigh_rule))
 _expm = _routine("expm", _exponential, "mn", _expm_rule)
-_qr = _routine("qr", np.linalg.qr, "mk,kn", _qr_rule, square=False)
+_qr = _routine("qr", np.linalg.qr, "mk,kn", _for_reals("qr", _qr_rule), square=False)
 _full_qr = _routine("full qr", functools.partial(np.linalg.qr, mode="complete"), "mm,mn", square=False)
-_svd = _routine("svd", functools.partial(np.linalg.svd, full_matrices=False), "mk,rk,kn", _svd_rule, square=False)
+_svd = _routine(
+    "svd",
+    functools.partial(np.linalg.svd, full_matrices=False),
+    "mk,rk,kn",
+    _for_reals("svd", _svd_rule),
+    square=False,
+)
 _full_svd = _routine("full svd", np.linalg.svd, "mm,rk,nn", square=False)
 
-slogdet = _routine("slogdet", np.linalg.slogdet, ",", lambda _, g, sign, r, a: _scaled_inverse(_or_zeros(g, r), a))
+slogdet = _routine("slogdet", np.linalg.slogdet, ",", _slogdet_rule)
 """The determinant's sign, and the logarithm of its size."""
 
 eig = _routine("eig", _sorted_eig, "cm,cmn")

@@ -14,6 +14,7 @@ from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, broadcast, normalize_axis
 from levada.core.tensor import Tensor
+from levada.ops.complexes import conj
 from levada.ops.creation import iota, one_hot
 from levada.ops.elementwise import NUMERIC, common_dtype, where
 from levada.ops.reduction import reduce_sum, sum_to
@@ -43,6 +44,8 @@ class MatMul(Primitive):
         return np.matmul(a, b)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, a: Tensor, b: Tensor) -> Tensor:
+        if a.type.dtype.is_complex:
+            a, b = conj(a), conj(b)
         if which == 0:
             return sum_to(matmul(upstream, b, transpose_b=True), a.dims)
         if b.rank == 2 < a.rank:  # One product over all rows, rather than a sum of products.

@@ -11,6 +11,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops import slicing
+from levada.ops.complexes import conj
 from levada.ops.creation import iota, zeros_like
 from levada.ops.elementwise import NUMERIC, common_dtype, where
 from levada.ops.gathering import scatter_along_axis
@@ -42,7 +43,7 @@ class Cumulative(Primitive):
             return cumulative("sum", upstream, self.axis, reverse=True)
         before = _shifted(result, self.axis, identity_of(self.kind, x.dtype))
         if self.kind == "prod":
-            return before * self._weighted_by_later_factors(upstream, x)
+            return conj(before) * self._weighted_by_later_factors(upstream, conj(x))
         positions = reshape(iota(x.dims[self.axis]), [-1, *[1] * (x.rank - self.axis - 1)])
         source = cumulative("max", where(result != before, positions, 0), self.axis)
         return scatter_along_axis(zeros_like(x), source, upstream, self.axis, "sum")

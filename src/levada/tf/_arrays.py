@@ -88,7 +88,8 @@ def reverse_sequence(input: Any, seq_lengths: Any, seq_axis: int, batch_axis: in
 @op
 def pad(tensor: Any, paddings: Any, mode: str = "CONSTANT", constant_values: Any = 0) -> Tensor:
     is_default = type(constant_values) is int and constant_values == 0
-    return ops.pad(tensor, paddings, None if is_default else constant_values, mode.lower())
+    filling = ops.stop_gradient(constant_values) if isinstance(constant_values, Operand) else constant_values
+    return ops.pad(tensor, paddings, None if is_default else filling, mode.lower())
 
 
 slice = op(lambda input_, begin, size: ops.slice_from(input_, begin, size))
@@ -165,7 +166,10 @@ def dynamic_stitch(indices: Sequence[Any], data: Sequence[Any]) -> Tensor:
     item = ops.dims_of(data[0])[indices[0].rank :]
     positions = ops.concat([ops.reshape(x, [-1]) for x in indices], 0)
     rows = ops.concat([ops.reshape(x, [-1, *item]) for x in data], 0)
-    return ops.scatter(ops.zeros([ops.reduce_max(positions) + 1, *item], rows.dtype), positions, rows)
+    # Each position takes the last row that names it, which alone gets its gradient. Row 0 is for those without any.
+    numbers = ops.iota(ops.size(positions)) + 1
+    sources = ops.scatter(ops.zeros([ops.reduce_max(positions) + 1], dtypes.int32), positions, numbers)
+    return ops.gather(ops.concat([ops.zeros([1, *item], rows.dtype), rows], 0), sources)
 
 
 def _descending(direction: str) -> bool:
@@ -269,7 +273,7 @@ def clip_by_global_norm(t_list: Sequence[Any], clip_norm: Any, use_norm: Any = N
     """If the norm is not finite, every result is NaN."""
     norm = ops.global_norm(t_list) if use_norm is None else convert(use_norm)
     limit = ops.cast(clip_norm, norm.dtype) if isinstance(clip_norm, Operand) else convert(clip_norm, norm.dtype)
-    scale = ops.where(norm > limit, limit / ops.where(norm > limit, norm, 1), 1) + (norm - norm)
+    scale = ops.where(norm < limit, 1, limit / ops.where(norm < limit, 1, norm)) + (norm - norm)
     return [_on_values(x, lambda values: values * ops.cast(scale, values.dtype)) for x in t_list], norm
 
 

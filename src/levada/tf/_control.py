@@ -10,6 +10,7 @@ from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.core.shapes import TensorShape
+from levada.core.tensor import Operand
 from levada.tf._conventions import active_graph, name_functions, op
 from levada.tf._tensor_array import Carrier, TensorArray
 
@@ -163,14 +164,29 @@ def map_fn(
     *,
     fn_output_signature: Any = None,
 ) -> Any:
-    """The types of the results follow from `fn`, so they need not be declared."""
-    return _finished(ops.scan(lambda _, item: (None, fn(item)), None, elems)[1], back_prop)
+    """Results that are not tensors take the declared types, or those of `elems`. Tensors keep their own."""
+    declared = dtype if fn_output_signature is None else fn_output_signature
+
+    def typed(item: Any) -> Any:
+        result, model = fn(item), item if declared is None else declared
+        if not nest.same_structure(result, model):
+            return result
+        return nest.map_structure(
+            lambda y, like: y if isinstance(y, Operand) else convert(y, getattr(like, "dtype", like)), result, model
+        )
+
+    return _finished(_mapped(typed, elems), back_prop)
 
 
+def _mapped(fn: Callable[[Any], Any], elems: Any) -> Any:
+    return ops.scan(lambda _, item: (None, fn(item)), None, elems)[1]
+
+
+@op
 def vectorized_map(
     fn: Callable[[Any], Any], elems: Any, fallback_to_while_loop: bool = True, warn: bool = True
 ) -> Any:
-    return map_fn(fn, elems)
+    return _mapped(fn, elems)
 
 
 def control_dependencies(control_inputs: Any) -> AbstractContextManager[None]:

@@ -33,7 +33,8 @@ def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> T
     if dtype is None:
         bounds = tuple(map(convert, bounds))
         dtype = max((bound.dtype for bound in bounds), key=lambda kind: (kind.is_floating, kind.size))
-    return ops.arange(*(ops.cast(x, dtype) if isinstance(x, Operand) else convert(x, dtype) for x in bounds))
+    bounds = tuple(ops.cast(x, dtype) if isinstance(x, Operand) else convert(x, dtype) for x in bounds)
+    return ops.arange(*(ops.stop_gradient(x) if x.dtype.is_floating else x for x in bounds))
 
 
 @op
@@ -48,7 +49,7 @@ def one_hot(
         ops.zeros((), dtype) if off_value is None else given[-1],
     )
     indices = convert(indices, dtypes.int64) if isinstance(indices, np.ndarray) else indices
-    return ops.one_hot(indices, depth, on, off, -1 if axis is None else axis)
+    return ops.stop_gradient(ops.one_hot(indices, depth, on, off, -1 if axis is None else axis))
 
 
 @op

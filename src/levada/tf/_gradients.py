@@ -97,7 +97,7 @@ class GradientTape:
             seeds = [
                 (y, ops.ones_like(y) if seed is None else convert(seed, y.dtype))
                 for y, seed in zip(targets, given, strict=True)
-                if y.dtype.is_floating
+                if y.dtype.is_inexact
             ]
             found = tape.gradients(seeds, flat)
         if zero:

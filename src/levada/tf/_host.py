@@ -59,7 +59,7 @@ def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any =
     if inp is None:
         return _decorating(py_function, func, Tout=Tout)
     inputs = [convert(x) for x in inp]
-    types, wanted = [x.type for x in inputs], [x.dtype.is_floating for x in inputs]
+    types, wanted = [x.type for x in inputs], [x.dtype.is_inexact for x in inputs]
 
     def python_call(*arrays: Any) -> tuple[Any, ...]:
         return _values(func(*map(convert, arrays)), Tout)
@@ -71,7 +71,7 @@ def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any =
         return tuple(ops.zeros_like(x) if g is None else g for g, x in zip(found, sources, strict=True))
 
     results: Sequence[Tensor] = ops.host_call(python_call, inputs, _types(Tout))
-    if any(wanted) and any(y.dtype.is_floating for y in results):
+    if any(wanted) and any(y.dtype.is_inexact for y in results):
         results = ops.with_gradient(
             results, inputs, lambda *gs: ops.host_call(backward, [*inputs, *gs], types, pure=True)
         )

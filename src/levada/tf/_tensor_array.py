@@ -94,6 +94,8 @@ class TensorArray:
 
     @op
     def stack(self) -> Tensor:
+        if isinstance(self._items, list) and not self._items and not self.element_shape.is_fully_defined():
+            return ops.zeros([0], self.dtype)
         stacked = self._stacked()
         if stacked.type.is_static:
             return stacked

@@ -42,7 +42,13 @@ def _on_floats(function: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
     return unary(lambda x: tensor if (tensor := convert(x)).dtype.is_integer else function(tensor))
 
 
-abs, negative, sign, square = map(unary, (ops.absolute, ops.negative, ops.sign, ops.square))
+def _sign(x: Any) -> Tensor:
+    """That of a complex number turns with it, and so has a gradient."""
+    x = convert(x)
+    return ops.divide_no_nan(x, ops.cast(ops.absolute(x), x.dtype)) if x.dtype.is_complex else ops.sign(x)
+
+
+abs, negative, sign, square = map(unary, (ops.absolute, ops.negative, _sign, ops.square))
 sqrt, rsqrt, exp, expm1, log, log1p = map(unary, (ops.sqrt, ops.rsqrt, ops.exp, ops.expm1, ops.log, ops.log1p))
 sin, cos, tan, asin, acos, atan = map(unary, (ops.sin, ops.cos, ops.tan, ops.asin, ops.acos, ops.atan))
 sinh, cosh, tanh, asinh, acosh, atanh = map(unary, (ops.sinh, ops.cosh, ops.tanh, ops.asinh, ops.acosh, ops.atanh))
@@ -62,7 +68,7 @@ divide, floordiv, floormod, divide_no_nan = map(binary, (ops.divide, ops.floor_d
 truediv, mod = divide, floormod
 maximum, minimum, equal, not_equal = map(binary, (ops.maximum, ops.minimum, ops.equal, ops.not_equal))
 less, less_equal, greater, greater_equal = map(binary, (ops.less, ops.less_equal, ops.greater, ops.greater_equal))
-squared_difference = binary(lambda x, y: ops.square(ops.subtract(x, y)))
+squared_difference = binary(lambda x, y: (difference := ops.subtract(x, y)) * ops.conj(difference))
 multiply_no_nan = binary(ops.multiply_no_nan)
 xlogy, xlog1py = map(_times_logarithm, (ops.log, ops.log1p))
 logical_not = unary(_logical("logical_not", ops.invert))
