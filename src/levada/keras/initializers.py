@@ -84,6 +84,10 @@ class _Random(Initializer):
             self.seed = seed + 1
         return key_of(seed)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy draws its own values, as a clone does."""
+        return vars(self) | {"_last_key": None}
+
 
 class RandomNormal(_Random):
     """Draws weights from a normal distribution."""

@@ -342,6 +342,7 @@ class Layer(LayerState):
         hidden -= {"input_dim", "batch_shape"} & Signature.of(type(self).__init__).defaults.keys()
         if isinstance(vars(self).get("input_dim"), int):
             hidden.discard("input_dim")
+        hidden |= {"name", "trainable", "dtype"}
         config = {name: serialize(value) for name, value in arguments.items() if name not in hidden}
         if self.activity_regularizer is not None:
             config["activity_regularizer"] = serialize(self.activity_regularizer)

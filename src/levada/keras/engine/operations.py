@@ -36,9 +36,9 @@ _DEFERRED = {
     "tile": "tile repeats",
 }
 _MODULES = {
-    **dict.fromkeys(("relu", "sigmoid", "softmax", "log_softmax", "softplus"), "nn"),
+    **dict.fromkeys(("relu", "sigmoid", "softmax", "log_softmax", "softplus", "softsign"), "nn"),
     **dict.fromkeys(("cast", "stop_gradient"), "core"),
-    **dict.fromkeys(("erf", "erfc"), "math"),
+    **dict.fromkeys(("erf", "erfc", "erfinv", "rsqrt"), "math"),
 }
 
 
@@ -91,6 +91,8 @@ def operation_for(node: Node) -> Operation:
             return Operation("pad", args[:1], {"pad_width": [part[:2] for part in widths]})
         case Deferred() if (found := _deferred(primitive, node)) is not None:
             return found
+        case _ if primitive.name in ("erfinv", "reciprocal", "rsqrt", "softsign"):
+            return Operation(primitive.name, args)
         case _ if primitive.name == "alias":
             return Operation("copy" if primitive.differentiable(0) else "stop_gradient", args)
     raise NotImplementedError(

@@ -301,11 +301,17 @@ def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None, fa
 CustomObjectScope, serialize_keras_object = custom_object_scope, serialize
 
 
+@dialects.with_defaults
 def deserialize_keras_object(
-    config: Any, custom_objects: Mapping[str, Any] | None = None, safe_mode: bool = True, module_objects: Any = None
+    config: Any,
+    custom_objects: Mapping[str, Any] | None = None,
+    safe_mode: bool = True,
+    module_objects: Any = None,
+    printable_module_name: str = "object",
 ) -> Any:
     """Code in a config is never run, whatever `safe_mode` says."""
-    return deserialize(config, {**(module_objects or {}), **(custom_objects or {})})
+    known = {**(module_objects or {}), **(custom_objects or {})}
+    return known.get(config, config) if isinstance(config, str) else deserialize(config, known)
 
 
 class Family:

@@ -7,7 +7,7 @@ from typing import Any
 
 from levada import ops
 from levada.core import variable
-from levada.core.dispatch import context, eagerly
+from levada.core.dispatch import eagerly
 from levada.core.dtypes import as_dtype
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Tensor
@@ -22,7 +22,7 @@ class Variable(variable.Variable):
     regularizer: Callable[[Any], Tensor] | None = None
     constraint: Callable[[Any], Tensor] | None = None
     draw: Callable[[], Any] | None = None
-    """In a TensorFlow 1 graph, what gives it a new first value when its initializer is run again."""
+    """What gives it a new first value, when a TensorFlow 1 session runs its initializer."""
 
     def __init__(
         self,
@@ -35,7 +35,6 @@ class Variable(variable.Variable):
         name: str | None = None,
     ) -> None:
         name = name or auto_name("variable")
-        is_in_graph = context.graph is not None
         with eagerly():
             value = initializer
             if isinstance(initializer, str | dict) or callable(initializer):
@@ -44,8 +43,8 @@ class Variable(variable.Variable):
                     raise ValueError(f"The shape of variable '{name}' must be fully known, but is {shape}.")
                 dtype = dtype or settings.floatx
                 guard.claim(math.prod(sizes) * as_dtype(dtype).size, f"the weight '{name}' of shape {sizes}")
-                draw = functools.partial(initializers.get(initializer), sizes, dtype=dtype)
-                value, self.draw = draw(), draw if is_in_graph else None
+                self.draw = functools.partial(initializers.get(initializer), sizes, dtype=dtype)
+                value = self.draw()
             super().__init__(value if dtype is None else ops.cast(value, dtype), trainable, name)
         self.path = name
         self.aggregate_by(aggregation)
@@ -53,6 +52,9 @@ class Variable(variable.Variable):
     @property
     def value(self) -> Tensor:
         return self.as_tensor()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"draw": None}
 
     def __repr__(self) -> str:
         return f"<Variable path={self.path}, shape={self.shape}, dtype={self.dtype.name}, value={self.cell.read()}>"

@@ -138,6 +138,7 @@ _ORDER = "the order of positional arguments"
 _AFFINE = "activation use_bias kernel_initializer bias_initializer kernel_regularizer bias_regularizer"
 _UNGROUPED = {"after dilation_rate": Difference[str](_ORDER, _AFFINE, _AFFINE, Since((2, 3), "", _AFFINE), "")}
 _EMBEDDING = "activity_regularizer embeddings_constraint mask_zero input_length"
+_OLD_LOOKUP = "module_objects custom_objects printable_module_name"
 _TF_INPUT = "batch_size name dtype sparse tensor ragged"
 _TF_INPUT_LAYER = "dtype input_tensor sparse name"
 
@@ -172,6 +173,9 @@ LAYER_DEFAULTS: Defaults = {
     "LSTM": _GATES,
     "LSTMCell": _GATES,
     "RNN": {"after unroll": Difference(_ORDER, "", "time_major", "time_major", "")},
+    "deserialize_keras_object": {
+        "after config": Difference[str](_ORDER, _OLD_LOOKUP, _OLD_LOOKUP, Since((2, 13), "", _OLD_LOOKUP), "")
+    },
     "save_model": {"after overwrite": Difference[str](_ORDER, "", "", Since((2, 12), "save_format", ""), "")},
     "_Heads.call": {
         "after key": Difference(
