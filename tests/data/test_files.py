@@ -168,6 +168,29 @@ def test_a_corrupt_image_names_its_file(read, kept, tmp_path):
         read(tmp_path)
 
 
+@pytest.mark.parametrize(
+    "read", [TABLE_READERS[1], lambda path: tf.lookup.TextFileInitializer(path, tf.string, -2, tf.int64, -1)]
+)
+def test_an_empty_file_is_named(read, tmp_path):
+    (path := tmp_path / "failed.csv").touch()
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"failed\.csv is empty"):
+        list(read(path))
+
+
+@pytest.mark.parametrize("seed", [None, 5])
+def test_a_folder_is_shuffled_once_and_then_within_eight_batches(seed, tmp_path):
+    for number in range(40):
+        Image.new("L", (1, 1), number).save(tmp_path / f"{number:02}.png")
+    read = functools.partial(keras.utils.image_dataset_from_directory, tmp_path, None, batch_size=1, seed=seed)
+    images, masks = read(image_size=(1, 1)), read(image_size=(1, 1))
+    first = [int(path[-6:-4]) for path in images.file_paths]
+    epochs = [[int(x[0, 0, 0, 0]) for x in dataset] for dataset in (images, images, masks, masks)]
+    assert first != sorted(first) and epochs[0] != epochs[1] and (epochs[:2] == epochs[2:]) == (seed is not None)
+    assert all(first.index(number) < place + 8 for epoch in epochs[:2] for place, number in enumerate(epoch))
+    with pytest.warns(UserWarning, match="the parts overlap"):
+        images.take(30), images.skip(30)
+
+
 def test_an_empty_folder_is_named(tmp_path):
     with pytest.raises(ValueError, match=tmp_path.name):
         keras.utils.image_dataset_from_directory(tmp_path)

@@ -102,3 +102,14 @@ def test_each_decoder_reads_other_formats():
     red = Image.new("RGB", (1, 1), (255, 0, 0))
     assert tf.io.decode_jpeg(saved(red, "PNG")).numpy().tolist() == [[[255, 0, 0]]]
     assert tf.io.decode_png(saved(red, "GIF"), dtype=tf.uint16).numpy().tolist() == [[[65280, 0, 0]]]
+
+
+def test_a_saved_function_decodes_as_it_did(tmp_path):
+    module, file = tf.Module(), saved(Image.fromarray(pixels(6, 7, 3)), "JPEG")
+    signature = [tf.TensorSpec((), tf.string)]
+    module.read = tf.function(lambda x: (tf.io.decode_jpeg(x), tf.io.extract_jpeg_shape(x)), signature)
+    tf.saved_model.save(module, tmp_path)
+    for found, expected in zip(
+        tf.saved_model.load(tmp_path).read(tf.constant(file)), module.read(file), strict=True
+    ):
+        np.testing.assert_array_equal(found, expected)

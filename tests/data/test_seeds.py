@@ -200,3 +200,11 @@ def test_splitting_a_dataset_that_reshuffles_is_pointed_out():
         for safe in Dataset.range(9), shuffled(reshuffle_each_iteration=False), shuffled().cache():
             safe.take(5), safe.skip(5)
         shuffled().skip(1).take(1)
+
+
+def test_a_saved_function_keeps_its_ops_paired(tmp_path):
+    module = tf.Module()
+    module.draw = tf.function(lambda: (uniform(1), uniform(1)), input_signature=[])
+    tf.saved_model.save(module, tmp_path)
+    loaded = tf.saved_model.load(tmp_path)
+    assert pattern([*loaded.draw(), *loaded.draw()]) == "aabb"

@@ -136,7 +136,10 @@ class CsvDataset(FileDataset):
             return [np.array(value, type.numpy) for value, type in zip(layout.values(*row), types, strict=True)]
 
         def read(path: str) -> Iterator[Any]:
-            return itertools.islice(text.records(path, dialect, packing), int(header), None)
+            records = text.records(path, dialect, packing)
+            if header and next(records, None) is None:
+                raise InvalidArgumentError(f"{path} is empty, and so lacks its header.")
+            return records
 
         super().__init__(filenames, read, element, tuple(TensorSpec((), type) for type in types))
 

@@ -1,5 +1,6 @@
 """Where random ops get their keys: generators, and TensorFlow's rules for a global seed and an op's seed."""
 
+import functools
 import itertools
 import secrets
 import sys
@@ -48,11 +49,15 @@ def key_from(seeds: Any) -> Tensor:
     return key
 
 
+@functools.lru_cache(maxsize=1024)
+def _state_from(*seeds: int) -> int:
+    with eagerly():
+        return int(key_from(np.array([seed % 2**64 for seed in seeds], np.uint64)))
+
+
 def first_state(*seeds: int) -> int:
     """That of a generator with these seeds; with none, from the system's entropy."""
-    words = [int(seed) % 2**64 for seed in seeds or [secrets.randbits(64)]]
-    with eagerly():
-        return int(key_from(np.array(words, np.uint64)))
+    return _state_from(*map(int, seeds)) if seeds else secrets.randbits(64)
 
 
 class NextKey(Stateful):

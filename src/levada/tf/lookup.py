@@ -55,6 +55,8 @@ class TextFileInitializer(KeyValueTensorInitializer):
         value_index_offset: int = 0,
     ) -> None:
         lines = text.entries(files.existing(os.fspath(filename)))[:vocab_size]
+        if not lines:
+            raise InvalidArgumentError(f"{filename} is empty.")
         if len(lines) != (vocab_size or len(lines)):
             raise InvalidArgumentError(f"{filename} has {len(lines)} lines, but vocab_size is {vocab_size}.")
 
