@@ -1,5 +1,6 @@
 """Programs that run alike on real Caffe, which has Python 3.6, and on Levada. Each returns arrays by name."""
 
+import os
 import sys
 import types
 from pathlib import Path
@@ -227,6 +228,101 @@ def images(caffe):
         "datum": caffe.io.datum_to_array(datum),
         "diff": caffe.io.blobproto_to_array(blob, return_diff=True),
     }
+
+
+def one_to_one(kind, bottom, top):
+    kind, _, settings = kind.partition(" ")
+    return f'layer {{ name: "{kind}_{bottom}" type: "{kind}" bottom: "{bottom}" top: "{top}" {settings} }}\n'
+
+
+def gradient_of(caffe, layers):
+    head = 'force_backward: true input: "x" input_shape { dim: 1 dim: 3 dim: 2 dim: 2 }\n'
+    net = deployed(caffe, head + layers)
+    net.forward(x=noise(1, 3, 2, 2) * 3)
+    return net.backward(**{net.outputs[0]: noise(12).reshape(1, 3, 2, 2)})["x"].copy()
+
+
+@case
+def overwritten_blobs(caffe):
+    """Each layer in place, and then with its top overwritten by the next."""
+    kinds = [
+        *"BNLL ELU Sigmoid TanH Softmax".split(),
+        "ReLU relu_param { negative_slope: -0.5 }",
+        "Exp exp_param { base: 2 scale: 0.5 }",
+        "Log log_param { shift: 9 scale: 2 }",
+        "Power power_param { scale: 3 }",
+        "Power power_param { power: 2 scale: 0.5 shift: 1 }",
+        "Power power_param { power: 3 shift: 2 }",
+    ]
+    apart = ["MVN mvn_param { eps: 0.5 }", "LRN lrn_param { local_size: 3 }", "PReLU", "AbsVal"]
+    after = one_to_one("Bias", "y", "y")
+    return {
+        "in_place": [gradient_of(caffe, one_to_one(kind, "x", "x")) for kind in kinds],
+        "stacked": [gradient_of(caffe, one_to_one(k, "x", "x") + one_to_one("Bias", "x", "x")) for k in kinds],
+        "apart": [gradient_of(caffe, one_to_one(kind, "x", "y") + after) for kind in kinds + apart],
+        "mvn": gradient_of(caffe, one_to_one(apart[0], "x", "y")),
+    }
+
+
+@case
+def training_through_overwritten_blobs(caffe):
+    body = BODY.replace(
+        'layer { name: "left"',
+        one_to_one("TanH", "conv", "conv").replace("TanH_", "a")
+        + one_to_one("Bias", "conv", "conv")
+        + 'layer { name: "left"',
+    )
+    solver = solver_of(caffe, net=MEMORY + body + LOSS)
+    solver.step(2)
+    return weights(solver.net)
+
+
+@case
+def exposed_states(caffe):
+    net = deployed(
+        caffe,
+        """layer { name: "in" type: "Input" top: "x" top: "cont" top: "seed" input_param {
+                shape { dim: 2 dim: 1 dim: 3 } shape { dim: 2 dim: 1 } shape { dim: 1 dim: 1 dim: 2 } } }
+        layer { name: "first" type: "Scale" bottom: "seed" top: "first" }
+        layer { name: "rnn" type: "RNN" bottom: "x" bottom: "cont" bottom: "first" top: "y" top: "last"
+                recurrent_param { num_output: 2 expose_hidden: true } }
+        layer { name: "a" type: "Reduction" bottom: "y" top: "a" loss_weight: 1 }
+        layer { name: "b" type: "Reduction" bottom: "last" top: "b" loss_weight: 1 }""",
+    )
+    net.forward(x=noise(2, 1, 3), cont=np.ones((2, 1)), seed=noise(1, 1, 2))
+    net.backward()
+    return weights(net, "diff")
+
+
+@case
+def bilinear_filler(caffe):
+    text = """input: "x" input_shape { dim: 1 dim: 1 dim: 8 dim: 8 }
+    layer { name: "up" type: "Deconvolution" bottom: "x" top: "y"
+            convolution_param { num_output: 1 kernel_size: %d weight_filler { type: "bilinear" } } }"""
+    nets = {size: caffe.Net(write("net.prototxt", text % size), caffe.TEST) for size in (2, 3, 4, 5)}
+    return {str(size): net.params["up"][0].data.copy() for size, net in nets.items()}
+
+
+@case
+def resized_by_pycaffe(caffe):
+    return {
+        f"{channels} {order} {size}": caffe.io.resize_image(noise(11, 8, channels), size, order)
+        for channels, order in ((3, 0), (3, 1), (1, 3), (2, 0), (2, 1))
+        for size in ((4, 3), (13, 5))
+    }
+
+
+@case
+def resized_by_a_layer(caffe):
+    from PIL import Image
+
+    Image.fromarray((noise(11, 8, 3) * 255 + 128).astype(np.uint8)).save("a.bmp")
+    Path("list.txt").write_bytes(b"\xb3\xd8.bmp 1\r\n")
+    os.replace(b"a.bmp", b"\xb3\xd8.bmp")
+    text = """layer { name: "in" type: "ImageData" top: "x" top: "y"
+                      image_data_param { source: "list.txt" new_height: %d new_width: %d } }"""
+    nets = {size: caffe.Net(write("net.prototxt", text % size), caffe.TEST) for size in ((4, 3), (13, 9))}
+    return {str(size): net.forward()["x"].copy() for size, net in nets.items()}
 
 
 def trained_with_snapshot(caffe, kind):

@@ -18,7 +18,6 @@ from levada.formats.caffe import database, prototxt
 SHARED = Path(__file__).parents[3] / "shared" / "caffe"
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/caffe is absent")
 
-WRONG_GRADIENTS = {"net_in_place_two_activations", "mvn_eps"}
 COMPILED = """
     batchnorm_train conv_group_dilated deconv_group lrn_across lstm_static net_in_place pool_ave_pad pool_max_ceil
     softmaxloss_ignore adam_combined batchnorm lenet mtcnn_det1
@@ -78,7 +77,7 @@ def test_layer(name):
         assert loss == pytest.approx(answers["loss"][""], 1e-4, 1e-4)
         assert_match(net.blobs, answers.get("out", {}))
         assert_match(weights(net), answers.get("param_after", {}))
-        if {"in_diff", "param_diff"} & set(answers) and name not in WRONG_GRADIENTS:
+        if {"in_diff", "param_diff"} & set(answers):
             if any(net.blob_loss_weights.values()):
                 assert_match(net.blobs, answers.get("out_diff", {}), "diff")
             for key, array in answers.get("out_diff", {}).items():
@@ -89,18 +88,6 @@ def test_layer(name):
         if "out_again" in answers:
             net.forward()
             assert_match(net.blobs, answers["out_again"])
-
-
-@pytest.mark.parametrize("name", sorted(WRONG_GRADIENTS))
-def test_where_caffes_gradient_is_wrong_the_true_one_is_given(name, op_by_op):
-    net, answers = layer_case(name)
-    x, upstream = answers["in"]["x"], answers["out_diff"]["y"]
-    net.forward()
-    gradient = net.backward(y=upstream)["x"].copy()
-    for direction in np.random.default_rng(0).standard_normal((3, *x.shape)):
-        ahead, behind = (np.vdot(net.forward(x=x + step * direction)["y"], upstream) for step in (0.01, -0.01))
-        assert np.vdot(gradient, direction) == pytest.approx((ahead - behind) / 0.02, 2e-3, 1e-4)
-    assert abs(gradient - answers["in_diff"]["x"]).max() > 1e-3
 
 
 @pytest.mark.parametrize("name", cases("solvers"))

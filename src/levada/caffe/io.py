@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from levada.caffe import resampling
 from levada.caffe.proto import caffe_pb2 as caffe_pb2
 from levada.formats import images
 from levada.formats.caffe import database, weights
 from levada.formats.caffe.schema import messages
 from levada.formats.caffe.weights import File
-from levada.nn import resizing
-
-_INTERPOLATIONS = {0: "nearest", 1: "bilinear", 3: "bicubic"}
 
 
 def blobproto_to_array(blob: Any, return_diff: bool = False) -> np.ndarray:
@@ -43,15 +41,15 @@ def datum_to_array(datum: Any) -> np.ndarray:
 def load_image(filename: File, color: bool = True) -> np.ndarray:
     """RGB, or one channel of luminance, in [0, 1]."""
     with images.opened(filename, str(filename)) as image:
-        pixels = np.asarray(images.converted(image, "RGB"), np.float32) / 255
+        if image.mode.startswith("I"):
+            pixels = np.asarray(image, np.float32)[..., None].repeat(3, -1) / 65535
+        else:
+            pixels = np.asarray(images.converted(image, "RGB"), np.float32) / 255
     return pixels if color else pixels @ np.array([[0.2125], [0.7154], [0.0721]], np.float32)
 
 
 def resize_image(im: np.ndarray, new_dims: Sequence[int], interp_order: int = 1) -> np.ndarray:
-    if interp_order not in _INTERPOLATIONS:
-        raise ValueError(f"interp_order must be 0, 1 or 3, not {interp_order}.")
-    size = [int(extent) for extent in new_dims[:2]]
-    return resizing.resize(np.asarray(im, np.float32), size, _INTERPOLATIONS[interp_order]).numpy()
+    return resampling.resize(np.asarray(im, np.float32), int(new_dims[0]), int(new_dims[1]), interp_order)
 
 
 def oversample(images: Sequence[np.ndarray], crop_dims: Sequence[int]) -> np.ndarray:

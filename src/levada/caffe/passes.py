@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from levada import ops
+from levada.caffe.backward_rules import Blobs
 from levada.caffe.blob import Blob, Shape
 from levada.caffe.steps import Step, Value, blame
 from levada.core.errors import LevadaError
@@ -83,7 +84,8 @@ class Pass:
         self._repeats, self._takes_weights = repeats, takes_weights
         self._steps = list(dict.fromkeys((*computed, *differentiated)))
         self.made = [value for step in computed for value in step.made]
-        self.given = _others([value for step in self._steps for value in step.inputs], set(self.made))
+        read = [value for step in self._steps for value in step.inputs]
+        self.given = _others([*read, *(value for step in differentiated for value in step.reread)], set(self.made))
         self.remembering = [step for step in self._steps if step.memo]
         self._functions: dict[tuple[bool, ...], Function] = {}
 
@@ -121,7 +123,10 @@ class Pass:
                 losses += [w * ops.reduce_sum(y) for y, w in zip(tops, step.loss_weights, strict=True) if w]
         gradients: dict[Blob, Tensor] = {}
         for step in reversed(self.differentiated):
-            _differentiate(step, [values[x] for x in step.inputs], weights[step], memos[step], diffs, gradients)
+            if step.backward_rule is not None:
+                _apply_rule(step, values, diffs)
+            else:
+                _differentiate(step, [values[x] for x in step.inputs], weights[step], memos[step], diffs, gradients)
         if self._finish is not None:
             self._finish(gradients, *inputs)
         sizes = {blob: values[x].dims for s in self._steps for blob, x in zip(s.bottoms, s.inputs, strict=True)}
@@ -136,6 +141,18 @@ class Pass:
 
 def _others(values: Sequence[Value], excluded: Collection[Value]) -> list[Value]:
     return [value for value in dict.fromkeys(values) if value not in excluded]
+
+
+def _apply_rule(step: Step, values: Mapping[Value, Tensor], diffs: dict[Blob, Tensor | None]) -> None:
+    """As `_differentiate`, for a layer that has a rule of its own, and so one bottom, one top and no weights."""
+    assert step.backward_rule is not None
+    (bottom,), (top,), (weight,) = step.bottoms, step.tops, step.loss_weights
+    x, y = (values[value] for value in step.reread)
+    with step.blamed():
+        upstream = ops.ones_like(y) * weight if weight and top not in diffs else diffs.get(top)
+        if step.propagates[0]:
+            blobs = None if upstream is None else Blobs(upstream, x, y, values[step.inputs[0]], top is bottom)
+            diffs[bottom] = blobs and step.backward_rule(step.definition, blobs)
 
 
 def _differentiate(

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada.core.errors import ShapeError
-from levada.formats import idx, images, text
+from levada.core.tensor import Tensor
+from levada.formats import idx, images
 from levada.formats.caffe import database, weights
 from levada.formats.caffe.errors import DefinitionError
+from levada.formats.caffe.strings import as_path
 from levada.formats.errors import DataLossError, NotFoundError
-from levada.nn import resizing
+from levada.nn import opencv
 
 _ENTRY = re.compile(r"(.*\S)\s+([-+]?\d+)(?:\.0*)?")
 
@@ -30,10 +32,15 @@ class Entry(NamedTuple):
             raise NotFoundError(f"{self.place}: cannot open {self.path}: {error.strerror}.") from error
 
 
+def list_text(path: str) -> str:
+    """The text of a file that lists others, whose names may hold any bytes."""
+    return Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
+
+
 def read_list(path: str, root: str) -> list[Entry]:
     """Each line is a file's name, which may hold spaces, and its label. `root` goes before the name as it is."""
     entries = []
-    for number, line in enumerate(map(str.strip, text.lines(path)), 1):
+    for number, line in enumerate(map(str.strip, list_text(path).split("\n")), 1):
         if parts := _ENTRY.fullmatch(line):
             entries.append(Entry(parts[1], root + parts[1], int(parts[2]), f"{path}, line {number}"))
         elif line:
@@ -60,10 +67,13 @@ def decode(content: bytes, name: str, color: bool | None, size: Sequence[int] = 
 
     with images.opened(content, name) as image:
         is_grey = image.mode[0] in "1LI" if color is None else not color
-        ImageOps.exif_transpose(image, in_place=True)
+        if is_grey:
+            image.draft("L", None)  # A JPEG holds its own grey values.
+        if image.format != "PNG":
+            ImageOps.exif_transpose(image, in_place=True)
         pixels = np.atleast_3d(images.converted(image, "L" if is_grey else "RGB"))
     if all(size) and pixels.shape[:2] != tuple(size):
-        pixels = (resizing.resize(pixels, size).numpy() + 0.5).astype(np.uint8)
+        pixels = opencv.resize(Tensor.of(pixels), size[0], size[1]).numpy()
     return pixels.transpose(2, 0, 1)[::-1]
 
 
@@ -82,7 +92,7 @@ class Transform:
         self._param, self._training, self._generator = param, training, generator
         self._mean = np.array(param.mean_value or [0], np.float32).reshape(-1, 1, 1)
         if param.mean_file:
-            mean = weights.read_blob(param.mean_file)
+            mean = weights.read_blob(as_path(param.mean_file))
             self._mean = mean.reshape((1, 1, 1, *mean.shape)[-3:])
 
     def __call__(self, samples: Sequence[np.ndarray], names: Sequence[str]) -> np.ndarray:

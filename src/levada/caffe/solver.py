@@ -26,6 +26,7 @@ from levada.formats import atomic, journal
 from levada.formats.caffe import prototxt, weights
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
+from levada.formats.caffe.strings import as_path, decoded
 from levada.formats.caffe.weights import File
 from levada.formats.errors import NotFoundError
 from levada.runtime import Function
@@ -52,8 +53,10 @@ class Solver:
     def _build(self, path: File, param: Any, places: Mapping[str, Location]) -> None:
         param.type = self._type or param.type
         # Without a prefix, or with a folder, snapshots are named after the solver's file.
-        if not param.snapshot_prefix or os.path.isdir(param.snapshot_prefix):
-            param.snapshot_prefix = os.path.join(param.snapshot_prefix or Path(path).parent, Path(path).stem)
+        if not param.snapshot_prefix or os.path.isdir(as_path(param.snapshot_prefix)):
+            param.snapshot_prefix = decoded(
+                os.fsencode(os.path.join(as_path(param.snapshot_prefix) or Path(path).parent, Path(path).stem))
+            )
         try:
             rules.check(param)
             train, *tests = solver_nets.sources(param)
@@ -74,7 +77,7 @@ class Solver:
         ]
         for net in self.test_nets:
             net.share_with(self.net)
-        if files := [name.strip() for names in param.weights for name in names.split(",")]:
+        if files := [as_path(name.strip()) for names in param.weights for name in names.split(",")]:
             logger.info(f"Finetuning from {', '.join(files)}")
             saving.load(self.net._wiring, files)
         self.net._keeps_diffs = param.snapshot_diff or param.debug_info
@@ -135,7 +138,7 @@ class Solver:
         if resume_file is not None:
             self.restore(resume_file)
         if self._team.is_chief and (param.snapshot or param.snapshot_after_train):
-            _check_writable(Path(param.snapshot_prefix).parent)
+            _check_writable(Path(as_path(param.snapshot_prefix)).parent)
         with signals.requesting(effects, self._signalled):
             self.step(param.max_iter - self.iter)
             is_stopped = "stop" in self._requests
@@ -169,7 +172,7 @@ class Solver:
         as_hdf5 = param.snapshot_format == param.HDF5
         kind, ending = ("HDF5", ".h5") if as_hdf5 else ("binary proto", "")
         model, state = (
-            f"{param.snapshot_prefix}_iter_{self.iter}.{x}{ending}" for x in ("caffemodel", "solverstate")
+            f"{as_path(param.snapshot_prefix)}_iter_{self.iter}.{x}{ending}" for x in ("caffemodel", "solverstate")
         )
         diffs = param.snapshot_diff and not any(weight.blob._diff.missing for weight in wiring.weights)
         passed = (

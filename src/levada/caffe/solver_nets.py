@@ -7,6 +7,7 @@ from levada.caffe.net import Net
 from levada.core.errors import Location
 from levada.formats.caffe import prototxt
 from levada.formats.caffe.errors import DefinitionError
+from levada.formats.caffe.strings import as_path
 from levada.formats.caffe.upgrading import current
 
 
@@ -31,7 +32,9 @@ def sources(param: Any) -> list[Any]:
 
 def build(source: Any, places: Mapping[str, Location], phase: int, state: Any) -> Net:
     """The solver's `state` overrides the net's own, which overrides `phase`."""
-    definition, places = prototxt.read_net(source) if isinstance(source, str) else (current(source), places)
+    definition, places = (
+        prototxt.read_net(as_path(source)) if isinstance(source, str) else (current(source), places)
+    )
     if not definition.state.HasField("phase"):
         definition.state.phase = phase
     definition.state.MergeFromString(state.SerializeToString())

@@ -89,6 +89,10 @@ class Step:
         self.memo: Sequence[Tensor] = ()
         """The random keys and the carried state that the last forward pass used, for the backward pass."""
         self.runs_backward = False
+        self.backward_rule: Callable[..., Tensor] | None = None
+        """Caffe's own formula for the gradient, where that is not the derivative of `function`."""
+        self.reread: list[Value] = []
+        """What the bottom and the top hold after a whole forward pass, if the rule reads that."""
         self.propagates: list[bool] = []
         self.learns: list[bool] = []
         self._inferred: tuple[list[Shape] | None, list[Tensor], list[Tensor]] = (None, [], [])

@@ -65,7 +65,7 @@ class Stretch:
 
     def backward(self, keep: bool) -> None:
         """Add to the weights' diffs."""
-        needed, computed = {x for step in self._differentiated for x in step.inputs}, list[Step]()
+        needed, computed = {x for step in self._differentiated for x in (*step.inputs, *step.reread)}, list[Step]()
         for step in reversed(self._earlier):
             if step.function and any(value in needed and not value.is_stored for value in step.made):
                 computed.insert(0, step)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from levada.caffe import backward_rules
 from levada.caffe.blob import Blob
 from levada.caffe.steps import Step, Value, blamed
 from levada.core.errors import Location
@@ -97,6 +98,8 @@ class Wiring:
         self.inputs = [name for step in self.steps if step.layer.type == "Input" for name in step.definition.top]
         self.outputs = sorted(self._unused)
         self._route_gradients(net.force_backward)
+        for step in self.steps:
+            _find_backward_rule(step)
 
     def _connect(self, step: Step, shares_values: bool) -> None:
         layer = step.definition
@@ -169,6 +172,13 @@ class Wiring:
             for step in self.steps:
                 step.runs_backward = bool(step.bottoms or step.learns)
                 step.propagates, step.learns = [True] * len(step.bottoms), [True] * len(step.learns)
+
+
+def _find_backward_rule(step: Step) -> None:
+    """It is called when each blob holds its last value."""
+    last: list[Any] = [blob._data.holds for blob in (*step.bottoms, *step.tops)]
+    step.backward_rule = backward_rules.rule_for(step.definition, last != [*step.inputs, *step.outputs])
+    step.reread = last if step.backward_rule else []
 
 
 def _shared(weight: Weight, own: Blob, spec: Any) -> Blob:

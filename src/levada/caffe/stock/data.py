@@ -15,10 +15,11 @@ from levada.caffe.stock.checks import require
 from levada.caffe.together import own_records, readers
 from levada.core.errors import ShapeError
 from levada.data.threads import prefetched
-from levada.formats import hdf5, text
+from levada.formats import hdf5
 from levada.formats.caffe import database, weights
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
+from levada.formats.caffe.strings import as_path
 from levada.formats.errors import DataLossError
 
 T = TypeVar("T")
@@ -160,7 +161,7 @@ class Data(_Source):
         color = (
             True if transform.force_color or param.force_encoded_color else False if transform.force_gray else None
         )
-        source = param.source
+        source = as_path(param.source)
         records = _own(database.read(source, repeat=True), param.rand_skip)
         named = ((f"Record {key!r} of {source}", datum) for key, datum in records)
         samples = ((pictures.pixels_of(datum, name, color), datum.label, name) for name, datum in named)
@@ -174,7 +175,8 @@ class ImageData(_Source):
         size = (param.new_height, param.new_width)
         require(all(size) or not any(size), "it needs both new_height and new_width, or neither.")
         entries = _rounds(
-            pictures.read_list(param.source, param.root_folder), _generator() if param.shuffle else None
+            pictures.read_list(as_path(param.source), as_path(param.root_folder)),
+            _generator() if param.shuffle else None,
         )
         samples = (
             (pictures.decode(entry.content(), entry.path, param.is_color, size), entry.label, entry.path)
@@ -188,7 +190,7 @@ class IdxData(_Source):
     """Levada's own: reads files like MNIST's as they are. The labels are beside the images, and named like them."""
 
     def setup(self, bottom: Blobs, top: Blobs) -> None:
-        param, source = self._definition.data_param, Path(self._definition.data_param.source)
+        param, source = self._definition.data_param, Path(as_path(self._definition.data_param.source))
         require("images" in source.name, "its source must be named like train-images-idx3-ubyte.")
         labels = source.with_name(source.name.replace("images", "labels").replace("idx3", "idx1"))
         samples = [(x, label, param.source) for x, label in zip(*pictures.read_idx(source, labels), strict=True)]
@@ -237,7 +239,7 @@ class HDF5Data(_Source):
         param, names = self._definition.hdf5_data_param, self._definition.top
         require(not self._definition.HasField("transform_param"), "it takes no transform_param.")
         require(param.batch_size and names, "it needs a batch_size and a top.")
-        paths = list(filter(None, map(str.strip, text.lines(param.source))))
+        paths = pictures.list_text(as_path(param.source)).split()
         require(paths, f"{param.source} lists no files.")
         batches = _table_batches(paths, names, param.batch_size, _generator() if param.shuffle else None)
         self._start(bottom, top, own_records(batches))
@@ -248,7 +250,7 @@ class HDF5Output(Layer):
     """Writes its bottoms as `data` and `label`. The file holds all batches so far."""
 
     def setup(self, bottom: Blobs, top: Blobs) -> None:
-        self._path = self._definition.hdf5_output_param.file_name
+        self._path = as_path(self._definition.hdf5_output_param.file_name)
         require(self._path and len(bottom) == 2 and not top, "it needs a file_name, two bottoms and no top.")
         self._is_started = False
 

@@ -13,6 +13,7 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.formats import guard
 from levada.formats.caffe import weights
+from levada.formats.caffe.strings import as_path
 from levada.nn import losses
 from levada.ops.checks import InRange
 
@@ -72,8 +73,8 @@ def infogain_loss(layer: Call, x: Tensor, label: Tensor, gains: Any = None) -> l
     scores, labels, is_counted = _classes(layer.definition.loss_param, x, label, layer.param.axis)
     if gains is None:
         require(layer.param.source, "it needs its matrix, as a source or as a third bottom.")
-        guard.check_reach(layer.param.source, "Name blobs before it as the outputs.")
-        gains = weights.read_blob(layer.param.source)
+        guard.check_reach(source := as_path(layer.param.source), "Name blobs before it as the outputs.")
+        gains = weights.read_blob(source)
     rows = ops.gather(fitted(ops.stop_gradient(gains), [scores.dims[-1]] * 2, "gains"), labels)
     terms = ops.reduce_sum(rows * _limited(-ops.log_softmax(scores), -math.log(_LEAST_PROBABILITY)), -1)
     return _with_probabilities(layer, terms, is_counted, x, layer.param.axis)

@@ -33,19 +33,19 @@ def prelu(layer: Call, x: Tensor) -> Tensor:
     return channels_last(lambda x: activations.leaky_relu(x, slope), x)
 
 
-def _log_of_base(base: float) -> float:
+def log_of_base(base: float) -> float:
     require(base == -1 or 0 < base != 1, f"its base must be positive and not 1, or -1 for e, but is {base:g}.")
     return 1 if base == -1 else math.log(base)
 
 
 @register_layer("Exp")
 def exp(layer: Call, x: Tensor) -> Tensor:
-    return ops.exp((x * layer.param.scale + layer.param.shift) * _log_of_base(layer.param.base))
+    return ops.exp((x * layer.param.scale + layer.param.shift) * log_of_base(layer.param.base))
 
 
 @register_layer("Log")
 def log(layer: Call, x: Tensor) -> Tensor:
-    return ops.log(x * layer.param.scale + layer.param.shift) / _log_of_base(layer.param.base)
+    return ops.log(x * layer.param.scale + layer.param.shift) / log_of_base(layer.param.base)
 
 
 @register_layer("Power")

@@ -1,6 +1,7 @@
 """Layers that normalize."""
 
 import math
+from typing import Any
 
 from levada import ops
 from levada.caffe.layer import register_layer
@@ -42,14 +43,18 @@ def local_response(layer: Call, x: Tensor) -> Tensor:
     return channels_last(lambda x: normalization.local_response(x, width, bias, alpha, param.beta, within), x)
 
 
+def mvn_statistics(param: Any, x: Tensor) -> tuple[list[int], Tensor, Tensor]:
+    """The axes, the mean over them, and the divisor."""
+    axes = list(range(1 if param.across_channels else 2, x.rank))
+    mean, variance = ops.moments(x, axes, keepdims=True)
+    varies = variance > 0  # The root has no gradient at 0.
+    return axes, mean, ops.where(varies, ops.sqrt(ops.where(varies, variance, 1)), 0) + param.eps
+
+
 @register_layer("MVN")
 def mean_variance(layer: Call, x: Tensor) -> Tensor:
-    param = layer.param
-    mean, variance = ops.moments(x, list(range(1 if param.across_channels else 2, x.rank)), keepdims=True)
-    if not param.normalize_variance:
-        return x - mean
-    varies = variance > 0  # The root has no gradient at 0.
-    return (x - mean) / (ops.where(varies, ops.sqrt(ops.where(varies, variance, 1)), 0) + param.eps)
+    _, mean, divisor = mvn_statistics(layer.param, x)
+    return (x - mean) / divisor if layer.param.normalize_variance else x - mean
 
 
 @register_layer("Normalize")

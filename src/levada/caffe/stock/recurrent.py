@@ -23,7 +23,7 @@ def _kernel(layer: Call, inputs: int, outputs: int) -> Tensor:
 def _unrolled(
     layer: Call, make_cell: Callable[[Tensor], Any], gates: int, states: int, bottoms: Sequence[Tensor]
 ) -> list[Tensor]:
-    """The output at each time, and then the last states if they are exposed."""
+    """The output at each time, and then the last states if they are exposed. No gradient passes through those."""
     param, (x, cont, *rest) = layer.param, bottoms
     if x.rank < 2 or cont.dims != x.dims[:2]:
         raise ShapeError(f"its bottoms must be (T, N, ...) and (T, N), but are {x.dims} and {cont.dims}.")
@@ -36,7 +36,9 @@ def _unrolled(
         require(len(static) == shape[0], f"its static bottom has {len(static)} rows, for {shape[0]} streams.")
         projected += static @ _kernel(layer, static.dims[-1], width)
     cell = make_cell(_kernel(layer, param.num_output, width))
-    first = [fitted(state, shape, "states") for state in rest] or [layer.carried(shape) for _ in range(states)]
+    first = [fitted(ops.stop_gradient(state), shape, "states") for state in rest] or [
+        layer.carried(shape) for _ in range(states)
+    ]
 
     def advance(item: tuple[Tensor, Tensor], state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
         return cell(item[0], [part * item[1] for part in state])
@@ -44,7 +46,7 @@ def _unrolled(
     outputs, last = recurrent.recur(advance, (projected, ops.expand_dims(ops.stop_gradient(cont), -1)), first)
     if not exposed:
         layer.carry(last)
-    return [outputs, *(ops.expand_dims(state, 0) for state in last[:exposed])]
+    return [outputs, *(ops.expand_dims(ops.stop_gradient(state), 0) for state in last[:exposed])]
 
 
 @register_layer("LSTM", "recurrent_param")

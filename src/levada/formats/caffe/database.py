@@ -89,7 +89,7 @@ def write(path: str | os.PathLike[str], records: Iterable[tuple[str, Any]]) -> i
     ):
         waiting = iter(records)
         while chunk := [
-            (key.encode(), datum.SerializeToString())
+            (os.fsencode(key), datum.SerializeToString())
             for _, (key, datum) in zip(range(_RECORDS_A_TRANSACTION), waiting, strict=False)
         ]:
             page = environment.stat()["psize"]

@@ -1,19 +1,23 @@
 """Nets and solvers in protobuf's text format."""
 
+import codecs
 import linecache
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from levada.core.errors import Location
-from levada.formats import atomic, limits, text
-from levada.formats.caffe import upgrading
+from levada.formats import atomic, limits
+from levada.formats.caffe import strings, upgrading
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
 from levada.formats.guard import blaming
 
 _TOKEN = re.compile(r"""\#.* | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'? | \w+ | [{}<>\n]""", re.VERBOSE)
+_HIGH_ESCAPES = re.compile(r"((?:\\[23][0-7]{2}|\\x[89a-fA-F][0-9a-fA-F])+)|\\.")
+"""A run of escapes of bytes that are not ASCII, or else any other escape."""
 
 
 class _Block(NamedTuple):
@@ -22,6 +26,21 @@ class _Block(NamedTuple):
     name: str
     named_at: int
     lines: range
+
+
+def _source(path: str | os.PathLike[str]) -> str:
+    """A file's text without its comments. They and its strings may hold any bytes, plain or escaped."""
+
+    def rewritten(match: re.Match[str]) -> str:
+        token = match[0]
+        return "" if token[0] == "#" else _HIGH_ESCAPES.sub(unescaped, token)
+
+    def unescaped(match: re.Match[str]) -> str:
+        return (
+            strings.decoded(codecs.decode(match[1], "unicode_escape").encode("latin-1")) if match[1] else match[0]
+        )
+
+    return _TOKEN.sub(rewritten, strings.decoded(Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)))
 
 
 def _layer_blocks(source: str) -> Iterator[_Block]:
@@ -43,7 +62,7 @@ def _layer_blocks(source: str) -> Iterator[_Block]:
                 start = 0
         elif token[0] in "\"'" and last == "name" and opened[-1:] in (["layer"], ["layers"]):
             name, named_at = token[1:-1], line
-        if token[0] not in "#\n":
+        if token != "\n":
             last = token
     if start:
         yield _Block(name, named_at, range(start, line + 1))
@@ -53,7 +72,7 @@ def _parse(path: str | os.PathLike[str], message: Any) -> dict[str, Location]:
     """Fill in `message`, and say where each layer is."""
     from google.protobuf import text_format
 
-    source, file = "".join(text.lines(path)), os.fspath(path)
+    source, file = _source(path), os.fspath(path)
     linecache.checkcache(file)  # Errors quote its lines, and programs write it again between nets.
     with blaming(file):
         limits.check_brackets(source)
@@ -89,7 +108,7 @@ def read_solver(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Location]]
 
 def is_solver(path: str | os.PathLike[str]) -> bool:
     """Whether the first field of a file is one that only a solver has."""
-    names = (token for line in text.lines(path) for token in _TOKEN.findall(line) if token.isidentifier())
+    names = (token for token in _TOKEN.findall(_source(path)) if token.isidentifier())
     solver, net = (
         set(kind.DESCRIPTOR.fields_by_name) for kind in (messages.SolverParameter, messages.NetParameter)
     )
@@ -99,4 +118,4 @@ def is_solver(path: str | os.PathLike[str]) -> bool:
 def write(path: str | os.PathLike[str], message: Any) -> None:
     from google.protobuf import text_format
 
-    atomic.write(path, text_format.MessageToString(message, as_utf8=True).encode())
+    atomic.write(path, strings.encoded(text_format.MessageToString(message, as_utf8=True)))

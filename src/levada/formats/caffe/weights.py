@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada.formats import atomic, hdf5
+from levada.formats.caffe import strings
 from levada.formats.errors import DataLossError
 from levada.formats.guard import blaming
 from levada.formats.limits import is_shape
@@ -34,7 +35,7 @@ _wire = Schema(
         "V0": "bytes name = 1; repeated Blob blobs = 50",
         "V1": "V0 layer = 1; bytes name = 4; repeated Blob blobs = 6",
         "Net": "repeated V1 layers = 2; repeated Layer layer = 100",
-        "State": "int32 iter = 1; string learned_net = 2; repeated Blob history = 3; int32 current_step = 4",
+        "State": "int32 iter = 1; bytes learned_net = 2; repeated Blob history = 3; int32 current_step = 4",
     },
     syntax="proto2",
 )
@@ -152,7 +153,7 @@ def read_model(path: File) -> dict[str, dict[int, np.ndarray]]:
     if not net.layer and not net.layers:
         raise DataLossError(f"{path} is not a Caffe model: it holds no layers.")
     for layer in (*net.layer, *(old.layer if old.HasField("layer") else old for old in net.layers)):
-        name = layer.name.decode(errors="replace")
+        name = strings.decoded(layer.name)
         for number, blob in enumerate(layer.blobs):
             layers.setdefault(name, {})[number] = _array(blob, f'In {path}, weight {number} of layer "{name}"')
     return layers
@@ -165,7 +166,13 @@ def write_model(path: File, net: Any, blobs: Iterable[Iterable[bytes]]) -> None:
     for layer, own in zip(saved.layer, blobs, strict=True):
         for blob in own:
             layer.blobs.add().MergeFromString(blob)
-    atomic.write(path, saved.SerializeToString())
+    content = saved.SerializeToString()
+    if any(strings.encoded(layer.name) != layer.name.encode() for layer in net.layer):
+        saved = _wire.Net.FromString(content)  # Its names are bytes.
+        for layer in saved.layer:
+            layer.name = strings.encoded(layer.name.decode())
+        content = saved.SerializeToString()
+    atomic.write(path, content)
 
 
 def write_hdf5(path: File, arrays: Mapping[str, np.ndarray], groups: Iterable[str] = ()) -> None:
@@ -198,5 +205,9 @@ def write_state(path: File, state: State, as_hdf5: bool) -> None:
         arrays["learned_net"] = np.array(os.fsencode(state.model) + b"\0")  # Caffe reads it as a C string.
         write_hdf5(path, arrays | {f"history/{n}": array for n, array in enumerate(state.history)}, ["history"])
     else:
-        fields = {"iter": state.iteration, "learned_net": state.model, "current_step": state.current_step}
+        fields = {
+            "iter": state.iteration,
+            "learned_net": os.fsencode(state.model),
+            "current_step": state.current_step,
+        }
         atomic.write(path, _wire.State(history=map(_blob, state.history), **fields).SerializeToString())
