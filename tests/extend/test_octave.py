@@ -159,8 +159,8 @@ def test_a_net_in_column_major_order(start):
     assert_shown(
         lines, {"dw": net.params["größe"][0].diff, "cleared": 0, "kept": w, "copied": w, "index": [2, 1, 0]}
     )
-    planes = pixels.transpose(2, 0, 1)[::-1]
-    assert_shown(lines, {"mean": mean[..., 1], "image": planes, "palette": planes})
+    planes, indices = pixels.transpose(2, 0, 1)[::-1], np.array(Image.fromarray(pixels).quantize())
+    assert_shown(lines, {"mean": mean[..., 1], "image": planes, "palette": indices})
     assert_shown(lines, {"grey": pixels[..., 0], "stark": 255 * (pixels[..., 0] % 2)})
     assert not list(start.folder.glob("oct-*"))
 

@@ -4,12 +4,13 @@ classdef io
   methods (Static)
     function image = load_image(file)
       [image, palette] = imread(levada.internal.checked(file, 'text', 'A file''s name'));
-      if ~isempty(palette)
-        image = round(255 * ind2rgb(uint8(image), palette));
-      elseif islogical(image)  % As Octave reads any image that has only 0 and 255.
+      if islogical(image) && isempty(palette)  % As Octave reads any image that has only 0 and 255.
         image = 255 * image;
       end
-      image = single(permute(image(:, :, end:-1:1), [2, 1, 3]));
+      if size(image, 3) == 3
+        image = image(:, :, [3, 2, 1]);
+      end
+      image = single(permute(image, [2, 1, 3]));
     end
 
     function image = read_mean(file)
