@@ -27,6 +27,8 @@ class ArgumentError(LevadaError, ValueError):
 class Modes(threading.local):
     recording = False
     training = False
+    deploying = False
+    """Whether a block runs as a model outside MXNet, where there may be no backward pass."""
     numpy = False
     """Whether Gluon makes `mx.np` arrays. It is set on the class, for all threads."""
 
@@ -35,15 +37,18 @@ modes = Modes()
 
 
 @contextmanager
-def in_modes(recording: bool | None = None, training: bool | None = None) -> Iterator[None]:
+def in_modes(
+    recording: bool | None = None, training: bool | None = None, deploying: bool = False
+) -> Iterator[None]:
     """None leaves a mode as it is."""
-    before = modes.recording, modes.training
+    before = modes.recording, modes.training, modes.deploying
     modes.recording = before[0] if recording is None else recording
     modes.training = before[1] if training is None else training
+    modes.deploying = before[2] or deploying
     try:
         yield
     finally:
-        modes.recording, modes.training = before
+        modes.recording, modes.training, modes.deploying = before
 
 
 def choose(argument: str, value: Any, choices: Any) -> Any:

@@ -54,7 +54,7 @@ def model_of(block: Any, inputs: Any = None, outputs: Sequence[str] = (), traini
 
     def call(*tensors: Any) -> Any:
         ctx = next((one._contexts[0] for one in parameters if one._contexts), cpu())
-        with in_modes(False, training):
+        with in_modes(False, training, deploying=True):
             result = block(*nest.map_structure(lambda x: kind._of(x, ctx), tensors))
         return nest.map_structure(lambda y: y._store.read() if isinstance(y, Array) else y, result)
 
@@ -102,7 +102,7 @@ def open_model(
 
     def function(*tensors: Tensor, training: bool = training) -> list[Tensor]:
         values = arrays | dict(zip(names, map(nd.NDArray._of, tensors), strict=True))
-        with in_modes(False, training):
+        with in_modes(False, training, deploying=True):
             return [y._store.read() for y in evaluate(heads, values | dict(map(_unused, labels)), nd.NDArray)]
 
     return Model(

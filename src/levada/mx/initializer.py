@@ -188,9 +188,7 @@ class MSRAPrelu(Xavier):
 @register
 class Bilinear(Zero):
     def _init_weight(self, name: str, arr: Any) -> None:
-        stride = math.ceil(arr.shape[-1] / 2)
-        centre = stride - (1 + stride % 2) / 2  # For some sizes, this is half a step from the middle.
-        arr[:] = np.outer(*(1 - abs(np.arange(size) - centre) / stride for size in arr.shape[-2:]))
+        arr[:] = initializers.bilinear(arr.shape[-1])
 
 
 @register

@@ -1,5 +1,7 @@
 """Cases of what changes, and when: gradients, running statistics, several contexts, executors."""
 
+import copy
+
 from kit import Fixed, a, autograd, chain, cpu, fitted, gluon, init, mxnet, nd, nn, onp, p, r, sym, x, y
 
 CONTEXTS = [cpu, mxnet.cpu(1)]
@@ -109,6 +111,25 @@ def training_in_two_contexts():
             nd.load("two.params"),
         ]
     return found
+
+
+def saved_states_bring_back_the_learning_rate():
+    net, found = _ready(nn.Dense(2, in_units=3)), []
+    for schedule in None, mxnet.lr_scheduler.FactorScheduler(3, 0.5):
+        settings = [{"momentum": 0.5, "lr_scheduler": copy.copy(schedule)} for _ in range(2)]
+        first, second = (gluon.Trainer(net.collect_params(), "sgd", one) for one in settings)
+        setattr(first.optimizer.lr_scheduler or first.optimizer, "base_lr" if schedule else "lr", 0.2)
+        fitted(net, first)
+        first.save_states("trainer.states")
+        second.load_states("trainer.states")
+        found += [second.learning_rate, [values.copy() for values in fitted(net, second)]]
+    return found
+
+
+def momentum_can_be_set_before_the_first_step():
+    trainer = gluon.Trainer((net := _ready(nn.Dense(2, in_units=3))).collect_params(), "sgd")
+    trainer.optimizer.momentum = 0.9
+    return fitted(net, trainer)
 
 
 def a_module_in_two_contexts():

@@ -92,7 +92,8 @@ class Trainer:
 
     def _share(self, totals: dict[Parameter, Any]) -> None:
         for parameter, total in totals.items():
-            _copy(total, parameter.list_grad() if len(parameter._contexts) > 1 else ())
+            if len(parameter._contexts) > 1:
+                _copy(total, parameter.list_grad())
 
     def _update(self, batch_size: float, ignore_stale_grad: bool, totals: dict[Parameter, Any]) -> None:
         """A parameter in `totals` is updated once, by that gradient. Any other is, in each context by its own."""
@@ -110,15 +111,15 @@ class Trainer:
                     "ignore_stale_grad=True.",
                 )
             leaves += [x._origin for x in arrays]
-            if parameter in totals:
-                work[0] += [(index, totals[parameter], arrays[0])] * (len(stale) < len(arrays))
-                continue
-            for number, x in enumerate(arrays):
-                work[number] += [(index, x.grad, x)] * x._origin.is_fresh
+            if parameter not in totals:
+                for number, x in enumerate(arrays):
+                    if x._origin.is_fresh:
+                        work[number].append((index, x.grad, x))
+            elif len(stale) < len(arrays):
+                work[0].append((index, totals[parameter], arrays[0]))
         self._optimizer.rescale_grad = self._scale / float(batch_size)
         for number, updates in work.items():
-            if updates:
-                self._updater(number)(*map(list, zip(*updates, strict=True)))
+            self._updater(number)(*zip(*updates, strict=True))
         for parameter in totals:
             _copy(parameter.list_data()[0], parameter.list_data()[1:])
         for leaf in leaves:
@@ -131,7 +132,7 @@ class Trainer:
         return self._updaters[number]
 
     def save_states(self, fname: Path) -> None:
-        self._updater(0).save(fname)
+        self._updater(0).save(fname, with_settings=True)
 
     def load_states(self, fname: Path) -> None:
         for number in range(max(len(x.list_ctx()) for x in self._params)):

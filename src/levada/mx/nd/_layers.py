@@ -159,15 +159,19 @@ def _along(*names: str, default: int = 1) -> Callable[..., dict[str, Dims]]:
 def _averaging(y: Tensor, averages: Sequence[Store], statistics: Sequence[Tensor], momentum: float) -> Tensor:
     """`y` itself. As in MXNet, it is the backward pass through it that updates the running statistics."""
 
-    def rule(upstream: Tensor) -> list[Tensor]:
+    def update(is_wanted: Any) -> None:
         with using(tapes=()):
             for average, value in zip(averages, statistics, strict=True):
                 old = average.read()
-                new = moving_average(old, ops.cast(value, old.dtype), momentum)
-                average.write(ops.where(backward_trains, new, old))
+                average.write(ops.where(is_wanted, moving_average(old, ops.cast(value, old.dtype), momentum), old))
+
+    def rule(upstream: Tensor) -> list[Tensor]:
+        update(backward_trains)
         return [upstream]
 
-    return ops.with_gradient([y], [y], rule)[0]
+    if modes.deploying:
+        update(True)
+    return ops.with_gradient([y], [y], rule)[0] if modes.recording else y
 
 
 def _as_if_of_batch(x: Tensor, mean: Tensor, variance: Tensor, eps: float) -> Tensor:

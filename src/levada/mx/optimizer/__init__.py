@@ -27,7 +27,12 @@ class SGD(Compiled):
 
     def __init__(self, momentum: float = 0.0, lazy_update: bool = True, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.momentum, self.lazy_update, self._slots = momentum, lazy_update, int(bool(momentum))
+        self.momentum, self.lazy_update = momentum, lazy_update
+
+    def create_state(self, index: Any, weight: Any) -> Any:
+        """Whether there is momentum at all is settled at the first step."""
+        self._slots = int(bool(self.momentum))
+        return super().create_state(index, weight)
 
     def _rule(self, given: Any) -> Rule:
         return updates.Momentum(given.momentum, isinstance(self, NAG)) if self._slots else updates.Descent()

@@ -1,6 +1,7 @@
 """What all optimizers share, and the one compiled call that updates every weight."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -248,8 +249,18 @@ class Updater:
             with in_modes(recording=False):
                 self.optimizer._update_all(indices, weights, grads, self._states(indices, weights))
 
-    def save(self, fname: str | os.PathLike[str]) -> None:
-        """As a file of arrays, where MXNet writes a pickle."""
+    def _settings(self) -> dict[str, tuple[Any, str]]:
+        """The numbers among the attributes of the optimizer and of its schedule, by their names in a file."""
+        owners = {"optimizer": self.optimizer, "schedule": self.optimizer.lr_scheduler}
+        return {
+            f"{prefix}:{name}": (owner, name)
+            for prefix, owner in owners.items()
+            for name, value in getattr(owner, "__dict__", {}).items()
+            if isinstance(value, int | float) and not isinstance(value, bool) and not name.startswith("_")
+        }
+
+    def save(self, fname: str | os.PathLike[str], with_settings: bool = False) -> None:
+        """As a file of arrays, where MXNet writes a pickle. The settings include the learning rate."""
         arrays = {
             f"{index}.{slot}": x
             for index, state in self.states.items()
@@ -258,6 +269,8 @@ class Updater:
         }
         counts = {f"{index}.count": count for index, count in self.optimizer._index_update_count.items()}
         counts["m_schedule"] = getattr(self.optimizer, "m_schedule", 1)
+        if with_settings:
+            arrays |= {key: nd.NDArray._of(np.array([getattr(*place)])) for key, place in self._settings().items()}
         nd.save(fname, arrays | {name: nd.array([count], dtype="float64") for name, count in counts.items()})
 
     def load(self, fname: str | os.PathLike[str], weights: dict[Any, Any]) -> None:
@@ -271,9 +284,10 @@ class Updater:
         used = [index for index in weights if f"{index}.count" in saved]
         states = dict(zip(used, self._states(used, [weights[index] for index in used]), strict=True))
         slots = {f"{i}.{n}": x for i in used for n, x in enumerate(nest.flatten(states[i])) if x is not None}
-        found = {name: x.shape for name, x in saved.items() if not name.endswith((".count", "m_schedule"))}
+        found = {name: x.shape for name, x in saved.items() if not re.search(r"\.count$|^m_schedule$|:", name)}
         if found != {name: x.shape for name, x in slots.items()} or "m_schedule" not in saved:
             raise ShapeError(f"The states in {fname} are for other parameters, or another optimizer.")
+        settings = {place: saved[key].asscalar().item() for key, place in self._settings().items() if key in saved}
         for name, slot in slots.items():
             saved[name].copyto(slot)
         counts = {index: int(saved[f"{index}.count"]) for index in used}
@@ -281,6 +295,8 @@ class Updater:
         self.optimizer._index_update_count.update(counts)
         self.optimizer.num_update = max(counts.values(), default=0)
         vars(self.optimizer).update(m_schedule=float(saved["m_schedule"]))
+        for (owner, name), value in settings.items():
+            setattr(owner, name, value)
 
 
 get_updater = Updater
