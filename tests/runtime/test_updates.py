@@ -1,5 +1,6 @@
 """Assignments: what they do to gradients, and what threads see of them. The values are TensorFlow 2.22's."""
 
+import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -129,3 +130,9 @@ def test_a_sparse_gradient_stays_sparse_through_an_identity():
     with tf.GradientTape() as tape:
         y = tf.gather(tf.identity(table), [3, 1])
     assert tape.gradient(y, table).indices.numpy().tolist() == [3, 1]
+
+
+def test_an_eager_read_knows_its_variable_and_a_copy_of_it_does_not():
+    read = (v := tf.Variable([1.0, 2.0])).read_value()
+    copied = pickle.loads(pickle.dumps(read))
+    assert read.source is v and not hasattr(copied, "source") and copied.numpy().tolist() == [1, 2]

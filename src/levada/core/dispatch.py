@@ -169,7 +169,7 @@ def result_types(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor
 def _folds(primitive: Primitive, inputs: Sequence[Tensor], results: Sequence[TensorType], trace: Trace) -> bool:
     if primitive.effectful or not primitive.cacheable:
         return False
-    if not trace.fold_floats and any(x.dtype.is_floating for x in inputs):
+    if not trace.fold_floats and any(x.dtype.is_inexact for x in inputs):
         return False
     return all(result.is_static and result.size <= FOLDED_ELEMENTS for result in results)
 

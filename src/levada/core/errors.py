@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+import warnings
 from types import FrameType
 from typing import NamedTuple
 
@@ -41,6 +42,12 @@ def user_location() -> Location | None:
             return Location(file, frame.f_lineno)
         frame = frame.f_back
     return None
+
+
+def warn_user(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line, however deep in Levada's calls that lies."""
+    file, line, _ = user_location() or ("<unknown>", 0, None)
+    warnings.warn_explicit(message, category, file, line)
 
 
 class LevadaError(Exception):

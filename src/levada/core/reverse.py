@@ -56,7 +56,7 @@ def backpropagate(
 
 def gradient_kinds() -> str:
     """The kinds of element types that carry gradients."""
-    return "fiu" if context.integer_gradients else "f"
+    return "fciu" if context.integer_gradients else "fc"
 
 
 def paths_from(

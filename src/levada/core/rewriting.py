@@ -114,7 +114,7 @@ def rewrite(graph: Graph, rule: Rule, replaced: Mapping[Tensor, Tensor] | None =
 def capturable(graph: Graph) -> list[Tensor]:
     """What a subgraph must be handed from outside: symbolic tensors, and constants that a tape might watch."""
     return [
-        x for x in graph.free_tensors() if x.array is None or (x.dtype.is_floating and not isinstance(x, Literal))
+        x for x in graph.free_tensors() if x.array is None or (x.dtype.is_inexact and not isinstance(x, Literal))
     ]
 
 

@@ -151,7 +151,10 @@ class Tensor(Operand):
     look for one in a set or a dict, never in a list.
     """
 
-    __slots__ = ("array", "node", "place", "trace")
+    __slots__ = ("array", "node", "place", "source", "trace")
+
+    source: Operand
+    """The variable that an eager read came from. Other tensors lack the attribute."""
 
     def __init__(
         self,
@@ -183,6 +186,12 @@ class Tensor(Operand):
     def set_shape(self, shape: Any) -> None:
         """Add to what is known of the shape."""
         self.type = self.type.with_shape(self.shape.merge_with(shape).sizes)
+
+    def __getstate__(self) -> Any:
+        """A copy has the values, and not the variable that they were read from."""
+        state: Any = super().__getstate__()
+        state[1].pop("source", None)
+        return state
 
     def __str__(self) -> str:
         if self.array is None:

@@ -80,6 +80,7 @@ class Variable(Operand):
             value = Tensor(
                 self.type if self.type.shape == array.shape else self.type.with_shape(array.shape), array
             )
+            value.source = self
         else:
             (value,) = add_node(Read(self), (), [self.type]).outputs
         for tape in context.tapes:
@@ -227,7 +228,7 @@ def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None, *, for_
         if variable not in first:
             first[variable] = current[variable] = Tensor(variable.type)
         following, results = node.primitive.step(current[variable], node.inputs)
-        if for_gradients and variable.dtype.is_floating and following is not current[variable]:
+        if for_gradients and variable.dtype.is_inexact and following is not current[variable]:
             following = StraightThrough()(following, first[variable])
         current[variable] = following
         return results

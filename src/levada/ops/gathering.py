@@ -19,6 +19,7 @@ from levada.core.shapes import Dims, TensorType, broadcast, compatible, contiguo
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
 from levada.ops.checks import InRange
+from levada.ops.complexes import conj
 from levada.ops.creation import iota, ones_like, zeros, zeros_like
 from levada.ops.elementwise import ANY, INTEGRAL, NUMERIC, add, cast, common_dtype, equal, maximum, where
 from levada.ops.reduction import COMBINERS, index_dtype, size
@@ -82,6 +83,7 @@ class Scatter(Primitive):
             # As in TensorFlow, an update has its row's gradient even if a later one hides it.
             return Gather(0)(upstream, indices) if which else self(upstream, indices, zeros_like(updates))
         if self.kind == "prod":
+            target, updates = conj(target), conj(updates)
             if which == 0:
                 return self(upstream, indices, updates)
             # Zeros are counted, not divided by: an update has a gradient only if no other one of its row is zero.
@@ -89,7 +91,7 @@ class Scatter(Primitive):
             factors = updates + is_zero
             other_zeros = Gather(0)(Scatter("sum")(zeros_like(target), indices, is_zero), indices) - is_zero
             return where(
-                other_zeros > 0, 0, Gather(0)(upstream * self(target, indices, factors), indices) / factors
+                other_zeros != 0, 0, Gather(0)(upstream * self(target, indices, factors), indices) / factors
             )
         # As in Reduce, those that tie for an extreme share its gradient.
         kept = cast(equal(target, result), target.dtype)

@@ -88,7 +88,7 @@ class Scan(Holding):
         """A scan in the other direction, over what the forward steps computed."""
         forward, count = self.specialized(inputs), self.carries
         body, (starts, sequences, constants) = forward.body, self.parts(inputs)
-        floating = [x.dtype.is_floating for x in starts]
+        floating = [x.dtype.is_inexact for x in starts]
         seeded = floating + [upstream is not None for upstream in upstreams[count:]]
         backward, found = transpose(body, floating + list(wanted[count:]), seeded)
         _, items, fixed = self.parts(body.inputs)

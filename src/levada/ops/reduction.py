@@ -72,7 +72,7 @@ class Reduce(Primitive):
         if self.kind == "sum":
             return broadcast_to(upstream, x.dims)
         if self.kind == "prod":
-            return upstream * self._product_of_others(x)
+            return upstream * ops.conj(self._product_of_others(x))
         is_extreme = cast(equal(x, reshape(result, upstream.dims)), x.dtype)
         return is_extreme * (upstream / reduce_sum(is_extreme, self.axes, keepdims=True))
 
