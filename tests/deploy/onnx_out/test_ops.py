@@ -62,7 +62,7 @@ def test_integers_keep_their_rounding_and_their_bits(dtype, tmp_path):
 
 def test_formulas_hold_at_their_edges(tmp_path):
     def function(x):
-        return ops.expm1(x) / x, ops.log1p(x) / x, ops.atan2(x[:, None], x), ops.cast(x, "uint8")
+        return ops.expm1(x) / x, ops.log1p(x) / x, ops.atan2(x[:, None], x), ops.cast(ops.tile(x, [4]), "uint8")
 
     edges = np.array([-300, -1, -1e-20, -0.0, 0, 1e-7, 1, 300], "f")
     with np.errstate(all="ignore"):

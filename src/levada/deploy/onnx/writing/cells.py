@@ -117,6 +117,12 @@ class Reader:
         match x.node:
             case Node(each.sigmoid | each.tanh | Relu() as op, [source]):
                 return Activation(op.name.title()), source
+            case Node(each.quotient, [capped, width]) if number(width) == 6:  # relu6(x + 3) / 6
+                is_over, top, rectified = operands(capped, each.Select)
+                line, limit = operands(is_over, each.greater_equal)
+                source, shift = operands(line, each.add)
+                expect(operands(rectified, Relu)[0] is line and list(map(number, (top, limit, shift))) == [6, 6, 3])
+                return Activation("HardSigmoid", (1 / 6, 0.5)), source
         capped, low = operands(x, each.maximum)
         line, high = operands(capped, each.minimum)
         scaled, shift = operands(line, each.add)

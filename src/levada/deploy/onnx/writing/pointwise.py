@@ -17,7 +17,7 @@ from levada.ops import elementwise as each
 from levada.ops.activations import Relu, Softplus
 from levada.ops.checks import Check
 from levada.ops.differentiation import WithGradient
-from levada.ops.elementwise import Bitcast, Cast, Elementwise, Select
+from levada.ops.elementwise import Bitcast, Cast, Elementwise, NarrowCast, Select
 from levada.ops.host import HostCall, is_assertion
 
 _SAME_NAME = (
@@ -174,6 +174,12 @@ def _cast(b: Builder, op: Cast, x: Tensor) -> View:
         limits = (Value.of(limit, dtypes.float32) for limit in (op.dtype.min, op.dtype.max))
         value = b.add("Clip", b.cast(value, dtypes.float32), *limits)
     return View(b.cast(value, op.dtype), order)
+
+
+@lowers(NarrowCast)
+def _narrow_cast(b: Builder, op: NarrowCast, whole: Tensor) -> Any:
+    """A file serves every size, so it does what all but the smallest tensors do."""
+    return b.inline(lambda whole: ops.saturate_cast(whole, op.dtype), whole)
 
 
 @lowers(Bitcast)
