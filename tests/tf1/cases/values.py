@@ -142,6 +142,16 @@ def seeded_datasets_start_again(tf):
     return drawn, compared(tf.data.Dataset.zip((numbers.shuffle(20), numbers.shuffle(20))))
 
 
+def a_dataset_goes_on_after_an_error(tf):
+    inverses = tf.data.Dataset.from_tensor_slices([1.0, 0.0, 2.0, 4.0]).map(lambda x: tf.check_numerics(1 / x, ""))
+    elements = [x.make_one_shot_iterator().get_next() for x in (inverses.prefetch(1), inverses.batch(2))]
+    session, found = tf.Session(), []
+    for element in elements * 3:
+        failed = raised(lambda element=element: found.append(session.run(element)))
+        found.append(failed is None)
+    return found
+
+
 def queues_say_how_full_they_are(tf):
     rows = tf.train.slice_input_producer([tf.range(3)])
     tf.train.shuffle_batch([tf.train.batch(rows, 2)], 2, 10, 3)

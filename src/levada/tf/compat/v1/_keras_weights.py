@@ -14,6 +14,7 @@ from levada.core.tensor import Operand
 from levada.core.variable import Variable
 from levada.keras.dialects import Difference
 from levada.keras.engine.settings import call_state
+from levada.keras.engine.weights import Variable as Weight
 from levada.tf.compat.v1 import _state
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph
@@ -36,7 +37,7 @@ def _assigning(method: str) -> Callable[..., Any]:
         if _builds_graph() and isinstance(value, InGraph | GraphWeight):
             return getattr(_state, method)(self, value, name=name)
         with using(graph=None):
-            return getattr(keras.Variable, method)(self, value)
+            return getattr(Weight, method)(self, value)
 
     return assign
 
@@ -50,7 +51,7 @@ def _operator(method: str, kind: str) -> Callable[..., Any]:
     return operator
 
 
-class GraphWeight(keras.Variable):
+class GraphWeight(Weight):
     """Outside a layer, arithmetic on it is an op of the graph, which follows the weight and has its gradient."""
 
     assign, assign_add, assign_sub = map(_assigning, ("assign", "assign_add", "assign_sub"))
@@ -77,7 +78,7 @@ def enlist_weight(graph: Graph, weight: Any, path: str, is_trainable: bool) -> N
         return
     with graph.name_scope(None):
         weight.name = graph.stash[weight.ref()] = f"{graph.unique_name(path)}:0"
-    if type(weight) is keras.Variable:
+    if type(weight) is Weight:
         weight.__class__ = GraphWeight
     for key in ["variables", *["trainable_variables"] * is_trainable]:
         graph.get_collection_ref(key).append(weight)

@@ -45,7 +45,8 @@ def _old_signature(function: Callable[..., Any], order: list[str], renamed: Mapp
     current, made = inspect.signature(function).parameters, list[inspect.Parameter]()
     for name in order:
         found = current.get(renamed.get(name, name))
-        is_required = found and found.default is found.empty and all(x.default is x.empty for x in made)
+        has_no_default = found and found.default is found.empty and name not in renamed
+        is_required = has_no_default and all(x.default is x.empty for x in made)
         default = found.default if found and (is_required or found.default is not found.empty) else None
         made.append(inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default))
     for name, found in current.items():

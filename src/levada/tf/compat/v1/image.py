@@ -1,5 +1,6 @@
 """`tf.image`: TensorFlow 1 numbers its resizing methods, and aligns the first pixels rather than the centres."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -22,14 +23,18 @@ crop_and_resize = respelled(
 extract_image_patches = respelled(tf.image.extract_patches, "images ksizes=sizes strides rates padding name")
 
 
-def sample_distorted_bounding_box(
-    image_size: Any, bounding_boxes: Any, seed: Any = None, seed2: Any = None, *args: Any, **kwargs: Any
-) -> Any:
-    """The arguments after the two seeds are TensorFlow 2's."""
-    return tf.image.sample_distorted_bounding_box(
-        image_size, bounding_boxes, (seed or 0) + ((seed2 or 0) << 31), *args, **kwargs
-    )
+@functools.wraps(tf.image.sample_distorted_bounding_box)
+def _sampled_box(*, seed: int | None = None, seed2: int | None = None, **others: Any) -> Any:
+    return tf.image.sample_distorted_bounding_box(seed=(seed or 0) + ((seed2 or 0) << 31), **others)
 
+
+sample_distorted_bounding_box = respelled(
+    _sampled_box,
+    """
+    image_size bounding_boxes seed seed2 min_object_covered aspect_ratio_range area_range max_attempts
+    use_image_if_no_bounding_boxes name
+    """,
+)
 
 _METHODS = "bilinear", "nearest", "bicubic", "area"
 _KINDS = "ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic", "ResizeArea"

@@ -95,7 +95,7 @@ def dynamic_decode(
 
     With `impute_finished`, a sample that has finished keeps its state and gives zeros.
     """
-    shapes = []
+    shapes: list[Any] = []
 
     def step(time: Any, arrays: Any, state: Any, inputs: Any, finished: Any, lengths: Any) -> tuple[Any, ...]:
         outputs, following, inputs, ends = decoder.step(time, inputs, state)

@@ -151,16 +151,16 @@ class _MaxPooling(Layer):
         )
         return pooled(inputs)
 
-    def _pooled(self, *args: Any) -> Tensor:
+    def _pooled(self, x: Tensor, sizes: Any, strides: Any, padding: str) -> Tensor:
         """In three dimensions, all that tie for the largest get the gradient."""
-        return ops.max_pool(*args, all_ties=self.rank == 3)
+        return ops.max_pool(x, sizes, strides, padding, all_ties=self.rank == 3)
 
 
 class _AveragePooling(_MaxPooling):
     _kind = "AvgPool"
 
-    def _pooled(self, *args: Any) -> Tensor:
-        return ops.average_pool(*args)
+    def _pooled(self, x: Tensor, sizes: Any, strides: Any, padding: str) -> Tensor:
+        return ops.average_pool(x, sizes, strides, padding)
 
 
 def _of_ranks(name: str, base: type[Layer], *ranks: int) -> list[Any]:

@@ -114,7 +114,7 @@ def slice_input_producer(
 
 
 def _batches(
-    make: functools.partial[QueueBase],
+    make: functools.partial[Any],
     sources: Sequence[Any],
     size: Any,
     threads: int,
@@ -141,7 +141,7 @@ def _batches(
     return dict(zip(names, nest.flatten(batch), strict=True)) if names else batch
 
 
-def _in_order(capacity: int, dynamic_pad: bool, shared_name: str | None, name: str) -> functools.partial[QueueBase]:
+def _in_order(capacity: int, dynamic_pad: bool, shared_name: str | None, name: str) -> functools.partial[Any]:
     kind = PaddingFIFOQueue if dynamic_pad else FIFOQueue
     return functools.partial(kind, capacity, shared_name=shared_name, name=name)
 
