@@ -94,7 +94,34 @@ def cases(keras):
         made = [keras.losses.Loss("sum", "sum"), keras.losses.SparseCategoricalCrossentropy(True, "sum")]
         return [loss.reduction == "sum" for loss in made]
 
-    extras = [sequences_of_two_lengths, ignored_labels, smoothed_sequences, weights_for_the_last_axis, adjusted_r2]
+    def scores_outside_zero_to_one():
+        y_true, y_pred, _ = batch("", "rows")
+        made = [keras.metrics.AUC(), keras.metrics.SpecificityAtSensitivity(0.9)]
+        return [measured(metric, (y_true, y_pred * 4 - 2, None)) for metric in made]
+
+    def soft_labels():
+        return measured(keras.metrics.F1Score(), (tensor(wave((4, 6), 2.3)), tensor(wave((4, 6), 0.7)), None))
+
+    def names():
+        kinds = "KLDivergence LogCoshError CosineSimilarity TruePositives RootMeanSquaredError AUC".split()
+        return [getattr(keras.metrics, kind)().name for kind in kinds]
+
+    def weighted_labels_of_a_segmentation():
+        return measured(
+            keras.metrics.MeanIoU(3), (tensor([0, 1, 2, 2]), tensor([0, 1, 1, 2]), tensor([0.5, 1.5, 2, 1]))
+        )
+
+    extras = [
+        weighted_labels_of_a_segmentation,
+        scores_outside_zero_to_one,
+        soft_labels,
+        names,
+        sequences_of_two_lengths,
+        ignored_labels,
+        smoothed_sequences,
+        weights_for_the_last_axis,
+        adjusted_r2,
+    ]
     found = {case.__name__: case for case in [*extras, not_a_number_among_the_scores, reduction_by_position]}
     for run, names in ((loss, LOSSES), (metric, METRICS)):
         for name in names:

@@ -20,10 +20,20 @@ HARMLESS = {
     "models.InputLayer",
     "utils.to_categorical",
     # Arguments are told apart by their types.
+    "Model.compile",
+    "metrics.Metric",
+    "optimizers.Optimizer",
     "models.Sequential",
     # An argument in the wrong place is refused.
     "preprocessing.image.ImageDataGenerator",
+    # `measures_cases.py` compares the first. tf_keras gave the second `adaptive_epsilon` after TensorFlow 2.15.
+    "losses.Loss",
+    "optimizers.Adam",
     # They change only what is shown.
+    "Model.evaluate",
+    "Model.fit",
+    "Model.predict",
+    "callbacks.TensorBoard",
     "utils.Progbar",
     "utils.audio_dataset_from_directory",
     "utils.image_dataset_from_directory",

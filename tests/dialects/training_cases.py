@@ -200,4 +200,81 @@ def cases(keras):
         model.compile("sgd", "mse", *([[2.0], ["mae"]] if is_keras_3() else [["mae"], [2.0]]))
         return model.evaluate(X, VALUES, verbose=0)
 
+    @case
+    def names_of_functions_and_classes():
+        def myError(y_true, y_pred):
+            return mean(y_pred)
+
+        given = ["MSE", myError, lambda y_true, y_pred: mean(y_pred), keras.losses.mean_absolute_error]
+        return sorted(stack(layers.Dense(1), metrics=given).fit(X, VALUES, **QUIET).history)
+
+    @case
+    def names_in_capitals():
+        model = stack(layers.Dense(1, activation="sigmoid"), metrics=["Accuracy", "AUC"])
+        return model.fit(X, VALUES > 0, **QUIET).history
+
+    @case
+    def compiled_again_with_one_optimizer():
+        model, optimizer = stack(layers.Dense(1)), keras.optimizers.SGD(0.1, 0.9)
+        for _ in range(2):
+            model.compile(optimizer, "mse")
+            model.train_on_batch(X, VALUES)
+        return model.get_weights()
+
+    @case
+    def an_epoch_that_is_cut_short():
+        class Stop(keras.callbacks.Callback):
+            def on_batch_end(self, batch, logs=None):
+                self.model.stop_training = True
+
+        model = stack(layers.Dense(1))
+        return sorted(model.fit(X, VALUES, 2, 2, callbacks=[Stop()], validation_data=(X, VALUES), **QUIET).history)
+
+    @case
+    def own_step_that_reports_its_last_loss():
+        class Net(keras.Model):
+            def test_step(self, data):
+                loss = self.compute_loss(data[0], data[1], self(data[0]))
+                return {"loss": loss}
+
+        x = layers.Input((2,))
+        model = filled(Net(x, layers.Dense(1)(x)))
+        model.compile("sgd", "mse")
+        return None if is_keras_3() else model.evaluate(X, VALUES, 2, verbose=0)
+
+    @case
+    def the_rate_of_a_schedule():
+        model = stack(layers.Dense(1))
+        model.compile(keras.optimizers.SGD(keras.optimizers.schedules.ExponentialDecay(0.1, 1, 0.5)), "mse")
+        return model.fit(X, VALUES, 2, **QUIET).history, float(np.asarray(model.optimizer.learning_rate))
+
+    @case
+    def outputs_of_a_subclass():
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.last = layers.Dense(1)
+
+            def call(self, x):
+                return [self.last(x), self.last(-x)]
+
+        model = Net()
+        model.compile("sgd", ["mse", "mae"], metrics=[["mae"], ["mae"]])
+        return sorted(model.fit(X, [VALUES, VALUES], **QUIET).history)
+
+    @case
+    def a_batch_that_is_all_masked():
+        return masked(layers.Dense(1)).test_on_batch(TOKENS * 0, wave(3, 4, 1))
+
+    @case
+    def fewer_steps_than_a_sequence_has():
+        class Rows(keras.utils.Sequence):
+            def __len__(self):
+                return 5
+
+            def __getitem__(self, index):
+                return X[index : index + 1], VALUES[index : index + 1]
+
+        return stack(layers.Dense(1)).fit(Rows(), steps_per_epoch=2, epochs=4, **QUIET).history
+
     return found

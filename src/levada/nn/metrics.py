@@ -9,10 +9,11 @@ from levada.core.tensor import Tensor
 def confusion_counts(truth: Tensor, scores: Tensor, weights: Tensor, thresholds: Any) -> list[Tensor]:
     """True positives, false positives, true negatives and false negatives, of shape (thresholds, columns).
 
-    The first three arguments are (samples, columns). A score above a threshold is a positive.
+    The first three arguments are (samples, columns). A score above a threshold is a positive, and `truth` is the
+    share of each sample that is one.
     """
     above = ops.cast(scores > ops.reshape(ops.cast(thresholds, scores.dtype), [-1, 1, 1]), weights.dtype)
-    positive = ops.cast(ops.not_equal(truth, 0), weights.dtype) * weights
+    positive = ops.cast(truth, weights.dtype) * weights
     negative = weights - positive
     pairs = ((above, positive), (above, negative), (1 - above, negative), (1 - above, positive))
     return [ops.reduce_sum(called * actual, 1) for called, actual in pairs]

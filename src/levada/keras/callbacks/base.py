@@ -8,6 +8,7 @@ import numpy as np
 from levada.core import nest
 from levada.core.tensor import Operand
 from levada.keras import dialects
+from levada.keras.engine.serialization import is_builtin
 from levada.keras.utils.progbar import Progbar
 
 
@@ -60,6 +61,11 @@ class Callback:
     """The attributes that BackupAndRestore keeps."""
 
     _is_backup = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if is_builtin(cls) and cls.__name__ in dialects.differences.DEFAULTS:
+            cls.__init__ = dialects.with_defaults(cls.__init__, cls.__name__)  # type: ignore[method-assign]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         made = super().__new__(cls)
@@ -244,7 +250,6 @@ class ProgbarLogger(Callback):
 class LambdaCallback(Callback):
     """Takes a function for any hook, by the hook's name."""
 
-    @dialects.with_defaults
     def __init__(self, on_epoch_begin: Any = None, on_epoch_end: Any = None, **hooks: Any) -> None:
         hooks |= {"on_epoch_begin": on_epoch_begin, "on_epoch_end": on_epoch_end}
         vars(self).update({name: hook for name, hook in hooks.items() if hook is not None})

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from levada import keras
 from levada.keras.callbacks.base import Callback, plain_logs
-from levada.keras.dialects import differences, with_defaults
+from levada.keras.dialects import differences
+from levada.keras.engine.tracking import replaceable
 
 _GROWING = "(?i)(acc|auc|precision|recall|io_?u|score|fmeasure|true_|sensitivity|specificity)(?!.*loss$)"
 
@@ -22,9 +24,7 @@ class _Monitor(Callback):
 
     def __init__(self, monitor: str, mode: str, verbose: int, min_delta: float = 0.0) -> None:
         if mode not in ("auto", "min", "max"):
-            warnings.warn(
-                f"`mode` must be 'auto', 'min' or 'max', not {mode!r}. It is taken as 'auto'.", stacklevel=3
-            )
+            warnings.warn(f"{type(self).__name__} mode {mode!r} is unknown, so 'auto' is used.", stacklevel=3)
             mode = "auto"
         self.monitor, self.mode, self.verbose, self.min_delta = monitor, mode, verbose, abs(min_delta)
         self._forget_best()
@@ -53,9 +53,9 @@ class _Monitor(Callback):
             grows = by_name
         return 1 if grows else -1
 
-    @property
+    @replaceable
     def monitor_op(self) -> Any:
-        return np.greater if self._sign > 0 else np.less
+        return keras.ops.greater if self._sign > 0 else keras.ops.less
 
     def get_monitor_value(self, logs: Any) -> Any:
         if (value := plain_logs(logs).get(self.monitor)) is None:
@@ -184,7 +184,6 @@ class ModelCheckpoint(_Monitor):
     _on_best: Callable[[], None] | None = None
     """Called when a new best model has been written."""
 
-    @with_defaults
     def __init__(
         self,
         filepath: Any,
@@ -239,7 +238,7 @@ class ModelCheckpoint(_Monitor):
         news, current = "", self.get_monitor_value(logs) if self.save_best_only else None
         if self.save_best_only and current is None and not differences.UNMONITORED_MODEL_IS_SAVED(self._dialect):
             return
-        if np.ndim(current):
+        if current is not None and np.ndim(current):
             warnings.warn(f"'{self.monitor}' is not a scalar, so every model is saved.", stacklevel=2)
         elif current is not None:
             best = "None" if self.best is None else f"{self.best:.5f}"

@@ -16,6 +16,7 @@ from levada.core.conversion import as_array
 from levada.core.dtypes import as_dtype
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
+from levada.keras.dialects import Dialect, differences
 from levada.keras.engine.settings import settings
 from levada.keras.utils.py_dataset import PyDataset, batches_of
 
@@ -164,12 +165,19 @@ class Batches:
                 f"The data ran out after {count} of {self._limit} steps. Repeat it, or take fewer.", stacklevel=4
             )
 
+    def count_steps_as(self, dialect: Dialect, epochs: int | None) -> None:
+        """Follow a dialect where the steps of an epoch are not the batches of a pass. Only `fit` has `epochs`."""
+        if epochs is None:
+            self.restarts = True
+        elif not self.restarts and self._limit:
+            self.renews = differences.USED_UP_DATA_STARTS_AGAIN.value_in(dialect)
+
     def skip_epoch(self) -> None:
         """Leave the source as an epoch would."""
 
 
 class Arrays(Batches):
-    rounds: float = 1
+    _rounds = 1
     """How many times one pass goes through the samples."""
 
     def __init__(self, data: Any, batch_size: int | None, steps: int | None, shuffle: Any) -> None:
@@ -179,19 +187,23 @@ class Arrays(Batches):
         self.batch_size = int(batch_size or (math.ceil(self.samples / self._limit) if self._limit else 32))
         if self.batch_size < 1:
             raise ValueError(f"`batch_size` must be positive, not {batch_size}.")
-        self.length = math.ceil(self.samples / self.batch_size)
+        self.length, self._is_sized = math.ceil(self.samples / self.batch_size), bool(batch_size)
         self.restarts = self._limit in (None, self.length)
 
-    def take_all_at_each_step(self) -> None:
-        self.batch_size, self.length, self.rounds, self.restarts = self.samples, 1, math.inf, True
-        self._shuffle = False
+    def count_steps_as(self, dialect: Dialect, epochs: int | None) -> None:
+        super().count_steps_as(dialect, epochs)
+        row = differences.STEPS_OVERRULE_BATCH_SIZE if self._is_sized else differences.EACH_STEP_TAKES_ALL_SAMPLES
+        if self._limit and row(dialect):
+            self.batch_size, self._rounds, self._shuffle, self.restarts = self.samples, self._limit, False, True
+        elif epochs and not self.renews:
+            self._rounds = epochs
 
     def skip_epoch(self) -> None:
         for _ in () if self.restarts else self.epoch():
             pass
 
     def _pass(self) -> Iterator[Batch]:
-        for _ in itertools.takewhile(lambda done: done < self.rounds, itertools.count()):
+        for _ in range(self._rounds):
             yield from self._round()
 
     def _round(self) -> Iterator[Batch]:
@@ -226,6 +238,10 @@ def _sample_count(data: Any) -> int:
 class Stream(Batches):
     """A dataset, a generator or a PyDataset."""
 
+    _start = 0
+    """The number of the PyDataset's batch at which the next epoch begins."""
+    _goes_on, _goes_round = False, True
+
     def __init__(
         self, source: Any, steps: int | None, shuffle: Any, class_weight: Any, workers: int | None
     ) -> None:
@@ -241,10 +257,22 @@ class Stream(Batches):
     def is_dataset(self) -> bool:
         return _is_dataset(self._source)
 
+    def count_steps_as(self, dialect: Dialect, epochs: int | None) -> None:
+        super().count_steps_as(dialect, epochs)
+        if isinstance(self._source, PyDataset) and self._limit and self.length not in (None, self._limit):
+            self._goes_on = epochs is not None and differences.SEQUENCE_GOES_ON(dialect)
+            self._goes_round = differences.SEQUENCE_GOES_ROUND.value_in(dialect)
+            if epochs and self._limit > (self.length or 0) and not self._goes_on:
+                self.restarts = self.renews = False
+
     def _pass(self) -> Iterator[Batch]:
         items: Iterable[Any] = self._source
         if isinstance(items, PyDataset):
-            items = batches_of(items, self._limit, self._shuffle, self._workers)
+            start, steps = self._start, self._limit
+            if steps and (count := items.num_batches):
+                steps = steps if self._goes_round else min(steps, count - start % count)
+                self._start = (start + steps) % count if self._goes_on else 0
+            items = batches_of(items, steps, self._shuffle, self._workers, start)
         return (Batch.of(weighted(item, self._class_weight)) for item in items)
 
     @property

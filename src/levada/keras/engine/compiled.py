@@ -102,9 +102,10 @@ class CompiledLoss:
         """The loss of each output, or None. This makes the metrics of those losses."""
         names = names_of(y_pred, self._output_names)
         chosen = per_output("losses", self._resolved or None, names, self._output_names)
+        chosen = [x[0] if isinstance(x, list) and len(x) == 1 else x for x in chosen]
         for name, title, loss in zip(names, titles_of(y_pred, self._output_names), chosen, strict=True):
             if len(names) > 1 and loss is not None and name not in self._trackers:
-                self._trackers[name] = Mean(f"{title}_loss")
+                self._trackers[name] = Mean(f"{title or loss.name}_loss")
         return chosen
 
     def __call__(
@@ -168,7 +169,5 @@ def _as_loss(identifier: Any) -> losses.Loss:
     if isinstance(identifier, str) and SHORTHANDS.get(identifier) == "crossentropy":
         return losses.LossFunctionWrapper(functools.partial(of_family, "crossentropy", None), name=identifier)
     found = losses.get(identifier)
-    return found if isinstance(found, losses.Loss) else losses.LossFunctionWrapper(found)
-
-
-_per_output = per_output
+    name = identifier if isinstance(identifier, str) else None
+    return found if isinstance(found, losses.Loss) else losses.LossFunctionWrapper(found, name=name)

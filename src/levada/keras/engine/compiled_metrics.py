@@ -18,33 +18,39 @@ from levada.keras.engine.matching import (
     per_output,
     titles_of,
 )
-from levada.keras.engine.serialization import serialize
-from levada.keras.engine.settings import settings
+from levada.keras.engine.serialization import is_builtin, serialize
+from levada.keras.engine.settings import settings, snake_case
 from levada.keras.engine.symbolic import mask_of
 from levada.keras.losses.base import combined_weights
 from levada.keras.metrics import MeanMetricWrapper, Metric
 
 
-def _as_metric(identifier: Any, loss: Any = None) -> Metric:
-    if not isinstance(identifier, str):
-        found, name = metrics.get(identifier), None
-    elif identifier in SHORTHANDS:
-        found = functools.partial(of_family, SHORTHANDS[identifier], loss)
-        is_short = differences.METRIC_NAMES_ARE_CANONICAL.value_in(current())
-        name = (
-            min((x for x in SHORTHANDS if SHORTHANDS[x] == SHORTHANDS[identifier]), key=len)
-            if is_short
-            else identifier
-        )
-    else:
-        found, name = metrics.get(identifier), identifier
-        is_own = isinstance(found, Metric) and not differences.METRICS_KEEP_THEIR_NAMES.value_in(current())
-        name = None if is_own or differences.METRIC_NAMES_ARE_CANONICAL.value_in(current()) else name
-    if not isinstance(found, Metric):
-        found = MeanMetricWrapper(found, name)
-        found._direction = "up" if str(identifier) in ("acc", "accuracy") else found._direction
-    found.name = name or found.name
-    return found
+def _measure(name: str) -> str | None:
+    """The kind of metric, if the name is that of any accuracy or any cross-entropy."""
+    is_spelled = name.islower() or (name.lower() in SHORTHANDS and differences.SHORTHANDS_IGNORE_CASE())
+    return SHORTHANDS.get(name.lower()) if is_spelled else None
+
+
+def _as_metric(identifier: Any, loss: Any) -> Metric:
+    name = identifier if isinstance(identifier, str) else None
+    is_canonical = differences.METRIC_NAMES_ARE_CANONICAL.value_in(current())
+    if name and (measure := _measure(name)):
+        short, direction = ("acc", "up") if measure == "accuracy" else ("ce", "down")
+        metric = MeanMetricWrapper(functools.partial(of_family, measure, loss), short if is_canonical else name)
+        metric._direction = direction
+        return metric
+    if isinstance(found := metrics.get(identifier), Metric):
+        if name and not differences.METRIC_CLASSES_NAME_THEMSELVES.value_in(current()):
+            found.name = name
+        return found
+    return MeanMetricWrapper(found, _name_of(found) if is_canonical or not name else name)
+
+
+def _name_of(function: Any) -> str:
+    name = getattr(function, "__name__", None) or getattr(function, "name", snake_case(type(function).__name__))
+    if is_builtin(function):
+        return differences.FORMULA_NAMES.value_in(current()).get(name, name)
+    return snake_case(name) if name != snake_case(name) and differences.FUNCTION_NAMES_ARE_SNAKE_CASE() else name
 
 
 class _Role(NamedTuple):
@@ -62,7 +68,8 @@ class CompiledMetrics(Metric):
     def __init__(self, plain: Any, weighted: Any, output_names: Sequence[str], loss: CompiledLoss) -> None:
         super().__init__("compile_metrics")
         for given in (plain, weighted):
-            map_identifiers(lambda x: isinstance(x, str) and _as_metric(x), given)  # A wrong name fails early.
+            # A wrong name fails early.
+            map_identifiers(lambda x: isinstance(x, str) and (_measure(x) or metrics._family.named(x)), given)
         self._given, self._output_names, self._loss = (plain, weighted), output_names, loss
         self.is_used = bool(plain or weighted)
         self.metrics: list[Metric] = []
@@ -81,7 +88,9 @@ class CompiledMetrics(Metric):
                     functools.partial(_as_metric, loss=chosen[number]), groups[is_weighted][number]
                 )
                 for metric in (x for x in nest.flatten(made) if x is not None):
-                    label = self._label(metric.name, f"{titles[number]}_" if len(titles) > 1 else "", is_weighted)
+                    label = self._label(
+                        metric.name, f"{titles[number]}_" if len(titles) > 1 and titles[number] else "", is_weighted
+                    )
                     if not differences.METRICS_KEEP_THEIR_NAMES.value_in(self._dialect):
                         metric.name = label
                     self.metrics.append(metric)

@@ -83,6 +83,8 @@ class Compilable(Layer):
         names, self._team = getattr(self, "output_names", ()), current.team or self._team
         optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
         self.optimizer, self.loss = optimizers.get(optimizer), loss
+        if getattr(self.optimizer, "built", False):
+            self.optimizer._compiled_for(self.trainable_weights)
         self.compiled_loss = CompiledLoss(loss, loss_weights, names)
         self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names, self.compiled_loss)
         self._compile_arguments = {
@@ -93,7 +95,7 @@ class Compilable(Layer):
         }
         self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
         self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
-        if names and differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect) and self.built:
+        if differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect) and names and hasattr(self, "output"):
             self.compiled_metrics.build(None, self.output)  # So `metrics_names` is whole before the first step.
 
     @property
@@ -146,8 +148,12 @@ class Compilable(Layer):
 
     def _in_order(self, labels: Iterable[str]) -> list[str]:
         """Those that are the names of metrics, in the metrics' order, and then the others, sorted."""
-        groups = (x.metrics if isinstance(x, CompiledMetrics) else [x] for x in self.metrics)
-        names, given = [metric.name for group in groups for metric in group], set(labels)
+        names, given = list[str](), set(labels)
+        for metric in self.metrics:
+            if isinstance(metric, CompiledMetrics):  # Keras 3 reports the first of two with one name twice.
+                names += [part.name for part in metric.metrics]
+            elif metric.name not in names:
+                names.append(metric.name)
         return [*(name for name in names if name in given), *sorted(given - set(names))]
 
     def reset_metrics(self) -> None:

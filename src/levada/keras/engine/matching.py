@@ -21,8 +21,10 @@ def names_of(y_pred: Any, declared: Sequence[str]) -> list[str]:
 
 
 def titles_of(y_pred: Any, declared: Sequence[str]) -> list[str]:
-    """The outputs' names in logs."""
+    """The outputs' names in logs. Keras 3 makes up none."""
     names = names_of(y_pred, declared)
+    if 1 < len(names) != len(declared) and not isinstance(y_pred, dict):
+        return names if differences.UNNAMED_OUTPUTS_ARE_NUMBERED() else [""] * len(names)
     is_open = 1 < len(names) == len(declared) and names != list(declared)
     return list(declared) if is_open and not differences.DICT_KEYS_NAME_OUTPUTS() else names
 

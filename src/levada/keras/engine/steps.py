@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from levada.core import nest, shapes
+from levada.core.dispatch import using
 from levada.core.shapes import TensorType
 from levada.keras.engine.batches import Batch
 from levada.runtime import Function
@@ -36,7 +37,8 @@ class Step:
     def _flat(self, outline: nest.Structure, types: Sequence[TensorType | None]) -> Callable[..., Any]:
         def step(*tensors: Any) -> Any:
             remaining = iter(tensors)
-            return self._method(nest.unflatten(outline, [type and next(remaining) for type in types]))
+            with using(graph=None):  # A step is no part of TensorFlow 1's default graph.
+                return self._method(nest.unflatten(outline, [type and next(remaining) for type in types]))
 
         step.__name__ = self._name
         return step

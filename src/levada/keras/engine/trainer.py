@@ -10,7 +10,7 @@ import numpy as np
 from levada.core import nest
 from levada.core.dispatch import context
 from levada.keras.callbacks.base import CallbackList, History, plain_logs
-from levada.keras.dialects import differences
+from levada.keras.dialects import current, differences, with_defaults
 from levada.keras.dialects.differences.training import StreamLoss
 from levada.keras.engine.batches import (
     Arrays,
@@ -57,6 +57,7 @@ class Trainer(Compilable):
     _resume_at: tuple[int, int] | None = None
     """The epoch and the step from which `fit` goes on, if a callback sets it as training begins."""
 
+    @with_defaults
     def fit(
         self,
         x: Any = None,
@@ -89,15 +90,9 @@ class Trainer(Compilable):
             (x, y, sample_weight), validation_data = split_tail(x, y, sample_weight, validation_split)
             if class_weight and differences.CLASS_WEIGHTS_REACH_VALIDATION(self._training_dialect):
                 validation_data = weighted(validation_data, class_weight)
-        source = self._batches(x, y, sample_weight, batch_size, steps_per_epoch, shuffle, class_weight, workers)
-        if (
-            not source.restarts
-            and steps_per_epoch
-            and not differences.USED_UP_DATA_STARTS_AGAIN.value_in(self._training_dialect)
-        ):
-            source.renews = False
-            if isinstance(source, Arrays):
-                source.rounds = epochs
+        source = self._batches(
+            x, y, sample_weight, batch_size, steps_per_epoch, shuffle, class_weight, workers, epochs=epochs
+        )
         validation = None
         if validation_data is not None:
             x, y, weights = unpack_x_y_sample_weight(
@@ -106,11 +101,9 @@ class Trainer(Compilable):
             validation = self._batches(
                 x, y, weights, validation_batch_size or batch_size, validation_steps, workers=workers
             )
-            validation.restarts = True
         hooks = self._hooks(callbacks, verbose, source, epochs, add_history=True, validates=validation is not None)
-        if isinstance(validation, Arrays) and differences.CALLBACKS_GET_VALIDATION_DATA.value_in(
-            self._training_dialect
-        ):
+        dialect = self._training_dialect
+        if isinstance(validation, Arrays) and differences.CALLBACKS_GET_VALIDATION_DATA.value_in(dialect):
             for callback in hooks:
                 callback.validation_data = _listed(*as_arrays(x, y, weights))
         self.stop_training, logs = False, {}
@@ -125,7 +118,8 @@ class Trainer(Compilable):
             logs = self._train_epoch(source, hooks, first_step if is_resumed and epoch == first_epoch else None)
             if source.is_used_up:
                 break
-            if validation is not None and _is_due(epoch + 1, validation_freq):
+            is_cut = self.stop_training and differences.STOPPING_SKIPS_VALIDATION.value_in(dialect)
+            if validation is not None and not is_cut and _is_due(epoch + 1, validation_freq):
                 logs.update({f"val_{name}": value for name, value in self._test(validation, hooks).items()})
             hooks.on_epoch_end(epoch, logs)
             if self.stop_training:
@@ -158,13 +152,9 @@ class Trainer(Compilable):
         is_wrapped = isinstance(x, list) and len(x) == 1 and hasattr(x[0], "shape") and x[0].shape != ()
         return x[0] if is_wrapped and differences.ONE_INPUT_IS_UNWRAPPED.value_in(self._training_dialect) else x
 
-    def _batches(
-        self, x: Any, y: Any, weights: Any, batch_size: int | None, steps: int | None, *args: Any, **kwargs: Any
-    ) -> Batches:
-        source = batches(self._inputs(x), y, weights, batch_size, steps, *args, **kwargs)
-        row = differences.STEPS_OVERRULE_BATCH_SIZE if batch_size else differences.EACH_STEP_TAKES_ALL_SAMPLES
-        if isinstance(source, Arrays) and steps and row(self._training_dialect):
-            source.take_all_at_each_step()
+    def _batches(self, x: Any, *args: Any, epochs: int | None = None, **kwargs: Any) -> Batches:
+        source = batches(self._inputs(x), *args, **kwargs)
+        source.count_steps_as(self._training_dialect, epochs)
         return source
 
     @property
@@ -257,6 +247,7 @@ class Trainer(Compilable):
         values = [logs[name] for name in (self._in_order(logs) if len(logs) > 1 else logs)]
         return values[0] if len(values) == 1 else values
 
+    @with_defaults
     def evaluate(
         self,
         x: Any = None,
@@ -288,6 +279,8 @@ class Trainer(Compilable):
     ) -> Any:
         """The outputs for some data, computed in batches, as NumPy arrays."""
         source = self._batches(x, None, None, batch_size, steps, workers=workers)
+        if verbose == "auto" and not differences.PREDICT_SHOWS_PROGRESS.value_in(current()):
+            verbose = 0
         hooks, step, parts = self._hooks(callbacks, verbose, source), self._step("predict_step"), []
         self.stop_predicting = False
         hooks.on_predict_begin()
@@ -310,6 +303,7 @@ class Trainer(Compilable):
             self.reset_metrics()
         return self._reported(logs, return_dict)
 
+    @with_defaults
     def train_on_batch(
         self,
         x: Any,
@@ -322,6 +316,7 @@ class Trainer(Compilable):
         batch = one_batch(self._inputs(x), y, sample_weight, self._class_weights(class_weight, sample_weight))
         return self._on_batch("train_step", batch, reset_metrics, return_dict)
 
+    @with_defaults
     def test_on_batch(
         self,
         x: Any,
@@ -358,9 +353,11 @@ class Trainer(Compilable):
         kwargs |= {"steps_per_epoch": steps_per_epoch, "validation_steps": validation_steps}
         return self.fit(generator, None, None, epochs, verbose, callbacks, 0.0, validation_data, **kwargs)
 
+    @with_defaults
     def evaluate_generator(self, generator: Any, steps: int | None = None, verbose: Any = 0, **kwargs: Any) -> Any:
         return self.evaluate(generator, steps=steps, verbose=verbose, **kwargs)
 
+    @with_defaults
     def predict_generator(self, generator: Any, steps: int | None = None, verbose: Any = 0, **kwargs: Any) -> Any:
         return self.predict(generator, steps=steps, verbose=verbose, **kwargs)
 

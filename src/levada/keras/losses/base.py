@@ -127,7 +127,8 @@ class Loss(Configurable):
             return ops.divide_no_nan(total, ops.reduce_sum(weights))
         if mask is None:
             return total / ops.maximum(count_of(values), 1)
-        return ops.divide_no_nan(total, count_of(values) * ops.reduce_mean(mask))
+        divide = ops.divide if differences.FULLY_MASKED_LOSS_IS_NAN.value_in(self._dialect) else ops.divide_no_nan
+        return divide(total, count_of(values) * ops.reduce_mean(mask))
 
     def get_config(self) -> dict[str, Any]:
         config = super().get_config() | {"name": self.name, "reduction": self.reduction}

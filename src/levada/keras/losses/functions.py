@@ -7,7 +7,7 @@ from levada.core import dtypes, shapes
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
-from levada.keras.dialects import differences
+from levada.keras.dialects import differences, with_defaults
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import logits_of, set_mask
 from levada.keras.losses.base import same_rank
@@ -158,6 +158,7 @@ def categorical_focal_crossentropy(
     return -ops.reduce_sum((1 - shares) ** gamma * alpha * y_true * ops.log(shares), axis)
 
 
+@with_defaults
 def sparse_categorical_crossentropy(
     y_true: Any,
     y_pred: Any,

@@ -42,7 +42,7 @@ class _Counting(Metric):
             raise ShapeError(
                 f"{self.name}: targets of shape {y_true.shape} do not fit an output of shape {y_pred.shape}."
             )
-        parts = [y_true, self._scores(y_pred), self._weights(weights_for(y_pred, sample_weight))]
+        parts = [self._truth(y_true), self._scores(y_pred), self._weights(weights_for(y_pred, sample_weight))]
         if self.class_id is not None:
             parts = [part[..., self.class_id] for part in parts]
         truth, scores, weights = (ops.reshape(part, [-1, *(self._columns or [1])]) for part in parts)
@@ -54,6 +54,9 @@ class _Counting(Metric):
         """The attribute `thresholds` holds those in use, which are not always those that were given."""
         config = super()._constructor_arguments()
         return config | {"thresholds": self.init_thresholds} if "thresholds" in config else config
+
+    def _truth(self, y_true: Tensor) -> Tensor:
+        return ops.not_equal(y_true, 0)
 
     def _scores(self, y_pred: Tensor) -> Tensor:
         if self.top_k is None:
@@ -121,6 +124,10 @@ class Recall(_Share):
 
 class _Curve(_Counting):
     _direction = "up"
+
+    def _scores(self, y_pred: Tensor) -> Tensor:
+        is_clipped = self.init_thresholds is None and differences.CURVES_CLIP_SCORES.value_in(self._dialect)
+        return ops.clip(y_pred, 0, 1) if is_clipped else y_pred
 
     def _precision(self) -> Tensor:
         return share(self.true_positives, self.false_positives)
@@ -255,7 +262,7 @@ class AUC(_Curve):
         super().update_state(y_true, y_pred, sample_weight)
 
     def _scores(self, y_pred: Tensor) -> Tensor:
-        return ops.sigmoid(y_pred) if self.from_logits else y_pred
+        return ops.sigmoid(y_pred) if self.from_logits else super()._scores(y_pred)
 
     def _weights(self, weights: Tensor) -> Tensor:
         return weights if self.label_weights is None or self.multi_label else weights * self.label_weights
@@ -299,6 +306,9 @@ class FBetaScore(_Curve):
             self._columns = () if self.average == "micro" else (ops.cast(y_pred, self.dtype).dims[-1],)
             self._add_counts(0.5 if self.threshold is None else self.threshold)
         super().update_state(y_true, y_pred, sample_weight)
+
+    def _truth(self, y_true: Tensor) -> Tensor:
+        return y_true
 
     def _scores(self, y_pred: Tensor) -> Tensor:
         if self.threshold is not None:

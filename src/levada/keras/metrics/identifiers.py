@@ -29,10 +29,14 @@ def _class_names() -> dict[str, str]:
 
 
 class MetricFamily(Family):
-    def get(self, identifier: Any) -> Any:
-        """A metric or a function, for a name, a config, a class or itself. In Keras 3, most names give a metric."""
-        if isinstance(identifier, str) and get_registered_object(identifier) is None:
-            is_function = identifier in vars(sys.modules["levada.keras.metrics"])
+    def named(self, name: str) -> Any:
+        """A class or a function. In Keras 3, most names stand for a class."""
+        if get_registered_object(name) is None:
+            is_function = name in vars(sys.modules["levada.keras.metrics"])
             if not is_function or differences.METRIC_NAMES_GIVE_OBJECTS.value_in(current()):
-                identifier = _class_names().get(_SHORT.get(identifier.lower(), identifier), identifier)
-        return super().get(identifier)
+                name = _class_names().get(_SHORT.get(name.lower(), name), name)
+        return self.deserialize(name)
+
+    def get(self, identifier: Any) -> Any:
+        """A metric or a function, for a name, a config, a class or itself."""
+        return super().get(self.named(identifier) if isinstance(identifier, str) else identifier)

@@ -27,10 +27,13 @@ class _Standard(MeanMetricWrapper):
             cls._direction = "up" if re.search("accuracy|similarity|correlation", cls._default_name) else "down"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        shared, options = {"name": self._default_name, "dtype": None}, options_of(self._formula)
+        shared, options = {"name": self._name_by_default(), "dtype": None}, options_of(self._formula)
         defaults = ({"k": options["k"]} if "k" in options else {}) | shared | options
         super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
         vars(self).update(self._fn_kwargs)
+
+    def _name_by_default(self) -> str:
+        return self._default_name
 
     def _constructor_arguments(self) -> dict[str, Any]:
         return (
@@ -41,7 +44,7 @@ class _Standard(MeanMetricWrapper):
 def _sparse_crossentropy(
     y_true: Any, y_pred: Any, from_logits: bool = False, ignore_class: int | None = None, axis: int = -1
 ) -> Tensor:
-    return losses.sparse_categorical_crossentropy(y_true, y_pred, from_logits, ignore_class, axis)
+    return losses.sparse_categorical_crossentropy(y_true, y_pred, from_logits, ignore_class=ignore_class, axis=axis)
 
 
 def _binary_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False, label_smoothing: float = 0) -> Tensor:
@@ -107,7 +110,9 @@ class SquaredHinge(_Standard, formula=losses.squared_hinge): ...
 class CategoricalHinge(_Standard, formula=losses.categorical_hinge): ...
 
 
-class KLDivergence(_Standard, formula=losses.kl_divergence): ...
+class KLDivergence(_Standard, formula=losses.kl_divergence):
+    def _name_by_default(self) -> str:
+        return differences.DIVERGENCE_NAME.value_in(self._dialect)
 
 
 class Poisson(_Standard, formula=losses.poisson): ...

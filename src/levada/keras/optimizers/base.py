@@ -4,8 +4,8 @@ import functools
 import inspect
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -68,7 +68,16 @@ class Optimizer(OldProtocol):
     is_saved = True
     """Whether a model's file can hold it."""
 
-    _untracked = ("_trainable_variables", "_variables", "_indices", "_slots", "_compiled", "_undecayed")
+    _untracked: tuple[str, ...] = (
+        "_trainable_variables",
+        "_variables",
+        "_indices",
+        "_slots",
+        "_compiled",
+        "_undecayed",
+    )
+
+    _is_stepping = False
 
     _fixed_dialect: Dialect | None = None
     """That of all instances of a class, whatever the program's."""
@@ -147,7 +156,10 @@ class Optimizer(OldProtocol):
     def learning_rate(self) -> Any:
         """A variable, or the present value of a schedule or a function."""
         if isinstance(self._learning_rate, LearningRateSchedule):
-            return _scheduled(self._learning_rate, self._iterations.as_tensor())
+            step = self._iterations.as_tensor()
+            if not self._is_stepping and differences.SCHEDULED_RATE_IS_THE_LAST_USED(self._dialect):
+                step = ops.maximum(step - 1, 0)
+            return _scheduled(self._learning_rate, step)
         return convert(self._learning_rate()) if callable(self._learning_rate) else self._learning_rate
 
     @learning_rate.setter
@@ -248,6 +260,12 @@ class Optimizer(OldProtocol):
         self.built = True
         self._state_grew()
 
+    def _compiled_for(self, weights: Iterable[Any]) -> None:
+        """Keras 2 makes new state for each model that is compiled with it."""
+        slots = [kind[weight] for weight in weights for kind in self._slots.values() if weight in kind]
+        for slot in slots if slots and differences.COMPILING_RESTARTS_THE_STATE(self._dialect) else ():
+            slot.assign(np.zeros(slot.dims, slot.dtype.numpy))
+
     def _get_variable_index(self, weight: Any) -> int:
         return self._indices[weight]
 
@@ -329,9 +347,9 @@ class Optimizer(OldProtocol):
                 )
         if self.loss_scale_factor:
             gradients = [gradient / self.loss_scale_factor for gradient in gradients]
-        if any(map(_is_overwritten, weights)):
+        if any(map(is_overwritten, weights)):
             gradients, weights = self._overwrite(gradients, weights)
-        with speaking(self._dialect):
+        with self._stepping():
             if self.gradient_accumulation_steps:
                 self._accumulate(gradients, weights, self.gradient_accumulation_steps)
             else:
@@ -343,17 +361,26 @@ class Optimizer(OldProtocol):
                 weight.assign(constraint(weight))
         self._iterations.assign_add(1)
 
+    @contextmanager
+    def _stepping(self) -> Iterator[None]:
+        vars(self)["_is_stepping"] = True
+        try:
+            with speaking(self._dialect):
+                yield
+        finally:
+            vars(self)["_is_stepping"] = False
+
     def _overwrite(self, gradients: Sequence[Any], weights: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """Set the variables that ask for it to their gradient, or the largest gathered. Return the rest."""
         pairs = list(zip(gradients, weights, strict=True))
-        for gradient, weight in (pair for pair in pairs if _is_overwritten(pair[1])):
+        for gradient, weight in (pair for pair in pairs if is_overwritten(pair[1])):
             if steps := self.gradient_accumulation_steps:
                 peak, is_due = self.get_slot(weight, "gradient_accumulator"), self._is_due(steps)
                 largest = ops.maximum(gradient, peak)
                 peak.assign(ops.where(is_due, 0, largest))
                 gradient = ops.where(is_due, largest, weight)
             weight.assign(gradient)
-        return [x for x, w in pairs if not _is_overwritten(w)], [w for w in weights if not _is_overwritten(w)]
+        return [x for x, w in pairs if not is_overwritten(w)], [w for w in weights if not is_overwritten(w)]
 
     def _is_due(self, steps: int) -> Tensor:
         return ops.equal((self._iterations + 1) % steps, 0)
@@ -438,16 +465,16 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Operand) and value.type.shape == ()
 
 
-def _is_overwritten(weight: Any) -> bool:
+def is_overwritten(weight: Any) -> bool:
     return getattr(weight, "overwrite_with_gradient", False)
 
 
 class _CallableList(list[Any]):
     """`variables` is a method in Keras 2, and a list in Keras 3."""
 
-    def __init__(self, items: Iterable[Any], method: Callable[[], list[Any]]) -> None:
+    def __init__(self, items: Iterable[Any], method: Callable[[], list[Any]] | None = None) -> None:
         super().__init__(items)
         self._method = method
 
     def __call__(self) -> list[Any]:
-        return self._method()
+        return self._method() if self._method else self

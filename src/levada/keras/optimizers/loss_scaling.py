@@ -4,9 +4,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from levada import ops
+from levada.core.conversion import convert
 from levada.keras.dialects import differences
 from levada.keras.engine.serialization import serialize
-from levada.keras.optimizers.base import Optimizer
+from levada.keras.optimizers.base import Optimizer, is_overwritten
+
+
+def _times(x: Any, factor: Any) -> Any:
+    if isinstance(x, ops.Rows):
+        return ops.Rows(_times(x.values, factor), x.indices, x.length)
+    return convert(x) * ops.cast(factor, convert(x).dtype)
 
 
 class LossScaleOptimizer(Optimizer):
@@ -28,6 +35,7 @@ class LossScaleOptimizer(Optimizer):
     ) -> None:
         super().__init__(0.0, name=name)
         self.inner_optimizer, self.dynamic = inner_optimizer, dynamic
+        inner_optimizer.loss_scale_factor = None
         self.initial_scale, self.dynamic_growth_steps = initial_scale or 2.0**15, dynamic_growth_steps or 2000
         self.step_counter = self.add_variable((), dtype="int64", name="step_counter")
         self.dynamic_scale = self.add_variable((), float(self.initial_scale), "float32", name="dynamic_scale")
@@ -61,12 +69,12 @@ class LossScaleOptimizer(Optimizer):
         self.inner_optimizer.build(variables)
 
     def scale_loss(self, loss: Any) -> Any:
-        return loss * ops.cast(self.dynamic_scale, loss.dtype)
+        return _times(loss, self.dynamic_scale)
 
     get_scaled_loss = scale_loss
 
     def get_unscaled_gradients(self, grads: Iterable[Any]) -> list[Any]:
-        return [x if x is None else x / ops.cast(self.dynamic_scale, x.dtype) for x in grads]
+        return [x if x is None else _times(x, 1 / self.dynamic_scale) for x in grads]
 
     def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Any]], *args: Any, **kwargs: Any) -> Any:
         """In tf.keras the caller has unscaled the gradients, and in Keras 3 it has not."""
@@ -74,11 +82,15 @@ class LossScaleOptimizer(Optimizer):
             grads_and_vars = [(x if x is None else self.scale_loss(x), weight) for x, weight in grads_and_vars]
         return super().apply_gradients(grads_and_vars, *args, **kwargs)
 
+    def _tells_rows_apart(self) -> bool:
+        return self.inner_optimizer._tells_rows_apart()
+
     def _is_traceable(self) -> bool:
         return self.inner_optimizer._is_traceable()
 
     def _update(self, weights: Sequence[Any], *given: Any) -> None:
-        gradients = self.get_unscaled_gradients(ops.cast(x, w.dtype) for x, w in zip(given, weights, strict=True))
+        pairs = zip(given, weights, strict=True)
+        gradients = [x if is_overwritten(weight) else self.get_unscaled_gradients([x])[0] for x, weight in pairs]
         is_finite = ops.is_finite(ops.add_n(ops.reduce_sum(x - x) for x in gradients))
         ops.cond(is_finite, lambda: self.inner_optimizer._update(weights, *gradients), lambda: None)
         if self.dynamic:

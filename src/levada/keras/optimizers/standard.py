@@ -71,14 +71,9 @@ class _ByRule(Optimizer):
         slots = [self.get_slot(variable, name) for name in " ".join(self._slot_groups()).split()]
         state, rule = [slot.as_tensor() for slot in slots], self._rule()
         held = {name: ops.cast(x, variable.dtype) for name, x in vars(rule).items() if isinstance(x, Operand)}
-        weight, following = self._moved(
-            replace(rule, **held),
-            variable.as_tensor(),
-            gradient,
-            state,
-            learning_rate,
-            self.iterations + 1,  # type: ignore[type-var]
-        )
+        rule = replace(rule, **held)  # type: ignore[type-var]
+        step = self.iterations + 1
+        weight, following = self._moved(rule, variable.as_tensor(), gradient, state, learning_rate, step)
         for target, value in zip([variable, *slots], [weight, *following], strict=True):
             target.assign(value)
 

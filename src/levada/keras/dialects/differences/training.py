@@ -29,6 +29,8 @@ OPTIMIZER_LISTS_ITS_RATE = _from_keras_3("whether an optimizer's weights include
 OPTIMIZERS_ARE_NUMBERED = _from_keras_3("the names of optimizers")
 DESERIALIZING_LOWERS_THE_NAME = Difference("the config of an optimizer", True, True, True, False)
 DECAY_IS_IGNORED = Difference("an optimizer's `decay`", False, False, False, True, unmarked=False)
+COMPILING_RESTARTS_THE_STATE = _by_generation("an optimizer that is compiled with again", True, False, False, False)
+SCHEDULED_RATE_IS_THE_LAST_USED = _by_generation("the `learning_rate` of a schedule", False, False, True, False)
 SGD_ALWAYS_HAS_MOMENTUM = _by_generation("the state of SGD", True, False, False, False)
 EPSILON_IS_OUTSIDE_THE_ROOT = _until_tensorflow((2, 11), "where RMSprop and Adagrad add epsilon")
 NADAM_SCHEDULE_DECAY = _by_generation("how fast Nadam's momentum rises", 0.004, 0.004, 1.0, 1.0)
@@ -64,6 +66,7 @@ LOSS_WEIGHTS_BROADCAST = _from_keras_3("the axes that a loss's sample weights st
 """They follow NumPy's rule, and so stand for the last axes, where those fit."""
 LOSSES_READ_MASKS = Difference("the mean of a masked loss", False, False, Since((2, 10), True, False), True)
 """A loss is the mean over the steps that are not masked. Otherwise `compile` makes the mask a sample weight."""
+FULLY_MASKED_LOSS_IS_NAN = Difference("the loss of a batch that is all masked", False, False, True, False)
 ZERO_WEIGHTS_ARE_LEFT_OUT = Difference(
     "the mean of a weighted loss", Since((2, 3), False, True), Since((1, 13), False, True), False, False
 )
@@ -92,6 +95,17 @@ BINARY_ACCURACY_ROUNDS = Difference(
 )
 CONSTRAINT_IS_THE_NEAREST = _until_tensorflow((2, 3), "SensitivityAtSpecificity and its kin")
 """They take the threshold nearest to the given rate, rather than the best of those that reach it."""
+CURVES_CLIP_SCORES = Difference("AUC of scores outside 0 to 1", False, False, Since((2, 6), True, False), True)
+_LONG_NAME = "kullback_leibler_divergence"
+_FIRST_NAMES = {
+    "cosine_similarity": "cosine_proximity",
+    "huber": "huber_loss",
+    "kl_divergence": _LONG_NAME,
+    "log_cosh": "logcosh",
+}
+FORMULA_NAMES = Difference[dict[str, str]]("the names of metrics", _FIRST_NAMES, _FIRST_NAMES, {}, {})
+"""Those that a function had before it was renamed."""
+DIVERGENCE_NAME = Difference("the name of KLDivergence", _LONG_NAME, _LONG_NAME, _LONG_NAME, "kl_divergence")
 IOU_COUNTS_IN_INTEGERS = _from_keras_3("IoU with sample weights or with labels out of range")
 R2_COUNTS_SAMPLES = _from_keras_3("the adjusted R2Score")
 
@@ -101,6 +115,9 @@ METRIC_NAMES_ARE_CANONICAL = Difference(
     "the names of metrics in logs", Since((2, 3), False, True), True, False, False
 )
 """As in `acc`, `mean_squared_error` and `weighted_acc`, however they were spelled."""
+METRIC_CLASSES_NAME_THEMSELVES = Difference('the name of a metric such as "AUC"', False, True, True, False)
+FUNCTION_NAMES_ARE_SNAKE_CASE = _from_keras_3("the name in logs of a metric that is a function")
+SHORTHANDS_IGNORE_CASE = Difference('the metric "Accuracy"', False, False, Since((2, 6), True, False), True)
 WEIGHTED_TWIN_IS_PREFIXED = Difference(
     "the name of a metric that is also weighted", False, False, Since((2, 2), True, False), True
 )
@@ -109,6 +126,7 @@ METRICS_ARE_ONE_FOR_EACH_OUTPUT = _from_keras_3("a flat list of metrics for seve
 METRICS_KEEP_THEIR_NAMES = _from_keras_3("the order of the results of `evaluate`")
 """Only the logs have the prefixes. Figures that are not under a metric's own name come last, in sorted order."""
 DICT_KEYS_NAME_OUTPUTS = _from_keras_3("the names in logs of outputs that are a dict")
+UNNAMED_OUTPUTS_ARE_NUMBERED = Difference("the names in logs of a subclass's outputs", True, True, True, False)
 VECTOR_TARGETS_BECOME_COLUMNS = Difference("targets that are a vector", True, True, True, False)
 OUTPUT_LOSSES_WEIGH_BATCHES = Difference(
     "the mean of an output's loss over batches", False, False, Since((2, 2), True, False), True
@@ -131,7 +149,11 @@ TESTED_GENERATOR_LOSS = Difference[StreamLoss](
 ONE_INPUT_IS_UNWRAPPED = Difference("a list of one input", True, True, False, False)
 EACH_STEP_TAKES_ALL_SAMPLES = Difference("a number of steps over arrays", True, True, False, False)
 STEPS_OVERRULE_BATCH_SIZE = Difference(EACH_STEP_TAKES_ALL_SAMPLES.subject, False, True, False, False)
+SEQUENCE_GOES_ON = Difference("a Sequence that has more batches than an epoch has steps", True, True, False, True)
+SEQUENCE_GOES_ROUND = Difference("a Sequence that ends before an epoch does", True, True, False, False)
+STOPPING_SKIPS_VALIDATION = Difference("an epoch that a callback cuts short", True, True, False, False)
 USED_UP_DATA_STARTS_AGAIN = _from_keras_3("data that runs out before `steps_per_epoch`")
+PREDICT_SHOWS_PROGRESS = Difference("what `predict` prints", False, False, Since((2, 9), True, False), True)
 CLASS_WEIGHTS_REACH_VALIDATION = Difference("`class_weight` with `validation_split`", True, True, False, False)
 CLASS_WEIGHTS_MUST_BE_A_DICT = Difference("`class_weight` that is not a dict", False, False, True, True)
 CLASS_WEIGHTS_EXCLUDE_SAMPLE_WEIGHTS = _from_keras_3("`class_weight` with `sample_weight`")
@@ -173,6 +195,16 @@ def _last_arguments(name: str, own: str, keras_2_2: str, keras_2_3: str = "") ->
     )
 
 
+_QUEUE = "max_queue_size workers use_multiprocessing"
+_ON_GENERATOR = _order(
+    "`evaluate_generator` and `predict_generator`",
+    Since((2, 3), f"callbacks {_QUEUE} verbose", f"{_QUEUE} verbose"),
+    *[f"callbacks {_QUEUE} verbose"] * 2,
+    "",
+)
+_BEST_GIVEN = _order(
+    "SensitivityAtSpecificity and its kin", *["name dtype"] * 2, Since((2, 5), "", "name dtype"), ""
+)
 _OLD_HOOKS = "on_batch_begin on_batch_end on_train_begin on_train_end"
 
 TRAINING_DEFAULTS: Defaults = {
@@ -196,15 +228,37 @@ TRAINING_DEFAULTS: Defaults = {
             "LossScaleOptimizer", *["dynamic initial_scale dynamic_growth_steps"] * 3, ""
         )
     },
+    "Ftrl": {
+        "after l2_regularization_strength": _by_generation(
+            "the order of the arguments of Ftrl", *["name l2_shrinkage_regularization_strength beta"] * 2, "", ""
+        )
+    },
+    "sparse_categorical_crossentropy": {
+        "after from_logits": _order("sparse_categorical_crossentropy", *["axis ignore_class"] * 3, "")
+    },
+    "SensitivityAtSpecificity": {"after num_thresholds": _BEST_GIVEN},
+    "SpecificityAtSensitivity": {"after num_thresholds": _BEST_GIVEN},
+    "Trainer.fit": {"after validation_steps": _order("`fit`", *[f"validation_freq {_QUEUE}"] * 2, "", "")},
+    "Trainer.evaluate": {"after callbacks": _order("`evaluate`", *[f"{_QUEUE} return_dict"] * 3, "")},
+    "Trainer.evaluate_generator": {"after steps": _ON_GENERATOR},
+    "Trainer.predict_generator": {"after steps": _ON_GENERATOR},
+    "Trainer.train_on_batch": {"after class_weight": _order("`train_on_batch`", "", "", "", "return_dict")},
+    "Trainer.test_on_batch": {"after sample_weight": _order("`test_on_batch`", "", "", "", "return_dict")},
+    "BackupAndRestore": {"after save_freq": _order("BackupAndRestore", "", "", "delete_checkpoint", "")},
+    "TensorBoard": {
+        "after histogram_freq": _order(
+            "TensorBoard", *["batch_size write_graph write_grads write_images embeddings_freq"] * 2, "", ""
+        )
+    },
     "Loss.__init__": {"after self": _order("Loss", *["reduction name"] * 3, "")},
-    "LambdaCallback.__init__": {
+    "LambdaCallback": {
         "after on_epoch_end": _order(
             "LambdaCallback",
             *[_OLD_HOOKS] * 3,
             "on_train_begin on_train_end on_train_batch_begin on_train_batch_end",
         )
     },
-    "ModelCheckpoint.__init__": {
+    "ModelCheckpoint": {
         "after mode": _order("ModelCheckpoint", "period", "", "save_freq options initial_value_threshold", "")
     },
 }
