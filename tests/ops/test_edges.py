@@ -38,6 +38,7 @@ def slopes(op, x):
         (lambda x: ops.sparse_softmax_cross_entropy(0, x), [0.0, 1000.0, -math.inf], [-1, 1, 0]),
         (lambda x: ops.cumulative("prod", x), [2.0, 0.0, 3.0], [1, 8, 0]),
         (lambda x: ops.clip_by_norm(x, 1.0), [0.0, 0.0], [1, 1]),
+        (lambda x: ops.hypot(x, 0.0), [0.0, -2.0], [0, -1]),
         (ops.erfinv, [0.0], [math.sqrt(math.pi) / 2]),
     ],
 )

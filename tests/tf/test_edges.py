@@ -22,6 +22,11 @@ def test_an_edge(case, compiled):
     assert_same(plain(function(*tensors(tf, case))), ANSWERS[case[0]], atol=0)
 
 
+def test_xlogy_has_its_true_second_derivative_where_x_is_zero():
+    (found,) = evaluate(tf, "slopes(x, lambda x: slopes(x, lambda x: M.xlogy(x, x + 4))[0])", tf.constant(0.0))
+    assert float(found) == 0.5
+
+
 @pytest.mark.parametrize("expression", CONVERSIONS, ids=lambda text: text[:60])
 def test_a_conversion(expression):
     assert_same(plain(evaluate(tf, expression)), ANSWERS[expression], atol=0)

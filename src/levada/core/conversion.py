@@ -105,12 +105,12 @@ def _inferred(first: Any, array: np.ndarray) -> DType:
     """The type of a Python number, or of a list whose first item is `first`.
 
     NumPy's integers and float32 count as Python's numbers there; its other types are kept if they come first. In a
-    graph of TensorFlow 1 it is otherwise: only a list of 64-bit scalars is narrowed.
+    graph it is otherwise: only a list of 64-bit scalars is narrowed.
     """
     if not _has_own_type(first):
         return _default_for(array)
     found = as_dtype(array.dtype)
-    if context.graph is not None:
+    if context.graph is not None or context.trace is not None:
         is_narrowed = isinstance(first, np.generic) and (found is dtypes.int64 or found is dtypes.float64)
         return _default_for(array) if is_narrowed else found
     own = as_dtype(np.asarray(first).dtype)

@@ -127,7 +127,8 @@ def hypot(x: Any, y: Any) -> Tensor:
     x, y = convert_together(x, y)
     longer = Alias(transparent=False)(elementwise.maximum(absolute(x), absolute(y)))
     unit = where((longer > 0) & is_finite(longer), longer, 1)
-    length = unit * elementwise.sqrt(square(x / unit) + square(y / unit))
+    squares = square(x / unit) + square(y / unit)
+    length = where(elementwise.equal(squares, 0), 0, unit * elementwise.sqrt(squares))  # No gradient at the origin.
     return where(is_inf(x) | is_inf(y), math.inf, length)  # Even if the other side is NaN.
 
 

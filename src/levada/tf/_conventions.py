@@ -2,11 +2,12 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from typing import Any, TypeVar
 
 from levada.core.dispatch import context
 from levada.core.errors import LevadaError
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 
 R = TypeVar("R")
@@ -66,6 +67,17 @@ def lacking(module: str) -> Callable[[str], Any]:
         raise AttributeError(f"Levada lacks `{module.removeprefix('levada.')}.{name}`.", name=name)
 
     return missing
+
+
+def leaves_of(value: Any) -> Iterator[Any]:
+    """The leaves of what TensorFlow counts as a nest: also deques, ranges, any mapping, and the views of one."""
+    if isinstance(value, Mapping):
+        value = [value[key] for key in sorted(value)]
+    if isinstance(value, Sequence | MappingView) and not isinstance(value, str | bytes | bytearray | TensorType):
+        for item in value:  # type: ignore[union-attr]
+            yield from leaves_of(item)
+    else:
+        yield value
 
 
 def name_functions(namespace: dict[str, Any]) -> None:

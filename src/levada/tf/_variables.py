@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from levada import ops
-from levada.core import nest, variable
+from levada.core import variable
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
 from levada.ops.gathering import scatter_into
-from levada.tf._conventions import StandsForBase, active_graph, op
+from levada.tf._conventions import StandsForBase, active_graph, leaves_of, op
 
 
 class _Scopes(threading.local):
@@ -208,7 +208,7 @@ class Module:
 
 def _owned(owner: Any, seen: set[int]) -> Iterator[Any]:
     """What an owner holds, in the order of its attributes' names, and then what those hold. Keras layers count."""
-    held = nest.flatten(vars(owner)) if isinstance(owner, Module) else owner.weights
+    held = leaves_of(vars(owner)) if isinstance(owner, Module) else owner.weights
     fresh = {id(x): x for x in held if id(x) not in seen}
     seen.update(fresh)
     yield from fresh.values()

@@ -32,7 +32,8 @@ def _times_logarithm(logarithm: Callable[[Tensor], Tensor]) -> Callable[..., Ten
     @op
     def product(x: Any, y: Any) -> Tensor:
         x, y = convert_together(x, y)
-        return ops.multiply_no_nan(logarithm(ops.where(ops.equal(x, 0), ops.stop_gradient(y), y)), x)
+        is_singular = ops.equal(x, 0) & ~ops.is_finite(logarithm(y))
+        return ops.multiply_no_nan(logarithm(ops.where(is_singular, ops.stop_gradient(y), y)), x)
 
     return product
 

@@ -7,7 +7,7 @@ from typing import Any
 from levada.core import nest as _nest
 from levada.data import ragged, sparse
 from levada.ops import Rows
-from levada.tf._conventions import lacking, refuse
+from levada.tf._conventions import lacking, leaves_of, refuse
 from levada.tf._tensors import IndexedSlices
 
 __getattr__ = lacking(__name__)
@@ -46,15 +46,15 @@ def _expanded(structure: Any, is_wanted: bool) -> Any:
 
 
 def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
-    return _nest.flatten(_expanded(structure, expand_composites))
+    return list(leaves_of(_expanded(structure, expand_composites)))
 
 
 def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any], expand_composites: bool = False) -> Any:
-    if (count := len(flatten(structure, expand_composites))) != len(flat_sequence):
+    if (count := len(_nest.flatten(_expanded(structure, expand_composites)))) != len(flat_sequence):
         raise ValueError(f"The structure has {count} leaves, but {len(flat_sequence)} values were given.")
     if expand_composites:
         parts = iter(flat_sequence)
-        flat_sequence = [_assembled(leaf, parts) for leaf in flatten(structure)]
+        flat_sequence = [_assembled(leaf, parts) for leaf in _nest.flatten(structure)]
     return _nest.pack_like(structure, flat_sequence)
 
 
@@ -80,6 +80,6 @@ def map_structure(
     for other in structure[1:]:
         assert_same_structure(structure[0], other, check_types, expand_composites)
     if expand_composites:
-        results = list(map(func, *(flatten(each, True) for each in structure)))
+        results = list(map(func, *(_nest.flatten(_expanded(each, True)) for each in structure)))
         return pack_sequence_as(structure[0], results, True)
     return _nest.map_structure(func, *structure)
