@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from levada.core.dispatch import tracing
-from levada.core.dtypes import DType, float32
+from levada.core.dtypes import DType, float16, float32
 from levada.core.shapes import Dims, TensorType
 from levada.mx import nd
 from levada.mx._operators import element_type
@@ -54,6 +54,7 @@ def infer(
             if node.op is not None:
                 known = [] if node.op.name in _OWN_TYPES else [known_type(*port) for port in node.inputs]
                 shared = next(filter(None, known), element_type(node.arguments.get("dtype") if not known else None))
+                shared = float32 if shared is float16 and node.op.name == "BatchNorm" else shared
                 results[node] = apply(node, [value(*port, shared) for port in node.inputs], nd.NDArray)
         outputs = [value(*port, float32)._store.read().type for port in heads]
     return {name: x._store.type for name, x in variables.items()}, outputs
