@@ -61,6 +61,19 @@ def an_initializer_falls_back_on_initial_values(tf):
     return before, session.run(value), session.run(third.initializer), session.run(third)
 
 
+def a_checkpoint_replaces_the_initial_value_for_later_ops(tf):
+    with tempfile.TemporaryDirectory() as folder:
+        with tf.Graph().as_default():
+            tf.Variable(5.0, name="w")
+            tf.train.Saver().save(started(tf), folder + "/model")
+        weight = tf.Variable(1.0, name="w")
+        earlier = tf.Variable(weight.initialized_value())
+        tf.train.init_from_checkpoint(folder, {"w": weight})
+        later, session = tf.Variable(weight.initialized_value()), tf.Session()
+        session.run([earlier.initializer, later.initializer])
+        return session.run([earlier, later]), started(tf).run(weight)
+
+
 def sharing_mistakes_are_errors(tf):
     def get(name, size, reuse):
         with tf.variable_scope("s", reuse=reuse), tf.variable_scope("t", reuse=False):

@@ -43,6 +43,22 @@ def metrics_have_the_counters_of_tensorflow(tf):
     return [x.op.name for x in tf.local_variables()], started(tf).run([update for _, update in pairs])
 
 
+def a_column_of_unknown_rank_is_not_broadcast(tf):
+    column, row = tf.placeholder(tf.int32), tf.constant([2, 0, 1])
+    results = [
+        tf.metrics.accuracy(row, column)[1],
+        tf.metrics.accuracy(column, row, column)[1],
+        tf.losses.sparse_softmax_cross_entropy(column, wave(3, 3), column),
+    ]
+    return started(tf).run(results, {column: [[2], [0], [0]]})
+
+
+def a_seeded_cell_drops_alike_in_each_call(tf):
+    cell = tf.nn.rnn_cell.DropoutWrapper(tf.nn.rnn_cell.BasicRNNCell(40), output_keep_prob=0.5, seed=1)
+    outputs = [cell(tf.ones([1, 1]), tf.ones([1, 40]))[0] for _ in range(2)]
+    return np.array_equal(*started(tf).run(outputs))
+
+
 def labels_out_of_range_count_as_missed(tf):
     labels, scores = tf.constant([[0, 9], [1, -1], [2, 2]], tf.int64), tf.constant(wave(3, 4))
     metrics = tf.metrics.recall_at_k, tf.metrics.precision_at_k

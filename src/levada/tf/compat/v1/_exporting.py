@@ -72,6 +72,7 @@ def vocabulary() -> graph_vocabulary.Vocabulary:
             "nn.warping": "sample_images=sample",
             "tf._tensor_array": "tensor_array_write=_written",
             "tf.compat.v1._arrays": "select_rows=_select",
+            "tf.compat.v1._weighting": "ranked_as squeezed_beside",
             "tf.compat.v1.lookup": "table_answer=_answer table_handle=_no_handle",
             "tf.image._geometry": "flip_left_right flip_up_down",
             "tf.io._strings": "decode_raw=_decode_raw",

@@ -28,7 +28,7 @@ class ImportedVariable(GraphVariable):
 
     def __init__(self, graph: Graph, name: str, type: TensorType) -> None:
         Stored.__init__(self, type, f"{name}:0")
-        self.initializer = self.initial_value = self.constraint = None
+        self.initializer = self.initial_value = self.first_initial_value = self.constraint = None
         self._snapshot = graph.apply("VariableV2", self.as_tensor, name=f"{name}/")
         self.op = self._snapshot.op
 

@@ -83,10 +83,13 @@ def initial_values(
         wanted = []
         for node in reads:
             variable: Any = node.primitive.variable  # type: ignore[attr-defined]
-            value = getattr(variable, "initial_value", None)
-            if value is None or node in found or variable in running or variable.initializer in running:
+            if getattr(variable, "initial_value", None) is None or node in found or variable in running:
                 continue
-            if not store.is_initialized(variable):
+            # `init_from_checkpoint` gives a variable a later initializer, which earlier reads know nothing of.
+            is_later = any(recording.places[x][0] > recording.places[node][0] for x in variable.initializer.nodes)
+            value = variable.first_initial_value if is_later else variable.initial_value
+            is_given = variable.initializer in running and not is_later
+            if value is not None and not is_given and not store.is_initialized(variable):
                 found[node] = value.tensor
                 wanted.append(value.tensor)
     return found

@@ -14,7 +14,7 @@ from levada.tf.compat.v1._scopes import variable_scope
 from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1._state import written
 from levada.tf.compat.v1._variables import Variable
-from levada.tf.compat.v1._weighting import alike, spread, squeezed_to
+from levada.tf.compat.v1._weighting import alike, ranked_as, spread, squeezed_beside
 
 Metric = tuple[Any, Any]
 
@@ -56,13 +56,9 @@ def zeroed(names: Iterable[str], shape: Any = (), dtype: Any = np.float32) -> di
 
 
 def weights_for(values: Tensor, weights: Any) -> Tensor:
-    """They may have, or lack, a last axis of size 1."""
-    weights = squeezed_to(convert(1.0 if weights is None else weights), values.ndim)
-    if weights.ndim and weights.ndim + 1 == values.ndim:
-        weights = ops.expand_dims(weights, -1)
-    return spread(weights, values)
+    return spread(1.0 if weights is None else ranked_as(convert(weights), values), values)
 
 
 def paired(labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
     labels, predictions = convert(labels), convert(predictions)
-    return alike("metrics", squeezed_to(labels, predictions.ndim), squeezed_to(predictions, labels.ndim))
+    return alike("metrics", squeezed_beside(labels, predictions), squeezed_beside(predictions, labels))

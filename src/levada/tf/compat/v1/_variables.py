@@ -55,7 +55,8 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
                     f"initial_value must have a shape specified: {value}. Or pass `validate_shape=False`."
                 )
             Stored.__init__(self, type, f"{scope[:-1]}:0", trainable)
-            self.initial_value, self.constraint = value, None
+            self.initial_value = self.first_initial_value = value
+            self.constraint = None
             self._snapshot = graph.apply("VariableV2", self.as_tensor, name=scope)
             self.op = self._snapshot.op
             self.initializer = graph.apply("Assign", _state.write, [self, value])

@@ -4,6 +4,7 @@ from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
+from levada.core.deferred import needs_rank
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 
@@ -17,9 +18,17 @@ def alike(where: str, labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
     return labels, predictions
 
 
-def squeezed_to(x: Tensor, rank: int | None) -> Tensor:
-    """Without a last axis of size 1, if that is one too many."""
-    return ops.squeeze(x, -1) if rank is not None and x.ndim == rank + 1 and x.dims[-1] in (1, None) else x
+@needs_rank
+def squeezed_beside(x: Tensor, other: Tensor, fewer: int = 0) -> Tensor:
+    """Without a last axis of size 1, if it is one too many. `x` should have `fewer` axes than `other`."""
+    return ops.squeeze(x, -1) if x.rank == other.rank - fewer + 1 and x.dims[-1] in (1, None) else x
+
+
+@needs_rank
+def ranked_as(weights: Tensor, values: Tensor) -> Tensor:
+    """Weights that have, or lack, a last axis of size 1, with the rank of the values. A scalar stays."""
+    weights = squeezed_beside(weights, values)
+    return ops.expand_dims(weights, -1) if weights.rank and weights.rank + 1 == values.rank else weights
 
 
 def spread(weights: Any, values: Tensor) -> Tensor:

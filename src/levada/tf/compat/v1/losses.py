@@ -14,7 +14,7 @@ from levada.nn.normalization import with_rank
 from levada.tf._conventions import active_graph
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection, name_scope
 from levada.tf.compat.v1._spelling import graph_op, namespace
-from levada.tf.compat.v1._weighting import alike, spread, squeezed_to
+from levada.tf.compat.v1._weighting import alike, spread, squeezed_beside
 
 __getattr__ = namespace(__name__, {})
 
@@ -225,8 +225,7 @@ def softmax_cross_entropy(
 
 @graph_op("Squeeze")
 def _as_indices(x: Any, logits: Any) -> Tensor:
-    rank = convert(logits).ndim
-    return squeezed_to(convert(x), None if rank is None else rank - 1)
+    return squeezed_beside(convert(x), convert(logits), 1)
 
 
 def sparse_softmax_cross_entropy(

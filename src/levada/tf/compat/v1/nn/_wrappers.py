@@ -1,6 +1,7 @@
 """Cells that are made of other cells. Over a sequence, each part takes all times before the next begins."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from levada import tf
@@ -147,7 +148,7 @@ class DropoutWrapper(_Wrapper):
         for part, keep in self._keep.items():
             if not isinstance(keep, Operand) and not 0 <= keep <= 1:
                 raise ValueError(f"Parameter {part}_keep_prob must be between 0 and 1: {keep}")
-        self._seed, self._draws, self._masks = seed, 0, {}
+        self._seed, self._masks = seed, {}
         sizes = {"input": input_size, "output": self.output_size, "state": self.state_size}
         for part in (x for x in sizes if variational_recurrent and not _keeps_all(self._keep[x])):
             if dtype is None or sizes[part] is None:
@@ -161,11 +162,14 @@ class DropoutWrapper(_Wrapper):
             return values
         if part in self._masks:
             return nest.map_structure(tf.multiply, values, self._masks[part])
-        return nest.map_structure(lambda x: nn.dropout(x, self._keep[part], seed=self._next_seed()), values)
+        seeds = self._seeds(part)
+        return nest.map_structure(lambda x: nn.dropout(x, self._keep[part], seed=next(seeds)), values)
 
-    def _next_seed(self) -> int | None:
-        self._draws += 1
-        return None if self._seed is None else self._seed * 1009 + self._draws
+    def _seeds(self, part: str) -> Iterator[int | None]:
+        """One for each tensor of a part. Every call of the cell has the same, and so drops alike."""
+        if self._seed is None:
+            return itertools.repeat(None)
+        return itertools.count(self._seed * 1009 + list(self._keep).index(part), len(self._keep))
 
     def _takes_sequences(self) -> bool:
         return _keeps_all(self._keep["state"]) and super()._takes_sequences()
