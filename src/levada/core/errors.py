@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _BETWEEN = {"concurrent", "contextlib", "functools", "numpy", "threading"}  # Levada calls itself through these.
@@ -71,7 +71,13 @@ class LevadaError(Exception):
 
 
 class OpError(LevadaError):
-    """An op could not be carried out."""
+    """An op could not be carried out. Programs may raise one as in TensorFlow, with `(node_def, op, message)`."""
+
+    def __init__(self, *args: Any, node_def: Any = None, op: Any = None, **kwargs: Any) -> None:
+        if len(args) > 1:
+            node_def, op, args = args[0], args[1], args[2:]
+        super().__init__(*args, **kwargs)
+        self.node_def, self.op = node_def, op
 
 
 class InvalidArgumentError(OpError):

@@ -297,8 +297,8 @@ def scatter_into(variable: Variable, indices: Any, updates: Any, kind: str = "se
     op = function.__name__
     with state_lock, using(tapes=()):
         (target, indices, updates), _ = _scatter_operands(op, variable, indices, updates)
-        (positions, covered), shape = locate(op, target, indices), target.dims
-        rows, positions = _update_rows(op, shape[covered:], positions, updates), positions.values_for(op).ravel()
+        (named, covered), shape = locate(op, target, indices), target.dims
+        rows, positions = _update_rows(op, shape[covered:], named, updates), named.values_for(op).ravel()
         old = Tensor.of(_as_rows(target, covered).values_for(op)[positions])
         del target  # While a tensor shares the variable's memory, a write would have to copy it.
         # All updates of one row are combined in the place of the first.
