@@ -180,3 +180,8 @@ def test_fit_takes_the_batches_of_an_image_generator():
     model.compile(keras.optimizers.SGD(1.0), "binary_crossentropy", metrics=["accuracy"])
     history = model.fit(generator.flow(images, labels, batch_size=8), epochs=5, verbose=0).history
     assert history["accuracy"][-1] == 1 and model.optimizer.iterations == 15
+
+
+def test_a_column_puts_nan_in_its_last_bucket():
+    column = tf.feature_column.bucketized_column(tf.feature_column.numeric_column("x"), [0.0, 1.0])
+    assert column.ids({"x": tf.constant([[np.nan], [0.0]])}).numpy().tolist() == [[2], [1]]

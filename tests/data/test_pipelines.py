@@ -240,3 +240,15 @@ def test_a_function_keeps_the_values_that_its_names_had_when_the_stage_was_built
     script = {"Dataset": Dataset}
     exec("size = 2; windows = Dataset.range(4).window(2).flat_map(lambda w: w.batch(size)); size = 1", script)
     assert listed(script["windows"]) == [[0, 1], [2, 3]]
+    groups = [
+        Dataset.range(2).group_by_window(tf.zeros_like, lambda _, w: w.batch(9), window_size_func=lambda _: n)  # noqa: B023
+        for n in (1, 2)
+    ]
+    assert list(map(listed, groups)) == [[[0], [1]], [[0, 1]]]
+
+
+def test_the_files_of_several_patterns_are_sorted_together(tmp_path):
+    for name in "1.b", "2.a":
+        (tmp_path / name).touch()
+    files = Dataset.list_files([f"{tmp_path}/*.a", f"{tmp_path}/*.b"], shuffle=False)
+    assert [path[-3:] for path in files.as_numpy_iterator()] == [b"1.b", b"2.a"]

@@ -459,7 +459,9 @@ KINDS = {
     "onnx with external data": _onnx(0),
     "library": Kind(_library, _read_library),
     "dataset cache": Kind(
-        lambda seed: lambda folder: _cached(folder, ROWS * seed), lambda x: _cached(x, ROWS * 0), "cache.tfrecord"
+        lambda seed: lambda folder: _cached(folder, ROWS * seed),
+        lambda x: _cached(x, ROWS * 0),
+        "cache.levada-cache",
     ),
     "vocabulary": Kind(_vocabulary, _read_vocabulary),
     "predictions": Kind(_predict, lambda folder: list(np.load(folder / "out.npz").values())),

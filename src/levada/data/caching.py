@@ -26,10 +26,20 @@ def in_memory(pipeline: Pipeline) -> Source:
     return lambda run: filling(run) if kept is None else iter(kept)
 
 
+def _starts_with(path: Path, start: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
+
+
 def in_file(pipeline: Pipeline, prefix: str) -> Source:
     """The file has a record for the element spec, and then one for each tensor. Its suffix is no data file's."""
     path, specs = Path(f"{prefix}.levada-cache"), pipeline.specs
     header = repr(pipeline.element_spec).encode()
+
+    if not path.exists() and _starts_with(older := Path(f"{prefix}.tfrecord"), tfrecord.frame(header)):
+        path = older  # A cache that the first release wrote.
 
     def writing(run: Run) -> Iterator[Element]:
         with atomic.replacing(path) as draft, draft.open("wb") as file:

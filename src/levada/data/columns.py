@@ -152,9 +152,9 @@ class BucketizedColumn(Dense, Categorical):
     parse_example_spec = property(lambda self: self.source_column.parse_example_spec)
 
     def ids(self, features: Features) -> Tensor:
-        passed = ops.expand_dims(self.source_column.dense(features), 2) >= np.array(self.boundaries, np.float32)
+        is_below = ops.expand_dims(self.source_column.dense(features), 2) < np.array(self.boundaries, np.float32)
         starts = np.arange(0, self.num_buckets, len(self.boundaries) + 1)
-        return ops.reduce_sum(ops.cast(passed, dtypes.int64), 2) + starts
+        return ops.reduce_sum(ops.cast(~is_below, dtypes.int64), 2) + starts  # NaN is in the last bucket.
 
     def dense(self, features: Features, table: Any = None) -> Tensor:
         return IndicatorColumn(self).dense(features)

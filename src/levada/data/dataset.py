@@ -21,6 +21,7 @@ from levada.core.conversion import convert
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.tensor import Tensor
 from levada.data import batching, caching, combining, sources, stages, threads
+from levada.data.closures import with_present_values
 from levada.data.mapping import Mapper
 from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source
 from levada.data.specs import Element
@@ -332,7 +333,7 @@ class Dataset(Pipeline):
     ) -> Dataset:
         if (window_size is None) == (window_size_func is None):
             raise ValueError("Give one of window_size and window_size_func.")
-        keys = Mapper(key_func, self)
+        keys, window_size_func = Mapper(key_func, self), window_size_func and with_present_values(window_size_func)
 
         def size_of(key: int) -> int:
             return int(window_size_func(convert(key, dtypes.int64)) if window_size_func else window_size)

@@ -1,7 +1,5 @@
 """A user's function of a dataset's elements."""
 
-import functools
-import types
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,6 +15,7 @@ from levada.core.rewriting import close, evaluate, rewrite
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.data import threads
+from levada.data.closures import with_present_values
 from levada.data.pipeline import DatasetSpec, Pipeline, Run, parts_of
 from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
 from levada.data.streams import Restarting, Stream, seeded_from, stream_for
@@ -68,7 +67,7 @@ class Mapper:
                 self._head, self._tail = _stages(self._graph)
             else:
                 self.streams = {Stream(): 1, Restarting(0): 1}
-                self.function = _with_present_values(function)
+                self.function = with_present_values(function)
         self._plain = all(type(spec) is TensorSpec for spec in specs)
 
     def _call(self, values: Sequence[Any]) -> Any:
@@ -139,30 +138,6 @@ class Mapper:
         calls = (x if isinstance(x, Exception) else (x, self.states(run)) for x in self.source.elements(run))
         threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
         return threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls)
-
-
-def _with_present_values(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A copy in which the outer names keep the values that they have now, as they would in a graph."""
-    if isinstance(function, functools.partial):
-        return functools.partial(_with_present_values(function.func), *function.args, **function.keywords)
-    if not isinstance(function, types.FunctionType):
-        return function
-
-    def names(code: types.CodeType) -> set[str]:
-        return set(code.co_names).union(*(names(x) for x in code.co_consts if isinstance(x, types.CodeType)))
-
-    def copied(cell: types.CellType) -> types.CellType:
-        try:
-            return types.CellType(cell.cell_contents)
-        except ValueError:  # The name is not bound yet.
-            return cell
-
-    used = names(function.__code__)
-    outer = {name: x for name, x in function.__globals__.items() if name in used or name.startswith("__")}
-    cells = tuple(map(copied, function.__closure__ or ()))
-    copy = types.FunctionType(function.__code__, outer, function.__name__, function.__defaults__, cells)
-    copy.__kwdefaults__ = function.__kwdefaults__
-    return copy
 
 
 def _with_own_randomness(graph: Graph) -> tuple[Graph, dict[Variable, int]]:

@@ -93,4 +93,4 @@ def paths(value: Any) -> list[str]:
 
 
 def matching(patterns: Any) -> list[str]:
-    return [path for pattern in paths(patterns) for path in sorted(glob.glob(pattern, include_hidden=True))]
+    return sorted(path for pattern in paths(patterns) for path in glob.glob(pattern, include_hidden=True))

@@ -165,7 +165,7 @@ def normalized(value: Any) -> Any:
 
 def _type_of_arrays(items: list[Any]) -> Any:
     """Unlike other ops, datasets keep the element type of a list of integer arrays."""
-    first = items[0] if items else None
+    first: Any = items[0] if items else None
     if isinstance(first, list):
         return _type_of_arrays(first)
     is_integer = isinstance(first, np.ndarray) and first.dtype.kind in "iu"

@@ -30,7 +30,7 @@ def each(function: Callable[[Any], Iterable[Any]], items: Iterator[Any]) -> Iter
             yield error
 
 
-def _fill(buffer: MutableSequence[T], items: Iterator[T], size: int) -> Iterator[T]:
+def _fill(buffer: MutableSequence[T], items: Iterator[T], size: int) -> Iterator[Any]:
     """Add items until the buffer has `size`, and give the exceptions among them."""
     while len(buffer) < size and (item := next(items, _END)) is not _END:
         if isinstance(item, Exception):
@@ -39,7 +39,7 @@ def _fill(buffer: MutableSequence[T], items: Iterator[T], size: int) -> Iterator
             buffer.append(item)
 
 
-def sliced(items: Iterator[T], start: int, stop: int | None, step: int) -> Iterator[T]:
+def sliced(items: Iterator[T], start: int, stop: int | None, step: int) -> Iterator[Any]:
     """As `islice`. An exception is not counted, and makes the count of the items to skip begin again."""
     place = 0
     while place != stop and (item := next(items, _END)) is not _END:

@@ -79,6 +79,7 @@ def frames_of(image: Any, channels: int) -> Iterator[np.ndarray]:
 
     canvas = np.zeros((image.height, image.width, 4), np.uint8)
     canvas[..., 3] = 255
+    frame: Any
     for frame in ImageSequence.Iterator(image):
         left, top, right, bottom = frame.dispose_extent
         drawn = pixels_of(frame, 4)[top:bottom, left:right]

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 
@@ -173,14 +173,14 @@ def is_in_function_body() -> bool:
     return _body.numbers is not None
 
 
-def op_seeds(seed: int | None) -> tuple[int, ...]:
+def op_seeds(seed: SupportsInt | None) -> tuple[int, ...]:
     """All that decides the draws of the op that is being made. An op with none draws from the shared generator."""
     if seed is not None:
         return (*_global_seed, int(seed))
     return (*_global_seed, next(_body.numbers), 0) if _global_seed and _body.numbers is not None else ()
 
 
-def op_key(seed: int | None, *kernel: Any) -> Tensor:
+def op_key(seed: SupportsInt | None, *kernel: Any) -> Tensor:
     """The key for one of TensorFlow's random ops.
 
     In a graph each seeded op has a stream of its own, so ops with equal seeds draw alike. Eager ops share a stream

@@ -89,7 +89,12 @@ def encode_jpeg(
     image = convert(image, dtypes.uint8)
     image = ops.ensure_shape(image, (None, None, {"": None, "grayscale": 1, "rgb": 3}[format]))
     sampling = "4:2:0" if chroma_downsampling else "4:4:4"
-    options = {"quality": quality, "progressive": progressive, "optimize": optimize_size, "dpi": (300, 300)}
+    options: dict[str, Any] = {
+        "quality": quality,
+        "progressive": progressive,
+        "optimize": optimize_size,
+        "dpi": (300, 300),
+    }
     encode = partial(images.encode, format="JPEG", subsampling=sampling, **options)
     return ops.host_call(encode, [image], [STRING], pure=True)[0]
 

@@ -101,7 +101,7 @@ def join(path: Any, *paths: Any) -> str:
 
 
 def glob(pattern: Any) -> list[str]:
-    return sources.matching(list(map(_local, sources.paths(pattern))))
+    return [path for each in sources.paths(pattern) for path in sources.matching(_local(each))]
 
 
 def listdir(path: Any) -> list[str]:
