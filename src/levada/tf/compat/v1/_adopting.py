@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from levada import keras, ops
+from levada.core import graph as engine
 from levada.core import nest
 from levada.core.deferred import Deferred
 from levada.core.graph import Node
-from levada.core.rewriting import trace
+from levada.core.rewriting import replay, trace
 from levada.core.tensor import Tensor
-from levada.core.variable import Variable
+from levada.core.variable import Read, Variable, variables_of
 from levada.keras.engine import symbolic
 from levada.keras.engine.network import _is_key
 from levada.keras.engine.settings import call_state
@@ -20,13 +21,14 @@ from levada.ops.subgraphs import tensors_of
 from levada.tf.compat.v1._bodies import detach
 from levada.tf.compat.v1._control import cond
 from levada.tf.compat.v1._defaults import get_default_session, is_global, reset_default_graph
-from levada.tf.compat.v1._elements import InGraph
+from levada.tf.compat.v1._elements import InGraph, Symbol
 from levada.tf.compat.v1._gradients import gradients, leading_to
 from levada.tf.compat.v1._keras_weights import Borrowing, enlist_layer, redraw
 from levada.tf.compat.v1._placeholders import placeholder, placeholder_with_default
 from levada.tf.compat.v1._recording import Recording, is_floating
 from levada.tf.compat.v1._session import Session
 from levada.tf.compat.v1._state import assign
+from levada.tf.compat.v1._store import Stored
 
 if TYPE_CHECKING:
     from levada.tf.compat.v1._graph import Graph
@@ -209,6 +211,18 @@ class KerasInGraph:
         if weight.ref() not in self._graph.stash:
             return weight.regularizer(weight)
         return self._graph.apply("Regularizer", lambda: weight.regularizer(weight))
+
+    def lasting(self, loss: Any) -> Any:
+        """A loss that the graph computes from weights alone, as a function for a model to call. Others stay."""
+        if not isinstance(loss, Symbol | Tensor) or (x := loss.as_tensor()).array is not None:
+            return loss
+        formula = engine.Graph((), tuple(leading_to([x])), (x,))
+        is_closed = all(y.array is not None for y in formula.free_tensors()) and all(
+            node.inputs or isinstance(node.primitive, Read) for node in formula.nodes
+        )
+        if not is_closed or not (weights := variables_of(formula)) or any(isinstance(y, Stored) for y in weights):
+            return loss
+        return lambda: replay(formula, ())[0]
 
     def function(self, inputs: Sequence[Any], outputs: Any, updates: Sequence[Any]) -> Callable[[Any], Any]:
         targets = [assign(*update) if isinstance(update, tuple) else update for update in updates]
