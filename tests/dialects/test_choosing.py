@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import textwrap
-import threading
 import warnings
 from dataclasses import replace
 
@@ -15,7 +14,7 @@ from levada.interop.evidence import Evidence
 from levada.interop.keras_dialects import choose_dialect
 from levada.interop.versions import choose_version
 from levada.keras import dialects
-from levada.keras.dialects import Dialect, DialectWarning, difference, speaking
+from levada.keras.dialects import Dialect, DialectWarning, speaking
 
 
 def chosen(folder, source):
@@ -85,8 +84,7 @@ def test_an_unknown_dialect_is_refused(name):
         Dialect.parse(name)
 
 
-def test_a_guess_is_reported_once_and_only_when_it_matters(monkeypatch):
-    monkeypatch.setattr(difference, "_warned", threading.Lock())
+def test_a_guess_is_reported_once_and_only_when_it_matters():
     with speaking(replace(dialects.KERAS_3, rivals=(dialects.KERAS_2, dialects.TF_KERAS_2))):
         with warnings.catch_warnings():
             warnings.simplefilter("error")

@@ -1,12 +1,11 @@
 """A row of the table of differences: one value for each dialect."""
 
 import threading
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from levada.core.errors import user_location
+from levada.core.errors import warn_user
 from levada.keras.dialects.dialect import UNMARKED, Dialect, Library, Release, current
 
 T = TypeVar("T")
@@ -83,9 +82,8 @@ _warned = threading.Lock()
 def _warn_once(subject: str, guess: Dialect, rival: Dialect) -> None:
     if not _warned.acquire(blocking=False):
         return
-    file, line, _ = user_location() or ("<unknown>", 0, None)
     message = (
         f"This program may be for {guess} or for {rival}, which differ in {subject}. Levada follows {guess}. "
         f"To choose, pass --keras {guess.name} or --keras {rival.name} to `levada run`, or keras= to `install`."
     )
-    warnings.warn_explicit(message, DialectWarning, file, line)
+    warn_user(message, DialectWarning)

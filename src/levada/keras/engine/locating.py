@@ -1,11 +1,10 @@
 """Which line of the user's program a layer's ops are charged to."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 from levada.core.dispatch import context, using
-from levada.core.errors import LevadaError, user_location
+from levada.core.errors import LevadaError
 from levada.keras.engine.serialization import is_builtin
 
 
@@ -19,9 +18,3 @@ def call_on_own_lines(function: Callable[..., Any], /, *args: Any, **kwargs: Any
     except LevadaError as error:
         error.locate(error.location)
         raise
-
-
-def warn_user(message: str) -> None:
-    """Warn at the user's own line, however deep in Levada's calls that lies."""
-    file, line, _ = user_location() or ("<unknown>", 0, None)
-    warnings.warn_explicit(message, UserWarning, file, line)

@@ -9,11 +9,11 @@ from typing import Any
 
 from levada import ops
 from levada.core import dtypes, shapes
-from levada.core.errors import ShapeError
+from levada.core.errors import ShapeError, warn_user
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras import initializers, regularizers
-from levada.keras.engine.locating import call_on_own_lines, warn_user
+from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import find
 from levada.keras.engine.symbolic import shapes_of
 from levada.keras.layers._arguments import count, listed
