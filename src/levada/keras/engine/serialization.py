@@ -166,7 +166,7 @@ def get_registered_object(
 
 
 def _family_of(module: str) -> str | None:
-    return next((family for family in FAMILIES if f".{family}." in f"{module}."), None)
+    return next((family for family in FAMILIES if f".{family}." in f"{module}.".replace("._", ".")), None)
 
 
 def find(name: str, family: str | None = None) -> Any:
