@@ -106,6 +106,7 @@ CONVERSIONS = [
     "tf.TensorArray(tf.float32, 0).stack(), tf.TensorArray(tf.float32, 0, element_shape=[2]).stack()",
     "tf.function(lambda: (tf.constant([np.float64(1)]), tf.stack([np.ones(1, 'uint8')] * 2)))()",
     "tf.nest.flatten([range(2), {'b': 2, 'a': [3]}.values(), 'ab'])",
+    "(tf.constant([[1, 2]]) == tf.ragged.constant([[1, 3]])).flat_values",
     "tf.ones([1]) * 10**20, tf.range(0, 2**62 + 1, 2**61)",
     "N.conv1d(tf.ones([1, 2, 1]), tf.ones([1, 1, 1]), 1, 'SAME'), N.silu(tf.ones([1]), tf.constant(2))",
     "N.conv2d(np.ones([1, 1, 1, 1]), tf.ones([1, 1, 1, 1]), 1, 'SAME'), tf.clip_by_norm([3.0, 4], tf.constant(2))",

@@ -11,7 +11,7 @@ from levada.core.errors import ShapeError
 from levada.core.shapes import compatible, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.checks import InRange
-from levada.ops.creation import iota, zeros_like
+from levada.ops.creation import iota
 from levada.ops.elementwise import FLOATING, cast, common_dtype, equal, exp, log, log1p, maximum, sigmoid, where
 from levada.ops.reduction import reduce_max, reduce_sum, sum_to
 from levada.ops.shaping import expand_dims
@@ -112,10 +112,10 @@ class SoftmaxCrossEntropy(Composite):
         return -reduce_sum(labels * log_softmax(logits, self.axis), self.axis)
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, labels: Tensor, logits: Tensor) -> Tensor:
-        slope = (
-            softmax(logits, self.axis) - labels if which else zeros_like(labels) - log_softmax(logits, self.axis)
-        )
-        return sum_to(slope * expand_dims(upstream, self.axis), (labels, logits)[which].dims)
+        upstream = expand_dims(upstream, self.axis)
+        if which == 0:
+            return sum_to(-upstream * log_softmax(logits, self.axis), labels.dims)
+        return sum_to(upstream * (softmax(logits, self.axis) - labels), logits.dims)
 
 
 def softmax_cross_entropy(labels: Any, logits: Any, axis: int = -1) -> Tensor:

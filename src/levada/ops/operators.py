@@ -59,7 +59,7 @@ def _comparison(op: Callable[[Any, Any], Tensor], otherwise: bool) -> Callable[[
         except DTypeError:
             if isinstance(other, Operand | int | float):
                 raise
-            return otherwise
+            return NotImplemented  # Its own operator, such as a ragged tensor's, has a turn.
 
     return compare
 
