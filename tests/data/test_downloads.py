@@ -14,6 +14,7 @@ import pytest
 
 from levada import keras
 from levada.formats import pickles
+from levada.keras import dialects
 from levada.keras.datasets import _cache
 from tests.data.samples import pixels
 
@@ -133,3 +134,12 @@ def test_a_dataset_file_runs_no_code(tmp_path):
     (tmp_path / "datasets/mnist.npz").write_bytes(b"PK\3\4")
     with pytest.raises(ValueError, match=r"mnist\.npz is cut short"):
         keras.datasets.mnist.load_data()
+
+
+def test_keras_2_does_not_untar_over_a_folder_that_is_there(server):
+    server.files["set.tgz"] = archive({"photos/a": b"1"})
+    with dialects.speaking(dialects.KERAS_2):
+        (Path(keras.utils.get_file("photos", server.url + "set.tgz", untar=True)) / "a").write_bytes(b"edited")
+        assert (
+            Path(keras.utils.get_file("photos", server.url + "set.tgz", untar=True), "a").read_bytes() == b"edited"
+        )

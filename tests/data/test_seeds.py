@@ -208,3 +208,8 @@ def test_a_saved_function_keeps_its_ops_paired(tmp_path):
     tf.saved_model.save(module, tmp_path)
     loaded = tf.saved_model.load(tmp_path)
     assert pattern([*loaded.draw(), *loaded.draw()]) == "aabb"
+
+
+def test_building_a_branching_map_leaves_a_cached_shuffle_paired():
+    branching = shuffled(1).repeat(2).cache().map(lambda x: x if x[0] >= 0 else -x)
+    assert pattern(passes(branching, shuffled(1).repeat(2))) == "abab"

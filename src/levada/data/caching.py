@@ -17,7 +17,7 @@ def in_memory(pipeline: Pipeline) -> Source:
     def filling(run: Run) -> Iterator[Any]:
         nonlocal kept
         items = []
-        for item in pipeline.in_new_run(pipeline.source):
+        for item in pipeline.in_new_run(pipeline.source, run.is_peek):
             if not isinstance(item, Exception):
                 items.append(item)
             yield item
@@ -44,7 +44,7 @@ def in_file(pipeline: Pipeline, prefix: str) -> Source:
     def writing(run: Run) -> Iterator[Element]:
         with atomic.replacing(path) as draft, draft.open("wb") as file:
             file.write(tfrecord.frame(header))
-            for element in pipeline.in_new_run(pipeline.elements):
+            for element in pipeline.in_new_run(pipeline.elements, run.is_peek):
                 parts = [] if isinstance(element, Exception) else parts_of(specs, values_of(element))
                 for array in components_of(parts):
                     file.write(tfrecord.frame(tensors.serialize(array)))

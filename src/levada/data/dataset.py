@@ -313,10 +313,13 @@ class Dataset(Pipeline):
         cycle = threads.core_count() if cycle_length in (None, AUTOTUNE) else _count("cycle_length", cycle_length)
         block = 1 if block_length is None else _count("block_length", block_length)
 
-        def started(pair: Any) -> Iterator[Any]:
-            return iter([pair]) if isinstance(pair, Exception) else (inner := pair[1][0]).in_new_run(inner.elements)
-
         def source(run: Run) -> Iterator[Any]:
+            def started(pair: Any) -> Iterator[Any]:
+                if isinstance(pair, Exception):
+                    return iter([pair])
+                _, (inner,) = pair
+                return inner.in_new_run(inner.elements, run.is_peek)
+
             opened = map(started, mapper.pairs(run))
             ahead = (threads.prefetched(inner, 2 * block) for inner in opened) if threaded else opened
             return stages.interleaved(ahead, cycle, block)

@@ -25,6 +25,8 @@ class Run(NamedTuple):
 
     draws: dict[Stream, int]
     """The number of each stream's next draw."""
+    is_peek: bool = False
+    """Whether it only looks, and so does not count towards the next run's random choices."""
 
     def draw(self, stream: Stream, count: int = 1) -> int:
         """The state from which the stream's next `count` draws follow."""
@@ -86,13 +88,13 @@ class Pipeline(Compound):
         return ([_rows(array, index) for array in arrays] for index in self.source(run))
 
     def start(self, peeking: bool = False) -> Pass:
-        """The pass of a new run. Peeking does not count towards the next run's random choices."""
-        if peeking:
-            return Pass(self.elements(Run({stream: stream.starts for stream in self.streams})))
-        return Pass(self.in_new_run(self.elements))
+        """The pass of a new run."""
+        return Pass(self.in_new_run(self.elements, peeking))
 
-    def in_new_run(self, source: Source) -> Iterator[Any]:
+    def in_new_run(self, source: Source, peeking: bool) -> Iterator[Any]:
         """What `source`, which reads this pipeline, gives in a run of its own."""
+        if peeking:
+            return source(Run({stream: stream.starts for stream in self.streams}, is_peek=True))
         firsts = {stream: stream.begin() for stream in self.streams}
         run = Run(dict(firsts))
 

@@ -55,7 +55,10 @@ def get_file(
         target = Path(f"{result}.tar.gz") if untar else result
     if force_download or not target.exists() or not has_hash(target, file_hash, hash_algorithm):
         download(origin, target, file_hash, hash_algorithm, DownloadBar)
-    if extract or untar:
+    is_kept = (
+        untar and folder == cache and result.exists()
+    )  # Keras 2 leaves a folder that the user may have edited.
+    if (extract or untar) and not is_kept:
         extract_archive(target, folder, archive_format)
     if folder != cache:
         for entry in folder.iterdir():  # Programs for Keras 2 look for the contents beside the path that they get.
