@@ -185,3 +185,7 @@ def test_fit_takes_the_batches_of_an_image_generator():
 def test_a_column_puts_nan_in_its_last_bucket():
     column = tf.feature_column.bucketized_column(tf.feature_column.numeric_column("x"), [0.0, 1.0])
     assert column.ids({"x": tf.constant([[np.nan], [0.0]])}).numpy().tolist() == [[2], [1]]
+
+
+def test_a_sparse_result_is_a_tensor():
+    assert keras.ops.is_tensor(layers.CategoryEncoding(3, sparse=True)(np.array([[1]])))

@@ -11,6 +11,7 @@ from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.core.dtypes import DType, as_dtype
 from levada.core.tensor import Operand, Tensor
+from levada.data import RaggedTensor, SparseTensor
 from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 
@@ -95,4 +96,4 @@ def dtype(x: Any) -> str:
 
 
 def is_tensor(x: Any) -> bool:
-    return isinstance(x, Operand)
+    return isinstance(x, Operand | RaggedTensor | SparseTensor)
