@@ -303,3 +303,18 @@ def test_mistakes_are_named(tmp_path):
             read(tmp_path / "absent.keras")
     with pytest.raises(ValueError, match="save_format"):
         model.save(tmp_path / "m", save_format="pickle")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: tf.cast(x * 100, tf.uint8),
+        lambda x: tf.math.rsqrt(x) + tf.nn.softsign(x) + tf.math.ndtri(x),
+        lambda x: tf.math.xlogy(x, x),
+        lambda x: tf.nn.softmax_cross_entropy_with_logits(x, x),
+    ],
+)
+def test_ops_with_gradients_of_their_own_survive_a_config(function):
+    x, values = keras.Input((2,)), np.float32([[0.25, 0.5]])
+    revived = keras.models.model_from_json(keras.Model(x, function(x)).to_json())
+    np.testing.assert_allclose(revived(values), function(tf.constant(values)), rtol=1e-6)

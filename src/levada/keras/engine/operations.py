@@ -9,8 +9,9 @@ from levada.core.graph import Node
 from levada.keras.engine.serialization import UnknownObjectError, deserialize_value, serialize
 from levada.keras.engine.settings import snake_case
 from levada.keras.engine.symbolic import is_symbolic
-from levada.ops.activations import LogSoftmax, Relu, Softmax, Softplus
-from levada.ops.elementwise import Cast, Elementwise, Select
+from levada.ops import erfcinv, multiply_no_nan, softmax_cross_entropy
+from levada.ops.activations import LogSoftmax, Relu, Softmax, SoftmaxCrossEntropy, Softplus
+from levada.ops.elementwise import Cast, Elementwise, NarrowCast, Select
 from levada.ops.gathering import Gather
 from levada.ops.products import MatMul
 from levada.ops.reduction import ArgExtreme, Reduce
@@ -37,9 +38,11 @@ _DEFERRED = {
 }
 _MODULES = {
     **dict.fromkeys(("relu", "sigmoid", "softmax", "log_softmax", "softplus", "softsign"), "nn"),
-    **dict.fromkeys(("cast", "stop_gradient"), "core"),
+    **dict.fromkeys(("cast", "saturate_cast", "stop_gradient"), "core"),
     **dict.fromkeys(("erf", "erfc", "erfinv", "rsqrt"), "math"),
 }
+_NOT_IN_KERAS: dict[str, Any] = {f.__name__: f for f in (erfcinv, multiply_no_nan, softmax_cross_entropy)}
+"""TensorFlow's ops that have no like in `keras.ops`. Only Levada reads a config that names one."""
 
 
 class Operation(NamedTuple):
@@ -73,6 +76,10 @@ def operation_for(node: Node) -> Operation:
             return Operation("where", args)
         case Cast(dtype):
             return Operation("cast", args, {"dtype": dtype})
+        case NarrowCast(dtype):
+            return Operation("saturate_cast", args, {"dtype": dtype})
+        case SoftmaxCrossEntropy(axis):
+            return Operation(primitive.name, args, {"axis": axis})
         case Reduce(kind, axes, keepdims):
             return Operation(kind, args, {"axis": axes, "keepdims": keepdims})
         case ArgExtreme(kind, axis):
@@ -91,7 +98,7 @@ def operation_for(node: Node) -> Operation:
             return Operation("pad", args[:1], {"pad_width": [part[:2] for part in widths]})
         case Deferred() if (found := _deferred(primitive, node)) is not None:
             return found
-        case _ if primitive.name in ("erfinv", "reciprocal", "rsqrt", "softsign"):
+        case _ if primitive.name in ("erfcinv", "erfinv", "multiply_no_nan", "reciprocal", "rsqrt", "softsign"):
             return Operation(primitive.name, args)
         case _ if primitive.name == "alias":
             return Operation("copy" if primitive.differentiable(0) else "stop_gradient", args)
@@ -125,7 +132,7 @@ def function_for(entry: Mapping[str, Any]) -> Any:
     from levada.keras import ops
 
     name = snake_case(entry["class_name"])
-    function = getattr(ops, name, None) or getattr(ops.image, name, None)
+    function = getattr(ops, name, None) or getattr(ops.image, name, None) or _NOT_IN_KERAS.get(name)
     if not callable(function) or name.startswith("_"):
         raise UnknownObjectError(entry["class_name"], "ops")
     options = {key: x for key, x in deserialize_value(entry["config"]).items() if key != "name"}
