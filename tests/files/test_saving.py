@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from levada import keras
+from levada import keras, tf
 from levada.formats.errors import DataLossError
 from tests.files import models
 
@@ -277,7 +277,7 @@ def test_a_killed_save_leaves_the_previous_file(tmp_path):
     model.save(path := tmp_path / "m.keras")
     program = f"""
 import resource, signal
-from levada import keras
+from levada import keras, tf
 signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
 model = keras.Sequential([keras.Input((300,)), keras.layers.Dense(3000)])
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
