@@ -12,6 +12,7 @@ from levada.keras.engine.layer import Layer
 from levada.keras.engine.network import Network, layer_of
 from levada.keras.engine.serialization import custom_object_scope, is_builtin
 from levada.keras.engine.settings import auto_name, call_state
+from levada.keras.engine.state import loss_terms
 from levada.keras.engine.symbolic import is_symbolic, map_shapes, set_mask, shapes_of
 from levada.keras.engine.tracking import replaceable, unique
 from levada.keras.engine.trainer import Trainer
@@ -68,7 +69,7 @@ class Model(Trainer):
         super()._build_for(arguments, inputs)
 
     def add_loss(self, loss: Any, inputs: Any = None) -> None:
-        for term in nest.flatten(loss):
+        for term in loss_terms(loss):
             self._add_extra(term, None) if is_symbolic(term) else super().add_loss(term)
 
     def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:

@@ -38,6 +38,12 @@ def set_values(owner: str, variables: Sequence[variable.Variable], values: Itera
         weight.assign(array)
 
 
+def loss_terms(loss: Any) -> list[Any]:
+    """A term that a TensorFlow 1 graph computes from weights alone becomes a function of those weights."""
+    terms = nest.flatten(loss)
+    return terms if context.graph is None else list(map(context.graph.keras.lasting, terms))
+
+
 class LayerState(Tracker):
     """The half of a layer that does not depend on how it is called."""
 
@@ -211,7 +217,7 @@ class LayerState(Tracker):
 
     def add_loss(self, loss: Any, inputs: Any = None) -> None:
         """A loss that is added in a call lasts until the next call. A function is asked anew each time."""
-        for term in nest.flatten(loss):
+        for term in loss_terms(loss):
             if callable(term) or not call_state.depth:
                 self._lasting_losses.append(term)
             elif term is not None:
