@@ -277,4 +277,23 @@ def cases(keras):
 
         return stack(layers.Dense(1)).fit(Rows(), steps_per_epoch=2, epochs=4, **QUIET).history
 
+    @case
+    def an_output_without_a_loss():
+        model = forked()
+        model.compile("sgd", ["mse", None])
+        return model.fit(X, [VALUES, LABELS] if is_keras_3() else {"z": VALUES}, **QUIET).history
+
+    @case
+    def own_functions_under_a_mask():
+        def distance(y_true, y_pred):
+            return abs(y_true - y_pred)[..., 0]
+
+        return masked(layers.Dense(1), loss=distance, metrics=[distance]).evaluate(TOKENS, wave(3, 4, 1), verbose=0)
+
+    @case
+    def weighted_counts():
+        counts = [keras.metrics.AUC(name="auc"), keras.metrics.Precision(name="p"), "mse"]
+        model = stack(layers.Dense(1, activation="sigmoid"), loss="binary_crossentropy", weighted_metrics=counts)
+        return [model.evaluate(X, LABELS % 2, 2, 0, WEIGHTS * scale) for scale in (1, 0)]
+
     return found

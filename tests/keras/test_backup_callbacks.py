@@ -106,3 +106,16 @@ def test_a_backup_without_the_state_of_callbacks_resumes(tmp_path):
     with path.open("w+b") as file:
         hdf5.write(file, hdf5.Contents(contents.arrays, {"": {"position": json.dumps(position)}}))
     assert fit(callbacks.BackupAndRestore(tmp_path), callbacks.EarlyStopping(patience=9)).history.epoch == [3, 4, 5]
+
+
+def test_a_shuffled_pass_that_spans_epochs_goes_on(tmp_path):
+    def trained(seed, *others):
+        keras.utils.set_random_seed(seed)
+        model, x = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)]), np.arange(12.0)[:, None] / 12
+        model.compile("sgd", "mse")
+        model.fit(x, x**2, 2, 3, 0, list(others), steps_per_epoch=2)
+        return model.get_weights()[0].item()
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(0, callbacks.BackupAndRestore(tmp_path), Interrupt(0))
+    assert trained(1, callbacks.BackupAndRestore(tmp_path)) == trained(0)

@@ -77,6 +77,7 @@ class BackupAndRestore(Callback):
         if not self.model.built and self._resumed["build"]:
             self.model.build_from_config(self._resumed["build"])
         self.model._resume_at = self._resumed["epoch"], self._resumed["step"]
+        self.model._order_seed = self._resumed.get("order_seed", self.model._order_seed)
         if not self._resumed["step"]:  # Other callbacks are about to start the epoch from these values.
             self._restore_values()
 
@@ -161,6 +162,7 @@ class BackupAndRestore(Callback):
             "step": step,
             "epoch_random": epoch_random,
             "step_random": _random_state()["engine"] if step else [],
+            "order_seed": self.model._order_seed,
             "build": serialize(self.model.get_build_config()),
         }
         arrays = {key: state.cell.read() for key, state in self._variables(with_metrics=step > 0).items()}

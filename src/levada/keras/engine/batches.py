@@ -128,6 +128,9 @@ class Batches:
     renews = True
     """Whether a new pass begins when the last has run out before an epoch's steps."""
 
+    seed: int | None = None
+    """What orders the passes, if they are shuffled and do not begin with the epochs. A backup keeps it."""
+
     is_used_up = _has_given = False
     _batches: Iterator[Batch] | None = None
 
@@ -179,6 +182,7 @@ class Batches:
 class Arrays(Batches):
     _rounds = 1
     """How many times one pass goes through the samples."""
+    _shuffles = 0
 
     def __init__(self, data: Any, batch_size: int | None, steps: int | None, shuffle: Any) -> None:
         super().__init__(steps)
@@ -197,6 +201,8 @@ class Arrays(Batches):
             self.batch_size, self._rounds, self._shuffle, self.restarts = self.samples, self._limit, False, True
         elif epochs and not self.renews:
             self._rounds = epochs
+        if self._shuffle and not self.restarts:
+            self.seed = int(ops.random.next_key())
 
     def skip_epoch(self) -> None:
         for _ in () if self.restarts else self.epoch():
@@ -209,7 +215,9 @@ class Arrays(Batches):
     def _round(self) -> Iterator[Batch]:
         starts, order = np.arange(0, self.samples, self.batch_size), np.arange(self.samples)
         if self._shuffle:
-            np.random.default_rng(int(ops.random.next_key())).shuffle(starts if self._shuffle == "batch" else order)
+            self._shuffles += 1
+            key = int(ops.random.next_key()) if self.seed is None else (self.seed, self._shuffles)
+            np.random.default_rng(key).shuffle(starts if self._shuffle == "batch" else order)
         readers = [None if x is None else _reader(x) for x in self._arrays]
         for start in starts.tolist():
             rows = order[start : start + self.batch_size]

@@ -103,8 +103,12 @@ class CompiledLoss:
         names = names_of(y_pred, self._output_names)
         chosen = per_output("losses", self._resolved or None, names, self._output_names)
         chosen = [x[0] if isinstance(x, list) and len(x) == 1 else x for x in chosen]
+        if any(isinstance(x, list | dict) for x in chosen):
+            raise ValueError(f"Each of the outputs {names} takes one loss, but one of them was given several.")
+        count = sum(x is not None for x in chosen)
+        are_logged = count > 1 or (count < len(names) and count and differences.ONLY_LOSS_IS_LOGGED_TWICE())
         for name, title, loss in zip(names, titles_of(y_pred, self._output_names), chosen, strict=True):
-            if len(names) > 1 and loss is not None and name not in self._trackers:
+            if are_logged and loss is not None and name not in self._trackers:
                 self._trackers[name] = Mean(f"{title or loss.name}_loss")
         return chosen
 

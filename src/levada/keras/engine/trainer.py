@@ -56,6 +56,8 @@ class Trainer(Compilable):
 
     _resume_at: tuple[int, int] | None = None
     """The epoch and the step from which `fit` goes on, if a callback sets it as training begins."""
+    _order_seed: int | None = None
+    """The training data's `seed`, which such a callback may set too."""
 
     @with_defaults
     def fit(
@@ -106,8 +108,9 @@ class Trainer(Compilable):
         if isinstance(validation, Arrays) and differences.CALLBACKS_GET_VALIDATION_DATA.value_in(dialect):
             for callback in hooks:
                 callback.validation_data = _listed(*as_arrays(x, y, weights))
-        self.stop_training, logs = False, {}
+        self.stop_training, self._order_seed, logs = False, source.seed, {}
         hooks.on_train_begin()
+        source.seed = self._order_seed
         first_epoch, first_step = self._resume_at or (initial_epoch, 0)
         is_resumed, self._resume_at = self._resume_at is not None, None
         for _ in range(initial_epoch, first_epoch):

@@ -131,6 +131,9 @@ VECTOR_TARGETS_BECOME_COLUMNS = Difference("targets that are a vector", True, Tr
 OUTPUT_LOSSES_WEIGH_BATCHES = Difference(
     "the mean of an output's loss over batches", False, False, Since((2, 2), True, False), True
 )
+ONLY_LOSS_IS_LOGGED_TWICE = Difference(
+    "the logs of a model with one loss and several outputs", True, True, True, False
+)
 TOTAL_LOSS_IS_AVERAGED = Difference("a loss that is not a scalar", True, False, False, False)
 ADDED_LOSSES_ARE_SUMMED = _from_keras_3("`add_loss` of a tensor that is not a scalar")
 COMPILE_FIXES_TRAINABLE = Difference("`trainable` that is changed after `compile`", True, True, True, False)
