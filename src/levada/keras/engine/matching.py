@@ -67,11 +67,10 @@ def _as_target(target: Any, prediction: Any) -> Any:
     if not isinstance(target, Tensor) or target.ndim is None or (prediction.ndim or 0) != target.rank + 1:
         return target
     if target.rank == 1:
-        return (
-            ops.expand_dims(target, -1) if differences.VECTOR_TARGETS_BECOME_COLUMNS.value_in(current()) else target
-        )
-    would_broadcast = prediction.dims[-1] == 1 and differences.LOSS_RANKS.value_in(current()) == "keep"
-    return ops.expand_dims(target, -1) if would_broadcast else target
+        gets_axis = differences.VECTOR_TARGETS_BECOME_COLUMNS.value_in(current())
+    else:  # Where a loss would broadcast the two, the original refuses such targets.
+        gets_axis = prediction.dims[-1] == 1 and differences.LOSS_RANKS.value_in(current()) == "keep"
+    return ops.expand_dims(target, -1) if gets_axis else target
 
 
 def map_identifiers(function: Callable[[Any], Any], given: Any) -> Any:
@@ -86,11 +85,7 @@ def of_family(measure: str, loss: Any, y_true: Tensor, y_pred: Tensor) -> Tensor
     """The accuracy or cross-entropy that the shapes call for, or in some dialects the loss."""
     family = "sparse_categorical" if y_true.rank < y_pred.rank or y_true.shape[-1] == 1 else "categorical"
     formula = getattr(loss, "fn", None)
-    prefix = (
-        formula.__name__.removesuffix("_crossentropy")
-        if is_builtin(formula) and hasattr(formula, "__name__")
-        else ""
-    )
+    prefix = getattr(formula, "__name__", "").removesuffix("_crossentropy") if is_builtin(formula) else ""
     by_loss = prefix if prefix in ("binary", "sparse_categorical") else "categorical"
     if y_pred.shape[-1] == 1:
         family = "binary"

@@ -12,6 +12,7 @@ from levada.core.dispatch import context
 from levada.keras.callbacks.base import CallbackList, History, plain_logs
 from levada.keras.dialects import current, differences, with_defaults
 from levada.keras.dialects.differences.training import StreamLoss
+from levada.keras.engine.batch_logs import BatchRecord, listed_validation_data
 from levada.keras.engine.batches import (
     Arrays,
     Batch,
@@ -26,26 +27,6 @@ from levada.keras.engine.batches import (
     weighted,
 )
 from levada.keras.engine.compiling import Compilable
-
-
-class _BatchRecord:
-    """Makes the logs of batches for the dialects in which those have a number, a size and their own loss."""
-
-    def __init__(self, rule: StreamLoss) -> None:
-        self._rule = rule
-        self.losses: list[float] = []
-        """Those whose mean is the loss of the pass, unless that is the mean over samples."""
-
-    def begin(self, number: int, batch: Batch) -> dict[str, Any]:
-        self._logs = {"batch": number, "size": batch.size}
-        return self._logs
-
-    def end(self, logs: dict[str, Any]) -> dict[str, Any]:
-        if self._rule != "samples" and "loss" in logs:
-            if self._rule == "last":
-                self.losses.clear()
-            self.losses.append(float(logs["loss"]))
-        return self._logs | logs
 
 
 class Trainer(Compilable):
@@ -107,7 +88,7 @@ class Trainer(Compilable):
         dialect = self._training_dialect
         if isinstance(validation, Arrays) and differences.CALLBACKS_GET_VALIDATION_DATA.value_in(dialect):
             for callback in hooks:
-                callback.validation_data = _listed(*as_arrays(x, y, weights))
+                callback.validation_data = listed_validation_data(*as_arrays(x, y, weights))
         self.stop_training, self._order_seed, logs = False, source.seed, {}
         hooks.on_train_begin()
         source.seed = self._order_seed
@@ -218,14 +199,14 @@ class Trainer(Compilable):
         hooks.on_test_end(results)
         return results
 
-    def _record(self, source: Batches, is_test: bool) -> _BatchRecord | None:
+    def _record(self, source: Batches, is_test: bool) -> BatchRecord | None:
         rule: StreamLoss = "samples"
         if isinstance(source, Stream) and (source.is_dataset or is_test):
             row = differences.DATASET_LOSS if source.is_dataset else differences.TESTED_GENERATOR_LOSS
             rule = row(self._training_dialect)
-        return _BatchRecord(rule) if self._logs_are_of_the_batch else None
+        return BatchRecord(rule) if self._logs_are_of_the_batch else None
 
-    def _final_logs(self, logs: Any, record: _BatchRecord | None) -> dict[str, Any]:
+    def _final_logs(self, logs: Any, record: BatchRecord | None) -> dict[str, Any]:
         """The last step's; but where it reports just what the metrics track, their results over all steps."""
         last = plain_logs(logs)
         if logs is not None and record is None and not self._has_own_steps():
@@ -367,14 +348,6 @@ class Trainer(Compilable):
 
 def _is_due(epoch: int, frequency: int | Container[int]) -> bool:
     return epoch in frequency if isinstance(frequency, Container) else epoch % frequency == 0
-
-
-def _listed(x: Any, y: Any, weights: Any) -> list[np.ndarray]:
-    """The inputs, the targets and the weights of each output, with vectors of the first two as columns."""
-    targets = [part for part in nest.flatten(y) if part is not None]
-    given = nest.flatten([None] * len(targets) if weights is None else weights)
-    filled = [np.ones(len(t), np.float32) if w is None else w for t, w in zip(targets, given, strict=False)]
-    return [part[:, None] if part.ndim == 1 else part for part in (*nest.flatten(x), *targets)] + filled
 
 
 def _joined(*parts: Any) -> np.ndarray | None:

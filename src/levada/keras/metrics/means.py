@@ -129,18 +129,15 @@ class SparseCategoricalCrossentropy(
 ): ...
 
 
-class RootMeanSquaredError(Mean):
-    _direction = "down"
-
-    def __init__(self, name: str | None = "root_mean_squared_error", dtype: Any = None) -> None:
-        super().__init__(name, dtype)
+class RootMeanSquaredError(_Standard, formula=losses.mean_squared_error, name="root_mean_squared_error"):
+    """Unlike the others, it weighs each element, and reads no mask."""
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
         with speaking(self._dialect):
             y_true, y_pred = same_rank(
                 ops.cast(y_true, self.dtype), ops.cast(y_pred, self.dtype), differences.ROOT_ERROR_RANKS
             )
-        super().update_state((y_pred - y_true) ** 2, sample_weight)
+        Mean.update_state(self, (y_pred - y_true) ** 2, sample_weight)
 
     def result(self) -> Tensor:
         return ops.sqrt(super().result())
@@ -193,4 +190,4 @@ class R2Score(Metric):
         return ops.where(freedom > 0, 1 - (1 - scores) * (self.num_samples - 1) / freedom, scores)
 
 
-__all__ = ["R2Score", "RootMeanSquaredError", *(cls.__name__ for cls in _Standard.__subclasses__())]
+__all__ = ["R2Score", *(cls.__name__ for cls in _Standard.__subclasses__())]

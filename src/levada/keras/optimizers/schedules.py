@@ -41,24 +41,22 @@ class _Decay(_Formula):
     staircase: bool = False
     name: str | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.name = self.name or type(self).__name__
+
     def _by(self, formula: Callable[..., Tensor], step: Tensor) -> Tensor:
         return formula(step, self.initial_learning_rate, self.decay_steps, self.decay_rate, self.staircase)
 
 
-@dataclass(eq=False)
 class ExponentialDecay(_Decay):
     """A rate that is multiplied by `decay_rate` over every `decay_steps` steps."""
-
-    name: str | None = "ExponentialDecay"
 
     def _at(self, step: Tensor) -> Tensor:
         return self._by(schedules.exponential, step)
 
 
-@dataclass(eq=False)
 class InverseTimeDecay(_Decay):
-    name: str | None = "InverseTimeDecay"
-
     def _at(self, step: Tensor) -> Tensor:
         return self._by(schedules.inverse_time, step)
 
