@@ -34,7 +34,7 @@ def labels_need_not_sum_to_one(tf):
 
 
 def metrics_have_the_counters_of_tensorflow(tf):
-    metrics, labels, scores = tf.metrics, tf.constant([1, 0, 1]), tf.constant([0.9, 0.6, 0.0])
+    metrics, labels, scores = tf.metrics, tf.constant([2, 0, 1]), tf.constant([0.9, 0.6, 0.0])
     pairs = [f(labels, scores) for f in (metrics.precision, metrics.recall, metrics.false_negatives)]
     pairs += [
         f(labels, scores, [0.7]) for f in (metrics.recall_at_thresholds, metrics.true_negatives_at_thresholds)

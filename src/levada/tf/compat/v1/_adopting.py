@@ -10,6 +10,7 @@ from levada import keras, ops
 from levada.core import graph as engine
 from levada.core import nest
 from levada.core.deferred import Deferred
+from levada.core.dispatch import context
 from levada.core.graph import Node
 from levada.core.rewriting import replay, trace
 from levada.core.tensor import Tensor
@@ -214,7 +215,11 @@ class KerasInGraph:
 
     def lasting(self, loss: Any) -> Any:
         """A loss that the graph computes from weights alone, as a function for a model to call. Others stay."""
-        if not isinstance(loss, Symbol | Tensor) or (x := loss.as_tensor()).array is not None:
+        if (
+            context.trace is not None
+            or not isinstance(loss, Symbol | Tensor)
+            or (x := loss.as_tensor()).array is not None
+        ):
             return loss
         formula = engine.Graph((), tuple(leading_to([x])), (x,))
         is_closed = all(y.array is not None for y in formula.free_tensors()) and all(

@@ -100,7 +100,7 @@ def _confusion(
     def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
         if thresholds is None:
             scores = ops.cast(scores, dtypes.bool_)
-        labels, scores = paired(labels, ops.cast(scores, dtypes.float32))
+        labels, scores = paired(ops.cast(labels, dtypes.bool_), ops.cast(scores, dtypes.float32))
         ops.require((scores >= 0) & (scores <= 1), f"{name}: predictions must be in [0, 1].")
         truth, scores, weights = (ops.reshape(x, [-1, 1]) for x in (labels, scores, weights_for(scores, weights)))
         counts = metrics.confusion_counts(truth, scores, weights, 0.5 if thresholds is None else thresholds)
