@@ -16,10 +16,11 @@ def export(model, path, to=None, *, weights=..., inputs=..., outputs=..., signat
 
     A path that ends in .onnx needs no `to`. The options are those of `levada export`, and those of `load`. For a
     function or a block, `inputs` are examples or TensorSpecs."""
-def install(tf=None) -> None:
+def install(tf=None, keras=None) -> None:
     """From now on `tensorflow`, `keras`, `caffe` and `mxnet` resolve to Levada, as under `levada run`.
 
-    `tf` is TensorFlow's version. Without it, the calling script is read for it, or the notebook as last saved."""
+    `tf` is TensorFlow's version. `keras` is Keras's dialect: 1, 2, 3, "tf1", "tf2", or a release such as "2.2".
+    Without them, the calling script is read for them, or the notebook as last saved."""
 def load(path, *, weights=..., inputs=..., outputs=..., signature=..., labels=..., shapes=..., feeds=..., custom_objects=..., training=...) -> _Model:
     """Open a model of any format: Keras's, TensorFlow's, Caffe's, Gluon's or ONNX. No code in the file is run.
 

@@ -25,7 +25,8 @@ def test_no_keyword_is_swallowed():
     files = [file for package in ("caffe", "data", "keras", "mx", "tf") for file in (root / package).rglob("*.py")]
     sources = {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
     found = [f"{path}: {name}" for path, text in sources.items() if b"**" in text for name in swallowing(text)]
-    assert sorted(found) == [  # A bare Layer is the identity.
+    assert sorted(found) == [  # `__init__` takes what `__new__` leaves, and a bare Layer is the identity.
+        "keras/dialects/speaker.py: __new__",
         "keras/engine/layer.py: call",
         "tf/compat/v1/layers/_base.py: call",
     ]

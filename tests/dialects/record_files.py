@@ -35,6 +35,27 @@ def model_of(keras):
     return keras.Model([tokens, images], outputs)
 
 
+def in_a_graph(keras, tf, act):
+    """The results of layers that name themselves, after `act(model, session)`."""
+    with tf.Graph().as_default(), tf.Session() as session:
+        layers = [keras.layers.LSTM(2, recurrent_activation="sigmoid", return_sequences=True) for _ in range(2)]
+        model = keras.Sequential([keras.Input((2, 2)), *layers, keras.layers.Dense(2), keras.layers.Dense(2)])
+        y = model(tf.constant(INPUTS[1][..., 0]))
+        act(model, session)
+        return session.run(y)
+
+
+def record_by_name(folder):
+    """Files whose keys are the names that Levada 0.1 gave to layers."""
+    from levada import keras, tf
+
+    def save(model, session):
+        tf.compat.v1.train.Saver().save(session, f"{folder}/saver", write_meta_graph=False, write_state=False)
+        model.save_weights(f"{folder}/by_name.hdf5")
+
+    np.save(f"{folder}/by_name.npy", in_a_graph(keras, tf.compat.v1, save))
+
+
 def predictions(model):
     return np.concatenate([np.ravel(y) for y in model.predict(INPUTS, verbose=0)])
 
@@ -49,6 +70,8 @@ def record(dialect):
             model.save(f"{folder}/{name}")
         Path(folder, "model.json").write_text(model.to_json())
         np.save(f"{folder}/predictions.npy", predictions(model))
+        if dialect not in MODULES:
+            record_by_name(folder)
         shutil.make_archive(str(FILES / dialect), "xztar", folder)
 
 

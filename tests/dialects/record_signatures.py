@@ -15,11 +15,10 @@ from tests.dialects.record import MODULES
 SIGNATURES = Path(__file__).parent / "signatures"
 FAMILIES = """activations applications backend callbacks constraints datasets.boston_housing datasets.cifar100
     datasets.imdb datasets.mnist datasets.reuters initializers layers losses metrics models ops ops.image ops.linalg
-    optimizers optimizers.schedules preprocessing.image preprocessing.sequence preprocessing.text random regularizers
-    utils""".split()
-METHODS = (
-    "compile evaluate evaluate_generator fit fit_generator predict predict_generator test_on_batch train_on_batch"
-)
+    optimizers optimizers.schedules preprocessing.image preprocessing.sequence preprocessing.text random
+    regularizers utils""".split()
+METHODS = """compile evaluate evaluate_generator fit fit_generator predict predict_generator test_on_batch
+    train_on_batch"""
 OTHER = {"other": True}
 """Stands for a default that is missing, or that JSON cannot hold."""
 

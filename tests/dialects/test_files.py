@@ -8,11 +8,11 @@ import shutil
 import numpy as np
 import pytest
 
-from levada import keras
+from levada import keras, tf
 from levada.keras import dialects
 from levada.keras.dialects import Dialect, speaking
 from levada.keras.saving.origin import writer_of
-from tests.dialects.record_files import FILES, INPUTS, model_of
+from tests.dialects.record_files import FILES, INPUTS, in_a_graph, model_of
 
 WRITERS = ["2", "tf1", "tf2", "3", "levada-0.1"]
 
@@ -77,6 +77,27 @@ def test_the_first_release_merged_masks_by_the_program(tmp_path, monkeypatch):
     monkeypatch.setenv("TF_USE_LEGACY_KERAS", "1")
     model = keras.models.load_model(tmp_path / "model.keras")
     assert {type(x).__name__ for x in model.layers if x._dialect != dialects.UNMARKED} == {"Add"}
+
+
+@pytest.mark.parametrize("dialect", [dialects.KERAS_2, dialects.TF_KERAS_1], ids=str)
+def test_the_first_release_s_names_of_layers_are_still_found(tmp_path, dialect):
+    shutil.unpack_archive(FILES / "levada-0.1.tar.xz", tmp_path, filter="data")
+    for load in (
+        lambda model, session: model.load_weights(tmp_path / "by_name.hdf5", by_name=True),
+        lambda model, session: tf.compat.v1.train.Saver().restore(session, tmp_path / "saver"),
+    ):
+        with speaking(dialect):
+            found = in_a_graph(keras, tf.compat.v1, load)
+        np.testing.assert_allclose(found, np.load(tmp_path / "by_name.npy"), atol=1e-6)
+
+
+def test_a_dialect_s_own_names_are_kept_in_new_files(tmp_path):
+    with speaking(dialects.KERAS_2):
+        saved = in_a_graph(keras, tf.compat.v1, lambda model, _: model.save_weights(tmp_path / "a.h5"))
+        found = in_a_graph(
+            keras, tf.compat.v1, lambda model, _: model.load_weights(tmp_path / "a.h5", by_name=True)
+        )
+    np.testing.assert_array_equal(found, saved)
 
 
 def test_keras_3_is_not_left_to_misread_the_old_hard_sigmoid():

@@ -50,7 +50,7 @@ def test_a_legacy_optimizer_stays_one_in_a_file(tmp_path, dialect):
 
 
 def test_keras_3_says_what_it_ignores():
-    with pytest.warns(UserWarning, match="ignores `decay`"):
+    with pytest.warns(UserWarning, match="ignores `decay`"), dialects.speaking(dialects.KERAS_3):
         optimizer = optimizers.SGD(1.0, decay=0.5)
     assert [first_step(optimizer), first_step(optimizer)] == [1, 1]
     with pytest.warns(UserWarning, match="cuts its weights to integers"):

@@ -1,5 +1,6 @@
 # Written by `make stubs`. Do not edit.
-"""Keras: layers, models and the training loop, in the spellings of both Keras 2 and Keras 3."""
+"""Keras: layers, models and the training loop, in each of its dialects."""
+from levada.core.tensor import Tensor as _Tensor
 from levada.keras import activations as activations
 from levada.keras import applications as applications
 from levada.keras import backend as backend
@@ -23,7 +24,6 @@ from levada.keras import regularizers as regularizers
 from levada.keras import saving as saving
 from levada.keras import utils as utils
 from levada.keras import wrappers as wrappers
-from levada.keras.engine.input_layer import Input as Input
 from levada.keras.engine.input_spec import InputSpec as InputSpec
 from levada.keras.engine.layer import Layer as Layer
 from levada.keras.engine.model import Model as Model
@@ -37,5 +37,8 @@ from levada.keras.metrics.base import Metric as Metric
 from levada.keras.optimizers.base import Optimizer as Optimizer
 from levada.keras.regularizers import Regularizer as Regularizer
 from typing import Any as _Any
+def Input(shape=None, batch_size=None, dtype=None, sparse=None, ragged=None, batch_shape=None, name=None, tensor=None, optional=False) -> _Tensor:
+    """A symbolic tensor, on which layers and ops are called to describe a model."""
 __version__: str
-def version() -> str: ...
+def version() -> str:
+    """The release of Keras whose behaviour this program gets."""

@@ -21,7 +21,11 @@ class Identity(Initializer):
 class Initializer(_Configurable):
     """A subclass defines `__call__(shape, dtype=None)`."""
     def __call__(self, shape, dtype=None) -> _Tensor: ...
-    def clone(self) -> Initializer: ...
+    def clone(self) -> Initializer:
+        """Without a seed, the clone draws other values."""
+    @classmethod
+    def from_config(cls, config) -> _Any:
+        """The `dtype` that TensorFlow 1 writes gives way to the weight's own."""
 class LecunNormal(_Preset):
     def __init__(self, seed=None, input_axes=None, output_axes=None) -> None: ...
 class LecunUniform(_Preset):
@@ -60,7 +64,9 @@ class Zeros(Initializer):
 class _Preset(VarianceScaling):
     def __init__(self, seed=None, input_axes=None, output_axes=None) -> None: ...
 class _Random(Initializer):
-    """With an integer seed, every call gives the same values."""
+    """In Keras 3 every call gives the same values, unless `seed` is a SeedGenerator. Others may draw anew."""
+    def __getstate__(self) -> _Any:
+        """A copy draws its own values, as a clone does."""
     seed: _Any
 IdentityInitializer = Identity
 OrthogonalInitializer = Orthogonal

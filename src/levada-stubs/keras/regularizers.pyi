@@ -25,10 +25,14 @@ class OrthogonalRegularizer(Regularizer):
 class Regularizer(_Configurable):
     """A subclass defines `__call__(x)`, which returns a scalar."""
     def __call__(self, x) -> _Tensor: ...
+class l1_l2(L1L2):
+    """Makes an `L1L2`. Before Keras 3, both of its penalties are 0.01 by default."""
+    def __init__(self, l1=0.0, l2=0.0) -> None: ...
+    l1: _Any
+    l2: _Any
 def deserialize(config, custom_objects=None) -> _Any: ...
 def get(identifier) -> _Any:
     """An instance or a function, for a name, a config, a class or itself. None stays None."""
 l1 = L1
-l1_l2 = L1L2
 l2 = L2
 orthogonal_regularizer = OrthogonalRegularizer

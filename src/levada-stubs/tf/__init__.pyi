@@ -18,8 +18,6 @@ from levada.keras import metrics as metrics
 from levada.keras import optimizers as optimizers
 from levada.keras.initializers import Constant as _Constant
 from levada.keras.initializers import Ones as _Ones
-from levada.keras.initializers import RandomNormal as _RandomNormal
-from levada.keras.initializers import RandomUniform as _RandomUniform
 from levada.keras.initializers import Zeros as _Zeros
 from levada.tf import audio as audio
 from levada.tf import autograph as autograph
@@ -53,7 +51,6 @@ from levada.tf._arrays import UniqueWithCounts as _UniqueWithCounts
 from levada.tf._concrete import type_spec_from_value as type_spec_from_value
 from levada.tf._control import control_dependencies as control_dependencies
 from levada.tf._control import group as group
-from levada.tf._control import vectorized_map as vectorized_map
 from levada.tf._creation import broadcast_static_shape as broadcast_static_shape
 from levada.tf._devices import device as device
 from levada.tf._functions import executing_eagerly as executing_eagerly
@@ -65,6 +62,8 @@ from levada.tf._gradients import UnconnectedGradients as UnconnectedGradients
 from levada.tf._gradients import custom_gradient as custom_gradient
 from levada.tf._gradients import grad_pass_through as grad_pass_through
 from levada.tf._gradients import recompute_grad as recompute_grad
+from levada.tf._initializers import RandomNormal as _RandomNormal
+from levada.tf._initializers import RandomUniform as _RandomUniform
 from levada.tf._tensor_array import TensorArray as TensorArray
 from levada.tf._tensor_protos import make_ndarray as make_ndarray
 from levada.tf._tensor_protos import make_tensor_proto as make_tensor_proto
@@ -204,7 +203,8 @@ def gather_nd(params, indices, batch_dims=0, name=None) -> _Any:
     """The slices that the rows of `indices` name, each row indexing the leading axes."""
 get_logger: _Any
 half: _DType
-def histogram_fixed_width(values, value_range, nbins=100, dtype=..., name=None) -> _Tensor: ...
+def histogram_fixed_width(values, value_range, nbins=100, dtype=..., name=None) -> _Tensor:
+    """The width of a bin is in float64, so a value on an edge may fall otherwise than in the function above."""
 def histogram_fixed_width_bins(values, value_range, nbins=100, dtype=..., name=None) -> _Tensor: ...
 def identity(input, name=None) -> _Any: ...
 def identity_n(input, name=None) -> _Any: ...
@@ -214,7 +214,7 @@ int64: _DType
 int8: _DType
 def linspace(start, stop, num, axis=0, name=None) -> _Any: ...
 def map_fn(fn, elems, dtype=None, parallel_iterations=None, back_prop=True, swap_memory=False, infer_shape=True, *, fn_output_signature=None, name=None) -> _Any:
-    """The types of the results follow from `fn`, so they need not be declared."""
+    """Results that are not tensors take the declared types, or those of `elems`. Tensors keep their own."""
 def meshgrid(*args, indexing='xy', name=None) -> _Any: ...
 newaxis: _Any
 def no_op(name=None) -> _Any: ...
@@ -279,8 +279,8 @@ def tile(input, multiples, name=None) -> _Any:
 def transpose(a, perm=None, conjugate=False, name=None) -> _Tensor:
     """The tensor with its axes in the order `perm`, or in reverse."""
 truediv = _divide
-def truncatediv(x, y, name=None) -> _Tensor: ...
-def truncatemod(x, y, name=None) -> _Tensor:
+def truncatediv(x, y, name=None) -> _Any: ...
+def truncatemod(x, y, name=None) -> _Any:
     """The remainder that has the dividend's sign."""
 uint16: _DType
 uint32: _DType
@@ -291,6 +291,7 @@ def unique_with_counts(x, out_idx=..., name=None) -> _UniqueWithCounts: ...
 def unravel_index(indices, dims, name=None) -> _Tensor: ...
 def unstack(value, num=None, axis=0, name=None) -> _Any:
     """A list of the slices along `axis`."""
+def vectorized_map(fn, elems, fallback_to_while_loop=True, warn=True, name=None) -> _Any: ...
 def where(condition, x=None, y=None, name=None) -> _Tensor:
     """`x` where the condition holds and `y` elsewhere; or without them, the positions where it holds."""
 def while_loop(cond, body, loop_vars, shape_invariants=None, parallel_iterations=10, back_prop=True, swap_memory=False, maximum_iterations=None, name=None) -> _Any: ...

@@ -25,5 +25,5 @@ class TextFileIndex:
     LINE_NUMBER: _Any
     WHOLE_LINE: _Any
 class TextFileInitializer(KeyValueTensorInitializer):
-    """Each line that is not blank gives a key and a value: one of its fields, all of it, or its number."""
+    """Each line gives a key and a value: one of its fields, all of it, or its number."""
     def __init__(self, filename, key_dtype, key_index, value_dtype, value_index, vocab_size=None, delimiter='\t', name=None, value_index_offset=0) -> None: ...

@@ -40,8 +40,8 @@ def _choose(program: Path | None, version: int | None, keras: str | None, option
     if keras is not None:
         from levada.keras.dialects import Dialect, Library
 
-        implied = {Library.KERAS_2: None, Library.TF_KERAS_1: 1}.get(Dialect.parse(keras).library, 2)
-        version = version or implied
+        if Dialect.parse(keras).library is Library.TF_KERAS_1:
+            version = version or 1
     if version is None:
         choice = Choice(2, "since there is no program to read") if program is None else choose_version(evidence)
         if choice is not None:

@@ -44,8 +44,10 @@ _SPELLINGS = {
     r"LeakyReLU\(negative_slope=\)|\.stateless_(call|apply)\(\)": _KERAS_3,
     r"\[?'TF_USE_LEGACY_KERAS'\]?": _TF_KERAS_2[:1],
 }
-_OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)|Embedding\(input_length=\)")
-_DECLARED_SHAPE = re.compile(r"(Dense|Flatten|Conv\w+|LSTM|GRU|SimpleRNN|Reshape|Lambda)\(input_(shape|dim)=\)")
+_OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)")
+_DECLARED_SHAPE = re.compile(
+    r"(Dense|Flatten|Conv\w+|LSTM|GRU|SimpleRNN|Reshape|Lambda)\(input_(shape|dim)=\)|Embedding\(input_length=\)"
+)
 _NEW_HABITS = re.compile(r"'.*\.weights\.h5'|'jax'")
 _PIN = re.compile(
     r"^[^\w#\n]*(keras|tensorflow)(?:-gpu|-cpu)?\s*[=~]=\s*(\d\.\d+)", re.ASCII | re.IGNORECASE | re.MULTILINE

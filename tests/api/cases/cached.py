@@ -61,7 +61,8 @@ def archives():
     )  # fmt: skip
     assert Path(path).with_name("packed").joinpath("a.txt").read_text() == "a"
     shutil.copy("cache/kept/packed.tar.gz", _cached("packed.tar.gz"))
-    assert Path(keras.utils.data_utils.get_file("packed", origin=origin, untar=True), "a.txt").read_text() == "a"
+    holder = keras.utils.data_utils.get_file("packed", origin=origin, untar=True)
+    assert Path(holder, "packed", "a.txt").read_text() == "a"
 
 
 def class_names():

@@ -1,7 +1,7 @@
 # Written by `make stubs`. Do not edit.
 """What layers and models are made of. Users reach it through `keras.layers` and `keras.models`."""
+from levada.keras import Input as Input
 from levada.keras import engine as _engine
-from levada.keras.engine.input_layer import Input as Input
 from levada.keras.engine.input_layer import InputLayer as InputLayer
 from levada.keras.engine.input_spec import InputSpec as InputSpec
 from levada.keras.engine.layer import Layer as Layer

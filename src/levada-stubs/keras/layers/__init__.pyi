@@ -1,8 +1,8 @@
 # Written by `make stubs`. Do not edit.
 """The layers. Each family is imported when one of its names is first used."""
 from levada.core.tensor import Tensor as _Tensor
+from levada.keras import Input as Input
 from levada.keras import layers as _layers
-from levada.keras.engine.input_layer import Input as Input
 from levada.keras.engine.input_layer import InputLayer as InputLayer
 from levada.keras.engine.input_spec import InputSpec as InputSpec
 from levada.keras.engine.layer import Layer as Layer
@@ -140,8 +140,8 @@ class AveragePooling2D(_AveragePooling2D):
 class AveragePooling3D(_AveragePooling3D):
     def __init__(self, pool_size=2, strides=None, padding='valid', data_format=None, **kwargs) -> None: ...
 class BatchNormalization(_BatchNormalization):
-    """A layer that is not trainable uses its moving statistics, even in training."""
-    def __init__(self, axis=-1, momentum=0.99, epsilon=0.001, center=True, scale=True, *, moving_mean_initializer='zeros', moving_variance_initializer='ones', synchronized=False, beta_initializer='zeros', gamma_initializer='ones', beta_regularizer=None, gamma_regularizer=None, beta_constraint=None, gamma_constraint=None, **kwargs) -> None: ...
+    """Since TensorFlow 2, a layer that is not trainable uses its moving statistics, even in training."""
+    def __init__(self, axis=-1, momentum=0.99, epsilon=0.001, center=True, scale=True, *, moving_mean_initializer='zeros', moving_variance_initializer='ones', synchronized=False, fused=None, beta_initializer='zeros', gamma_initializer='ones', beta_regularizer=None, gamma_regularizer=None, beta_constraint=None, gamma_constraint=None, **kwargs) -> None: ...
 class Bidirectional(_Bidirectional):
     """Runs a recurrent layer forwards and a copy of it backwards, and merges their outputs."""
     def __init__(self, layer, merge_mode='concat', *, backward_layer=None, **kwargs) -> None: ...
@@ -204,10 +204,10 @@ class Flatten(_Flatten):
     def __init__(self, data_format=None, **kwargs) -> None: ...
 class GRU(_GRU):
     """Gated recurrent units over inputs of shape (batch, steps, features)."""
-    def __init__(self, units, activation='tanh', recurrent_activation='sigmoid', use_bias=True, kernel_initializer='glorot_uniform', recurrent_initializer='orthogonal', bias_initializer='zeros', *, kernel_regularizer=None, recurrent_regularizer=None, bias_regularizer=None, kernel_constraint=None, recurrent_constraint=None, bias_constraint=None, dropout=0.0, recurrent_dropout=0.0, seed=None, reset_after=True, return_sequences=False, return_state=False, go_backwards=False, stateful=False, unroll=False, zero_output_for_mask=False, time_major=False, **kwargs) -> None: ...
+    def __init__(self, units, activation='tanh', recurrent_activation='sigmoid', use_bias=True, kernel_initializer='glorot_uniform', recurrent_initializer='orthogonal', bias_initializer='zeros', *, kernel_regularizer=None, recurrent_regularizer=None, bias_regularizer=None, kernel_constraint=None, recurrent_constraint=None, bias_constraint=None, dropout=0.0, recurrent_dropout=0.0, seed=None, reset_after=True, implementation=None, return_sequences=False, return_state=False, go_backwards=False, stateful=False, unroll=False, zero_output_for_mask=False, time_major=False, **kwargs) -> None: ...
 class GRUCell(_GRUCell):
     """With `reset_after`, the bias has a row for the input and one for the state."""
-    def __init__(self, units, activation='tanh', recurrent_activation='sigmoid', use_bias=True, kernel_initializer='glorot_uniform', recurrent_initializer='orthogonal', bias_initializer='zeros', *, kernel_regularizer=None, recurrent_regularizer=None, bias_regularizer=None, kernel_constraint=None, recurrent_constraint=None, bias_constraint=None, dropout=0.0, recurrent_dropout=0.0, seed=None, reset_after=True, **kwargs) -> None: ...
+    def __init__(self, units, activation='tanh', recurrent_activation='sigmoid', use_bias=True, kernel_initializer='glorot_uniform', recurrent_initializer='orthogonal', bias_initializer='zeros', *, kernel_regularizer=None, recurrent_regularizer=None, bias_regularizer=None, kernel_constraint=None, recurrent_constraint=None, bias_constraint=None, dropout=0.0, recurrent_dropout=0.0, seed=None, reset_after=True, implementation=None, **kwargs) -> None: ...
 class GaussianDropout(_GaussianDropout):
     def __init__(self, rate, seed=None, **kwargs) -> None: ...
 class GaussianNoise(_GaussianNoise):
@@ -277,9 +277,12 @@ class RMSNormalization(_RMSNormalization):
 class RandomBrightness(_RandomBrightness):
     def __init__(self, factor, value_range=(0, 255), seed=None, *, data_format=None, **kwargs) -> None: ...
 class RandomContrast(_RandomContrast):
-    """A pair of factors says how far below 1 and how far above it the contrast is scaled."""
+    """A pair of factors says how far below 1 and how far above it the contrast is scaled.
+
+    One factor says both in `tf.keras`. Keras 3 takes it for the pair (0, factor), and sorts a pair."""
     def __init__(self, factor, value_range=(0, 255), seed=None, *, data_format=None, **kwargs) -> None: ...
 class RandomCrop(_RandomCrop):
+    """In training, crops a batch at one random place. Otherwise Keras 3 leaves it, and `tf.keras` resizes it."""
     def __init__(self, height, width, seed=None, *, data_format=None, **kwargs) -> None: ...
 class RandomFlip(_RandomFlip):
     """In training, mirrors each image at random."""
@@ -336,7 +339,9 @@ class TextVectorization(_TextVectorization):
 class ThresholdedReLU(_ThresholdedReLU):
     def __init__(self, theta=1.0, **kwargs) -> None: ...
 class TimeDistributed(_TimeDistributed):
-    """Runs its layer once, on the steps of all sequences as one batch."""
+    """Runs its layer once, on the steps of all sequences as one batch.
+
+    Where the original takes one step at a time and a batch's statistics would show it, so does this."""
     def __init__(self, layer, **kwargs) -> None: ...
 class UnitNormalization(_UnitNormalization):
     def __init__(self, axis=-1, **kwargs) -> None: ...

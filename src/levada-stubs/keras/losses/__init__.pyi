@@ -1,5 +1,6 @@
 # Written by `make stubs`. Do not edit.
 """Losses: what training makes small."""
+from levada.core.tensor import Tensor as _Tensor
 from levada.keras.engine.serialization import serialize as serialize
 from levada.keras.losses.base import Loss as Loss
 from levada.keras.losses.base import LossFunctionWrapper as LossFunctionWrapper
@@ -51,7 +52,6 @@ from levada.keras.losses.functions import mean_squared_error as mean_squared_err
 from levada.keras.losses.functions import mean_squared_logarithmic_error as _mean_squared_logarithmic_error
 from levada.keras.losses.functions import mean_squared_logarithmic_error as mean_squared_logarithmic_error
 from levada.keras.losses.functions import poisson as poisson
-from levada.keras.losses.functions import sparse_categorical_crossentropy as sparse_categorical_crossentropy
 from levada.keras.losses.functions import squared_hinge as squared_hinge
 from levada.keras.losses.functions import tversky as tversky
 from typing import Any as _Any
@@ -60,6 +60,7 @@ MAE = _mean_absolute_error
 MAPE = _mean_absolute_percentage_error
 MSE = _mean_squared_error
 MSLE = _mean_squared_logarithmic_error
+cosine = _cosine_similarity
 cosine_proximity = _cosine_similarity
 def deserialize(config, custom_objects=None) -> _Any: ...
 def get(identifier) -> _Any:
@@ -72,3 +73,5 @@ mae = _mean_absolute_error
 mape = _mean_absolute_percentage_error
 mse = _mean_squared_error
 msle = _mean_squared_logarithmic_error
+def sparse_categorical_crossentropy(y_true, y_pred, from_logits=False, ignore_class=None, axis=-1, label_smoothing=0.0) -> _Tensor:
+    """Each sample's cross-entropy against the number of its class."""

@@ -1,6 +1,7 @@
 # Written by `make stubs`. Do not edit.
 """Metrics: figures that are gathered over many batches."""
 from levada.keras.engine.serialization import serialize as serialize
+from levada.keras.losses import sparse_categorical_crossentropy as sparse_categorical_crossentropy
 from levada.keras.losses.functions import binary_crossentropy as binary_crossentropy
 from levada.keras.losses.functions import binary_focal_crossentropy as binary_focal_crossentropy
 from levada.keras.losses.functions import categorical_crossentropy as categorical_crossentropy
@@ -21,7 +22,6 @@ from levada.keras.losses.functions import mean_squared_error as mean_squared_err
 from levada.keras.losses.functions import mean_squared_logarithmic_error as _mean_squared_logarithmic_error
 from levada.keras.losses.functions import mean_squared_logarithmic_error as mean_squared_logarithmic_error
 from levada.keras.losses.functions import poisson as poisson
-from levada.keras.losses.functions import sparse_categorical_crossentropy as sparse_categorical_crossentropy
 from levada.keras.losses.functions import squared_hinge as squared_hinge
 from levada.keras.metrics.base import Mean as Mean
 from levada.keras.metrics.base import MeanMetricWrapper as MeanMetricWrapper
@@ -85,10 +85,11 @@ MAE = _mean_absolute_error
 MAPE = _mean_absolute_percentage_error
 MSE = _mean_squared_error
 MSLE = _mean_squared_logarithmic_error
+cosine = _cosine_similarity
 cosine_proximity = _cosine_similarity
 def deserialize(config, custom_objects=None) -> _Any: ...
 def get(identifier) -> _Any:
-    """An instance or a function, for a name, a config, a class or itself. None stays None."""
+    """A metric or a function, for a name, a config, a class or itself."""
 kld = _kl_divergence
 kullback_leibler_divergence = _kl_divergence
 logcosh = _log_cosh

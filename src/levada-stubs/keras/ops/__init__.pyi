@@ -2,8 +2,19 @@
 """Keras 3's operations: NumPy's names and rules of promotion, and those of neural networks."""
 from levada.core.tensor import Tensor as _Tensor
 from levada.keras import ops as _ops
+from levada.keras.activations import hard_shrink as hard_shrink
+from levada.keras.activations import hard_silu as _hard_silu
+from levada.keras.activations import hard_silu as hard_silu
 from levada.keras.activations import leaky_relu as leaky_relu
+from levada.keras.activations import log_softmax as log_softmax
+from levada.keras.activations import selu as selu
 from levada.keras.activations import sigmoid as sigmoid
+from levada.keras.activations import soft_shrink as soft_shrink
+from levada.keras.activations import softmax as softmax
+from levada.keras.activations import softsign as softsign
+from levada.keras.activations import sparse_plus as sparse_plus
+from levada.keras.activations import sparse_sigmoid as sparse_sigmoid
+from levada.keras.activations import squareplus as squareplus
 from levada.keras.ops import image as image
 from levada.keras.ops import linalg as linalg
 from levada.keras.ops import nn as nn
@@ -48,6 +59,7 @@ from levada.keras.ops._arrays import size as size
 from levada.keras.ops._arrays import slice as slice
 from levada.keras.ops._arrays import slice_update as slice_update
 from levada.keras.ops._arrays import split as split
+from levada.keras.ops._arrays import squeeze as squeeze
 from levada.keras.ops._arrays import stack as stack
 from levada.keras.ops._arrays import swapaxes as swapaxes
 from levada.keras.ops._arrays import take as take
@@ -77,6 +89,7 @@ from levada.keras.ops._control import while_loop as while_loop
 from levada.keras.ops._elementwise import allclose as allclose
 from levada.keras.ops._elementwise import clip as clip
 from levada.keras.ops._elementwise import isclose as isclose
+from levada.keras.ops._elementwise import ldexp as ldexp
 from levada.keras.ops._elementwise import logical_not as logical_not
 from levada.keras.ops._elementwise import nan_to_num as nan_to_num
 from levada.keras.ops._elementwise import power as power
@@ -154,8 +167,8 @@ from levada.keras.ops.nn import conv_transpose as conv_transpose
 from levada.keras.ops.nn import depth_to_space as depth_to_space
 from levada.keras.ops.nn import dot_product_attention as dot_product_attention
 from levada.keras.ops.nn import gelu as gelu
+from levada.keras.ops.nn import hard_sigmoid as hard_sigmoid
 from levada.keras.ops.nn import layer_normalization as layer_normalization
-from levada.keras.ops.nn import log_softmax as log_softmax
 from levada.keras.ops.nn import max_pool as max_pool
 from levada.keras.ops.nn import moments as moments
 from levada.keras.ops.nn import multi_hot as multi_hot
@@ -164,28 +177,17 @@ from levada.keras.ops.nn import one_hot as one_hot
 from levada.keras.ops.nn import psnr as psnr
 from levada.keras.ops.nn import rms_normalization as rms_normalization
 from levada.keras.ops.nn import separable_conv as separable_conv
-from levada.keras.ops.nn import softmax as softmax
 from levada.keras.ops.nn import space_to_depth as space_to_depth
 from levada.keras.ops.nn import sparse_categorical_crossentropy as sparse_categorical_crossentropy
 from levada.nn.activations import celu as celu
 from levada.nn.activations import elu as elu
 from levada.nn.activations import glu as glu
-from levada.nn.activations import hard_shrink as hard_shrink
-from levada.nn.activations import hard_sigmoid as hard_sigmoid
-from levada.nn.activations import hard_silu as _hard_silu
-from levada.nn.activations import hard_silu as hard_silu
 from levada.nn.activations import hard_tanh as hard_tanh
 from levada.nn.activations import log_sigmoid as log_sigmoid
 from levada.nn.activations import relu6 as relu6
-from levada.nn.activations import selu as selu
 from levada.nn.activations import silu as _silu
 from levada.nn.activations import silu as silu
-from levada.nn.activations import soft_shrink as soft_shrink
-from levada.nn.activations import softsign as softsign
-from levada.nn.activations import sparse_plus as sparse_plus
-from levada.nn.activations import sparse_sigmoid as sparse_sigmoid
 from levada.nn.activations import sparsemax as sparsemax
-from levada.nn.activations import squareplus as squareplus
 from levada.nn.activations import tanh_shrink as tanh_shrink
 from levada.nn.activations import threshold as threshold
 from levada.ops.activations import relu as relu
@@ -227,8 +229,8 @@ def copy(x) -> _Any: ...
 def copysign(x1, x2) -> _Any: ...
 def cos(x) -> _Any: ...
 def cosh(x) -> _Any: ...
-def cumprod(x, axis=None, dtype=None) -> _Any: ...
-def cumsum(x, axis=None, dtype=None) -> _Any: ...
+def cumprod(x, axis=None, dtype=None) -> _Tensor: ...
+def cumsum(x, axis=None, dtype=None) -> _Tensor: ...
 def deg2rad(x) -> _Any: ...
 def depthwise_conv(inputs, kernel, strides=1, padding='valid', data_format=None, dilation_rate=1) -> _Tensor: ...
 def divide(x1, x2) -> _Any: ...
@@ -263,7 +265,6 @@ def isnan(x) -> _Any: ...
 def isneginf(x) -> _Any: ...
 def isposinf(x) -> _Any: ...
 def isreal(x) -> _Any: ...
-def ldexp(x1, x2) -> _Any: ...
 def left_shift(x, y) -> _Any: ...
 def less(x1, x2) -> _Any: ...
 def less_equal(x1, x2) -> _Any: ...
@@ -293,10 +294,14 @@ def real(x) -> _Any: ...
 def reciprocal(x) -> _Any: ...
 def right_shift(x, y) -> _Any: ...
 def rsqrt(x) -> _Any: ...
-def segment_max(data, segment_ids, num_segments=None, sorted=False) -> _Tensor: ...
-def segment_min(data, segment_ids, num_segments=None, sorted=False) -> _Tensor: ...
-def segment_prod(data, segment_ids, num_segments=None, sorted=False) -> _Tensor: ...
-def segment_sum(data, segment_ids, num_segments=None, sorted=False) -> _Tensor: ...
+def segment_max(data, segment_ids, num_segments=None, sorted=False) -> _Tensor:
+    """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
+def segment_min(data, segment_ids, num_segments=None, sorted=False) -> _Tensor:
+    """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
+def segment_prod(data, segment_ids, num_segments=None, sorted=False) -> _Tensor:
+    """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
+def segment_sum(data, segment_ids, num_segments=None, sorted=False) -> _Tensor:
+    """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
 def sign(x) -> _Any: ...
 def signbit(x) -> _Any: ...
 def sin(x) -> _Any: ...
@@ -305,7 +310,6 @@ def sinh(x) -> _Any: ...
 def sqrt(x) -> _Any: ...
 def square(x) -> _Any:
     """Each element squared."""
-def squeeze(x, axis=None) -> _Tensor: ...
 def subtract(x1, x2) -> _Any: ...
 swish = _silu
 def tan(x) -> _Any: ...

@@ -2,8 +2,10 @@
 """Optimizers, which move weights against their gradients."""
 from levada.keras import optimizers as _optimizers
 from levada.keras.engine.serialization import serialize as serialize
+from levada.keras.optimizers import legacy as legacy
 from levada.keras.optimizers import schedules as schedules
 from levada.keras.optimizers.base import Optimizer as Optimizer
+from levada.keras.optimizers.loss_scaling import LossScaleOptimizer as LossScaleOptimizer
 from levada.keras.optimizers.standard import Adadelta as Adadelta
 from levada.keras.optimizers.standard import Adadelta as _Adadelta
 from levada.keras.optimizers.standard import Adafactor as Adafactor
@@ -29,12 +31,12 @@ adadelta = _Adadelta
 adagrad = _Adagrad
 adam = _Adam
 adamax = _Adamax
-def deserialize(config, custom_objects=None) -> _Any: ...
+def deserialize(config, custom_objects=None) -> _Any:
+    """Before Keras 3, this leaves a built-in class's name in `config` in lower case."""
 experimental = _optimizers
 ftrl = _Ftrl
 def get(identifier) -> _Any:
     """An instance or a function, for a name, a config, a class or itself. None stays None."""
-legacy = _optimizers
 nadam = _Nadam
 rmsprop = _RMSprop
 sgd = _SGD

@@ -30,7 +30,6 @@ class Ftrl(_Compiled):
     def __init__(self, lamda1=0.01, learning_rate=0.1, beta=1, **kwargs) -> None: ...
     beta: _Any
     lamda1: _Any
-    lazy_update: _Any
 class LAMB(_Moments):
     def __init__(self, learning_rate=0.001, beta1=0.9, beta2=0.999, epsilon=1e-06, lower_bound=None, upper_bound=None, bias_correction=True, **kwargs) -> None: ...
     bias_correction: _Any
@@ -52,11 +51,14 @@ class RMSProp(_Compiled):
     def __init__(self, learning_rate=0.001, gamma1=0.9, gamma2=0.9, epsilon=1e-08, centered=False, clip_weights=None, **kwargs) -> None: ...
     centered: _Any
     clip_weights: _Any
+    def create_state(self, index, weight) -> _Any: ...
     epsilon: _Any
     gamma1: _Any
     gamma2: _Any
 class SGD(_Compiled):
     def __init__(self, momentum=0.0, lazy_update=True, **kwargs) -> None: ...
+    def create_state(self, index, weight) -> _Any:
+        """Whether there is momentum at all is settled at the first step."""
     lazy_update: _Any
     momentum: _Any
 class SGLD(_Compiled):

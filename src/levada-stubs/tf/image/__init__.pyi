@@ -10,6 +10,7 @@ from levada.tf.io import decode_jpeg as decode_jpeg
 from levada.tf.io import decode_png as decode_png
 from levada.tf.io import encode_jpeg as encode_jpeg
 from levada.tf.io import encode_png as encode_png
+from levada.tf.io import extract_jpeg_shape as extract_jpeg_shape
 from levada.tf.io import is_jpeg as is_jpeg
 from typing import Any as _Any
 def adjust_brightness(image, delta, name=None) -> _Tensor: ...

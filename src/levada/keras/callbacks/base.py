@@ -1,14 +1,13 @@
 """The hooks of training, the list that calls them, and the two callbacks that every `fit` has."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.tensor import Operand
 from levada.keras import dialects
-from levada.keras.engine.serialization import is_builtin
 from levada.keras.utils.progbar import Progbar
 
 
@@ -45,7 +44,7 @@ def plain_logs(logs: Mapping[str, Any] | None) -> Logs:
     return plain
 
 
-class Callback:
+class Callback(dialects.Speaker):
     """A subclass overrides the hooks that it needs."""
 
     model: Any = None
@@ -55,22 +54,10 @@ class Callback:
     _takes_tensors = False
     """Whether the hooks of a batch take its logs as the step gave them, which saves converting them."""
 
-    _dialect: dialects.Dialect
-
     _backed_up: tuple[str, ...] = ()
     """The attributes that BackupAndRestore keeps."""
 
     _is_backup = False
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if is_builtin(cls) and cls.__name__ in dialects.differences.DEFAULTS:
-            cls.__init__ = dialects.with_defaults(cls.__init__, cls.__name__)  # type: ignore[method-assign]
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        made = super().__new__(cls)
-        made._dialect = dialects.current()
-        return made
 
     def _identity(self) -> str:
         """What tells its state in a backup from that of another callback."""

@@ -17,3 +17,4 @@ from levada.keras.dialects.dialect import (
     speaking,
 )
 from levada.keras.dialects.difference import DialectWarning, Difference, Since
+from levada.keras.dialects.speaker import Speaker

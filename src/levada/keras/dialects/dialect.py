@@ -71,7 +71,7 @@ TF_KERAS_1 = Dialect(Library.TF_KERAS_1, (1, 14))
 TF_KERAS_2 = Dialect(Library.TF_KERAS_2, (2, 15))
 KERAS_3 = Dialect(Library.KERAS_3, (3, 16))
 NATIVE = Dialect(Library.KERAS_3, (3, 16), "levada")
-"""That of `from levada import keras`. Its recurrent layers pass masks on, as they did up to Keras 3.15."""
+"""That of `from levada import keras`. It keeps the masks, and the `decay`, that Keras 3.16 drops."""
 UNMARKED = Dialect(Library.KERAS_3, (3, 16), "levada-0.1")
 """That of the files which Levada wrote before they named a dialect."""
 

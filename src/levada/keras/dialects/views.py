@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from levada.keras.dialects.dialect import Dialect, speaking
-from levada.keras.engine.serialization import Configurable
+from levada.keras.dialects.speaker import Speaker
 
 
 @functools.cache
@@ -35,7 +35,7 @@ class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         with speaking(self._viewed_in):
             value = getattr(self._viewed, name)
-        has_dialect = issubclass(value, Configurable) if isinstance(value, type) else inspect.isfunction(value)
+        has_dialect = issubclass(value, Speaker) if isinstance(value, type) else inspect.isfunction(value)
         return view(value, self._viewed_in) if has_dialect or isinstance(value, ModuleType) else value
 
     def __dir__(self) -> list[str]:

@@ -11,7 +11,7 @@ from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.network import Network, layer_of
 from levada.keras.engine.serialization import custom_object_scope, is_builtin
-from levada.keras.engine.settings import auto_name, call_state
+from levada.keras.engine.settings import call_state
 from levada.keras.engine.state import loss_terms
 from levada.keras.engine.symbolic import is_symbolic, map_shapes, set_mask, shapes_of
 from levada.keras.engine.tracking import replaceable, unique
@@ -35,8 +35,6 @@ class Model(Trainer):
 
     def __init__(self, inputs: Any = None, outputs: Any = None, name: str | None = None, **kwargs: Any) -> None:
         inputs, outputs = kwargs.pop("input", inputs), kwargs.pop("output", outputs)
-        if not name and type(self) is Functional and differences.HAS_OLD_NAMES.value_in(self._dialect):
-            name = auto_name("Model")
         super().__init__(name=name, **kwargs)
         self._team = current.team
         if isinstance(inputs, str) and outputs is None:
@@ -262,6 +260,10 @@ class Model(Trainer):
 
 class Functional(Model):
     """What `Model(inputs, outputs)` makes."""
+
+    def _kind_in_names(self) -> str:
+        is_old = type(self) is Functional and differences.HAS_OLD_NAMES.value_in(self._dialect)
+        return "Model" if is_old else super()._kind_in_names()
 
 
 def _unwrapped(tensors: Any) -> Any:

@@ -41,6 +41,10 @@ def key_of(seed: Any) -> Tensor:
     return ops.random.next_key() if seed is None else ops.random.key_from(seed)
 
 
+def numpy_seed() -> int:
+    return int(np.random.randint(10**7))
+
+
 def default_seed(dialect: Dialect) -> int | None:
     """The seed that this Keras picks when it is given none, or None where the shared stream serves.
 
@@ -49,7 +53,7 @@ def default_seed(dialect: Dialect) -> int | None:
     """
     match differences.SOURCE_OF_SEEDS.value_in(dialect):
         case "numpy":
-            return int(np.random.randint(10**7))
+            return numpy_seed()
         case "python" if not ops.random.is_seeded():
             return random.randint(1, 10**9)
     return None

@@ -71,33 +71,24 @@ def is_builtin(value: Any) -> bool:
     return str(getattr(value, "__module__", "")).startswith("levada.")
 
 
-class Configurable:
-    """Remembers its constructor's arguments, which are its config, and the dialect in which it was made.
+class Configurable(dialects.Speaker):
+    """Remembers its constructor's arguments, which are its config.
 
     A built-in class reports the attribute of an argument's name in its place, if it has one.
     """
 
     _arguments: dict[type, tuple[tuple[Any, ...], dict[str, Any]]]
-    _dialect: dialects.Dialect
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        made = super().__new__(cls)
-        vars(made)["_dialect"] = dialects.current()
-        return made
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        has_defaults = is_builtin(cls) and cls.__name__ in dialects.differences.DEFAULTS
-        if (construct := cls.__init__ if has_defaults else vars(cls).get("__init__")) is None:
-            return
+        if (construct := vars(cls).get("__init__")) is not None:
 
-        @functools.wraps(construct)
-        def recording(self: Configurable, /, *args: Any, **kwargs: Any) -> None:
-            vars(self).setdefault("_arguments", {})[cls] = args, kwargs
-            construct(self, *args, **kwargs)
+            @functools.wraps(construct)
+            def recording(self: Configurable, /, *args: Any, **kwargs: Any) -> None:
+                vars(self).setdefault("_arguments", {})[cls] = args, kwargs
+                construct(self, *args, **kwargs)
 
-        complete = dialects.with_defaults(recording, cls.__name__) if has_defaults else recording
-        cls.__init__ = complete  # type: ignore[method-assign, assignment]
+            cls.__init__ = recording  # type: ignore[method-assign, assignment]
+        super().__init_subclass__(**kwargs)  # Last, so that the dialect's defaults are recorded too.
 
     def get_config(self) -> dict[str, Any]:
         return {name: serialize(value) for name, value in self._constructor_arguments().items()}

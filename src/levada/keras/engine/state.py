@@ -57,12 +57,15 @@ class LayerState(Tracker):
     """Until some layer adds a loss in a call, no call needs to clear them."""
 
     def __init__(self, name: str | None, trainable: bool, dtype: Any) -> None:
-        self._name = name or auto_name(type(self).__name__)
+        self._name, self._is_auto_named = name or auto_name(self._kind_in_names()), not name
         self._trainable = trainable
         self.dtype_policy = dtype
         self.built = False
         # These are set past `__setattr__`, which would track them.
         vars(self).update(_added_weights={}, _call_losses=[], _lasting_losses=[], _added_metrics={})
+
+    def _kind_in_names(self) -> str:
+        return type(self).__name__
 
     @property
     def name(self) -> str:
@@ -70,7 +73,7 @@ class LayerState(Tracker):
 
     @name.setter
     def name(self, name: str) -> None:
-        self._name = name
+        self._name, self._is_auto_named = name, False
 
     @property
     def dtype_policy(self) -> DTypePolicy:

@@ -1,5 +1,6 @@
 """The cells of recurrent layers: their weights, and one step or a whole run of each."""
 
+import functools
 from dataclasses import KW_ONLY
 from typing import Any
 
@@ -10,7 +11,7 @@ from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import initializers
-from levada.keras.dialects import differences
+from levada.keras.dialects import Dialect, differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.signatures import Signature
@@ -21,6 +22,13 @@ from levada.keras.layers._declared import Declared, Seeded
 from levada.nn import convolution, recurrent
 from levada.nn.dense import dense, over_time
 from levada.nn.dropout import dropout
+from levada.runtime import Function
+
+
+@functools.cache
+def _compiled_recur(dialect: Dialect) -> Function:
+    """Each dialect has its own traces, since an activation such as `hard_sigmoid` depends on it."""
+    return Function(recurrent.recur)
 
 
 class _WeightArguments:
@@ -134,7 +142,7 @@ class _Cell(Seeded):
     def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
         state = [part.as_tensor() for part in nest.flatten(state)]
         step, projected = self._started(ops.cast(inputs, self._compute_type), state, training)
-        return recurrent.compiled_recur(step, projected, state, **options)
+        return _compiled_recur(self._dialect)(step, projected, state, **options)
 
     def call(self, inputs: Tensor, states: Any, training: Any = False) -> tuple[Tensor, Any]:
         step, projected = self._started(inputs, state := nest.flatten(states), training, timed=False)

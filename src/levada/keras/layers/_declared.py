@@ -8,14 +8,13 @@ from typing import Any
 
 from levada import ops
 from levada.core import nest
-from levada.core.dispatch import eagerly
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.seeds import default_seed
+from levada.keras.engine.seeds import numpy_seed
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.settings import settings
 from levada.keras.engine.tracking import replaceable
@@ -158,8 +157,7 @@ class Seeded(Declared):
 
     def _key(self) -> Tensor:
         if self.seed_generator is None and differences.SOURCE_OF_SEEDS.value_in(self._dialect) == "numpy":
-            with eagerly():
-                self.seed_generator = ops.random.Generator(default_seed(self._dialect))
+            self.seed_generator = ops.random.Generator(numpy_seed())
         return (self.seed_generator or ops.random.generator()).next_key()
 
 
@@ -167,7 +165,7 @@ class OverSequences(Declared):
     """A recurrent layer, or a wrapper that runs over time. Setting `supports_masking` overrides its dialect."""
 
     @replaceable
-    def supports_masking(self) -> bool:  # type: ignore[override]
+    def supports_masking(self) -> bool:
         return differences.SEQUENCE_LAYERS_PASS_MASKS(self._dialect)
 
     def _passed_on(self, mask: Any) -> Any:

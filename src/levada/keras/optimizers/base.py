@@ -115,7 +115,7 @@ class Optimizer(OldProtocol):
     ) -> None:
         if isinstance(learning_rate, str):  # A subclass written for Keras 2 gives only its name.
             name, learning_rate = learning_rate, 0.001
-        if decay and differences.DECAY_IS_IGNORED(self._dialect):
+        if decay and lr is None and differences.DECAY_IS_IGNORED(self._dialect):  # No Keras 3 program has `lr`.
             warnings.warn("Keras 3 ignores `decay`. Use a schedule, such as InverseTimeDecay.", stacklevel=2)
             decay = 0.0
         kind = type(self).__name__

@@ -10,10 +10,11 @@ from levada.formats.errors import DataLossError
 from levada.formats.hdf5 import Contents
 from levada.keras.dialects import KERAS_3, Dialect
 from levada.keras.engine.layer import Layer
+from levada.keras.engine.serialization import DIALECT
 from levada.keras.engine.weight_order import weights_of
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.old_filters import modernized
-from levada.keras.saving.origin import FORMAT_VERSION, writer_of
+from levada.keras.saving.origin import FORMAT_VERSION, name_in_keras_3, writer_of
 
 _OWN = "top_level_model_weights"
 ORIGIN = {"backend": "tensorflow", "keras_version": FORMAT_VERSION}
@@ -42,7 +43,8 @@ def put(contents: Contents, group: str, variables: Sequence[Variable]) -> None:
 
 
 def gather(model: Any, group: str = "") -> Contents:
-    contents = Contents(groups={group: {"layer_names": [layer.name for layer in model.layers], **ORIGIN}})
+    names = [layer.name for layer in model.layers]
+    contents = Contents(groups={group: {"layer_names": names, DIALECT: model._dialect.name, **ORIGIN}})
     for layer in model.layers:
         put(contents, _join(group, layer.name), _weights(layer))
     put(contents, _join(group, _OWN), model._own_weights())
@@ -76,8 +78,11 @@ def group_of(contents: Contents) -> str | None:
 def plan(model: Any, contents: Contents, assignments: Assignments, by_name: bool = False) -> None:
     group, source = group_of(contents) or "", assignments.source
     saved = {name: take(contents, _join(group, name), source) for name in _names(contents, group, "layer_names")}
+    origin = contents.groups[group]
     if by_name:
-        pairs = [(layer, saved[layer.name]) for layer in model.layers if layer.name in saved]
+        is_unmarked = DIALECT not in origin and origin.get("keras_version") == FORMAT_VERSION
+        names = {layer: name_in_keras_3(layer) if is_unmarked else layer.name for layer in model.layers}
+        pairs = [(layer, saved[name]) for layer, name in names.items() if name in saved]
     else:
         layers, lists = [layer for layer in model.layers if layer.weights], list(filter(None, saved.values()))
         if len(layers) != len(lists):
@@ -86,10 +91,10 @@ def plan(model: Any, contents: Contents, assignments: Assignments, by_name: bool
                 + ("Pass by_name=True to match them by name." if model.built else "Call or build the model first.")
             )
         pairs = list(zip(layers, lists, strict=True))
-    writer = writer_of(str(contents.groups[group].get("keras_version", "1")))
+    writer = writer_of(str(origin.get("keras_version", "1")))
     for layer, arrays in pairs:
         variables = _weights(layer, writer)
-        assignments.add_layer(layer, variables, modernized(layer, variables, arrays, contents.groups[group]))
+        assignments.add_layer(layer, variables, modernized(layer, variables, arrays, origin))
     if _join(group, _OWN) in contents.groups:
         assignments.add_layer(model, model._own_weights(), take(contents, _join(group, _OWN), source))
 

@@ -12,6 +12,7 @@ from typing import Any
 from levada.keras import dialects
 from levada.keras.dialects import Dialect, Library, differences
 from levada.keras.engine.serialization import DIALECT, serialize
+from levada.keras.engine.settings import snake_case
 from levada.keras.saving.upgrading import Entry, entries, keras2_hard_sigmoid
 
 FORMAT_VERSION = "3.16.0"
@@ -72,6 +73,15 @@ def writer_of(version: str, config: Any = None) -> Dialect:
     if initializers and not any("dtype" in entry["config"] for entry in initializers):
         return Dialect(Library.TF_KERAS_2, (2, 1))
     return dialects.TF_KERAS_1
+
+
+def name_in_keras_3(layer: Any) -> str:
+    """What Keras 3 calls this layer of the program, as Levada 0.1 did in every dialect."""
+    if not layer._is_auto_named:
+        return str(layer.name)
+    suffix = layer.name.removeprefix(snake_case(layer._kind_in_names())).lstrip("_")
+    number = int(suffix or 0) - differences.FIRST_NAME_HAS_A_NUMBER.value_in(layer._dialect)
+    return snake_case(type(layer).__name__) + (f"_{number}" if number else "")
 
 
 def _migrate_unmarked(config: Entry) -> None:

@@ -3,8 +3,8 @@
 from levada.data.sparse import SparseTensor as SparseTensor
 from levada.tf.compat.v1 import sparse_placeholder as _sparse_placeholder
 from typing import Any as _Any
-def add(a, b, name=None) -> _Any:
-    """The sum is sparse if both are."""
+def add(a, b, threshold=None, thresh=None, name=None) -> _Any:
+    """The sum is sparse if both are, and then lacks the values whose magnitude is under the threshold."""
 def concat(axis, sp_inputs, name=None) -> _Any: ...
 def from_dense(tensor, name=None) -> _Any: ...
 def matmul(sp_a, b, adjoint_a=False, adjoint_b=False, name=None) -> _Any:

@@ -44,7 +44,13 @@ SEQUENCE_LAYERS_PASS_MASKS = Difference[bool](
     native=True,
 )
 TIME_DISTRIBUTED_ASKS_FOR_MASKS = Difference(
-    "whether TimeDistributed passes on its layer's mask", "any", "any", "any", "none", unmarked="all but Masking"
+    "whether TimeDistributed passes on its layer's mask",
+    "any",
+    "any",
+    "any",
+    "none",
+    native="any",
+    unmarked="all but Masking",
 )
 MASK_OF_STEPS_OUTLIVES_THEIR_INSIDE = Difference(
     "the mask of a TimeDistributed recurrent layer", True, True, True, False
@@ -53,7 +59,7 @@ MASK_LEFT_BY_CALL_STANDS = Difference(
     "whether `compute_mask` replaces a mask that a result already has", False, False, True, True, unmarked=False
 )
 MASK_NEEDS_A_LONE_TENSOR = Difference(
-    "whether a layer gets its mask beside an initial state", False, False, False, True, unmarked=False
+    "whether a layer gets its mask beside an initial state", False, False, False, True, native=False
 )
 BIDIRECTIONAL_ZEROES_MASKED_STEPS = Difference("what Bidirectional gives at a masked step", False, True, True, True)
 SOFTMAX_MASKING = Difference[str](
@@ -138,6 +144,7 @@ _ORDER = "the order of positional arguments"
 _AFFINE = "activation use_bias kernel_initializer bias_initializer kernel_regularizer bias_regularizer"
 _UNGROUPED = {"after dilation_rate": Difference[str](_ORDER, _AFFINE, _AFFINE, Since((2, 3), "", _AFFINE), "")}
 _EMBEDDING = "activity_regularizer embeddings_constraint mask_zero input_length"
+_OLD_HEADS = "attention_mask return_attention_scores training use_causal_mask"
 _OLD_LOOKUP = "module_objects custom_objects printable_module_name"
 _TF_INPUT = "batch_size name dtype sparse tensor ragged"
 _TF_INPUT_LAYER = "dtype input_tensor sparse name"
@@ -177,9 +184,5 @@ LAYER_DEFAULTS: Defaults = {
         "after config": Difference[str](_ORDER, _OLD_LOOKUP, _OLD_LOOKUP, Since((2, 13), "", _OLD_LOOKUP), "")
     },
     "save_model": {"after overwrite": Difference[str](_ORDER, "", "", Since((2, 12), "save_format", ""), "")},
-    "_Heads.call": {
-        "after key": Difference(
-            _ORDER, *["attention_mask return_attention_scores training use_causal_mask"] * 3, ""
-        )
-    },
+    "_Heads.call": {"after key": Difference(_ORDER, _OLD_HEADS, _OLD_HEADS, _OLD_HEADS, "")},
 }

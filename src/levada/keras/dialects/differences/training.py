@@ -28,7 +28,7 @@ LEGACY_OPTIMIZERS = _until_tensorflow((2, 11), "how an optimizer keeps its setti
 OPTIMIZER_LISTS_ITS_RATE = _from_keras_3("whether an optimizer's weights include its rate")
 OPTIMIZERS_ARE_NUMBERED = _from_keras_3("the names of optimizers")
 DESERIALIZING_LOWERS_THE_NAME = Difference("the config of an optimizer", True, True, True, False)
-DECAY_IS_IGNORED = Difference("an optimizer's `decay`", False, False, False, True, unmarked=False)
+DECAY_IS_IGNORED = Difference("an optimizer's `decay`", False, False, False, True, native=False)
 COMPILING_RESTARTS_THE_STATE = _by_generation("an optimizer that is compiled with again", True, False, False, False)
 SCHEDULED_RATE_IS_THE_LAST_USED = _by_generation("the `learning_rate` of a schedule", False, False, True, False)
 SGD_ALWAYS_HAS_MOMENTUM = _by_generation("the state of SGD", True, False, False, False)
@@ -208,6 +208,7 @@ _ON_GENERATOR = _order(
 _BEST_GIVEN = _order(
     "SensitivityAtSpecificity and its kin", *["name dtype"] * 2, Since((2, 5), "", "name dtype"), ""
 )
+_OLD_FTRL = "name l2_shrinkage_regularization_strength beta"
 _OLD_HOOKS = "on_batch_begin on_batch_end on_train_begin on_train_end"
 
 TRAINING_DEFAULTS: Defaults = {
@@ -233,7 +234,7 @@ TRAINING_DEFAULTS: Defaults = {
     },
     "Ftrl": {
         "after l2_regularization_strength": _by_generation(
-            "the order of the arguments of Ftrl", *["name l2_shrinkage_regularization_strength beta"] * 2, "", ""
+            "the order of the arguments of Ftrl", _OLD_FTRL, _OLD_FTRL, "", ""
         )
     },
     "sparse_categorical_crossentropy": {

@@ -15,6 +15,7 @@ from levada.core.variable import Variable
 from levada.keras.dialects import Difference
 from levada.keras.engine.settings import call_state
 from levada.keras.engine.weights import Variable as Weight
+from levada.keras.saving.origin import name_in_keras_3
 from levada.tf.compat.v1 import _state
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph
@@ -88,7 +89,9 @@ def enlist_layer(graph: Graph, layer: Any, scope: str) -> None:
     """List the weights of a layer and of those in it, under the layer's `scope`. A frozen layer's are trainable."""
     for weight, learns in layer._added_weights.items():
         is_trainable = learns or _LISTS_STATISTICS(layer._dialect)
-        enlist_weight(graph, weight, f"{scope}/{weight.path.rpartition('/')[2]}", is_trainable)
+        own_name = weight.path.rpartition("/")[2]
+        weight.first_key = f"{name_in_keras_3(layer)}/{own_name}"
+        enlist_weight(graph, weight, f"{scope}/{own_name}", is_trainable)
     for inner in layer._sublayers():
         has_no_scope = hasattr(inner, "state_size") or isinstance(layer, keras.layers.TimeDistributed)
         enlist_layer(graph, inner, scope if has_no_scope else f"{scope}/{inner.name}")

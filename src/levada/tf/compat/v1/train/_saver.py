@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,16 @@ def _keyed(var_list: Any) -> dict[str, Variable]:
             raise TypeError(f"Variable to save is not a Variable: {x!r}")
         if keyed.setdefault(key or name_of(x), x) is not x:
             raise ValueError(f"At least two variables have the same name: {name_of(x)}")
+    return keyed
+
+
+def _by_first_keys(variables: Mapping[str, Variable]) -> dict[str, Variable]:
+    """By their keys in a checkpoint of Levada 0.1, which named a Keras weight after its own layer alone."""
+    keyed, uses = {}, Counter[str]()
+    for key, variable in variables.items():
+        key = getattr(variable, "first_key", key)
+        keyed[f"{key}_{uses[key]}" if uses[key] else key] = variable
+        uses[key] += 1
     return keyed
 
 
@@ -192,13 +203,15 @@ class Saver:
                 f"The passed save_path is not a valid checkpoint: {prefix}. There is no file {prefix}.index."
             )
         saved = bundle.Bundle(prefix)
-        if missing := sorted(self.variables.keys() - saved.types.keys()):
+        missing = sorted(self.variables.keys() - saved.types.keys())
+        variables = _by_first_keys(self.variables) if missing else self.variables
+        if variables.keys() - saved.types.keys():
             raise NotFoundError(
                 f"Key {missing[0]} not found in checkpoint {prefix}, which lacks {len(missing)} of "
                 f"{len(self.variables)} variables.",
                 remedy="Compare their names with `tf.train.list_variables`. Was the model built twice?",
             )
-        values = [(x, self._fitted(saved, key, x)) for key, x in self.variables.items()]
+        values = [(x, self._fitted(saved, key, x)) for key, x in variables.items()]
         for x, value in values:
             store.write(x, value)
 

@@ -1,0 +1,23 @@
+"""The base of the objects that keep a dialect."""
+
+from typing import Any, Self
+
+from levada.keras.dialects.defaults import with_defaults
+from levada.keras.dialects.dialect import Dialect, current
+from levada.keras.dialects.differences import DEFAULTS
+
+
+class Speaker:
+    """Remembers the dialect in which it was made. A class that `DEFAULTS` lists reads its arguments by that."""
+
+    _dialect: Dialect
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        made = super().__new__(cls)
+        vars(made)["_dialect"] = current()
+        return made
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls.__name__ in DEFAULTS and cls.__module__.startswith("levada."):
+            cls.__init__ = with_defaults(cls.__init__, cls.__name__)  # type: ignore[method-assign]
