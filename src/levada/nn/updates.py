@@ -18,8 +18,8 @@ class SeparateRows(ops.Rows):
 
     __slots__ = ()
 
-    def __pow__(self, exponent: Any) -> Tensor:
-        return ops.Rows(self.values**exponent, self.indices, self.length).as_tensor()
+    def __pow__(self, exponent: Any) -> Any:
+        return ops.Rows(self.values**exponent, self.indices, self.length)
 
     def __abs__(self) -> Tensor:
         return ops.Rows(abs(self.values), self.indices, self.length).as_tensor()
@@ -54,7 +54,9 @@ def on_rows(
     ]
 
 
-def moving_average(average: Tensor, value: Tensor, keep: Any) -> Tensor:
+def moving_average(average: Tensor, value: Operand, keep: Any) -> Tensor:
+    if isinstance(value, ops.Rows):  # Making it dense would cost two more passes over the table.
+        return ops.scatter(average * keep, value.indices, value.values * (1 - keep), "sum")
     return average + (value - average) * (1 - keep)
 
 
