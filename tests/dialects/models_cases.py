@@ -114,6 +114,17 @@ def cases(keras):
         return run(keras, model, [wave((3, 3), "x")], True), inner.layers[1].get_weights()
 
     @case
+    def updates_of_a_function():
+        model = model_of((2,), L.BatchNormalization(momentum=0.5))
+        inputs, seen = [model.input, keras.backend.learning_phase()], []
+        for updates in [], model.updates:
+            keras.backend.function(inputs, [model.output], updates=updates)([wave((3, 2), "x"), 1])
+            seen.append(model.get_weights()[2])
+        count = len(model.updates)
+        model.trainable = False
+        return seen, count, len(model.updates)
+
+    @case
     def batch_norm_told_its_phase():
         def told(training, phase):
             layer = L.BatchNormalization(momentum=0.5)

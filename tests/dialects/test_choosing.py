@@ -48,6 +48,9 @@ def chosen(folder, source):
         ("import keras, tensorflow as tf\ntf.function\nkeras.optimizers.Adam(lr=1)", "tf2.15", "lr="),
         ("import tf_keras", "tf2.15", "`tf_keras`"),
         ("import os, tensorflow.keras\nos.environ['TF_USE_LEGACY_KERAS'] = '1'", "tf2.15", "LEGACY"),
+        ("import keras, torch\ntorch.optim.Adam(weights, lr=1)", "3.16", "nothing in it"),
+        ("import keras\nm.compile(metrics=['accuracy'])\nfound['acc'] = plot(label='val_acc')", "3.16", "nothing"),
+        ("import keras\nm.compile(metrics=['accuracy'])\nStop(monitor='val_acc')", "2.2", "monitor="),
         ("import nets.old", "2.3", "old.py:1"),
     ],
 )

@@ -92,7 +92,7 @@ def choose_keras() -> None:
     elif dialects.is_legacy_keras_asked_for() or (not found and "tf_keras" in sys.modules):
         names = ["tf2"]
     else:
-        names = found or ["3", "tf2"]
+        names = found or ["3", *["2"] * ("keras" in sys.modules), "tf2"]
     chosen, *rivals = map(dialects.Dialect.parse, names)
     dialects.set_default(replace(chosen, rivals=tuple(rivals)))
     if told:

@@ -15,7 +15,8 @@ class Evidence:
     names: dict[str, str] = field(default_factory=dict)
     """The full dotted names of what is imported, such as `keras.layers.Dense`."""
     spellings: dict[str, str] = field(default_factory=dict)
-    """`.fit()` for a method, `Adam(lr=)` for a keyword, `['acc']` for a key, and `'acc'` for any other string."""
+    """`.fit()` for a method, `Adam(lr=)` for a keyword, `monitor='loss'` for one with a string, `logs['loss']`
+    for a key, and `'loss'` for any other string. Calls into other libraries are left out."""
 
     @staticmethod
     def of(program: Path) -> "Evidence":
@@ -42,21 +43,33 @@ class Evidence:
                 place = f"{path.name}{label}:{node.lineno}"
                 if isinstance(node, ast.Attribute) and (name := _dotted(node, bound)):
                     self.names.setdefault(name, place)
-                for spelling in _spellings(node, node in keys):
-                    self.spellings.setdefault(spelling, place)
+                if node not in keys and not (isinstance(node, ast.Call) and _is_foreign(node.func, bound, root)):
+                    for spelling in _spellings(node):
+                        self.spellings.setdefault(spelling, place)
         for module_path in imported:
             if module_path not in seen:
                 self._read(module_path, root, seen)
 
 
-def _spellings(node: ast.expr, is_key: bool) -> Iterator[str]:
+def _is_foreign(callee: ast.expr, bound: dict[str, str], root: Path) -> bool:
+    """Such as PyTorch's `Adam`, which has `lr` too."""
+    package = _dotted(callee, bound).partition(".")[0]
+    return package not in ("", "keras", "tensorflow", "tf_keras") and not any(_modules(root, package))
+
+
+def _spellings(node: ast.expr) -> Iterator[str]:
     match node:
         case ast.Constant(str(text)):
-            yield f"[{text!r}]" if is_key else repr(text)
+            yield repr(text)
+        case ast.Subscript(ast.Name(name) | ast.Attribute(_, name), ast.Constant(str(key))):
+            yield f"{name}[{key!r}]"
         case ast.Call(ast.Name(callee) | ast.Attribute(_, callee), _, keywords):
             if isinstance(node.func, ast.Attribute):
                 yield f".{callee}()"
-            yield from (f"{callee}({keyword.arg}=)" for keyword in keywords if keyword.arg)
+            for keyword in keywords:
+                yield f"{callee}({keyword.arg}=)"
+                if isinstance(keyword.value, ast.Constant) and isinstance(keyword.value.value, str):
+                    yield f"{keyword.arg}={keyword.value.value!r}"
 
 
 def _trees(path: Path) -> Iterator[tuple[str, ast.Module]]:

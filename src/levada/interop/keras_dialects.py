@@ -42,13 +42,14 @@ _SPELLINGS = {
     rf"{_FIT}\((workers|use_multiprocessing|max_queue_size)=\)|compile\(sample_weight_mode=\)": _BEFORE_3,
     r"(LSTM|GRU|SimpleRNN|Dense|Embedding|Conv\dD)\(batch_input_shape=\)|\.get_(un)?scaled_\w+\(\)": _BEFORE_3,
     r"LeakyReLU\(negative_slope=\)|\.stateless_(call|apply)\(\)": _KERAS_3,
-    r"\[?'TF_USE_LEGACY_KERAS'\]?": _TF_KERAS_2[:1],
+    r"(environ\[)?'TF_USE_LEGACY_KERAS'\]?": _TF_KERAS_2[:1],
 }
+_SHORT_ACCURACY = re.compile(r"(\w*hist\w*|logs)\['(val_)?acc'\]|monitor='val_acc'")
 _OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)")
 _DECLARED_SHAPE = re.compile(
     r"(Dense|Flatten|Conv\w+|LSTM|GRU|SimpleRNN|Reshape|Lambda)\(input_(shape|dim)=\)|Embedding\(input_length=\)"
 )
-_NEW_HABITS = re.compile(r"'.*\.weights\.h5'|'jax'")
+_NEW_HABITS = re.compile(r"'.*\.weights\.h5'|'jax'|'torch'")
 _PIN = re.compile(
     r"^[^\w#\n]*(keras|tensorflow)(?:-gpu|-cpu)?\s*[=~]=\s*(\d\.\d+)", re.ASCII | re.IGNORECASE | re.MULTILINE
 )
@@ -137,10 +138,9 @@ def _clues_in_spellings(evidence: Evidence) -> Iterator[_Clue]:
     for pattern, allowed in _SPELLINGS.items():
         for spelling in filter(re.compile(pattern).fullmatch, spellings):
             yield _Clue(allowed, f"`{spelling}` at {spellings[spelling]}")
-    if (
-        "'accuracy'" in spellings and "'acc'" not in spellings
-    ):  # Until Keras 2.3, that metric was reported as `acc`.
-        for spelling in filter(spellings.__contains__, ("['acc']", "['val_acc']", "'val_acc'")):
+    # Until Keras 2.3, the metric "accuracy" was reported as `acc`.
+    if "'accuracy'" in spellings and not any(re.fullmatch(r"'acc'|.*\['(val_)?accuracy'\]", x) for x in spellings):
+        for spelling in filter(_SHORT_ACCURACY.fullmatch, spellings):
             yield _Clue(("2.2", *_TF_KERAS_1), f"`{spelling}` at {spellings[spelling]}")
 
 

@@ -13,8 +13,8 @@ from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.closures import graph_of
 from levada.keras.engine.input_layer import Input
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.settings import auto_name
-from levada.keras.engine.state import call_state
+from levada.keras.engine.settings import auto_name, call_state
+from levada.keras.engine.state import StateUpdate
 from levada.keras.engine.symbolic import is_symbolic
 from levada.runtime import Function
 
@@ -32,18 +32,22 @@ def placeholder(
 def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = None) -> Callable[[Any], Any]:
     """A compiled function from arrays for `inputs` to arrays for `outputs`.
 
-    `learning_phase()` among the inputs is fed 0 or 1. `updates` are pairs of a variable and its next value.
-    Nothing else changes, not even the statistics of a batch norm in training.
+    `learning_phase()` among the inputs is fed 0 or 1. `updates` are pairs of a variable and its next value, or
+    a layer's `updates`. Nothing else changes, not even the statistics of a batch norm in training.
     """
     declared, updates = nest.flatten(inputs), list(updates or ())
     if (graph := graph_of([inputs, outputs, updates] if updates else outputs)) is not None:
         return graph.keras.function(declared, outputs, updates)
+    moving = {update.variable for update in updates if isinstance(update, StateUpdate)}
+    updates = [update for update in updates if not isinstance(update, StateUpdate)]
     wanted = [*nest.flatten(outputs), *(value for _, value in updates)]
     model = keras.Model([x for x in declared if is_symbolic(x)], [y for y in wanted if is_symbolic(y)], name=name)
 
     @Function
     def compiled(values: list[Tensor], training: bool) -> list[Any]:
-        statistics = [(weight, weight.value) for weight in model.non_trainable_weights if training]
+        statistics = [
+            (weight, weight.value) for weight in model.non_trainable_weights if training and weight not in moving
+        ]
         computed = iter(nest.flatten(model(values, training=training)))
         for weight, before in statistics:
             weight.assign(before)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,6 +37,13 @@ def set_values(owner: str, variables: Sequence[variable.Variable], values: Itera
             raise ShapeError(f"Weight '{weight.name}' of '{owner}' has shape {weight.shape}, not {array.shape}.")
     for weight, array in zip(variables, arrays, strict=True):
         weight.assign(array)
+
+
+@dataclass(frozen=True, eq=False)
+class StateUpdate:
+    """Stands for the change that a layer's call makes to a variable."""
+
+    variable: variable.Variable
 
 
 def loss_terms(loss: Any) -> list[Any]:
@@ -254,8 +262,19 @@ class LayerState(Tracker):
 
     @replaceable
     def updates(self) -> list[Any]:
-        """In a TensorFlow 1 graph, the ops that move statistics and states on. Elsewhere, a call does that."""
-        return [] if context.graph is None else context.graph.keras.updates(self)
+        """What `K.function` or a session needs to move statistics and states on. Since TensorFlow 2, nothing."""
+        if context.graph is not None:
+            return context.graph.keras.updates(self)
+        if not differences.UPDATES_ARE_LISTED.value_in(self._dialect):
+            return []
+        layers = self._flatten_layers()
+        frozen = {inner for x in layers if not (x._trainable or x.stateful) for inner in x._flatten_layers()}
+        return [StateUpdate(state) for layer in layers if layer not in frozen for state in layer._running_state()]
+
+    def _running_state(self) -> list[variable.Variable]:
+        """Its moving statistics, or its states if it is a stateful recurrent layer."""
+        held = nest.flatten([vars(self).get(name) for name in ("moving_mean", "moving_variance", "states")])
+        return [x for x in held if isinstance(x, variable.Variable)]
 
     def get_updates_for(self, inputs: Any) -> list[Any]:
         return [] if context.graph is None or inputs is None else context.graph.keras.updates(self, inputs)

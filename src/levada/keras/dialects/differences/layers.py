@@ -22,6 +22,7 @@ ACTIVITY_PENALTY_IN_TWO_DIRECTIONS = Difference(
     "an activity penalty in Bidirectional", "sum", "none", "mean", "mean"
 )
 LOSSES_ARE_SYMBOLIC = Difference("whether a model lists its losses before it has run", True, True, True, False)
+UPDATES_ARE_LISTED = Difference("whether a layer has `updates`", True, True, False, False)
 EMBEDDING_DECLARES_ITS_INPUT = Difference(
     "whether an Embedding builds its Sequential model", True, True, True, False
 )

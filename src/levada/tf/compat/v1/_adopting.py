@@ -90,12 +90,6 @@ def _last_op(layer: Any) -> str | None:
     return activation if activation != "linear" else "bias_add" if getattr(layer, "use_bias", False) else None
 
 
-def _running_state(layer: Any) -> set[Variable]:
-    """What Keras changes by update ops: moving statistics, and the states of a stateful recurrent layer."""
-    held = nest.flatten([getattr(layer, name, None) for name in ("moving_mean", "moving_variance", "states")])
-    return {x for x in held if isinstance(x, Variable)}
-
-
 def call_layer(
     graph: Graph, layer: Any, call: Callable[..., Any], args: Sequence[Any], training: Any = None
 ) -> Any:
@@ -130,7 +124,7 @@ def call_layer(
         inner._call_losses[:] = [*earlier.get(inner, ()), *tensors_of(added)]
     if (operation := getattr(nest.flatten(outputs)[0], "op", None)) is not None and operation.holder is None:
         for inner in layer._flatten_layers():
-            if updates := detach(operation, _running_state(inner)):
+            if updates := detach(operation, set(inner._running_state())):
                 graph.keras.update_ops.setdefault(inner, []).extend(updates.values())
     return outputs
 
