@@ -16,6 +16,7 @@ from levada.core.graph import Graph, Node
 from levada.core.shapes import contiguous_strides
 from levada.core.tensor import Tensor
 from levada.ops.custom import NativeCall
+from levada.ops.gathering import Gather, Scatter
 from levada.ops.host import Foreign
 from levada.ops.subgraphs import Holding
 
@@ -77,7 +78,7 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
     stored = stored_tensors(graph)
     units: list[_Group | Task] = []
     finished: dict[Tensor, int] = {}  # The last unit that writes each tensor.
-    for node in _by_urgency(graph):
+    for node in _scatters_last(_by_urgency(graph)):
         if stored.isdisjoint(node.outputs):
             continue
         if isinstance(node.primitive, Contract | Guard | Holding | Foreign):
@@ -123,6 +124,20 @@ def _by_urgency(graph: Graph) -> Sequence[Node]:
         for x in node.inputs:
             urgency[x.node] = min(own, urgency.get(x.node, own))
     return sorted(graph.nodes, key=urgency.__getitem__)
+
+
+def _scatters_last(nodes: Sequence[Node]) -> list[Node]:
+    """A scatter that no node waits for follows the gathers from its table, so that it need not copy the table."""
+    used: set[Tensor] = set()
+    gathered: set[Tensor] = set()
+    late: set[Node] = set()
+    for node in reversed(nodes):
+        if isinstance(node.primitive, Gather):
+            gathered.add(node.inputs[0])
+        if isinstance(node.primitive, Scatter) and node.inputs[0] in gathered and used.isdisjoint(node.outputs):
+            late.add(node)
+        used.update(node.inputs)
+    return sorted(nodes, key=late.__contains__)
 
 
 def _unfused(node: Node, stored: set[Tensor], machine: Machine) -> Task:

@@ -1,5 +1,7 @@
 """Give every temporary a fixed offset, such that those which are alive together do not overlap."""
 
+import bisect
+import heapq
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -7,6 +9,9 @@ from levada.compiler.machine import round_up
 from levada.core.cell import ALIGNMENT
 
 Key = TypeVar("Key", bound=Hashable)
+
+_ENDLESS = 2**1024
+"""The end of the last gap. Even a tensor that no memory could hold gets an offset, and fails when it is run."""
 
 
 class Lifetime(NamedTuple):
@@ -18,16 +23,27 @@ class Lifetime(NamedTuple):
 def allocate(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
     """The offsets and the total. In order of birth, each takes the lowest gap that fits, the larger ones first."""
     offsets: dict[Key, int] = {}
-    alive: list[tuple[int, int, int]] = []  # The start, the end and the last use.
+    alive: list[tuple[int, int, int]] = []  # A heap of the last use, the start and the end.
+    gaps = [(0, _ENDLESS)]  # The start and the end, in order.
     total = 0
     for key, (first, last, size) in sorted(lifetimes.items(), key=lambda item: (item[1].first, -item[1].size)):
-        alive = sorted(block for block in alive if block[2] >= first)
-        size, start = round_up(size, ALIGNMENT), 0
-        for taken, end, _ in alive:
-            if taken - start >= size:
-                break
-            start = max(start, end)
-        offsets[key] = start
-        alive.append((start, start + size, last))
-        total = max(total, start + size)
+        while alive and alive[0][0] < first:
+            _release(gaps, *heapq.heappop(alive)[1:])
+        size, offsets[key] = round_up(size, ALIGNMENT), 0
+        if size:
+            number = next(number for number, (start, end) in enumerate(gaps) if end - start >= size)
+            start, end = gaps[number]
+            gaps[number : number + 1] = [(start + size, end)] if start + size < end else []
+            heapq.heappush(alive, (last, start, start + size))
+            offsets[key], total = start, max(total, start + size)
     return offsets, total
+
+
+def _release(gaps: list[tuple[int, int]], start: int, end: int) -> None:
+    """Make a block a gap, which joins those that it touches."""
+    first = last = bisect.bisect(gaps, (start, end))
+    if first and gaps[first - 1][1] == start:
+        first, start = first - 1, gaps[first - 1][0]
+    if gaps[last][0] == end:
+        last, end = last + 1, gaps[last][1]
+    gaps[first:last] = [(start, end)]

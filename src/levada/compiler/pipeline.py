@@ -9,7 +9,7 @@ from levada.compiler.passes.layout import simplify_layout
 from levada.compiler.passes.lowering import lower
 from levada.compiler.passes.merging import merge_common, merge_scans
 from levada.compiler.passes.nested import Pass, in_subgraphs
-from levada.compiler.passes.scans import hoist_invariants, prune_scans, sink_products
+from levada.compiler.passes.scans import hoist_invariants, prune_scans, sink_products, sink_scatters
 from levada.core.graph import Graph
 from levada.core.tensor import Tensor
 
@@ -29,7 +29,7 @@ def _simplify(graph: Graph) -> Graph:
     # Loops are merged before their bodies are touched, while they still look alike.
     graph = _run(graph, Graph.pruned, fold, merge_common, merge_scans, prune_scans)
     inner = partial(in_subgraphs, transform=_simplify)
-    return _run(graph, inner, sink_products, prune_scans, simplify_layout, merge_common)
+    return _run(graph, inner, sink_products, sink_scatters, prune_scans, simplify_layout, merge_common)
 
 
 def _lower(graph: Graph, machine: Machine, repeated: bool = False, steady: Container[Tensor] = ()) -> Graph:

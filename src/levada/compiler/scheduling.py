@@ -7,7 +7,7 @@ one kernel writes is still in that core's cache for the next, and threads wait f
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from levada.compiler.machine import (
@@ -81,7 +81,7 @@ class Region:
         self.work = _Work.of(task)
         self.step, self.threads = task.rows, 1
         self._aliases = aliases
-        self._touched, self._written, self._shared = self._memory(task)
+        self.touched, self.written, self._shared = self._memory(task)
 
     @property
     def units(self) -> int:
@@ -96,15 +96,12 @@ class Region:
         parts = task.buffers, task.writes, set(task.buffers) - task.local
         return [{self._aliases.get(x, x) for x in part} for part in parts]
 
-    def conflicts(self, other: "Region") -> bool:
-        return not (self._written.isdisjoint(other._touched) and self._touched.isdisjoint(other._written))
-
     def take(self, task: Task, threads: int, first: bool = False) -> bool:
         """Add a task at the end or the start, if that is right and no slower."""
         if task.kernel is None or self.tasks[0].kernel is None:
             return False
         touched, written, shared = self._memory(task)
-        contested = touched & self._written | written & self._touched
+        contested = touched & self.written | written & self.touched
         if contested & (shared | self._shared):
             return False
         own, handed = _Work.of(task), sum(x.type.nbytes for x in contested)
@@ -114,8 +111,8 @@ class Region:
             return False
         self.tasks.insert(0 if first else len(self.tasks), task)
         self.work = together
-        self._touched |= touched
-        self._written |= written
+        self.touched |= touched
+        self.written |= written
         self._shared |= shared
         return True
 
@@ -137,17 +134,25 @@ Wave = list[Region]
 """One region; or several that are independent, each of which one thread runs whole."""
 
 
+def _levels(regions: Iterable[Region]) -> list[Wave]:
+    """Each region comes just after the last one that writes what it touches, or touches what it writes."""
+    levels: list[Wave] = []
+    touched: dict[Tensor, int] = {}  # How many levels it takes until each tensor has been touched, or written.
+    written: dict[Tensor, int] = {}
+    for region in regions:
+        level = max([0, *(written.get(x, 0) for x in region.touched), *(touched.get(y, 0) for y in region.written)])
+        if level == len(levels):
+            levels.append([])
+        levels[level].append(region)
+        touched.update({x: max(level + 1, touched.get(x, 0)) for x in region.touched})
+        written.update(dict.fromkeys(region.written, level + 1))
+    return levels
+
+
 def _waves(regions: Sequence[Region], threads: int) -> Iterator[Wave]:
     """Among neighbours that are too small to fill the cores, those that are independent run side by side."""
     for is_small, neighbours in itertools.groupby(regions, lambda region: 0 < region.work.cycles < SMALL_CYCLES):
-        levels: list[Wave] = []
-        for region in neighbours:
-            level = len(levels)
-            while is_small and level and not any(map(region.conflicts, levels[level - 1])):
-                level -= 1
-            levels += [[]] * (level == len(levels))
-            levels[level].append(region)
-        for wave in levels:
+        for wave in _levels(neighbours) if is_small else ([region] for region in neighbours):
             cycles = [region.work.cycles for region in wave]
             together = max(*cycles, sum(cycles) / threads) + FORK_CYCLES
             if len(wave) > 1 and together < sum(region.work.best_time(threads) for region in wave):

@@ -1,7 +1,7 @@
 """Loops that run while a condition holds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from levada.core.shapes import TensorType
 from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 from levada.ops.branches import predicate
-from levada.ops.creation import iota
+from levada.ops.creation import iota, zeros
 from levada.ops.loops import carried_like, check_carried, traced_scan
 from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensors_of
 
@@ -28,6 +28,8 @@ class While(Holding):
     """
 
     body: Graph
+    buffers: tuple[int, ...] = ()
+    """The carried values that steps fill row by row. One may enter with empty rows, whose shape a step decides."""
 
     @property
     def graphs(self) -> tuple[Graph, ...]:
@@ -50,15 +52,26 @@ class While(Holding):
         if context.trace is None or self.body.is_static:
             return apply_all(self, inputs)
         # Start from the shapes that enter, and forget each size that a step changes.
-        types, constants = [x.type for x in inputs[: self.carries]], map(knowledge, inputs[self.carries :])
-        known = list(constants)
+        known = [knowledge(x) for x in inputs[self.carries :]]
+        inputs = self._with_buffers(inputs, known)
+        types = [x.type for x in inputs[: self.carries]]
         while True:
             body = specialize(self.body, [*types, *known])
             pairs = zip(types, body.outputs, strict=True)
             relaxed = [old.with_shape(shapes.relax(old.shape, new.type.shape)) for old, new in pairs]
             if relaxed == types:
-                return apply_all(While(body), inputs)
+                return apply_all(replace(self, body=body), inputs)
             types = relaxed
+
+    def _with_buffers(self, inputs: Sequence[Tensor], known: Sequence[TensorType | Tensor]) -> list[Tensor]:
+        """Allocate the buffers before the loop, so that its first step changes no shape and it can be compiled."""
+        inputs = list(inputs)
+        if empty := [n for n in self.buffers if inputs[n].type.is_static and inputs[n].dims[1:] == (0,)]:
+            following = specialize(self.body, [*(x.type for x in inputs[: self.carries]), *known]).outputs
+            for number in empty:
+                if (y := following[number]).type.is_static:
+                    inputs[number] = zeros([len(inputs[number]), *y.dims[1:]], y.dtype)
+        return inputs
 
     def deciders(self, inputs: Sequence[Tensor], results: Sequence[Tensor]) -> Sequence[Tensor]:
         return [results[1]]
@@ -92,10 +105,12 @@ def while_loop(
     step: Callable[[Any], Any],
     start: Any,
     invariants: Sequence[shapes.Dims | None] | None = None,
+    buffers: Sequence[int] = (),
 ) -> Any:
     """Replace a nest of tensors with `step` of it, while `condition` of it holds.
 
     In a graph the tensors keep their shapes, or those of `invariants`, which has one for each tensor.
+    `buffers` numbers the tensors that are `While.buffers`.
     """
     starts = tensors_of(start)
     values = packed(start, starts)
@@ -119,6 +134,7 @@ def while_loop(
     count = convert(0, dtypes.int32)
     traced = bodies([flat], [going.type, count.type, *types])
     state = [variable.as_tensor() for variable in traced.assigned]
-    results = While(traced.graphs[0]).rebuild([going, count, *starts, *state, *traced.captured])
+    loop = While(traced.graphs[0], tuple(2 + number for number in buffers))
+    results = loop.rebuild([going, count, *starts, *state, *traced.captured])
     traced.assign(results[2 + len(starts) :])
     return packed(start, results[2 : 2 + len(starts)])

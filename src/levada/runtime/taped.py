@@ -31,9 +31,10 @@ class _Passes:
 
         self.graph, self.wanted = simplify_layout(graph) if graph.is_static else graph, wanted
         self._backward: dict[tuple[bool, ...], tuple[Graph, list[bool]]] = {}
+        self._keys: dict[Hashable, object] = {}
         # The forward pass keeps what a gradient of every floating output would need.
         everything, _ = self._transposed([y.dtype.kind in gradient_kinds() for y in graph.outputs])
-        self._early = {meaning: y for y, meaning in _early_results(everything).items()}
+        self._early = {meaning: y for y, meaning in _early_results(everything, self._keys).items()}
         given = set(graph.inputs)
         self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
         moved = everything.pruned(self.residuals, effects=False).nodes
@@ -47,7 +48,8 @@ class _Passes:
 
     def _lean(self, backward: Graph) -> Graph:
         """A backward graph that takes its early results from outside, and makes its own views."""
-        taken = {y: self._early[key] for y, key in _early_results(backward).items() if key in self._early}
+        early = _early_results(backward, self._keys)
+        taken = {y: self._early[key] for y, key in early.items() if key in self._early}
         views = (node for node in self.graph.nodes if isinstance(node.primitive, Reshape | Transpose | BroadcastTo))
         late = (
             node for node in backward.nodes if node.primitive.effectful or not taken.keys() >= set(node.outputs)
@@ -63,10 +65,11 @@ class _Passes:
         return self._backward[seeded]
 
 
-def _early_results(backward: Graph) -> dict[Tensor, Hashable]:
+def _early_results(backward: Graph, interned: dict[Hashable, object]) -> dict[Tensor, Hashable]:
     """The results of the loops and reductions that depend on the forward pass alone.
 
-    Each comes with a key that is the same in every backward graph of that pass.
+    Each comes with a key that is the same in every backward graph of that pass. Keys are interned in a table that
+    those graphs share, since hashing nested ones would follow every path through a residual network.
     """
     if not backward.is_static:  # With unknown sizes, each gradient has a body of its own.
         return {}
@@ -82,7 +85,7 @@ def _early_results(backward: Graph) -> dict[Tensor, Hashable]:
             continue
         for place, y in enumerate(node.outputs):
             own = (id(op.body.outputs[place]), place < op.carries) if isinstance(op, Scan) else (op, place)
-            keys[y] = (own, inputs)
+            keys[y] = interned.setdefault((own, inputs), object())
             if isinstance(op, Scan | Reduce):
                 found[y] = keys[y]
     return found

@@ -94,7 +94,9 @@ def while_loop(
         if leaf is not None
     ]
     count = convert(0, getattr(maximum_iterations, "dtype", None))
-    results = ops.while_loop(going, step, (count, starts), [(), *invariants])[1]
+    carried = [leaf for leaf in (count, *leaves) if leaf is not None]
+    buffers = [number for number, leaf in enumerate(carried) if isinstance(leaf, TensorArray)]
+    results = ops.while_loop(going, step, (count, starts), [(), *invariants], buffers)[1]
     return carrier.unpack(loop_vars, _finished(results, back_prop))
 
 

@@ -1,10 +1,11 @@
 """Move work out of loops."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from levada import ops
+from levada.compiler.passes.folding import is_all, uniform_value
 from levada.compiler.primitives import STRIDED, Guard
 from levada.core.dispatch import apply_all
 from levada.core.graph import Graph, Node
@@ -13,9 +14,10 @@ from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Check
 from levada.ops.custom import NativeCall
+from levada.ops.gathering import Scatter
 from levada.ops.loops import Scan
 from levada.ops.products import MatMul
-from levada.ops.shaping import Transpose
+from levada.ops.shaping import Reshape, Transpose
 from levada.ops.subgraphs import Holding
 
 
@@ -61,36 +63,91 @@ def _trim(loop: Scan, given: list[int]) -> tuple[Scan, list[int], list[int]]:
 
 def sink_products(graph: Graph) -> Graph:
     """A weight's gradient adds one small product each step. Keep the factors, and multiply once, afterwards."""
-    return rewrite(graph, _sink)
+    return rewrite(graph, _sink_products)
 
 
-def _sink(node: Node) -> Sequence[Tensor] | None:
-    loop = node.primitive
-    if not isinstance(loop, Scan):
-        return None
-    body = loop.body
+def _addends(loop: Scan) -> dict[int, Tensor]:
+    """For each carried value that is only a running total, what one step adds to it."""
+    body, found = loop.body, {}
     uses = Counter([*body.outputs, *(x for step in body.nodes for x in step.inputs)])
-    sunk: dict[int, tuple[Tensor, Tensor]] = {}
     for number, (total, following) in enumerate(zip(body.inputs[: loop.carries], body.outputs, strict=False)):
         match following.node:
-            case Node(elementwise.add, [old, Tensor(node=Node(MatMul(), [left, right])) as product]):
-                is_private = old is total and uses[total] == uses[following] == 1 and product.type == total.type
-                if is_private and total.rank == 2 and left.node and left.node.primitive == Transpose((1, 0)):
-                    sunk[number] = left.node.inputs[0], right
-    if not sunk:
-        return None
+            case Node(elementwise.add, [old, addend]):
+                if old is total and uses[total] == uses[following] == 1 and addend.type == total.type:
+                    found[number] = addend
+    return found
+
+
+def _keeping(node: Node, loop: Scan, wanted: Iterable[Tensor]) -> tuple[list[Tensor], dict[Tensor, Tensor]]:
+    """The loop's results, and for these tensors of its body, their values in all the steps."""
+    body = loop.body
     stacked = dict(zip(loop.parts(body.inputs)[1], loop.parts(node.inputs)[1], strict=True))
     given = set(body.outputs[loop.carries :])
-    kept = [
-        x for x in dict.fromkeys(x for pair in sunk.values() for x in pair) if x not in stacked and x not in given
-    ]
+    kept = [x for x in dict.fromkeys(wanted) if x not in stacked and x not in given]
     keeping = Graph(body.inputs, body.nodes, (*body.outputs, *kept))
     results = list(apply_all(replace(loop, body=keeping), node.inputs))
     stacked.update(zip(keeping.outputs[loop.carries :], results[loop.carries :], strict=True))
+    return results[: len(node.outputs)], stacked
+
+
+def _joined(steps: Tensor) -> Tensor:
+    return ops.reshape(steps, (steps.dims[0] * steps.dims[1], *steps.dims[2:]))
+
+
+def _sink_products(node: Node) -> Sequence[Tensor] | None:
+    loop = node.primitive
+    if not isinstance(loop, Scan):
+        return None
+    sunk: dict[int, tuple[Tensor, Tensor]] = {}
+    for number, addend in _addends(loop).items():
+        match addend.node:
+            case Node(MatMul(), [Tensor(node=Node(Transpose((1, 0)), [left])), right]) if addend.rank == 2:
+                sunk[number] = left, right
+    if not sunk:
+        return None
+    results, stacked = _keeping(node, loop, (x for pair in sunk.values() for x in pair))
     for number, factors in sunk.items():
-        left, right = (ops.reshape(stacked[x], (len(stacked[x]) * len(x), x.dims[1])) for x in factors)
+        left, right = (_joined(stacked[x]) for x in factors)
         results[number] = node.inputs[number] + ops.matmul(left, right, transpose_a=True)
-    return results[: len(node.outputs)]
+    return results
+
+
+def sink_scatters(graph: Graph) -> Graph:
+    """The gradient of `x[i]` adds all of x's rows each step, to change one. Keep that row, and scatter afterwards.
+
+    The rows are added in the order of the steps, so every sum keeps its bits.
+    """
+    return rewrite(graph, _sink_scatters)
+
+
+def _sink_scatters(node: Node) -> Sequence[Tensor] | None:
+    loop = node.primitive
+    if not isinstance(loop, Scan):
+        return None
+    given = dict(zip(loop.parts(loop.body.inputs)[2], loop.parts(node.inputs)[2], strict=True))
+    sunk: dict[int, tuple[Node, list[Node]]] = {}
+    for number, addend in _addends(loop).items():
+        source, views = addend.node, []
+        while source is not None and isinstance(source.primitive, Reshape | Transpose):
+            views.append(source)
+            source = source.inputs[0].node
+        match source:
+            case Node(Scatter("sum"), [target, index, _]) if (fill := uniform_value(target)) is not None:
+                # With more steps than rows, what is kept would outgrow the total.
+                is_sparse = index.type.size == 1 and len(node.inputs[loop.carries]) <= len(target)
+                if is_sparse and is_all(given.get(fill, fill), 0) and is_all(node.inputs[number], 0):
+                    sunk[number] = source, views
+    if not sunk:
+        return None
+    results, stacked = _keeping(node, loop, (x for scatter, _ in sunk.values() for x in scatter.inputs[1:]))
+    for number, (scatter, views) in sunk.items():
+        target, *updates = scatter.inputs
+        in_order = (_joined(stacked[x][::-1] if loop.reverse else stacked[x]) for x in updates)
+        total = scatter.primitive(ops.zeros_like(target), *in_order)
+        for view in reversed(views):
+            total = view.primitive(total)
+        results[number] = total
+    return results
 
 
 def hoist_invariants(graph: Graph) -> Graph:
