@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from functools import partial
 
+from levada.compiler import debugging
 from levada.compiler.machine import Machine
 from levada.compiler.passes.folding import fold
 from levada.compiler.passes.layout import simplify_layout
@@ -20,6 +21,7 @@ observers: list[Callable[[Graph], None]] = []
 def _run(graph: Graph, *passes: Pass) -> Graph:
     for transform in passes:
         graph = transform(graph)
+        debugging.write_graph(getattr(transform, "func", transform).__name__, graph)
         for observe in observers:
             observe(graph)
     return graph

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from levada.compiler.fusion import fuse
-from levada.compiler.machine import Machine
+from levada.compiler.machine import LONG_CYCLES, Machine
 from levada.compiler.memory import Lifetime, allocate
 from levada.compiler.nests import Load, Nest
 from levada.compiler.primitives import Copy
@@ -21,6 +22,9 @@ from levada.core.tensor import Tensor
 from levada.ops.branches import Cond
 from levada.ops.subgraphs import Holding
 
+CYCLES_PER_COPIED_BYTE = 1000
+"""So much work hides the copying of one byte."""
+
 
 @dataclass(eq=False)
 class Plan:
@@ -32,6 +36,8 @@ class Plan:
     moves: list[tuple[Tensor, int]]
     """The results that could not be written in place, and the argument to copy each to at the end."""
     nested: dict[Task, list[Plan]]
+    overwriting: set[Tensor]
+    """The results that are written over a variable. Once one has been begun, the call must run to its end."""
     offsets: dict[Hashable, int] = field(default_factory=dict)
     """Where in the arena each temporary lives, and each region's scratch memory, and each nested arena."""
     scratch: dict[Tensor, int] = field(default_factory=dict)
@@ -51,12 +57,14 @@ class Plan:
                 yield from plan.tasks()
 
 
-def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine) -> Plan:
+def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nested: bool = False) -> Plan:
     """`graph` is optimized. For each output that replaces an input in its memory, `updates` names that input."""
     graph = _with_own_outputs(graph)
     outputs = [storage_of(y) for y in graph.outputs]
     tasks = fuse(graph, machine)
     aliases = _in_place(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()})
+    if not (is_nested or machine.is_gpu):
+        aliases = _worth_overwriting(aliases, sum(task.cycles for task in tasks) / machine.threads)
     tasks = [task for task in tasks if not _copies_onto_itself(task, aliases)]
     arguments, moves = {x: i for i, x in enumerate(graph.inputs)}, []
     for j, y in enumerate(outputs):
@@ -69,8 +77,8 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine) -> Pla
         if isinstance(holder := task.nodes[0].primitive, Holding):
             loop: Any = holder
             carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
-            nested[task] = [make_plan(body, carried, machine) for body in holder.graphs]
-    plan = Plan(schedule(tasks, aliases, machine), arguments, moves, nested)
+            nested[task] = [make_plan(body, carried, machine, is_nested=True) for body in holder.graphs]
+    plan = Plan(schedule(tasks, aliases, machine), arguments, moves, nested, set() if is_nested else set(aliases))
     _place_temporaries(plan)
     return plan
 
@@ -105,6 +113,15 @@ def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor]) -> dict[
         if written > last_fallible and (read < written or (read == written and old in tasks[written].overwritable)):
             found[new] = old
     return found
+
+
+def _worth_overwriting(aliases: dict[Tensor, Tensor], cycles: float) -> dict[Tensor, Tensor]:
+    """A long call copies its smallest variables in at its end, so that a counter or a seed does not bar Ctrl-C."""
+    if cycles < LONG_CYCLES:
+        return aliases
+    results, budget = sorted(aliases, key=lambda y: y.type.nbytes), cycles / CYCLES_PER_COPIED_BYTE
+    totals = itertools.accumulate(y.type.nbytes for y in results)
+    return {y: aliases[y] for y, total in zip(results, totals, strict=True) if total > budget}
 
 
 def _copies_onto_itself(task: Task, aliases: Mapping[Tensor, Tensor]) -> bool:

@@ -4,14 +4,17 @@ Threads share a region in chunks of rows, and each takes a chunk through all of 
 one kernel writes is still in that core's cache for the next, and threads wait for each other only between regions.
 """
 
+import bisect
 import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from levada.compiler.machine import (
     CORE_CACHE,
+    LONG_CYCLES,
     NEAR_CACHE,
     SHARED_CACHE_BYTES_PER_CYCLE,
     Machine,
@@ -72,6 +75,13 @@ class _Work(NamedTuple):
     def best_time(self, threads: int) -> float:
         return min(self.time(*division) for division in self.divisions(threads))
 
+    def is_worth_cutting(self, handed: int, threads: int) -> bool:
+        """Whether one chunk would hold up Ctrl-C, and storing `handed` bytes instead costs next to nothing."""
+        if self.cycles <= max(LONG_CYCLES, 1000 * self.spill(handed, 1)):
+            return False
+        step, _ = min(self.divisions(threads), key=lambda division: self.time(*division))
+        return self.cycles * step / self.units > LONG_CYCLES
+
 
 class Region:
     """Tasks whose rows divide into `units` equal parts, of which a chunk has `step`."""
@@ -107,7 +117,7 @@ class Region:
         own, handed = _Work.of(task), sum(x.type.nbytes for x in contested)
         together = self.work.joined(own, handed)
         apart = self.work.best_time(threads) + own.best_time(threads) + together.spill(handed, 1 / threads)
-        if together.best_time(threads) > apart + CALL_CYCLES:
+        if together.best_time(threads) > apart + CALL_CYCLES or together.is_worth_cutting(handed, threads):
             return False
         self.tasks.insert(0 if first else len(self.tasks), task)
         self.work = together
@@ -183,27 +193,47 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
     return found
 
 
+class _Order:
+    """A list of regions in which a position is found by bisection. Each has a rank between its neighbours'."""
+
+    def __init__(self) -> None:
+        self.items: list[Region] = []
+        self._ranks: dict[Region, Fraction] = {}
+
+    def insert(self, position: int, region: Region) -> None:
+        around = [self._ranks[other] for other in self.items[max(position - 1, 0) : position + 1]]
+        if len(around) == 2:
+            self._ranks[region] = (around[0] + around[1]) / 2
+        else:
+            self._ranks[region] = sum(around, Fraction(1 if position else -1))
+        self.items.insert(position, region)
+
+    def last_of(self, regions: Iterable[Region]) -> int:
+        """The position of the last of these, or -1 if there are none."""
+        last = max((self._ranks[region] for region in regions), default=None)
+        return -1 if last is None else bisect.bisect_left(self.items, last, key=self._ranks.__getitem__)
+
+
 def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: Machine) -> list[Wave]:
     """`aliases` gives, for each tensor that is written in place, the one that it overwrites."""
     if machine.is_gpu:
         return [[Region(task, aliases)] for task in tasks]
     predecessors, threads = _predecessors(tasks, aliases), machine.threads
     needed = {earlier for before in predecessors.values() for earlier in before}
-    regions: list[Region] = []
+    regions = _Order()
     homes: dict[Task, Region] = {}
     for task in tasks:
         if task in needed and not predecessors[task] and task.kernel is not None:
             continue  # Such as packing a weight: it waits for its first user, so as not to break a chain.
-        placed = {homes[earlier] for earlier in predecessors[task] if earlier in homes}
-        latest = next((n for n in reversed(range(len(regions))) if regions[n] in placed), -1) if placed else -1
-        if latest < 0 or not regions[latest].take(task, threads):
+        latest = regions.last_of(homes[earlier] for earlier in predecessors[task] if earlier in homes)
+        if latest < 0 or not regions.items[latest].take(task, threads):
             # What makes little comes as early as it can: it frees its inputs, and its users may join a chain.
             made, used = (sum(x.type.nbytes for x in part) for part in (task.writes, task.reads))
-            latest = latest + 1 if 2 * made <= max(used, NEAR_CACHE) else len(regions)
+            latest = latest + 1 if 2 * made <= max(used, NEAR_CACHE) else len(regions.items)
             regions.insert(latest, Region(task, aliases))
-        home = homes[task] = regions[latest]
+        home = homes[task] = regions.items[latest]
         for waiting in (earlier for earlier in predecessors[task] if earlier not in homes):
             homes[waiting] = home if home.take(waiting, threads, first=True) else Region(waiting, aliases)
             if homes[waiting] is not home:
                 regions.insert(latest, homes[waiting])
-    return list(_waves(regions, threads))
+    return list(_waves(regions.items, threads))

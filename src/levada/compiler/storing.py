@@ -99,7 +99,7 @@ def _store_costly(graph: Graph, stored: set[Tensor]) -> None:
         streams[y] = {x for x in read if 2 * x.type.size > y.type.size and x.type.size > 1}
         is_costly = instructions[y] > REPEATED_INSTRUCTIONS or len(streams[y]) > 1 or demand[y] >= OFTEN
         is_recomputed = own and ((demand[y] > 1 and is_costly) or instructions[y] > INLINED_INSTRUCTIONS)
-        if is_recomputed or (demand[y] >= OFTEN and _is_turned(node)):
+        if is_recomputed or (demand[y] >= OFTEN and _needs_gathers(node)):
             stored.add(y)
             del instructions[y], streams[y]
 
@@ -140,7 +140,7 @@ def _repeats(node: Node, is_in_order: bool) -> int:
     return 1
 
 
-def _is_turned(node: Node) -> bool:
+def _needs_gathers(node: Node) -> bool:
     """Whether neighbours along the last axis lie apart in the source, so that each vector has to be gathered."""
     if not isinstance(node.primitive, Transpose):
         return False

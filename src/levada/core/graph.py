@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -99,12 +99,16 @@ class Graph:
         return Graph(self.inputs, tuple(reversed(kept)), outputs)
 
     def __repr__(self) -> str:
+        return self.listing()
+
+    def listing(self, details: Callable[[Node], str] = lambda node: "") -> str:
+        """One line for each node, which ends with its `details`."""
         names = _Names()
         lines = [f"graph({', '.join(f'{names[x]}: {x.type}' for x in self.inputs)})"]
         for node in self.nodes:
             arguments = ", ".join(names[x] for x in node.inputs)
             results = ", ".join(f"{names[y]}: {y.type}" for y in node.outputs)
-            lines.append(f"  {results} = {node.primitive.name}({arguments})")
+            lines.append(f"  {results} = {node.primitive.name}({arguments}){details(node)}")
         return "\n".join([*lines, f"  return {', '.join(names[y] for y in self.outputs)}"])
 
 

@@ -51,8 +51,8 @@ class MatMul(Primitive):
         if b.rank == 2 < a.rank:  # One product over all rows, rather than a sum of products.
             rows = math.prod(a.dims[:-1])
             a, upstream = reshape(a, (rows, a.dims[-1])), reshape(upstream, (rows, b.dims[-1]))
-        if b.rank == 2 and _is_turned(b):  # The gradient then lies as the weight does, and needs no copy.
-            return _turned(matmul(upstream, a, transpose_a=True))
+        if b.rank == 2 and _is_transposed(b):  # The gradient then lies as the weight does, and needs no copy.
+            return _transposed(matmul(upstream, a, transpose_a=True))
         return sum_to(matmul(a, upstream, transpose_a=True), b.dims)
 
 
@@ -61,16 +61,16 @@ def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False)
     a, b = convert_together(a, b)
     if a.rank < 2 or b.rank < 2:
         raise ShapeError(f"matmul: cannot multiply {a.dims} by {b.dims}; each needs at least two axes.")
-    return MatMul()(_turned(a) if transpose_a else a, _turned(b) if transpose_b else b)
+    return MatMul()(_transposed(a) if transpose_a else a, _transposed(b) if transpose_b else b)
 
 
-def _is_turned(matrix: Tensor) -> bool:
+def _is_transposed(matrix: Tensor) -> bool:
     if matrix.array is not None:
         return matrix.array.flags.f_contiguous and not matrix.array.flags.c_contiguous
     return matrix.node is not None and isinstance(matrix.node.primitive, Transpose)
 
 
-def _turned(x: Tensor) -> Tensor:
+def _transposed(x: Tensor) -> Tensor:
     return x if x.rank < 2 else Transpose((*range(x.rank - 2), x.rank - 1, x.rank - 2))(x)
 
 

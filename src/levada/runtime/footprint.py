@@ -3,13 +3,10 @@
 from typing import NamedTuple
 
 from levada.backends.cpu import target
+from levada.compiler.compilation import compile_graph
 from levada.compiler.passes.inlining import inline
-from levada.compiler.pipeline import optimize
-from levada.compiler.planning import make_plan
-from levada.compiler.preparing import split_preparation
 from levada.compiler.primitives import is_native, is_native_type
 from levada.core.graph import Graph, Node
-from levada.core.variable import lift_state
 from levada.ops.subgraphs import Holding
 from levada.runtime.stages import split
 
@@ -41,13 +38,8 @@ def footprint(graph: Graph) -> Footprint:
 
 def _planned(graph: Graph) -> tuple[int, int]:
     machine = target.chosen_target().machine._replace(threads=min(target.chosen_threads(), target.MOST_THREADS))
-    pure, used, assigned = lift_state(graph)
-    held, written = zip(pure.inputs[len(graph.inputs) :], used, strict=True), set(assigned)
-    steady = [x for x, variable in held if variable not in written]
-    main, packed = optimize(pure, machine, set(steady)), 0
-    if parts := split_preparation(main, steady):
-        main, packed = parts[1], sum(y.type.nbytes for y in parts[0].outputs)
-    return make_plan(main, {}, machine).arena_size, packed
+    _, plan, preparation = compile_graph(graph, machine)
+    return plan.arena_size, sum(y.type.nbytes for y in preparation.graph.outputs) if preparation else 0
 
 
 def _on_host(graph: Graph) -> list[Node]:

@@ -64,10 +64,9 @@ class Profile:
             for position in np.flatnonzero(calls).tolist():
                 task, chunks = tasks[position]
                 entry = entries[position] = self._entry(task.name, task.nodes[0].location or user_location(), True)
-                runs = round(calls[position] / chunks)
                 entry.seconds += spent[position] / 1e9
-                entry.flops += runs * task.flops
-                entry.bytes += runs * task.bytes
+                entry.flops += int(calls[position]) * task.flops // chunks
+                entry.bytes += int(calls[position]) * task.bytes // chunks
             if len(self._events) < TRACE_EVENTS:
                 for at, thread, start, end in events.tolist():
                     self._events.append((entries[at], f"{device} thread {thread}", start, end))

@@ -126,7 +126,7 @@ class _Writer(Code):
             with self.when(_get(run, Run.CALLS).equals(0)):
                 self.call("chunk", [frame, run.offset(_get(run, chunk + Run.SIZE)), self.constant(0), thread])
                 self.leave("ret void")
-            table, first = self.stack(8 * MOST_BUFFERS), chunk * _get(run, Run.STEP)
+            table, first = self.stack(8 * MOST_BUFFERS), _get(run, Run.FIRST) + chunk * _get(run, Run.STEP)
             end = (first + _get(run, Run.STEP)).intrinsic("smin", _get(run, Run.UNITS))
             with self.loop(0, _get(run, Run.CALLS), carried=[run.offset(Run.SIZE)]) as calls:
                 (call,) = calls.carried

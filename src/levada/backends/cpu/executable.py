@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import weakref
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -14,17 +14,16 @@ from levada.backends.cpu.assembler import Address, Assembler
 from levada.backends.cpu.jit import Jit
 from levada.backends.cpu.layouts import Frame, Op, Status
 from levada.backends.cpu.pool import ThreadPool
-from levada.compiler.passes.merging import recipe
-from levada.compiler.pipeline import optimize
-from levada.compiler.planning import make_plan
-from levada.compiler.preparing import alone, split_preparation
+from levada.compiler import compilation
+from levada.compiler.planning import Plan
+from levada.compiler.preparing import alone
 from levada.compiler.primitives import Guard
 from levada.core.cell import Cell, state_lock
 from levada.core.errors import LevadaError, ResourceExhaustedError
+from levada.core.fingerprints import fingerprint
 from levada.core.graph import Graph
-from levada.core.shapes import Dims
+from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
-from levada.core.variable import lift_state
 
 _word_at = ctypes.c_int64.from_address
 _DATA = object.__basicsize__
@@ -45,33 +44,37 @@ class _Frame:
 
 
 class Call:
-    """An optimized graph as machine code. Its last inputs are in `cells`, and its last outputs go to `written`."""
+    """A plan as machine code. Its arguments are so many `inputs`, the `cells`, and `results` of these types."""
 
     def __init__(
-        self, graph: Graph, cells: Sequence[Cell], written: Sequence[Cell], jit: Jit, pool: ThreadPool
+        self,
+        plan: Plan,
+        inputs: int,
+        cells: Sequence[Cell],
+        written: Sequence[Cell],
+        results: Sequence[TensorType],
+        jit: Jit,
+        pool: ThreadPool,
     ) -> None:
-        results = graph.outputs[: len(graph.outputs) - len(written)]
-        numbers = {cell: number for number, cell in enumerate(cells, len(graph.inputs) - len(cells))}
-        updates = {number: numbers[cell] for number, cell in enumerate(written, len(results))}
-        self.plan = make_plan(graph, updates, jit.target.machine._replace(threads=pool.threads))
+        self.plan = plan
         self.pool = pool
         self.drive: Callable[[int], int] = pool.drive
         self._functions = functions = jit.kernels(
             task.kernel for task in self.plan.tasks() if task.kernel is not None
         )
-        count = len(graph.inputs) + len(results)
+        count = inputs + len(cells) + len(results)
         self.assembly = Assembler(lambda kernel: functions[kernel].address, count)
         self.assembly.plan(self.plan, [Address(Frame.ARGUMENTS + n) for n in range(count)], Address(Frame.ARENA))
         self.assembly.emit(Op.HALT, Status.DONE)
         self.program = np.array(self.assembly.words, np.int64)
         updated = set(written)
-        self._cells = [(Frame.ARGUMENTS + n, cell, cell in updated) for cell, n in numbers.items()]
-        first = Frame.ARGUMENTS + len(graph.inputs)
+        self._cells = [(Frame.ARGUMENTS + n, cell, cell in updated) for n, cell in enumerate(cells, inputs)]
+        first = Frame.ARGUMENTS + inputs + len(cells)
         self._results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
-            (slot, np.empty if y.type.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
+            (slot, np.empty if y.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
             for slot, y in enumerate(results, first)
         ]
-        self._size = self.plan.arena_size + sum(y.type.nbytes for y in results)
+        self._size = self.plan.arena_size + sum(y.nbytes for y in results)
         self._frames: list[_Frame] = []
 
     def _run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -138,17 +141,17 @@ class Preparation(Call):
 
     _made: ClassVar[weakref.WeakValueDictionary[Hashable, Cell]] = weakref.WeakValueDictionary()
 
-    def __init__(self, graph: Graph, cells: Mapping[Tensor, Cell], jit: Jit, pool: ThreadPool) -> None:
+    def __init__(self, preparation: compilation.Preparation, jit: Jit, pool: ThreadPool) -> None:
+        graph, variables, plan = preparation
         self.stale = True
-        self._sources = [cells[x] for x in graph.inputs]
+        self._sources = [variable.cell for variable in variables]
         self.results: list[Cell] = []
+        cells = dict(zip(graph.inputs, self._sources, strict=True))
         for y in graph.outputs:
             part = alone(graph, y)
-            key = (recipe(part), *(cells[x] for x in part.inputs))
+            key = (fingerprint(part), *(cells[x] for x in part.inputs))
             self.results.append(self._made.setdefault(key, Cell(np.empty(y.dims, y.dtype.numpy))))
-        inputs = (*graph.inputs, *(Tensor(y.type) for y in graph.outputs))
-        filling = Graph(inputs, graph.nodes, graph.outputs)
-        super().__init__(filling, [*self._sources, *self.results], self.results, jit, pool)
+        super().__init__(plan, 0, [*self._sources, *self.results], self.results, (), jit, pool)
 
     def refresh(self) -> None:
         self._run(())
@@ -161,16 +164,15 @@ class Executable(Call):
     """A static graph of native nodes as one call into machine code, which updates variables in place."""
 
     def __init__(self, graph: Graph, jit: Jit, pool: ThreadPool) -> None:
-        pure, used, assigned = lift_state(graph)
+        machine = jit.target.machine._replace(threads=pool.threads)
+        (pure, used, assigned), plan, preparation = compilation.compile_graph(graph, machine)
         cells, written = [v.cell for v in used], [v.cell for v in assigned]
-        held, updated = dict(zip(pure.inputs[len(graph.inputs) :], cells, strict=True)), set(written)
-        steady = [x for x, cell in held.items() if cell not in updated]
-        main = optimize(pure, jit.target.machine._replace(threads=pool.threads), set(steady))
         self.preparation = None
-        if parts := split_preparation(main, steady):
-            self.preparation, main = Preparation(parts[0], held, jit, pool), parts[1]
+        if preparation is not None:
+            self.preparation = Preparation(preparation, jit, pool)
             cells += self.preparation.results
-        super().__init__(main, cells, written, jit, pool)
+        results = [y.type for y in pure.outputs[: len(graph.outputs)]]
+        super().__init__(plan, len(graph.inputs), cells, written, results, jit, pool)
 
     def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         if not self._cells:

@@ -17,7 +17,7 @@ from levada.backends.codegen.shims import write_external
 from levada.backends.codegen.tiles import write_contraction
 from levada.backends.cpu import system
 from levada.backends.cpu.target import Target
-from levada.compiler import machine, nests
+from levada.compiler import debugging, machine, nests
 from levada.compiler.contractions import Contraction
 from levada.compiler.externals import External
 from levada.compiler.nests import Nest
@@ -117,6 +117,8 @@ class Jit:
     def kernels(self, kernels: Iterable[Kernel]) -> dict[Kernel, Function]:
         with llvm_lock:
             found = {kernel: self._loaded.get(kernel) for kernel in kernels}
+            for kernel in found:
+                debugging.write_ir(kernel, functools.partial(kernel_source, kernel, self.target))
             missing = [kernel for kernel, function in found.items() if function is None]
             # A description is much quicker to write out than the code that is generated from it.
             sources = {

@@ -42,7 +42,9 @@ class Run(IntEnum):
     STEP = 4
     CHUNKS = 5
     THREADS = 6
-    SIZE = 7
+    FIRST = 7
+    """The unit at which the first chunk starts."""
+    SIZE = 8
 
 
 class Call(IntEnum):

@@ -16,6 +16,7 @@ from levada.backends.cpu.driver import lone_driver_source
 from levada.backends.cpu.jit import ENTRY, Kernel, kernel_source, llvm_lock, new_machine
 from levada.backends.cpu.layouts import Frame, Op, Status
 from levada.backends.cpu.target import Target
+from levada.compiler import debugging
 from levada.compiler.machine import round_up
 from levada.compiler.planning import Plan
 from levada.core.cell import ALIGNMENT
@@ -130,6 +131,8 @@ class Standalone:
 
     def object_code(self) -> bytes:
         parts = {f"kernel.{number}": kernel_source(kernel, self.target) for kernel, number in self.kernels.items()}
+        for kernel, source in zip(self.kernels, parts.values(), strict=True):
+            debugging.write_ir(kernel, source.__str__)
         declared = [f"declare void @{name}(ptr, i64, i64)" for name in parts]
         parts["drive"] = lone_driver_source(self.target)
         main = "\n".join([str(self._code), *declared, _bytes_named("weights", self.weights.content)])

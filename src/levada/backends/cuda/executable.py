@@ -10,9 +10,8 @@ import numpy as np
 
 from levada.backends.cuda.card import Array, Card
 from levada.backends.cuda.launches import Launches, Steps
+from levada.compiler.compilation import compile_graph
 from levada.compiler.machine import GPU, round_up
-from levada.compiler.pipeline import optimize
-from levada.compiler.planning import make_plan
 from levada.core.cell import state_lock
 from levada.core.device import Device
 from levada.core.dispatch import using
@@ -20,7 +19,6 @@ from levada.core.errors import OpError
 from levada.core.graph import Graph
 from levada.core.rewriting import evaluate
 from levada.core.tensor import Tensor
-from levada.core.variable import lift_state
 
 ALIGNMENT = 256
 """That of CUDA's own allocations."""
@@ -30,13 +28,10 @@ class Executable:
     """A static graph of native nodes. A CUDA graph holds addresses, so arguments and results have fixed ones."""
 
     def __init__(self, graph: Graph, card: Card) -> None:
-        self._pure, self._used, assigned = lift_state(graph)
-        main = optimize(self._pure, GPU)
-        numbers = {variable: number for number, variable in enumerate(self._used, len(graph.inputs))}
-        self.plan = make_plan(main, {n: numbers[x] for n, x in enumerate(assigned, len(graph.outputs))}, GPU)
+        (self._pure, self._used, assigned), self.plan, _ = compile_graph(graph, GPU)
         written = set(assigned)
         self._cells = [(variable.cell, variable in written) for variable in self._used]
-        self._results = [y.type for y in main.outputs[: len(graph.outputs)]]
+        self._results = [y.type for y in self._pure.outputs[: len(graph.outputs)]]
         sizes = [round_up(x.nbytes, ALIGNMENT) for x in (*(x.type for x in graph.inputs), *self._results)]
         *self._offsets, self._fixed = itertools.accumulate(sizes, initial=0)
         self._card, self._launches = card, Launches(card)

@@ -13,14 +13,12 @@ from levada.compiler import indexes
 from levada.compiler.nests import Load, Nest, Store
 from levada.compiler.passes.gpu import Convolve, Gemm
 from levada.compiler.planning import Plan
-from levada.compiler.primitives import Guard
 from levada.compiler.tasks import Task
+from levada.compiler.walking import Branch, CountedLoop, ForeignCall, Kernels, Move, Nested, Test, WhileLoop, walk
 from levada.core.graph import Node
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
-from levada.ops.branches import Cond
 from levada.ops.host import Foreign
-from levada.ops.loops import Scan
-from levada.ops.repetition import While
 
 
 class Step(NamedTuple):
@@ -59,31 +57,37 @@ class Launches:
         self._launchers: dict[object, Callable[..., None] | None] = {}
 
     def of(self, plan: Plan, arguments: Sequence[int], arena: int) -> Iterator[Step]:
-        for region in plan.regions:
-            (task,), own = region.tasks, arena + plan.offsets[region]
-            at = [
-                own + plan.scratch[x] if x in plan.scratch else self._address(x, plan, arguments, arena)
-                for x in task.buffers
-            ]
-            node = task.nodes[0]
-            inputs, outputs = at[: len(node.inputs)], at[len(node.inputs) :]
-            match None if task.kernel else node.primitive:
-                case Guard():
-                    yield from self._copy(self._card.failed.address, inputs[1], node.inputs[1])
-                    yield from self._copy(outputs[0], inputs[0], node.inputs[0])
-                case Cond():
-                    yield self._cond(plan.nested[task], inputs, outputs, own)
-                case While() | Scan() as loop:
-                    yield from self._loop(node, loop, plan.nested[task][0], inputs, outputs, own)
-                case _:
-                    launch = self._launcher(task)
-                    yield Step(functools.partial(launch, *at)) if launch else self._on_host(node, at)
-        for y, number in plan.moves:
-            yield from self._copy(arguments[number], self._address(y, plan, arguments, arena), y)
+        """A counted loop is launched step by step."""
+        for step in walk(plan, arguments, arena, self._constant):
+            match step:
+                case Kernels([region], address):
+                    (task,), own = region.tasks, arena + plan.offsets[region]
+                    buffers = [own + plan.scratch[x] if x in plan.scratch else address(x) for x in task.buffers]
+                    yield self._launch(task, buffers)
+                case Move(target, source, type):
+                    yield from self._copy(target, source, type)
+                case Test(node, _, failed):
+                    yield from self._copy(self._card.failed.address, failed, node.inputs[1].type)
+                case ForeignCall(task, buffers):
+                    yield self._launch(task, buffers)
+                case Branch(condition, then, otherwise):
+                    yield self._branch(condition, self._nested(then), self._nested(otherwise))
+                case WhileLoop(condition, body):
+                    yield self._while(condition, self._nested(body))
+                case CountedLoop(length, strides, body):
+                    for time in range(length):
+                        moved = [at + time * stride for at, stride in zip(body.arguments, strides, strict=True)]
+                        yield from self.of(body.plan, moved, body.arena)
 
-    def _address(self, x: Tensor, plan: Plan, arguments: Sequence[int], arena: int) -> int:
-        if x.array is None:
-            return arguments[plan.arguments[x]] if x in plan.arguments else arena + plan.offsets.get(x, 0)
+    def _nested(self, nested: Nested[int]) -> Steps:
+        return Steps(self._card, self.of(nested.plan, nested.arguments, nested.arena))
+
+    def _launch(self, task: Task, at: Sequence[int]) -> Step:
+        launch = self._launcher(task)
+        return Step(functools.partial(launch, *at)) if launch else self._on_host(task.nodes[0], at)
+
+    def _constant(self, x: Tensor) -> int:
+        assert x.array is not None
         if x not in self._constants:
             self._constants[x] = Array(self._card, x.array)
             self._constants[x].put(x.array)
@@ -104,12 +108,12 @@ class Launches:
                 self._launchers[task] = op.on_gpu(self._card, types)
         return self._launchers[task]
 
-    def _copy(self, target: int, source: int, x: Tensor) -> Iterator[Step]:
+    def _copy(self, target: int, source: int, type: TensorType) -> Iterator[Step]:
         """By a kernel, since it too must do nothing after a failed check."""
-        if x.type.size:
+        if type.size:
             at = indexes.of(indexes.Axis(0, 0))
-            nest = Nest((0,), 0, None, 1, None, (Load(0, x.dtype, at),), (Store(1, at, 0),))
-            launch = self._launchers[x.type] = self._launchers.get(x.type) or self._card.launcher(nest, x.type.size)
+            nest = Nest((0,), 0, None, 1, None, (Load(0, type.dtype, at),), (Store(1, at, 0),))
+            launch = self._launchers[type] = self._launchers.get(type) or self._card.launcher(nest, type.size)
             yield Step(functools.partial(launch, source, target))
 
     def _holds(self, condition: int) -> bool:
@@ -129,31 +133,12 @@ class Launches:
 
         return Step(run, waits=True)
 
-    def _cond(self, plans: Sequence[Plan], inputs: list[int], outputs: list[int], arena: int) -> Step:
-        then, otherwise = (Steps(self._card, self.of(plan, [*inputs[1:], *outputs], arena)) for plan in plans)
-        return Step(lambda: (then if self._holds(inputs[0]) else otherwise)(), waits=True)
+    def _branch(self, condition: int, then: Steps, otherwise: Steps) -> Step:
+        return Step(lambda: (then if self._holds(condition) else otherwise)(), waits=True)
 
-    def _loop(
-        self, node: Node, loop: While | Scan, body: Plan, inputs: list[int], outputs: list[int], arena: int
-    ) -> Iterator[Step]:
-        """The carried values are updated where the loop's results will be. A scan is launched step by step."""
-        for number in range(loop.carries):
-            yield from self._copy(outputs[number], inputs[number], node.outputs[number])
-        arguments = [*outputs[: loop.carries], *inputs[loop.carries :], *outputs]
-        if isinstance(loop, While):
-            once = Steps(self._card, self.of(body, arguments, arena))
+    def _while(self, condition: int, body: Steps) -> Step:
+        def repeat() -> None:
+            while self._holds(condition):
+                body()
 
-            def repeat() -> None:
-                while self._holds(outputs[0]):
-                    once()
-
-            yield Step(repeat, waits=True)
-            return
-        tensors, length = (*node.inputs, *node.outputs), len(node.inputs[loop.carries])
-        walked = {
-            *range(loop.carries, loop.carries + loop.sequences),
-            *range(len(inputs) + loop.carries, len(tensors)),
-        }
-        items = [x.type.nbytes // max(length, 1) * (number in walked) for number, x in enumerate(tensors)]
-        for time in reversed(range(length)) if loop.reverse else range(length):
-            yield from self.of(body, [at + time * item for at, item in zip(arguments, items, strict=True)], arena)
+        return Step(repeat, waits=True)

@@ -11,6 +11,7 @@ from levada.backends.codegen.ir import Code
 from levada.backends.codegen.threads import write_kernel
 from levada.backends.cpu.jit import ENTRY, llvm_lock, new_machine
 from levada.backends.cpu.target import Target
+from levada.compiler import debugging
 from levada.compiler.nests import Nest
 
 TARGET = Target("nvptx64-nvidia-cuda", "sm_75", "", "")
@@ -55,6 +56,7 @@ def translate(source: str) -> bytes:
 
 def compiled(nest: Nest) -> bytes:
     source, disk = kernel_source(nest), cache.Cache(cache.folder())
+    debugging.write_ir(nest, lambda: source)
     name = "levada_" + hashlib.sha256(repr((TARGET, llvm.llvm_version_info, source)).encode()).hexdigest()
     if (code := disk.get(name)) is None:
         disk.put(name, code := translate(source))

@@ -4,29 +4,16 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from levada.core.dispatch import FOLDED_ELEMENTS, apply_all
+from levada.core.dispatch import apply_all
+from levada.core.fingerprints import fingerprint, numbered, value_key
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
 from levada.ops.loops import Scan
 
 
-def _identity(x: Tensor) -> Any:
-    """Small constants count by value."""
-    if x.array is not None and x.array.size <= FOLDED_ELEMENTS:
-        return x.type, x.array.tobytes()
-    return id(x)
-
-
-def recipe(graph: Graph) -> Hashable:
-    """Equal for two graphs that take the same steps from inputs of the same types."""
-    numbers = _numbered(graph)
-
-    def names(tensors: Sequence[Tensor]) -> tuple[Any, ...]:
-        return tuple((numbers[x],) if x in numbers else _identity(x) for x in tensors)
-
-    steps = tuple((step.primitive, names(step.inputs)) for step in graph.nodes)
-    return tuple(x.type for x in graph.inputs), steps, names(graph.outputs)
+def _identity(x: Tensor) -> Hashable:
+    return value_key(x) or id(x)
 
 
 def merge_common(graph: Graph) -> Graph:
@@ -41,15 +28,10 @@ def merge_common(graph: Graph) -> Graph:
     return rewrite(graph, reuse)
 
 
-def _numbered(body: Graph) -> dict[Tensor, int]:
-    tensors = (*body.inputs, *(y for node in body.nodes for y in node.outputs))
-    return {tensor: number for number, tensor in enumerate(tensors)}
-
-
-def _recipe(node: Node, loop: Scan) -> Any:
+def _loop_key(node: Node, loop: Scan) -> Any:
     """Equal for two loops that take the same steps from the same start."""
     carrying = Graph(loop.body.inputs, loop.body.nodes, loop.body.outputs[: loop.carries])
-    return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), recipe(carrying)
+    return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), fingerprint(carrying)
 
 
 def merge_scans(graph: Graph) -> Graph:
@@ -58,7 +40,7 @@ def merge_scans(graph: Graph) -> Graph:
     families: dict[Node, list[Node]] = {}
     for node in graph.nodes:
         if isinstance(node.primitive, Scan):
-            families.setdefault(first.setdefault(_recipe(node, node.primitive), node), []).append(node)
+            families.setdefault(first.setdefault(_loop_key(node, node.primitive), node), []).append(node)
     families = {leader: members for leader, members in families.items() if len(members) > 1}
     if not families:
         return graph
@@ -79,7 +61,7 @@ def _run_together(members: Sequence[Node], inputs: Sequence[Tensor]) -> dict[Nod
     body, carries = loops[0].body, loops[0].carries
     items = []
     for loop in loops:
-        counterpart = dict(zip(_numbered(loop.body), _numbered(body), strict=True))
+        counterpart = dict(zip(numbered(loop.body), numbered(body), strict=True))
         items.append([counterpart.get(y, y) for y in loop.body.outputs[carries:]])
     kept = list(dict.fromkeys(y for own in items for y in own))
     results = apply_all(

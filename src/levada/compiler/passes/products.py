@@ -25,7 +25,7 @@ def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
     return ops.reshape(view, (*view.dims[:-1], groups, -1))
 
 
-def _is_turned(x: Tensor) -> bool:
+def _moves_last_axis(x: Tensor) -> bool:
     """Whether the last axis was another one, so that `x` has to be copied anyway."""
     while x.node is not None and isinstance(x.node.primitive, STRIDED):
         if isinstance(x.node.primitive, Transpose) and x.node.primitive.order[-1] != x.rank - 1:
@@ -69,7 +69,7 @@ class Lowering:
 
     def _packs(self, right: Tensor, rows: int) -> bool:
         """Whether to copy the right operand so that each panel is contiguous. It costs as much as a dozen rows."""
-        if self.repeated or _is_turned(right):
+        if self.repeated or _moves_last_axis(right):
             return True
         source = _viewed(right)
         # A variable that this graph only reads is packed when it changes, which at worst is before every call.

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from levada.backends.cpu.standalone import Block, Entry, Standalone
+from levada.compiler.compilation import compile_graph
 from levada.compiler.externals import External
 from levada.compiler.machine import Machine
 from levada.compiler.passes.inlining import inline
-from levada.compiler.pipeline import optimize
-from levada.compiler.planning import make_plan
+from levada.compiler.passes.precomputing import precompute
 from levada.compiler.primitives import Guard, is_native, is_native_type
 from levada.core.dispatch import eagerly
 from levada.core.graph import Graph, Node
 from levada.core.shapes import TensorType
-from levada.core.variable import Variable, assigned_variables, lift_state
-from levada.deploy.inference import freeze, precompute
+from levada.core.variable import Variable, assigned_variables
+from levada.deploy.inference import freeze
 from levada.deploy.library.platforms import Platform
 from levada.deploy.model import ExportError, Model
 from levada.ops.checks import Divisor, InRange, NonEmpty
@@ -112,13 +112,8 @@ def _training(model: Model, types: dict[str, TensorType]) -> tuple[dict[str, Ten
 
 
 def _entry(name: str, graph: Graph, machine: Machine, offset_of: Callable[[Variable], int]) -> Entry:
-    pure, used, assigned = lift_state(graph)
-    inputs, results = len(graph.inputs), len(graph.outputs)
-    places = {variable: number for number, variable in enumerate(used, inputs)}
-    updates = {number: places[variable] for number, variable in enumerate(assigned, results)}
-    lowered = optimize(pure, machine, steady=set(pure.free_tensors()))
-    plan = make_plan(precompute(lowered), updates, machine)  # So weights are packed now.
-    return Entry(name, plan, inputs, list(map(offset_of, used)), results)
+    lifted, plan, _ = compile_graph(graph, machine, is_frozen=True)
+    return Entry(name, plan, len(graph.inputs), list(map(offset_of, lifted.used)), len(graph.outputs))
 
 
 def _nodes(graph: Graph) -> Iterable[Node]:

@@ -1,0 +1,67 @@
+"""The one entry to the compiler: from a graph and a machine to a plan."""
+
+from typing import NamedTuple
+
+from levada.compiler import debugging
+from levada.compiler.machine import Machine
+from levada.compiler.passes.precomputing import precompute
+from levada.compiler.pipeline import optimize
+from levada.compiler.planning import Plan, make_plan
+from levada.compiler.preparing import split_preparation
+from levada.core.graph import Graph
+from levada.core.tensor import Tensor
+from levada.core.variable import Lifted, Variable, lift_state
+
+
+class Preparation(NamedTuple):
+    """Packs weights. The plan takes `variables`, which are the graph's inputs, and then its results."""
+
+    graph: Graph
+    variables: list[Variable]
+    plan: Plan
+
+
+class Compiled(NamedTuple):
+    """The plan's arguments are the graph's inputs, the variables `lifted.used`, the results of any preparation,
+    and then the graph's outputs. It updates the variables `lifted.assigned` in their own memory."""
+
+    lifted: Lifted
+    plan: Plan
+    preparation: Preparation | None
+
+
+def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) -> Compiled:
+    """Plan a static graph of native nodes.
+
+    Work on weights alone is taken out of the plan. If the graph `is_frozen`, its weights are constants, and that
+    work is done now. Otherwise they are the variables that it only reads, and that work becomes the preparation.
+    """
+    with debugging.compilation():
+        debugging.write_graph("input", graph)
+        pure, used, assigned = lifted = lift_state(graph)
+        symbols, written = dict(zip(used, pure.inputs[len(graph.inputs) :], strict=True)), set(assigned)
+        preparation = None
+        if is_frozen:
+            main = precompute(optimize(pure, machine, set(pure.free_tensors())))
+        elif machine.is_gpu:  # Its libraries take weights as they lie.
+            main = optimize(pure, machine)
+        else:
+            read_only = {x: variable for variable, x in symbols.items() if variable not in written}
+            main = optimize(pure, machine, read_only)
+            if parts := split_preparation(main, list(read_only)):
+                packing, main = parts
+                preparation = Preparation(packing, [read_only[x] for x in packing.inputs], _fill(packing, machine))
+        numbers = {variable: number for number, variable in enumerate(used, len(graph.inputs))}
+        updates = {number: numbers[variable] for number, variable in enumerate(assigned, len(graph.outputs))}
+        plan = make_plan(main, updates, machine)
+        debugging.write_plan("plan", plan)
+    return Compiled(lifted, plan, preparation)
+
+
+def _fill(graph: Graph, machine: Machine) -> Plan:
+    """A plan that writes the graph's results into further inputs."""
+    inputs = (*graph.inputs, *(Tensor(y.type) for y in graph.outputs))
+    updates = dict(enumerate(range(len(graph.inputs), len(inputs))))
+    plan = make_plan(Graph(inputs, graph.nodes, graph.outputs), updates, machine)
+    debugging.write_plan("preparation", plan)
+    return plan

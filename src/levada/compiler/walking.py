@@ -1,0 +1,131 @@
+"""A plan at given addresses, as the steps that every back end carries out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from levada.compiler.planning import Plan
+from levada.compiler.primitives import Guard
+from levada.compiler.scheduling import Wave
+from levada.compiler.tasks import Task
+from levada.core.graph import Node
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.ops.branches import Cond
+from levada.ops.loops import Scan
+from levada.ops.repetition import While
+
+A = TypeVar("A", bound="Address")
+
+
+class Address(Protocol):
+    def __add__(self: A, distance: int, /) -> A: ...
+
+
+@dataclass
+class Kernels(Generic[A]):
+    wave: Wave
+    address: Callable[[Tensor], A]
+    """Where a buffer is, unless it is in its region's scratch memory."""
+
+
+@dataclass
+class Move(Generic[A]):
+    target: A
+    source: A
+    type: TensorType
+
+
+@dataclass
+class Test(Generic[A]):
+    """Stop if the boolean `failed` is set: `operand` has failed the check of the guard `node`."""
+
+    node: Node
+    operand: A
+    failed: A
+
+
+@dataclass
+class ForeignCall(Generic[A]):
+    task: Task
+    buffers: list[A]
+
+
+@dataclass
+class Nested(Generic[A]):
+    """A branch or the body of a loop."""
+
+    plan: Plan
+    arguments: list[A]
+    arena: A
+
+
+@dataclass
+class Branch(Generic[A]):
+    condition: A
+    then: Nested[A]
+    otherwise: Nested[A]
+
+
+@dataclass
+class WhileLoop(Generic[A]):
+    condition: A
+    body: Nested[A]
+
+
+@dataclass
+class CountedLoop(Generic[A]):
+    """The body's arguments are those of the first step. Each then advances by its stride, in bytes."""
+
+    length: int
+    strides: list[int]
+    body: Nested[A]
+
+
+PlanStep = Kernels[A] | Move[A] | Test[A] | ForeignCall[A] | Branch[A] | WhileLoop[A] | CountedLoop[A]
+
+
+def walk(plan: Plan, arguments: Sequence[A], arena: A, constant: Callable[[Tensor], A]) -> Iterator[PlanStep[A]]:
+    def address(x: Tensor) -> A:
+        if x.array is not None:
+            return constant(x)
+        return arguments[plan.arguments[x]] if x in plan.arguments else arena + plan.offsets.get(x, 0)
+
+    for wave in plan.waves:
+        task, own = wave[0].tasks[0], arena + plan.offsets[wave[0]]
+        if task.kernel is not None:
+            yield Kernels(wave, address)
+            continue
+        node, buffers = task.nodes[0], [address(x) for x in task.buffers]
+        match node.primitive:
+            case Guard():
+                operand, failed, result = buffers
+                yield Test(node, operand, failed)
+                yield Move(result, operand, node.outputs[0].type)
+            case Cond():
+                yield Branch(buffers[0], *(Nested(branch, buffers[1:], own) for branch in plan.nested[task]))
+            case While() | Scan() as loop:
+                yield from _loop(node, loop, Nested(plan.nested[task][0], buffers, own))
+            case _:
+                yield ForeignCall(task, buffers)
+    for y, number in plan.moves:
+        yield Move(arguments[number], address(y), y.type)
+
+
+def _loop(node: Node, loop: While | Scan, body: Nested[A]) -> Iterator[PlanStep[A]]:
+    """The carried values are updated where the loop's results will be."""
+    arguments, inputs = body.arguments, len(node.inputs)
+    for number in range(loop.carries):
+        yield Move(arguments[inputs + number], arguments[number], node.outputs[number].type)
+        arguments[number] = arguments[inputs + number]
+    if isinstance(loop, While):
+        yield WhileLoop(arguments[0], body)
+        return
+    tensors, length = (*node.inputs, *node.outputs), len(node.inputs[loop.carries])
+    strides = [0] * len(tensors)
+    sequences = range(loop.carries, loop.carries + loop.sequences)
+    for number in (*sequences, *range(inputs + loop.carries, len(tensors))):
+        item = tensors[number].type.nbytes // max(length, 1)
+        strides[number] = -item if loop.reverse else item
+        arguments[number] += item * (length - 1) if loop.reverse else 0
+    yield CountedLoop(length, strides, body)

@@ -1,0 +1,92 @@
+"""Work grows with the graph, and no faster. These count it; `benchmarks/compile_time.py` times it."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from levada import tf
+from levada.compiler import pipeline
+from levada.core.conversion import convert
+from levada.core.dispatch import using
+from tests.support import Watched, assert_close, compiled, normal, reference
+
+
+def python_calls(action, *arguments, most=2_000_000):
+    count = 0
+
+    def hear(frame, event, argument):
+        nonlocal count
+        count += event == "call"
+        assert count < most
+
+    sys.setprofile(hear)
+    try:
+        action(*arguments)
+    finally:
+        sys.setprofile(None)
+    return count
+
+
+def residual_blocks(depth):
+    def network(x):
+        for _ in range(depth):
+            x = x + tf.nn.moments(x, [0])[1]
+        return x
+
+    x = convert(np.zeros((4, 8), "f"))
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = tf.function(network)(x)
+    tape.gradient(y, x)
+
+
+def test_compiling_under_a_tape_takes_work_in_proportion_to_the_depth(monkeypatch):
+    monkeypatch.setattr(pipeline, "observers", [])
+    with using(device=Watched()):
+        residual_blocks(5)
+        assert python_calls(residual_blocks, 25) < 6 * python_calls(residual_blocks, 5)
+
+
+def filling(steps, pick):
+    def gradient(x):
+        def step(i, h, array):
+            return i + 1, tf.tanh(h + pick(x, i)), array.write(i, h * h)
+
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            start = (0, pick(x, 0), tf.TensorArray("float32", steps))
+            y = tf.while_loop(lambda i, *_: i < steps, step, start)[2].stack()
+        return y, tape.gradient(y, x)
+
+    return gradient
+
+
+def copied_bytes(plan):
+    return sum(y.type.nbytes for y, _ in plan.moves)
+
+
+PICKS = {0: lambda x, i: x[i], 1: lambda x, i: x[:, i], 2: lambda x, i: tf.gather(x, i // 2, axis=2)}
+
+
+@pytest.mark.parametrize("axis", PICKS)
+def test_a_step_of_a_loop_and_of_its_gradient_costs_the_same_at_any_length(axis):
+    def work_of_steps(steps):
+        (x,), device = normal(tuple(steps if n == axis else 8 for n in range(3))), Watched()
+        function = filling(steps, PICKS[axis])
+        assert_close(compiled(function, x, device=device), reference(function, x))
+        bodies = [body for call in device.executables for plans in call.plan.nested.values() for body in plans]
+        assert len(bodies) == 3
+        return sum(copied_bytes(body) + sum(task.cycles for task in body.tasks()) for body in bodies)
+
+    assert work_of_steps(60) < 1.1 * work_of_steps(6)
+
+
+def test_a_loop_of_no_steps_leaves_an_array_of_zeros():
+    @tf.function
+    def fill(count):
+        step = lambda i, array: (i + 1, array.write(i, tf.ones(2)))  # noqa: E731
+        return tf.while_loop(lambda i, _: i < count, step, (0, tf.TensorArray("float32", 3)))[1].stack()
+
+    assert fill(tf.constant(0)).numpy().tolist() == [[0, 0]] * 3
+    assert fill(tf.constant(2)).numpy().tolist() == [[1, 1], [1, 1], [0, 0]]
