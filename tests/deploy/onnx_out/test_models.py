@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from levada import keras, mx, tf
+from levada import keras, mx, ops, tf
 from levada.interop.loading import as_model, load
 from tests.deploy.onnx_out.exported import Exported, noise, rng
 
@@ -176,3 +176,8 @@ def test_trained_caffe_models(row, tmp_path):
     for name, found in zip(model.outputs, exported(images), strict=True):
         np.testing.assert_allclose(found, answers[f"out/{name}"], rtol=1e-4, atol=1e-4)
     assert "Transpose" not in exported.ops
+
+
+def test_normalizing_an_axis_of_no_elements(tmp_path):
+    function = tf.function(lambda x: ops.normalize(x[:, :0], -1, 0.5)[0], input_signature=[tf.TensorSpec((2, 3))])
+    Exported(as_model(function), tmp_path).agrees(noise(2, 3))

@@ -72,7 +72,7 @@ def _normalize(b: Builder, op: Normalize, x: Tensor, *parameters: Tensor) -> lis
     first = x.rank - len(op.axes)
     if not op.axes or op.axes[0] != first or any(p.array is None or p.rank > len(op.axes) for p in parameters):
         return None
-    if b.result.dims != x.dims:
+    if b.result.dims != x.dims or 0 in x.dims[first:]:  # ONNX Runtime refuses to normalize no elements.
         return None
     scale, offset = (Value.of(np.broadcast_to(np.asarray(p.array), x.dims[first:]), x.dtype) for p in parameters)
     _, *statistics = b.inline(op.body, x, *parameters)
