@@ -9,7 +9,7 @@ from levada import tf
 from levada.compiler import pipeline
 from levada.core.conversion import convert
 from levada.core.dispatch import using
-from tests.support import Watched, assert_close, compiled, normal, reference
+from tests.support import Watched, assert_close, compiled, normal, plan_of, reference
 
 
 def python_calls(action, *arguments, most=2_000_000):
@@ -90,3 +90,16 @@ def test_a_loop_of_no_steps_leaves_an_array_of_zeros():
 
     assert fill(tf.constant(0)).numpy().tolist() == [[0, 0]] * 3
     assert fill(tf.constant(2)).numpy().tolist() == [[1, 1], [1, 1], [0, 0]]
+
+
+def test_an_array_is_written_in_place_though_a_branch_follows():
+    def fill(x):
+        def step(i, h, array):
+            array = array.write(i, h)
+            return i + 1, tf.cond(i < 3, lambda: h * 2, lambda: h + 1), array
+
+        return tf.while_loop(lambda i, *_: i < 50, step, (0, x, tf.TensorArray("float32", 50)))[2].stack()
+
+    (x,) = normal(8)
+    ((body,),) = plan_of(fill, x).nested.values()
+    assert copied_bytes(body) < 2 * x.nbytes

@@ -31,8 +31,8 @@ CORE_CACHE_BYTES_PER_CYCLE = 24
 SHARED_CACHE_BYTES_PER_CYCLE = 16
 
 LONG_CYCLES = 10**9
-"""About a third of a second, after which a call gives Python a turn, to see Ctrl-C. No sooner, since it may then wait
-milliseconds for the interpreter's lock."""
+"""About a third of a second, after which a call gives Python a turn, to see Ctrl-C. No sooner, since it may
+then wait milliseconds for the interpreter's lock."""
 
 
 def ceil_div(a: int, b: int) -> int:

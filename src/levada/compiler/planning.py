@@ -62,7 +62,7 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nes
     graph = _with_own_outputs(graph)
     outputs = [storage_of(y) for y in graph.outputs]
     tasks = fuse(graph, machine)
-    aliases = _in_place(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()})
+    aliases = _in_place(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()}, is_nested)
     if not (is_nested or machine.is_gpu):
         aliases = _worth_overwriting(aliases, sum(task.cycles for task in tasks) / machine.threads)
     tasks = [task for task in tasks if not _copies_onto_itself(task, aliases)]
@@ -98,14 +98,18 @@ def _with_own_outputs(graph: Graph) -> Graph:
     return Graph(graph.inputs, (*graph.nodes, *copies.nodes), tuple(outputs))
 
 
-def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor]) -> dict[Tensor, Tensor]:
-    """Those of the results that can overwrite what they replace: nothing later needs it, and nothing can fail."""
+def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor], is_nested: bool) -> dict[Tensor, Tensor]:
+    """Those of the results that can overwrite what they replace: nothing later needs it, and nothing can fail.
+
+    A nested plan replaces the carried values of a loop, which are of no use after a failure anyway.
+    """
     last_read, first_write, last_fallible = dict[Tensor, int](), dict[Tensor, int](), -1
     for position, task in enumerate(tasks):
         last_read.update(dict.fromkeys(task.reads, position))
-        for y in task.writes:
-            first_write.setdefault(y, position)
-        if task.kernel is None:
+        if task.kernel is not None:
+            for y in task.writes:
+                first_write.setdefault(y, position)
+        elif not is_nested:
             last_fallible = position
     found = {}
     for new, old in replaced.items():

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import functools
-import gc
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +14,6 @@ from levada.core.cell import state_lock
 from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import apply_all
-from levada.core.forking import at_fork
 from levada.core.graph import Graph
 from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
@@ -31,6 +28,7 @@ from levada.ops.random import Draw
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap
+from levada.runtime.collector import collector_paused
 
 if TYPE_CHECKING:
     from levada.backends.cpu import executable as cpu
@@ -137,7 +135,7 @@ class Cpu(Compiling):
         jit, pool = self.backend
         from levada.backends.cpu.executable import Executable
 
-        with _collector_paused():
+        with collector_paused():
             return Executable(graph, jit, pool)
 
 
@@ -153,7 +151,7 @@ class Gpu(Compiling):
     def executable(self, graph: Graph) -> Executable:
         from levada.backends.cuda.executable import Executable
 
-        with _collector_paused():
+        with collector_paused():
             return Executable(graph, self.card)
 
     def fetching_ahead(self, items: Iterable[T], tensors_of: Callable[[T], Sequence[Any]]) -> Iterator[T]:
@@ -163,30 +161,6 @@ class Gpu(Compiling):
             yield from waiting
             waiting = [item]
         yield from waiting
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes many objects that all stay alive, and searching them for garbage is a third of its time."""
-    if not gc.isenabled():
-        yield
-        return
-    _pausing.append(None)
-    gc.disable()
-    try:
-        yield
-    finally:
-        _resume_collector()
-
-
-def _resume_collector() -> None:
-    if _pausing:
-        gc.enable()
-        _pausing.clear()
-
-
-_pausing: list[None] = []
-at_fork(after_in_child=_resume_collector)  # The thread that paused it is not there to do so.
 
 
 def _work(primitive: Primitive, types: Sequence[TensorType]) -> int:

@@ -18,6 +18,7 @@ from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.host import HostCall
+from levada.runtime.collector import collector_paused
 from levada.runtime.stages import deciding_inputs, split
 
 SPECIALIZATIONS = 256
@@ -57,7 +58,7 @@ class Program:
         return inputs
 
     def _add(self, key: Any, inputs: Sequence[Tensor]) -> Stage:
-        with self._lock, eagerly():
+        with self._lock, eagerly(), collector_paused():
             if key not in self.stages:
                 if len(self.stages) >= self._limit:
                     return _interpreted(self._graph)

@@ -16,6 +16,7 @@ from levada.core.variable import Lifted, lift_state
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
+from levada.runtime.collector import collector_paused
 
 
 class _Passes:
@@ -60,8 +61,10 @@ class _Passes:
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
         """It takes the upstream gradients, the forward pass's inputs and its residuals."""
         if seeded not in self._backward:
-            graph, found = self._transposed(seeded)
-            self._backward[seeded] = close(self._lean(graph), [*self.graph.inputs, *self.residuals]).graph, found
+            with collector_paused():
+                graph, found = self._transposed(seeded)
+                closed = close(self._lean(graph), [*self.graph.inputs, *self.residuals])
+            self._backward[seeded] = closed.graph, found
         return self._backward[seeded]
 
 
@@ -134,7 +137,8 @@ def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
         wanted = tuple([x in tracked for x in inputs])
         key = (wanted, context.integer_gradients, *[x.type for x in inputs])
         if key not in pure.derived:
-            pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
+            with collector_paused():
+                pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
         passes: _Passes = pure.derived[key]
         with eagerly():
             results = context.device.program(passes.forward)(inputs)
