@@ -99,7 +99,7 @@ def walk(plan: Plan, arguments: Sequence[A], arena: A, constant: Callable[[Tenso
         node, buffers = task.nodes[0], [address(x) for x in task.buffers]
         match node.primitive:
             case Guard():
-                operand, failed, result = buffers
+                operand, failed, result = buffers[:3]  # That of a custom op lists the op's results too.
                 yield Test(node, operand, failed)
                 yield Move(result, operand, node.outputs[0].type)
             case Cond():
