@@ -51,6 +51,8 @@ def chosen(folder, source):
         ("import keras, torch\ntorch.optim.Adam(weights, lr=1)", "3.16", "nothing in it"),
         ("import keras\nm.compile(metrics=['accuracy'])\nfound['acc'] = plot(label='val_acc')", "3.16", "nothing"),
         ("import keras\nm.compile(metrics=['accuracy'])\nStop(monitor='val_acc')", "2.2", "monitor="),
+        ("import tensorflow.keras\nself.compiled_loss(y, z)", "tf2.15", "compiled_loss"),
+        ("import tensorflow\nfrom levada import keras", "levada", "`levada.keras` at main.py:2"),
         ("import nets.old", "2.3", "old.py:1"),
     ],
 )
@@ -99,6 +101,47 @@ def test_a_guess_is_reported_once_and_only_when_it_matters():
     assert [warning.filename for warning in caught] == [__file__]
 
 
+@pytest.mark.parametrize(
+    ("units", "activation", "loss", "metric"),
+    [
+        (1, None, "mse", "mae"),
+        (1, "sigmoid", "binary_crossentropy", "accuracy"),
+        (2, "softmax", "categorical_crossentropy", "accuracy"),
+    ],
+)
+def test_a_guess_is_not_reported_for_plain_training(units, activation, loss, metric):
+    class Net(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.inner = keras.Sequential([keras.layers.Dense(units, activation)])
+
+        def call(self, x):
+            return self.inner(x)
+
+    rivals = tuple(map(Dialect.parse, ["2.3", "2.2", "tf2.15", "tf2.10"]))
+    with speaking(replace(dialects.KERAS_3, rivals=rivals)), warnings.catch_warnings():
+        warnings.simplefilter("error")
+        y = np.arange(2) if units == 1 else keras.utils.to_categorical([0, 1])
+        (model := Net()).compile("adam", loss, metrics=[metric])
+        model.fit(np.eye(2), y, callbacks=[keras.callbacks.EarlyStopping("loss")], verbose=0)
+
+
+def test_a_guess_is_reported_when_it_keeps_dropout_out_of_fit():
+    class Net(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.layers_in_order = [keras.layers.Dense(1), keras.layers.Dropout(0.5)]
+
+        def call(self, x):
+            return self.layers_in_order[1](self.layers_in_order[0](x))
+
+    with speaking(replace(dialects.KERAS_3, rivals=(dialects.TF_KERAS_2,))):
+        (model := Net()).compile("sgd", "mse")
+        with pytest.warns(DialectWarning, match="has no `training`") as caught:
+            model.fit(np.eye(2), np.ones(2), verbose=0)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 def run(folder, source, *options):
     (folder / "main.py").write_text(textwrap.dedent(source))
     command = [sys.executable, "-m", "levada", "run", *options, "main.py"]
@@ -143,5 +186,10 @@ def test_two_libraries_in_one_program_keep_their_dialects(tmp_path):
 
         gates = [x.get_config()["recurrent_activation"] for x in (keras.layers.LSTM(1), LSTM(1))]
         print(gates, Net()._dialect.name, isinstance(keras.layers.LSTM(1), LSTM), isinstance(LSTM(1), Net))
+        for model in Net(), keras.Sequential():
+            model.compile("adadelta", "mse")
+            print(round(float(keras.backend.get_value(model.optimizer.lr)), 3))
     """
-    assert run(tmp_path, source, "--tf", "1").stdout == "['sigmoid', 'hard_sigmoid'] tf1.14 True False\n"
+    assert (
+        run(tmp_path, source, "--tf", "1").stdout == "['sigmoid', 'hard_sigmoid'] tf1.14 True False\n0.001\n1.0\n"
+    )

@@ -32,7 +32,7 @@ def test_relu6_is_flat_at_its_corners():
 def test_a_query_that_sees_nothing():
     scores, mask = convert([[1.0, 5.0], [1.0, 5.0]]), [[True, False], [False, False]]
     assert attention.attention_weights(scores, mask).numpy().tolist() == [[1, 0], [0, 0]]
-    assert attention.attention_weights(scores, mask, spread_if_blind=True).numpy().tolist() == [[1, 0], [0.5, 0.5]]
+    assert attention.attention_weights(scores, mask, "replace").numpy().tolist() == [[1, 0], [0.5, 0.5]]
 
 
 @pytest.mark.parametrize("as_rate", [float, convert])

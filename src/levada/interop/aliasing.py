@@ -108,11 +108,12 @@ def hand_on_dialects(told: str | None, found: Sequence[str]) -> None:
     os.environ.update({_TOLD: told or "", _FOUND: " ".join(found)})
 
 
-def _keras_in(dialect: str) -> ModuleType:
+def _keras_in(name: str) -> ModuleType:
     from levada import keras
     from levada.keras.dialects.views import view
 
-    return view(keras, keras.dialects.Dialect.parse(dialect))
+    keras.dialects.add_library(dialect := keras.dialects.Dialect.parse(name))
+    return view(keras, dialect)
 
 
 class _SubmoduleFinder(Loader):

@@ -24,6 +24,7 @@ _NAME = re.compile(
     r"(?P<root>keras|tf_keras|tensorflow(?:\.python|\.compat\.v1|\.contrib)?\.keras)(?:$|\.(?P<rest>.*))"
     r"|tensorflow\.(?P<shortcut>(?:initializers|losses|metrics|optimizers)\.[A-Z].*)"
 )
+_OWN_NAME = re.compile(r"levada\.keras\b")
 _ROOTS = {
     "keras": (*_KERAS_3, *_ALONE, *_TF_KERAS_2),
     "tf_keras": _TF_KERAS_2[:1],
@@ -45,7 +46,7 @@ _SPELLINGS = {
     r"(environ\[)?'TF_USE_LEGACY_KERAS'\]?": _TF_KERAS_2[:1],
 }
 _SHORT_ACCURACY = re.compile(r"(\w*hist\w*|logs)\['(val_)?acc'\]|monitor='val_acc'")
-_OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)")
+_OLD_HABITS = re.compile(r"__future__\.(print_function|division|absolute_import)|\.compiled_loss\(\)")
 _DECLARED_SHAPE = re.compile(
     r"(Dense|Flatten|Conv\w+|LSTM|GRU|SimpleRNN|Reshape|Lambda)\(input_(shape|dim)=\)|Embedding\(input_length=\)"
 )
@@ -72,7 +73,7 @@ def choose_dialect(evidence: Evidence, folder: Path, version: int | None, is_ver
     # Beside another library, `tf_keras` keeps a dialect of its own, and so does the `tf.keras` of TensorFlow 1.
     clues = list(_clues_in_names(evidence, "tensorflow" if version == 1 else "tf_keras"))
     if not (clues := clues or list(_clues_in_names(evidence))):
-        return None
+        return _own_keras(evidence)
     clues += _clues_in_spellings(evidence)
     if version == 1:
         possible: tuple[str, ...] = (*_ALONE, *_TF_KERAS_1)
@@ -99,6 +100,14 @@ def choose_dialect(evidence: Evidence, folder: Path, version: int | None, is_ver
         if chosen != _CANDIDATES[0] or telling.allowed == _KERAS_3:
             reason = f"because of {telling.text}"
     return Choice(chosen, reason, tuple(name for name in remaining if name != chosen))
+
+
+def _own_keras(evidence: Evidence) -> Choice | None:
+    """`from levada import keras` keeps its dialect, which importing TensorFlow would otherwise replace."""
+    own = [name for name in evidence.names if _OWN_NAME.match(name)]
+    if not own or not any(name.partition(".")[0] == "tensorflow" for name in evidence.names):
+        return None
+    return Choice("levada", f"because of `{own[0]}` at {evidence.names[own[0]]}")
 
 
 def _clues_in_names(evidence: Evidence, left_out: str = "") -> Iterator[_Clue]:

@@ -50,7 +50,7 @@ def selu(x: Any) -> Tensor:
 
 def sigmoid(x: Any) -> Tensor:
     x = floating(x)
-    return with_logits(ops.sigmoid(x), x) if differences.ACTIVATIONS_KEEP_LOGITS() else ops.sigmoid(x)
+    return with_logits(ops.sigmoid(x), x) if differences.ACTIVATIONS_KEEP_LOGITS.quietly() else ops.sigmoid(x)
 
 
 @with_defaults
@@ -94,7 +94,7 @@ def softmax(x: Any, axis: Any = -1) -> Tensor:
         axis = -1
     row = differences.ACTIVATIONS_KEEP_LOGITS if x.ndim == 2 else differences.SOFTMAX_OF_ANY_RANK_KEEPS_LOGITS
     probabilities = _formulas.softmax(x, list(range(x.rank)) if axis is None else axis)
-    return with_logits(probabilities, x) if isinstance(axis, int) and row() else probabilities
+    return with_logits(probabilities, x) if isinstance(axis, int) and row.quietly() else probabilities
 
 
 def log_softmax(x: Any, axis: Any = -1) -> Tensor:

@@ -41,11 +41,18 @@ def additive_terms(query: Tensor, key: Tensor, scale: Any = None) -> Tensor:
     return ops.tanh(sums if scale is None else sums * scale)
 
 
-def attention_weights(scores: Tensor, mask: Any = None, spread_if_blind: bool = False) -> Tensor:
-    """A query for which `mask` hides every key attends to none, or to all alike if `spread_if_blind`."""
-    if mask is not None and spread_if_blind:
-        return ops.softmax(ops.where(mask, scores, float(scores.dtype.min) / 2))
-    return softmax(scores, -1, mask)
+def attention_weights(scores: Tensor, mask: Any = None, masking: str = "zero") -> Tensor:
+    """A query for which `mask` hides every key attends to none, if `masking` is "zero".
+
+    It attends to all alike with "replace", which sets hidden scores to a huge negative number, and with "add",
+    which adds such a number and so leaves them a gradient.
+    """
+    if mask is None or masking == "zero":
+        return softmax(scores, -1, mask)
+    lowest = float(scores.dtype.min) / 2
+    if masking == "replace":
+        return ops.softmax(ops.where(mask, scores, lowest))
+    return ops.softmax(scores + (1 - ops.cast(mask, scores.dtype)) * max(lowest, -1e9))
 
 
 class Layout:

@@ -177,7 +177,7 @@ def softmax(x: Any, axis: Any = -1) -> Tensor:
     """Unlike the activation of Keras 2, it treats all ranks alike."""
     x = floating(x)
     probabilities = activations.softmax(x, -1 if axis is None else axis)
-    return with_logits(probabilities, x) if differences.ACTIVATIONS_KEEP_LOGITS() else probabilities
+    return with_logits(probabilities, x) if differences.ACTIVATIONS_KEEP_LOGITS.quietly() else probabilities
 
 
 def _traceable(output: Any) -> Any:

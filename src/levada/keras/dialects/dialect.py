@@ -63,6 +63,8 @@ class Dialect:
         return f"{major}.{minor}.{patch}"
 
     def __str__(self) -> str:
+        if self.variant:
+            return "Levada's Keras"
         return f"{'tf.keras of TensorFlow' if self.is_tf_keras else 'Keras'} {self.release[0]}.{self.release[1]}"
 
 
@@ -90,6 +92,7 @@ def is_legacy_keras_asked_for() -> bool:
 
 scope = Scope()
 _default = TF_KERAS_2 if is_legacy_keras_asked_for() else NATIVE
+_beside: dict[Library, Dialect] = {}
 
 
 def current() -> Dialect:
@@ -100,6 +103,16 @@ def set_default(dialect: Dialect) -> None:
     """Choose the program's dialect."""
     global _default
     _default = dialect
+
+
+def add_library(dialect: Dialect) -> None:
+    """Note a library that the program has beside its main one."""
+    _beside[dialect.library] = dialect
+
+
+def host_of(dialect: Dialect) -> Dialect:
+    """That of the program's library to which a model of this dialect belongs."""
+    return scope.dialect or _beside.get(dialect.library, _default)
 
 
 @contextmanager

@@ -44,6 +44,10 @@ class Difference(Generic[T]):
         """The value in `dialect`, which by default is that of the running layer, or else the program's."""
         return self.decide(lambda value: value, dialect)
 
+    def quietly(self, dialect: Dialect | None = None) -> T:
+        """The same with no warning, for where it changes nothing, or shows only at extreme values."""
+        return self.value_in(dialect or current())
+
     def decide(self, outcome: Callable[[T], U], dialect: Dialect | None = None) -> U:
         """What follows from the value. It warns only if another outcome would follow from a rival's."""
         dialect = dialect or current()

@@ -17,6 +17,7 @@ from levada.keras.engine.matching import (
     names_of,
     of_family,
     per_output,
+    target_for,
     titles_of,
 )
 from levada.keras.engine.settings import settings
@@ -119,14 +120,20 @@ class CompiledLoss:
             terms = (
                 self._terms(y_true, y_pred, sample_weight, bool(regularization_losses)) if self._resolved else []
             )
+            weight = self.weight_of(batch_size_of(y_true, y_pred))
             terms += [_shared(_added(term)) for term in regularization_losses or ()]
             if not terms:
                 raise ValueError("No loss to compute. Give `compile` a `loss`, or call `add_loss`.")
             total = functools.reduce(ops.add, terms)
             if total.type.shape != () and differences.TOTAL_LOSS_IS_AVERAGED():
                 total = ops.reduce_mean(total)
-        self.tracker.offer(total, batch_size_of(y_true, y_pred))
+        self.tracker.offer(total, weight)
         return total
+
+    def weight_of(self, samples: Any) -> Any:
+        """That of a batch's loss in the mean over batches."""
+        is_weighed = self._resolved or differences.ADDED_LOSSES_WEIGH_BATCHES(self._dialect)
+        return samples if is_weighed else own_share()
 
     def _terms(self, y_true: Any, y_pred: Any, sample_weight: Any, has_others: bool) -> list[Tensor]:
         outputs, terms = matched(y_true, y_pred, sample_weight, self._output_names), []
@@ -139,6 +146,7 @@ class CompiledLoss:
                 continue
             if target is None:
                 raise ValueError(f"The model was compiled with the loss {loss.name}, but its data has no targets.")
+            target = target_for(loss, target, prediction)
             try:
                 value = ops.cast(loss(target, prediction, _loss_weights(weights, prediction)), settings.floatx)
             except Exception as error:

@@ -16,6 +16,7 @@ from levada.keras.engine.matching import (
     names_of,
     of_family,
     per_output,
+    target_for,
     titles_of,
 )
 from levada.keras.engine.serialization import is_builtin, serialize
@@ -134,7 +135,7 @@ class CompiledMetrics(Metric):
                 weights, mask = weights if role.is_weighted else None, mask_of(prediction)
                 if mask is not None and not differences.METRICS_READ_MASKS(metric._dialect):
                     weights = combined_weights(settings.floatx, weights, mask)
-                if target is not None:
+                if (target := target_for(metric, target, prediction)) is not None:
                     metric.update_state(target, prediction, **{} if weights is None else {"sample_weight": weights})
 
     def result(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import inspect
 import numbers
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import FunctionType
 from typing import Any
 
@@ -21,7 +21,9 @@ from levada.keras.engine.compiled import CompiledLoss, batch_size_of, per_share
 from levada.keras.engine.compiled_metrics import CompiledMetrics, results_of
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.matching import map_identifiers
-from levada.keras.engine.serialization import deserialize_value, serialize
+from levada.keras.engine.serialization import deserialize_value, is_builtin, serialize
+from levada.keras.engine.settings import frozen_in_phase
+from levada.keras.engine.signatures import Signature
 from levada.keras.engine.steps import Step
 from levada.keras.engine.tracking import unique
 from levada.keras.metrics import Metric
@@ -34,12 +36,46 @@ def _has_leaf(values: Any, kind: Any) -> bool:
     return any(found)
 
 
+def _asks_for_training(layer: Any) -> bool:
+    return "training" in Signature.of(type(layer).call).defaults
+
+
+def _heeds_training(layer: Any) -> bool:
+    """A built-in layer that holds others only hands the flag on, and rates of dropout may be 0."""
+    if not is_builtin(type(layer).call):
+        return _asks_for_training(layer)
+    rates = [vars(layer)[name] for name in ("dropout", "recurrent_dropout") if name in vars(layer)]
+    return _asks_for_training(layer) and (any(rates) if rates else not layer._sublayers())
+
+
+@contextmanager
+def _flags_set(flags: Mapping[Layer, bool], put: Callable[[Layer, bool], None]) -> Iterator[None]:
+    """Give layers these values of `trainable` for a while."""
+    changed = [layer for layer, flag in flags.items() if layer.trainable != flag]
+    for layer in changed:
+        put(layer, flags[layer])
+    try:
+        yield
+    finally:
+        for layer in changed:
+            put(layer, not flags[layer])
+
+
+def _put_with_weights(layer: Layer, flag: bool) -> None:
+    layer._set_own_trainable(flag)
+
+
+def _put_alone(layer: Layer, flag: bool) -> None:
+    layer._trainable = flag
+
+
 class Compilable(Layer):
     """The part of a model that knows what one step of training, testing or predicting is."""
 
     _untracked: tuple[str, ...] = (
         "_compile_arguments",
         "_compiled_trainable",
+        "_first_step_trainable",
         "compiled_metrics",
         "_steps",
         "_team",
@@ -55,6 +91,8 @@ class Compilable(Layer):
     _team: Any = None
     """The replicas that it trains on: those of the strategy under which it was made or compiled."""
     _compiled_trainable: Mapping[Layer, bool] = {}
+    _first_step_trainable: Mapping[Layer, bool] = {}
+    """The flags that had changed by then, if they are what moves statistics in its dialect."""
 
     def compile(
         self,
@@ -82,11 +120,12 @@ class Compilable(Layer):
             weighted_metrics, run_eagerly = run_eagerly, None
         names, self._team = getattr(self, "output_names", ()), current.team or self._team
         optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
-        self.optimizer, self.loss = optimizers.get(optimizer), loss
-        if getattr(self.optimizer, "built", False):
-            self.optimizer._compiled_for(self.trainable_weights)
-        self.compiled_loss = CompiledLoss(loss, loss_weights, names)
-        self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names, self.compiled_loss)
+        with dialects.speaking(dialects.host_of(self._dialect)):
+            self.optimizer, self.loss = optimizers.get(optimizer), loss
+            if getattr(self.optimizer, "built", False):
+                self.optimizer._compiled_for(self.trainable_weights)
+            self.compiled_loss = CompiledLoss(loss, loss_weights, names)
+            self.compiled_metrics = CompiledMetrics(metrics, weighted_metrics, names, self.compiled_loss)
         self._compile_arguments = {
             "loss": loss,
             "loss_weights": loss_weights,
@@ -94,6 +133,7 @@ class Compilable(Layer):
             "weighted_metrics": weighted_metrics,
         }
         self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
+        self._first_step_trainable = {}
         self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
         if differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect) and names and hasattr(self, "output"):
             self.compiled_metrics.build(None, self.output)  # So `metrics_names` is whole before the first step.
@@ -173,15 +213,25 @@ class Compilable(Layer):
         self.compiled_metrics.update_state(y, y_pred, sample_weight)
         return self.get_metrics_result()
 
+    def _outputs(self, x: Any, training: bool) -> Any:
+        """Keras 3 tells a model that it trains only if its `call` asks, so that otherwise no layer hears of it."""
+        if _asks_for_training(self):
+            return self(x, training=training)
+        row = differences.STEPS_ALWAYS_SAY_TRAINING
+        ask = row if training and any(map(_heeds_training, self._flatten_layers())) else row.quietly
+        return self(x, training=training) if ask(self._training_dialect) else self(x)
+
     def _forward(self, data: Any, training: bool) -> tuple[Tensor, Callable[[], dict[str, Any]]]:
         """The loss of a batch, and a function that updates the metrics and gives the logs."""
         x, y, sample_weight = unpack_x_y_sample_weight(data)
-        y_pred = self(x, training=training)
+        y_pred = self._outputs(x, training)
         mode = {"training": training} if "training" in inspect.signature(self.compute_loss).parameters else {}
-        loss = convert(self.compute_loss(x, y, y_pred, sample_weight, **mode))
+        sees_phase = differences.LOSSES_SEE_THE_PHASE.quietly(self._training_dialect)
+        with frozen_in_phase(training) if sees_phase else nullcontext():
+            loss = convert(self.compute_loss(x, y, y_pred, sample_weight, **mode))
 
         def report() -> dict[str, Any]:
-            self.compiled_loss.tracker.record(loss, batch_size_of(x))
+            self.compiled_loss.tracker.record(loss, self.compiled_loss.weight_of(batch_size_of(x)))
             logs = self.compute_metrics(x, y, y_pred, sample_weight)
             is_own = differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect)
             return logs | {"loss": per_share(ops.reduce_mean(loss))} if is_own else logs
@@ -190,7 +240,7 @@ class Compilable(Layer):
 
     def _descend(self, data: Any) -> tuple[Tensor, Callable[[], dict[str, Any]]]:
         """`_forward`, and one update of the weights."""
-        with Tape() as tape:
+        with Tape() as tape, _flags_set(self._first_step_trainable, _put_alone):
             loss, report = self._forward(data, training=True)
         if not (weights := self.trainable_weights) and not self.trainable and self._compiled_trainable.get(self):
             warnings.warn(
@@ -209,23 +259,25 @@ class Compilable(Layer):
         return self._forward(data, training=False)[1]()
 
     def predict_step(self, data: Any) -> Any:
-        return self(unpack_x_y_sample_weight(data)[0], training=False)
+        return self._outputs(unpack_x_y_sample_weight(data)[0], training=False)
 
     @contextmanager
     def _as_compiled(self) -> Iterator[None]:
-        changed = {layer: was for layer, was in self._compiled_trainable.items() if layer.trainable != was}
-        if changed and not differences.COMPILE_FIXES_TRAINABLE(self._training_dialect):
-            changed = {}
-        for layer, was in changed.items():
-            layer._set_own_trainable(was)
         try:
-            with noting_values():
+            with _flags_set(self._flags_to_restore(), _put_with_weights), noting_values():
                 yield
             self.compiled_loss.tracker.settle()
         finally:
-            for layer, was in changed.items():
-                layer._set_own_trainable(not was)
             self.compiled_loss.tracker.withdraw()
+
+    def _flags_to_restore(self) -> dict[Layer, bool]:
+        changed = {layer: was for layer, was in self._compiled_trainable.items() if layer.trainable != was}
+        return changed if changed and differences.COMPILE_FIXES_TRAINABLE(self._training_dialect) else {}
+
+    def _flags_for_updates(self) -> dict[Layer, bool]:
+        flags = {layer: not was for layer, was in self._flags_to_restore().items()}
+        has_state = any(x._running_state() for layer in flags for x in layer._flatten_layers())
+        return flags if has_state and not differences.COMPILE_FIXES_UPDATES(self._training_dialect) else {}
 
     def _step(self, name: str) -> Step:
         """The compiled form of train_step, test_step or predict_step."""
@@ -234,6 +286,8 @@ class Compilable(Layer):
             if name != "predict_step" and not self.compiled:
                 raise ValueError("You must call `compile()` before training or evaluating the model.")
             method = getattr(self, name)
+            if name == "train_step":
+                self._first_step_trainable = self._flags_for_updates()
             if name == "predict_step":
                 steps[name] = Step(method, name, self.run_eagerly)
             elif self._team is None or (self._team.size == 1 and self._team.places[0] is None):

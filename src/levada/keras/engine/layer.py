@@ -57,9 +57,6 @@ class Layer(LayerState):
     _activity_scale = differences.ACTIVITY_PENALTY
     """Whether the penalty on its results is a "sum", the "mean" of the samples, or "none". A wrapper may say."""
 
-    _phase: Any = None
-    """The learning phase that was set when it became part of a model, if its dialect builds that in."""
-
     _inbound_nodes: list[LayerCall]
     _build_shapes: Mapping[str, Any] = {}
     _first_types: Any = None
@@ -151,8 +148,7 @@ class Layer(LayerState):
             if symbolic.masks
             else signature.fill("mask", None, args, kwargs)
         )
-        phase = outer_training if self._phase is None else self._phase
-        call_state.depth, call_state.training = depth + 1, signature.fill("training", phase, args, kwargs)
+        call_state.depth, call_state.training = depth + 1, signature.fill("training", outer_training, args, kwargs)
         outer_dialect, scope.dialect = scope.dialect, self._dialect
         if freezes := not self._trainable and not call_state.is_frozen:
             call_state.is_frozen = True
@@ -230,12 +226,11 @@ class Layer(LayerState):
     def _call_symbolically(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args, kwargs = nest.map_structure(lambda x: x, (args, kwargs))  # The caller may change its lists later.
         self._take_dtype_from(next(iter(nest.flatten(args)), None))
-        phase = None if call_state.depth else call_state.training
-        if phase is not None and differences.LEARNING_PHASE_IS_BUILT_IN(self._dialect):
-            self._phase = phase
         result = self._trace_call(args, kwargs)
         found = [convert(y) for y in nest.flatten(result) if y is not None]
-        call = LayerCall(self, args, kwargs)
+        call, phase = LayerCall(self, args, kwargs), None if call_state.depth else call_state.training
+        if phase is not None and differences.LEARNING_PHASE_IS_BUILT_IN(self._dialect):
+            call.phase = phase
         outputs = symbolic.floating(
             call, [x for x in nest.flatten((args, kwargs)) if is_symbolic(x)], [y.type for y in found]
         )

@@ -1,5 +1,6 @@
 """Matching targets, weights, losses and metrics with a model's outputs."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from levada.keras.dialects import current, differences
 from levada.keras.engine.serialization import is_builtin
 
 SHORTHANDS = {"acc": "accuracy", "accuracy": "accuracy", "ce": "crossentropy", "crossentropy": "crossentropy"}
+_TAKE_COLUMNS = re.compile(r"of_family|_?binary_\w+|mean_\w+_error|huber|log_cosh|RootMeanSquaredError")
 
 
 def names_of(y_pred: Any, declared: Sequence[str]) -> list[str]:
@@ -71,6 +73,16 @@ def _as_target(target: Any, prediction: Any) -> Any:
     else:  # Where a loss would broadcast the two, the original refuses such targets.
         gets_axis = prediction.dims[-1] == 1 and differences.LOSS_RANKS.value_in(current()) == "keep"
     return ops.expand_dims(target, -1) if gets_axis else target
+
+
+def target_for(measure: Any, target: Any, prediction: Any) -> Any:
+    """Most built-in formulas make a vector a column in every dialect. Doing so first spares a guess its warning."""
+    formula = getattr(measure, "fn", measure.__class__)
+    formula = getattr(formula, "func", formula)
+    is_beside_a_column = isinstance(target, Tensor) and target.ndim == 1 and prediction.ndim == 2
+    if is_beside_a_column and prediction.dims[1] == 1 and is_builtin(formula):
+        return ops.expand_dims(target, -1) if _TAKE_COLUMNS.fullmatch(getattr(formula, "__name__", "")) else target
+    return target
 
 
 def map_identifiers(function: Callable[[Any], Any], given: Any) -> Any:

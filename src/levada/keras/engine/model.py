@@ -117,7 +117,13 @@ class Model(Trainer):
 
     @property
     def layers(self) -> list[Any]:
-        return self._sublayers()
+        """Keras 2 gives a graph's own list, from which programs pop the top to reach what is below it."""
+        network = self._graph_network
+        if network is None or not differences.LIST_OF_LAYERS_LASTS.value_in(self._dialect):
+            return self._sublayers()
+        if network.listed_layers is None:
+            network.listed_layers = self._sublayers()
+        return network.listed_layers
 
     @property
     def _operations(self) -> list[Any]:

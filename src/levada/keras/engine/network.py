@@ -55,6 +55,8 @@ class Network:
         self._reads = {x: variable for x in operands if (variable := getattr(x, "source", None)) is not None}
         """A variable that an op was given is read anew in each run."""
         self._graph = Graph((*self.inputs, *self._keys, *self._reads), tuple(self.nodes), (*self.outputs, *extras))
+        self.listed_layers: list[Any] | None = None
+        """The list that its model hands out, where users may change that."""
         names = [layer.name for layer in self.layers]
         if len(set(names)) < len(names):
             repeated = next(name for name in names if names.count(name) > 1)

@@ -28,12 +28,12 @@ class Sequential(Model):
     def __init__(
         self,
         layers: Iterable[Any] | None = None,
-        trainable: bool | str = True,
-        name: str | None = None,
+        trainable: bool | str | None = True,
+        name: Any = None,
         dtype: Any = None,
     ) -> None:
-        if isinstance(trainable, str):  # Before Keras 3, the name came second.
-            name, trainable = trainable, True
+        if trainable is None or isinstance(trainable, str):  # Before Keras 3, the name came second.
+            name, trainable = (trainable, name) if isinstance(name, bool) else (trainable or name, True)
         super().__init__(name=name, dtype=dtype)
         self.autocast = False
         self._stack: list[Layer] = []

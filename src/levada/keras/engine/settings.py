@@ -3,6 +3,8 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,10 +29,32 @@ class CallState(threading.local):
     """What a layer that is not told takes for `training`."""
     is_frozen = False
     """Whether one of the running layers is not trainable."""
+    is_phase_fixed = False
 
 
 settings, call_state = Settings(), CallState()
 _eager_uses: Counter[str] = Counter()
+
+
+@contextmanager
+def fixed_phase(training: Any) -> Iterator[None]:
+    """The phase that was built into a model's call holds for the layers inside it, whatever was built into them."""
+    outer, call_state.training, call_state.is_phase_fixed = call_state.training, training, True
+    try:
+        yield
+    finally:
+        call_state.training, call_state.is_phase_fixed = outer, False
+
+
+@contextmanager
+def frozen_in_phase(training: bool) -> Iterator[None]:
+    """Layers run in this phase, unless one has been set, and no statistics move."""
+    outer = call_state.training, call_state.is_frozen
+    call_state.training, call_state.is_frozen = training if outer[0] is None else outer[0], True
+    try:
+        yield
+    finally:
+        call_state.training, call_state.is_frozen = outer
 
 
 def _uses() -> Counter[str]:

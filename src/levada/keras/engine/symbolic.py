@@ -20,6 +20,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorShape, TensorType, relax
 from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.closures import is_symbolic, note
+from levada.keras.engine.settings import call_state, fixed_phase
 
 if TYPE_CHECKING:
     from levada.keras.engine.layer import Layer
@@ -168,6 +169,8 @@ class LayerCall(Primitive):
     output_tensors: Any = None
     symbols: Sequence[Tensor] = ()
     """The results, flat."""
+    phase: Any = None
+    """The learning phase that was set when the call was made, if its dialect builds that in."""
 
     @property
     def name(self) -> str:
@@ -186,7 +189,12 @@ class LayerCall(Primitive):
 
     def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         args, kwargs = self.arguments(inputs)
-        results = [y for y in nest.flatten(self.layer(*args, **kwargs)) if y is not None]
+        if self.phase is None or call_state.is_phase_fixed:
+            outputs = self.layer(*args, **kwargs)
+        else:
+            with fixed_phase(self.phase):
+                outputs = self.layer(*args, **kwargs)
+        results = [y for y in nest.flatten(outputs) if y is not None]
         note(self.symbols, results)
         return results
 

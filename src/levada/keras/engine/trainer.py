@@ -9,7 +9,7 @@ import numpy as np
 
 from levada.core import nest
 from levada.core.dispatch import context
-from levada.keras.callbacks.base import CallbackList, History, plain_logs
+from levada.keras.callbacks.base import CallbackList, History, Logs, plain_logs
 from levada.keras.dialects import current, differences, with_defaults
 from levada.keras.dialects.differences.training import StreamLoss
 from levada.keras.engine.batch_logs import BatchRecord, listed_validation_data
@@ -104,7 +104,9 @@ class Trainer(Compilable):
                 break
             is_cut = self.stop_training and differences.STOPPING_SKIPS_VALIDATION.value_in(dialect)
             if validation is not None and not is_cut and _is_due(epoch + 1, validation_freq):
-                logs.update({f"val_{name}": value for name, value in self._test(validation, hooks).items()})
+                tested = {f"val_{name}": value for name, value in self._test(validation, hooks).items()}
+                is_first = differences.ORDER_OF_LOGS.value_in(dialect) == "validation first"
+                logs = Logs({**tested, **logs} if is_first else {**logs, **tested})
             hooks.on_epoch_end(epoch, logs)
             if self.stop_training:
                 break
@@ -182,7 +184,7 @@ class Trainer(Compilable):
         hooks.params["steps"] = source.steps
         if record and not isinstance(source, Arrays):
             hooks.set_params(hooks.params)
-        return self._final_logs(logs, record)
+        return self._arranged(self._final_logs(logs, record))
 
     def _test(self, source: Batches, hooks: CallbackList) -> dict[str, Any]:
         step, logs, record = self._step("test_step"), None, self._record(source, is_test=True)
@@ -195,7 +197,7 @@ class Trainer(Compilable):
             hooks.on_test_batch_end(number, record.end(logs) if record else logs)
             if self.stop_evaluating:
                 break
-        results = self._final_logs(logs, record)
+        results = self._arranged(self._final_logs(logs, record))
         hooks.on_test_end(results)
         return results
 
@@ -219,6 +221,10 @@ class Trainer(Compilable):
         if record and record.losses:
             tracked["loss"] = float(np.mean(record.losses))
         return tracked
+
+    def _arranged(self, logs: dict[str, Any]) -> dict[str, Any]:
+        is_sorted = differences.ORDER_OF_LOGS.value_in(self._training_dialect) == "sorted"
+        return Logs((name, logs[name]) for name in sorted(logs)) if is_sorted else logs
 
     def _has_own_steps(self) -> bool:
         return any(
@@ -282,7 +288,7 @@ class Trainer(Compilable):
         resets_after = differences.METRICS_ARE_RESET_AFTER_A_BATCH.value_in(self._training_dialect)
         if reset_metrics and not resets_after:
             self.reset_metrics()
-        logs = plain_logs(step(batch))
+        logs = self._arranged(plain_logs(step(batch)))
         if reset_metrics and resets_after:
             self.reset_metrics()
         return self._reported(logs, return_dict)

@@ -25,6 +25,9 @@ def _expanded(mask: Any, axis: int) -> Any:
 class _Attending(Seeded):
     dropout = 0.0
 
+    def _may_draw(self) -> bool:
+        return bool(self.dropout)
+
     def _dropped(self, weights: Tensor, training: Any) -> Tensor:
         return dropout(self._key(), weights, self.dropout) if training and self.dropout else weights
 
@@ -66,8 +69,10 @@ class Attention(_Attending):
         scores = self._calculate_scores(query, inputs[-1])
         causal = attention.causal_mask(*ops.dims_of(scores)[-2:]) if use_causal_mask or self.causal else None
         spreads = value_mask is not None and not differences.ATTENDING_TO_NOTHING_GIVES_ZERO(self._dialect)
-        weights = attention.attention_weights(scores, attention.all_of(_expanded(value_mask, -2), causal), spreads)
-        weights = self._dropped(weights, training)
+        visible = attention.all_of(_expanded(value_mask, -2), causal)
+        weights = self._dropped(
+            attention.attention_weights(scores, visible, "add" if spreads else "zero"), training
+        )
         outputs = weights @ value
         outputs = outputs if query_mask is None else ops.where(_expanded(query_mask, -1), outputs, 0)
         return (outputs, weights) if return_attention_scores else outputs
@@ -183,10 +188,12 @@ class _Heads(KernelArguments, _Attending):
             keys, values = (ops.repeat_each(x, repeats, -2) for x in (keys, values))
         scores = attention.dot_scores(layout.joined(queries), layout.joined(keys), 1 / math.sqrt(keys.dims[-1]))
         # Keras 3's fused kernel and its plain code differ in what a query that sees nothing attends to.
-        spreads = query.rank == 3 and not (self.dropout or return_attention_scores)
-        if not spreads and (is_padded or attention_mask is not None):
-            spreads = differences.SOFTMAX_MASKING(self._dialect) != "zero"
-        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), spreads)
+        if query.rank == 3 and not (self.dropout or return_attention_scores):
+            row, matters = differences.FUSED_ATTENTION_MASKING, query_mask is not None
+        else:
+            row, matters = differences.SOFTMAX_MASKING, is_padded or attention_mask is not None
+        masking = row(self._dialect) if matters else row.quietly(self._dialect)
+        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), masking)
         attended = layout.restored(self._dropped(weights, training) @ layout.joined(values), queries)
         outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
         return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs

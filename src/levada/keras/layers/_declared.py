@@ -14,7 +14,7 @@ from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.seeds import numpy_seed
+from levada.keras.engine.seeds import numpy_seed, unseeded_key
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.settings import settings
 from levada.keras.engine.tracking import replaceable
@@ -147,13 +147,19 @@ def _taking_old_keywords(construct: Callable[..., None], parameters: Mapping[str
 
 
 class Seeded(Declared):
-    """A layer that draws random numbers: from a generator of its own if it has a seed, or else the shared one."""
+    """A layer that draws random numbers: from a generator of its own, or without one, from the shared one."""
 
     seed: int | None = None
 
     def _prepare(self) -> None:
         super()._prepare()
-        self.seed_generator = None if self.seed is None else ops.random.Generator(self.seed)
+        seed = self.seed
+        if seed is None and self._may_draw() and differences.UNSEEDED_LAYERS_HAVE_STREAMS.value_in(self._dialect):
+            seed = int(unseeded_key(self._dialect).numpy().flat[0])
+        self.seed_generator = None if seed is None else ops.random.Generator(seed)
+
+    def _may_draw(self) -> bool:
+        return True
 
     def _key(self) -> Tensor:
         if self.seed_generator is None and differences.SOURCE_OF_SEEDS.value_in(self._dialect) == "numpy":

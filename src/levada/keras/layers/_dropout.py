@@ -18,15 +18,14 @@ class _Dropping(Seeded):
         super()._prepare()
         fraction("rate", self.rate)
 
+    def _may_draw(self) -> bool:
+        return not isinstance(self.rate, int | float) or bool(self.rate)
+
     def _noisy(self, inputs: Tensor) -> Tensor:
         raise NotImplementedError
 
     def call(self, inputs: Tensor, training: Any = False) -> Tensor:
-        return (
-            inputs
-            if not training or (isinstance(self.rate, int | float) and not self.rate)
-            else self._noisy(inputs)
-        )
+        return self._noisy(inputs) if training and self._may_draw() else inputs
 
 
 class Dropout(_Dropping):

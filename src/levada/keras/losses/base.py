@@ -13,7 +13,7 @@ from levada.keras.dialects import Difference, differences, speaking, with_defaul
 from levada.keras.dialects.differences.training import Ranks
 from levada.keras.engine.closures import with_values
 from levada.keras.engine.policy import as_policy
-from levada.keras.engine.serialization import Configurable, deserialize
+from levada.keras.engine.serialization import Configurable, deserialize, is_builtin
 from levada.keras.engine.settings import auto_name, settings
 from levada.keras.engine.symbolic import mask_of
 
@@ -49,6 +49,14 @@ def as_floats(values: Any, dtype: Any) -> Any:
     ):
         return None if values is None else ops.cast(np.asarray(values), dtype)
     return nest.map_structure(lambda leaf: leaf if leaf is None else ops.cast(leaf, dtype), values)
+
+
+def targets_for(function: Any, y_true: Any, dtype: Any, are_floats: Difference[bool]) -> Any:
+    """A user's function gets integers and booleans as they are, unless the dialect casts them."""
+    is_whole = isinstance(y_true, Tensor | np.ndarray) and not convert(y_true).dtype.is_floating
+    if is_whole and not is_builtin(getattr(function, "func", function)) and not are_floats():
+        return convert(y_true)
+    return as_floats(y_true, dtype)
 
 
 def combined_weights(dtype: Any, *factors: Any) -> Tensor | None:
@@ -107,10 +115,15 @@ class Loss(Configurable):
             dtype = (
                 "float64" if is_wide and not differences.LOSSES_HAVE_A_DTYPE.value_in(self._dialect) else self.dtype
             )
-            result = self.call(as_floats(y_true, dtype), as_floats(y_pred, dtype))
+            y_true = targets_for(self._function(), y_true, dtype, differences.OWN_LOSSES_GET_FLOATS)
+            result = self.call(y_true, as_floats(y_pred, dtype))
             given = None if mask_of(y_pred) is None or not differences.LOSSES_READ_MASKS() else mask_of(y_pred)
             mask = combined_weights(dtype, given, mask_of(result))
             return self._reduced(ops.cast(result, dtype), combined_weights(dtype, sample_weight), mask)
+
+    def _function(self) -> Any:
+        """What is given the targets."""
+        return self.call
 
     def _reduced(self, values: Tensor, weights: Tensor | None, mask: Tensor | None) -> Tensor:
         if weights is not None and _fits_last_axes(values, weights) and differences.LOSS_WEIGHTS_BROADCAST():
@@ -155,6 +168,9 @@ class LossFunctionWrapper(Loss):
         self.fn = deserialize(fn, family="losses") if isinstance(fn, str | dict) else fn
         super().__init__(name=name or getattr(self.fn, "__name__", None), reduction=reduction, dtype=dtype)
         self._fn_kwargs = kwargs
+
+    def _function(self) -> Any:
+        return self.fn if is_builtin(self.call) else self.call
 
     def call(self, y_true: Any, y_pred: Any) -> Any:
         return apply_formula(self.fn, y_true, y_pred, self._fn_kwargs, differences.LOSS_RANKS)

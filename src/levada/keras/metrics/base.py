@@ -17,7 +17,7 @@ from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.symbolic import mask_of
 from levada.keras.engine.tracking import Tracker, unique
 from levada.keras.engine.weights import Variable
-from levada.keras.losses.base import aligned, apply_formula, as_floats, combined_weights, count_of
+from levada.keras.losses.base import aligned, apply_formula, as_floats, combined_weights, count_of, targets_for
 
 
 class Metric(Tracker):
@@ -155,9 +155,10 @@ class MeanMetricWrapper(Mean):
         self._fn_kwargs = kwargs
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
-        mask, pair = mask_of(y_pred), (as_floats(y_true, self.dtype), as_floats(y_pred, self.dtype))
+        mask, y_pred = mask_of(y_pred), as_floats(y_pred, self.dtype)
         with speaking(self._dialect):
-            values = apply_formula(self.fn, *pair, self._fn_kwargs, differences.METRIC_RANKS)
+            y_true = targets_for(self.fn, y_true, self.dtype, differences.OWN_METRICS_GET_FLOATS)
+            values = apply_formula(self.fn, y_true, y_pred, self._fn_kwargs, differences.METRIC_RANKS)
             if (mask is not None or mask_of(values) is not None) and not differences.METRICS_READ_MASKS():
                 mask = mask_of(values)
         super().update_state(values, combined_weights(self.dtype, sample_weight, mask))

@@ -6,7 +6,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.keras.dialects import differences
+from levada.keras.dialects import Difference, differences
 from levada.keras.engine.settings import settings
 from levada.keras.losses import functions as losses
 from levada.keras.losses.base import same_rank
@@ -28,14 +28,19 @@ def accuracy(y_true: Any, y_pred: Any) -> Tensor:
 
 def _binary_matches(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
     y_pred = _score(convert(y_pred))
-    guess = ops.rint(y_pred) if threshold == 0.5 and differences.BINARY_ACCURACY_ROUNDS() else y_pred > threshold
+    rounds = threshold == 0.5 and differences.BINARY_ACCURACY_ROUNDS.quietly()
+    guess = ops.rint(y_pred) if rounds else y_pred > threshold
     return _score(ops.equal(*same_rank(_score(convert(y_true)), _score(guess), differences.FORMULA_RANKS)))
+
+
+def _each_or_mean(matches: Tensor, is_of_each: Difference[bool]) -> Tensor:
+    is_column = matches.ndim is not None and matches.dims[-1:] == (1,)
+    return matches if (is_of_each.quietly() if is_column else is_of_each()) else ops.reduce_mean(matches, -1)
 
 
 def binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
     """1 or 0 for each element; before Keras 3, the mean of those over the last axis."""
-    matches = _binary_matches(y_true, y_pred, threshold)
-    return matches if differences.BINARY_ACCURACY_IS_OF_EACH_ELEMENT() else ops.reduce_mean(matches, -1)
+    return _each_or_mean(_binary_matches(y_true, y_pred, threshold), differences.BINARY_ACCURACY_IS_OF_EACH_ELEMENT)
 
 
 def sparse_categorical_accuracy(y_true: Any, y_pred: Any) -> Tensor:

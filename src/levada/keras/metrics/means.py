@@ -53,7 +53,7 @@ def _binary_crossentropy(y_true: Any, y_pred: Any, from_logits: bool = False, la
 
 def _binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor:
     matches = functions._binary_matches(y_true, y_pred, threshold)
-    return matches if differences.BINARY_ACCURACY_OBJECT_IS_OF_EACH_ELEMENT() else ops.reduce_mean(matches, -1)
+    return functions._each_or_mean(matches, differences.BINARY_ACCURACY_OBJECT_IS_OF_EACH_ELEMENT)
 
 
 class Accuracy(_Standard, formula=functions.accuracy): ...

@@ -182,7 +182,7 @@ def dot_product_attention(
         key, value = (ops.repeat_each(x, query.dims[1] // key.dims[1], 1) for x in (key, value))
     scores = attention.dot_scores(query, key, 1 / math.sqrt(key.dims[-1]) if scale is None else scale)
     mask = attention.all_of(mask, attention.causal_mask(*ops.dims_of(scores)[-2:]) if is_causal else None)
-    weights = attention.attention_weights(scores if bias is None else scores + bias, mask, spread_if_blind=True)
+    weights = attention.attention_weights(scores if bias is None else scores + bias, mask, "replace")
     return ops.move_axis(weights @ value, 2, 1)
 
 

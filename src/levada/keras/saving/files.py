@@ -10,7 +10,7 @@ from typing import Any
 
 from levada.formats import atomic, bundle, checkpoint_state, guard, hdf5, limits, object_graph
 from levada.formats.errors import DataLossError, NotFoundError
-from levada.keras.dialects import with_defaults
+from levada.keras.dialects import differences, speaking, with_defaults
 from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.origin import config_for_file
@@ -198,7 +198,23 @@ def _load_model(path: str, custom_objects: Mapping[str, Any] | None, compile: bo
         by_layer.plan(model, saved, assignments)
         by_layer.plan_optimizer(model, saved, assignments)
     assignments.commit()
+    if not os.path.isdir(path):
+        _thaw_models(model)
     return model
+
+
+def _thaw_models(model: Any) -> None:
+    """Before Keras 3 a file has no flag for a model. If more weights now learn, the optimizer starts again."""
+    frozen = [x for x in model._flatten_layers() if hasattr(x, "get_layer") and not x.trainable]
+    thawed = [x for x in frozen if not differences.FILE_KEEPS_A_MODEL_FROZEN.value_in(x._dialect)]
+    count = len(model.trainable_weights) if thawed else 0
+    for part in thawed:
+        part._set_own_trainable(True)
+    if thawed and getattr(model, "compiled", False):
+        model._compiled_trainable |= dict.fromkeys(thawed, True)
+        if len(model.trainable_weights) > count:
+            with speaking(model._dialect):
+                model.compile_from_config(model.get_compile_config())
 
 
 def _config_in(contents: hdf5.Contents, path: str) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def to_categorical(x: Any = None, num_classes: int | None = None, dtype: Any = N
         return ops.cast(ops.one_hot(labels, count), dtype or settings.floatx)
     if labels.size and not -count <= labels.min() <= labels.max() < count:
         raise IndexError(f"The labels run from {labels.min()} to {labels.max()}, but num_classes is {count}.")
-    rows = np.zeros((*labels.shape, count), dtype or differences.ONE_HOT_ARRAYS())
+    rows = np.zeros((*labels.shape, count), dtype or differences.ONE_HOT_ARRAYS.quietly())
     np.put_along_axis(rows, labels[..., None], 1, -1)
     return rows
 

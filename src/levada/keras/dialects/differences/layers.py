@@ -23,10 +23,16 @@ ACTIVITY_PENALTY_IN_TWO_DIRECTIONS = Difference(
 )
 LOSSES_ARE_SYMBOLIC = Difference("whether a model lists its losses before it has run", True, True, True, False)
 UPDATES_ARE_LISTED = Difference("whether a layer has `updates`", True, True, False, False)
+LIST_OF_LAYERS_LASTS = Difference("what `model.layers.pop()` does", True, False, False, False)
 EMBEDDING_DECLARES_ITS_INPUT = Difference(
     "whether an Embedding builds its Sequential model", True, True, True, False
 )
 TAKES_DTYPE_FROM_INPUT = Difference("whether a layer computes in its input's dtype", True, True, False, False)
+FILE_KEEPS_A_MODEL_FROZEN = Difference("whether a loaded model is still frozen", False, False, False, True)
+"""Otherwise a file has only the flags of its layers."""
+UNSEEDED_LAYERS_HAVE_STREAMS = Difference(
+    "whether a layer draws from a stream of its own", False, False, False, True, native=False
+)
 CLONE_IS_COMPILED = Difference[bool](
     "whether the clone of a compiled model is compiled", False, False, False, Since((3, 9), True, False)
 )
@@ -66,6 +72,7 @@ BIDIRECTIONAL_ZEROES_MASKED_STEPS = Difference("what Bidirectional gives at a ma
 SOFTMAX_MASKING = Difference[str](
     "what softmax gives where all is masked", "none", "none", "add", Since((3, 10), "zero", "add")
 )
+FUSED_ATTENTION_MASKING = Difference("the gradient of a query that is masked", "add", "add", "add", "replace")
 AVERAGE_OF_NOTHING_IS_NAN = Difference("the average of masked steps", True, True, True, True, unmarked=False)
 BATCH_NORM_HEEDS_MASKS = Difference[bool](
     "whether batch normalization leaves out masked steps", False, False, Since((2, 12), True, False), True

@@ -131,15 +131,41 @@ VECTOR_TARGETS_BECOME_COLUMNS = Difference("targets that are a vector", True, Tr
 OUTPUT_LOSSES_WEIGH_BATCHES = Difference(
     "the mean of an output's loss over batches", False, False, Since((2, 2), True, False), True
 )
+ADDED_LOSSES_WEIGH_BATCHES = Difference(
+    "the mean over batches of a loss that has no targets", True, True, Since((2, 2), False, True), True
+)
 ONLY_LOSS_IS_LOGGED_TWICE = Difference(
     "the logs of a model with one loss and several outputs", True, True, True, False
 )
 TOTAL_LOSS_IS_AVERAGED = Difference("a loss that is not a scalar", True, False, False, False)
 ADDED_LOSSES_ARE_SUMMED = _from_keras_3("`add_loss` of a tensor that is not a scalar")
 COMPILE_FIXES_TRAINABLE = Difference("`trainable` that is changed after `compile`", True, True, True, False)
+COMPILE_FIXES_UPDATES = Difference(
+    "the statistics of a model that is frozen after `compile`", False, Since((1, 15), True, False), True, False
+)
+"""Otherwise `trainable` at the model's first step says whether a batch normalization's statistics move."""
+STEPS_ALWAYS_SAY_TRAINING = Difference(
+    "whether `fit` drops out and normalizes in a model whose `call` has no `training`",
+    True,
+    True,
+    True,
+    False,
+    native=True,
+)
+LOSSES_SEE_THE_PHASE = Difference("the phase of a model that a loss calls", True, True, False, False)
+OWN_LOSSES_GET_FLOATS = Difference("the dtype of a loss's integer targets", True, True, False, True)
+OWN_METRICS_GET_FLOATS = Difference("the dtype of a metric's integer targets", True, True, True, False, native=True)
 
 # The training loop
 
+ORDER_OF_LOGS = Difference(
+    "the order of the logs",
+    "validation first",
+    "of the metrics",
+    "of the metrics",
+    "sorted",
+    native="of the metrics",
+)
 LOGS_ARE_OF_THE_BATCH = _until_tensorflow((2, 2), "the logs of a batch")
 """They have its number, its size and its own loss, and not the mean loss of the epoch so far."""
 METRICS_ARE_RESET_AFTER_A_BATCH = _until_tensorflow((2, 2), "when `train_on_batch` resets the metrics")
@@ -167,8 +193,9 @@ CALLBACKS_GET_VALIDATION_DATA = Difference("a callback's `validation_data`", Tru
 RATE_IN_LOGS = Difference("the name of the learning rate in logs", "lr", "lr", "lr", "learning_rate")
 MONITORS_ASK_THE_METRIC = _from_keras_3('the mode "auto" of a callback')
 """Otherwise only the figure's name says whether it should grow."""
+_GROWING = "(acc|accuracy|auc)$"
 EARLY_STOPPING_GROWING_NAMES = Difference(
-    MONITORS_ASK_THE_METRIC.subject, "acc", "acc", Since((2, 7), "(acc|accuracy|auc)$", "acc"), ""
+    MONITORS_ASK_THE_METRIC.subject, "acc", "acc", Since((2, 7), _GROWING, "acc"), _GROWING
 )
 BEST_STARTS_AS_NONE = _from_keras_3("a monitored figure that starts as NaN")
 BASELINE_IS_THE_FIRST_BEST = _until_tensorflow((2, 5), "the `baseline` and the first epoch of EarlyStopping")

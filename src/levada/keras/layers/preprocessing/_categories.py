@@ -160,6 +160,11 @@ class Discretization(Encoding):
 
         return self._encoded(map_flat(bins, inputs), len(self.bin_boundaries) + 1)
 
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        """Keras 3 declares no batch axis for the one-hot row of a lone value, though a call gives it one."""
+        shape = super().compute_output_shape(input_shape)
+        return shape[-1:] if self.output_mode == "one_hot" and not tuple(input_shape) else shape
+
     def get_config(self) -> dict[str, Any]:
         """Keras 3's class does not take `trainable`."""
         return {name: value for name, value in super().get_config().items() if name != "trainable"}

@@ -13,6 +13,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.dtypes import DType
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.data import RaggedTensor, files, strings
 from levada.data.lookups import Lookup
@@ -141,6 +142,12 @@ class _Lookup(Encoding):
         if self.output_mode != "tf_idf" and differences.LOOKUPS_COUNT_IN_INTEGERS(self._dialect):
             return "int64"
         return self.compute_dtype if self._compute_type.is_floating else settings.floatx
+
+    def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
+        """Keras 3 declares every encoding as floats, though a call counts in integers."""
+        spec = super().compute_output_spec(*args, **kwargs)
+        is_counted = self.output_mode != "int" and isinstance(spec, Tensor) and spec.dtype.is_integer
+        return Tensor(TensorType(dtypes.as_dtype(settings.floatx), spec.type.shape)) if is_counted else spec
 
     @property
     def _depth(self) -> int:
