@@ -42,7 +42,7 @@ def _arrived(x: Tensor) -> Tensor:
     return Tensor.of(x.array.transpose(0, 3, 1, 2)) if x.rank == 4 and x.array is not None else x
 
 
-def _is_turned(x: Tensor) -> bool:
+def _is_channels_last(x: Tensor) -> bool:
     array: Any = x.array
     return array.ndim == 4 and not array.flags.c_contiguous and array.transpose(0, 2, 3, 1).flags.c_contiguous
 
@@ -91,7 +91,7 @@ class Pass:
 
     def __call__(self, *tensors: Tensor) -> Results:
         """Takes the values `given`, the gradients `seeded`, any memos, any weights, and what `finish` takes."""
-        turned = tuple(map(_is_turned, tensors))
+        turned = tuple(map(_is_channels_last, tensors))
         if (function := self._functions.get(turned)) is None:
             function = self._functions[turned] = Function(functools.partial(self._trace, turned))
         if True in turned:

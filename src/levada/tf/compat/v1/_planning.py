@@ -1,16 +1,14 @@
 """The part of a graph that one run needs, as a graph of the engine's."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from levada.core import graph as engine
 from levada.core.cell import state_lock
 from levada.core.composite import Alias
-from levada.core.deferred import Deferred
-from levada.core.dispatch import FOLDED_ELEMENTS, context
+from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError
 from levada.core.graph import Node
-from levada.core.primitive import Primitive
 from levada.core.rewriting import replay, specialize, trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
@@ -144,39 +142,6 @@ def check_fed(recording: Recording, graph: engine.Graph) -> None:
                 f"with dtype {x.dtype.name} and shape {symbol.shape}.",
                 location=None if user is None else user.location,
             )
-
-
-def fingerprint(graph: engine.Graph) -> Hashable:
-    """Equal for graphs that compute alike, so that fetching an op that was made anew compiles nothing."""
-    numbers = {x: number for number, x in enumerate(graph.inputs)}
-
-    def name(x: Tensor) -> Hashable:
-        if x in numbers:
-            return numbers[x]
-        is_small = x.array is not None and x.array.size <= FOLDED_ELEMENTS and x.dtype.kind != "S"
-        return (x.type, x.values_for("A constant").tobytes()) if is_small else x.ref()
-
-    parts: list[Hashable] = [tuple(x.type for x in graph.inputs)]
-    for node in graph.nodes:
-        parts.append(
-            (
-                _meaning(node.primitive),
-                node.location,
-                node.place,
-                *map(name, node.inputs),
-                *(y.type for y in node.outputs),
-            )
-        )
-        numbers.update({y: len(numbers) + number for number, y in enumerate(node.outputs)})
-    return (*parts, *map(name, graph.outputs))
-
-
-def _meaning(primitive: Primitive) -> Any:
-    if isinstance(primitive, Stateful):
-        return type(primitive), primitive.variable.ref()
-    if isinstance(primitive, Deferred) and all(isinstance(leaf, Hashable) for leaf in primitive.leaves):
-        return primitive.function, primitive.outline, primitive.leaves, tuple(map(type, primitive.leaves))
-    return primitive
 
 
 def _replicated(graph: engine.Graph) -> engine.Graph:

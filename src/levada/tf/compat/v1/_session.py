@@ -8,12 +8,13 @@ from typing import Any, Self
 
 from levada.core import nest
 from levada.core.dispatch import context, eagerly
+from levada.core.fingerprints import fingerprint
 from levada.core.forking import forgetful_lock
 from levada.core.tensor import Tensor
 from levada.tf.compat.v1._defaults import get_default_graph, sessions
 from levada.tf.compat.v1._graph import Graph
 from levada.tf.compat.v1._placing import list_local_devices
-from levada.tf.compat.v1._planning import Plan, fingerprint
+from levada.tf.compat.v1._planning import Plan
 from levada.tf.compat.v1._requests import Request, invalid_fetch
 from levada.tf.compat.v1._serving import store_for
 from levada.tf.compat.v1._settings import ConfigProto
@@ -88,7 +89,7 @@ class Session:
             graph = request.subgraph
             known = [inputs[n] if n in dict(flags) else x.type for n, x in enumerate(graph.inputs)]
             with self._lock:
-                key = fingerprint(graph), flags
+                key = fingerprint(graph, located=True), flags  # An op that was made anew compiles nothing.
                 request.plans[flags] = _remember(self._plans, key, lambda: self._new_plan(graph, known))
         return request.plans[flags]
 
