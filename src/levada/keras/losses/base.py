@@ -51,12 +51,12 @@ def as_floats(values: Any, dtype: Any) -> Any:
     return nest.map_structure(lambda leaf: leaf if leaf is None else ops.cast(leaf, dtype), values)
 
 
-def targets_for(function: Any, y_true: Any, dtype: Any, are_floats: Difference[bool]) -> Any:
-    """A user's function gets integers and booleans as they are, unless the dialect casts them."""
-    is_whole = isinstance(y_true, Tensor | np.ndarray) and not convert(y_true).dtype.is_floating
+def given_to(function: Any, values: Any, dtype: Any, are_floats: Difference[bool]) -> Any:
+    """A user's function gets a tensor of integers or booleans as it is, unless the dialect casts it."""
+    is_whole = isinstance(values, Tensor) and not values.dtype.is_floating
     if is_whole and not is_builtin(getattr(function, "func", function)) and not are_floats():
-        return convert(y_true)
-    return as_floats(y_true, dtype)
+        return values
+    return as_floats(values, dtype)
 
 
 def combined_weights(dtype: Any, *factors: Any) -> Tensor | None:
@@ -115,8 +115,8 @@ class Loss(Configurable):
             dtype = (
                 "float64" if is_wide and not differences.LOSSES_HAVE_A_DTYPE.value_in(self._dialect) else self.dtype
             )
-            y_true = targets_for(self._function(), y_true, dtype, differences.OWN_LOSSES_GET_FLOATS)
-            result = self.call(y_true, as_floats(y_pred, dtype))
+            row = differences.OWN_LOSSES_GET_FLOATS
+            result = self.call(*(given_to(self._function(), x, dtype, row) for x in (y_true, y_pred)))
             given = None if mask_of(y_pred) is None or not differences.LOSSES_READ_MASKS() else mask_of(y_pred)
             mask = combined_weights(dtype, given, mask_of(result))
             return self._reduced(ops.cast(result, dtype), combined_weights(dtype, sample_weight), mask)

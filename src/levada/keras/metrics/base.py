@@ -17,7 +17,7 @@ from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.symbolic import mask_of
 from levada.keras.engine.tracking import Tracker, unique
 from levada.keras.engine.weights import Variable
-from levada.keras.losses.base import aligned, apply_formula, as_floats, combined_weights, count_of, targets_for
+from levada.keras.losses.base import aligned, apply_formula, combined_weights, count_of, given_to
 
 
 class Metric(Tracker):
@@ -155,9 +155,10 @@ class MeanMetricWrapper(Mean):
         self._fn_kwargs = kwargs
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
-        mask, y_pred = mask_of(y_pred), as_floats(y_pred, self.dtype)
+        mask = mask_of(y_pred)
         with speaking(self._dialect):
-            y_true = targets_for(self.fn, y_true, self.dtype, differences.OWN_METRICS_GET_FLOATS)
+            row = differences.OWN_METRICS_GET_FLOATS
+            y_true, y_pred = (given_to(self.fn, x, self.dtype, row) for x in (y_true, y_pred))
             values = apply_formula(self.fn, y_true, y_pred, self._fn_kwargs, differences.METRIC_RANKS)
             if (mask is not None or mask_of(values) is not None) and not differences.METRICS_READ_MASKS():
                 mask = mask_of(values)
