@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from levada.keras.dialects.defaults import with_defaults
-from levada.keras.dialects.dialect import Dialect, current
+from levada.keras.dialects.dialect import UNMARKED, Dialect, current
 from levada.keras.dialects.differences import DEFAULTS
 
 
@@ -16,6 +16,10 @@ class Speaker:
         made = super().__new__(cls)
         vars(made)["_dialect"] = current()
         return made
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of release 0.1 names no dialect. What else it lacks, the classes have defaults for."""
+        vars(self).update({"_dialect": UNMARKED} | state)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

@@ -1,6 +1,7 @@
 """A compiled model's losses, each matched with one of its outputs."""
 
 import functools
+import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from levada.core import nest
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
 from levada.keras import losses
-from levada.keras.dialects import current, differences, speaking
+from levada.keras.dialects import Speaker, differences, speaking
 from levada.keras.engine.matching import (
     SHORTHANDS,
     map_identifiers,
@@ -82,14 +83,13 @@ class LossTracker(Mean):
         return super().result()
 
 
-class CompiledLoss:
+class CompiledLoss(Speaker):
     """The weighted sum of the outputs' losses. Where there are several outputs, each also has a metric.
 
     A replica's is its part of the whole batch's, so that the replicas' gradients add up to that one's.
     """
 
     def __init__(self, loss: Any, loss_weights: Any, output_names: Sequence[str]) -> None:
-        self._dialect = current()
         self._resolved = map_identifiers(_as_loss, loss)
         self._weights, self._output_names = loss_weights, output_names
         self.tracker = LossTracker("loss")
@@ -177,9 +177,20 @@ def _shape(values: Any) -> Any:
     return nest.map_structure(lambda x: str(getattr(x, "shape", None)), values)
 
 
+def _by_shape(measure: str, y_true: Tensor, y_pred: Tensor) -> Tensor:
+    return of_family(measure, None, y_true, y_pred)
+
+
+def __getattr__(name: str) -> Any:
+    """A pickle of release 0.1 looks for `CompiledMetrics` here, as it does for `_by_shape`."""
+    if name != "CompiledMetrics":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module("levada.keras.engine.compiled_metrics").CompiledMetrics
+
+
 def _as_loss(identifier: Any) -> losses.Loss:
     if isinstance(identifier, str) and SHORTHANDS.get(identifier) == "crossentropy":
-        return losses.LossFunctionWrapper(functools.partial(of_family, "crossentropy", None), name=identifier)
+        return losses.LossFunctionWrapper(functools.partial(_by_shape, "crossentropy"), name=identifier)
     found = losses.get(identifier)
     name = identifier if isinstance(identifier, str) else None
     return found if isinstance(found, losses.Loss) else losses.LossFunctionWrapper(found, name=name)

@@ -76,6 +76,12 @@ class CompiledMetrics(Metric):
         self.metrics: list[Metric] = []
         self._roles: list[_Role] = []
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_loss" not in state:  # In a pickle of release 0.1, a metric's name is its label, and no loss decides.
+            self._loss = CompiledLoss(None, None, self._output_names)
+            self._roles = [_Role(x.name, *role) for x, role in zip(self.metrics, state["_roles"], strict=True)]
+
     @property
     def labels(self) -> list[str]:
         return [role.label for role in self._roles]

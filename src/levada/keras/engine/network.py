@@ -64,6 +64,9 @@ class Network:
                 f'The name "{repeated}" is used {names.count(repeated)} times in the model. Names must be unique.'
             )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_reads": {}, "listed_layers": None} | state)  # A pickle of release 0.1 lacks these.
+
     def _makers(self, tensors: Sequence[Tensor]) -> list[Node]:
         makers = [self._sources.get(x, x).node for x in tensors if x.array is None]
         for node in makers:

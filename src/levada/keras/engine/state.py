@@ -62,6 +62,7 @@ class LayerState(Tracker):
     _added_metrics: dict[str, Metric]
 
     _any_call_losses = False
+    _is_auto_named = False
     """Until some layer adds a loss in a call, no call needs to clear them."""
 
     def __init__(self, name: str | None, trainable: bool, dtype: Any) -> None:

@@ -18,6 +18,7 @@ class IoU(Metric):
     """The mean over those of the target classes that occur. Keras 3 counts in integers, weights included."""
 
     _direction = "up"
+    _is_integral = False
 
     def __init__(
         self,

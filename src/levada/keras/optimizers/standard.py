@@ -184,6 +184,8 @@ class Lamb(_WithMoments):
 class Nadam(_WithMoments):
     """Adam with Nesterov's momentum. `schedule_decay` is how fast that rises to `beta_1`."""
 
+    schedule_decay: float = 1.0
+
     def __init__(
         self,
         learning_rate: Any = 0.001,
