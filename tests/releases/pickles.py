@@ -3,6 +3,7 @@
 A pickle holds private names, so run this for each release, and add a migration wherever an earlier one fails.
 """
 
+import copyreg
 import lzma
 import pickle
 import sys
@@ -11,16 +12,18 @@ from pathlib import Path
 import numpy as np
 
 from levada import keras
+from levada.core.errors import Location
 
 HERE = Path(__file__).absolute().parent
-TOKENS = np.arange(40).reshape(8, 5) * 7 % 6
+TOKENS = np.arange(40).reshape(8, 5) * (np.arange(40).reshape(8, 5) % 7 > 0)
+"""Only the masked token is repeated: how optimizers treat another that is has changed since release 0.1."""
 LABELS = np.arange(8) % 2
 
 
 def _recurrent():
     layers = keras.layers
     tokens = keras.Input((5,), dtype="int32")
-    x = layers.Embedding(6, 4, mask_zero=True)(tokens)
+    x = layers.Embedding(40, 4, mask_zero=True)(tokens)
     x = layers.Bidirectional(layers.GRU(3, return_sequences=True))(x)
     return keras.Model(tokens, layers.Dense(2, activation="softmax")(layers.LSTM(3)(x)))
 
@@ -60,6 +63,7 @@ def numbers(model):
 
 
 if __name__ == "__main__":
+    copyreg.pickle(Location, lambda x: (Location, (Path(x.file).name, *x[1:])))
     keras.utils.set_random_seed(0)
     stored = {name: (pickle.dumps(model), numbers(model)) for name, model in models().items()}
     (HERE / f"{sys.argv[1]}.pickle.xz").write_bytes(lzma.compress(pickle.dumps(stored)))

@@ -62,8 +62,8 @@ class LayerState(Tracker):
     _added_metrics: dict[str, Metric]
 
     _any_call_losses = False
-    _is_auto_named = False
     """Until some layer adds a loss in a call, no call needs to clear them."""
+    _is_auto_named = False
 
     def __init__(self, name: str | None, trainable: bool, dtype: Any) -> None:
         self._name, self._is_auto_named = name or auto_name(self._kind_in_names()), not name
