@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEER_PYTHON ?= .venv-peers/bin/python
 
-.PHONY: demo test lint docs stubs bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/.product
 	$(BIN)/levada demo
@@ -18,9 +18,6 @@ lint: .venv/.tools
 
 docs: .venv/.tools
 	$(BIN)/python -m mkdocs build --strict --quiet
-
-stubs: .venv/.tools
-	$(BIN)/python -m scripts.make_stubs
 
 bench: .venv/.product $(PEER_PYTHON)
 	$(BIN)/python -m compileall -q src

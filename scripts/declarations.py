@@ -1,11 +1,9 @@
-"""How a public function or class is called, and what it says of itself. The stubs and the reference share this."""
+"""How a public function or class is called, and what it says of itself."""
 
 import ast
-import dataclasses
 import functools
 import inspect
 import sys
-import textwrap
 import typing
 from inspect import Parameter, Signature
 from typing import Any
@@ -21,16 +19,6 @@ def is_own(value: Any) -> bool:
 
 def constructor(cls: type) -> Any:
     return cls.__init__ if inspect.isfunction(cls.__init__) else None
-
-
-def is_readable(value: Any) -> bool:
-    """Whether its source says how it is called, and under which name."""
-    if getattr(sys.modules.get(value.__module__), value.__qualname__, None) is not value:
-        return False
-    if inspect.isclass(value):
-        made = None if dataclasses.is_dataclass(value) else constructor(value)
-        return made is None or "<locals>" not in inspect.unwrap(made).__code__.co_qualname
-    return value.__code__.co_qualname == value.__qualname__
 
 
 def _held(function: Any, name: str) -> Any:
@@ -110,8 +98,3 @@ def description(value: Any) -> str:
         return ""
     text = vars(value).get("__doc__") if inspect.isclass(value) else value.__doc__
     return "" if not text or text.startswith(f"{getattr(value, '__name__', '')}(") else inspect.cleandoc(text)
-
-
-def docstring(value: Any, indent: str) -> str:
-    text = description(value).replace("\\", "\\\\").replace('"""', r"\"\"\"")
-    return text and textwrap.indent(f'"""{text}{" " * text.endswith(chr(34))}"""', indent)

@@ -10,13 +10,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from levada.core import lazy
+
 if TYPE_CHECKING:
-    from levada.deploy.model import Model
-    from levada.extend.defining import custom_op
+    from levada.deploy.model import Model as Model
+    from levada.extend.defining import custom_op as custom_op
     from levada.runtime.profiling import Profile
 
 __version__ = "0.1.0"
 __all__ = ["Model", "__version__", "custom_op", "export", "install", "load", "profile"]
+
+lazy.attach(__name__)
 
 
 class _ModelOptions(TypedDict, total=False):
@@ -90,16 +94,3 @@ def profile() -> AbstractContextManager[Profile]:
     from levada.runtime import profiling
 
     return profiling.profile()
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
-
-
-def __getattr__(name: str) -> Any:
-    import importlib
-
-    homes = {"Model": "deploy.model", "custom_op": "extend.defining"}
-    if name not in homes:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{homes[name]}"), name)

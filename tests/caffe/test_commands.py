@@ -13,8 +13,7 @@ import pytest
 from PIL import Image
 
 from levada import caffe
-from levada.caffe import layer as registry
-from levada.caffe import pictures
+from levada.caffe import layer as registry, pictures
 from levada.caffe.logs import logger
 from levada.cli.caffe import caffe as main
 from levada.formats.caffe import database, prototxt, weights

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from levada import keras, tf
-from levada.keras import backend as K
-from levada.keras import dialects, layers
+from levada.keras import backend as K, dialects, layers
 from tests.layers.layer_cases import wave
 
 X = wave((4, 3), "x")

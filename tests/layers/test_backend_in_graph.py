@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from levada import keras
-from levada.keras import backend as K
-from levada.keras import dialects
+from levada.keras import backend as K, dialects
 from levada.tf.compat import v1 as tf
 
 ZEROS = np.zeros(40, "float32")

@@ -5,8 +5,7 @@ import threading
 import numpy as np
 import pytest
 
-from levada import keras
-from levada import tf as tf2
+from levada import keras, tf as tf2
 from levada.tf.compat import v1 as tf
 from levada.tf.compat.v1 import _queues
 from tests.tf1.cases.kit import wave

@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from levada import keras
-from levada.keras import backend as K
-from levada.keras import dialects
+from levada.keras import backend as K, dialects
 from levada.tf.compat import v1 as tf
 
 

@@ -11,5 +11,4 @@ from levada.keras.backend._state import (
     set_floatx,
     set_image_data_format,
 )
-from levada.keras.engine.policy import global_policy as dtype_policy
-from levada.keras.engine.policy import set_global_policy as set_dtype_policy
+from levada.keras.engine.policy import global_policy as dtype_policy, set_global_policy as set_dtype_policy

@@ -12,10 +12,7 @@ from typing import Any
 
 from levada.core.errors import ShapeError
 from levada.formats import atomic
-from levada.mx import initializer as initializers
-from levada.mx import kvstore as stores
-from levada.mx import metric, model, nd
-from levada.mx import optimizer as optimizers
+from levada.mx import initializer as initializers, kvstore as stores, metric, model, nd, optimizer as optimizers
 from levada.mx._replicas import Replicas, joined
 from levada.mx.base import ArgumentError, StateError, as_list, refuse
 from levada.mx.context import usable

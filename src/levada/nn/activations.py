@@ -9,8 +9,7 @@ from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
-from levada.ops.activations import LogSoftmax
-from levada.ops.activations import softsign as softsign
+from levada.ops.activations import LogSoftmax, softsign as softsign
 
 SELU_ALPHA = 1.6732632423543772
 SELU_SCALE = 1.0507009873554805

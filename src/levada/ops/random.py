@@ -25,21 +25,23 @@ from levada.ops.creation import iota
 from levada.ops.elementwise import cast, log, maximum, remainder, right_shift, where
 from levada.ops.host import host_call
 from levada.ops.reduction import argmax
-from levada.ops.seeds import STEP, mixed
-from levada.ops.seeds import Generator as Generator
-from levada.ops.seeds import NextKey as NextKey
-from levada.ops.seeds import function_body as function_body
-from levada.ops.seeds import generator as generator
-from levada.ops.seeds import is_seeded as is_seeded
-from levada.ops.seeds import key_from as key_from
-from levada.ops.seeds import next_key as next_key
-from levada.ops.seeds import op_key as op_key
-from levada.ops.seeds import set_seed as set_seed
-from levada.ops.seeds import shared_states as shared_states
-from levada.ops.seeds import stream_offset as stream_offset
+from levada.ops.seeds import (
+    STEP,
+    Generator as Generator,
+    NextKey as NextKey,
+    function_body as function_body,
+    generator as generator,
+    is_seeded as is_seeded,
+    key_from as key_from,
+    mixed,
+    next_key as next_key,
+    op_key as op_key,
+    set_seed as set_seed,
+    shared_states as shared_states,
+    stream_offset as stream_offset,
+)
 from levada.ops.shaping import expand_dims, reshape
-from levada.ops.sizes import are_known, integers
-from levada.ops.sizes import shape as shape_of
+from levada.ops.sizes import are_known, integers, shape as shape_of
 from levada.ops.sorting import argsort
 from levada.ops.special import erfinv
 

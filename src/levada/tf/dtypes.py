@@ -9,6 +9,7 @@ from levada.core.dtypes import (
     DType,
     as_dtype,
     bfloat16,
+    bool_ as bool,
     complex64,
     complex128,
     float16,
@@ -24,7 +25,6 @@ from levada.core.dtypes import (
     uint32,
     uint64,
 )
-from levada.core.dtypes import bool_ as bool
 from levada.core.tensor import Tensor
 from levada.tf._conventions import lacking, op
 

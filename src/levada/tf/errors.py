@@ -2,8 +2,12 @@
 
 # ruff: noqa: F401
 
-from levada.core.errors import InvalidArgumentError, OpError, ResourceExhaustedError
-from levada.core.errors import SymbolicValueError as OperatorNotAllowedInGraphError
+from levada.core.errors import (
+    InvalidArgumentError,
+    OpError,
+    ResourceExhaustedError,
+    SymbolicValueError as OperatorNotAllowedInGraphError,
+)
 from levada.data.errors import OutOfRangeError
 from levada.formats.errors import DataLossError, NotFoundError, UnimplementedError
 from levada.tf._conventions import lacking

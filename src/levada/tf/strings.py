@@ -11,9 +11,7 @@ from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
-from levada.data import patterns, ragged
-from levada.data import strings as _strings
-from levada.data import texts as _texts
+from levada.data import patterns, ragged, strings as _strings, texts as _texts
 from levada.data.files import STRING
 from levada.data.ragged import RaggedTensor
 from levada.data.strings import combined, decoded, each, encoded, expanded, per_row

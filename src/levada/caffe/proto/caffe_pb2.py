@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from levada.caffe.layer import TEST as TEST
-from levada.caffe.layer import TRAIN as TRAIN
+from levada.caffe.layer import TEST as TEST, TRAIN as TRAIN
 from levada.formats.caffe.schema import messages as _messages
 
 

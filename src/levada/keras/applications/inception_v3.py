@@ -3,8 +3,7 @@
 from typing import Any
 
 from levada.keras import layers
-from levada.keras.applications._application import Application, channel_axis
-from levada.keras.applications._application import to_unit_range as preprocess_input
+from levada.keras.applications._application import Application, channel_axis, to_unit_range as preprocess_input
 from levada.keras.applications.imagenet_utils import decode_predictions
 
 __all__ = ["InceptionV3", "decode_predictions", "preprocess_input"]

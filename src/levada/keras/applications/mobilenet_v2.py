@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from levada.keras import layers
-from levada.keras.applications._application import Application, channel_axis
-from levada.keras.applications._application import to_unit_range as preprocess_input
+from levada.keras.applications._application import Application, channel_axis, to_unit_range as preprocess_input
 from levada.keras.applications.imagenet_utils import decode_predictions
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice

@@ -3,13 +3,13 @@
 from levada.keras.engine.lazy import lazy_names as _lazy_names
 from levada.keras.engine.serialization import (
     custom_object_scope,
+    deserialize as deserialize_keras_object,
     get_custom_objects,
     get_registered_name,
     get_registered_object,
     register_keras_serializable,
+    serialize as serialize_keras_object,
 )
-from levada.keras.engine.serialization import deserialize as deserialize_keras_object
-from levada.keras.engine.serialization import serialize as serialize_keras_object
 
 CustomObjectScope = custom_object_scope
 

@@ -19,8 +19,7 @@ from levada.mx.gluon.parameter import Parameter
 from levada.mx.gluon.parameter_dict import ParameterDict, Path
 
 if TYPE_CHECKING:  # The package puts them here, where MXNet has them.
-    from levada.mx.gluon.hybrid import HybridBlock as HybridBlock
-    from levada.mx.gluon.hybrid import SymbolBlock as SymbolBlock
+    from levada.mx.gluon.hybrid import HybridBlock as HybridBlock, SymbolBlock as SymbolBlock
 
 
 class HookHandle:

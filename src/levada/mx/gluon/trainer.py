@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from levada.mx import kvstore as stores
-from levada.mx import nd
-from levada.mx import optimizer as optimizers
+from levada.mx import kvstore as stores, nd, optimizer as optimizers
 from levada.mx.base import ArgumentError, StateError, in_modes, refuse
 from levada.mx.gluon.parameter import Parameter
 from levada.mx.gluon.parameter_dict import ParameterDict, Path

@@ -15,8 +15,7 @@ from levada.core.dispatch import eagerly
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.data import downloads
-from levada.mx import nd
-from levada.mx import np as mx_np
+from levada.mx import nd, np as mx_np
 from levada.mx._arrays import Array
 from levada.mx.base import modes, refuse
 from levada.nn import updates

@@ -11,8 +11,7 @@ import numpy as np
 
 from levada.core.shapes import Dims
 from levada.formats import atomic, guard, journal, params
-from levada.mx import name as names
-from levada.mx import nd
+from levada.mx import name as names, nd
 from levada.mx._operators import OPERATORS, Operator
 from levada.mx.base import ArgumentError, choose
 from levada.mx.nd._array import ARITHMETIC, COMPARISONS, METHODS, listed

@@ -3,15 +3,15 @@
 # ruff: noqa: F401
 
 from levada.tf._conventions import UnsupportedError, lacking
-from levada.tf.config import LogicalDeviceConfiguration as VirtualDeviceConfiguration
 from levada.tf.config import (
+    LogicalDeviceConfiguration as VirtualDeviceConfiguration,
     PhysicalDevice,
     get_visible_devices,
     list_logical_devices,
     list_physical_devices,
+    set_logical_device_configuration as set_virtual_device_configuration,
     set_visible_devices,
 )
-from levada.tf.config import set_logical_device_configuration as set_virtual_device_configuration
 
 __getattr__ = lacking(__name__)
 

@@ -4,8 +4,7 @@ import warnings as _warnings
 
 from levada.data.dataset import INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset, NumpyIterator
 from levada.data.files import FixedLengthRecordDataset, TextLineDataset, TFRecordDataset
-from levada.data.pipeline import DatasetIterator as Iterator
-from levada.data.pipeline import DatasetSpec
+from levada.data.pipeline import DatasetIterator as Iterator, DatasetSpec
 from levada.data.threads import AUTOTUNE
 from levada.tf._conventions import lacking
 from levada.tf.data import experimental

@@ -9,8 +9,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
-from levada.data import RaggedTensor, strings
-from levada.data import texts as text
+from levada.data import RaggedTensor, strings, texts as text
 from levada.keras.layers._arguments import choice, listed
 from levada.keras.layers._declared import Declared
 from levada.keras.layers.preprocessing._adapting import batches

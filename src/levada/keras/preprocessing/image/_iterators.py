@@ -3,8 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterable
-from collections.abc import Sequence as _Sequence
+from collections.abc import Iterable, Sequence as _Sequence
 from functools import partial
 from typing import Any, Self
 

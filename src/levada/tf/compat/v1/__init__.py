@@ -1,7 +1,6 @@
 """TensorFlow 1's interface. The documentation of its release 1.14 is the specification of every name here."""
 
-from levada.tf.compat.v1._spelling import borrowed as _borrowed
-from levada.tf.compat.v1._spelling import namespace as _namespace
+from levada.tf.compat.v1._spelling import borrowed as _borrowed, namespace as _namespace
 
 __version__ = VERSION = "1.14.0"
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from levada import keras, ops
-from levada.core import graph as engine
-from levada.core import nest
+from levada.core import graph as engine, nest
 from levada.core.deferred import Deferred
 from levada.core.dispatch import context
 from levada.core.graph import Node

@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from levada.core import graph as engine
-from levada.core import nest
+from levada.core import graph as engine, nest
 from levada.core.dispatch import eagerly
 from levada.core.errors import LayerName, Location
 from levada.core.graph import Node

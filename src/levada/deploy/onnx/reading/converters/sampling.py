@@ -15,8 +15,7 @@ from levada.deploy.onnx.reading.converters.windows import conv, first, last, win
 from levada.deploy.onnx.reading.registry import Ints, converts
 from levada.deploy.onnx.reading.values import UndecidedError, constant_value
 from levada.formats import images
-from levada.nn import boxes as boxing
-from levada.nn import warping
+from levada.nn import boxes as boxing, warping
 from levada.nn.resizing import cubic_coefficients
 
 Padding = Literal["zeros", "border", "reflection"]

@@ -1,7 +1,6 @@
 """The parts of `tf.contrib` that programs used most."""
 
-from levada.tf.compat.v1._spelling import gathered as _gathered
-from levada.tf.compat.v1._spelling import namespace as _namespace
+from levada.tf.compat.v1._spelling import gathered as _gathered, namespace as _namespace
 
 __getattr__ = _namespace(
     __name__,

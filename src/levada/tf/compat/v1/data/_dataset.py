@@ -11,8 +11,7 @@ from typing import Any
 from levada.core import nest
 from levada.core.conversion import as_array
 from levada.core.tensor import Operand, Tensor
-from levada.data import dataset as engine
-from levada.data import files
+from levada.data import dataset as engine, files
 from levada.data.pipeline import DatasetSpec
 from levada.data.ragged import RaggedTensor, RaggedTensorSpec
 from levada.data.sparse import SparseTensor, SparseTensorSpec

@@ -1,9 +1,0 @@
-# Written by `make stubs`. Do not edit.
-from typing import Any as _Any
-def cholesky(a, strict=True, out=None, ctx=None, name=None) -> _Any:
-    """The lower triangular root of a symmetric, positive definite matrix. Another is an error, or gives NaN."""
-def det(a, out=None, ctx=None, name=None) -> _Any: ...
-def inv(a, out=None, ctx=None, name=None) -> _Any: ...
-def norm(x, ord=None, axis=None, keepdims=False, out=None, ctx=None, name=None) -> _Any: ...
-def solve(a, b, out=None, ctx=None, name=None) -> _Any:
-    """The `x` for which `a @ x` is `b`."""

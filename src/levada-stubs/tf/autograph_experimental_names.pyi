@@ -1,3 +1,0 @@
-# Written by `make stubs`. Do not edit.
-from typing import Any as _Any
-def do_not_convert(func=None) -> _Any: ...
