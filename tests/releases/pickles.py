@@ -1,8 +1,9 @@
-"""Pickles Keras models with what they predict and learn next: `python -m tests.releases.pickles NAME`.
+"""Pickles models with what they predict and learn next: `python -m tests.releases.pickles NAME`.
 
 A pickle holds private names, so run this for each release, and add a migration wherever an earlier one fails.
 """
 
+import contextlib
 import copyreg
 import lzma
 import pickle
@@ -11,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from levada import keras
+from levada import keras, mx
 from levada.core.errors import Location
+from tests.layers import layer_cases
 
 HERE = Path(__file__).absolute().parent
 TOKENS = np.arange(40).reshape(8, 5) * (np.arange(40).reshape(8, 5) % 7 > 0)
@@ -54,16 +56,58 @@ def models():
     }
 
 
+def _gluon(optimizer, scheduler, average):
+    net = mx.gluon.nn.HybridSequential()
+    net.add(mx.gluon.nn.Dense(3, "tanh"), mx.gluon.nn.BatchNorm(), mx.gluon.nn.Dense(2))
+    net.initialize()
+    trainer = mx.gluon.Trainer(net.collect_params(), optimizer, {"lr_scheduler": scheduler})
+    numbers(run := (net, trainer, mx.metric.F1(average=average)))
+    return run
+
+
+def trainers():
+    return {
+        "gluon with adam": _gluon("adam", mx.lr_scheduler.FactorScheduler(2, 0.5, base_lr=0.1), "micro"),
+        "gluon with sgd": _gluon("sgd", mx.lr_scheduler.MultiFactorScheduler([1, 4], 0.5, base_lr=0.1), "macro"),
+    }
+
+
+def _gluon_numbers(net, trainer, metric):
+    x, labels = mx.nd.array(np.sin(TOKENS)), mx.nd.array(LABELS)
+    for _ in range(3):
+        with mx.autograd.record():
+            loss = mx.gluon.loss.SoftmaxCrossEntropyLoss()(scores := net(x), labels)
+        loss.backward()
+        trainer.step(len(x))
+        metric.update(labels, scores)
+    return {"predictions": net(x).asnumpy().tolist(), "rate": trainer.learning_rate, "f1": float(metric.get()[1])}
+
+
 def numbers(model):
-    """What it predicts, and if it is compiled, the logs of two more epochs."""
+    """What it predicts, and if it can be trained, the logs of a few more steps."""
+    if isinstance(model, tuple):
+        return _gluon_numbers(*model)
     found = {"predictions": model.predict(TOKENS, verbose=0).tolist()}
     if model.compiled:
         found |= model.fit(TOKENS, LABELS, epochs=2, shuffle=False, verbose=0).history
     return found
 
 
+def outputs(model, inputs):
+    return np.concatenate([np.ravel(y) for y in layer_cases.leaves(model(inputs))])
+
+
+def _layers():
+    for name in layer_cases.CASES:
+        model, inputs = layer_cases.model_of(keras, name), layer_cases.inputs_of(name)
+        with contextlib.suppress(pickle.PicklingError):  # Release 0.1 could not pickle an activity's penalty.
+            yield name, (pickle.dumps(model), inputs, outputs(model, inputs))
+
+
 if __name__ == "__main__":
     copyreg.pickle(Location, lambda x: (Location, (Path(x.file).name, *x[1:])))
     keras.utils.set_random_seed(0)
-    stored = {name: (pickle.dumps(model), numbers(model)) for name, model in models().items()}
-    (HERE / f"{sys.argv[1]}.pickle.xz").write_bytes(lzma.compress(pickle.dumps(stored)))
+    mx.random.seed(0)
+    stored = {name: (pickle.dumps(model), numbers(model)) for name, model in (models() | trainers()).items()}
+    for suffix, content in {"pickle": stored, "layers": dict(_layers())}.items():
+        (HERE / f"{sys.argv[1]}.{suffix}.xz").write_bytes(lzma.compress(pickle.dumps(content)))

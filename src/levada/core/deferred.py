@@ -5,6 +5,7 @@ see static shapes. An op that lacks something leaves a node that remembers the c
 makes that call again, with real shapes.
 """
 
+import enum
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,8 +18,12 @@ from levada.core.shapes import TensorType
 from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 
-_INPUT = object()
 P = ParamSpec("P")
+
+
+class Slot(enum.Enum):
+    INPUT = enum.auto()
+    """Stands in a call for the node's next input. As a member of an enum, it stays itself in a copy or a pickle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,9 @@ class Deferred(Primitive):
     def arguments(self, inputs: Sequence[Tensor]) -> Any:
         """Those of the call: the positional ones, and those given by name."""
         remaining = iter(inputs)
-        return nest.unflatten(self.outline, [next(remaining) if leaf is _INPUT else leaf for leaf in self.leaves])
+        return nest.unflatten(
+            self.outline, [next(remaining) if leaf is Slot.INPUT else leaf for leaf in self.leaves]
+        )
 
     def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         args, kwargs = self.arguments(inputs)
@@ -82,7 +89,7 @@ def defer_all(
     primitive = Deferred(
         function,
         nest.structure(call),
-        tuple(_INPUT if isinstance(leaf, Operand) else leaf for leaf in leaves),
+        tuple(Slot.INPUT if isinstance(leaf, Operand) else leaf for leaf in leaves),
         tuple(results),
         tuple(which for which, operand in enumerate(operands) if id(operand) in needed),
     )

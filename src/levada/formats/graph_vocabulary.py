@@ -10,12 +10,13 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
+from levada.core.deferred import Slot
 from levada.ops import complexes, elementwise, rearranging, segments
 from levada.ops.host import Routine
 
 _ENGINE = {
     "core.composite": "Alias StraightThrough",
-    "core.deferred": "Deferred input=_INPUT",
+    "core.deferred": "Deferred",
     "core.reverse": "gradient=_gradient",
     "core.shapes": "TensorType",
     "core.variable": "Assign Read",
@@ -89,4 +90,4 @@ def engine() -> Vocabulary:
     singles = {
         f"{type(x).__name__}.{x.name}": x for x in things if isinstance(x, elementwise.Elementwise | Routine)
     }
-    return Vocabulary(singles).extended(_ENGINE)
+    return Vocabulary(singles | {"input": Slot.INPUT}).extended(_ENGINE)

@@ -36,6 +36,9 @@ class LRScheduler:
 
 
 class FactorScheduler(LRScheduler):
+    count = 0
+    """The number of updates at the last cut."""
+
     def __init__(
         self, step: int, factor: float = 1, stop_factor_lr: float = 1e-8, *args: Any, **kwargs: Any
     ) -> None:
@@ -43,7 +46,6 @@ class FactorScheduler(LRScheduler):
         if step < 1 or factor > 1:
             raise ArgumentError(f"`step` must be at least 1 and `factor` at most 1, not {step} and {factor}.")
         self.step, self.factor, self.stop_factor_lr = step, factor, stop_factor_lr
-        self.count = 0
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.count + self.step, num_update, self.step):
@@ -53,11 +55,14 @@ class FactorScheduler(LRScheduler):
 
 
 class MultiFactorScheduler(LRScheduler):
+    cur_step_ind = 0
+    """The number of cuts so far."""
+
     def __init__(self, step: Sequence[int], factor: float = 1, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if list(step) != sorted(set(step)) or factor > 1:
             raise ArgumentError(f"`step` must rise and `factor` be at most 1, but they are {step} and {factor}.")
-        self.step, self.factor, self.cur_step_ind = step, factor, 0
+        self.step, self.factor = step, factor
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.cur_step_ind, bisect.bisect_left(self.step, num_update)):

@@ -135,6 +135,12 @@ class F1(EvalMetric):
         super().__init__(*args, **kwargs)
         self.average = choose("average", average, ("macro", "micro"))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_counts": numpy.zeros(4)} | state)
+        if numpy.ndim(self.sum_metric):  # A pickle of release 0.1 has the counts of a micro average there.
+            self._counts = self.sum_metric
+            self.update([], [])
+
     def _score(self, rejections: float, false_alarms: float, misses: float, hits: float) -> float:
         return 2 * hits / (2 * hits + false_alarms + misses) if hits else 0.0
 

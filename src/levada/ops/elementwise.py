@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -63,6 +63,8 @@ class Elementwise(Pointwise):
     With no rules the function is a step function, through which no gradient flows.
     """
 
+    _instances: ClassVar[dict[str, "Elementwise"]] = {}
+
     def __init__(
         self,
         name: str,
@@ -73,6 +75,15 @@ class Elementwise(Pointwise):
     ) -> None:
         self._name, self._kinds, self._rules, self._result = name, kinds, rules, result
         self.reference = reference  # type: ignore[method-assign]
+        self._instances[name] = self
+
+    @classmethod
+    def named(cls, name: str) -> "Elementwise":
+        return cls._instances[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is the same instance, since passes and back ends know each by its identity."""
+        return self.named, (self._name,)
 
     @property
     def name(self) -> str:

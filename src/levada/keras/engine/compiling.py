@@ -17,8 +17,7 @@ from levada.keras import dialects, optimizers
 from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
-from levada.keras.engine.compiled import CompiledLoss, batch_size_of, per_share
-from levada.keras.engine.compiled_metrics import CompiledMetrics, results_of
+from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, per_share, results_of
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.matching import map_identifiers
 from levada.keras.engine.serialization import deserialize_value, is_builtin, serialize

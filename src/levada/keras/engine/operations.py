@@ -109,10 +109,7 @@ def operation_for(node: Node) -> Operation:
 
 
 def _deferred(primitive: Deferred, node: Node) -> Operation | None:
-    inputs = iter(node.inputs)
-    args, kwargs = nest.unflatten(
-        primitive.outline, [next(inputs) if type(x) is object else x for x in primitive.leaves]
-    )
+    args, kwargs = primitive.arguments(node.inputs)
     if primitive.name == "einsum":
         return Operation("einsum", args[1:], {"subscripts": args[0]})
     if primitive.name == "subscript":

@@ -245,7 +245,7 @@ class Parameter:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _arrays={})
-        stored = vars(self).pop("_store", None)  # An earlier pickle has one array for all contexts.
+        stored = vars(self).pop("_store", None)  # A pickle of release 0.1 has one array for all contexts.
         self._replace(state["_arrays"] if stored is None else dict.fromkeys(self._contexts, stored))
 
 

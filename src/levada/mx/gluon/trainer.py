@@ -43,6 +43,12 @@ class Trainer:
         self._scale, self._compresses = self._optimizer.rescale_grad, bool(compression_params)
         self._updaters = [optimizers.get_updater(self._optimizer)]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_updater" in state:  # In a pickle of release 0.1, one updater serves all contexts.
+            self._updaters, self._unsynchronized = [vars(self).pop("_updater")], list(self._params)
+            self._reduces = self._updates_once = True
+
     def _synchronize(self) -> None:
         """Give each parameter, once it has values, those of the first context of the first rank."""
         ready = [x.list_data() for x in self._unsynchronized if x._arrays]

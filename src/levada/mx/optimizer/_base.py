@@ -64,6 +64,11 @@ class Optimizer:
         self.set_lr_mult({})
         self.set_wd_mult({})
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_all_index_update_counts" not in state:  # A pickle of release 0.1 counts for one context.
+            self._all_index_update_counts = {0: self._index_update_count}
+
     @property
     def learning_rate(self) -> float:
         return self.lr if self.lr_scheduler is None else self.lr_scheduler(self.num_update)
