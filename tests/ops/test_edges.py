@@ -11,9 +11,9 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.errors import NoGradientError
+from levada.core.reverse import gradients_through
 from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.ops.elementwise import Cast
 from levada.runtime import Function
 

@@ -10,7 +10,7 @@ from levada.caffe.backward_rules import Blobs
 from levada.caffe.blob import Blob, Shape
 from levada.caffe.steps import Step, Value, blame
 from levada.core.errors import LevadaError
-from levada.core.tape import gradients_through
+from levada.core.reverse import gradients_through
 from levada.core.tensor import Tensor
 from levada.runtime import Function
 

@@ -1,17 +1,15 @@
 """Ops that are defined by other ops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.dispatch import apply_all, context, eagerly
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
+from levada.core.reverse import gradients_through
 from levada.core.rewriting import trace
-from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 
 
@@ -57,24 +55,6 @@ class Composite(Primitive):
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         return self.results(*inputs)[0]
-
-
-@dataclass(frozen=True)
-class Alias(Primitive):
-    """The same values as a new tensor, through which gradients pass only if `transparent`."""
-
-    transparent: bool = True
-
-    passes_gradient = True
-
-    def infer(self, x: TensorType, *others: TensorType) -> TensorType:
-        return x
-
-    def reference(self, x: np.ndarray, *others: np.ndarray) -> np.ndarray:
-        return x
-
-    def differentiable(self, which: int) -> bool:
-        return self.transparent
 
 
 class StraightThrough(Alias):

@@ -110,7 +110,7 @@ def _inferred(first: Any, array: np.ndarray) -> DType:
     if not _has_own_type(first):
         return _default_for(array)
     found = as_dtype(array.dtype)
-    if context.graph is not None or context.trace is not None:
+    if not context.is_eager:
         is_narrowed = isinstance(first, np.generic) and (found is dtypes.int64 or found is dtypes.float64)
         return _default_for(array) if is_narrowed else found
     own = as_dtype(np.asarray(first).dtype)

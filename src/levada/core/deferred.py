@@ -15,7 +15,6 @@ from levada.core import nest
 from levada.core.dispatch import apply_all
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 
 P = ParamSpec("P")
@@ -28,7 +27,10 @@ class Slot(enum.Enum):
 
 @dataclass(frozen=True, eq=False)
 class Deferred(Primitive):
-    """A call of a pure function, whose arguments are `leaves` with the node's inputs filled in."""
+    """A call of a pure function, whose arguments are `leaves` with the node's inputs filled in.
+
+    It has no gradient rule: the reverse pass differentiates through `rebuild`.
+    """
 
     function: Callable[..., Any]
     outline: nest.Structure
@@ -59,15 +61,6 @@ class Deferred(Primitive):
 
     def deciders(self, inputs: Sequence[Tensor], results: Sequence[Tensor]) -> list[Tensor]:
         return [inputs[which] for which in self.deciding]
-
-    def gradients(
-        self,
-        wanted: Sequence[bool],
-        upstreams: Sequence[Any],
-        results: Sequence[Tensor],
-        inputs: Sequence[Tensor],
-    ) -> list[Operand | None]:
-        return gradients_through(self.rebuild, inputs, wanted, upstreams)
 
 
 def defer_all(

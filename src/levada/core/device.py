@@ -72,19 +72,17 @@ class Device:
             return np.errstate(all="ignore")(primitive.reference)
         return reference_kernel(primitive)
 
-    def compile(self, graph: Graph) -> Program:
-        """How to run a graph, whose shapes may be partly unknown."""
-        from levada.core.rewriting import evaluate
-
-        return lambda inputs: evaluate(graph, inputs)
+    def compile(self, graph: Graph) -> Program | None:
+        """How to run a graph, whose shapes may be partly unknown. None leaves it to run op by op."""
+        return None
 
     def fetching_ahead(self, items: Iterable[T], tensors_of: Callable[[T], Sequence[Any]]) -> Iterable[T]:
         """The same items. A device with its own memory copies the next one's tensors while this one is used."""
         return items
 
-    def program(self, graph: Graph) -> Program:
+    def program(self, graph: Graph) -> Program | None:
         """The graph's program on this device, made once."""
         if self not in graph.derived:
             graph.derived[self] = self.compile(graph)
-        program: Program = graph.derived[self]
+        program: Program | None = graph.derived[self]
         return program

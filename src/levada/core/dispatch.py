@@ -11,14 +11,14 @@ import numpy as np
 
 from levada.core.device import Device, Kernel
 from levada.core.errors import LayerName, LevadaError, Location, ResourceExhaustedError, user_location
-from levada.core.graph import Node, Trace
+from levada.core.graph import DefaultGraph, Node, Trace
 from levada.core.places import Place
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 
 if TYPE_CHECKING:
     from levada.core.primitive import Primitive
-    from levada.core.tape import Tape
+    from levada.core.reverse import Recorder
 
 CACHE_ENTRIES = 8192
 """How many combinations of a primitive and input types a device remembers."""
@@ -32,9 +32,8 @@ class Context(threading.local):
 
     device = Device()  # levada.runtime sets a faster default.
     trace: Trace | None = None
-    graph: Any = None
-    """A graph that outlives any trace, and that a front end's ops join even when no trace is open."""
-    tapes: tuple[Tape, ...] = ()
+    graph: DefaultGraph | None = None
+    tapes: tuple[Recorder, ...] = ()
     location: Location | None = None
     """The line that new nodes are charged to, when it is not the one on the stack."""
     layer: LayerName | None = None
@@ -43,6 +42,11 @@ class Context(threading.local):
     """Where new nodes are to run. Those without a place run on the device that runs their graph."""
     integer_gradients = False
     """Whether integers carry gradients too, as they do in MXNet."""
+
+    @property
+    def is_eager(self) -> bool:
+        """Whether no graph of either kind is being built."""
+        return self.trace is None and self.graph is None
 
 
 context = Context()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from levada.core.errors import Location
 from levada.core.places import Place
@@ -61,6 +61,29 @@ class Trace:
 
     def graph(self, outputs: Iterable[Tensor]) -> Graph:
         return Graph(tuple(self.inputs), tuple(self.nodes), tuple(outputs))
+
+
+class DefaultGraph(Protocol):
+    """A graph that outlives any trace, and that a front end's ops join even when no trace is open."""
+
+    stash: dict[Any, Any]
+    """What other modules keep for each such graph."""
+
+    def apply(
+        self,
+        kind: str,
+        function: Callable[..., Any],
+        args: Sequence[Any] = (),
+        kwargs: Any = None,
+        name: Any = None,
+    ) -> Any:
+        """Call a function of tensors as one operation of the graph."""
+
+    def is_active(self) -> bool:
+        """Whether ops join it just now. They do not while a function is traced on its own."""
+
+    def next_key(self, seed: Any) -> Tensor | None:
+        """The key for a random op, if the graph has a stream for it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

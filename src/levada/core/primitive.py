@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from levada.core import dispatch
 from levada.core.errors import NoGradientError
+from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 
 
@@ -77,3 +81,21 @@ class Primitive:
     def __call__(self, *args: Any, **kwargs: Any) -> Tensor:
         """Apply an op that has one result to tensors."""
         return dispatch.apply_all(self, args)[0]
+
+
+@dataclass(frozen=True)
+class Alias(Primitive):
+    """The same values as a new tensor, through which gradients pass only if `transparent`."""
+
+    transparent: bool = True
+
+    passes_gradient = True
+
+    def infer(self, x: TensorType, *others: TensorType) -> TensorType:
+        return x
+
+    def reference(self, x: np.ndarray, *others: np.ndarray) -> np.ndarray:
+        return x
+
+    def differentiable(self, which: int) -> bool:
+        return self.transparent

@@ -3,18 +3,39 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from levada.core.deferred import Deferred, defer_all
 from levada.core.dispatch import context, tracing, using
 from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
+from levada.core.primitive import Alias, Primitive
 from levada.core.tensor import Operand, Tensor
 
 if TYPE_CHECKING:
-    from levada.core.primitive import Primitive
+    from levada.core.variable import Variable
+
+
+class Recorder:
+    """The nodes that depend on the tracked tensors, recorded while it is in `context.tapes`."""
+
+    def __init__(self, tracked: Iterable[Operand] = ()) -> None:
+        self.nodes: list[Node] = []
+        self.tracked = set(tracked)
+
+    def record(self, node: Node) -> None:
+        if not self.tracked.isdisjoint(node.inputs):
+            self.nodes.append(node)
+            self.tracked.update(node.outputs)
+
+    def watches(self, variable: Variable) -> bool:
+        return False
+
+    def record_read(self, variable: Variable, value: Tensor) -> None:
+        """Called for each read of a variable, with the tensor that it gave."""
 
 
 def backpropagate(
@@ -89,9 +110,9 @@ def pull_back(
         all(x.array is not None for x in deciders)
         and (not primitive.gradient_needs_shapes or all(x.type.is_static for x in symbols))
     ):
+        if isinstance(primitive, Deferred):
+            return gradients_through(primitive.rebuild, inputs, wanted, upstreams)
         return primitive.gradients(wanted, upstreams, results, inputs)
-
-    from levada.core.deferred import defer_all
 
     types = [x.type for x, is_wanted in zip(inputs, wanted, strict=True) if is_wanted]
     arguments = (primitive, wanted, upstreams, results, inputs)
@@ -107,6 +128,23 @@ def _gradient(primitive: Primitive, wanted: Sequence[bool], *tensors: Any) -> li
         for x, is_wanted, gradient in zip(tensors[-1], wanted, gradients, strict=True)
         if is_wanted
     ]
+
+
+def gradients_through(
+    function: Callable[[Sequence[Tensor]], Sequence[Tensor]],
+    inputs: Sequence[Tensor],
+    wanted: Sequence[bool],
+    upstreams: Sequence[Operand | None],
+) -> list[Operand | None]:
+    """The gradients of a pure function's inputs, found by running it again. Compiling merges the two runs."""
+    # One tensor may be passed twice, and each use needs a gradient of its own.
+    inputs = [Alias()(x) if is_wanted else x for x, is_wanted in zip(inputs, wanted, strict=True)]
+    sources = list(itertools.compress(inputs, wanted))
+    recorder = Recorder(sources)
+    with using(tapes=(*context.tapes, recorder)):
+        results = function(inputs)
+    found = iter(backpropagate(recorder.nodes, zip(results, upstreams, strict=True), sources))
+    return [next(found) if is_wanted else None for is_wanted in wanted]
 
 
 def transpose(graph: Graph, wanted: Sequence[bool], seeded: Sequence[bool]) -> tuple[Graph, list[bool]]:

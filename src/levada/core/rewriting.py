@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from levada.core.device import Device
 from levada.core.dispatch import add_node, context, eagerly, tracing, using
 from levada.core.errors import LevadaError
 from levada.core.graph import Closure, Graph, Node
@@ -70,6 +71,12 @@ def evaluate(graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
     """Compute the graph op by op."""
     with eagerly():
         return replay(graph, inputs)
+
+
+def execute(graph: Graph, inputs: Sequence[Tensor], device: Device | None = None) -> Sequence[Tensor]:
+    """Run the graph on a device, by default the current one: compiled if it compiles, and otherwise op by op."""
+    program = (device or context.device).program(graph)
+    return evaluate(graph, inputs) if program is None else program(inputs)
 
 
 def specialize(graph: Graph, inputs: Sequence[TensorType | Tensor], fold_floats: bool = False) -> Graph:

@@ -11,7 +11,7 @@ from levada.core.device import Device
 from levada.core.dispatch import context, eagerly, using
 from levada.core.errors import OpError, ShapeError, SymbolicValueError
 from levada.core.graph import Graph, Node
-from levada.core.rewriting import close, evaluate, rewrite
+from levada.core.rewriting import close, evaluate, execute, rewrite
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.data import threads
@@ -111,7 +111,7 @@ class Mapper:
         if self._head is not None:
             with using(device=(device := _FRUGAL)):
                 inputs = evaluate(self._head, inputs)
-        outputs = inputs if self._tail is None else device.program(self._tail)(inputs)
+        outputs = inputs if self._tail is None else execute(self._tail, inputs, device)
         for output, declared in zip(outputs, self._graph.outputs, strict=True):
             if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
                 raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")

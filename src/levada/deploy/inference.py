@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from levada.compiler.passes.affine import fold_into_weights
 from levada.compiler.passes.precomputing import precompute
-from levada.core.composite import Alias
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
+from levada.core.primitive import Alias
 from levada.core.rewriting import replay, rewrite, trace
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Variable, assigned_variables

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import threading
 import time
@@ -15,6 +16,7 @@ from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.graph import Graph
 from levada.core.places import DeviceError, Place
+from levada.core.rewriting import execute
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, variables_of
@@ -80,7 +82,7 @@ class Host:
     def load(self, graph_def: bytes, names: Sequence[Name], place: Place) -> int:
         graph = graphs.decode(graph_messages.GraphDef.FromString(graph_def), list(map(self.variable, names)))
         with self._lock:
-            self._programs.append(devices.find(place).program(graph))
+            self._programs.append(functools.partial(execute, graph, device=devices.find(place)))
             return len(self._programs) - 1
 
     def run(self, program: int, arrays: Sequence[np.ndarray]) -> list[Any]:

@@ -26,12 +26,11 @@ from typing import Any
 import numpy as np
 
 from levada.core import nest
-from levada.core.composite import Alias
 from levada.core.deferred import Deferred
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import LayerName, Location
 from levada.core.graph import Graph, Node
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Stateful, Variable, variables_of

@@ -6,8 +6,8 @@ from typing import Any
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.composite import Alias
 from levada.core.dispatch import eagerly
+from levada.core.primitive import Alias
 from levada.core.shapes import TensorType
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada import ops
-from levada.core.composite import Alias
 from levada.core.dispatch import using
 from levada.core.graph import Node
+from levada.core.primitive import Alias
 from levada.core.reverse import backpropagate
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor

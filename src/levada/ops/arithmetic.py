@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from levada.core.composite import Alias, Composite
+from levada.core.composite import Composite
 from levada.core.conversion import convert, convert_together
+from levada.core.primitive import Alias
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Divisor

@@ -11,9 +11,9 @@ from levada.core.conversion import convert
 from levada.core.dispatch import apply_all, context
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.graph import Graph
+from levada.core.reverse import gradients_through
 from levada.core.rewriting import replay, specialize
 from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
 from levada.ops.elementwise import cast

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from levada.core.composite import Alias
 from levada.core.conversion import convert
 from levada.core.dispatch import apply_all, context
 from levada.core.errors import ShapeError
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.rewriting import close, replay, trace
 from levada.core.shapes import TensorType
 from levada.core.tape import Tape

@@ -291,7 +291,7 @@ def scatter_into(variable: Variable, indices: Any, updates: Any, kind: str = "se
     Eagerly, only the rows that are named are read and written.
     """
     function, locate = (scatter_nd, _nd_positions) if nd else (scatter, _row_positions)
-    if context.trace is not None or context.graph is not None or variable.dtype is dtypes.string:
+    if not context.is_eager or variable.dtype is dtypes.string:
         variable.modify(lambda old: function(old, indices, updates, kind))
         return
     op = function.__name__

@@ -12,8 +12,8 @@ from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer
 from levada.core.dispatch import apply_all
 from levada.core.errors import DTypeError, NoGradientError, ShapeError
+from levada.core.reverse import gradients_through
 from levada.core.shapes import Dims, TensorType, broadcast
-from levada.core.tape import gradients_through
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import add_n, divide_no_nan
 from levada.ops.complexes import conj, real

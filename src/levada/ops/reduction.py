@@ -8,12 +8,12 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.composite import Alias, Composite
+from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import InvalidArgumentError, ShapeError
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import Dims, TensorType, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops import arithmetic, elementwise

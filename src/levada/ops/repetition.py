@@ -10,9 +10,9 @@ from levada.core import dtypes, shapes
 from levada.core.conversion import convert
 from levada.core.dispatch import apply_all, context
 from levada.core.graph import Graph
+from levada.core.reverse import gradients_through
 from levada.core.rewriting import replay, specialize
 from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.core.tensor import Operand, Tensor
 from levada.ops.branches import predicate
 from levada.ops.creation import iota, zeros

@@ -7,10 +7,10 @@ import numpy as np
 
 from levada.core import nest
 from levada.core.conversion import convert
-from levada.core.dispatch import FOLDED_ELEMENTS, context
+from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.graph import Graph
 from levada.core.primitive import Primitive
-from levada.core.rewriting import capturable, close, rewrite, trace
+from levada.core.rewriting import capturable, close, execute, rewrite, trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, lift_state
@@ -32,7 +32,7 @@ class Holding(Primitive):
 
 def run(graph: Graph, arrays: Sequence[np.ndarray]) -> list[Any]:
     """Run a subgraph from the host, compiled if the device compiles."""
-    return [y.array for y in context.device.program(graph)([Tensor.of(array) for array in arrays])]
+    return [y.array for y in execute(graph, [Tensor.of(array) for array in arrays])]
 
 
 def knowledge(x: Tensor) -> TensorType | Tensor:

@@ -13,7 +13,7 @@ from levada.core.dispatch import context, out_of_scope, tracing
 from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
 from levada.core.forking import forgetful_lock
 from levada.core.graph import Graph
-from levada.core.rewriting import replay
+from levada.core.rewriting import execute, replay
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable, VariableCreationError
@@ -44,7 +44,7 @@ class Traced(NamedTuple):
         elif context.tapes:
             outputs = call_on_tapes(self.graph, inputs)
         else:
-            outputs = context.device.program(self.graph)(inputs)
+            outputs = execute(self.graph, inputs)
         if self.outline is None:
             return outputs[0] if outputs else self.template[0]
         remaining = iter(outputs)

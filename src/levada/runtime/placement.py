@@ -132,8 +132,7 @@ devices = Devices()
 def on(place: Place | None, soft: bool | None = None) -> Iterator[None]:
     """Ask for a device in a block. A graph's nodes remember it, and eager ops run there. None lifts the request."""
     place = place and place.within(context.place)
-    is_eager = context.trace is None and context.graph is None
-    device = devices.find((place or Place()).local, soft) if is_eager else context.device
+    device = devices.find((place or Place()).local, soft) if context.is_eager else context.device
     with using(place=place, device=device):
         yield
 

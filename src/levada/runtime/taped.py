@@ -8,9 +8,8 @@ from levada.core.cell import state_lock
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive
-from levada.core.reverse import gradient_kinds, transpose
-from levada.core.rewriting import close, replay, rewrite, specialize
-from levada.core.tape import gradients_through
+from levada.core.reverse import gradient_kinds, gradients_through, transpose
+from levada.core.rewriting import close, execute, replay, rewrite, specialize
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Lifted, lift_state
 from levada.ops.loops import Scan
@@ -115,7 +114,7 @@ class Call(Primitive):
             return gradients_through(lambda xs: replay(pure, xs), inputs, wanted, upstreams)
         graph, found = self.passes.backward(tuple(upstream is not None for upstream in upstreams))
         seeds = [upstream for upstream in upstreams if upstream is not None]
-        gradients = iter(context.device.program(graph)([*seeds, *inputs, *self.residuals]))
+        gradients = iter(execute(graph, [*seeds, *inputs, *self.residuals]))
         return [next(gradients) if has else None for has in found]
 
 
@@ -141,7 +140,7 @@ def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
                 pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
         passes: _Passes = pure.derived[key]
         with eagerly():
-            results = context.device.program(passes.forward)(inputs)
+            results = execute(passes.forward, inputs)
             # An output may be an input, or come twice, and each needs an identity of its own on the tape.
             outputs = [Tensor(y.type, y.array) for y in results[: len(pure.outputs)]]
             for variable, value in zip(assigned, outputs[len(graph.outputs) :], strict=True):

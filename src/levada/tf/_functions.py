@@ -127,7 +127,7 @@ def function(
 
 
 def executing_eagerly() -> bool:
-    return context.trace is None and context.graph is None
+    return context.is_eager
 
 
 def inside_function() -> bool:

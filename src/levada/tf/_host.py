@@ -8,8 +8,8 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
+from levada.core.reverse import gradients_through
 from levada.core.shapes import TensorType
-from levada.core.tape import gradients_through
 from levada.core.tensor import Tensor
 from levada.tf._conventions import op
 

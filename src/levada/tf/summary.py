@@ -171,7 +171,7 @@ class _Watcher:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.watched, name)
 
-    def program(self, graph: Graph) -> Program:
+    def program(self, graph: Graph) -> Program | None:
         self.graphs.add(graph)
         return self.watched.program(graph)
 

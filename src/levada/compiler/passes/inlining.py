@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from levada.compiler.passes.nested import in_subgraphs
-from levada.core.composite import Alias, Composite
+from levada.core.composite import Composite
 from levada.core.graph import Graph, Node
+from levada.core.primitive import Alias
 from levada.core.rewriting import replay, rewrite, trace
 from levada.core.tensor import Tensor
 from levada.ops.differentiation import WithGradient

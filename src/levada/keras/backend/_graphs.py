@@ -10,7 +10,7 @@ from levada.core import nest
 from levada.core.dispatch import context
 from levada.core.tape import Tape
 from levada.core.tensor import Operand, Tensor
-from levada.keras.engine.closures import graph_of
+from levada.keras.engine.graph_mode import graph_mode_of
 from levada.keras.engine.input_layer import Input
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.settings import auto_name, call_state
@@ -36,8 +36,8 @@ def function(inputs: Any, outputs: Any, updates: Any = None, name: str | None = 
     a layer's `updates`. Nothing else changes, not even the statistics of a batch norm in training.
     """
     declared, updates = nest.flatten(inputs), list(updates or ())
-    if (graph := graph_of([inputs, outputs, updates] if updates else outputs)) is not None:
-        return graph.keras.function(declared, outputs, updates)
+    if (graph := graph_mode_of([inputs, outputs, updates] if updates else outputs)) is not None:
+        return graph.function(declared, outputs, updates)
     moving = {update.variable for update in updates if isinstance(update, StateUpdate)}
     updates = [update for update in updates if not isinstance(update, StateUpdate)]
     wanted = [*nest.flatten(outputs), *(value for _, value in updates)]
@@ -75,8 +75,8 @@ class _InPhase(Layer):
 def in_train_phase(x: Any, alt: Any, training: Any = None) -> Any:
     """`x` in training, and else `alt`. Either may be a function that gives the value."""
     training = call_state.training if training is None else training
-    if (graph := graph_of([x, alt, training])) is not None and context.trace is None:
-        return graph.keras.in_train_phase(x, alt, training)
+    if (graph := graph_mode_of([x, alt, training])) is not None and context.trace is None:
+        return graph.in_train_phase(x, alt, training)
     if training is None and (is_symbolic(x) or is_symbolic(alt)):
         return _InPhase(name=auto_name("in_phase"), autocast=False)([x, alt])
     if isinstance(training, Operand):
@@ -108,8 +108,8 @@ class _Gradients(Layer):
 
 def gradients(loss: Any, variables: Any) -> list[Any]:
     """Of the sum of `loss`, by weights or by symbolic tensors that lead to it."""
-    if (graph := graph_of([loss, variables])) is not None:
-        return graph.keras.gradients(loss, variables)
+    if (graph := graph_mode_of([loss, variables])) is not None:
+        return graph.gradients(loss, variables)
     if not is_symbolic(loss):
         raise TypeError("`gradients` takes a tensor that was computed from a keras.Input. Use a GradientTape here.")
     sources = nest.flatten(keras.utils.get_source_inputs(loss))

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
-from levada.core.composite import Alias
 from levada.core.conversion import convert
 from levada.core.dispatch import context
+from levada.core.primitive import Alias
 from levada.core.tensor import Tensor
 from levada.keras.backend._state import variable
 from levada.keras.engine.seeds import Op

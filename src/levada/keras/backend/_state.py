@@ -13,7 +13,8 @@ from levada.core.dtypes import as_dtype
 from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
 from levada.keras.dialects import differences
-from levada.keras.engine.closures import graph_of, is_symbolic
+from levada.keras.engine.closures import is_symbolic
+from levada.keras.engine.graph_mode import GraphMode, Session, graph_mode, graph_mode_of
 from levada.keras.engine.settings import call_state, settings
 from levada.keras.engine.weights import Variable
 from levada.keras.layers._arguments import choice, data_format_of, listed
@@ -62,21 +63,21 @@ def set_image_dim_ordering(dim_ordering: str) -> None:
     )
 
 
-def get_session() -> Any:
+def get_session() -> Session:
     """The default session, or else Keras's own for the default graph."""
-    if context.graph is None:
+    if (graph := graph_mode()) is None:
         raise RuntimeError("`get_session` needs TensorFlow 1's graphs. Run the program with `--tf 1`.")
-    return context.graph.keras.get_session()
+    return graph.get_session()
 
 
-def set_session(session: Any) -> None:
-    session.graph.keras.session = session
+def set_session(session: Session) -> None:
+    session.graph.keras.set_session(session)
 
 
 def learning_phase() -> Any:
     """1 in a layer that is being trained, or after `set_learning_phase(1)`; else 0, or a graph's placeholder."""
-    if context.graph is not None and context.trace is None and call_state.training is None:
-        return context.graph.keras.learning_phase()
+    if context.trace is None and call_state.training is None and (graph := graph_mode()) is not None:
+        return graph.learning_phase()
     return int(bool(call_state.training))
 
 
@@ -162,14 +163,14 @@ zeros, ones = _filled(ops.zeros), _filled(ops.ones)
 eye = _filled(lambda size, dtype: keras.ops.eye(*listed(size), dtype=dtype))
 
 
-def _graph_for(x: Any) -> Any:
+def _graph_for(x: Any) -> GraphMode | None:
     """The graph of TensorFlow 1 whose session can compute `x`, if that has no value of its own."""
-    return context.graph if is_symbolic(x) else graph_of(x)
+    return graph_mode() if is_symbolic(x) else graph_mode_of(x)
 
 
 def get_value(x: Any) -> Any:
     if (graph := _graph_for(x)) is not None:
-        return graph.keras.get_session().run(x)
+        return graph.get_session().run(x)
     return x.numpy() if isinstance(x, Operand) else x
 
 
@@ -202,8 +203,8 @@ def moving_average_update(x: Any, value: Any, momentum: float) -> Any:
 
 
 def set_value(x: Any, value: Any) -> None:
-    if (graph := graph_of(x)) is not None:
-        x.load(value, graph.keras.get_session())
+    if (graph := graph_mode_of(x)) is not None:
+        x.load(value, graph.get_session())
     else:
         update(x, value)
 

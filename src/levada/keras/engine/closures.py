@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from levada.core import nest
 from levada.core.dispatch import context
 from levada.core.graph import Graph
 from levada.core.rewriting import replay
-from levada.core.tensor import Operand, Tensor
+from levada.core.tensor import Tensor
 
 
 class _Step(threading.local):
@@ -21,11 +20,6 @@ _step = _Step()
 
 def is_symbolic(value: Any) -> bool:
     return isinstance(value, Tensor) and value.array is None and value.trace is None
-
-
-def graph_of(values: Any) -> Any:
-    """The TensorFlow 1 graph that any of a nest of values belongs to, or None."""
-    return next((x.graph for x in nest.flatten(values) if isinstance(x, Operand) and hasattr(x, "graph")), None)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences, with_defaults
-from levada.keras.engine.closures import graph_of
+from levada.keras.engine.graph_mode import graph_mode_of
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.settings import get_uid
 from levada.keras.engine.symbolic import LayerCall, floating, is_symbolic
@@ -44,8 +44,8 @@ class InputLayer(Layer):
         call = LayerCall(self, (), {})
         (call.output_tensors,) = floating(call, [], [TensorType(self._compute_type, self.batch_shape)])
         self._inbound_nodes.append(call)
-        if (graph := graph_of(input_tensor)) is not None:
-            graph.keras.stand_for(call.output_tensors, input_tensor)
+        if (graph := graph_mode_of(input_tensor)) is not None:
+            graph.stand_for(call.output_tensors, input_tensor)
 
     def get_config(self) -> dict[str, Any]:
         config = {"batch_shape": self.batch_shape, "dtype": self.dtype, "sparse": False, "name": self.name}

@@ -17,7 +17,7 @@ from levada.keras import regularizers
 from levada.keras.dialects import differences
 from levada.keras.dialects.dialect import scope, speaking
 from levada.keras.engine import symbolic
-from levada.keras.engine.closures import graph_of
+from levada.keras.engine.graph_mode import graph_mode, graph_mode_of
 from levada.keras.engine.input_spec import check_inputs
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import is_builtin, serialize
@@ -109,8 +109,8 @@ class Layer(LayerState):
                 return self._call_symbolically(args, kwargs)
             if x.type.dtype is not self._compute_type:
                 args = (self._as_argument(x),)
-        elif (graph := graph_of(args)) is not None:
-            return graph.keras.call(self, args, kwargs)
+        elif (graph := graph_mode_of(args)) is not None:
+            return graph.call(self, args, kwargs)
         elif any(map(is_symbolic, nest.flatten((args, kwargs)))):
             return self._call_symbolically(args, kwargs)
         elif self._convert_input_args:
@@ -239,8 +239,8 @@ class Layer(LayerState):
                 set_mask(output, convert(mask).type)
         call.output_tensors, call.symbols = ops.subgraphs.packed(result, outputs), outputs
         self._inbound_nodes.append(call)
-        if context.graph is not None and context.trace is None:
-            context.graph.keras.enlist(self)
+        if context.trace is None and (graph := graph_mode()) is not None:
+            graph.enlist(self)
         return call.output_tensors
 
     def _take_dtype_from(self, x: Any) -> None:

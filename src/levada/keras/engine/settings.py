@@ -10,6 +10,7 @@ from typing import Any
 
 from levada.core.dispatch import context
 from levada.keras.dialects import current, differences
+from levada.keras.engine.graph_mode import graph_mode
 
 
 @dataclass
@@ -82,6 +83,6 @@ def auto_name(kind: str) -> str:
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
     _uses().clear()
-    if context.graph is not None:
-        context.graph.keras.clear()
+    if (graph := graph_mode()) is not None:
+        graph.clear()
     settings.dtype_policy = call_state.training = None

@@ -11,12 +11,12 @@ import numpy as np
 
 from levada import ops
 from levada.core import nest, variable
-from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import constraints, regularizers
 from levada.keras.dialects import differences
+from levada.keras.engine.graph_mode import graph_mode
 from levada.keras.engine.policy import DTypePolicy, as_policy
 from levada.keras.engine.settings import auto_name, call_state
 from levada.keras.engine.tracking import Tracker, replaceable, unique
@@ -49,7 +49,7 @@ class StateUpdate:
 def loss_terms(loss: Any) -> list[Any]:
     """A term that a TensorFlow 1 graph computes from weights alone becomes a function of those weights."""
     terms = nest.flatten(loss)
-    return terms if context.graph is None else list(map(context.graph.keras.lasting, terms))
+    return terms if (graph := graph_mode()) is None else list(map(graph.lasting, terms))
 
 
 class LayerState(Tracker):
@@ -249,7 +249,7 @@ class LayerState(Tracker):
         layers = self._flatten_layers()
         added = [x for layer in layers for x in layer._live_losses()]
         lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
-        penalty = (lambda v: v.regularizer(v)) if context.graph is None else context.graph.keras.penalty
+        penalty = (lambda v: v.regularizer(v)) if (graph := graph_mode()) is None else graph.penalty
         return [*added, *lasting, *map(penalty, self._penalized_weights(layers))]
 
     def _penalized_weights(self, layers: Sequence[LayerState]) -> list[Any]:
@@ -264,8 +264,8 @@ class LayerState(Tracker):
     @replaceable
     def updates(self) -> list[Any]:
         """What `K.function` or a session needs to move statistics and states on. Since TensorFlow 2, nothing."""
-        if context.graph is not None:
-            return context.graph.keras.updates(self)
+        if (graph := graph_mode()) is not None:
+            return graph.updates(self)
         if not differences.UPDATES_ARE_LISTED.value_in(self._dialect):
             return []
         layers = self._flatten_layers()
@@ -278,7 +278,7 @@ class LayerState(Tracker):
         return [x for x in held if isinstance(x, variable.Variable)]
 
     def get_updates_for(self, inputs: Any) -> list[Any]:
-        return [] if context.graph is None or inputs is None else context.graph.keras.updates(self, inputs)
+        return [] if inputs is None or (graph := graph_mode()) is None else graph.updates(self, inputs)
 
     def add_metric(self, value: Any, name: str, aggregation: str | None = None) -> None:
         """Report the mean of `value` under `name`."""

@@ -6,9 +6,8 @@ from typing import Any
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.composite import Alias
 from levada.core.graph import Node
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, View, lowers
 from levada.deploy.onnx.writing.steps import Value

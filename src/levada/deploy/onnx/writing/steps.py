@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from levada.core import dtypes
-from levada.core.composite import Alias
 from levada.core.dtypes import DType, as_dtype
 from levada.core.graph import Node
+from levada.core.primitive import Alias
 from levada.core.shapes import Dims
 
 OPSET, IR_VERSION = 20, 9

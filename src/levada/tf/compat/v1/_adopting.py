@@ -15,6 +15,7 @@ from levada.core.rewriting import replay, trace
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Variable, variables_of
 from levada.keras.engine import symbolic
+from levada.keras.engine.graph_mode import GraphMode
 from levada.keras.engine.network import _is_key
 from levada.keras.engine.settings import call_state
 from levada.ops.subgraphs import tensors_of
@@ -132,9 +133,7 @@ def _in_graph(tensors: Sequence[Tensor]) -> list[Tensor]:
     return [x for x in tensors if isinstance(x.trace, Recording)]
 
 
-class KerasInGraph:
-    """What Keras, which knows no TensorFlow, asks of a graph."""
-
+class KerasInGraph(GraphMode):
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.session: Session | None = None
@@ -147,6 +146,9 @@ class KerasInGraph:
         self.session = self.session or Session(graph=self._graph)
         return self.session
 
+    def set_session(self, session: Session) -> None:
+        self.session = session
+
     def learning_phase(self) -> Any:
         return learning_phase(self._graph)
 
@@ -156,7 +158,6 @@ class KerasInGraph:
             reset_default_graph()
 
     def enlist(self, layer: Any) -> None:
-        """List the weights of a layer that has been called on a model's tensors."""
         enlist_layer(self._graph, layer, f"{self._graph.get_name_scope()}/{layer.name}".removeprefix("/"))
 
     def initialize(self, weights: Sequence[Any], session: Session) -> None:
@@ -167,7 +168,6 @@ class KerasInGraph:
             redraw(weights, session.store.resource(Borrowing, Borrowing))
 
     def updates(self, layer: Any, inputs: Any = None) -> list[Any]:
-        """The update ops of a layer and of those in it; with `inputs`, only those that depend on them."""
         own = self._graph.recording.own
         for x in nest.flatten([getattr(layer, "outputs", None), *(x.output_tensors for x in layer._inbound_nodes)]):
             if is_floating(x):
@@ -197,17 +197,14 @@ class KerasInGraph:
         return call_layer(self._graph, layer, call, (args, kwargs), training)
 
     def stand_for(self, described: Tensor, symbol: Any) -> None:
-        """Let a model's input be a tensor of the graph."""
         self._graph.recording.adopted[described] = symbol.as_tensor()
 
     def penalty(self, weight: Any) -> Any:
-        """A weight's regularization loss, as part of the graph if the weight is."""
         if weight.ref() not in self._graph.stash:
             return weight.regularizer(weight)
         return self._graph.apply("Regularizer", lambda: weight.regularizer(weight))
 
     def lasting(self, loss: Any) -> Any:
-        """A loss that the graph computes from weights alone, as a function for a model to call. Others stay."""
         if (
             context.trace is not None
             or not isinstance(loss, Symbol | Tensor)

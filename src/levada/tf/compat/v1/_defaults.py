@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from levada.core.dispatch import Context, context
 
@@ -32,7 +32,7 @@ def _global_graph() -> Graph:
 
 def get_default_graph() -> Graph:
     """The graph that new ops join."""
-    return context.graph or _global_graph()
+    return cast("Graph | None", context.graph) or _global_graph()
 
 
 def is_global(graph: Graph) -> bool:

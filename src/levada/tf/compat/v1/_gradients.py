@@ -11,6 +11,7 @@ from levada.core.tape import Tape
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Read
 from levada.tf._gradients import UnconnectedGradients
+from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph
 
 
@@ -64,14 +65,14 @@ def _differentiate(ys: Any, xs: Any, seeds: Any, stops: Any, zero: bool) -> list
 def _recorded(kind: str, function: Any, name: str | None, ys: Any, xs: Any, *others: Any) -> Any:
     """Even a Keras model's tensors join the graph here, which has the gradients of their layers."""
     ys, xs = _listed(ys), _listed(xs)
-    graph = next((x.graph for x in (*ys, *xs) if isinstance(x, InGraph)), context.graph)
-    if graph is None:
+    graph = next((x.graph for x in (*ys, *xs) if isinstance(x, InGraph)), None)
+    if graph is None and context.graph is None:
         raise RuntimeError(
             f"tf.{kind} is not supported when eager execution is enabled. Use tf.GradientTape instead."
         )
     if invalid := [x for x in (*ys, *xs) if not isinstance(x, Operand)]:
         raise TypeError(f"{kind}: {invalid[0]!r} is not a tensor or a variable.")
-    return graph.recording.record(kind, function, (ys, xs, *others), {}, name)
+    return (graph or get_default_graph()).recording.record(kind, function, (ys, xs, *others), {}, name)
 
 
 def _listed(values: Any) -> list[Any]:

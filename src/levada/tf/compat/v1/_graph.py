@@ -7,7 +7,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from levada.core.dispatch import context, using
 from levada.core.tensor import Operand, Tensor
@@ -17,6 +17,9 @@ from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
 from levada.tf.compat.v1._placing import Request, requesting
 from levada.tf.compat.v1._recording import Recording, thread
+
+if TYPE_CHECKING:
+    from levada.tf.compat.v1._adopting import KerasInGraph
 
 _SCOPE_NAME = re.compile(r"[A-Za-z0-9_.\-/>]*")
 
@@ -69,7 +72,7 @@ class Graph:
         self._collections: dict[Any, list[Any]] = {}
         self._uses: dict[str, int] = {}
 
-    # What `tf`'s ops, Keras and the engine ask of `context.graph`.
+    # The engine's `DefaultGraph`, and Keras's `graph_mode.Graph`.
 
     def apply(
         self,
@@ -91,11 +94,11 @@ class Graph:
     def is_active(self) -> bool:
         return context.trace is None or thread.frame is not None
 
-    def next_key(self, seed: int | None) -> Tensor | None:
+    def next_key(self, seed: Any) -> Tensor | None:
         return self.recording.next_key(seed) if context.trace is not None and self.is_active() else None
 
     @functools.cached_property
-    def keras(self) -> Any:
+    def keras(self) -> KerasInGraph:
         from levada.tf.compat.v1._adopting import KerasInGraph
 
         return KerasInGraph(self)

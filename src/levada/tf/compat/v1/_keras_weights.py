@@ -47,7 +47,7 @@ def _operator(method: str, kind: str) -> Callable[..., Any]:
     function = getattr(Operand, method)
 
     def operator(*operands: Any) -> Any:
-        return context.graph.apply(kind, function, operands) if _builds_graph() else function(*operands)
+        return get_default_graph().apply(kind, function, operands) if _builds_graph() else function(*operands)
 
     return operator
 

@@ -3,13 +3,14 @@
 from typing import Any
 
 from levada.core import dtypes
-from levada.core.composite import Alias
 from levada.core.conversion import convert
 from levada.core.dispatch import add_node, context
 from levada.core.dtypes import as_dtype
+from levada.core.primitive import Alias
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.tf._conventions import op
+from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._shapes import TensorShape
 
 
@@ -21,7 +22,7 @@ def placeholder(dtype: Any, shape: Any = None) -> Tensor:
             "tf.placeholder() is not compatible with eager execution. Call "
             "`tf.compat.v1.disable_eager_execution()` first, or build under `with tf.Graph().as_default():`."
         )
-    return Tensor(TensorType(as_dtype(dtype), TensorShape(shape).sizes), trace=context.graph.recording)
+    return Tensor(TensorType(as_dtype(dtype), TensorShape(shape).sizes), trace=get_default_graph().recording)
 
 
 @op

@@ -5,11 +5,11 @@ from typing import Any
 
 from levada.core import graph as engine
 from levada.core.cell import state_lock
-from levada.core.composite import Alias
 from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError
 from levada.core.graph import Node
-from levada.core.rewriting import replay, specialize, trace
+from levada.core.primitive import Alias
+from levada.core.rewriting import execute, replay, specialize, trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Assign, Read, Stateful, Variable
@@ -186,7 +186,7 @@ class Plan:
         if not self._has_run:
             self._store.check_initialized(self._needed)
         if self._is_compiled:
-            results = context.device.program(self._graph)(inputs)
+            results = execute(self._graph, inputs)
         elif self._is_atomic:
             with state_lock:
                 results = replay(self._graph, inputs)

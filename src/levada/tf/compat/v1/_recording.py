@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Any
 
 from levada import ops
 from levada.core import nest, variable
-from levada.core.composite import Alias
 from levada.core.conversion import convert
 from levada.core.dispatch import add_node, context, eagerly, using
 from levada.core.graph import Node, Trace
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.tensor import Literal, Operand, Tensor
 from levada.ops.random import NextKey
 from levada.tf.compat.v1._bodies import Assignments, Body, has_effect
+from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
 from levada.tf.compat.v1._names import name_and_type, result_name
 from levada.tf.compat.v1._placing import assign_device
@@ -111,13 +111,13 @@ def callback(function: Callable[..., Any], keeps_effects: bool = False) -> Calla
         frame, trace = thread.frame, context.trace
         if context.graph is None or trace is None or frame is None or frame.is_in_callback:
             return function(*args, **kwargs)
-        recording = context.graph.recording
+        recording = get_default_graph().recording
         args, kwargs = mapped(recording.shown, (args, kwargs))
         is_body = trace is not frame.trace and not keeps_effects
         body = Body(trace) if is_body else frame.body
         with _within(dataclasses.replace(frame, body=body, is_in_callback=True)):
             result = function(*args, **kwargs)
-        if is_body:
+        if is_body and body is not None:
             recording.prune(body, result)
         return mapped(recording.returned, result)
 
@@ -159,7 +159,7 @@ class Recording(Trace):
             self.add(node := Node(primitive, tuple(inputs), outputs, context.location))
             self.folded.update(dict.fromkeys(outputs, node))
 
-    def next_key(self, seed: int | None) -> Tensor:
+    def next_key(self, seed: Any) -> Tensor:
         """Each random op has a stream of its own, which starts again in every session."""
         self._draws += 1
         shared = self.owner.seed
