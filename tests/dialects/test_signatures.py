@@ -44,7 +44,7 @@ HARMLESS = {
 def table_entry(name, function):
     if inspect.isclass(function):
         function = next(base for base in function.__mro__ if "__init__" in vars(base))
-    keys = getattr(function, "__qualname__", ""), name.rpartition(".")[2]
+    keys = getattr(function, "__qualname__", ""), name, name.rpartition(".")[2]
     return next((differences.DEFAULTS[key] for key in keys if key in differences.DEFAULTS), {})
 
 
@@ -61,9 +61,10 @@ def reading(name, function, dialect):
 
 
 def normal(value):
-    """One number stands for itself on every axis."""
+    """One number stands for itself on every axis, and the reduction "auto" for the mean."""
     while isinstance(value, list) and value and value.count(value[0]) == len(value):
         value = value[0]
+    value = "sum_over_batch_size" if value == "auto" else value
     return value.lower() if isinstance(value, str) else value
 
 

@@ -85,11 +85,11 @@ def contributing():
     from levada.core.composite import Composite
     from levada.core.graph import Graph, Node
     from levada.core.rewriting import rewrite
-    from levada.keras.layers._declared import Declared
+    from levada.keras.layers._base import BuiltinLayer
     from levada.nn import normalization
     from tests.ops import cases
 
-    named = [dataclass, Composite, Graph, Node, rewrite, Declared, Any, tf.Tensor]
+    named = [dataclass, Composite, Graph, Node, rewrite, BuiltinLayer, Any, tf.Tensor]
     return vars(ops) | vars(cases) | {x.__name__: x for x in named} | {"normalization": normalization}
 
 

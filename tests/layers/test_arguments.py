@@ -86,6 +86,11 @@ def test_a_mistake_is_named(mistake, error, words):
         mistake()
 
 
+def test_an_input_spec_is_made_again_from_its_config():
+    spec = layers.InputSpec(ndim=2, axes={-1: 3})
+    assert layers.InputSpec.from_config(spec.get_config()) == spec
+
+
 def test_a_built_layer_refuses_another_width():
     layer = layers.Dense(2)
     layer(IMAGES)

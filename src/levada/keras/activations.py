@@ -2,13 +2,14 @@
 
 # ruff: noqa: F401, F811
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences, with_defaults
-from levada.keras.engine.serialization import Family
+from levada.keras.engine import serialization
+from levada.keras.engine.serialization import serialize as serialize
 from levada.keras.engine.symbolic import with_logits
 from levada.keras.ops._promotion import floating
 from levada.nn import activations as _formulas
@@ -113,10 +114,11 @@ def exponential(x: Any) -> Tensor:
 
 swish, hard_swish = silu, hard_silu
 
-_family = Family("activations")
-serialize, deserialize = _family.serialize, _family.deserialize
+
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "activations")
 
 
 def get(identifier: Any) -> Callable[..., Any]:
     """The activation that a name, a config or a function stands for."""
-    return linear if identifier is None else _family.get(identifier)
+    return linear if identifier is None else serialization.identify(identifier, "activations")

@@ -1,11 +1,13 @@
 """Projections that an optimizer applies to a weight after each update."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.keras.engine.serialization import Configurable, Family, snake_case_names
+from levada.keras.engine import serialization
+from levada.keras.engine.serialization import Configurable, serialize as serialize
 from levada.keras.engine.settings import settings
 
 
@@ -42,8 +44,16 @@ class UnitNorm(MinMaxNorm):
         super().__init__(1.0, 1.0, axis=axis)
 
 
-globals().update(snake_case_names(globals(), Constraint))
-maxnorm, nonneg, unitnorm = MaxNorm, NonNeg, UnitNorm
+non_neg = nonneg = NonNeg
+min_max_norm = MinMaxNorm
+max_norm = maxnorm = MaxNorm
+unit_norm = unitnorm = UnitNorm
 
-_family = Family("constraints")
-get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize
+
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "constraints")
+
+
+def get(identifier: Any) -> Any:
+    """A constraint, for a name, a config, a class or itself. None stays None."""
+    return serialization.identify(identifier, "constraints")

@@ -10,8 +10,9 @@ from levada import ops
 from levada.core.shapes import Dims, TensorShape
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences, speaking
+from levada.keras.engine import serialization
 from levada.keras.engine.seeds import key_of, unseeded_key
-from levada.keras.engine.serialization import Configurable, Family, snake_case_names
+from levada.keras.engine.serialization import Configurable, serialize as serialize
 from levada.keras.engine.settings import settings
 from levada.nn import initializers
 
@@ -194,9 +195,27 @@ class LecunNormal(_Preset):
     _choice = 1.0, "fan_in", "truncated_normal"
 
 
-globals().update(snake_case_names(globals(), Initializer))
-zero, one, normal, uniform = Zeros, Ones, RandomNormal, RandomUniform
-IdentityInitializer, OrthogonalInitializer = Identity, Orthogonal
+zeros = zero = Zeros
+ones = one = Ones
+constant = Constant
+identity = IdentityInitializer = Identity
+random_normal = normal = RandomNormal
+truncated_normal = TruncatedNormal
+random_uniform = uniform = RandomUniform
+orthogonal = OrthogonalInitializer = Orthogonal
+variance_scaling = VarianceScaling
+glorot_uniform = GlorotUniform
+glorot_normal = GlorotNormal
+he_uniform = HeUniform
+he_normal = HeNormal
+lecun_uniform = LecunUniform
+lecun_normal = LecunNormal
 
-_family = Family("initializers")
-get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize
+
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "initializers")
+
+
+def get(identifier: Any) -> Any:
+    """An initializer, for a name, a config, a class or itself. None stays None."""
+    return serialization.identify(identifier, "initializers")

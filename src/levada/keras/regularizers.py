@@ -1,6 +1,7 @@
 """Penalties on weights and activations."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,8 @@ from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.keras.dialects import with_defaults
-from levada.keras.engine.serialization import Configurable, Family, snake_case_names
+from levada.keras.engine import serialization
+from levada.keras.engine.serialization import Configurable, serialize as serialize
 from levada.nn.normalization import l2_normalize
 
 
@@ -69,9 +71,6 @@ class OrthogonalRegularizer(Regularizer):
         return self.factor * ops.reduce_sum(abs(cosines)) / (count * (count - 1))
 
 
-globals().update(snake_case_names(globals(), Regularizer))
-
-
 class l1_l2(L1L2):
     """Makes an `L1L2`. Before Keras 3, both of its penalties are 0.01 by default."""
 
@@ -80,5 +79,16 @@ class l1_l2(L1L2):
         return L1L2(l1, l2)
 
 
-_family = Family("regularizers")
-get, serialize, deserialize = _family.get, _family.serialize, _family.deserialize
+l1l2 = L1L2
+l1 = L1
+l2 = L2
+orthogonal_regularizer = OrthogonalRegularizer
+
+
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "regularizers")
+
+
+def get(identifier: Any) -> Any:
+    """A regularizer, for a name, a config, a class or itself. None stays None."""
+    return serialization.identify(identifier, "regularizers")

@@ -23,5 +23,6 @@ class Speaker:
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if cls.__name__ in DEFAULTS and cls.__module__.startswith("levada."):
-            cls.__init__ = with_defaults(cls.__init__, cls.__name__)  # type: ignore[method-assign]
+        if cls.__module__.startswith("levada.keras."):
+            for name in {cls.__name__, f"{cls.__module__.split('.')[2]}.{cls.__name__}"} & DEFAULTS.keys():
+                cls.__init__ = with_defaults(cls.__init__, name)  # type: ignore[method-assign]

@@ -234,7 +234,7 @@ class CompiledMetrics(Metric):
         super().__init__("compile_metrics")
         for given in (plain, weighted):
             # A wrong name fails early.
-            map_identifiers(lambda x: isinstance(x, str) and (_measure(x) or metrics._family.named(x)), given)
+            map_identifiers(lambda x: isinstance(x, str) and (_measure(x) or metrics.identifiers.named(x)), given)
         self._given, self._output_names, self._loss = (plain, weighted), output_names, loss
         self.is_used = bool(plain or weighted)
         self.metrics: list[Metric] = []

@@ -1,6 +1,6 @@
 """What a layer asks of its inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from levada.core import nest, shapes
@@ -23,7 +23,7 @@ class InputSpec(Configurable):
     optional: bool = False
 
     def get_config(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def unmet(self, found: TensorType) -> str | None:
         """The first requirement that a tensor of this type does not meet."""

@@ -20,7 +20,6 @@ from levada.core.errors import LevadaError
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand
 from levada.keras import dialects
-from levada.keras.engine.settings import snake_case
 
 T = TypeVar("T")
 
@@ -93,16 +92,19 @@ class Configurable(dialects.Speaker):
     def get_config(self) -> dict[str, Any]:
         return {name: serialize(value) for name, value in self._constructor_arguments().items()}
 
-    def _constructor_arguments(self) -> dict[str, Any]:
-        """Those of the outermost constructor, leaving out users' classes that write their own config."""
+    def _config_owner(self) -> Any:
+        """The class whose constructor ran first, leaving out users' classes that write their own config."""
         classes = type(self).__mro__
         writers = [at for at, cls in enumerate(classes) if "get_config" in vars(cls) and not is_builtin(cls)]
         recorded = vars(self).get("_arguments", {})
-        owner: Any = next((cls for cls in classes[max(writers, default=-1) + 1 :] if cls in recorded), None)
-        if owner is None:
+        return next((cls for cls in classes[max(writers, default=-1) + 1 :] if cls in recorded), None)
+
+    def _constructor_arguments(self) -> dict[str, Any]:
+        if (owner := self._config_owner()) is None:
             return {}
+        args, kwargs = self._arguments[owner]
         signature = inspect.signature(owner.__init__)
-        bound = signature.bind(self, *recorded[owner][0], **recorded[owner][1])
+        bound = signature.bind(self, *args, **kwargs)
         bound.apply_defaults()
         arguments: dict[str, Any] = {}
         for name, value in list(bound.arguments.items())[1:]:
@@ -305,26 +307,10 @@ def deserialize_keras_object(
     return known.get(config, config) if isinstance(config, str) else deserialize(config, known)
 
 
-class Family:
-    """The `get`, `serialize` and `deserialize` of one module, such as `keras.initializers`."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.serialize = serialize
-
-    def deserialize(self, config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
-        return deserialize(config, custom_objects, self.name)
-
-    def get(self, identifier: Any) -> Any:
-        """An instance or a function, for a name, a config, a class or itself. None stays None."""
-        found = self.deserialize(identifier) if isinstance(identifier, str | dict) else identifier
-        found = found() if isinstance(found, type) else found
-        if found is not None and not callable(found) and not isinstance(found, Configurable):
-            raise ValueError(f"{identifier!r} does not identify one of keras.{self.name}.")
-        return found
-
-
-def snake_case_names(namespace: Mapping[str, Any], base: type) -> dict[str, type]:
-    """A module's subclasses of `base`, under their second names: `glorot_uniform` for `GlorotUniform`."""
-    classes = {name: cls for name, cls in namespace.items() if isinstance(cls, type) and base in cls.__mro__[1:]}
-    return {snake_case(name): cls for name, cls in classes.items() if name[0] != "_"}
+def identify(identifier: Any, family: str) -> Any:
+    """An instance or a function of a family, for a name, a config, a class or itself. None stays None."""
+    found = deserialize(identifier, family=family) if isinstance(identifier, str | dict) else identifier
+    found = found() if isinstance(found, type) else found
+    if found is not None and not callable(found) and not isinstance(found, Configurable):
+        raise ValueError(f"{identifier!r} does not identify one of keras.{family}.")
+    return found

@@ -1,10 +1,12 @@
 """The layers. Each family is imported when one of its names is first used."""
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
+from levada.keras.engine import serialization
 from levada.keras.engine.lazy import lazy_names
-from levada.keras.engine.serialization import Family
+from levada.keras.engine.serialization import serialize as serialize
 
 
 def _ranks(pattern: str, highest: int = 3) -> str:
@@ -42,8 +44,10 @@ _OLD_MODULES = (
 )
 
 _find = lazy_names(__name__, _FAMILIES)
-_family = Family("layers")
-serialize, deserialize = _family.serialize, _family.deserialize
+
+
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "layers")
 
 
 def __dir__() -> list[str]:

@@ -4,22 +4,25 @@ from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
-from levada.keras.activations import softmax
+from levada.keras import constraints, initializers, regularizers
+from levada.keras.activations import get as get_activation, softmax
 from levada.keras.dialects import differences
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.layers._arguments import listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.nn import activations
 
 
-class _Pointwise(Declared):
+class _Pointwise(BuiltinLayer):
     supports_masking = True
 
 
 class Activation(_Pointwise):
     """An activation function as a layer."""
 
-    activation: Any
+    def __init__(self, activation: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.activation = get_activation(activation)
 
     def call(self, inputs: Tensor) -> Tensor:
         return call_on_own_lines(self.activation, inputs)
@@ -28,11 +31,11 @@ class Activation(_Pointwise):
 class ReLU(_Pointwise):
     """`max(x, 0)`, with an optional ceiling, threshold and slope below it."""
 
-    max_value: float | None = None
-    negative_slope: float = 0.0
-    threshold: float = 0.0
-
-    def _prepare(self) -> None:
+    def __init__(
+        self, max_value: float | None = None, negative_slope: float = 0.0, threshold: float = 0.0, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.max_value, self.negative_slope, self.threshold = max_value, negative_slope, threshold
         for name in "max_value", "negative_slope", "threshold":
             if (getattr(self, name) or 0) < 0:
                 raise ValueError(f"`{name}` cannot be negative, as {getattr(self, name)} is.")
@@ -44,7 +47,9 @@ class ReLU(_Pointwise):
 class LeakyReLU(_Pointwise):
     """`x` above 0, and `negative_slope * x` below."""
 
-    negative_slope: float = 0.3
+    def __init__(self, negative_slope: float = 0.3, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.negative_slope = negative_slope
 
     @property
     def alpha(self) -> float:
@@ -55,24 +60,37 @@ class LeakyReLU(_Pointwise):
 
 
 class ThresholdedReLU(_Pointwise):
-    theta: float = 1.0
+    def __init__(self, theta: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.theta = theta
 
     def call(self, inputs: Tensor) -> Tensor:
         return activations.threshold(inputs, self.theta, 0)
 
 
 class ELU(_Pointwise):
-    alpha: float = 1.0
+    def __init__(self, alpha: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.alpha = alpha
 
     def call(self, inputs: Tensor) -> Tensor:
         return activations.elu(inputs, self.alpha)
 
 
 class PReLU(_Pointwise):
-    alpha_initializer: Any = "zeros"
-    alpha_regularizer: Any = None
-    alpha_constraint: Any = None
-    shared_axes: Any = None
+    def __init__(
+        self,
+        alpha_initializer: Any = "zeros",
+        alpha_regularizer: Any = None,
+        alpha_constraint: Any = None,
+        shared_axes: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.alpha_initializer = initializers.get(alpha_initializer)
+        self.alpha_regularizer = regularizers.get(alpha_regularizer)
+        self.alpha_constraint = constraints.get(alpha_constraint)
+        self.shared_axes = shared_axes
 
     def build(self, input_shape: Any) -> None:
         shared = [axis % len(input_shape) for axis in listed(self.shared_axes or ())]
@@ -85,7 +103,9 @@ class PReLU(_Pointwise):
 
 
 class Softmax(_Pointwise):
-    axis: Any = -1
+    def __init__(self, axis: Any = -1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axis = axis
 
     def call(self, inputs: Tensor, mask: Any = None) -> Tensor:
         masking = "none" if mask is None else differences.SOFTMAX_MASKING(self._dialect)

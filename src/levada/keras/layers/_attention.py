@@ -2,18 +2,18 @@
 
 import math
 import string
-from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras import regularizers
 from levada.keras.dialects import differences, with_defaults
 from levada.keras.engine.serialization import serialize
 from levada.keras.initializers import Initializer
-from levada.keras.layers._arguments import choice, count, listed
-from levada.keras.layers._core import EinsumDense, KernelArguments
-from levada.keras.layers._declared import Seeded
+from levada.keras.layers._arguments import choice, count, fraction, listed
+from levada.keras.layers._base import Seeded
+from levada.keras.layers._core import EinsumDense
 from levada.nn import attention
 from levada.nn.dropout import dropout
 
@@ -22,8 +22,18 @@ def _expanded(mask: Any, axis: int) -> Any:
     return None if mask is None else ops.expand_dims(ops.cast(mask, bool), axis)
 
 
+def _fresh(initializer: Any) -> Any:
+    """An initializer may repeat its values, so each weight gets a clone."""
+    return initializer.clone() if isinstance(initializer, Initializer) else initializer
+
+
 class _Attending(Seeded):
-    dropout = 0.0
+    supports_masking = True
+
+    def __init__(self, dropout: float, seed: int | None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.dropout = fraction("dropout", dropout)
+        self._set_seed(seed)
 
     def _may_draw(self) -> bool:
         return bool(self.dropout)
@@ -35,15 +45,20 @@ class _Attending(Seeded):
 class Attention(_Attending):
     """Luong's attention, on a list of the query, the value and optionally the key."""
 
-    use_scale: bool = False
-    score_mode: str = "dot"
-    dropout: float = 0.0
-    seed: int | None = None
-    _: KW_ONLY
-    causal: bool = False
-
-    supports_masking = True
     _omitted_when_off = ("causal",)
+
+    def __init__(
+        self,
+        use_scale: bool = False,
+        score_mode: str = "dot",
+        dropout: float = 0.0,
+        seed: int | None = None,
+        *,
+        causal: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(dropout, seed, **kwargs)
+        self.use_scale, self.score_mode, self.causal = use_scale, score_mode, causal
 
     def build(self, input_shape: Any) -> None:
         concat = choice("score_mode", self.score_mode, ("dot", "concat")) == "concat"
@@ -84,9 +99,16 @@ class Attention(_Attending):
 class AdditiveAttention(Attention):
     """Bahdanau's attention."""
 
-    use_scale: bool = True
-
-    _derived = ("score_mode",)
+    def __init__(
+        self,
+        use_scale: bool = True,
+        dropout: float = 0.0,
+        seed: int | None = None,
+        *,
+        causal: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(use_scale, "dot", dropout, seed, causal=causal, **kwargs)
 
     def build(self, input_shape: Any) -> None:
         self.scale = self._weight("scale", input_shape[0][-1]) if self.use_scale else None
@@ -96,35 +118,43 @@ class AdditiveAttention(Attention):
         return ops.reduce_sum(terms if self.scale is None else terms * self.scale, -1)
 
 
-class _Heads(KernelArguments, _Attending):
+class _Heads(_Attending):
     """Projects queries, keys and values to (batch, *positions, heads, depth), attends, and projects back."""
 
-    _: KW_ONLY
-    use_bias: bool
-    sliding_window: int | None = None
-    use_gate: bool = False
-
-    supports_masking = True
     _omitted_when_off = ("sliding_window", "use_gate")
     _unused = ("query_shape", "key_shape", "value_shape", "softmax_robust_masking")
 
-    def _prepare(self) -> None:
-        super()._prepare()
+    def __init__(
+        self,
+        dropout: float,
+        seed: int | None,
+        use_bias: bool,
+        sliding_window: int | None,
+        use_gate: bool,
+        activity_regularizer: Any,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(dropout, seed, **kwargs)
+        self.use_bias, self.sliding_window, self.use_gate = use_bias, sliding_window, use_gate
         # Each projection is regularized, and the result is the last one's.
-        self._activity_regularizer, self.activity_regularizer = self.activity_regularizer, None
+        self._activity_regularizer = regularizers.get(activity_regularizer)
 
     def _projection(self, name: str, shape: Any, summed: int, sizes: Any, activation: Any = None) -> EinsumDense:
         """A built layer that takes the last `summed` axes of `shape` to axes of these sizes."""
         free, labels = len(shape) - summed, string.ascii_lowercase[: len(shape) + len(sizes)]
         made = labels[len(shape) :]
-        shared = {name: getattr(self, name) for name in KernelArguments.__annotations__}
-        shared |= {name: x.clone() for name, x in shared.items() if isinstance(x, Initializer)}  # It may repeat.
         layer = EinsumDense(
             f"{labels[: len(shape)]},{labels[free:]}->{labels[:free]}{made}",
             [*[None] * (free - 1), *sizes],
             activation,
             made if self.use_bias else None,
-            **shared | {"activity_regularizer": self._activity_regularizer},
+            kernel_initializer=_fresh(self.kernel_initializer),
+            bias_initializer=_fresh(self.bias_initializer),
+            kernel_regularizer=self.kernel_regularizer,
+            bias_regularizer=self.bias_regularizer,
+            activity_regularizer=self._activity_regularizer,
+            kernel_constraint=self.kernel_constraint,
+            bias_constraint=self.bias_constraint,
             name=name,
             dtype=self.dtype_policy,
         )
@@ -205,19 +235,34 @@ class _Heads(KernelArguments, _Attending):
 class MultiHeadAttention(_Heads):
     """Scaled dot-product attention in `num_heads` heads. Call it with a query and a value."""
 
-    num_heads: int
-    key_dim: int
-    value_dim: int | None = None
-    dropout: float = 0.0
-    use_bias: bool = True
-    output_shape: Any = None
-    attention_axes: Any = None
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self.num_heads, self.key_dim = count("num_heads", self.num_heads), count("key_dim", self.key_dim)
-        self.value_dim = self.value_dim or self.key_dim
-        self.attention_axes = None if self.attention_axes is None else tuple(listed(self.attention_axes))
+    def __init__(
+        self,
+        num_heads: int,
+        key_dim: int,
+        value_dim: int | None = None,
+        dropout: float = 0.0,
+        use_bias: bool = True,
+        output_shape: Any = None,
+        attention_axes: Any = None,
+        *,
+        sliding_window: int | None = None,
+        use_gate: bool = False,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        seed: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(dropout, seed, use_bias, sliding_window, use_gate, activity_regularizer, **kwargs)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        self.num_heads, self.key_dim = count("num_heads", num_heads), count("key_dim", key_dim)
+        self.value_dim, self.output_shape = value_dim or self.key_dim, output_shape
+        self.attention_axes = None if attention_axes is None else tuple(listed(attention_axes))
 
     def _sizes(self) -> tuple[int, int, int, int]:
         return self.num_heads, self.num_heads, self.key_dim, count("value_dim", self.value_dim)
@@ -231,11 +276,34 @@ class MultiHeadAttention(_Heads):
 class GroupedQueryAttention(_Heads):
     """Several query heads share each head of the keys and values."""
 
-    head_dim: int
-    num_query_heads: int
-    num_key_value_heads: int
-    dropout: float = 0.0
-    use_bias: bool = True
+    def __init__(
+        self,
+        head_dim: int,
+        num_query_heads: int,
+        num_key_value_heads: int,
+        dropout: float = 0.0,
+        use_bias: bool = True,
+        *,
+        sliding_window: int | None = None,
+        use_gate: bool = False,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        seed: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(dropout, seed, use_bias, sliding_window, use_gate, activity_regularizer, **kwargs)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        self.head_dim, self.num_query_heads, self.num_key_value_heads = (
+            head_dim,
+            num_query_heads,
+            num_key_value_heads,
+        )
 
     def _sizes(self) -> tuple[int, int, int, int]:
         if self.num_query_heads % self.num_key_value_heads:

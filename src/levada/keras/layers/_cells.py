@@ -1,7 +1,6 @@
 """The cells of recurrent layers: their weights, and one step or a whole run of each."""
 
 import functools
-from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,15 @@ from levada import ops
 from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
-from levada.keras import initializers
+from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import Dialect, differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
-from levada.keras.layers._arguments import listed
+from levada.keras.layers._arguments import count, data_format_of, fraction, listed
+from levada.keras.layers._base import BuiltinLayer, Seeded
 from levada.keras.layers._convolution import Sliding
-from levada.keras.layers._declared import Declared, Seeded
 from levada.nn import convolution, recurrent
 from levada.nn.dense import dense, over_time
 from levada.nn.dropout import dropout
@@ -31,66 +30,32 @@ def _compiled_recur(dialect: Dialect) -> Function:
     return Function(recurrent.recur)
 
 
-class _WeightArguments:
-    use_bias: bool = True
-    kernel_initializer: Any = "glorot_uniform"
-    recurrent_initializer: Any = "orthogonal"
-    bias_initializer: Any = "zeros"
-    _: KW_ONLY
-    kernel_regularizer: Any = None
-    recurrent_regularizer: Any = None
-    bias_regularizer: Any = None
-    kernel_constraint: Any = None
-    recurrent_constraint: Any = None
-    bias_constraint: Any = None
-    dropout: float = 0.0
-    recurrent_dropout: float = 0.0
-    seed: int | None = None
-
-
-class SimpleArguments(_WeightArguments):
-    units: int
-    activation: Any = "tanh"
-
-
-class _GatedArguments(_WeightArguments):
-    activation: Any = "tanh"
-    recurrent_activation: Any = "sigmoid"
-
-
-class _ResetArgument:
-    reset_after: bool = True
-    implementation: int | None = None
-
-
-class _ForgetArgument:
-    unit_forget_bias: bool = True
-
-
-class GRUArguments(_GatedArguments, _ResetArgument):
-    units: int
-
-
-class LSTMArguments(_GatedArguments, _ForgetArgument):
-    units: int
-
-
-class ConvLSTMArguments(Sliding, _GatedArguments, _ForgetArgument):
-    filters: int
-
-
 class _Cell(Seeded):
     """It multiplies its input by `kernel`, and then takes a step of one of `nn.recurrent`'s cells."""
 
-    activation: Any
-    use_bias: bool
-    dropout: float
-    recurrent_dropout: float
-    recurrent_initializer: Any
-
-    units = 0
     _gates = 1
     _states = 1
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any,
+        use_bias: bool,
+        dropout: float,
+        recurrent_dropout: float,
+        seed: int | None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.units, self.activation, self.use_bias = units, activations.get(activation), use_bias
+        self.dropout = fraction("dropout", dropout)
+        self.recurrent_dropout = fraction("recurrent_dropout", recurrent_dropout)
+        self._set_seed(seed)
+
+    def _set_recurrent_options(self, initializer: Any, regularizer: Any, constraint: Any) -> None:
+        self.recurrent_initializer = initializers.get(initializer)
+        self.recurrent_regularizer = regularizers.get(regularizer)
+        self.recurrent_constraint = constraints.get(constraint)
 
     @property
     def state_size(self) -> Any:
@@ -150,16 +115,72 @@ class _Cell(Seeded):
         return output, following if nest.is_nested(states) else following[0]
 
 
-class SimpleRNNCell(SimpleArguments, _Cell):
+class SimpleRNNCell(_Cell):
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(count("units", units), activation, use_bias, dropout, recurrent_dropout, seed, **kwargs)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_recurrent_options(recurrent_initializer, recurrent_regularizer, recurrent_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+
     def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         return recurrent.Elman(kernel, self.activation, keep)
 
 
-class GRUCell(GRUArguments, _Cell):
+class GRUCell(_Cell):
     """With `reset_after`, the bias has a row for the input and one for the state."""
 
+    implementation: int | None = None  # Pickles of release 0.1 lack it.
     _gates = 3
     _omitted_when_off = ("implementation",)
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        reset_after: bool = True,
+        implementation: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(count("units", units), activation, use_bias, dropout, recurrent_dropout, seed, **kwargs)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_recurrent_options(recurrent_initializer, recurrent_regularizer, recurrent_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        self.recurrent_activation = activations.get(recurrent_activation)
+        self.reset_after, self.implementation = reset_after, implementation
 
     def _make_bias(self, width: int) -> Any:
         return self._weight("bias", 2, width) if self.reset_after else self._weight("bias", width)
@@ -178,7 +199,6 @@ class GRUCell(GRUArguments, _Cell):
 
 class _Lstm(_Cell):
     recurrent_activation: Any
-    bias_initializer: Any
     unit_forget_bias: bool
 
     _gates, _states = 4, 2
@@ -194,19 +214,77 @@ class _Lstm(_Cell):
         return recurrent.Lstm(kernel, self.activation, self.recurrent_activation, keep)
 
 
-class LSTMCell(LSTMArguments, _Lstm):
-    pass
+class LSTMCell(_Lstm):
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        unit_forget_bias: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(count("units", units), activation, use_bias, dropout, recurrent_dropout, seed, **kwargs)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_recurrent_options(recurrent_initializer, recurrent_regularizer, recurrent_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        self.recurrent_activation, self.unit_forget_bias = activations.get(recurrent_activation), unit_forget_bias
 
 
-class ConvLSTMCell(ConvLSTMArguments, _Lstm):
+class ConvLSTMCell(Sliding, _Lstm):
     """It runs only inside a ConvLSTM layer."""
 
-    rank: int
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self._read_window(self.rank)
-        self.units, self.channel_axis = self.filters, -1 - self.rank * (self.data_format == "channels_first")
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        unit_forget_bias: bool = True,
+        rank: int,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            count("filters", filters), activation, use_bias, dropout, recurrent_dropout, seed, **kwargs
+        )
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_recurrent_options(recurrent_initializer, recurrent_regularizer, recurrent_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        self.recurrent_activation, self.unit_forget_bias = activations.get(recurrent_activation), unit_forget_bias
+        self.filters, self.rank, self.data_format = self.units, rank, data_format_of(data_format)
+        self.channel_axis = -1 - rank * (self.data_format == "channels_first")
+        self._set_window(kernel_size, strides, padding, dilation_rate)
 
     def build(self, input_shape: Any) -> None:
         self._make_weights(self.kernel_size, self._fix_size(input_shape, self.channel_axis))
@@ -234,11 +312,10 @@ class AbstractRNNCell(Layer):
     """Keras 2's base for a cell, which has `state_size` and `call(inputs, states)`."""
 
 
-class StackedRNNCells(Declared):
-    cells: Any
-
-    def _prepare(self) -> None:
-        self.cells = list(map(checked, self.cells))
+class StackedRNNCells(BuiltinLayer):
+    def __init__(self, cells: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.cells = list(map(checked, cells))
 
     @property
     def state_size(self) -> Any:

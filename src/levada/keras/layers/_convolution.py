@@ -4,41 +4,50 @@ from typing import Any
 
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, count, per_axis
-from levada.keras.layers._core import AffineArguments
-from levada.keras.layers._declared import Spatial
+from levada.keras.layers._base import Spatial
 from levada.nn import convolution
 
 
 class Sliding:
-    """The arguments of a layer that moves a kernel over its input."""
+    """A layer that moves a kernel over `rank` axes of its input."""
 
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    data_format: Any = None
-    dilation_rate: Any = 1
+    rank: int
+    _may_be_causal = False
 
-    def _read_window(self, rank: int, *other_paddings: str) -> None:
-        for name in "kernel_size", "strides", "dilation_rate":
-            setattr(self, name, per_axis(name, getattr(self, name), rank))
-        self._movement = self.strides, self._read_padding(*other_paddings), self.dilation_rate
+    def _set_window(self, kernel_size: Any, strides: Any, padding: Any, dilation_rate: Any) -> None:
+        self.kernel_size = per_axis("kernel_size", kernel_size, self.rank)
+        self.strides = per_axis("strides", strides, self.rank)
+        self.dilation_rate = per_axis("dilation_rate", dilation_rate, self.rank)
+        self.padding = padding if isinstance(padding, list | tuple) else str(padding).lower()
+        self._movement = self.strides, self._checked_padding(), self.dilation_rate
 
-    def _read_padding(self, *others: str) -> Any:
-        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same", *others))
-        return self.padding
+    def _checked_padding(self) -> Any:
+        causal = ["causal"] if self._may_be_causal and self.rank == 1 else []
+        return choice("padding", self.padding, ["valid", "same", *causal])
 
 
 class _Convolution(Sliding, Spatial):
-    activation: Any
-    use_bias: bool
-
+    _may_be_causal = True
     _unused = ("groups", "kernel_initializer", "kernel_regularizer", "kernel_constraint")
 
-    def _prepare(self) -> None:
-        super()._prepare()
-        self._read_window(self.rank, *["causal"] if self.rank == 1 and not isinstance(self, _ConvTranspose) else [])
+    def __init__(
+        self,
+        kernel_size: Any,
+        strides: Any,
+        padding: Any,
+        data_format: str | None,
+        dilation_rate: Any,
+        activation: Any,
+        use_bias: bool,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self._set_data_format(data_format)
+        self._set_window(kernel_size, strides, padding, dilation_rate)
+        self.activation, self.use_bias = activations.get(activation), use_bias
 
     def _make_kernels(self, channels: int) -> int:
         """Returns the number of output channels."""
@@ -52,19 +61,37 @@ class _Convolution(Sliding, Spatial):
         return self.activation(convolution.add_bias(super().call(inputs), self.bias, self._channels_first))
 
 
-class _Conv(AffineArguments, _Convolution):
-    filters: int
-    kernel_size: Any
-    strides: Any = 1
-    padding: Any = "valid"
-    data_format: Any = None
-    dilation_rate: Any = 1
-    groups: int = 1
+class _Conv(_Convolution):
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        groups: int = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
+        self.activity_regularizer = regularizers.get(activity_regularizer)
+        self.filters, self.groups = count("filters", filters), groups
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
 
-    def _read_padding(self, *others: str) -> Any:
+    def _checked_padding(self) -> Any:
         """Early `tf.keras` also takes a pair of amounts for each axis, as `tf.nn.conv2d` does."""
         if not isinstance(self.padding, list | tuple):
-            return super()._read_padding(*others)
+            return super()._checked_padding()
         pairs = [per_axis("padding", pair, 2, least=0) for pair in self.padding]
         spatial = pairs[2:] if self._channels_first else pairs[1:-1]
         if len(spatial) != self.rank or sum(map(sum, pairs)) != sum(map(sum, spatial)):
@@ -87,19 +114,36 @@ class _Conv(AffineArguments, _Convolution):
         return self.convolution_op(inputs, self.kernel)
 
 
-class _ConvTranspose(AffineArguments, _Convolution):
-    filters: int
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    output_padding: Any = None
-    data_format: Any = None
-    dilation_rate: Any = 1
+class _ConvTranspose(_Convolution):
+    _may_be_causal = False
 
-    def _prepare(self) -> None:
-        super()._prepare()
-        if self.output_padding is not None:
-            self.output_padding = per_axis("output_padding", self.output_padding, self.rank, least=0)
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        output_padding: Any = None,
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
+        self.activity_regularizer = regularizers.get(activity_regularizer)
+        self.filters, self.output_padding = count("filters", filters), output_padding
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
+        if output_padding is not None:
+            self.output_padding = per_axis("output_padding", output_padding, self.rank, least=0)
             if any(extra >= stride for extra, stride in zip(self.output_padding, self.strides, strict=True)):
                 raise ValueError(
                     f"`output_padding` {self.output_padding} must be less than `strides` {self.strides}."
@@ -114,21 +158,32 @@ class _ConvTranspose(AffineArguments, _Convolution):
 
 
 class _DepthwiseConv(_Convolution):
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    depth_multiplier: int = 1
-    data_format: Any = None
-    dilation_rate: Any = 1
-    activation: Any = None
-    use_bias: bool = True
-    depthwise_initializer: Any = "glorot_uniform"
-    bias_initializer: Any = "zeros"
-    depthwise_regularizer: Any = None
-    bias_regularizer: Any = None
-    activity_regularizer: Any = None
-    depthwise_constraint: Any = None
-    bias_constraint: Any = None
+    def __init__(
+        self,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        depth_multiplier: int = 1,
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        depthwise_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        depthwise_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        depthwise_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
+        self.activity_regularizer = regularizers.get(activity_regularizer)
+        self.depth_multiplier = depth_multiplier
+        self.depthwise_initializer = initializers.get(depthwise_initializer)
+        self.depthwise_regularizer = regularizers.get(depthwise_regularizer)
+        self.depthwise_constraint = constraints.get(depthwise_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
 
     def _make_kernels(self, channels: int) -> int:
         self.kernel = self._weight("kernel", *self.kernel_size, channels, self.depth_multiplier, role="depthwise")
@@ -143,25 +198,39 @@ class _DepthwiseConv(_Convolution):
 
 
 class _SeparableConv(_Convolution):
-    filters: int
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    data_format: Any = None
-    dilation_rate: Any = 1
-    depth_multiplier: int = 1
-    activation: Any = None
-    use_bias: bool = True
-    depthwise_initializer: Any = "glorot_uniform"
-    pointwise_initializer: Any = "glorot_uniform"
-    bias_initializer: Any = "zeros"
-    depthwise_regularizer: Any = None
-    pointwise_regularizer: Any = None
-    bias_regularizer: Any = None
-    activity_regularizer: Any = None
-    depthwise_constraint: Any = None
-    pointwise_constraint: Any = None
-    bias_constraint: Any = None
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        depth_multiplier: int = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        depthwise_initializer: Any = "glorot_uniform",
+        pointwise_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        depthwise_regularizer: Any = None,
+        pointwise_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        depthwise_constraint: Any = None,
+        pointwise_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
+        self.activity_regularizer = regularizers.get(activity_regularizer)
+        self.filters, self.depth_multiplier = count("filters", filters), depth_multiplier
+        self.depthwise_initializer = initializers.get(depthwise_initializer)
+        self.depthwise_regularizer = regularizers.get(depthwise_regularizer)
+        self.depthwise_constraint = constraints.get(depthwise_constraint)
+        self.pointwise_initializer = initializers.get(pointwise_initializer)
+        self.pointwise_regularizer = regularizers.get(pointwise_regularizer)
+        self.pointwise_constraint = constraints.get(pointwise_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
 
     def _make_kernels(self, channels: int) -> int:
         spatial = (*self.kernel_size, channels, self.depth_multiplier)

@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
@@ -12,36 +11,38 @@ from levada.core import dtypes, shapes
 from levada.core.errors import ShapeError, warn_user
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
-from levada.keras import initializers, regularizers
+from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import find
 from levada.keras.engine.symbolic import shapes_of
 from levada.keras.layers._arguments import count, listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.nn.dense import dense
 
 
-class KernelArguments:
-    kernel_initializer: Any = "glorot_uniform"
-    bias_initializer: Any = "zeros"
-    kernel_regularizer: Any = None
-    bias_regularizer: Any = None
-    activity_regularizer: Any = None
-    kernel_constraint: Any = None
-    bias_constraint: Any = None
-
-
-class AffineArguments(KernelArguments):
-    activation: Any = None
-    use_bias: bool = True
-
-
-class Dense(AffineArguments, Declared):
+class Dense(BuiltinLayer):
     """`activation(inputs @ kernel + bias)`, over the last axis."""
 
-    units: int
-
     supports_masking = True
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(activity_regularizer=activity_regularizer, **kwargs)
+        self.units, self.activation, self.use_bias = count("units", units), activations.get(activation), use_bias
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
 
     def build(self, input_shape: Any) -> None:
         self.kernel = self._weight("kernel", self._fix_size(input_shape, -1, min_ndim=1), self.units)
@@ -51,17 +52,30 @@ class Dense(AffineArguments, Declared):
         return self.activation(dense(ops.cast(inputs, self._compute_type), self.kernel, self.bias))
 
 
-class EinsumDense(KernelArguments, Declared):
+class EinsumDense(BuiltinLayer):
     """`output_shape` leaves out the batch, and the axes of an ellipsis."""
 
-    equation: str
-    output_shape: Any = None
-    activation: Any = None
-    bias_axes: str | None = None
-    _: KW_ONLY
-
-    def _prepare(self) -> None:
-        self.output_shape = tuple(listed(self.output_shape))
+    def __init__(
+        self,
+        equation: str,
+        output_shape: Any = None,
+        activation: Any = None,
+        bias_axes: str | None = None,
+        *,
+        kernel_initializer: Any = "glorot_uniform",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(activity_regularizer=activity_regularizer, **kwargs)
+        self.equation, self.output_shape, self.bias_axes = equation, tuple(listed(output_shape)), bias_axes
+        self.activation = activations.get(activation)
+        self._set_kernel_options(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self._set_bias_options(bias_initializer, bias_regularizer, bias_constraint)
 
     def build(self, input_shape: Any) -> None:
         source, kernel, result = self.equation.replace("->", ",").split(",")
@@ -92,19 +106,26 @@ class EinsumDense(KernelArguments, Declared):
         return self.activation(outputs if self.bias is None else outputs + self.bias)
 
 
-class Embedding(Declared):
+class Embedding(BuiltinLayer):
     """Looks each integer up in a learned table of `input_dim` rows and `output_dim` columns."""
 
-    input_dim: int
-    output_dim: int
-    embeddings_initializer: Any = "uniform"
-    embeddings_regularizer: Any = None
-    embeddings_constraint: Any = None
-    mask_zero: bool = False
-
-    def _prepare(self) -> None:
-        self.input_dim, self.output_dim = count("input_dim", self.input_dim), count("output_dim", self.output_dim)
-        self.autocast, self.supports_masking = False, self.mask_zero
+    def __init__(
+        self,
+        input_dim: int,
+        output_dim: int,
+        embeddings_initializer: Any = "uniform",
+        embeddings_regularizer: Any = None,
+        embeddings_constraint: Any = None,
+        mask_zero: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.input_dim, self.output_dim = count("input_dim", input_dim), count("output_dim", output_dim)
+        self.embeddings_initializer = initializers.get(embeddings_initializer)
+        self.embeddings_regularizer = regularizers.get(embeddings_regularizer)
+        self.embeddings_constraint = constraints.get(embeddings_constraint)
+        self.mask_zero = self.supports_masking = mask_zero
+        self.autocast = False
         if (given := vars(self).pop("_initial_weights", None)) is not None:
             self.build()
             self.set_weights(given if isinstance(given, list | tuple) else [given])
@@ -120,7 +141,7 @@ class Embedding(Declared):
         return ops.not_equal(inputs, 0) if self.mask_zero else None
 
 
-class Identity(Declared):
+class Identity(BuiltinLayer):
     supports_masking = True
 
     def call(self, inputs: Any) -> Any:
@@ -128,20 +149,20 @@ class Identity(Declared):
 
 
 class ActivityRegularization(Identity):
-    l1: float = 0.0
-    l2: float = 0.0
-
-    def _prepare(self) -> None:
-        self.activity_regularizer = regularizers.L1L2(self.l1, self.l2)
+    def __init__(self, l1: float = 0.0, l2: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.l1, self.l2, self.activity_regularizer = l1, l2, regularizers.L1L2(l1, l2)
 
     def get_config(self) -> dict[str, Any]:
         return {key: value for key, value in super().get_config().items() if key != "activity_regularizer"}
 
 
-class Masking(Declared):
-    mask_value: Any = 0.0
-
+class Masking(BuiltinLayer):
     supports_masking = True
+
+    def __init__(self, mask_value: Any = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.mask_value = mask_value
 
     def call(self, inputs: Tensor) -> Tensor:
         return ops.where(ops.expand_dims(self.compute_mask(inputs), -1), inputs, 0)
@@ -150,19 +171,18 @@ class Masking(Declared):
         return ops.reduce_max(ops.not_equal(inputs, ops.cast(self.mask_value, inputs.dtype)), -1)
 
 
-class Lambda(Declared):
+class Lambda(BuiltinLayer):
     """`output_shape`, a shape without the batch or a function of the input's, fills in sizes that are unknown."""
-
-    function: Any
-    output_shape: Any = None
-    mask: Any = None
-    arguments: Any = None
 
     _is_checked = False
 
-    def _prepare(self) -> None:
-        self.function = find(self.function) if isinstance(self.function, str) else self.function
-        self.supports_masking = self.mask is not None
+    def __init__(
+        self, function: Any, output_shape: Any = None, mask: Any = None, arguments: Any = None, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.function = find(function) if isinstance(function, str) else function
+        self.output_shape, self.mask, self.arguments = output_shape, mask, arguments
+        self.supports_masking = mask is not None
         self._wanted = tuple({"mask", "training"} & inspect.signature(self.function).parameters.keys())
 
     def call(self, inputs: Any, mask: Any = None, training: Any = None) -> Any:

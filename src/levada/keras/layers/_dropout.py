@@ -4,19 +4,18 @@ from typing import Any
 
 from levada.core.tensor import Tensor
 from levada.keras.engine.input_spec import InputSpec
-from levada.keras.layers._arguments import fraction
-from levada.keras.layers._declared import Seeded
+from levada.keras.layers._arguments import data_format_of, fraction
+from levada.keras.layers._base import Seeded
 from levada.nn import dropout
 
 
 class _Dropping(Seeded):
-    rate: Any
-
     supports_masking = True
 
-    def _prepare(self) -> None:
-        super()._prepare()
-        fraction("rate", self.rate)
+    def __init__(self, rate: Any, seed: int | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.rate = fraction("rate", rate)
+        self._set_seed(seed)
 
     def _may_draw(self) -> bool:
         return not isinstance(self.rate, int | float) or bool(self.rate)
@@ -31,13 +30,9 @@ class _Dropping(Seeded):
 class Dropout(_Dropping):
     """In training, zeroes a share `rate` of the values and scales the rest up to make up for it."""
 
-    rate: Any
-    noise_shape: Any = None
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        if isinstance(self.noise_shape, list):
-            self.noise_shape = tuple(self.noise_shape)
+    def __init__(self, rate: Any, noise_shape: Any = None, seed: int | None = None, **kwargs: Any) -> None:
+        super().__init__(rate, seed, **kwargs)
+        self.noise_shape = tuple(noise_shape) if isinstance(noise_shape, list) else noise_shape
 
     def _noisy(self, inputs: Tensor) -> Tensor:
         return dropout.dropout(self._key(), inputs, self.rate, self.noise_shape)
@@ -54,9 +49,12 @@ class GaussianDropout(_Dropping):
 
 
 class GaussianNoise(Seeded):
-    stddev: float
-
     supports_masking = True
+
+    def __init__(self, stddev: float, seed: int | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.stddev = stddev
+        self._set_seed(seed)
 
     def call(self, inputs: Tensor, training: Any = False) -> Tensor:
         return dropout.gaussian_noise(self._key(), inputs, self.stddev) if training else inputs
@@ -67,12 +65,13 @@ class SpatialDropout1D(Dropout):
 
     rank = 1
     data_format = "channels_last"
-    _derived = _unused = ("noise_shape",)
+    _unused = ("noise_shape",)
 
-    def _prepare(self) -> None:
-        super()._prepare()
-        self.input_spec, spatial = InputSpec(ndim=self.rank + 2), [1] * self.rank
-        self.noise_shape = (None, *spatial, None) if self.data_format == "channels_last" else (None, None, *spatial)
+    def __init__(self, rate: Any, seed: int | None = None, **kwargs: Any) -> None:
+        spatial = [1] * self.rank
+        noise_shape = (None, *spatial, None) if self.data_format == "channels_last" else (None, None, *spatial)
+        super().__init__(rate, noise_shape, seed, **kwargs)
+        self.input_spec = InputSpec(ndim=self.rank + 2)
 
     def get_config(self) -> dict[str, Any]:
         """Keras 3 refuses `trainable` for these layers."""
@@ -80,9 +79,11 @@ class SpatialDropout1D(Dropout):
 
 
 class SpatialDropout2D(SpatialDropout1D):
-    rate: Any
-    data_format: Any = None
     rank = 2
+
+    def __init__(self, rate: Any, data_format: str | None = None, seed: int | None = None, **kwargs: Any) -> None:
+        self.data_format = data_format_of(data_format)
+        super().__init__(rate, seed, **kwargs)
 
 
 class SpatialDropout3D(SpatialDropout2D):

@@ -6,18 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from levada import ops
-from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.backend._arithmetic import batch_dot
 from levada.keras.dialects import differences
 from levada.keras.engine.symbolic import mask_of, masks_of
 from levada.keras.layers._arguments import listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.nn.normalization import l2_normalize, with_rank
 
 
-class _Merge(Declared):
+class _Merge(BuiltinLayer):
     supports_masking = True
     _arity: int | None = None
 
@@ -108,7 +107,9 @@ class Minimum(_Elementwise):
 class Concatenate(_Merge):
     """Joins a list of inputs along `axis`."""
 
-    axis: int = -1
+    def __init__(self, axis: int = -1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axis = axis
 
     def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
         return ops.concat(inputs, self.axis)
@@ -125,10 +126,11 @@ class Concatenate(_Merge):
 
 
 class Dot(_Merge):
-    axes: Any
-    normalize: bool = False
-
     _arity = 2
+
+    def __init__(self, axes: Any, normalize: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axes, self.normalize = axes, normalize
 
     def _merged(self, inputs: Sequence[Tensor]) -> Tensor:
         axes = (listed(self.axes) * 2)[:2]
@@ -139,21 +141,35 @@ class Dot(_Merge):
         return None
 
 
-def _function(layer: type[_Merge], **defaults: Any) -> Callable[..., Tensor]:
-    """`add(inputs)` for `Add()(inputs)`."""
-
-    def merge(inputs: Any, *args: Any, **kwargs: Any) -> Tensor:
-        return layer(*args, **kwargs if args else defaults | kwargs)(inputs)
-
-    return merge
+def add(inputs: Any, **kwargs: Any) -> Tensor:
+    """Call a new `Add` layer on a list of inputs."""
+    return Add(**kwargs)(inputs)
 
 
-add, subtract, average, multiply = map(_function, (Add, Subtract, Average, Multiply))
-maximum, minimum, concatenate = map(_function, (Maximum, Minimum, Concatenate))
-dot = _function(Dot, axes=-1)
+def subtract(inputs: Any, **kwargs: Any) -> Tensor:
+    return Subtract(**kwargs)(inputs)
 
-describe(
-    globals(),
-    concatenate="Call a new `Concatenate` layer on a list of inputs.",
-    add="Call a new `Add` layer on a list of inputs.",
-)
+
+def average(inputs: Any, **kwargs: Any) -> Tensor:
+    return Average(**kwargs)(inputs)
+
+
+def multiply(inputs: Any, **kwargs: Any) -> Tensor:
+    return Multiply(**kwargs)(inputs)
+
+
+def maximum(inputs: Any, **kwargs: Any) -> Tensor:
+    return Maximum(**kwargs)(inputs)
+
+
+def minimum(inputs: Any, **kwargs: Any) -> Tensor:
+    return Minimum(**kwargs)(inputs)
+
+
+def concatenate(inputs: Any, axis: int = -1, **kwargs: Any) -> Tensor:
+    """Call a new `Concatenate` layer on a list of inputs."""
+    return Concatenate(axis, **kwargs)(inputs)
+
+
+def dot(inputs: Any, axes: Any = -1, normalize: bool = False, **kwargs: Any) -> Tensor:
+    return Dot(axes, normalize, **kwargs)(inputs)

@@ -1,6 +1,5 @@
 """Normalization over the batch, a sample, or groups of its channels."""
 
-from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
@@ -9,31 +8,34 @@ from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share, sum_over_samples
+from levada.keras import constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.engine.settings import call_state
-from levada.keras.layers._arguments import count, listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._arguments import count, fraction, listed
+from levada.keras.layers._base import BuiltinLayer
 from levada.nn import normalization
 
 _LEAST_FUSED_EPSILON = 1.001e-5
 
 
-class _Rescaled(Declared):
+class _Rescaled(BuiltinLayer):
     """After normalizing, it multiplies by `gamma` and adds `beta`."""
 
-    axis: Any = -1
-    epsilon: float = 1e-3
-    center: bool = True
-    scale: bool = True
-    beta_initializer: Any = "zeros"
-    gamma_initializer: Any = "ones"
-    _: KW_ONLY
-    beta_regularizer: Any = None
-    gamma_regularizer: Any = None
-    beta_constraint: Any = None
-    gamma_constraint: Any = None
-
     supports_masking = True
+
+    def __init__(self, axis: Any, epsilon: float, center: bool, scale: bool, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axis, self.epsilon, self.center, self.scale = axis, epsilon, center, scale
+
+    def _set_beta_options(self, initializer: Any, regularizer: Any, constraint: Any) -> None:
+        self.beta_initializer = initializers.get(initializer)
+        self.beta_regularizer = regularizers.get(regularizer)
+        self.beta_constraint = constraints.get(constraint)
+
+    def _set_gamma_options(self, initializer: Any, regularizer: Any, constraint: Any) -> None:
+        self.gamma_initializer = initializers.get(initializer)
+        self.gamma_regularizer = regularizers.get(regularizer)
+        self.gamma_constraint = constraints.get(constraint)
 
     def _make_weights(self, *shape: int) -> None:
         self.gamma = self._weight("gamma", *shape) if self.scale else None
@@ -41,25 +43,42 @@ class _Rescaled(Declared):
 
 
 class BatchNormalization(_Rescaled):
-    """Since TensorFlow 2, a layer that is not trainable uses its moving statistics, even in training."""
+    """Since TensorFlow 2, a layer that is not trainable uses its moving statistics, even in training.
 
-    axis: Any = -1
-    momentum: float = 0.99
-    epsilon: float = 1e-3
-    center: bool = True
-    scale: bool = True
-    _: KW_ONLY
-    moving_mean_initializer: Any = "zeros"
-    moving_variance_initializer: Any = "ones"
-    synchronized: bool = False
-    """Whether the statistics are those of all replicas' samples, rather than of each one's own."""
-    fused: bool | None = None
-    """False keeps the moving variance of images biased in `tf.keras`, as TensorFlow's plain ops have it."""
+    `synchronized` takes the statistics of all replicas' samples, rather than of each one's own. `fused=False` keeps
+    the moving variance of images biased in `tf.keras`, as TensorFlow's plain ops have it.
+    """
 
-    def _prepare(self) -> None:
-        if len(axes := listed(self.axis)) != 1:
+    fused: bool | None = None  # Pickles of release 0.1 lack it.
+
+    def __init__(
+        self,
+        axis: Any = -1,
+        momentum: float = 0.99,
+        epsilon: float = 1e-3,
+        center: bool = True,
+        scale: bool = True,
+        *,
+        moving_mean_initializer: Any = "zeros",
+        moving_variance_initializer: Any = "ones",
+        synchronized: bool = False,
+        fused: bool | None = None,
+        beta_initializer: Any = "zeros",
+        gamma_initializer: Any = "ones",
+        beta_regularizer: Any = None,
+        gamma_regularizer: Any = None,
+        beta_constraint: Any = None,
+        gamma_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if len(axes := listed(axis)) != 1:
             raise NotImplementedError(f"Levada lacks batch normalization with several axes, as in axis={axes}.")
-        self.axis = int(axes[0])
+        super().__init__(int(axes[0]), epsilon, center, scale, **kwargs)
+        self._set_beta_options(beta_initializer, beta_regularizer, beta_constraint)
+        self._set_gamma_options(gamma_initializer, gamma_regularizer, gamma_constraint)
+        self.momentum, self.synchronized, self.fused = fraction("momentum", momentum), synchronized, fused
+        self.moving_mean_initializer = initializers.get(moving_mean_initializer)
+        self.moving_variance_initializer = initializers.get(moving_variance_initializer)
 
     def build(self, input_shape: Any) -> None:
         self._make_weights(size := self._fix_size(input_shape, self.axis, ndim=len(input_shape)))
@@ -109,6 +128,25 @@ class BatchNormalization(_Rescaled):
 class LayerNormalization(_Rescaled):
     """Normalizes each sample over `axis`, and then scales and shifts it."""
 
+    def __init__(
+        self,
+        axis: Any = -1,
+        epsilon: float = 1e-3,
+        center: bool = True,
+        scale: bool = True,
+        beta_initializer: Any = "zeros",
+        gamma_initializer: Any = "ones",
+        *,
+        beta_regularizer: Any = None,
+        gamma_regularizer: Any = None,
+        beta_constraint: Any = None,
+        gamma_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(axis, epsilon, center, scale, **kwargs)
+        self._set_beta_options(beta_initializer, beta_regularizer, beta_constraint)
+        self._set_gamma_options(gamma_initializer, gamma_regularizer, gamma_constraint)
+
     def build(self, input_shape: Any) -> None:
         self.axis = sorted(normalize_axis(self.name, axis, tuple(input_shape)) for axis in listed(self.axis))
         self._make_weights(*(self._fix_size(input_shape, axis, ndim=len(input_shape)) for axis in self.axis))
@@ -118,8 +156,28 @@ class LayerNormalization(_Rescaled):
 
 
 class GroupNormalization(_Rescaled):
-    groups: int = 32
-    """-1 gives each channel a group of its own."""
+    """Normalizes each sample over groups of its channels. `groups=-1` gives each channel a group of its own."""
+
+    def __init__(
+        self,
+        groups: int = 32,
+        axis: Any = -1,
+        epsilon: float = 1e-3,
+        center: bool = True,
+        scale: bool = True,
+        beta_initializer: Any = "zeros",
+        gamma_initializer: Any = "ones",
+        *,
+        beta_regularizer: Any = None,
+        gamma_regularizer: Any = None,
+        beta_constraint: Any = None,
+        gamma_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(axis, epsilon, center, scale, **kwargs)
+        self._set_beta_options(beta_initializer, beta_regularizer, beta_constraint)
+        self._set_gamma_options(gamma_initializer, gamma_regularizer, gamma_constraint)
+        self.groups = groups
 
     def build(self, input_shape: Any) -> None:
         channels = self._fix_size(input_shape, self.axis, ndim=len(input_shape))
@@ -134,9 +192,10 @@ class GroupNormalization(_Rescaled):
         return ops.move_axis(outputs, -1, self.axis)
 
 
-class RMSNormalization(Declared):
-    axis: Any = -1
-    epsilon: float = 1e-6
+class RMSNormalization(BuiltinLayer):
+    def __init__(self, axis: Any = -1, epsilon: float = 1e-6, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axis, self.epsilon = axis, epsilon
 
     def build(self, input_shape: Any) -> None:
         self.axis = sorted(listed(self.axis), key=lambda axis: axis % len(input_shape))
@@ -147,10 +206,12 @@ class RMSNormalization(Declared):
         return normalization.rms_norm(inputs, self.axis, self.scale, self.epsilon)
 
 
-class UnitNormalization(Declared):
-    axis: Any = -1
-
+class UnitNormalization(BuiltinLayer):
     supports_masking = True
+
+    def __init__(self, axis: Any = -1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.axis = axis
 
     def call(self, inputs: Tensor) -> Tensor:
         return normalization.l2_normalize(inputs, self.axis, differences.LEAST_SQUARED_NORM.value_in(self._dialect))

@@ -6,20 +6,23 @@ from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, per_axis
-from levada.keras.layers._declared import Spatial
+from levada.keras.layers._base import Spatial
 
 
 class _Pooling(Spatial):
-    pool_size: Any = 2
-    strides: Any = None
-    padding: str = "valid"
-    data_format: Any = None
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self.pool_size = per_axis("pool_size", self.pool_size, self.rank)
-        self.strides = self.pool_size if self.strides is None else per_axis("strides", self.strides, self.rank)
-        self.padding = choice("padding", str(self.padding).lower(), ("valid", "same"))
+    def __init__(
+        self,
+        pool_size: Any = 2,
+        strides: Any = None,
+        padding: str = "valid",
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self._set_data_format(data_format)
+        self.pool_size = per_axis("pool_size", pool_size, self.rank)
+        self.strides = self.pool_size if strides is None else per_axis("strides", strides, self.rank)
+        self.padding = choice("padding", str(padding).lower(), ("valid", "same"))
 
 
 class _MaxPooling(_Pooling):
@@ -33,8 +36,10 @@ class _AveragePooling(_Pooling):
 
 
 class _GlobalPooling(Spatial):
-    data_format: Any = None
-    keepdims: bool = False
+    def __init__(self, data_format: str | None = None, keepdims: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._set_data_format(data_format)
+        self.keepdims = keepdims
 
     @property
     def _axes(self) -> list[int]:

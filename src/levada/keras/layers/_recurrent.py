@@ -14,29 +14,33 @@ from levada.keras.engine.settings import snake_case
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
 from levada.keras.layers import _cells
-from levada.keras.layers._declared import OverSequences
+from levada.keras.layers._base import OverSequences
 
 
 class RNN(OverSequences):
     """The steps are a compiled loop, whatever `unroll` says."""
 
-    cell: Any
-    return_sequences: bool = False
-    return_state: bool = False
-    go_backwards: bool = False
-    stateful: bool = False
-    unroll: bool = False
-    zero_output_for_mask: bool = False
-    time_major: bool = False
-
     _omitted_when_off: tuple[str, ...] = ("time_major",)
     _untracked = ("states",)
     _keeps_state_in_inference = True
 
-    def _prepare(self) -> None:
-        self.cell = (
-            _cells.StackedRNNCells(self.cell) if isinstance(self.cell, list | tuple) else _cells.checked(self.cell)
-        )
+    def __init__(
+        self,
+        cell: Any,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        stateful: bool = False,
+        unroll: bool = False,
+        zero_output_for_mask: bool = False,
+        time_major: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.cell: Any = _cells.StackedRNNCells(cell) if isinstance(cell, list | tuple) else _cells.checked(cell)
+        self.return_sequences, self.return_state, self.go_backwards = return_sequences, return_state, go_backwards
+        self.stateful, self.unroll = stateful, unroll
+        self.zero_output_for_mask, self.time_major = zero_output_for_mask, time_major
         self.states: Any = None
 
     def build(self, input_shape: Any) -> None:
@@ -117,19 +121,30 @@ class RNN(OverSequences):
 class _Standard(RNN):
     """A layer that takes its cell's arguments. As in Keras 2, initial states may follow the sequences in a list."""
 
-    _derived = ("cell",)
-    _cell: Any
+    activation: Any
+    recurrent_activation: Any
+    use_bias: bool
+    recurrent_initializer: Any
+    recurrent_regularizer: Any
+    recurrent_constraint: Any
+    dropout: float
+    recurrent_dropout: float
+
     rank = 0
 
-    def _prepare(self) -> None:
-        arguments = {name: getattr(self, name) for name in Signature.of(self._cell.__init__).defaults}
-        name = snake_case(self._cell.__name__)
-        self.cell = self._cell(**arguments, dtype=self.dtype_policy, trainable=self.trainable, name=name)
-        vars(self).update({name: getattr(self.cell, name) for name in arguments})  # In the form that it gave them.
+    def __init__(self, cell_type: Any, arguments: dict[str, Any]) -> None:
+        """`arguments` are the locals of the subclass's constructor. Each goes to the cell, or else to `RNN`."""
+        of_cell = {name: arguments[name] for name in Signature.of(cell_type.__init__).defaults}
+        of_loop = {name: arguments[name] for name in Signature.of(RNN.__init__).defaults if name != "cell"}
+        common = arguments["kwargs"]
+        shared = {name: common[name] for name in ("dtype", "trainable") if name in common}
+        cell = cell_type(**of_cell, **shared, name=snake_case(cell_type.__name__))
+        for name in of_cell:
+            setattr(self, name, getattr(cell, name))  # In the form that the cell gave it.
+        super().__init__(cell, **of_loop, **common)
         self.input_spec = InputSpec(ndim=self.rank + 3)
         if len(declared := self._batch_input_shape or ()) == 2:  # `input_dim` was given without `input_length`.
             self._batch_input_shape = (declared[0], None, declared[1])
-        super()._prepare()
 
     def build(self, input_shape: Any) -> None:
         shape = input_shape[0] if nest.is_nested(input_shape[0]) else input_shape
@@ -141,28 +156,161 @@ class _Standard(RNN):
         return super().call(sequences, states or initial_state, mask, training)
 
 
-class SimpleRNN(_cells.SimpleArguments, _Standard):
+class SimpleRNN(_Standard):
     """A recurrent layer whose output is its next state."""
 
-    _cell = _cells.SimpleRNNCell
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        stateful: bool = False,
+        unroll: bool = False,
+        zero_output_for_mask: bool = False,
+        time_major: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(_cells.SimpleRNNCell, locals())
 
 
-class GRU(_cells.GRUArguments, _Standard):
+class GRU(_Standard):
     """Gated recurrent units over inputs of shape (batch, steps, features)."""
 
-    _cell = _cells.GRUCell
+    reset_after: bool
+    implementation: int | None = None  # Pickles of release 0.1 lack it.
+
     _omitted_when_off = ("time_major", "implementation")
 
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        reset_after: bool = True,
+        implementation: int | None = None,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        stateful: bool = False,
+        unroll: bool = False,
+        zero_output_for_mask: bool = False,
+        time_major: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(_cells.GRUCell, locals())
 
-class LSTM(_cells.LSTMArguments, _Standard):
+
+class LSTM(_Standard):
     """Long short-term memory over inputs of shape (batch, steps, features)."""
 
-    _cell = _cells.LSTMCell
+    unit_forget_bias: bool
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        unit_forget_bias: bool = True,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        stateful: bool = False,
+        unroll: bool = False,
+        zero_output_for_mask: bool = False,
+        time_major: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(_cells.LSTMCell, locals())
 
 
-class _ConvLSTM(_cells.ConvLSTMArguments, _Standard):
-    _cell = _cells.ConvLSTMCell
+class _ConvLSTM(_Standard):
+    strides: Any
+    padding: str
+    data_format: str
+    dilation_rate: Any
+    unit_forget_bias: bool
+
     _omitted_when_off = ("time_major", "unroll", "zero_output_for_mask")
+
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: Any = "valid",
+        data_format: str | None = None,
+        dilation_rate: Any = 1,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        *,
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        dropout: float = 0.0,
+        recurrent_dropout: float = 0.0,
+        seed: int | None = None,
+        unit_forget_bias: bool = True,
+        return_sequences: bool = False,
+        return_state: bool = False,
+        go_backwards: bool = False,
+        stateful: bool = False,
+        unroll: bool = False,
+        zero_output_for_mask: bool = False,
+        time_major: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(_cells.ConvLSTMCell, locals() | {"rank": self.rank})
 
 
 class ConvLSTM1D(_ConvLSTM):

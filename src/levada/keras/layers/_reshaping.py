@@ -10,14 +10,16 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences
 from levada.keras.engine.input_spec import InputSpec
-from levada.keras.layers._arguments import choice, count, listed, per_axis
-from levada.keras.layers._declared import Declared, Spatial
+from levada.keras.layers._arguments import choice, count, data_format_of, listed, per_axis
+from levada.keras.layers._base import BuiltinLayer, Spatial
 
 
-class Flatten(Declared):
+class Flatten(BuiltinLayer):
     """Lays each sample out as one row."""
 
-    data_format: Any = None
+    def __init__(self, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.data_format = data_format_of(data_format)
 
     def call(self, inputs: Tensor) -> Tensor:
         """The order is that of channels last, so that the next layer's weights suit either format."""
@@ -25,13 +27,12 @@ class Flatten(Declared):
         return ops.flatten(ops.move_axis(inputs, 1, -1) if channels_first else inputs, 1)
 
 
-class Reshape(Declared):
+class Reshape(BuiltinLayer):
     """Gives each sample the shape `target_shape`, in which one size may be -1."""
 
-    target_shape: Any
-
-    def _prepare(self) -> None:
-        self.target_shape = tuple(count("target_shape", size, -1) for size in listed(self.target_shape))
+    def __init__(self, target_shape: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.target_shape: Any = tuple(count("target_shape", size, -1) for size in listed(target_shape))
 
     def call(self, inputs: Tensor) -> Tensor:
         target, sample = self.target_shape, inputs.dims[1:]
@@ -43,11 +44,10 @@ class Reshape(Declared):
         return ops.reshape(inputs, [ops.dims_of(inputs)[0], *target])
 
 
-class Permute(Declared):
-    dims: Any
-
-    def _prepare(self) -> None:
-        self.dims = tuple(self.dims)
+class Permute(BuiltinLayer):
+    def __init__(self, dims: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.dims = tuple(dims)
         if sorted(self.dims) != list(range(1, len(self.dims) + 1)):
             raise ValueError(f"`dims` must list each axis from 1 on once, not {self.dims}.")
         self.input_spec = InputSpec(ndim=len(self.dims) + 1)
@@ -56,10 +56,12 @@ class Permute(Declared):
         return ops.transpose(inputs, (0, *self.dims))
 
 
-class RepeatVector(Declared):
-    n: int
-
+class RepeatVector(BuiltinLayer):
     input_spec = InputSpec(ndim=2)
+
+    def __init__(self, n: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.n = n
 
     def call(self, inputs: Tensor) -> Tensor:
         return ops.tile(ops.expand_dims(inputs, 1), [1, self.n, 1])
@@ -76,12 +78,10 @@ def _margins(name: str, value: Any, rank: int) -> list[tuple[int, ...]]:
 
 
 class _ZeroPadding(Spatial):
-    padding: Any = 1
-    data_format: Any = None
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self._widths = _margins("padding", self.padding, self.rank)
+    def __init__(self, padding: Any = 1, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._set_data_format(data_format)
+        self._widths = _margins("padding", padding, self.rank)
         self.padding = tuple(self._widths) if self.rank > 1 else self._widths[0]
 
     def _on_images(self, images: Tensor) -> Tensor:
@@ -89,11 +89,9 @@ class _ZeroPadding(Spatial):
 
 
 class _Cropping(Spatial):
-    cropping: Any = 1
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self._widths = _margins("cropping", self.cropping, self.rank)
+    def __init__(self, cropping: Any = 1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._widths = _margins("cropping", cropping, self.rank)
         self.cropping = tuple(self._widths) if self.rank > 1 else self._widths[0]
 
     def _on_images(self, images: Tensor) -> Tensor:
@@ -101,11 +99,9 @@ class _Cropping(Spatial):
 
 
 class _UpSampling(Spatial):
-    size: Any = 2
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        self._factors = per_axis("size", self.size, self.rank)
+    def __init__(self, size: Any = 2, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._factors = per_axis("size", size, self.rank)
         self.size = self._factors if self.rank > 1 else self._factors[0]
 
     def _on_images(self, images: Tensor) -> Tensor:
@@ -133,15 +129,19 @@ class Cropping1D(_Cropping):
 
 
 class Cropping2D(_Cropping):
-    cropping: Any = 0
-    data_format: Any = None
     rank = 2
+
+    def __init__(self, cropping: Any = 0, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(cropping, **kwargs)
+        self._set_data_format(data_format)
 
 
 class Cropping3D(_Cropping):
-    cropping: Any = 1
-    data_format: Any = None
     rank = 3
+
+    def __init__(self, cropping: Any = 1, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(cropping, **kwargs)
+        self._set_data_format(data_format)
 
 
 class UpSampling1D(_UpSampling):
@@ -151,15 +151,15 @@ class UpSampling1D(_UpSampling):
 class UpSampling2D(_UpSampling):
     """Enlarges an image by whole factors."""
 
-    size: Any = 2
-    data_format: Any = None
-    interpolation: str = "nearest"
     rank = 2
 
-    def _prepare(self) -> None:
-        super()._prepare()
+    def __init__(
+        self, size: Any = 2, data_format: str | None = None, interpolation: str = "nearest", **kwargs: Any
+    ) -> None:
+        super().__init__(size, **kwargs)
+        self._set_data_format(data_format)
         known = ("nearest", "bilinear", "bicubic", "lanczos3", "lanczos5", "area", "gaussian", "mitchellcubic")
-        self.interpolation = choice("interpolation", self.interpolation.lower(), known)
+        self.interpolation = choice("interpolation", interpolation.lower(), known)
 
     def _on_images(self, images: Tensor) -> Tensor:
         if self.interpolation == "nearest":
@@ -168,11 +168,13 @@ class UpSampling2D(_UpSampling):
 
         _, height, width, _ = ops.dims_of(images)
         grid = "centres" if differences.BILINEAR_HAS_HALF_PIXELS(self._dialect) else "origin"
-        size = [height * self.size[0], width * self.size[1]]
+        size = [height * self._factors[0], width * self._factors[1]]
         return ops.cast(resize(images, size, self.interpolation, grid=grid), images.dtype)
 
 
 class UpSampling3D(_UpSampling):
-    size: Any = 2
-    data_format: Any = None
     rank = 3
+
+    def __init__(self, size: Any = 2, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(size, **kwargs)
+        self._set_data_format(data_format)

@@ -1,7 +1,6 @@
 """Layers that change how another layer is run."""
 
 import copy
-from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
@@ -14,8 +13,8 @@ from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
 from levada.keras.layers._arguments import choice, count
+from levada.keras.layers._base import BuiltinLayer, OverSequences
 from levada.keras.layers._core import Lambda, Masking
-from levada.keras.layers._declared import Declared, OverSequences
 from levada.keras.layers._normalization import BatchNormalization
 from levada.nn.dense import over_time
 from levada.nn.normalization import spectral_norm
@@ -29,11 +28,10 @@ def _checked(layer: Any) -> Any:
     return layer
 
 
-class Wrapper(Declared):
-    layer: Any
-
-    def _prepare(self) -> None:
-        _checked(self.layer)
+class Wrapper(BuiltinLayer):
+    def __init__(self, layer: Any, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.layer = _checked(layer)
 
     def build(self, input_shape: Any = None) -> None:
         if not self.layer.built:
@@ -46,8 +44,8 @@ class TimeDistributed(Wrapper, OverSequences):
     Where the original takes one step at a time and a batch's statistics would show it, so does this.
     """
 
-    def _prepare(self) -> None:
-        super()._prepare()
+    def __init__(self, layer: Any, **kwargs: Any) -> None:
+        super().__init__(layer, **kwargs)
         self.layer._activity_scale = differences.ACTIVITY_PENALTY_OVER_TIME
 
     def build(self, input_shape: Any = None) -> None:
@@ -102,8 +100,9 @@ def _swap_time(sequences: Any) -> Any:
 class SpectralNormalization(Wrapper):
     """In training, first divides its layer's kernel by an estimate of its largest singular value."""
 
-    layer: Any
-    power_iterations: int = 1
+    def __init__(self, layer: Any, power_iterations: int = 1, **kwargs: Any) -> None:
+        super().__init__(layer, **kwargs)
+        self.power_iterations = power_iterations
 
     def build(self, input_shape: Any = None) -> None:
         super().build(input_shape)
@@ -139,16 +138,13 @@ def _copy(layer: Any, direction: str) -> Any:
 class Bidirectional(OverSequences):
     """Runs a recurrent layer forwards and a copy of it backwards, and merges their outputs."""
 
-    layer: Any
-    merge_mode: str | None = "concat"
-    _: KW_ONLY
-    backward_layer: Any = None
-
-    def _prepare(self) -> None:
-        choice("merge_mode", self.merge_mode, _MERGES)
-        layer, backward = _checked(self.layer), self.backward_layer
+    def __init__(
+        self, layer: Any, merge_mode: str | None = "concat", *, backward_layer: Any = None, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.merge_mode = choice("merge_mode", merge_mode, _MERGES)
+        layer, backward = _checked(layer), backward_layer
         self._mirrored = backward is None
-        del self.layer, self.backward_layer
         if backward is None:
             backward = _copy(layer, "backward")
             backward.go_backwards = not layer.go_backwards

@@ -1,137 +1,248 @@
-"""The standard losses as objects. Each takes its function's options, and then those of `Loss`."""
+"""The standard losses as objects."""
 
-import inspect
-from collections.abc import Callable
 from typing import Any
 
-from levada.keras.dialects import Difference, differences
+from levada.keras.engine.serialization import is_builtin
 from levada.keras.losses import functions
 from levada.keras.losses.base import LossFunctionWrapper
 
-
-def options_of(fn: Callable[..., Any]) -> dict[str, Any]:
-    """The parameters that follow `y_true` and `y_pred`, with their defaults."""
-    return {name: parameter.default for name, parameter in list(inspect.signature(fn).parameters.items())[2:]}
-
-
-def bound_arguments(
-    owner: object, defaults: dict[str, Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> dict[str, Any]:
-    """The arguments of a constructor whose parameters are `defaults`, in that order."""
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    signature = inspect.Signature(
-        [inspect.Parameter(name, kind, default=value) for name, value in defaults.items()]
-    )
-    try:
-        return defaults | signature.bind(*args, **kwargs).arguments
-    except TypeError as error:
-        raise TypeError(f"{type(owner).__name__}() {error}") from None
+_MEAN = "sum_over_batch_size"
 
 
 class _Standard(LossFunctionWrapper):
-    _formula: Callable[..., Any]
-    _default_name: str | None = None
-    _positions: Difference[str] | str = ""
-    """The arguments that come first by position."""
+    """Its function's options are its attributes, and stand in its config in place of the function."""
 
-    def __init_subclass__(cls, formula: Callable[..., Any] | None = None, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if formula is not None:
-            cls._formula = staticmethod(formula)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        shared = {"reduction": "sum_over_batch_size", "name": self._default_name, "dtype": None}
-        defaults = options_of(self._formula) | shared
-        if len(args) > 1 or isinstance(self._positions, str):
-            first = self._positions if isinstance(self._positions, str) else self._positions()
-            defaults = {name: defaults[name] for name in first.split()} | defaults
-        super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
-        vars(self).update(self._fn_kwargs)
+    def __init__(self, fn: Any, reduction: str | None, name: str | None, dtype: Any, **options: Any) -> None:
+        super().__init__(fn, reduction, name, dtype, **options)
+        vars(self).update(options)
 
     def _constructor_arguments(self) -> dict[str, Any]:
-        return (
-            super()._constructor_arguments()
-            if type(self).__init__ is not _Standard.__init__
-            else self._fn_kwargs | {"dtype": self.dtype}
+        if is_builtin(self._config_owner()):
+            return self._fn_kwargs | {"dtype": self.dtype}
+        return super()._constructor_arguments()
+
+
+class MeanSquaredError(_Standard):
+    """The mean of the squared differences."""
+
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.mean_squared_error, reduction, name, dtype)
+
+
+class MeanAbsoluteError(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.mean_absolute_error, reduction, name, dtype)
+
+
+class MeanAbsolutePercentageError(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.mean_absolute_percentage_error, reduction, name, dtype)
+
+
+class MeanSquaredLogarithmicError(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.mean_squared_logarithmic_error, reduction, name, dtype)
+
+
+class LogCosh(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.log_cosh, reduction, name, dtype)
+
+
+class CosineSimilarity(_Standard):
+    def __init__(
+        self, axis: int = -1, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None
+    ) -> None:
+        super().__init__(functions.cosine_similarity, reduction, name, dtype, axis=axis)
+
+
+class Hinge(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.hinge, reduction, name, dtype)
+
+
+class SquaredHinge(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.squared_hinge, reduction, name, dtype)
+
+
+class CategoricalHinge(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.categorical_hinge, reduction, name, dtype)
+
+
+class KLDivergence(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.kl_divergence, reduction, name, dtype)
+
+
+class Poisson(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.poisson, reduction, name, dtype)
+
+
+class BinaryCrossentropy(_Standard):
+    """Cross-entropy against labels from 0 to 1, each output being a question of its own."""
+
+    def __init__(
+        self,
+        from_logits: bool = False,
+        label_smoothing: float = 0.0,
+        axis: int = -1,
+        reduction: str | None = _MEAN,
+        name: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(
+            functions.binary_crossentropy,
+            reduction,
+            name,
+            dtype,
+            from_logits=from_logits,
+            label_smoothing=label_smoothing,
+            axis=axis,
         )
 
 
-class MeanSquaredError(_Standard, formula=functions.mean_squared_error):
-    """The mean of the squared differences."""
+class BinaryFocalCrossentropy(_Standard):
+    def __init__(
+        self,
+        apply_class_balancing: bool = False,
+        alpha: float = 0.25,
+        gamma: float = 2.0,
+        from_logits: bool = False,
+        label_smoothing: float = 0.0,
+        axis: int = -1,
+        reduction: str | None = _MEAN,
+        name: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(
+            functions.binary_focal_crossentropy,
+            reduction,
+            name,
+            dtype,
+            apply_class_balancing=apply_class_balancing,
+            alpha=alpha,
+            gamma=gamma,
+            from_logits=from_logits,
+            label_smoothing=label_smoothing,
+            axis=axis,
+        )
 
 
-class MeanAbsoluteError(_Standard, formula=functions.mean_absolute_error): ...
-
-
-class MeanAbsolutePercentageError(_Standard, formula=functions.mean_absolute_percentage_error): ...
-
-
-class MeanSquaredLogarithmicError(_Standard, formula=functions.mean_squared_logarithmic_error): ...
-
-
-class LogCosh(_Standard, formula=functions.log_cosh): ...
-
-
-class CosineSimilarity(_Standard, formula=functions.cosine_similarity): ...
-
-
-class Hinge(_Standard, formula=functions.hinge): ...
-
-
-class SquaredHinge(_Standard, formula=functions.squared_hinge): ...
-
-
-class CategoricalHinge(_Standard, formula=functions.categorical_hinge): ...
-
-
-class KLDivergence(_Standard, formula=functions.kl_divergence): ...
-
-
-class Poisson(_Standard, formula=functions.poisson): ...
-
-
-class BinaryCrossentropy(_Standard, formula=functions.binary_crossentropy):
-    """Cross-entropy against labels from 0 to 1, each output being a question of its own."""
-
-    _positions = differences.CROSSENTROPY_ARGUMENTS
-
-
-class BinaryFocalCrossentropy(_Standard, formula=functions.binary_focal_crossentropy): ...
-
-
-class CategoricalCrossentropy(_Standard, formula=functions.categorical_crossentropy):
+class CategoricalCrossentropy(_Standard):
     """Cross-entropy against one-hot labels, or any distribution over the classes."""
 
-    _positions = differences.CROSSENTROPY_ARGUMENTS
+    def __init__(
+        self,
+        from_logits: bool = False,
+        label_smoothing: float = 0.0,
+        axis: int = -1,
+        reduction: str | None = _MEAN,
+        name: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(
+            functions.categorical_crossentropy,
+            reduction,
+            name,
+            dtype,
+            from_logits=from_logits,
+            label_smoothing=label_smoothing,
+            axis=axis,
+        )
 
 
-class CategoricalFocalCrossentropy(_Standard, formula=functions.categorical_focal_crossentropy): ...
+class CategoricalFocalCrossentropy(_Standard):
+    def __init__(
+        self,
+        alpha: Any = 0.25,
+        gamma: float = 2.0,
+        from_logits: bool = False,
+        label_smoothing: float = 0.0,
+        axis: int = -1,
+        reduction: str | None = _MEAN,
+        name: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(
+            functions.categorical_focal_crossentropy,
+            reduction,
+            name,
+            dtype,
+            alpha=alpha,
+            gamma=gamma,
+            from_logits=from_logits,
+            label_smoothing=label_smoothing,
+            axis=axis,
+        )
 
 
-class SparseCategoricalCrossentropy(_Standard, formula=functions.sparse_categorical_crossentropy):
+class SparseCategoricalCrossentropy(_Standard):
     """Cross-entropy against labels that are the numbers of classes."""
 
-    _positions = differences.SPARSE_CROSSENTROPY_ARGUMENTS
+    def __init__(
+        self,
+        from_logits: bool = False,
+        ignore_class: int | None = None,
+        reduction: str | None = _MEAN,
+        axis: int = -1,
+        label_smoothing: float = 0.0,
+        name: str | None = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(
+            functions.sparse_categorical_crossentropy,
+            reduction,
+            name,
+            dtype,
+            from_logits=from_logits,
+            ignore_class=ignore_class,
+            axis=axis,
+            label_smoothing=label_smoothing,
+        )
 
 
-class CategoricalGeneralizedCrossEntropy(_Standard, formula=functions.categorical_generalized_cross_entropy): ...
+class CategoricalGeneralizedCrossEntropy(_Standard):
+    def __init__(
+        self, q: float = 0.5, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None
+    ) -> None:
+        super().__init__(functions.categorical_generalized_cross_entropy, reduction, name, dtype, q=q)
 
 
-class CTC(_Standard, formula=functions.ctc): ...
+class CTC(_Standard):
+    def __init__(self, reduction: str | None = _MEAN, name: str | None = None, dtype: Any = None) -> None:
+        super().__init__(functions.ctc, reduction, name, dtype)
 
 
-class Tversky(_Standard, formula=functions.tversky):
-    _positions = "alpha beta reduction name"
+class Tversky(_Standard):
+    def __init__(
+        self,
+        alpha: float = 0.5,
+        beta: float = 0.5,
+        reduction: str | None = _MEAN,
+        name: str | None = None,
+        axis: Any = None,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__(functions.tversky, reduction, name, dtype, alpha=alpha, beta=beta, axis=axis)
 
 
-class Dice(_Standard, formula=functions.dice):
-    _positions = "reduction name"
+class Dice(_Standard):
+    def __init__(
+        self, reduction: str | None = _MEAN, name: str | None = None, axis: Any = None, dtype: Any = None
+    ) -> None:
+        super().__init__(functions.dice, reduction, name, dtype, axis=axis)
 
 
-class Huber(_Standard, formula=functions.huber):
+class Huber(_Standard):
     """Quadratic for errors up to `delta`, and linear beyond."""
 
-    _default_name = "huber_loss"
+    def __init__(
+        self, delta: float = 1.0, reduction: str | None = _MEAN, name: str | None = "huber_loss", dtype: Any = None
+    ) -> None:
+        super().__init__(functions.huber, reduction, name, dtype, delta=delta)
 
 
 __all__ = [cls.__name__ for cls in _Standard.__subclasses__()]

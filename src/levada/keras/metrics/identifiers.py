@@ -2,10 +2,11 @@
 
 import functools
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from levada.keras.dialects import current, differences
-from levada.keras.engine.serialization import Family, get_registered_object
+from levada.keras.engine import serialization
 from levada.keras.engine.settings import snake_case
 
 _SHORT = {
@@ -28,15 +29,19 @@ def _class_names() -> dict[str, str]:
     }
 
 
-class MetricFamily(Family):
-    def named(self, name: str) -> Any:
-        """A class or a function. In Keras 3, most names stand for a class."""
-        if get_registered_object(name) is None:
-            is_function = name in vars(sys.modules["levada.keras.metrics"])
-            if not is_function or differences.METRIC_NAMES_GIVE_OBJECTS.value_in(current()):
-                name = _class_names().get(_SHORT.get(name.lower(), name), name)
-        return self.deserialize(name)
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "metrics")
 
-    def get(self, identifier: Any) -> Any:
-        """A metric or a function, for a name, a config, a class or itself."""
-        return super().get(self.named(identifier) if isinstance(identifier, str) else identifier)
+
+def named(name: str) -> Any:
+    """A class or a function. In Keras 3, most names stand for a class."""
+    if serialization.get_registered_object(name) is None:
+        is_function = name in vars(sys.modules["levada.keras.metrics"])
+        if not is_function or differences.METRIC_NAMES_GIVE_OBJECTS.value_in(current()):
+            name = _class_names().get(_SHORT.get(name.lower(), name), name)
+    return deserialize(name)
+
+
+def get(identifier: Any) -> Any:
+    """A metric or a function, for a name, a config, a class or itself."""
+    return serialization.identify(named(identifier) if isinstance(identifier, str) else identifier, "metrics")

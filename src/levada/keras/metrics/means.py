@@ -1,44 +1,28 @@
 """The metrics that are means over samples, and those of regression that follow from such sums."""
 
-import re
-from collections.abc import Callable
 from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences, speaking
+from levada.keras.engine.serialization import is_builtin
 from levada.keras.losses import functions as losses
 from levada.keras.losses.base import same_rank, weights_for
-from levada.keras.losses.classes import bound_arguments, options_of
 from levada.keras.metrics import functions
 from levada.keras.metrics.base import Mean, MeanMetricWrapper, Metric
 
 
 class _Standard(MeanMetricWrapper):
-    """It takes a name and a dtype, and then its function's options; but `k` comes first."""
+    """Its function's options are its attributes, and stand in its config in place of the function."""
 
-    _formula: Callable[..., Any]
-    _default_name: str
+    _direction = "down"
 
-    def __init_subclass__(cls, formula: Callable[..., Any] | None = None, name: str = "", **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if formula is not None:
-            cls._formula, cls._default_name = staticmethod(formula), name or formula.__name__
-            cls._direction = "up" if re.search("accuracy|similarity|correlation", cls._default_name) else "down"
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        shared, options = {"name": self._name_by_default(), "dtype": None}, options_of(self._formula)
-        defaults = ({"k": options["k"]} if "k" in options else {}) | shared | options
-        super().__init__(self._formula, **bound_arguments(self, defaults, args, kwargs))
-        vars(self).update(self._fn_kwargs)
-
-    def _name_by_default(self) -> str:
-        return self._default_name
+    def __init__(self, fn: Any, name: str | None, dtype: Any, **options: Any) -> None:
+        super().__init__(fn, name, dtype, **options)
+        vars(self).update(options)
 
     def _constructor_arguments(self) -> dict[str, Any]:
-        return (
-            super()._constructor_arguments() if type(self).__init__ is not _Standard.__init__ else self._fn_kwargs
-        )
+        return self._fn_kwargs if is_builtin(self._config_owner()) else super()._constructor_arguments()
 
 
 def _sparse_crossentropy(
@@ -56,81 +40,185 @@ def _binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Tensor
     return functions._each_or_mean(matches, differences.BINARY_ACCURACY_OBJECT_IS_OF_EACH_ELEMENT)
 
 
-class Accuracy(_Standard, formula=functions.accuracy): ...
+class Accuracy(_Standard):
+    _direction = "up"
+
+    def __init__(self, name: str | None = "accuracy", dtype: Any = None) -> None:
+        super().__init__(functions.accuracy, name, dtype)
 
 
-class BinaryAccuracy(_Standard, formula=_binary_accuracy, name="binary_accuracy"): ...
+class BinaryAccuracy(_Standard):
+    _direction = "up"
+
+    def __init__(self, name: str | None = "binary_accuracy", dtype: Any = None, threshold: float = 0.5) -> None:
+        super().__init__(_binary_accuracy, name, dtype, threshold=threshold)
 
 
-class CategoricalAccuracy(_Standard, formula=functions.categorical_accuracy):
+class CategoricalAccuracy(_Standard):
     """How often the highest score is where the one-hot label's is."""
 
+    _direction = "up"
 
-class SparseCategoricalAccuracy(_Standard, formula=functions.sparse_categorical_accuracy):
+    def __init__(self, name: str | None = "categorical_accuracy", dtype: Any = None) -> None:
+        super().__init__(functions.categorical_accuracy, name, dtype)
+
+
+class SparseCategoricalAccuracy(_Standard):
     """How often the highest score is at the label's number."""
 
+    _direction = "up"
 
-class TopKCategoricalAccuracy(_Standard, formula=functions.top_k_categorical_accuracy): ...
-
-
-class SparseTopKCategoricalAccuracy(_Standard, formula=functions.sparse_top_k_categorical_accuracy): ...
-
-
-class CosineSimilarity(_Standard, formula=functions.cosine_similarity): ...
+    def __init__(self, name: str | None = "sparse_categorical_accuracy", dtype: Any = None) -> None:
+        super().__init__(functions.sparse_categorical_accuracy, name, dtype)
 
 
-class PearsonCorrelation(_Standard, formula=functions.pearson_correlation): ...
+class TopKCategoricalAccuracy(_Standard):
+    _direction = "up"
+
+    def __init__(self, k: int = 5, name: str | None = "top_k_categorical_accuracy", dtype: Any = None) -> None:
+        super().__init__(functions.top_k_categorical_accuracy, name, dtype, k=k)
 
 
-class ConcordanceCorrelation(_Standard, formula=functions.concordance_correlation): ...
+class SparseTopKCategoricalAccuracy(_Standard):
+    _direction = "up"
+
+    def __init__(
+        self,
+        k: int = 5,
+        name: str | None = "sparse_top_k_categorical_accuracy",
+        dtype: Any = None,
+        from_sorted_ids: bool = False,
+    ) -> None:
+        super().__init__(
+            functions.sparse_top_k_categorical_accuracy, name, dtype, k=k, from_sorted_ids=from_sorted_ids
+        )
 
 
-class MeanSquaredError(_Standard, formula=losses.mean_squared_error): ...
+class CosineSimilarity(_Standard):
+    _direction = "up"
+
+    def __init__(self, name: str | None = "cosine_similarity", dtype: Any = None, axis: int = -1) -> None:
+        super().__init__(functions.cosine_similarity, name, dtype, axis=axis)
 
 
-class MeanAbsoluteError(_Standard, formula=losses.mean_absolute_error):
+class PearsonCorrelation(_Standard):
+    _direction = "up"
+
+    def __init__(self, name: str | None = "pearson_correlation", dtype: Any = None, axis: int = -1) -> None:
+        super().__init__(functions.pearson_correlation, name, dtype, axis=axis)
+
+
+class ConcordanceCorrelation(_Standard):
+    _direction = "up"
+
+    def __init__(self, name: str | None = "concordance_correlation", dtype: Any = None, axis: int = -1) -> None:
+        super().__init__(functions.concordance_correlation, name, dtype, axis=axis)
+
+
+class MeanSquaredError(_Standard):
+    def __init__(self, name: str | None = "mean_squared_error", dtype: Any = None) -> None:
+        super().__init__(losses.mean_squared_error, name, dtype)
+
+
+class MeanAbsoluteError(_Standard):
     """The mean of the absolute differences so far."""
 
-
-class MeanAbsolutePercentageError(_Standard, formula=losses.mean_absolute_percentage_error): ...
-
-
-class MeanSquaredLogarithmicError(_Standard, formula=losses.mean_squared_logarithmic_error): ...
+    def __init__(self, name: str | None = "mean_absolute_error", dtype: Any = None) -> None:
+        super().__init__(losses.mean_absolute_error, name, dtype)
 
 
-class LogCoshError(_Standard, formula=losses.log_cosh, name="logcosh"): ...
+class MeanAbsolutePercentageError(_Standard):
+    def __init__(self, name: str | None = "mean_absolute_percentage_error", dtype: Any = None) -> None:
+        super().__init__(losses.mean_absolute_percentage_error, name, dtype)
 
 
-class Hinge(_Standard, formula=losses.hinge): ...
+class MeanSquaredLogarithmicError(_Standard):
+    def __init__(self, name: str | None = "mean_squared_logarithmic_error", dtype: Any = None) -> None:
+        super().__init__(losses.mean_squared_logarithmic_error, name, dtype)
 
 
-class SquaredHinge(_Standard, formula=losses.squared_hinge): ...
+class LogCoshError(_Standard):
+    def __init__(self, name: str | None = "logcosh", dtype: Any = None) -> None:
+        super().__init__(losses.log_cosh, name, dtype)
 
 
-class CategoricalHinge(_Standard, formula=losses.categorical_hinge): ...
+class Hinge(_Standard):
+    def __init__(self, name: str | None = "hinge", dtype: Any = None) -> None:
+        super().__init__(losses.hinge, name, dtype)
 
 
-class KLDivergence(_Standard, formula=losses.kl_divergence):
-    def _name_by_default(self) -> str:
-        return differences.DIVERGENCE_NAME.value_in(self._dialect)
+class SquaredHinge(_Standard):
+    def __init__(self, name: str | None = "squared_hinge", dtype: Any = None) -> None:
+        super().__init__(losses.squared_hinge, name, dtype)
 
 
-class Poisson(_Standard, formula=losses.poisson): ...
+class CategoricalHinge(_Standard):
+    def __init__(self, name: str | None = "categorical_hinge", dtype: Any = None) -> None:
+        super().__init__(losses.categorical_hinge, name, dtype)
 
 
-class BinaryCrossentropy(_Standard, formula=_binary_crossentropy, name="binary_crossentropy"): ...
+class KLDivergence(_Standard):
+    def __init__(self, name: str | None = None, dtype: Any = None) -> None:
+        name = name or differences.DIVERGENCE_NAME.value_in(self._dialect)
+        super().__init__(losses.kl_divergence, name, dtype)
 
 
-class CategoricalCrossentropy(_Standard, formula=losses.categorical_crossentropy): ...
+class Poisson(_Standard):
+    def __init__(self, name: str | None = "poisson", dtype: Any = None) -> None:
+        super().__init__(losses.poisson, name, dtype)
 
 
-class SparseCategoricalCrossentropy(
-    _Standard, formula=_sparse_crossentropy, name="sparse_categorical_crossentropy"
-): ...
+class BinaryCrossentropy(_Standard):
+    def __init__(
+        self,
+        name: str | None = "binary_crossentropy",
+        dtype: Any = None,
+        from_logits: bool = False,
+        label_smoothing: float = 0,
+    ) -> None:
+        super().__init__(
+            _binary_crossentropy, name, dtype, from_logits=from_logits, label_smoothing=label_smoothing
+        )
 
 
-class RootMeanSquaredError(_Standard, formula=losses.mean_squared_error, name="root_mean_squared_error"):
+class CategoricalCrossentropy(_Standard):
+    def __init__(
+        self,
+        name: str | None = "categorical_crossentropy",
+        dtype: Any = None,
+        from_logits: bool = False,
+        label_smoothing: float = 0.0,
+        axis: int = -1,
+    ) -> None:
+        super().__init__(
+            losses.categorical_crossentropy,
+            name,
+            dtype,
+            from_logits=from_logits,
+            label_smoothing=label_smoothing,
+            axis=axis,
+        )
+
+
+class SparseCategoricalCrossentropy(_Standard):
+    def __init__(
+        self,
+        name: str | None = "sparse_categorical_crossentropy",
+        dtype: Any = None,
+        from_logits: bool = False,
+        ignore_class: int | None = None,
+        axis: int = -1,
+    ) -> None:
+        super().__init__(
+            _sparse_crossentropy, name, dtype, from_logits=from_logits, ignore_class=ignore_class, axis=axis
+        )
+
+
+class RootMeanSquaredError(_Standard):
     """Unlike the others, it weighs each element, and reads no mask."""
+
+    def __init__(self, name: str | None = "root_mean_squared_error", dtype: Any = None) -> None:
+        super().__init__(losses.mean_squared_error, name, dtype)
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
         with speaking(self._dialect):

@@ -1,12 +1,13 @@
 """Learning rates that depend on the optimizer's step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
 from levada.core.tensor import Tensor
-from levada.keras.engine.serialization import Configurable, Family
+from levada.keras.engine import serialization
+from levada.keras.engine.serialization import Configurable, serialize as serialize
 from levada.keras.engine.settings import settings
 from levada.nn import schedules
 
@@ -120,5 +121,5 @@ class CosineDecayRestarts(_Formula):
         return schedules.cosine_restarts(step, start, length, self.t_mul, self.m_mul, self.alpha)
 
 
-_family = Family("optimizers.schedules")
-serialize, deserialize = _family.serialize, _family.deserialize
+def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:
+    return serialization.deserialize(config, custom_objects, "optimizers.schedules")

@@ -12,6 +12,7 @@ from levada.keras.dialects.differences.training import *
 DEFAULTS = BACKEND_DEFAULTS | DATA_DEFAULTS | LAYER_DEFAULTS | TRAINING_DEFAULTS  # noqa: F405
 """By the name of a class, a function or a method, and then of an argument.
 
+Where a loss and a metric have one name, it is qualified, as in "losses.BinaryCrossentropy".
 A key such as "after strides" has the names of the positional arguments that follow that one, or "" for
 those of the signature.
 """

@@ -238,6 +238,11 @@ _BEST_GIVEN = _order(
 _OLD_FTRL = "name l2_shrinkage_regularization_strength beta"
 _OLD_HOOKS = "on_batch_begin on_batch_end on_train_begin on_train_end"
 
+_SMOOTHED = "label_smoothing reduction name"
+_CROSSENTROPY = {
+    "after from_logits": _order("a cross-entropy", _SMOOTHED, _SMOOTHED, Since((2, 6), "", _SMOOTHED), "")
+}
+
 TRAINING_DEFAULTS: Defaults = {
     "Adadelta": _rate("Adadelta", 1.0, 0.001, 0.001, 0.001)
     | {"after epsilon": _last_arguments("Adadelta", "", "decay")},
@@ -282,6 +287,20 @@ TRAINING_DEFAULTS: Defaults = {
         )
     },
     "Loss.__init__": {"after self": _order("Loss", *["reduction name"] * 3, "")},
+    "losses.BinaryCrossentropy": _CROSSENTROPY,
+    "losses.CategoricalCrossentropy": _CROSSENTROPY,
+    "losses.SparseCategoricalCrossentropy": {
+        "after from_logits": _order(
+            "SparseCategoricalCrossentropy",
+            "reduction name",
+            "reduction name",
+            Since((2, 10), "ignore_class reduction name", "reduction name"),
+            "",
+        )
+    },
+    "metrics.SparseCategoricalCrossentropy": {
+        "after from_logits": _order("SparseCategoricalCrossentropy", "axis", "axis", Since((2, 10), "", "axis"), "")
+    },
     "LambdaCallback": {
         "after on_epoch_end": _order(
             "LambdaCallback",
@@ -293,15 +312,3 @@ TRAINING_DEFAULTS: Defaults = {
         "after mode": _order("ModelCheckpoint", "period", "", "save_freq options initial_value_threshold", "")
     },
 }
-
-# The losses' classes have the names of metrics, so their positional arguments are listed apart.
-_SMOOTHED = "from_logits label_smoothing reduction name"
-CROSSENTROPY_ARGUMENTS = _order("a cross-entropy", _SMOOTHED, _SMOOTHED, Since((2, 6), "", _SMOOTHED), "")
-_SPARSE = "from_logits reduction name"
-SPARSE_CROSSENTROPY_ARGUMENTS = _order(
-    "SparseCategoricalCrossentropy",
-    _SPARSE,
-    _SPARSE,
-    Since((2, 10), "from_logits ignore_class reduction name", _SPARSE),
-    "from_logits ignore_class reduction axis label_smoothing name dtype",
-)

@@ -12,22 +12,23 @@ from levada.data.lookups import Lookup
 from levada.data.ragged import map_flat
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, count
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.keras.layers.preprocessing._adapting import batches
 from levada.ops.checks import InRange
 
 _OLD_MODES = {"binary": "multi_hot", "tf-idf": "tf_idf"}
 
 
-class Encoding(Declared):
+class Encoding(BuiltinLayer):
     """A layer with an `output_mode` and `sparse`."""
 
     _modes: tuple[str, ...] = ("int", "one_hot", "multi_hot", "count")
 
-    def _prepare(self) -> None:
-        mode = vars(self)["output_mode"]
-        self.output_mode = choice("output_mode", _OLD_MODES.get(mode, mode), self._modes)
-        if vars(self)["sparse"] and mode == "int":
+    def __init__(self, output_mode: str, sparse: bool, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.output_mode = choice("output_mode", _OLD_MODES.get(output_mode, output_mode), self._modes)
+        self.sparse = sparse
+        if sparse and output_mode == "int":
             raise ValueError("`sparse` cannot be set when `output_mode` is 'int'.")
 
     def _encoding_dtype(self) -> str:
@@ -53,19 +54,17 @@ class Encoding(Declared):
         kind = "max" if self.output_mode == "multi_hot" else "sum"
         result = ops.scatter_along_axis(empty, ops.maximum(numbers, 0), amounts, -1, kind)
         result = result if scales is None else result * ops.cast(scales, dtype)
-        return SparseTensor.from_dense(result) if vars(self)["sparse"] else result
+        return SparseTensor.from_dense(result) if self.sparse else result
 
 
 class CategoryEncoding(Encoding):
-    num_tokens: Any = None
-    output_mode: str = "multi_hot"
-    sparse: bool = False
-
     _modes = ("one_hot", "multi_hot", "count")
 
-    def _prepare(self) -> None:
-        super()._prepare()
-        count("num_tokens", self.num_tokens)
+    def __init__(
+        self, num_tokens: Any = None, output_mode: str = "multi_hot", sparse: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(output_mode, sparse, **kwargs)
+        self.num_tokens = count("num_tokens", num_tokens)
 
     def call(self, inputs: Any, count_weights: Any = None) -> Any:
         if count_weights is not None and self.output_mode != "count":
@@ -77,18 +76,20 @@ class CategoryEncoding(Encoding):
 
 
 class Hashing(Encoding):
-    num_bins: int
-    mask_value: Any = None
-    salt: Any = None
-    output_mode: str = "int"
-    sparse: bool = False
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        count("num_bins", self.num_bins)
+    def __init__(
+        self,
+        num_bins: int,
+        mask_value: Any = None,
+        salt: Any = None,
+        output_mode: str = "int",
+        sparse: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(output_mode, sparse, **kwargs)
+        self.num_bins, self.mask_value = count("num_bins", num_bins), mask_value
         if self.output_mode == "int" and not self._compute_type.is_integer:
             self.dtype_policy = "int64"
-        self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
+        self.salt = [salt] * 2 if isinstance(salt, int) else salt
 
     def _lookup(self) -> Lookup:
         """With a `mask_value`, the first bin is that value's alone."""
@@ -119,21 +120,22 @@ def _thinned(summary: np.ndarray, step: float) -> np.ndarray:
 class Discretization(Encoding):
     """Each bin holds its lower boundary. `adapt` estimates quantiles, to within a share of about `epsilon`."""
 
-    bin_boundaries: Any = None
-    num_bins: int | None = None
-    epsilon: float = 0.01
-    output_mode: str = "int"
-    sparse: bool = False
-
-    def _prepare(self) -> None:
-        super()._prepare()
+    def __init__(
+        self,
+        bin_boundaries: Any = None,
+        num_bins: int | None = None,
+        epsilon: float = 0.01,
+        output_mode: str = "int",
+        sparse: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(output_mode, sparse, **kwargs)
+        self.bin_boundaries = None if bin_boundaries is None else np.asarray(bin_boundaries).tolist()
+        self.num_bins = count("num_bins", num_bins) if bin_boundaries is None else num_bins
+        self.epsilon = epsilon
         is_unset = self.output_mode == "int" and not self._compute_type.is_integer
         if is_unset and differences.BIN_NUMBERS_ARE_WIDE(self._dialect):
             self.dtype_policy = "int64"
-        if self.bin_boundaries is None:
-            count("num_bins", self.num_bins)
-        else:
-            self.bin_boundaries = np.asarray(self.bin_boundaries).tolist()
 
     def adapt(self, data: Any, batch_size: int | None = None, steps: int | None = None) -> None:
         bins, summary = count("num_bins", self.num_bins), np.empty((2, 0))

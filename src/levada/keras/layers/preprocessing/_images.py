@@ -1,7 +1,6 @@
 """Layers that resize images, and layers that change them at random in training."""
 
 import math
-from dataclasses import KW_ONLY
 from typing import Any
 
 from levada import ops
@@ -11,8 +10,8 @@ from levada.core.dispatch import context
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences
-from levada.keras.layers._arguments import choice, listed
-from levada.keras.layers._declared import Declared, Seeded
+from levada.keras.layers._arguments import choice, data_format_of, listed
+from levada.keras.layers._base import BuiltinLayer, Seeded
 from levada.nn import augmentation, colors, resizing, warping
 from levada.nn.convolution import in_layout
 from levada.ops.seeds import is_in_function_body
@@ -27,11 +26,12 @@ def _bounds(name: str, factor: Any, limit: float = 1.0) -> tuple[float, float]:
     return bounds[0], bounds[1]
 
 
-class _OnImages(Declared):
+class _OnImages(BuiltinLayer):
     """A layer on one image or a batch of them."""
 
-    _: KW_ONLY
-    data_format: Any = None
+    def __init__(self, data_format: str | None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.data_format = data_format_of(data_format)
 
     def _transform(self, images: Tensor, training: Any) -> Tensor:
         """The layer's computation, on a batch with channels last."""
@@ -57,18 +57,25 @@ class _OnImages(Declared):
 class Resizing(_OnImages):
     """Resizes images to one height and width."""
 
-    height: int
-    width: int
-    interpolation: str = "bilinear"
-    crop_to_aspect_ratio: bool = False
-    pad_to_aspect_ratio: bool = False
-    fill_mode: str = "constant"
-    fill_value: float = 0.0
-    antialias: bool = False
-
-    def _prepare(self) -> None:
-        choice("interpolation", self.interpolation, resizing.METHODS)
-        choice("fill_mode", self.fill_mode, ["constant"])
+    def __init__(
+        self,
+        height: int,
+        width: int,
+        interpolation: str = "bilinear",
+        crop_to_aspect_ratio: bool = False,
+        pad_to_aspect_ratio: bool = False,
+        fill_mode: str = "constant",
+        fill_value: float = 0.0,
+        antialias: bool = False,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(data_format, **kwargs)
+        self.height, self.width, self.antialias = height, width, antialias
+        self.interpolation = choice("interpolation", interpolation, resizing.METHODS)
+        self.crop_to_aspect_ratio, self.pad_to_aspect_ratio = crop_to_aspect_ratio, pad_to_aspect_ratio
+        self.fill_mode, self.fill_value = choice("fill_mode", fill_mode, ["constant"]), fill_value
 
     def _can_keep_integers(self, training: Any) -> bool:
         return True
@@ -107,8 +114,9 @@ def _random_block(images: Tensor, size: tuple[int, int], key: Tensor | None) -> 
 
 
 class CenterCrop(_OnImages):
-    height: int
-    width: int
+    def __init__(self, height: int, width: int, *, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(data_format, **kwargs)
+        self.height, self.width = height, width
 
     def _transform(self, images: Tensor, training: Any) -> Tensor:
         return _cropped(images, (self.height, self.width), None)
@@ -117,9 +125,12 @@ class CenterCrop(_OnImages):
 class RandomCrop(_OnImages, Seeded):
     """In training, crops a batch at one random place. Otherwise Keras 3 leaves it, and `tf.keras` resizes it."""
 
-    height: int
-    width: int
-    seed: int | None = None
+    def __init__(
+        self, height: int, width: int, seed: int | None = None, *, data_format: str | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(data_format, **kwargs)
+        self.height, self.width = height, width
+        self._set_seed(seed)
 
     def _can_keep_integers(self, training: Any) -> bool:
         return not training and differences.RANDOM_CROP_ONLY_TRAINS(self._dialect)
@@ -134,6 +145,10 @@ class RandomCrop(_OnImages, Seeded):
 
 
 class _Augmenting(_OnImages, Seeded):
+    def __init__(self, seed: int | None, data_format: str | None, **kwargs: Any) -> None:
+        super().__init__(data_format, **kwargs)
+        self._set_seed(seed)
+
     def _augmented(self, images: Tensor) -> Tensor:
         raise NotImplementedError
 
@@ -147,12 +162,16 @@ class _Augmenting(_OnImages, Seeded):
 class RandomFlip(_Augmenting):
     """In training, mirrors each image at random."""
 
-    mode: str = "horizontal_and_vertical"
-    seed: int | None = None
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        choice("mode", self.mode, ("horizontal", "vertical", "horizontal_and_vertical"))
+    def __init__(
+        self,
+        mode: str = "horizontal_and_vertical",
+        seed: int | None = None,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(seed, data_format, **kwargs)
+        self.mode = choice("mode", mode, ("horizontal", "vertical", "horizontal_and_vertical"))
 
     def _augmented(self, images: Tensor) -> Tensor:
         if self.mode == "horizontal_and_vertical" and differences.FLIPS_GO_TOGETHER(self._dialect):
@@ -164,9 +183,17 @@ class RandomFlip(_Augmenting):
 
 
 class RandomBrightness(_Augmenting):
-    factor: Any
-    value_range: Any = (0, 255)
-    seed: int | None = None
+    def __init__(
+        self,
+        factor: Any,
+        value_range: Any = (0, 255),
+        seed: int | None = None,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(seed, data_format, **kwargs)
+        self.factor, self.value_range = factor, value_range
 
     def _can_keep_integers(self, training: Any) -> bool:
         return True
@@ -183,9 +210,17 @@ class RandomContrast(_Augmenting):
     One factor says both in `tf.keras`. Keras 3 takes it for the pair (0, factor), and sorts a pair.
     """
 
-    factor: Any
-    value_range: Any = (0, 255)
-    seed: int | None = None
+    def __init__(
+        self,
+        factor: Any,
+        value_range: Any = (0, 255),
+        seed: int | None = None,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(seed, data_format, **kwargs)
+        self.factor, self.value_range = factor, value_range
 
     def _can_keep_integers(self, training: Any) -> bool:
         return not training
@@ -201,15 +236,19 @@ class RandomContrast(_Augmenting):
 
 
 class _Warping(_Augmenting):
-    fill_mode: str = "reflect"
-    interpolation: str = "bilinear"
-    seed: int | None = None
-    fill_value: float = 0.0
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        choice("fill_mode", self.fill_mode, ("constant", "nearest", "reflect", "wrap"))
-        choice("interpolation", self.interpolation, ("bilinear", "nearest"))
+    def __init__(
+        self,
+        fill_mode: str,
+        interpolation: str,
+        seed: int | None,
+        fill_value: float,
+        data_format: str | None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(seed, data_format, **kwargs)
+        self.fill_mode = choice("fill_mode", fill_mode, ("constant", "nearest", "reflect", "wrap"))
+        self.interpolation = choice("interpolation", interpolation, ("bilinear", "nearest"))
+        self.fill_value = fill_value
 
     def _transforms(self, images: Tensor) -> Tensor:
         raise NotImplementedError
@@ -221,7 +260,19 @@ class _Warping(_Augmenting):
 class RandomRotation(_Warping):
     """The factor is a share of a whole turn."""
 
-    factor: Any
+    def __init__(
+        self,
+        factor: Any,
+        fill_mode: str = "reflect",
+        interpolation: str = "bilinear",
+        seed: int | None = None,
+        fill_value: float = 0.0,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(fill_mode, interpolation, seed, fill_value, data_format, **kwargs)
+        self.factor = factor
 
     def _transforms(self, images: Tensor) -> Tensor:
         angle = self._draw(images, *_bounds("factor", self.factor, math.inf)) * (2 * math.pi)
@@ -232,8 +283,20 @@ class RandomRotation(_Warping):
 class RandomZoom(_Warping):
     """A positive factor zooms out. Without a `width_factor`, the aspect ratio is kept."""
 
-    height_factor: Any
-    width_factor: Any = None
+    def __init__(
+        self,
+        height_factor: Any,
+        width_factor: Any = None,
+        fill_mode: str = "reflect",
+        interpolation: str = "bilinear",
+        seed: int | None = None,
+        fill_value: float = 0.0,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(fill_mode, interpolation, seed, fill_value, data_format, **kwargs)
+        self.height_factor, self.width_factor = height_factor, width_factor
 
     def _transforms(self, images: Tensor) -> Tensor:
         down = across = 1 + self._draw(images, *_bounds("height_factor", self.height_factor))
@@ -243,8 +306,20 @@ class RandomZoom(_Warping):
 
 
 class RandomTranslation(_Warping):
-    height_factor: Any
-    width_factor: Any
+    def __init__(
+        self,
+        height_factor: Any,
+        width_factor: Any,
+        fill_mode: str = "reflect",
+        interpolation: str = "bilinear",
+        seed: int | None = None,
+        fill_value: float = 0.0,
+        *,
+        data_format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(fill_mode, interpolation, seed, fill_value, data_format, **kwargs)
+        self.height_factor, self.width_factor = height_factor, width_factor
 
     def _transforms(self, images: Tensor) -> Tensor:
         height, width = (ops.cast(size, "float32") for size in ops.dims_of(images)[1:3])

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
-from dataclasses import KW_ONLY
 from pathlib import Path
 from typing import Any
 
@@ -43,29 +42,56 @@ class _Vocabulary:
 class _Lookup(Encoding):
     """The mask token comes first, in the "int" mode only; then the bins for unknown tokens; then the others."""
 
-    max_tokens: int | None = None
-    num_oov_indices: int = 1
-    mask_token: Any = None
-    oov_token: Any = None
-    vocabulary: Any = None
-    idf_weights: Any = None
-    invert: bool = False
-    output_mode: str = "int"
-    pad_to_max_tokens: bool = False
-    sparse: bool = False
-    _: KW_ONLY
-    salt: Any = None
-    vocabulary_size: Any = None
-    has_input_vocabulary: Any = None
-    encoding: str = "utf-8"
-    vocabulary_dtype: str = "int64"
-    oov_method: str = "floormod"
-
     _modes = (*Encoding._modes, "tf_idf")
     _omitted_when_off = ("salt",)
     _not_saved: tuple[str, ...] = ()
     """Arguments that Keras's class of this name lacks."""
     _token_type: DType = dtypes.string
+
+    def __init__(
+        self,
+        max_tokens: int | None = None,
+        num_oov_indices: int = 1,
+        mask_token: Any = None,
+        oov_token: Any = "[UNK]",
+        vocabulary: Any = None,
+        idf_weights: Any = None,
+        invert: bool = False,
+        output_mode: str = "int",
+        pad_to_max_tokens: bool = False,
+        sparse: bool = False,
+        *,
+        salt: Any = None,
+        vocabulary_size: Any = None,
+        has_input_vocabulary: Any = None,
+        encoding: str = "utf-8",
+        vocabulary_dtype: str = "int64",
+        oov_method: str = "floormod",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(output_mode, sparse, **kwargs)
+        if max_tokens is not None or pad_to_max_tokens:
+            count("max_tokens", max_tokens, 2)
+        if invert and self.output_mode != "int":
+            raise ValueError("With `invert`, the `output_mode` must be 'int'.")
+        choice("encoding", encoding.lower(), ("utf-8", "utf8"))
+        self.max_tokens, self.pad_to_max_tokens, self.invert = max_tokens, pad_to_max_tokens, invert
+        self.num_oov_indices = count("num_oov_indices", num_oov_indices, 0)
+        self.oov_method = choice("oov_method", oov_method, ("floormod", "farmhash"))
+        self.mask_token, self.oov_token, self.idf_weights = mask_token, oov_token, idf_weights
+        self.encoding, self.vocabulary_dtype = encoding, vocabulary_dtype
+        self.salt = [salt] * 2 if isinstance(salt, int) else salt
+        self._mask = None if self.mask_token is None else self._token(self.mask_token)
+        self._first_unknown = int(self._mask is not None and self.output_mode == "int")
+        guard.claim(64 * self.num_oov_indices, "`num_oov_indices`")
+        self._special = (self._mask,) * self._first_unknown + (self._token(self.oov_token),) * self.num_oov_indices
+        # A model is built from its file before its vocabulary is read, and until then only the size is known.
+        self._known, self._expected_size = _Vocabulary(), vocabulary_size
+        self.vocabulary_size, self._is_set = self._size, False
+        self._number(list(self._special))
+        if vocabulary is not None:
+            self.set_vocabulary(vocabulary, idf_weights)
+        self.vocabulary = None
 
     def _token(self, value: Any) -> Any:
         """A token as a tensor holds it."""
@@ -73,28 +99,6 @@ class _Lookup(Encoding):
 
     def _shown(self, token: Any) -> Any:
         return token
-
-    def _prepare(self) -> None:
-        super()._prepare()
-        count("num_oov_indices", self.num_oov_indices, 0)
-        choice("encoding", self.encoding.lower(), ("utf-8", "utf8"))
-        choice("oov_method", self.oov_method, ("floormod", "farmhash"))
-        if self.max_tokens is not None or self.pad_to_max_tokens:
-            count("max_tokens", self.max_tokens, 2)
-        if self.invert and self.output_mode != "int":
-            raise ValueError("With `invert`, the `output_mode` must be 'int'.")
-        self.salt = [self.salt] * 2 if isinstance(self.salt, int) else self.salt
-        self._mask = None if self.mask_token is None else self._token(self.mask_token)
-        self._first_unknown = int(self._mask is not None and self.output_mode == "int")
-        guard.claim(64 * self.num_oov_indices, "`num_oov_indices`")
-        self._special = (self._mask,) * self._first_unknown + (self._token(self.oov_token),) * self.num_oov_indices
-        # A model is built from its file before its vocabulary is read, and until then only the size is known.
-        self._known, self._expected_size = _Vocabulary(), self.vocabulary_size
-        self.vocabulary_size, self._is_set = self._size, False
-        self._number(list(self._special))
-        if self.vocabulary is not None:
-            self.set_vocabulary(self.vocabulary, self.idf_weights)
-        self.vocabulary = None
 
     def _size(self) -> int:
         return len(self._known.tokens) if self._is_set else self._expected_size or len(self._special)
@@ -250,11 +254,6 @@ class _Lookup(Encoding):
 class StringLookup(_Lookup):
     """Maps strings to their places in a vocabulary, which is given or learned by `adapt`."""
 
-    max_tokens: int | None = None
-    num_oov_indices: int = 1
-    mask_token: Any = None
-    oov_token: Any = "[UNK]"
-
     _not_saved = ("vocabulary_dtype",)
 
     def _token(self, value: Any) -> bytes:
@@ -267,13 +266,49 @@ class StringLookup(_Lookup):
 
 
 class IntegerLookup(_Lookup):
-    max_tokens: int | None = None
-    num_oov_indices: int = 1
-    mask_token: Any = None
-    oov_token: Any = -1
-
     _token_type = dtypes.int64
     _not_saved = ("encoding",)
+
+    def __init__(
+        self,
+        max_tokens: int | None = None,
+        num_oov_indices: int = 1,
+        mask_token: Any = None,
+        oov_token: Any = -1,
+        vocabulary: Any = None,
+        idf_weights: Any = None,
+        invert: bool = False,
+        output_mode: str = "int",
+        pad_to_max_tokens: bool = False,
+        sparse: bool = False,
+        *,
+        salt: Any = None,
+        vocabulary_size: Any = None,
+        has_input_vocabulary: Any = None,
+        encoding: str = "utf-8",
+        vocabulary_dtype: str = "int64",
+        oov_method: str = "floormod",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            max_tokens,
+            num_oov_indices,
+            mask_token,
+            oov_token,
+            vocabulary,
+            idf_weights,
+            invert,
+            output_mode,
+            pad_to_max_tokens,
+            sparse,
+            salt=salt,
+            vocabulary_size=vocabulary_size,
+            has_input_vocabulary=has_input_vocabulary,
+            encoding=encoding,
+            vocabulary_dtype=vocabulary_dtype,
+            oov_method=oov_method,
+            **kwargs,
+        )
 
     def _token(self, value: Any) -> int:
         return int(value)

@@ -11,17 +11,18 @@ from levada.keras.dialects import differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.settings import settings
 from levada.keras.layers._arguments import listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.keras.layers.preprocessing._adapting import batches
 
 
-class Rescaling(Declared):
+class Rescaling(BuiltinLayer):
     """`inputs * scale + offset`."""
 
-    scale: Any
-    offset: Any = 0.0
-
     supports_masking = True
+
+    def __init__(self, scale: Any, offset: Any = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.scale, self.offset = scale, offset
 
     def call(self, inputs: Tensor) -> Tensor:
         x, scale, offset = (

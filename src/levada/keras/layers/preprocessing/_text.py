@@ -1,7 +1,6 @@
 """Strings as rows of token numbers."""
 
 from collections.abc import Mapping, MutableMapping
-from dataclasses import KW_ONLY
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.data import RaggedTensor, strings, texts as text
 from levada.keras.layers._arguments import choice, listed
-from levada.keras.layers._declared import Declared
+from levada.keras.layers._base import BuiltinLayer
 from levada.keras.layers.preprocessing._adapting import batches
 from levada.keras.layers.preprocessing._lookup import StringLookup
 
@@ -26,36 +25,48 @@ _SPLITS = {
 }
 
 
-class TextVectorization(Declared):
+class TextVectorization(BuiltinLayer):
     """`standardize` and `split` may be functions of tensors."""
 
-    max_tokens: int | None = None
-    standardize: Any = "lower_and_strip_punctuation"
-    split: Any = "whitespace"
-    ngrams: Any = None
-    output_mode: str = "int"
-    output_sequence_length: int | None = None
-    pad_to_max_tokens: bool = False
-    vocabulary: Any = None
-    idf_weights: Any = None
-    sparse: bool = False
-    ragged: bool = False
-    encoding: str = "utf-8"
-    _: KW_ONLY
-    vocabulary_size: Any = None
-
-    def _prepare(self) -> None:
-        for name, known in ("standardize", _STANDARDS), ("split", _SPLITS):
-            if not callable(getattr(self, name)):
-                choice(name, getattr(self, name), [*known, None])
-        if (self.output_mode != "int" and (self.output_sequence_length or self.ragged)) or (
-            self.output_sequence_length and self.ragged
-        ):
+    def __init__(
+        self,
+        max_tokens: int | None = None,
+        standardize: Any = "lower_and_strip_punctuation",
+        split: Any = "whitespace",
+        ngrams: Any = None,
+        output_mode: str = "int",
+        output_sequence_length: int | None = None,
+        pad_to_max_tokens: bool = False,
+        vocabulary: Any = None,
+        idf_weights: Any = None,
+        sparse: bool = False,
+        ragged: bool = False,
+        encoding: str = "utf-8",
+        *,
+        vocabulary_size: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if (output_mode != "int" and (output_sequence_length or ragged)) or (output_sequence_length and ragged):
             raise ValueError(
                 "`output_sequence_length` and `ragged` exclude each other, and need output_mode='int'."
             )
-        shared = "max_tokens vocabulary idf_weights output_mode pad_to_max_tokens sparse encoding vocabulary_size"
-        self._lookup_layer = StringLookup(mask_token="", **{name: vars(self).pop(name) for name in shared.split()})
+        self.standardize: Any = (
+            standardize if callable(standardize) else choice("standardize", standardize, [*_STANDARDS, None])
+        )
+        self.split = split if callable(split) else choice("split", split, [*_SPLITS, None])
+        self.ngrams, self.output_sequence_length, self.ragged = ngrams, output_sequence_length, ragged
+        self._lookup_layer = StringLookup(
+            max_tokens,
+            mask_token="",
+            vocabulary=vocabulary,
+            idf_weights=idf_weights,
+            output_mode=output_mode,
+            pad_to_max_tokens=pad_to_max_tokens,
+            sparse=sparse,
+            encoding=encoding,
+            vocabulary_size=vocabulary_size,
+        )
         self.vocabulary_size = self._lookup_layer.vocabulary_size
 
     def get_vocabulary(self, include_special_tokens: bool = True) -> list[str]:
