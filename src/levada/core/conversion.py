@@ -11,7 +11,9 @@ from levada.core import dtypes
 from levada.core.dispatch import context
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, ShapeError
+from levada.core.primitive import SizeValues
 from levada.core.shapes import TensorType
+from levada.core.sizes import ObservedSize, Size, lift
 from levada.core.tensor import Literal, Operand, Tensor
 
 stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
@@ -36,7 +38,27 @@ def convert(value: Any, dtype: Any = None) -> Tensor:
         return value.as_tensor()
     if isinstance(value, list | tuple) and (inner := _first_operand(value)) is not None:
         return stack([convert(item, inner.dtype if dtype is None else dtype) for item in value])
+    if context.trace is not None and (sizes := _as_sizes(value, dtype)) is not None:
+        return sizes
     return Tensor.of(as_array(value, None if dtype is None else as_dtype(dtype)))
+
+
+def _as_sizes(value: Any, dtype: Any) -> Tensor | None:
+    """A symbolic size, or lists of integers that hold one."""
+    items, shape = [value], []
+    while items and all(isinstance(x, list | tuple) and len(x) == len(items[0]) for x in items):
+        shape.append(len(items[0]))
+        items = [item for x in items for item in x]
+    kinds = set(map(type, items))
+    if kinds.isdisjoint((Size, ObservedSize)) or not all(
+        issubclass(kind, Size | int | np.integer) for kind in kinds
+    ):
+        return None
+    values = list(map(lift, items))
+    if dtype is None:
+        dtype = dtypes.int32 if all(dtypes.int32.min <= x <= dtypes.int32.max for x in values) else dtypes.int64
+    is_native = as_dtype(dtype).is_integer or as_dtype(dtype) in (dtypes.float32, dtypes.float64)
+    return SizeValues.of(values, TensorType(as_dtype(dtype), tuple(shape))) if is_native else None
 
 
 def convert_together(*values: Any) -> list[Tensor]:

@@ -14,6 +14,7 @@ from levada.core.errors import LayerName, LevadaError, Location, ResourceExhaust
 from levada.core.graph import DefaultGraph, Node, Trace
 from levada.core.places import Place
 from levada.core.shapes import TensorType
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
             constant = False
     rule = _rule(primitive, inputs)
     trace = context.trace
-    if constant and (trace is None or _folds(primitive, inputs, rule.results, trace)):
+    if constant and (trace is None or _folds(primitive, inputs, rule, trace)):
         outputs = _compute(primitive, rule, arrays)
         node = None
         if trace is not None:
@@ -99,6 +100,8 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
         elif context.place is not None:
             for y in outputs:
                 y.place = context.device.place
+    elif not constant and (folded := _folded_sizes(primitive, inputs, rule.results)) is not None:
+        return (folded,)
     else:
         node = add_node(primitive, inputs, rule.results)
         outputs = node.outputs
@@ -149,7 +152,7 @@ class _Rule:
         results = primitive.infer(*inputs)
         self.inputs = inputs
         self.results: tuple[TensorType, ...] = (results,) if isinstance(results, TensorType) else tuple(results)
-        self.static = all(result.is_static for result in self.results)
+        self.static = all(result.is_fixed for result in self.results)
         self.kernel: Kernel | None = None
 
 
@@ -170,12 +173,20 @@ def result_types(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor
     return _rule(primitive, inputs).results
 
 
-def _folds(primitive: Primitive, inputs: Sequence[Tensor], results: Sequence[TensorType], trace: Trace) -> bool:
+def _folds(primitive: Primitive, inputs: Sequence[Tensor], rule: _Rule, trace: Trace) -> bool:
     if primitive.effectful or not primitive.cacheable:
         return False
     if not trace.fold_floats and any(x.dtype.is_inexact for x in inputs):
         return False
-    return all(result.is_static and result.size <= FOLDED_ELEMENTS for result in results)
+    return rule.static and all(y.size <= FOLDED_ELEMENTS for y in rule.results) and not sizes_in(primitive)
+
+
+def _folded_sizes(primitive: Primitive, inputs: Sequence[Tensor], results: Sequence[TensorType]) -> Tensor | None:
+    """Integer arithmetic on a shape gives symbolic sizes again, as on a fixed shape it gives a constant."""
+    if len(results) != 1 or not all(x.is_known and x.type.size <= FOLDED_ELEMENTS for x in inputs):
+        return None
+    is_small = results[0].is_fixed and results[0].size <= FOLDED_ELEMENTS and not sizes_in(primitive)
+    return primitive.fold_sizes(inputs, results[0]) if is_small else None
 
 
 def _compute(primitive: Primitive, rule: _Rule, arrays: Sequence[Any]) -> tuple[Tensor, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from levada.core import dispatch
 from levada.core.errors import NoGradientError
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent, Size
 from levada.core.tensor import Operand, Tensor
 
 
@@ -34,6 +35,12 @@ class Primitive:
     passes_gradient = False
     """Whether the result's gradient is that of the differentiable inputs as it is, and so stays sparse if it is."""
 
+    sizes: np.ndarray | None = None
+    """The result as an array of objects, if it is a tensor of symbolic sizes."""
+
+    rearranges = False
+    """Whether the reference only moves elements, and so works on an array of symbolic sizes too."""
+
     @property
     def name(self) -> str:
         return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
@@ -45,6 +52,23 @@ class Primitive:
     def reference(self, *args: Any, **kwargs: Any) -> Any:
         """The results, computed with NumPy. It serves every element type and is the oracle for kernels."""
         raise NotImplementedError
+
+    def on_sizes(self, *args: Any, **kwargs: Any) -> Any:
+        """`reference`, for arrays of objects that are ints or symbolic sizes. None leaves the op to run time."""
+        return self.reference(*args) if self.rearranges else None
+
+    def fold_sizes(self, inputs: Sequence[Tensor], result: TensorType) -> Tensor | None:
+        """The result for inputs that are all known, some as symbolic sizes."""
+        if not all(x.dtype.kind in "bi" for x in (*(x.type for x in inputs), result)) or (
+            result.dtype.is_integer and result.dtype.size < 4
+        ):
+            return None
+        values = self.on_sizes(*(x.sizes if x.array is None else x.array.astype(object) for x in inputs))
+        return (
+            None
+            if values is None
+            else SizeValues.of(values.flat if isinstance(values, np.ndarray) else [values], result)
+        )
 
     def gradient(self, *args: Any, **kwargs: Any) -> Any:
         """Given `(which, upstream, result, *inputs)`, the gradient of input number `which`, written in ops."""
@@ -89,7 +113,7 @@ class Alias(Primitive):
 
     transparent: bool = True
 
-    passes_gradient = True
+    passes_gradient = rearranges = True
 
     def infer(self, x: TensorType, *others: TensorType) -> TensorType:
         return x
@@ -99,3 +123,30 @@ class Alias(Primitive):
 
     def differentiable(self, which: int) -> bool:
         return self.transparent
+
+
+@dataclass(frozen=True)
+class SizeValues(Primitive):
+    """A small tensor of symbolic sizes, such as a shape. With fixed sizes it would be a constant."""
+
+    values: tuple[Extent, ...]
+    type: TensorType
+
+    @staticmethod
+    def of(values: Iterable[Extent], type: TensorType) -> Tensor:
+        """A constant, if none of the values is symbolic."""
+        op = SizeValues(tuple(values), type)
+        return op() if any(isinstance(value, Size) for value in op.values) else Tensor(type, op.reference())
+
+    @property
+    def sizes(self) -> np.ndarray:  # type: ignore[override]
+        return np.fromiter(self.values, object).reshape(self.type.dims)
+
+    def infer(self) -> TensorType:
+        return self.type
+
+    def reference(self) -> np.ndarray:
+        return np.array(self.values).astype(self.type.dtype.numpy).reshape(self.type.dims)
+
+    def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        return [self.of(self.values, self.type)]

@@ -107,7 +107,7 @@ def pull_back(
     deciders = primitive.deciders(inputs, results)
     symbols = [x for x in (*inputs, *results, *upstreams) if x is not None and x.array is None]
     if not symbols or (
-        all(x.array is not None for x in deciders)
+        all(x.is_known for x in deciders)
         and (not primitive.gradient_needs_shapes or all(x.type.is_static for x in symbols))
     ):
         if isinstance(primitive, Deferred):

@@ -6,7 +6,9 @@ from levada.core.device import Device
 from levada.core.dispatch import add_node, context, eagerly, tracing, using
 from levada.core.errors import LevadaError
 from levada.core.graph import Closure, Graph, Node
+from levada.core.primitive import SizeValues
 from levada.core.shapes import TensorType
+from levada.core.substitution import bound_to
 from levada.core.tensor import Literal, Tensor
 
 Rule = Callable[[Node], Tensor | Sequence[Tensor] | None]
@@ -25,6 +27,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shap
     They keep their own lines if `located`, and are charged to the current one otherwise. Unless `shaped`
     is false, every tensor must fit the shape that it has in the graph.
     """
+    graph = bound_to(graph, [x.type for x in inputs])
     values = dict(zip(graph.inputs, inputs, strict=True))
     if shaped:
         keep_shapes(graph.inputs, inputs)
@@ -79,8 +82,10 @@ def execute(graph: Graph, inputs: Sequence[Tensor], device: Device | None = None
     return evaluate(graph, inputs) if program is None else program(inputs)
 
 
-def specialize(graph: Graph, inputs: Sequence[TensorType | Tensor], fold_floats: bool = False) -> Graph:
-    """The graph for inputs of more exact types. An input that is given as an eager tensor is that constant.
+def specialize(
+    graph: Graph, inputs: Sequence[TensorType | Tensor | SizeValues], fold_floats: bool = False
+) -> Graph:
+    """The graph for inputs of more exact types. One that is given as an eager tensor or as sizes is that constant.
 
     Shapes fold, and whatever was deferred for want of them is built.
     """
@@ -88,7 +93,8 @@ def specialize(graph: Graph, inputs: Sequence[TensorType | Tensor], fold_floats:
         arguments = []
         for known in inputs:
             symbol = built.input(known if isinstance(known, TensorType) else known.type)
-            arguments.append(symbol if isinstance(known, TensorType) else known)
+            value = known.rebuild(())[0] if isinstance(known, SizeValues) else known
+            arguments.append(symbol if isinstance(value, TensorType) else value)
         return built.graph(replay(graph, arguments)).pruned()
 
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from levada.core.dtypes import DType
 from levada.core.errors import ShapeError
+from levada.core.sizes import Size, lift, observe, same
 
 Dims = tuple[Any, ...]
-"""One size for each axis: an int, or None where a graph does not know it yet."""
+"""One size for each axis: an int, a symbolic Size, or None where a graph does not know it yet."""
 
 
 class TensorType(NamedTuple):
@@ -34,7 +35,13 @@ class TensorType(NamedTuple):
 
     @property
     def is_static(self) -> bool:
+        """Whether every size is known, as an int or as an expression."""
         return self.shape is not None and None not in self.shape
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether every size is an int."""
+        return self.shape is not None and not any(size is None or isinstance(size, Size) for size in self.shape)
 
     @property
     def size(self) -> int:
@@ -65,7 +72,14 @@ def merge(first: Dims | None, second: Dims | None) -> Dims | None:
     """All that two compatible shapes say about one tensor."""
     if first is None or second is None:
         return second if first is None else first
-    return tuple(b if a is None else a for a, b in zip(first, second, strict=True))
+    return tuple(map(_plainer, first, second))
+
+
+def _plainer(a: Any, b: Any) -> Any:
+    """Of two sizes that are equal, the one that says more: an int, or else a symbol."""
+    if a is None or b is None or not isinstance(a, Size):
+        return b if a is None else a
+    return b if not isinstance(b, Size) or (b.is_symbol and not a.is_symbol) else a
 
 
 def relax(first: Dims | None, second: Dims | None) -> Dims | None:
@@ -82,13 +96,16 @@ def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
         return None
     result = []
     for axis in range(-max(map(len, known)), 0):
-        sizes = {shape[axis] for shape in known if len(shape) >= -axis} - {1}
-        if len(sizes - {None}) > 1:
+        sizes = [shape[axis] for shape in known if len(shape) >= -axis]
+        size = functools.reduce(
+            _plainer, sizes[:1] if same(sizes[1:], sizes[:-1]) else [x for x in sizes if x != 1] or [1]
+        )
+        if any(other is not None and other != size and other != 1 for other in sizes):
             raise ShapeError(
                 f"{op}: incompatible shapes {' and '.join(map(str, known))}.",
                 remedy="Counted from the last axis, sizes must be equal or 1.",
             )
-        result.append(next(iter(sizes - {None} or sizes or {1})))
+        result.append(size)
     return tuple(result)
 
 
@@ -118,7 +135,7 @@ class TensorShape:
             dims = (dims,)
         self.sizes: Dims | None = None
         if dims is not None:
-            self.sizes = tuple(None if size is None else operator.index(size) for size in dims)
+            self.sizes = tuple(None if size is None else lift(size) for size in dims)
             if any(size is not None and size < 0 for size in self.sizes):
                 raise ShapeError(f"Sizes cannot be negative, as in {self.sizes}.")
 
@@ -130,12 +147,12 @@ class TensorShape:
 
     @property
     def dims(self) -> list[int | None] | None:
-        return None if self.sizes is None else list(self.sizes)
+        return None if self.sizes is None else self.as_list()
 
     def as_list(self) -> list[Any]:
         if self.sizes is None:
             raise ShapeError("A shape of unknown rank has no list of sizes.")
-        return list(self.sizes)
+        return list(map(observe, self.sizes))
 
     def is_fully_defined(self) -> bool:
         return self.sizes is not None and None not in self.sizes
@@ -172,10 +189,10 @@ class TensorShape:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
             return TensorShape(None if self.sizes is None else self.sizes[key])
-        return None if self.sizes is None else self.sizes[key]
+        return None if self.sizes is None else observe(self.sizes[key])
 
     def __len__(self) -> int:
-        return len(self.as_list())
+        return len(self.as_list() if self.sizes is None else self.sizes)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.as_list())
@@ -190,10 +207,10 @@ class TensorShape:
             return NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self.sizes)
+        return hash(self.sizes and tuple(self))
 
     def __repr__(self) -> str:
         return f"TensorShape({self.dims})"
 
     def __str__(self) -> str:
-        return "<unknown>" if self.sizes is None else str(self.sizes)
+        return "<unknown>" if self.sizes is None else str(tuple(self))

@@ -80,6 +80,8 @@ class Operand:
     def values_for(self, purpose: str) -> np.ndarray:
         """The values themselves, which must not be changed. `purpose` names who needs them, for the error."""
         tensor = self.as_tensor()
+        if tensor.array is None and (sizes := tensor.sizes) is not None:
+            return sizes.astype(tensor.dtype.numpy)  # This pins them.
         if tensor.array is None:
             raise SymbolicValueError(
                 f"{purpose} needs the value of a tensor, but this {tensor.type} is symbolic: it has no value "
@@ -175,6 +177,16 @@ class Tensor(Operand):
 
     def as_tensor(self) -> Tensor:
         return self
+
+    @property
+    def sizes(self) -> np.ndarray | None:
+        """The values as an array of objects, if they are symbolic sizes."""
+        return None if self.node is None else self.node.primitive.sizes
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its values are known while its graph is built, as numbers or as symbolic sizes."""
+        return self.array is not None or self.sizes is not None
 
     @property
     def name(self) -> str:

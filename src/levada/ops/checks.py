@@ -26,6 +26,9 @@ class Check(Primitive):
             raise self.error(int(x[failed][0]))
         return x
 
+    def on_sizes(self, x: np.ndarray) -> np.ndarray | None:
+        return None if np.any(self.fails(x)) else x
+
     def fails(self, x: np.ndarray) -> Any:
         raise NotImplementedError
 

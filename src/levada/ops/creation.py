@@ -46,14 +46,18 @@ def iota(length: Any, dtype: Any = dtypes.int32) -> Tensor:
 def arange(start: Any, limit: Any, step: Any) -> Tensor:
     """From `start` up to but not including `limit`. The three have one element type."""
     bounds = start, limit, step = convert_together(start, limit, step)
-    if any(bound.array is None for bound in bounds):
+    if not all(bound.is_known and (bound.array is not None or bound.dtype.is_integer) for bound in bounds):
         return defer(arange, bounds, TensorType(start.dtype, (None,)), deciders=bounds)
     common_dtype("range", REAL, *(bound.type for bound in bounds))
     if any(bound.rank for bound in bounds):
         raise ShapeError(f"range: the bounds must be scalars, but have shapes {[bound.dims for bound in bounds]}.")
     # Floats are divided in their own precision, which decides whether a last step still falls short of the limit.
-    first, last, stride = (int(bound) if bound.dtype.is_integer else bound.numpy() for bound in bounds)
-    if stride == 0 or not 0 <= (last - first) / stride < math.inf:
+    first, last, stride = (sizes.integer(bound) if bound.dtype.is_integer else bound.numpy() for bound in bounds)
+    if (
+        stride == 0
+        or not (last >= first if stride > 0 else last <= first)
+        or not (start.dtype.is_integer or math.isfinite((last - first) / stride))
+    ):
         raise InvalidArgumentError(f"range: steps of {stride} do not lead from {first} to {last}.")
     count = -((first - last) // stride) if start.dtype.is_integer else math.ceil((last - first) / stride)
     return start + iota(count, start.dtype) * step

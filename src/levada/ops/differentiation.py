@@ -9,6 +9,7 @@ import numpy as np
 from levada.core.conversion import convert
 from levada.core.dispatch import apply_all, context
 from levada.core.errors import ShapeError
+from levada.core.graph import Graph
 from levada.core.primitive import Alias, Primitive
 from levada.core.rewriting import close, replay, trace
 from levada.core.shapes import TensorType
@@ -91,7 +92,16 @@ def _as_graph(rule: Rule, types: Sequence[TensorType]) -> tuple[Rule, Sequence[T
 
     graph, captured = close(trace(flat, types))
     model = [None if gradient is None else True for gradient in returned]
-    return (lambda *inputs: packed(model, replay(graph, inputs))), captured
+    return _TracedRule(graph, model), captured
+
+
+@dataclass(frozen=True, eq=False)
+class _TracedRule:
+    graph: Graph
+    model: list[bool | None]
+
+    def __call__(self, *inputs: Tensor) -> Any:
+        return packed(self.model, replay(self.graph, inputs))
 
 
 def jacobian(tape: Tape, target: Tensor, sources: Sequence[Operand]) -> list[Tensor | None]:

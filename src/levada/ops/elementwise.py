@@ -1,6 +1,7 @@
 """Primitives that work on each element alone, after broadcasting their operands."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -8,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, sizes
 from levada.core.composite import Composite
 from levada.core.conversion import convert, convert_together
 from levada.core.dispatch import apply_all
@@ -20,6 +21,20 @@ from levada.core.tensor import Tensor
 
 # Sets of element kinds, in the letters of DType.kind.
 ANY, NUMERIC, REAL, INEXACT, FLOATING, INTEGRAL, BITS = "biufcS", "iufc", "iuf", "fc", "f", "iu", "biu"
+
+
+SIZE_FUNCTIONS: dict[str, Any] = {
+    name: np.frompyfunc(function, 2, 1)
+    for name, function in (
+        sizes.OPERATIONS
+        | {"maximum": sizes.maximum, "minimum": sizes.minimum, "subtract": operator.sub, "mod": operator.mod}
+    ).items()
+} | {"negative": np.negative, "abs": np.abs}
+"""The elementwise ops that keep sizes symbolic, for arrays of objects."""
+
+_COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
+_COMPARED_SIZES = 8
+"""Comparing sizes adds a guard for each, so it is done only for as many as a shape has."""
 
 
 def common_dtype(op: str, kinds: str, *operands: TensorType) -> DType:
@@ -93,6 +108,11 @@ class Elementwise(Pointwise):
         dtype = common_dtype(self.name, self._kinds, *operands)
         return TensorType(self._result or dtype, broadcast(self.name, *(x.shape for x in operands)))
 
+    def on_sizes(self, *operands: np.ndarray) -> Any:
+        if self.name in _COMPARISONS and np.broadcast(*operands).size <= _COMPARED_SIZES:
+            return self.reference(*operands)
+        return SIZE_FUNCTIONS[self.name](*operands) if self.name in SIZE_FUNCTIONS else None
+
     def differentiable(self, which: int) -> bool:
         return bool(self._rules)
 
@@ -119,6 +139,8 @@ class Select(Pointwise):
 
     def reference(self, condition: np.ndarray, chosen: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.where(condition, chosen, other)
+
+    on_sizes = reference
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, condition: Tensor, *_: Tensor) -> Tensor:
         return where(condition, upstream, 0) if which == 1 else where(condition, 0, upstream)
@@ -160,6 +182,13 @@ class Cast(Primitive):
             return np.where((x > low) & (x < high + 1), x, low).astype(self.dtype.numpy)
         fitting = np.maximum(np.nan_to_num(x), low).astype(self.dtype.numpy)
         return np.where(x >= high, self.dtype.numpy.type(high), fitting)
+
+    def on_sizes(self, x: np.ndarray) -> np.ndarray | None:
+        return (
+            x
+            if self.dtype.is_integer and all(self.dtype.min <= size <= self.dtype.max for size in x.flat)
+            else None
+        )
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
         return cast(upstream, x.dtype)

@@ -40,6 +40,9 @@ class Gather(Primitive):
     def reference(self, x: np.ndarray, indices: np.ndarray) -> Any:
         return x.take(indices.astype(np.intp, copy=False), self.axis)
 
+    def on_sizes(self, x: np.ndarray, indices: np.ndarray) -> Any:
+        return self.reference(x, indices) if all(isinstance(index, int) for index in indices.flat) else None
+
     @property
     def gradient_needs_shapes(self) -> bool:  # type: ignore[override]
         """Deferring the gradient of some rows would make it dense."""
@@ -144,7 +147,7 @@ def _flat_positions(op: str, coordinates: list[Tensor], sizes: Dims) -> Tensor:
 def _grid(sizes: Dims, rank: int) -> list[Tensor]:
     """The coordinates along each of the first axes of a tensor of this rank."""
     counters = [iota(extent, index_dtype(extent)) for extent in sizes]
-    return [reshape(counter, [len(counter), *[1] * (rank - axis - 1)]) for axis, counter in enumerate(counters)]
+    return [reshape(counter, [*counter.dims, *[1] * (rank - axis - 1)]) for axis, counter in enumerate(counters)]
 
 
 def _as_rows(x: Tensor, axes: int) -> Tensor:
@@ -241,14 +244,14 @@ def _row_positions(op: str, x: Tensor, indices: Tensor) -> tuple[Tensor, int]:
 def _update_rows(op: str, row: Dims, positions: Tensor, updates: Tensor) -> Tensor:
     """The updates as one row of this shape for each position."""
     expected = (*positions.dims, *row)
-    if updates.dims not in (expected, ()):
+    if updates.rank and not compatible(updates.dims, expected):
         raise ShapeError(f"{op}: the updates must have shape {expected}, but have shape {updates.dims}.")
     return reshape(broadcast_to(updates, expected), (positions.type.size, *row))
 
 
 def _scatter_rows(op: str, target: Tensor, covered: int, positions: Tensor, updates: Tensor, kind: str) -> Tensor:
     rows = _update_rows(op, target.dims[covered:], positions, updates)
-    return reshape(Scatter(kind)(_as_rows(target, covered), reshape(positions, [len(rows)]), rows), target.dims)
+    return reshape(Scatter(kind)(_as_rows(target, covered), reshape(positions, rows.dims[:1]), rows), target.dims)
 
 
 def _scatter_operands(op: str, target: Any, indices: Any, updates: Any) -> tuple[list[Tensor], bool]:

@@ -1,5 +1,6 @@
 """Python functions as nodes of a graph."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +9,11 @@ import numpy as np
 
 from levada.core import shapes
 from levada.core.conversion import as_array, convert
-from levada.core.dispatch import apply_all, eagerly
+from levada.core.dispatch import apply_all, context, eagerly
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Operand, Tensor
 from levada.ops.elementwise import common_dtype
 
@@ -74,6 +76,16 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return view
 
 
+def _pin_captured_sizes(function: Any) -> None:
+    """A symbolic size that a Python function holds cannot be given another value."""
+    held = [getattr(function, "args", ()), list(getattr(function, "keywords", {}).values())]
+    for cell in getattr(function, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # The cell is still empty.
+            held.append(cell.cell_contents)
+    for size in sizes_in(held):
+        int(size)
+
+
 def host_call(
     function: Callable[..., Any], inputs: Sequence[Any], results: Sequence[TensorType], *, pure: bool = False
 ) -> tuple[Tensor, ...]:
@@ -83,6 +95,8 @@ def host_call(
     A call that is not `pure` always runs, in order with other effects. No gradient flows through it, unless
     `with_gradient` gives it one.
     """
+    if context.trace is not None:
+        _pin_captured_sizes(function)
     return apply_all(HostCall(function, tuple(results), pure), [convert(x) for x in inputs])
 
 

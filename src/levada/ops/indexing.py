@@ -8,6 +8,7 @@ from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.deferred import defer, needs_rank
 from levada.core.errors import DTypeError, ShapeError
+from levada.core.sizes import Size, same
 from levada.core.tensor import Operand, Tensor
 from levada.ops.creation import iota
 from levada.ops.elementwise import cast, where
@@ -15,7 +16,7 @@ from levada.ops.gathering import gather, scatter, wrap_negative
 from levada.ops.reduction import index_dtype, size
 from levada.ops.shaping import broadcast_to, reshape
 from levada.ops.sizes import dims_of, integer, shape, some_integers
-from levada.ops.slicing import WHOLE, Bounds, Slice, slice_axis
+from levada.ops.slicing import WHOLE, Bounds, Range, Slice, slice_axis
 from levada.ops.sorting import boolean_mask
 
 
@@ -43,7 +44,7 @@ def with_item(x: Any, key: Any, value: Any) -> Tensor:
 
 
 def _checked(item: Any) -> Any:
-    if item is None or item is ... or isinstance(item, int | np.integer):
+    if item is None or item is ... or isinstance(item, int | np.integer | Size):
         return item
     if isinstance(item, Operand | np.ndarray):
         tensor = convert(item)
@@ -73,7 +74,7 @@ def subscript(x: Tensor, key: list[Any]) -> Tensor:
             start, stop, step = (None if bound is None else integer(bound) for bound in item)
             bounds.append((start, stop, step))
             unknown = length is None or bounds[-1].count(None) > sum(bound is None for bound in item)
-            result_shape.append(None if unknown else len(range(length)[start : stop : step or None]))
+            result_shape.append(None if unknown else Range.of(length, (start, stop, step or None)).length)
         elif (position := integer(item)) is None:
             picks.append((len(bounds), item))
             bounds.append(WHOLE)
@@ -86,7 +87,7 @@ def subscript(x: Tensor, key: list[Any]) -> Tensor:
     result = Slice(tuple(bounds))(x)
     for axis, pick in reversed(picks):
         result = gather(result, wrap_negative(pick, x.dims[axis]), axis)
-    return result if result.dims == tuple(result_shape) else reshape(result, result_shape)
+    return result if same(result.dims, result_shape) else reshape(result, result_shape)
 
 
 def one_for_each_axis(x: Tensor, key: list[Any]) -> list[Any]:

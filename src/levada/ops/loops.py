@@ -47,9 +47,9 @@ class Scan(Holding):
 
     def infer(self, *inputs: TensorType) -> list[TensorType]:
         starts, sequences, _ = self.parts(inputs)
-        lengths = {x.dims[0] for x in sequences if x.shape is not None} - {None}
-        if len(lengths) > 1:
-            raise ShapeError(f"scan: the sequences must have one length, but have {sorted(lengths)}.")
+        lengths = [x.dims[0] for x in sequences if x.shape is not None and x.dims[0] is not None]
+        if any(length != lengths[0] for length in lengths):
+            raise ShapeError(f"scan: the sequences must have one length, but have {sorted(set(lengths))}.")
         check_carried("scan", starts, [y.type for y in self.body.outputs[: self.carries]])
         length = next(iter(lengths), None)
         items = [y.type for y in self.body.outputs[self.carries :]]

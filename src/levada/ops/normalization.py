@@ -1,5 +1,6 @@
 """Normalizing by a tensor's own statistics: the core of batch, layer, group and instance normalization."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from levada.core import dtypes
 from levada.core.composite import Composite
 from levada.core.conversion import convert_together
 from levada.core.deferred import defer_all
+from levada.core.sizes import maximum
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import add_n, rsqrt
 from levada.ops.elementwise import FLOATING, cast, common_dtype
@@ -35,7 +37,7 @@ class Normalize(Composite):
     ) -> list[Tensor | None]:
         (x, scale, offset), (_, mean, variance) = inputs, results
         of_result, of_mean, of_variance = upstreams
-        count = x.type.size // max(mean.type.size, 1)
+        count = math.prod(x.dims[axis] for axis in self.axes)
         terms, of_scale, of_offset = [], None, None
         if of_result is not None:
             of_x, of_scale, of_offset = NormalizeGradient(self.axes, self.epsilon).results(
@@ -45,7 +47,7 @@ class Normalize(Composite):
         if of_mean is not None:
             terms.append(broadcast_to(of_mean / count, x.dims))
         if of_variance is not None:
-            terms.append(of_variance * (2 / max(count, 1)) * (x - mean))
+            terms.append(2 * of_variance / maximum(count, 1) * (x - mean))
         return [add_n(terms), of_scale, of_offset]
 
 
@@ -64,7 +66,7 @@ class NormalizeGradient(Composite):
         weighted = upstream * standard
         if all(size == 1 for axis, size in enumerate(scale.dims, x.rank - scale.rank) if axis in self.axes):
             # The scale is constant over each sum, as in batch norm, so its own gradient needs the same sums.
-            count = x.type.size // max(mean.type.size, 1)
+            count = math.prod(x.dims[axis] for axis in self.axes)
             shift, slope = (reduce_sum(term, self.axes, keepdims=True) for term in (upstream, weighted))
             of_x = (upstream - shift / count - standard * (slope / count)) * (scale * inverse)
             varies = not all(s in (1, m) for s, m in zip(offset.dims[::-1], mean.dims[::-1], strict=False))

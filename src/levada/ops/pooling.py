@@ -8,6 +8,7 @@ from levada.core import dtypes
 from levada.core.composite import Composite
 from levada.core.conversion import convert
 from levada.core.deferred import defer, needs_rank
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.ops.creation import iota, ones
 from levada.ops.elementwise import cast, equal, where
@@ -79,7 +80,7 @@ class AveragePool(_Pool):
 
     def body(self, x: Tensor) -> Tensor:
         total = reduce_sum(self.windows(x, 0), self.axes)
-        if self.count_padding or self.window == self.window.unpadded:
+        if self.count_padding or same(self.window.padding, self.window.unpadded.padding):
             return total / math.prod(self.window.sizes)
         inside = reduce_sum(self.windows(ones((1, *x.dims[1:-1], 1), dtypes.int32), 0), self.axes)
         return total / cast(inside, x.dtype)

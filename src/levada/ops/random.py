@@ -59,7 +59,7 @@ class Draw(Composite):
         return f"random_{self.kind}"
 
     def body(self, key: Tensor) -> Tensor:
-        if min(self.shape, default=0) < 0:
+        if any(size < 0 for size in self.shape):
             raise ShapeError(f"Sizes cannot be negative, as in {self.shape}.")
         if self.kind != "bits" and not self.dtype.is_floating:
             raise DTypeError(f"{self.name} draws floats, not {self.dtype.name}.")

@@ -15,10 +15,11 @@ from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import Dims, TensorType, normalize_axis
+from levada.core.sizes import maximum, same
 from levada.core.tensor import Tensor
 from levada.ops import arithmetic, elementwise
 from levada.ops.creation import iota
-from levada.ops.elementwise import NUMERIC, REAL, cast, common_dtype, equal, where
+from levada.ops.elementwise import NUMERIC, REAL, SIZE_FUNCTIONS, cast, common_dtype, equal, where
 from levada.ops.shaping import broadcast_to, reshape
 from levada.ops.sizes import dims_of, integers
 
@@ -66,6 +67,10 @@ class Reduce(Primitive):
         wide = _WIDEST.get(dtype.kind, x.dtype) if self.kind == "sum" else x.dtype
         initial = identity_of(self.kind, dtype)
         return COMBINERS[self.kind].reduce(x, self.axes, wide, keepdims=self.keepdims, initial=initial)
+
+    def on_sizes(self, x: np.ndarray) -> Any:
+        combiner = SIZE_FUNCTIONS[COMBINERS[self.kind].__name__]
+        return combiner.reduce(x.ravel()) if x.size and len(self.axes) == x.ndim else None
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
         upstream = reshape(upstream, self.kept(x.dims))
@@ -141,7 +146,7 @@ def reduce_mean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     count = math.prod(x.dims[axis] for axis in axes)
     if x.dtype.is_integer:
         total = reduce_sum(cast(x, dtypes.int64), axes, keepdims)
-        return cast(elementwise.sign(total) * (abs(total) // max(count, 1)), x.dtype)
+        return cast(elementwise.sign(total) * (abs(total) // maximum(count, 1)), x.dtype)
     if x.dtype.is_floating and x.dtype.size < 4:  # Neither the sum nor the count need fit.
         return cast(reduce_mean(cast(x, dtypes.float32), axes, keepdims), x.dtype)
     return reduce_sum(x, axes, keepdims) / count
@@ -166,12 +171,12 @@ def logsumexp(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
 
 def sum_to(x: Tensor, shape: Dims) -> Tensor:
     """Undo the broadcasting of `shape` to the shape of `x`."""
-    if x.dims == shape:
+    if x.rank == len(shape) and x.dims == shape:
         return x
     added = x.rank - len(shape)
     axes = [axis for axis, length in enumerate(x.dims) if axis < added or length != shape[axis - added]]
     total = Reduce("sum", tuple(axes))(x)
-    return total if total.dims == shape else reshape(total, shape)
+    return total if same(total.dims, shape) else reshape(total, shape)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,16 @@ from levada.core import dtypes, shapes
 from levada.core.conversion import convert
 from levada.core.dispatch import apply_all, context
 from levada.core.graph import Graph
+from levada.core.primitive import SizeValues
 from levada.core.reverse import gradients_through
 from levada.core.rewriting import replay, specialize
 from levada.core.shapes import TensorType
+from levada.core.sizes import lift
 from levada.core.tensor import Operand, Tensor
 from levada.ops.branches import predicate
 from levada.ops.creation import iota, zeros
 from levada.ops.loops import carried_like, check_carried, traced_scan
+from levada.ops.sizes import integer
 from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensors_of
 
 
@@ -63,14 +66,16 @@ class While(Holding):
                 return apply_all(replace(self, body=body), inputs)
             types = relaxed
 
-    def _with_buffers(self, inputs: Sequence[Tensor], known: Sequence[TensorType | Tensor]) -> list[Tensor]:
+    def _with_buffers(
+        self, inputs: Sequence[Tensor], known: Sequence[TensorType | Tensor | SizeValues]
+    ) -> list[Tensor]:
         """Allocate the buffers before the loop, so that its first step changes no shape and it can be compiled."""
         inputs = list(inputs)
         if empty := [n for n in self.buffers if inputs[n].type.is_static and inputs[n].dims[1:] == (0,)]:
             following = specialize(self.body, [*(x.type for x in inputs[: self.carries]), *known]).outputs
             for number in empty:
                 if (y := following[number]).type.is_static:
-                    inputs[number] = zeros([len(inputs[number]), *y.dims[1:]], y.dtype)
+                    inputs[number] = zeros([inputs[number].dims[0], *y.dims[1:]], y.dtype)
         return inputs
 
     def deciders(self, inputs: Sequence[Tensor], results: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -84,7 +89,7 @@ class While(Holding):
         inputs: Sequence[Tensor],
     ) -> list[Operand | None]:
         """Once the number of steps is known, the loop is a scan; or, if its shapes change, that many steps."""
-        body, steps = self.body.pruned(effects=False), int(results[1])
+        body, steps = self.body.pruned(effects=False), lift(integer(results[1]))
 
         def again(inputs: Sequence[Tensor]) -> list[Tensor]:
             carried, constants = list(inputs[: self.carries]), inputs[self.carries :]

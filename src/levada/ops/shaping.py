@@ -22,8 +22,10 @@ from levada.ops.sizes import are_known, dims_of, integer, integers, some_integer
 class Reshape(Primitive):
     shape: tuple[int, ...]
 
+    rearranges = True
+
     def infer(self, x: TensorType) -> TensorType:
-        if min(self.shape, default=0) < 0 or math.prod(self.shape) != x.size:
+        if any(size < 0 for size in self.shape) or math.prod(self.shape) != x.size:
             raise ShapeError(f"reshape: the {x.size} values of shape {x.shape} do not fit shape {self.shape}.")
         return x.with_shape(self.shape)
 
@@ -99,6 +101,7 @@ class Transpose(Primitive):
     order: tuple[int, ...]
 
     gradient_needs_shapes = False
+    rearranges = True
 
     def infer(self, x: TensorType) -> TensorType:
         if sorted(self.order) != list(range(x.rank)):
@@ -138,8 +141,10 @@ def move_axis(x: Any, source: int, destination: int) -> Tensor:
 class BroadcastTo(Primitive):
     shape: tuple[int, ...]
 
+    rearranges = True
+
     def infer(self, x: TensorType) -> TensorType:
-        if min(self.shape, default=0) < 0:
+        if any(size < 0 for size in self.shape):
             raise ShapeError(f"Sizes cannot be negative, as in {self.shape}.")
         if shapes.broadcast("broadcast_to", x.shape, self.shape) != self.shape:
             raise ShapeError(f"broadcast_to: cannot stretch shape {x.shape} to {self.shape}.")
@@ -159,7 +164,7 @@ def broadcast_to(x: Any, shape: Any) -> Tensor:
     x, sizes = convert(x), integers(shape)
     if sizes is None or None in sizes or not x.type.is_static:
         return defer(broadcast_to, (x, shape), x.type.with_shape(sizes), deciders=shape)
-    return x if x.dims == sizes else BroadcastTo(sizes)(x)
+    return x if x.rank == len(sizes) and x.dims == sizes else BroadcastTo(sizes)(x)
 
 
 @needs_rank

@@ -11,8 +11,9 @@ from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, ShapeError
-from levada.core.primitive import Primitive
+from levada.core.primitive import Primitive, SizeValues
 from levada.core.shapes import Dims, TensorType
+from levada.core.sizes import Size, lift
 from levada.core.tensor import Operand, Tensor
 
 # The primitives through which known sizes are followed. Their references carry NaN, for "unknown", along.
@@ -41,7 +42,9 @@ class ShapeOf(Primitive):
 
 def shape(x: Any, dtype: Any = dtypes.int32) -> Tensor:
     x, dtype = convert(x), as_dtype(dtype)
-    return Tensor.of(np.array(x.dims, dtype.numpy)) if x.type.is_static else ShapeOf(dtype)(x)
+    if x.type.is_fixed:
+        return Tensor.of(np.array(x.dims, dtype.numpy))
+    return SizeValues.of(x.dims, TensorType(dtype, (x.rank,))) if x.type.is_static else ShapeOf(dtype)(x)
 
 
 def dims_of(x: Tensor) -> list[Any]:
@@ -49,8 +52,8 @@ def dims_of(x: Tensor) -> list[Any]:
     return [shape(x)[axis] if size is None else size for axis, size in enumerate(x.dims)]
 
 
-def integer(value: Any) -> int | None:
-    """An int, or an integer tensor of one element, as an int; None if its value is not known yet."""
+def integer(value: Any) -> Any:
+    """An int, or an integer tensor of one element, as an int or a Size; None if its value is not known yet."""
     if (values := integers(value)) is not None and len(values) != 1:
         raise ShapeError(f"Expected one integer, but got {len(values)}.")
     return None if values is None else values[0]
@@ -67,11 +70,13 @@ def integers(values: Any) -> Dims | None:
         tensor = values.as_tensor()
         if tensor.array is not None:
             return tuple(tensor.array.ravel().tolist())
+        if tensor.sizes is not None:
+            return tuple(tensor.sizes.flat)
         if not tensor.type.is_static:
             return None
         return tuple(None if math.isnan(value) else int(value) for value in _partly_known(tensor).ravel())
-    if isinstance(values, int | np.integer):
-        return (int(values),)
+    if isinstance(values, int | np.integer | Size):
+        return (lift(values),)
     if isinstance(values, np.ndarray):
         return integers(values.tolist())
     if isinstance(values, str | bytes) or not np.iterable(values):
@@ -100,8 +105,10 @@ def _partly_known(x: Tensor) -> np.ndarray:
     if (node := x.node) is not None and x.type.size <= _LONGEST:
         primitive = node.primitive
         if isinstance(primitive, ShapeOf):
-            return np.array([math.nan if size is None else size for size in node.inputs[0].dims], np.float64)
-        if all(source.dtype.is_integer and source.type.is_static for source in node.inputs):
+            return np.array(
+                [size if isinstance(size, int) else math.nan for size in node.inputs[0].dims], np.float64
+            )
+        if all(source.dtype.is_integer and source.type.is_fixed for source in node.inputs):
             if primitive.name == "cast":
                 return _partly_known(node.inputs[0])
             if primitive.name in _TRANSPARENT and primitive.cacheable:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from levada.core.deferred import defer, defer_all, needs_rank
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, normalize_axis
+from levada.core.sizes import Extent, Size, maximum, minimum, same
 from levada.core.tensor import Tensor
 from levada.ops.creation import zeros
 from levada.ops.elementwise import ANY, common_dtype
@@ -30,21 +31,48 @@ def _key(bounds: Sequence[Bounds]) -> Any:
     return (*itertools.starmap(slice, bounds), ...)
 
 
+class Range(NamedTuple):
+    """The positions that a slice keeps. Unlike Python's range, it may hold symbolic sizes."""
+
+    start: Extent
+    length: Extent
+    step: int = 1
+
+    @staticmethod
+    def of(size: Extent, bounds: Bounds) -> "Range":
+        if not any(isinstance(x, Size) for x in (size, *bounds)):
+            kept = range(size)[slice(*bounds)]
+            return Range(kept.start, len(kept), kept.step)
+        step = 1 if bounds[2] is None else int(bounds[2])
+        low, high = (0, size) if step > 0 else (-1, size - 1)
+
+        def end(bound: Extent, default: Extent) -> Extent:
+            if bound is None:
+                return default
+            return maximum(bound + size, low) if bound < 0 else minimum(bound, high)
+
+        start, stop = map(end, bounds[:2], (low, high) if step > 0 else (high, low))
+        distance = maximum(stop - start if step > 0 else start - stop, 0)
+        return Range(start, (distance + abs(step) - 1) // abs(step), step)
+
+
 @dataclass(frozen=True)
 class Slice(Primitive):
     """One Python slice for each axis."""
 
     bounds: tuple[Bounds, ...]
 
-    def ranges(self, shape: Sequence[int]) -> list[range]:
+    rearranges = True
+
+    def ranges(self, shape: Sequence[int]) -> list[Range]:
         """The positions that are kept, along each axis."""
-        return [range(size)[slice(*bounds)] for size, bounds in zip(shape, self.bounds, strict=True)]
+        return [Range.of(size, bounds) for size, bounds in zip(shape, self.bounds, strict=True)]
 
     def infer(self, x: TensorType) -> TensorType:
         if any(step == 0 for _, _, step in self.bounds):
             raise ShapeError("slice: a step cannot be 0.")
-        kept = self.ranges([size or 0 for size in x.dims])
-        return x.with_shape(None if size is None else len(part) for size, part in zip(x.dims, kept, strict=True))
+        kept = self.ranges([0 if size is None else size for size in x.dims])
+        return x.with_shape(None if size is None else part.length for size, part in zip(x.dims, kept, strict=True))
 
     def reference(self, x: np.ndarray) -> np.ndarray:
         return x[_key(self.bounds)]
@@ -55,7 +83,8 @@ class Slice(Primitive):
             upstream = reverse(upstream, backwards)
         widths = []
         for size, part in zip(x.dims, kept, strict=True):
-            first, last = sorted((part[0], part[-1])) if part else (0, -1)
+            ends = part.start, part.start + (part.length - 1) * part.step
+            first, last = ends[:: 1 if part.step > 0 else -1] if part.length else (0, -1)
             widths.append((first, size - 1 - last, abs(part.step) - 1))
         return Pad(tuple(widths))(*convert_together(upstream, 0))
 
@@ -74,27 +103,33 @@ def reverse(x: Any, axes: Any) -> Tensor:
     return Slice(tuple((None, None, -1) if axis in axes else WHOLE for axis in range(x.rank)))(x)
 
 
+def _spread(size: Extent, between: int) -> Extent:
+    return maximum(0, size + (size - 1) * between) if between else size
+
+
 @dataclass(frozen=True)
 class Pad(Primitive):
     """For each axis, how many copies of a scalar go before, after and between the elements."""
 
     widths: tuple[tuple[int, int, int], ...]
 
+    rearranges = True
+
     def _interior(self, shape: Sequence[int]) -> tuple[Bounds, ...]:
         return tuple(
-            (before, before + max(0, size + (size - 1) * between), between + 1)
+            (before, before + _spread(size, between), between + 1)
             for size, (before, _, between) in zip(shape, self.widths, strict=True)
         )
 
     def _padded(self, shape: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(
-            None if size is None else before + max(0, size + (size - 1) * between) + after
+            None if size is None else before + _spread(size, between) + after
             for size, (before, after, between) in zip(shape, self.widths, strict=True)
         )
 
     def infer(self, x: TensorType, value: TensorType) -> TensorType:
         common_dtype("pad", ANY, x, value)
-        if value.shape != () or any(min(widths) < 0 for widths in self.widths):
+        if value.shape != () or any(width < 0 for widths in self.widths for width in widths):
             raise ShapeError(
                 f"pad: the widths must not be negative and the value must be a scalar, but they are "
                 f"{[widths[:2] for widths in self.widths]} and {value}."
@@ -122,7 +157,7 @@ def pad(x: Any, widths: Any, value: Any = None, mode: str = "constant") -> Tenso
     pairs = list(zip(flat[::2], flat[1::2], strict=True))
     if mode == "constant":
         filling = zeros((), x.dtype) if value is None else convert_together(x, value)[1]
-        return Pad(tuple((*pair, 0) for pair in pairs))(x, filling) if any(flat) else x
+        return x if all(same(width, 0) for width in flat) else Pad(tuple((*pair, 0) for pair in pairs))(x, filling)
     if mode not in ("reflect", "symmetric"):
         raise InvalidArgumentError(f"pad: the mode must be constant, reflect or symmetric, not {mode!r}.")
     edge = int(mode == "reflect")
@@ -138,6 +173,8 @@ def pad(x: Any, widths: Any, value: Any = None, mode: str = "constant") -> Tenso
 @dataclass(frozen=True)
 class Concat(Primitive):
     axis: int
+
+    rearranges = True
 
     def infer(self, *parts: TensorType) -> TensorType:
         dtype, others = common_dtype("concat", ANY, *parts), None
@@ -206,7 +243,7 @@ def split(x: Any, sections: Any, axis: int = 0) -> list[Tensor]:
     given = [total // count] * count if is_count else list(lengths)
     if given.count(-1) == 1:
         given[given.index(-1)] = total - sum(given) - 1
-    if sum(given) != total or min(given) < 0:
+    if sum(given) != total or any(length < 0 for length in given):
         wanted = f"{count} equal parts" if is_count else f"parts of sizes {list(lengths)}"
         raise ShapeError(f"split: axis {axis} of shape {x.dims} cannot be cut into {wanted}.")
     return [slice_axis(x, axis, *ends) for ends in itertools.pairwise([0, *itertools.accumulate(given)])]

@@ -9,7 +9,7 @@ from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.graph import Graph
-from levada.core.primitive import Primitive
+from levada.core.primitive import Primitive, SizeValues
 from levada.core.rewriting import capturable, close, execute, rewrite, trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
@@ -35,8 +35,10 @@ def run(graph: Graph, arrays: Sequence[np.ndarray]) -> list[Any]:
     return [y.array for y in execute(graph, [Tensor.of(array) for array in arrays])]
 
 
-def knowledge(x: Tensor) -> TensorType | Tensor:
+def knowledge(x: Tensor) -> TensorType | Tensor | SizeValues:
     """What a subgraph should be specialized to: a small integer constant may decide a shape."""
+    if x.node is not None and isinstance(x.node.primitive, SizeValues) and x.dtype.is_integer:
+        return x.node.primitive
     is_small = x.array is not None and x.array.size <= FOLDED_ELEMENTS
     return x if is_small and x.dtype.kind in "biu" else x.type
 

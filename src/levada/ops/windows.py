@@ -10,6 +10,7 @@ import numpy as np
 from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import Dims, TensorType
+from levada.core.sizes import lift, maximum
 from levada.core.tensor import Tensor
 from levada.ops.sizes import integers
 from levada.ops.slicing import Pad, pad
@@ -44,12 +45,12 @@ class Window:
             if padding == "valid":
                 return bare
             totals = [
-                max(0, span - (((extent or stride) - 1) % stride + 1))
+                maximum(0, span - (((stride if extent is None else extent) - 1) % stride + 1))
                 for extent, span, stride in zip(extents, bare.spans, bare.strides, strict=True)
             ]
             padding = [(total // 2, total - total // 2) for total in totals]
-        pairs = tuple((int(before), int(after)) for before, after in padding)
-        if len(pairs) != rank or min(map(min, pairs)) < 0:
+        pairs = tuple((lift(before), lift(after)) for before, after in padding)
+        if len(pairs) != rank or any(width < 0 for pair in pairs for width in pair):
             raise ShapeError(f"{op}: a padding of {padding} does not fit {rank} spatial axes.")
         return Window(bare.sizes, bare.strides, bare.dilations, pairs)
 

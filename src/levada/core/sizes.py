@@ -1,0 +1,455 @@
+"""Symbolic sizes: integer expressions that stand in shapes and in attributes wherever an int does.
+
+Every symbol has an example value. A question that the expression's bounds cannot answer is answered for the
+example, and kept as a guard. So code that works on ints is right on sizes too, for all values that pass the guards.
+Code that should serve more values asks less: it uses `maximum` for `max`, `same` for `==` where a wrong "no" is
+harmless, and `estimate` for a choice that only affects speed.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from levada.core import polynomials
+from levada.core.errors import Location, SymbolicValueError, user_location
+from levada.core.polynomials import Polynomial
+
+LEAST, MOST = 2, 2**40
+"""The range of a symbol. Sizes of 0 and 1 are never free, since they broadcast and fold in other ways."""
+
+TYPICAL = 32
+"""The least value of a symbol that plans are tuned for."""
+
+Extent = Any
+"""An int or a Size."""
+
+_is_structural = ContextVar("structural", default=False)
+
+
+class FreeSizeError(SymbolicValueError):
+    """Something needs the value of a size, and no guard can be added for it any more."""
+
+
+def _largest_divisor(number: int, most: int) -> int:
+    return next((count for count in range(min(most, number), 1, -1) if number % count == 0), 1)
+
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "multiply": operator.mul,
+    "floor_divide": operator.floordiv,
+    "maximum": max,
+    "minimum": min,
+    "largest_divisor": _largest_divisor,
+}
+"""All that sizes are computed with. A divisor is positive."""
+
+
+class Atom(NamedTuple):
+    """A variable of the polynomials: the symbol with the number `first`, or one of OPERATIONS on two operands."""
+
+    operation: str
+    first: Extent
+    second: Extent = None
+
+
+class Guard(NamedTuple):
+    """`size` is ">=", "==" or "!=" 0."""
+
+    size: Size
+    relation: str
+    location: Location | None
+
+    def __str__(self) -> str:
+        return f"{self.size} {self.relation} 0"
+
+
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {">=": operator.ge, "==": operator.eq, "!=": operator.ne}
+
+
+class Family:
+    """Symbols, the sizes that are made of them, and the guards that say which values they may have."""
+
+    def __init__(self) -> None:
+        self.symbols: list[Size] = []
+        self.guards: dict[tuple[Size, str], Guard] = {}
+        self.is_open = True
+        """Whether guards may still be added."""
+        self.is_observed = False
+        """Whether a size was handed out as a plain int, so that the guards may not cover all that depends on it."""
+        self.atoms: list[Atom] = []
+        self._columns: tuple[list[int], ...] = [], [], [], []  # Each atom's example, typical, least and most value.
+        self._sizes: dict[Polynomial | Atom, Size] = {}
+        self._results: dict[tuple[Any, ...], Extent] = {}
+
+    def symbol(self, example: int, least: int = LEAST, most: int = MOST) -> Size:
+        typical = min(max(TYPICAL, 1 << (example - 1).bit_length()), most)
+        self.symbols.append(self._add(Atom("symbol", len(self.symbols)), example, typical, least, most))
+        return self.symbols[-1]
+
+    def _add(self, atom: Atom, *values: int) -> Size:
+        self.atoms.append(atom)
+        for column, value in zip(self._columns, values, strict=True):
+            column.append(value)
+        size: Size = self.size((((len(self.atoms) - 1,), 1),))
+        return self._sizes.setdefault(atom, size)
+
+    def apply(self, operation: str, a: Extent, b: Extent, low: int, high: int) -> Extent:
+        """The operation as an atom, whose values lie between `low` and `high`."""
+        if (atom := Atom(operation, a, b)) not in self._sizes and low < high:
+            function = OPERATIONS[operation]
+            self._add(atom, function(example(a), example(b)), function(estimate(a), estimate(b)), low, high)
+        return self._sizes.get(atom, low)
+
+    def size(self, terms: Polynomial) -> Extent:
+        """Equal expressions are one object."""
+        if not terms or not terms[0][0]:
+            return terms[0][1] if terms else 0
+        if terms not in self._sizes:
+            examples, typicals, lows, highs = self._columns
+            values = (sum(c * math.prod([row[n] for n in m]) for m, c in terms) for row in (examples, typicals))
+            self._sizes[terms] = Size(self, terms, *values, *polynomials.bounds(terms, lows, highs))
+        return self._sizes[terms]
+
+    def remembered(self, function: Callable[[Any, Any], Extent], a: Extent, b: Extent) -> Extent:
+        key = function, a, b
+        if key not in self._results:
+            if any(isinstance(x, Size) and x.family is not self for x in (a, b)):
+                raise FreeSizeError(f"The sizes {a} and {b} are those of different graphs.")
+            self._results[key] = function(a, b)
+        return self._results[key]
+
+    def require(self, size: Size, relation: str) -> None:
+        """Add a guard, and narrow the bounds by what it says."""
+        if (size, relation) in self.guards:
+            return
+        if not self.is_open or _is_structural.get():
+            raise FreeSizeError(f"The value of the size {size} is needed outside the graph that it belongs to.")
+        self.guards[size, relation] = Guard(size, relation, user_location())
+        low, high = size.low, size.high
+        if relation == "!=":
+            size.low, size.high = low + (low == 0), high - (high == 0)
+        else:
+            size.low, size.high = 0, 0 if relation == "==" else high
+        match size.terms:
+            case [((number,), factor), *rest] if (size.low, size.high) != (low, high) and not any(dict(rest)):
+                _, _, lows, highs = self._columns
+                least, most = sorted((end - dict(rest).get((), 0)) * (-1) ** (factor < 0) for end in bounds(size))
+                lows[number] = max(lows[number], -(-least // abs(factor)))
+                highs[number] = min(highs[number], most // abs(factor))
+                for other in self._sizes.values():
+                    _within(other, *polynomials.bounds(other.terms, lows, highs))
+
+    @property
+    def pinned(self) -> list[Size]:
+        """The symbols whose guards admit only their example."""
+        return [symbol for symbol in self.symbols if symbol.low == symbol.high]
+
+
+def _arithmetic(symbolic: Callable[[Any, Any], Any] | None, plain: Callable[[Any, Any], Any], way: int = 1) -> Any:
+    """An operator. With a float, and where there is no `symbolic` form, it pins the size."""
+
+    def method(self: Size, other: Any) -> Any:
+        if symbolic and isinstance(other, Size | int | np.integer):
+            return self.family.remembered(symbolic, *(self, lift(other))[::way])
+        if isinstance(other, Size | int | float | complex | np.number):
+            return plain(*(int(self), int(other) if isinstance(other, Size) else other)[::way])
+        return NotImplemented
+
+    return method
+
+
+def _comparison(sign: int, margin: int, plain: Callable[[Any, Any], bool]) -> Any:
+    def method(self: Size, other: Any) -> Any:
+        if isinstance(other, Size | int | np.integer):
+            return _is_natural((self - other) * sign - margin)
+        return plain(int(self), other) if isinstance(other, float | np.floating) else NotImplemented
+
+    return method
+
+
+def _is_natural(size: Extent) -> bool:
+    low, high = bounds(size)
+    if low < 0 <= high:
+        size.family.require(size if size.example >= 0 else -size - 1, ">=")
+    return example(size) >= 0
+
+
+def _terms(size: Extent) -> Polynomial:
+    return size.terms if isinstance(size, Size) else polynomials.constant(size)
+
+
+def _family(a: Extent, b: Extent) -> Family:
+    family: Family = (a if isinstance(a, Size) else b).family
+    return family
+
+
+def _within(size: Extent, *ends: int) -> Extent:
+    """The size, which is known to lie between the least and the greatest of `ends`."""
+    if isinstance(size, Size):
+        size.low, size.high = max(size.low, min(ends)), min(size.high, max(ends))
+    return size
+
+
+def _add(a: Extent, b: Extent) -> Extent:
+    total = _family(a, b).size(polynomials.collected(_terms(a) + _terms(b)))
+    return _within(total, *map(operator.add, bounds(a), bounds(b)))
+
+
+def _subtract(a: Extent, b: Extent) -> Extent:
+    return a + b * -1
+
+
+def _multiply(a: Extent, b: Extent) -> Extent:
+    product = _family(a, b).size(polynomials.product(_terms(a), _terms(b)))
+    return _within(product, *(x * y for x in bounds(a) for y in bounds(b)))
+
+
+def _exact_quotient(a: Extent, b: Extent) -> Extent:
+    terms = polynomials.quotient(_terms(a), _terms(b))
+    return None if terms is None else _family(a, b).size(terms)
+
+
+def _floor_divide(a: Extent, b: Extent) -> Extent:
+    if not _is_structural.get() and b <= 0:
+        return -a // -b if b else example(a) // 0
+    family, ends = _family(a, b), [x // max(y, 1) for x in bounds(a) for y in bounds(b)]
+    if (whole := exact_quotient(a, b)) is not None:
+        return _within(whole, *ends)
+    if isinstance(b, Size):
+        return family.apply("floor_divide", a, b, min(ends), max(ends))
+    # What divides evenly is taken out, so that equal quotients are more often one atom.
+    whole = family.size(polynomials.collected((m, c // b) for m, c in a.terms if not m or c % b == 0))
+    rest = a - whole * b
+    if isinstance(rest, Size) and (common := math.gcd(b, *(c for m, c in rest.terms if m))) > 1:
+        return whole + rest // common // (b // common) if common < b else whole
+    match family.atoms[rest.terms[0][0][0]] if isinstance(rest, Size) else None:
+        case Atom("floor_divide", inner, int(by)) if isinstance(offset := rest - inner // by, int):
+            return whole + (inner + offset * by) // (by * b)
+    return _within(whole + family.apply("floor_divide", rest, b, *(end // b for end in bounds(rest))), *ends)
+
+
+def _remainder(a: Extent, b: Extent) -> Extent:
+    return _within(a - a // b * b, 0, bounds(b)[1] - 1) if _is_structural.get() or b > 0 else -(-a % -b)
+
+
+def _power(a: Extent, b: Extent) -> Extent:
+    return math.prod([a] * b) if isinstance(b, int) and b >= 0 else int(a) ** int(b)
+
+
+class Size:
+    """A polynomial in the atoms of a family. It is never a constant: such a result is an int."""
+
+    __slots__ = ("example", "family", "high", "low", "terms", "typical")
+    __array_priority__ = 10  # Makes NumPy's scalars leave the arithmetic to this class.
+    __hash__ = object.__hash__
+
+    def __init__(self, family: Family, terms: Polynomial, *values: int) -> None:
+        self.family, self.terms = family, terms
+        self.example, self.typical, self.low, self.high = values
+
+    __add__ = __radd__ = _arithmetic(_add, operator.add)
+    __mul__ = __rmul__ = _arithmetic(_multiply, operator.mul)
+    __sub__, __rsub__ = _arithmetic(_subtract, operator.sub), _arithmetic(_subtract, operator.sub, -1)
+    __mod__, __rmod__ = _arithmetic(_remainder, operator.mod), _arithmetic(_remainder, operator.mod, -1)
+    __pow__, __rpow__ = _arithmetic(_power, operator.pow), _arithmetic(_power, operator.pow, -1)
+    __truediv__, __rtruediv__ = _arithmetic(None, operator.truediv), _arithmetic(None, operator.truediv, -1)
+    __floordiv__ = _arithmetic(_floor_divide, operator.floordiv)
+    __rfloordiv__ = _arithmetic(_floor_divide, operator.floordiv, -1)
+    __ge__, __gt__ = _comparison(1, 0, operator.ge), _comparison(1, 1, operator.gt)
+    __le__, __lt__ = _comparison(-1, 0, operator.le), _comparison(-1, 1, operator.lt)
+
+    def __neg__(self) -> Extent:
+        return self * -1
+
+    def __abs__(self) -> Extent:
+        return maximum(self, -self)
+
+    def __divmod__(self, other: Extent) -> tuple[Extent, Extent]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Extent) -> tuple[Extent, Extent]:
+        return other // self, other % self
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Size | int | np.integer):
+            return int(self) == other if isinstance(other, float) else NotImplemented
+        if self is other or _is_structural.get():
+            return self is other
+        low, high = bounds(difference := self - other)
+        if low <= 0 <= high and low < high:
+            self.family.require(difference, "!=" if difference.example else "==")
+        return example(difference) == 0
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __index__(self) -> int:
+        """Pins its symbols."""
+        for symbol in self.symbols():
+            if symbol.low < symbol.high:
+                self.family.require(symbol - symbol.example, "==")
+        return self.example
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(int(self), dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
+
+    def __deepcopy__(self, memo: Any) -> Size:
+        return self
+
+    @property
+    def is_symbol(self) -> bool:
+        return any(self is symbol for symbol in self.family.symbols)
+
+    def symbols(self) -> list[Size]:
+        found: list[Size] = []
+        for atom in (self.family.atoms[n] for monomial, _ in self.terms for n in monomial):
+            if atom.operation == "symbol":
+                found.append(self.family.symbols[atom.first])
+            found += [symbol for x in atom[1:] if isinstance(x, Size) for symbol in x.symbols()]
+        return list(dict.fromkeys(found))
+
+    def __repr__(self) -> str:
+        def name(atom: Atom) -> str:
+            return f"s{atom.first}" if atom.operation == "symbol" else f"{atom.operation}{atom[1:]}"
+
+        products = (
+            "*".join([str(c)] * (c != 1 or not m) + sorted(name(self.family.atoms[n]) for n in m))
+            for m, c in self.terms
+        )
+        return " + ".join(sorted(products, reverse=True)).replace("+ -", "- ")
+
+
+class ObservedSize(int):
+    """The example of a size, as users' code sees it. Ops take it for the size, and so do its sums and products."""
+
+    size: Size
+
+    def _carrying(name: str) -> Any:  # type: ignore[misc]
+        def method(self: ObservedSize, *others: Any) -> Any:
+            is_integral = all(isinstance(other, int) for other in others)
+            if is_integral and all(getattr(x, "size", self.size).family.is_open for x in (self, *others)):
+                return observe(getattr(self.size, name)(*map(lift, others)))
+            return getattr(int, name)(self, *others)
+
+        return method
+
+    __add__, __radd__, __sub__, __rsub__ = map(_carrying, ("__add__", "__radd__", "__sub__", "__rsub__"))
+    __mul__, __rmul__, __floordiv__, __mod__ = map(_carrying, ("__mul__", "__rmul__", "__floordiv__", "__mod__"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
+
+
+def observe(size: Extent) -> Any:
+    """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
+    if not isinstance(size, Size):
+        return size
+    if not size.family.is_open:
+        return int(size)
+    size.family.is_observed = True
+    observed = ObservedSize(size.example)
+    observed.size = size
+    return observed
+
+
+def lift(number: Any) -> Extent:
+    """`operator.index`, which leaves a size free."""
+    if isinstance(number, ObservedSize) and number.size.family.is_open:
+        return number.size
+    return number if isinstance(number, Size) else int(operator.index(number))
+
+
+def bounds(size: Extent) -> tuple[int, int]:
+    return (size.low, size.high) if isinstance(size, Size) else (size, size)
+
+
+def example(size: Extent) -> int:
+    return size.example if isinstance(size, Size) else size
+
+
+def estimate(size: Extent) -> int:
+    """A likely value, for choices that cannot change a result."""
+    return max(size.typical, size.example) if isinstance(size, Size) else size
+
+
+def same(a: Any, b: Any) -> bool:
+    """Whether two sizes, or tuples of them, are equal for all values of their symbols. It adds no guard."""
+    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
+        return len(a) == len(b) and all(map(same, a, b))
+    return a is b if isinstance(a, Size) or isinstance(b, Size) else bool(a == b)
+
+
+@contextmanager
+def structurally() -> Iterator[None]:
+    """In this block `==` is `same`, divisors are taken to be positive, and a new guard is an error."""
+    token = _is_structural.set(True)
+    try:
+        yield
+    finally:
+        _is_structural.reset(token)
+
+
+def _extreme(operation: str, a: Extent, b: Extent) -> Extent:
+    function, (low, high) = OPERATIONS[operation], bounds(a - b)
+    if low >= 0 or high <= 0:
+        return a if (low >= 0) == (operation == "maximum") else b
+    a, b = sorted((a, b), key=_terms)
+    return _family(a, b).apply(operation, a, b, *map(function, bounds(a), bounds(b)))
+
+
+def maximum(a: Extent, b: Extent) -> Extent:
+    return _extreme("maximum", a, b)
+
+
+def minimum(a: Extent, b: Extent) -> Extent:
+    return _extreme("minimum", a, b)
+
+
+def largest_divisor(number: Extent, most: Extent) -> Extent:
+    """The largest that is no more than `most`, or else 1."""
+    if not isinstance(number, Size) and not isinstance(most, Size):
+        return _largest_divisor(number, most)
+    return _family(number, most).apply("largest_divisor", number, most, 1, max(1, bounds(most)[1]))
+
+
+def grouped_sum(a: Extent, b: Extent) -> Extent:
+    """`a + b` as one atom, so that a long running total does not grow a term at each step."""
+    if not isinstance(a, Size) or not isinstance(b, Size):
+        return a + b
+    return a.family.apply("add", a, b, a.low + b.low, a.high + b.high)
+
+
+def exact_quotient(a: Extent, b: Extent) -> Extent:
+    """`a / b` if that is a whole number for all values of their symbols, and otherwise None."""
+    if not isinstance(a, Size) and not isinstance(b, Size):
+        return None if a % b else a // b
+    return _family(a, b).remembered(_exact_quotient, a, b)
+
+
+def gcd(a: Extent, b: Extent) -> Extent:
+    """A large size that divides both for all values of their symbols."""
+    if not isinstance(a, Size) and not isinstance(b, Size):
+        return math.gcd(a, b)
+    contents = [polynomials.content(_terms(x)) for x in (a, b)]
+    parts = [exact_quotient(x, content or 1) for x, content in zip((a, b), contents, strict=True)]
+    common = (p for p, q in (parts, parts[::-1]) if not same(p, 0) and exact_quotient(q, p) is not None)
+    return math.gcd(*contents) * next(common, 1)
+
+
+def ceil_div(a: Extent, b: Extent) -> Extent:
+    return (a + b - 1) // b
+
+
+def round_up(a: Extent, multiple: Extent) -> Extent:
+    return ceil_div(a, multiple) * multiple
