@@ -140,7 +140,7 @@ def _parse_example(readers: Sequence[_Reader], records: np.ndarray) -> tuple[Any
     return _as_arrays([row.batched(None) for row in rows] if records.ndim else rows, values)
 
 
-def parse_example(serialized: Any, features: Mapping[str, Any], example_names: Any = None, name: Any = None) -> Any:
+def parse_example(serialized: Any, features: Mapping[str, Any]) -> Any:
     """The features of one record, or of a vector of them."""
     serialized = convert(serialized, dtypes.string)
     if serialized.type.shape is None:
@@ -151,7 +151,7 @@ def parse_example(serialized: Any, features: Mapping[str, Any], example_names: A
     return dict(zip(sorted(features), _on_host(partial(_parse_example, readers), serialized, specs), strict=True))
 
 
-def parse_single_example(serialized: Any, features: Any, example_names: Any = None, name: Any = None) -> Any:
+def parse_single_example(serialized: Any, features: Any) -> Any:
     return parse_example(ops.reshape(serialized, ()), features)
 
 
@@ -159,8 +159,6 @@ def parse_single_sequence_example(
     serialized: Any,
     context_features: Mapping[str, Any] | None = None,
     sequence_features: Mapping[str, Any] | None = None,
-    example_name: Any = None,
-    name: Any = None,
 ) -> tuple[Any, Any]:
     """The context, which is laid out as an Example's features are, and the feature lists."""
     serialized, lists = ops.reshape(serialized, ()), sequence_features or {}

@@ -88,7 +88,6 @@ def decode_csv(
     use_quote_delim: bool = True,
     na_value: str = "",
     select_cols: Sequence[int] | None = None,
-    name: Any = None,
 ) -> list[Tensor]:
     records, layout = convert(records, dtypes.string), _layout(record_defaults, na_value, select_cols)
     decode = functools.partial(_decode_csv, layout, Dialect(field_delim, use_quote_delim))

@@ -7,38 +7,93 @@ from typing import Any, NamedTuple
 from levada import ops
 from levada.core import dtypes, nest
 from levada.core.conversion import convert, convert_together
-from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Operand, Tensor
 from levada.ops.checks import InRange
-from levada.tf._conventions import binary, name_functions, op
-
-identity = op(lambda input: ops.identity(input))
-identity_n = op(lambda input: [ops.identity(x) for x in input])
-reshape = op(lambda tensor, shape: ops.reshape(tensor, shape))
-expand_dims = op(lambda input, axis: ops.expand_dims(input, axis))
-squeeze = op(
-    lambda input, axis=None: ops.squeeze(input, None if isinstance(axis, list | tuple) and not axis else axis)
-)
-broadcast_to = op(lambda input, shape: ops.broadcast_to(input, shape))
-tile = op(lambda input, multiples: ops.tile(input, multiples))
-reverse = op(lambda tensor, axis: ops.reverse(tensor, axis))
-roll = op(lambda input, shift, axis: ops.roll(input, shift, axis))
-unstack = op(lambda value, num=None, axis=0: ops.unstack(value, axis, num))
-gather_nd = op(lambda params, indices, batch_dims=0: ops.gather_nd(params, indices, batch_dims))
-boolean_mask = op(lambda tensor, mask, axis=None: ops.boolean_mask(tensor, mask, 0 if axis is None else axis))
-realdiv = op(lambda x, y: ops.divide(x, y))
+from levada.tf._conventions import op
 
 
 @op
-def transpose(a: Any, perm: Any = None, conjugate: bool = False) -> Tensor:
+def identity(input: Any, name: str | None = None) -> Tensor:
+    return ops.identity(input)
+
+
+@op
+def identity_n(input: Any, name: str | None = None) -> list[Tensor]:
+    return [ops.identity(x) for x in input]
+
+
+@op
+def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
+    """The same elements in another shape, in which one size may be -1."""
+    return ops.reshape(tensor, shape)
+
+
+@op
+def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:
+    """The tensor with a new axis of size 1."""
+    return ops.expand_dims(input, axis)
+
+
+@op
+def squeeze(input: Any, axis: Any = None, name: str | None = None) -> Tensor:
+    """The tensor without these axes of size 1, or without all such axes."""
+    return ops.squeeze(input, None if isinstance(axis, list | tuple) and not axis else axis)
+
+
+@op
+def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
+    """The tensor stretched to a shape."""
+    return ops.broadcast_to(input, shape)
+
+
+@op
+def tile(input: Any, multiples: Any, name: str | None = None) -> Tensor:
+    """The whole tensor repeated along each axis."""
+    return ops.tile(input, multiples)
+
+
+@op
+def reverse(tensor: Any, axis: Any, name: str | None = None) -> Tensor:
+    return ops.reverse(tensor, axis)
+
+
+@op
+def roll(input: Any, shift: Any, axis: Any, name: str | None = None) -> Tensor:
+    return ops.roll(input, shift, axis)
+
+
+@op
+def unstack(value: Any, num: Any = None, axis: Any = 0, name: str | None = None) -> list[Tensor]:
+    """A list of the slices along `axis`."""
+    return ops.unstack(value, axis, num)
+
+
+@op
+def gather_nd(params: Any, indices: Any, batch_dims: Any = 0, name: str | None = None) -> Tensor:
+    """The slices that the rows of `indices` name, each row indexing the leading axes."""
+    return ops.gather_nd(params, indices, batch_dims)
+
+
+@op
+def boolean_mask(tensor: Any, mask: Any, axis: Any = None, name: str | None = None) -> Tensor:
+    return ops.boolean_mask(tensor, mask, 0 if axis is None else axis)
+
+
+@op
+def realdiv(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.divide(x, y)
+
+
+@op
+def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str | None = None) -> Tensor:
     """The tensor with its axes in the order `perm`, or in reverse."""
     return ops.transpose(ops.conj(a) if conjugate else a, perm)
 
 
 @op
-def concat(values: Any, axis: Any) -> Tensor:
+def concat(values: Any, axis: Any, name: str | None = None) -> Tensor:
     """A tensor in place of the list is a list of one."""
     parts = values if isinstance(values, list | tuple) else [values]
     return _concat_ragged(parts, axis) if parts and hasattr(parts[0], "row_splits") else ops.concat(parts, axis)
@@ -53,7 +108,7 @@ def _concat_ragged(parts: Sequence[Any], axis: int) -> Any:
 
 
 @op
-def stack(values: Any, axis: int = 0) -> Tensor:
+def stack(values: Any, axis: int = 0, name: str | None = None) -> Tensor:
     """Join tensors of one shape along a new axis."""
     if isinstance(values, Operand) or hasattr(values, "__array__") or not values:
         return ops.move_axis(values, 0, axis)
@@ -63,7 +118,9 @@ def stack(values: Any, axis: int = 0) -> Tensor:
 
 
 @op
-def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None) -> list[Tensor]:
+def split(
+    value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None, name: str | None = None
+) -> list[Tensor]:
     """Cut a tensor along `axis` into so many equal parts, or into parts of these sizes."""
     sections = (
         num_or_size_splits
@@ -74,25 +131,31 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = 
 
 
 @op
-def repeat(input: Any, repeats: Any, axis: int | None = None) -> Tensor:
+def repeat(input: Any, repeats: Any, axis: int | None = None, name: str | None = None) -> Tensor:
     """Each element repeated in place."""
     x = convert(input)
     return ops.repeat(ops.reshape(x, [-1]) if axis is None or x.ndim == 0 else x, repeats, axis or 0)
 
 
 @op
-def reverse_sequence(input: Any, seq_lengths: Any, seq_axis: int, batch_axis: int | None = None) -> Tensor:
+def reverse_sequence(
+    input: Any, seq_lengths: Any, seq_axis: int, batch_axis: int | None = None, name: str | None = None
+) -> Tensor:
     return ops.reverse_sequence(input, seq_lengths, seq_axis, batch_axis or 0)
 
 
 @op
-def pad(tensor: Any, paddings: Any, mode: str = "CONSTANT", constant_values: Any = 0) -> Tensor:
+def pad(
+    tensor: Any, paddings: Any, mode: str = "CONSTANT", constant_values: Any = 0, name: str | None = None
+) -> Tensor:
     is_default = type(constant_values) is int and constant_values == 0
     filling = ops.stop_gradient(constant_values) if isinstance(constant_values, Operand) else constant_values
     return ops.pad(tensor, paddings, None if is_default else filling, mode.lower())
 
 
-slice = op(lambda input_, begin, size: ops.slice_from(input_, begin, size))
+@op
+def slice(input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor:
+    return ops.slice_from(input_, begin, size)
 
 
 @op
@@ -106,6 +169,7 @@ def strided_slice(
     ellipsis_mask: int = 0,
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
+    name: str | None = None,
 ) -> Tensor:
     key: list[Any] = []
     for position, (start, stop) in enumerate(zip(begin, end, strict=True)):
@@ -120,14 +184,19 @@ def strided_slice(
 
 @op
 def gather(
-    params: Any, indices: Any, validate_indices: Any = None, axis: Any = None, batch_dims: int = 0
+    params: Any,
+    indices: Any,
+    validate_indices: Any = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+    name: str | None = None,
 ) -> Tensor:
     """The slices along `axis` that the indices name."""
     return ops.gather(params, indices, axis, batch_dims)
 
 
 @op
-def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
     """`x` where the condition holds and `y` elsewhere; or without them, the positions where it holds."""
     if (x is None) != (y is None):
         raise ValueError("where: give both `x` and `y`, or neither.")
@@ -135,33 +204,45 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
 
 
 @op
-def scatter_nd(indices: Any, updates: Any, shape: Any) -> Tensor:
+def scatter_nd(indices: Any, updates: Any, shape: Any, name: str | None = None) -> Tensor:
     updates = convert(updates)
     return ops.scatter_nd(ops.zeros(shape, updates.dtype), indices, updates, "sum")
 
 
-def _scattering(kind: str) -> Callable[..., Tensor]:
-    return op(lambda tensor, indices, updates: ops.scatter_nd(tensor, indices, updates, kind))
-
-
-tensor_scatter_nd_update, tensor_scatter_nd_add = map(_scattering, ("set", "sum"))
-tensor_scatter_nd_max, tensor_scatter_nd_min = map(_scattering, ("max", "min"))
+@op
+def tensor_scatter_nd_update(tensor: Any, indices: Any, updates: Any, name: str | None = None) -> Tensor:
+    return ops.scatter_nd(tensor, indices, updates, "set")
 
 
 @op
-def tensor_scatter_nd_sub(tensor: Any, indices: Any, updates: Any) -> Tensor:
+def tensor_scatter_nd_add(tensor: Any, indices: Any, updates: Any, name: str | None = None) -> Tensor:
+    return ops.scatter_nd(tensor, indices, updates, "sum")
+
+
+@op
+def tensor_scatter_nd_max(tensor: Any, indices: Any, updates: Any, name: str | None = None) -> Tensor:
+    return ops.scatter_nd(tensor, indices, updates, "max")
+
+
+@op
+def tensor_scatter_nd_min(tensor: Any, indices: Any, updates: Any, name: str | None = None) -> Tensor:
+    return ops.scatter_nd(tensor, indices, updates, "min")
+
+
+@op
+def tensor_scatter_nd_sub(tensor: Any, indices: Any, updates: Any, name: str | None = None) -> Tensor:
     tensor, updates = convert_together(tensor, updates)
     return ops.scatter_nd(tensor, indices, -updates, "sum")
 
 
 @op
-def dynamic_partition(data: Any, partitions: Any, num_partitions: int) -> list[Tensor]:
+def dynamic_partition(data: Any, partitions: Any, num_partitions: int, name: str | None = None) -> list[Tensor]:
     partitions = InRange("dynamic_partition", num_partitions, "partition")(convert(partitions))
     return [ops.boolean_mask(data, ops.equal(partitions, part)) for part in range(num_partitions)]
 
 
 @op
-def dynamic_stitch(indices: Sequence[Any], data: Sequence[Any]) -> Tensor:
+def dynamic_stitch(indices: Sequence[Any], data: Sequence[Any], name: str | None = None) -> Tensor:
     indices, data = [ops.cast(x, dtypes.int32) for x in indices], convert_together(*data)
     item = ops.dims_of(data[0])[indices[0].rank :]
     positions = ops.concat([ops.reshape(x, [-1]) for x in indices], 0)
@@ -179,18 +260,22 @@ def _descending(direction: str) -> bool:
 
 
 @op
-def sort(values: Any, axis: int = -1, direction: str = "ASCENDING") -> Tensor:
+def sort(values: Any, axis: int = -1, direction: str = "ASCENDING", name: str | None = None) -> Tensor:
     return ops.sort(values, axis, _descending(direction))
 
 
 @op
-def argsort(values: Any, axis: int = -1, direction: str = "ASCENDING", stable: bool = False) -> Tensor:
+def argsort(
+    values: Any, axis: int = -1, direction: str = "ASCENDING", stable: bool = False, name: str | None = None
+) -> Tensor:
     """The order is always stable."""
     return ops.argsort(values, axis, _descending(direction))
 
 
 @op
-def searchsorted(sorted_sequence: Any, values: Any, side: str = "left", out_type: Any = dtypes.int32) -> Tensor:
+def searchsorted(
+    sorted_sequence: Any, values: Any, side: str = "left", out_type: Any = dtypes.int32, name: str | None = None
+) -> Tensor:
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: `side` must be 'left' or 'right', not {side!r}.")
     return ops.cast(ops.searchsorted(sorted_sequence, values, side == "right"), out_type)
@@ -208,16 +293,18 @@ class UniqueWithCounts(NamedTuple):
 
 
 @op
-def unique_with_counts(x: Any, out_idx: Any = dtypes.int32) -> UniqueWithCounts:
+def unique_with_counts(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> UniqueWithCounts:
     values, groups, counts = ops.unique(x)
     return UniqueWithCounts(values, ops.cast(groups, out_idx), ops.cast(counts, out_idx))
 
 
-unique = op(lambda x, out_idx=dtypes.int32: Unique(*unique_with_counts(x, out_idx)[:2]))
+@op
+def unique(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
+    return Unique(*unique_with_counts(x, out_idx)[:2])
 
 
 @op
-def unravel_index(indices: Any, dims: Any) -> Tensor:
+def unravel_index(indices: Any, dims: Any, name: str | None = None) -> Tensor:
     indices, dims = convert_together(indices, dims)
     if dims.rank != 1:
         raise ShapeError(f"unravel_index: `dims` must be a vector, but has shape {dims.dims}.")
@@ -228,7 +315,7 @@ def unravel_index(indices: Any, dims: Any) -> Tensor:
 
 @op
 def histogram_fixed_width_bins(
-    values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32
+    values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32, name: str | None = None
 ) -> Tensor:
     values, ends = convert_together(values, value_range)
     fraction = (values - ends[0]) / (ends[1] - ends[0])
@@ -237,7 +324,9 @@ def histogram_fixed_width_bins(
 
 
 @op
-def histogram_fixed_width(values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32) -> Tensor:
+def histogram_fixed_width(
+    values: Any, value_range: Any, nbins: Any = 100, dtype: Any = dtypes.int32, name: str | None = None
+) -> Tensor:
     """The width of a bin is in float64, so a value on an edge may fall otherwise than in the function above."""
     values, ends = convert_together(values, value_range)
     ops.require(ends[0] < ends[1], "histogram_fixed_width: `value_range` must be increasing.")
@@ -247,7 +336,15 @@ def histogram_fixed_width(values: Any, value_range: Any, nbins: Any = 100, dtype
     return ops.cast(ops.bincount(ops.minimum(offsets / (span / count), count - 1), nbins), dtype)
 
 
-truncatediv, truncatemod = map(binary, (ops.truncate_divide, ops.truncate_mod))
+@op
+def truncatediv(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.truncate_divide(x, y)
+
+
+@op
+def truncatemod(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """The remainder that has the dividend's sign."""
+    return ops.truncate_mod(x, y)
 
 
 def _on_values(x: Any, function: Callable[[Any], Tensor]) -> Any:
@@ -258,35 +355,24 @@ def _on_values(x: Any, function: Callable[[Any], Tensor]) -> Any:
 
 
 @op
-def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any) -> Any:
+def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Any:
     """Each element brought within two bounds."""
     return _on_values(
         t if isinstance(t, ops.Rows) else convert(t), lambda x: ops.clip(x, clip_value_min, clip_value_max)
     )
 
 
-clip_by_norm = op(lambda t, clip_norm, axes=None: ops.clip_by_norm(t, clip_norm, axes))
+@op
+def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Tensor:
+    return ops.clip_by_norm(t, clip_norm, axes)
 
 
 @op
-def clip_by_global_norm(t_list: Sequence[Any], clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Tensor]:
+def clip_by_global_norm(
+    t_list: Sequence[Any], clip_norm: Any, use_norm: Any = None, name: str | None = None
+) -> tuple[list[Any], Tensor]:
     """If the norm is not finite, every result is NaN."""
     norm = ops.global_norm(t_list) if use_norm is None else convert(use_norm)
     limit = ops.cast(clip_norm, norm.dtype) if isinstance(clip_norm, Operand) else convert(clip_norm, norm.dtype)
     scale = ops.where(norm < limit, 1, limit / ops.where(norm < limit, 1, norm)) + (norm - norm)
     return [_on_values(x, lambda values: values * ops.cast(scale, values.dtype)) for x in t_list], norm
-
-
-name_functions(globals())
-
-describe(
-    globals(),
-    truncatemod="The remainder that has the dividend's sign.",
-    reshape="The same elements in another shape, in which one size may be -1.",
-    expand_dims="The tensor with a new axis of size 1.",
-    squeeze="The tensor without these axes of size 1, or without all such axes.",
-    unstack="A list of the slices along `axis`.",
-    tile="The whole tensor repeated along each axis.",
-    broadcast_to="The tensor stretched to a shape.",
-    gather_nd="The slices that the rows of `indices` name, each row indexing the leading axes.",
-)

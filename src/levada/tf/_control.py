@@ -11,14 +11,14 @@ from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand
-from levada.tf._conventions import active_graph, name_functions, op
+from levada.tf._conventions import active_graph, op
 from levada.tf._tensor_array import Carrier, TensorArray
 
 Branch = Callable[[], Any]
 
 
 @op
-def cond(pred: Any, true_fn: Branch, false_fn: Branch) -> Any:
+def cond(pred: Any, true_fn: Branch, false_fn: Branch, name: str | None = None) -> Any:
     carrier, returned = Carrier(), []
 
     def packed(branch: Branch) -> Any:
@@ -30,7 +30,13 @@ def cond(pred: Any, true_fn: Branch, false_fn: Branch) -> Any:
 
 
 @op
-def case(pred_fn_pairs: Any, default: Branch | None = None, exclusive: bool = False, strict: bool = False) -> Any:
+def case(
+    pred_fn_pairs: Any,
+    default: Branch | None = None,
+    exclusive: bool = False,
+    strict: bool = False,
+    name: str | None = None,
+) -> Any:
     """The first branch whose condition holds. Without a default, one must.
 
     Unless it is `strict`, a list of one counts as its item; but only in eager code, as in TensorFlow.
@@ -53,7 +59,7 @@ def unpacked(result: Any, strict: bool) -> Any:
 
 
 @op
-def switch_case(branch_index: Any, branch_fns: Any, default: Branch | None = None) -> Any:
+def switch_case(branch_index: Any, branch_fns: Any, default: Branch | None = None, name: str | None = None) -> Any:
     """An index out of range takes the default, or the last branch."""
     listed = branch_fns.items() if isinstance(branch_fns, dict) else branch_fns
     branches: dict[int, Branch] = dict(
@@ -73,6 +79,7 @@ def while_loop(
     back_prop: bool = True,
     swap_memory: bool = False,
     maximum_iterations: Any = None,
+    name: str | None = None,
 ) -> Any:
     loop_vars = nest.map_structure(
         lambda x: x if x is None or isinstance(x, TensorArray) else convert(x), loop_vars
@@ -132,26 +139,35 @@ def scan(
     swap_memory: bool = False,
     infer_shape: bool = True,
     reverse: bool = False,
+    name: str | None = None,
 ) -> Any:
     return _finished(_fold(fn, elems, initializer, reverse, keep=True), back_prop)
 
 
-def _folding(reverse: bool) -> Callable[..., Any]:
-    @op
-    def fold(
-        fn: Callable[[Any, Any], Any],
-        elems: Any,
-        initializer: Any = None,
-        parallel_iterations: int = 10,
-        back_prop: bool = True,
-        swap_memory: bool = False,
-    ) -> Any:
-        return _finished(_fold(fn, elems, initializer, reverse, keep=False), back_prop)
-
-    return fold
+@op
+def foldl(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+) -> Any:
+    return _finished(_fold(fn, elems, initializer, reverse=False, keep=False), back_prop)
 
 
-foldl, foldr = _folding(reverse=False), _folding(reverse=True)
+@op
+def foldr(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+) -> Any:
+    return _finished(_fold(fn, elems, initializer, reverse=True, keep=False), back_prop)
 
 
 @op
@@ -163,6 +179,7 @@ def map_fn(
     back_prop: bool = True,
     swap_memory: bool = False,
     infer_shape: bool = True,
+    name: str | None = None,
     *,
     fn_output_signature: Any = None,
 ) -> Any:
@@ -186,7 +203,11 @@ def _mapped(fn: Callable[[Any], Any], elems: Any) -> Any:
 
 @op
 def vectorized_map(
-    fn: Callable[[Any], Any], elems: Any, fallback_to_while_loop: bool = True, warn: bool = True
+    fn: Callable[[Any], Any],
+    elems: Any,
+    fallback_to_while_loop: bool = True,
+    warn: bool = True,
+    name: str | None = None,
 ) -> Any:
     return _mapped(fn, elems)
 
@@ -202,7 +223,6 @@ def group(*inputs: Any, name: Any = None) -> Any:
         return no_op(name=name or "group_deps")
 
 
-no_op = op(lambda: None)
-
-
-name_functions(globals())
+@op
+def no_op(name: str | None = None) -> Any:
+    """An op that does nothing but wait for its control dependencies."""

@@ -1,56 +1,53 @@
 """What TensorFlow's functions and classes have in common."""
 
 import functools
-import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from levada.core.dispatch import context
 from levada.core.errors import LevadaError
 from levada.core.shapes import TensorType
-from levada.core.tensor import Tensor
 
-R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class UnsupportedError(LevadaError, NotImplementedError):
     """TensorFlow honours an argument, and Levada does not."""
 
 
-def op(function: Callable[..., R]) -> Callable[..., R]:
-    """Make a function a TensorFlow op: it takes a `name`, and joins any default graph.
+def op(function: F) -> F:
+    """Make a function a TensorFlow op: it joins any default graph, under the `name` that it is given."""
+    return cast(F, graph_op(function.__name__)(function))
 
-    The name comes after the last argument, unless the function declares it elsewhere.
+
+def graph_op(kind: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """In a default graph, each call is one operation, whose type and default name follow from `kind`.
+
+    The function then takes the keyword `name`, whether or not it declares it.
     """
-    code = function.__code__
-    positional = code.co_varnames[: code.co_argcount]
-    declared = positional.index("name") if "name" in positional else None
-    appended = None if code.co_flags & inspect.CO_VARARGS else len(positional) + 1
 
-    @functools.wraps(function)
-    def named(*args: Any, name: str | None = None, **kwargs: Any) -> R:
-        if len(args) == appended and isinstance(args[-1], str | None):
-            args, name = args[:-1], args[-1] or name
-        if context.graph is None:
-            return function(*args, **kwargs)
-        if declared is not None and declared < len(args):
-            name = args[declared]
-        return context.graph.apply(named.__name__, function, args, kwargs, name)
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        code = function.__code__
+        positional = code.co_varnames[: code.co_argcount]
+        place = positional.index("name") if "name" in positional else sys.maxsize
 
-    return named
+        @functools.wraps(function)
+        def named(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
+            if place < len(args) and not isinstance(name := args[place], str | None):
+                raise TypeError(f"{kind}: argument {place + 1} is `name`, which must be a string, not {name!r}.")
+            if context.graph is None:
+                return function(*args, **kwargs)
+            return context.graph.apply(kind, function, args, kwargs, name)
+
+        return named
+
+    return decorate
 
 
 def active_graph() -> Any:
     """The graph that ops join just now. It is None in eager code, and while a function is traced on its own."""
     return context.graph if context.graph is not None and context.graph.is_active() else None
-
-
-def unary(function: Any) -> Callable[..., Tensor]:
-    return op(lambda x: function(x))
-
-
-def binary(function: Any) -> Callable[..., Tensor]:
-    return op(lambda x, y: function(x, y))
 
 
 def refuse(where: str, **arguments: Any) -> None:
@@ -78,15 +75,6 @@ def leaves_of(value: Any) -> Iterator[Any]:
             yield from leaves_of(item)
     else:
         yield value
-
-
-def name_functions(namespace: dict[str, Any]) -> None:
-    """Give each lambda and closure in a module its public name, by which Keras and pickle save it."""
-    for name, value in namespace.items():
-        if inspect.isfunction(value) and "<" in value.__qualname__:
-            for function in value, inspect.unwrap(value):
-                function.__name__ = function.__qualname__ = name
-            value.__module__ = namespace["__name__"]
 
 
 class StandsForBase(type):

@@ -7,7 +7,6 @@ from typing import Any
 from levada import ops
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import needs_rank
-from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.nn import convolution as kinds
@@ -102,31 +101,168 @@ def _pool(
     return layout.pool(function, input, layout.steps("ksize", ksize), *layout.window(strides, padding, None))
 
 
-def _of_rank(function: Callable[..., Tensor], *leading: Any) -> Callable[..., Tensor]:
-    return op(lambda *args, **kwargs: function(*leading, *args, **kwargs))
+@needs_rank
+def _of_any_rank(function: Callable[..., Tensor], input: Any, *arguments: Any) -> Tensor:
+    """`function` takes the number of spatial axes first."""
+    return function(convert(input).rank - 2, input, *arguments)
 
 
-def _of_any_rank(function: Callable[..., Tensor], *leading: Any) -> Callable[..., Tensor]:
-    @needs_rank
-    def ranked(input: Any, *args: Any, **kwargs: Any) -> Tensor:
-        return function(*leading, convert(input).rank - 2, input, *args, **kwargs)
-
-    return op(lambda *args, **kwargs: ranked(*args, **kwargs))
+_max_pool = functools.partial(_pool, ops.max_pool)
+_avg_pool = functools.partial(_pool, ops.average_pool)
 
 
-conv2d, conv3d = (_of_rank(_convolve, rank) for rank in (2, 3))
-conv1d_transpose, conv2d_transpose, conv3d_transpose = (_of_rank(_transposed, rank) for rank in (1, 2, 3))
-max_pool1d, max_pool2d, max_pool3d = (_of_rank(_pool, ops.max_pool, rank) for rank in (1, 2, 3))
-avg_pool1d, avg_pool2d, avg_pool3d = (_of_rank(_pool, ops.average_pool, rank) for rank in (1, 2, 3))
-conv_transpose = _of_any_rank(_transposed)
-max_pool, avg_pool = _of_any_rank(_pool, ops.max_pool), _of_any_rank(_pool, ops.average_pool)
+@op
+def max_pool(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    """The largest value in each window."""
+    return _of_any_rank(_max_pool, input, ksize, strides, padding, data_format)
+
+
+@op
+def max_pool1d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _max_pool(1, input, ksize, strides, padding, data_format)
+
+
+@op
+def max_pool2d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _max_pool(2, input, ksize, strides, padding, data_format)
+
+
+@op
+def max_pool3d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _max_pool(3, input, ksize, strides, padding, data_format)
+
+
+@op
+def avg_pool(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    """The mean of each window."""
+    return _of_any_rank(_avg_pool, input, ksize, strides, padding, data_format)
+
+
+@op
+def avg_pool1d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _avg_pool(1, input, ksize, strides, padding, data_format)
+
+
+@op
+def avg_pool2d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _avg_pool(2, input, ksize, strides, padding, data_format)
+
+
+@op
+def avg_pool3d(
+    input: Any, ksize: Any, strides: Any, padding: Any, data_format: Any = None, name: str | None = None
+) -> Tensor:
+    return _avg_pool(3, input, ksize, strides, padding, data_format)
 
 
 @op
 def conv1d(
-    input: Any, filters: Any, stride: Any, padding: Any, data_format: Any = None, dilations: Any = None
+    input: Any,
+    filters: Any,
+    stride: Any,
+    padding: Any,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     return _convolve(1, input, filters, stride, padding, data_format, dilations)
+
+
+@op
+def conv2d(
+    input: Any,
+    filters: Any,
+    strides: Any,
+    padding: Any,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """The convolution of images by filters of shape (height, width, inputs, outputs)."""
+    return _convolve(2, input, filters, strides, padding, data_format, dilations)
+
+
+@op
+def conv3d(
+    input: Any,
+    filters: Any,
+    strides: Any,
+    padding: Any,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    return _convolve(3, input, filters, strides, padding, data_format, dilations)
+
+
+@op
+def conv_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    return _of_any_rank(_transposed, input, filters, output_shape, strides, padding, data_format, dilations)
+
+
+@op
+def conv1d_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    return _transposed(1, input, filters, output_shape, strides, padding, data_format, dilations)
+
+
+@op
+def conv2d_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    return _transposed(2, input, filters, output_shape, strides, padding, data_format, dilations)
+
+
+@op
+def conv3d_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    return _transposed(3, input, filters, output_shape, strides, padding, data_format, dilations)
 
 
 @op
@@ -137,23 +273,32 @@ def convolution(
     padding: Any = "VALID",
     data_format: Any = None,
     dilations: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     return _convolve(convert(filters).rank - 2, input, filters, strides, padding, data_format, dilations)
 
 
 @op
-def atrous_conv2d(value: Any, filters: Any, rate: int, padding: str) -> Tensor:
+def atrous_conv2d(value: Any, filters: Any, rate: int, padding: str, name: str | None = None) -> Tensor:
     return _convolve(2, value, filters, 1, padding, dilations=rate)
 
 
 @op
-def atrous_conv2d_transpose(value: Any, filters: Any, output_shape: Any, rate: int, padding: str) -> Tensor:
+def atrous_conv2d_transpose(
+    value: Any, filters: Any, output_shape: Any, rate: int, padding: str, name: str | None = None
+) -> Tensor:
     return _transposed(2, value, filters, output_shape, 1, padding, dilations=rate)
 
 
 @op
 def depthwise_conv2d(
-    input: Any, filter: Any, strides: Any, padding: Any, data_format: Any = None, dilations: Any = None
+    input: Any,
+    filter: Any,
+    strides: Any,
+    padding: Any,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     layout = _Layout("depthwise_conv2d", 2, data_format)
     return layout.apply(kinds.depthwise_conv, input, filter, *layout.window(strides, padding, dilations))
@@ -168,6 +313,7 @@ def separable_conv2d(
     padding: Any,
     data_format: Any = None,
     dilations: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     spread = depthwise_conv2d(input, depthwise_filter, strides, padding, data_format, dilations)
     return _convolve(2, spread, pointwise_filter, 1, "VALID", data_format)
@@ -182,6 +328,7 @@ def pool(
     padding: Any = "VALID",
     data_format: Any = None,
     dilations: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     functions: dict[str, Callable[..., Tensor]] = {"MAX": ops.max_pool, "AVG": ops.average_pool}
     if pooling_type not in functions:
@@ -191,17 +338,10 @@ def pool(
 
 
 @op
-def space_to_depth(input: Any, block_size: int, data_format: str = "NHWC") -> Tensor:
+def space_to_depth(input: Any, block_size: int, data_format: str = "NHWC", name: str | None = None) -> Tensor:
     return _Layout("space_to_depth", 2, data_format).apply(ops.space_to_depth, input, block_size)
 
 
 @op
-def depth_to_space(input: Any, block_size: int, data_format: str = "NHWC") -> Tensor:
+def depth_to_space(input: Any, block_size: int, data_format: str = "NHWC", name: str | None = None) -> Tensor:
     return _Layout("depth_to_space", 2, data_format).apply(ops.depth_to_space, input, block_size)
-
-
-describe(
-    globals(),
-    conv2d="The convolution of images by filters of shape (height, width, inputs, outputs).",
-    max_pool="The largest value in each window.",
-)

@@ -7,27 +7,80 @@ import numpy as np
 from levada import ops
 from levada.core import dtypes, shapes
 from levada.core.conversion import convert, convert_together
-from levada.core.docstrings import describe
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand, Tensor
-from levada.tf._conventions import name_functions, op
-
-zeros = op(lambda shape, dtype=dtypes.float32: ops.zeros(shape, dtype or dtypes.float32))
-ones = op(lambda shape, dtype=dtypes.float32: ops.ones(shape, dtype or dtypes.float32))
-zeros_like = op(lambda input, dtype=None: ops.zeros_like(input, dtype))
-ones_like = op(lambda input, dtype=None: ops.ones_like(input, dtype))
-fill = op(lambda dims, value: ops.broadcast_to(ops.reshape(value, ()), dims))
-shape = op(lambda input, out_type=None: ops.shape(input, out_type or dtypes.int32))
-shape_n = op(lambda input, out_type=dtypes.int32: [ops.shape(x, out_type) for x in input])
-size = op(lambda input, out_type=None: ops.size(input, out_type or dtypes.int32))
-rank = op(lambda input: ops.size(ops.shape(input)))
-linspace = op(lambda start, stop, num, axis=0: ops.move_axis(ops.linspace(start, stop, num), 0, axis))
-complex = op(lambda real, imag: ops.make_complex(real, imag))
-bitcast = op(lambda input, type: ops.bitcast(input, type))
+from levada.tf._conventions import op
 
 
 @op
-def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> Tensor:
+def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of zeros."""
+    return ops.zeros(shape, dtype or dtypes.float32)
+
+
+@op
+def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of ones."""
+    return ops.ones(shape, dtype or dtypes.float32)
+
+
+@op
+def zeros_like(input: Any, dtype: Any = None, name: str | None = None) -> Tensor:
+    """Zeros in the shape of a tensor."""
+    return ops.zeros_like(input, dtype)
+
+
+@op
+def ones_like(input: Any, dtype: Any = None, name: str | None = None) -> Tensor:
+    """Ones in the shape of a tensor."""
+    return ops.ones_like(input, dtype)
+
+
+@op
+def fill(dims: Any, value: Any, name: str | None = None) -> Tensor:
+    """A tensor with one value throughout."""
+    return ops.broadcast_to(ops.reshape(value, ()), dims)
+
+
+@op
+def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
+    """The sizes as a tensor, which also serves where they are unknown while tracing."""
+    return ops.shape(input, out_type or dtypes.int32)
+
+
+@op
+def shape_n(input: Any, out_type: Any = dtypes.int32, name: str | None = None) -> list[Tensor]:
+    return [ops.shape(x, out_type) for x in input]
+
+
+@op
+def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
+    """The number of elements, as a tensor."""
+    return ops.size(input, out_type or dtypes.int32)
+
+
+@op
+def rank(input: Any, name: str | None = None) -> Tensor:
+    return ops.size(ops.shape(input))
+
+
+@op
+def linspace(start: Any, stop: Any, num: Any, axis: Any = 0, name: str | None = None) -> Tensor:
+    return ops.move_axis(ops.linspace(start, stop, num), 0, axis)
+
+
+@op
+def complex(real: Any, imag: Any, name: str | None = None) -> Tensor:
+    return ops.make_complex(real, imag)
+
+
+@op
+def bitcast(input: Any, type: Any, name: str | None = None) -> Tensor:
+    return ops.bitcast(input, type)
+
+
+@op
+def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None, name: str | None = None) -> Tensor:
     """Without a `dtype`, the result has the widest of the three bounds'."""
     bounds: tuple[Any, ...] = (0, start, delta) if limit is None else (start, limit, delta)
     if dtype is None:
@@ -39,7 +92,13 @@ def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> T
 
 @op
 def one_hot(
-    indices: Any, depth: Any, on_value: Any = None, off_value: Any = None, axis: Any = None, dtype: Any = None
+    indices: Any,
+    depth: Any,
+    on_value: Any = None,
+    off_value: Any = None,
+    axis: Any = None,
+    dtype: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """Each index as a row of `depth` values, which is on at that index only."""
     given = convert_together(*(convert(value, dtype) for value in (on_value, off_value) if value is not None))
@@ -53,7 +112,7 @@ def one_hot(
 
 
 @op
-def sequence_mask(lengths: Any, maxlen: Any = None, dtype: Any = dtypes.bool_) -> Tensor:
+def sequence_mask(lengths: Any, maxlen: Any = None, dtype: Any = dtypes.bool_, name: str | None = None) -> Tensor:
     lengths = convert(lengths)
     width = ops.maximum(ops.reduce_max(lengths), 0) if maxlen is None else convert(maxlen)
     steps = ops.iota(ops.cast(ops.ceil(width) if width.dtype.is_floating else width, dtypes.int32), width.dtype)
@@ -72,22 +131,10 @@ def broadcast_static_shape(shape_x: Any, shape_y: Any) -> TensorShape:
 
 
 @op
-def broadcast_dynamic_shape(shape_x: Any, shape_y: Any) -> Tensor:
+def broadcast_dynamic_shape(shape_x: Any, shape_y: Any, name: str | None = None) -> Tensor:
     return ops.shape(ops.zeros(shape_x, dtypes.bool_) | ops.zeros(shape_y, dtypes.bool_))
 
 
-ensure_shape = op(lambda x, shape: ops.ensure_shape(x, TensorShape(shape).sizes))
-
-
-name_functions(globals())
-
-describe(
-    globals(),
-    zeros="A tensor of zeros.",
-    ones="A tensor of ones.",
-    fill="A tensor with one value throughout.",
-    zeros_like="Zeros in the shape of a tensor.",
-    ones_like="Ones in the shape of a tensor.",
-    shape="The sizes as a tensor, which also serves where they are unknown while tracing.",
-    size="The number of elements, as a tensor.",
-)
+@op
+def ensure_shape(x: Any, shape: Any, name: str | None = None) -> Tensor:
+    return ops.ensure_shape(x, TensorShape(shape).sizes)

@@ -18,7 +18,7 @@ from levada.tf._conventions import op
 
 
 @op
-def edit_distance(hypothesis: Any, truth: Any, normalize: bool = True) -> Tensor:
+def edit_distance(hypothesis: Any, truth: Any, normalize: bool = True, name: str | None = None) -> Tensor:
     """A sequence's items count in the order in which they are listed, whatever their last index."""
     first, second = _sparse(hypothesis, "hypothesis"), _sparse(truth, "truth")
     if first.dtype != second.dtype:

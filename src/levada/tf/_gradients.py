@@ -138,7 +138,7 @@ class GradientTape:
 
 
 @op
-def stop_gradient(input: Any) -> Tensor:
+def stop_gradient(input: Any, name: str | None = None) -> Tensor:
     """The same value, through which no gradient passes."""
     return ops.stop_gradient(input)
 

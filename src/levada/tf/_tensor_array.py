@@ -66,16 +66,16 @@ class TensorArray:
         return position
 
     @op
-    def size(self) -> Tensor:
+    def size(self, name: str | None = None) -> Tensor:
         return ops.shape(self._items)[0] if isinstance(self._items, Tensor) else convert(len(self._items))
 
     @op
-    def read(self, index: Any) -> Tensor:
+    def read(self, index: Any, name: str | None = None) -> Tensor:
         position = self._position(index)
         return self.gather(index) if position is None else self._filled([self._items[position]])[0]
 
     @op
-    def write(self, index: Any, value: Any) -> "TensorArray":
+    def write(self, index: Any, value: Any, name: str | None = None) -> "TensorArray":
         value, position = convert(value, self.dtype), self._position(index, self.dynamic_size)
         if self._infer_shape:
             self.element_shape = self.element_shape.merge_with(value.shape)
@@ -93,7 +93,7 @@ class TensorArray:
         return self._blank(len(self._items)) if is_blank else ops.stack(self._filled(self._items))
 
     @op
-    def stack(self) -> Tensor:
+    def stack(self, name: str | None = None) -> Tensor:
         if isinstance(self._items, list) and not self._items and not self.element_shape.is_fully_defined():
             return ops.zeros([0], self.dtype)
         stacked = self._stacked()
@@ -102,23 +102,23 @@ class TensorArray:
         return ops.ensure_shape(stacked, TensorShape([None]).concatenate(self.element_shape).sizes)
 
     @op
-    def concat(self) -> Tensor:
+    def concat(self, name: str | None = None) -> Tensor:
         if isinstance(self._items, Tensor):
             return ops.reshape(self.stack(), [-1, ops.shape(self.stack())[2:]])
         return ops.concat(self._filled(self._items), 0)
 
     @op
-    def gather(self, indices: Any) -> Tensor:
+    def gather(self, indices: Any, name: str | None = None) -> Tensor:
         return ops.gather(self.stack(), indices)
 
     @op
-    def unstack(self, value: Any) -> "TensorArray":
+    def unstack(self, value: Any, name: str | None = None) -> "TensorArray":
         value = convert(value, self.dtype)
         self.element_shape = self.element_shape.merge_with(value.shape[1:])
         return self._holding(list(value) if context.trace is None else value)
 
     @op
-    def scatter(self, indices: Any, value: Any) -> "TensorArray":
+    def scatter(self, indices: Any, value: Any, name: str | None = None) -> "TensorArray":
         array, value = self, convert(value, self.dtype)
         for position, index in enumerate(convert(indices)):
             array = array.write(index, value[position])
@@ -131,7 +131,7 @@ class TensorArray:
         """TensorFlow warns of a result of `write` that is dropped; Levada has no such warning to silence."""
 
     @op
-    def close(self) -> None:
+    def close(self, name: str | None = None) -> None:
         """The elements are freed with the array."""
 
 

@@ -13,7 +13,7 @@ from levada.tf._conventions import StandsForBase, op
 
 
 @op
-def convert_to_tensor(value: Any, dtype: Any = None, dtype_hint: Any = None) -> Tensor:
+def convert_to_tensor(value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None) -> Tensor:
     """An array, a list, a number or a variable as a tensor."""
     if dtype is None and dtype_hint is not None:
         try:
@@ -24,7 +24,7 @@ def convert_to_tensor(value: Any, dtype: Any = None, dtype_hint: Any = None) -> 
 
 
 @op
-def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None = None) -> Tensor:
     """A tensor with this value."""
     tensor = convert(value, dtype)
     if shape is None:

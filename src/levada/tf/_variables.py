@@ -53,18 +53,24 @@ def _scattering(kind: str, sign: int = 1) -> tuple[Callable[..., Any], Callable[
         return self
 
     @op
-    def rows(self: "Variable", sparse_delta: ops.Rows, use_locking: bool = False) -> variable.Variable:
+    def rows(
+        self: "Variable", sparse_delta: ops.Rows, use_locking: bool = False, name: str | None = None
+    ) -> variable.Variable:
         return update(self, sparse_delta.indices, sparse_delta.values, nd=False)
 
     @op
-    def places(self: "Variable", indices: Any, updates: Any) -> variable.Variable:
+    def places(self: "Variable", indices: Any, updates: Any, name: str | None = None) -> variable.Variable:
         return update(self, indices, updates, nd=True)
 
     return rows, places
 
 
-VariableAggregation = enum.Enum("VariableAggregation", "NONE SUM MEAN ONLY_FIRST_REPLICA", start=0)
-VariableSynchronization = enum.Enum("VariableSynchronization", "AUTO NONE ON_WRITE ON_READ", start=0)
+class VariableAggregation(enum.Enum):
+    NONE, SUM, MEAN, ONLY_FIRST_REPLICA = range(4)
+
+
+class VariableSynchronization(enum.Enum):
+    AUTO, NONE, ON_WRITE, ON_READ = range(4)
 
 
 def is_trainable(trainable: bool | None, synchronization: Any) -> bool:
@@ -129,7 +135,7 @@ class Variable(variable.Variable, metaclass=StandsForBase):
     scatter_mul = _scattering("prod")[0]
 
     @op
-    def sparse_read(self, indices: Any) -> Tensor:
+    def sparse_read(self, indices: Any, name: str | None = None) -> Tensor:
         return ops.gather(self, indices)
 
     def __getitem__(self, key: Any) -> Any:
@@ -147,7 +153,7 @@ class _Part(Operand):
         return self._read
 
     @op
-    def assign(self, value: Any) -> variable.Variable:
+    def assign(self, value: Any, name: str | None = None) -> variable.Variable:
         return self._whole.modify(lambda whole: ops.with_item(whole, self._key, value))
 
     def __str__(self) -> str:

@@ -1,13 +1,39 @@
 """Operations on the bits of integers."""
 
+from typing import Any
+
 from levada import ops
-from levada.tf._conventions import binary, lacking, name_functions, unary
+from levada.core.tensor import Tensor
+from levada.tf._conventions import lacking, op
 
 __getattr__ = lacking(__name__)
 
-bitwise_and, bitwise_or, bitwise_xor = map(binary, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
-left_shift, right_shift = map(binary, (ops.left_shift, ops.right_shift))
-invert = unary(ops.invert)
+
+@op
+def bitwise_and(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_and(x, y)
 
 
-name_functions(globals())
+@op
+def bitwise_or(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_or(x, y)
+
+
+@op
+def bitwise_xor(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_xor(x, y)
+
+
+@op
+def left_shift(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.left_shift(x, y)
+
+
+@op
+def right_shift(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.right_shift(x, y)
+
+
+@op
+def invert(x: Any, name: str | None = None) -> Tensor:
+    return ops.invert(x)

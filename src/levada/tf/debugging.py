@@ -13,7 +13,7 @@ from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.runtime import devices
 from levada.runtime.device import Compiling
-from levada.tf._conventions import lacking, name_functions, op, refuse
+from levada.tf._conventions import lacking, op, refuse
 from levada.tf._numerics import CheckingDevice
 from levada.tf._printing import summarized
 
@@ -47,17 +47,19 @@ def disable_check_numerics() -> None:
 
 
 @op
-def check_numerics(tensor: Any, message: str) -> Tensor:
+def check_numerics(tensor: Any, message: str, name: str | None = None) -> Tensor:
     ops.require(~ops.is_nan(tensor), f"{message} : Tensor had NaN values")
     ops.require(~ops.is_inf(tensor), f"{message} : Tensor had Inf values")
     return ops.identity(tensor)
 
 
-assert_all_finite = op(lambda x, message: check_numerics(x, message))
+@op
+def assert_all_finite(x: Any, message: str, name: str | None = None) -> Tensor:
+    return check_numerics(x, message)
 
 
 @op
-def Assert(condition: Any, data: Sequence[Any], summarize: int | None = None) -> None:
+def Assert(condition: Any, data: Sequence[Any], summarize: int | None = None, name: str | None = None) -> None:
     def message(*arrays: np.ndarray) -> str:
         return " ".join(["Assertion failed:", *(summarized(array, summarize or 3) for array in arrays)])
 
@@ -72,30 +74,92 @@ def _claim(holds: Tensor, claim: str, message: str | None, summarize: int | None
     ops.require(holds, text, *shown.values())
 
 
-def _comparing(test: Callable[[Any, Any], Tensor], symbol: str) -> Callable[..., None]:
-    @op
-    def assertion(x: Any, y: Any, message: str | None = None, summarize: int | None = None) -> None:
-        x, y = convert_together(x, y)
-        _claim(test(x, y), f"x {symbol} y", message, summarize, x=x, y=y)
-
-    return assertion
+def _compare(
+    test: Callable[[Any, Any], Tensor], symbol: str, x: Any, y: Any, message: str | None, summarize: int | None
+) -> None:
+    x, y = convert_together(x, y)
+    _claim(test(x, y), f"x {symbol} y", message, summarize, x=x, y=y)
 
 
-def _with_zero(assertion: Callable[..., None]) -> Callable[..., None]:
-    return op(lambda x, message=None, summarize=None: assertion(convert(x), 0, message, summarize))
+@op
+def assert_equal(
+    x: Any, y: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    _compare(ops.equal, "==", x, y, message, summarize)
 
 
-assert_equal, _assert_not_equal = _comparing(ops.equal, "=="), _comparing(ops.not_equal, "!=")
-assert_less, assert_less_equal = _comparing(ops.less, "<"), _comparing(ops.less_equal, "<=")
-assert_greater, assert_greater_equal = _comparing(ops.greater, ">"), _comparing(ops.greater_equal, ">=")
-assert_none_equal = op(lambda x, y, summarize=None, message=None: _assert_not_equal(x, y, message, summarize))
-assert_negative, assert_non_positive = _with_zero(assert_less), _with_zero(assert_less_equal)
-assert_positive, assert_non_negative = _with_zero(assert_greater), _with_zero(assert_greater_equal)
+@op
+def assert_less(
+    x: Any, y: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    _compare(ops.less, "<", x, y, message, summarize)
+
+
+@op
+def assert_less_equal(
+    x: Any, y: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    _compare(ops.less_equal, "<=", x, y, message, summarize)
+
+
+@op
+def assert_greater(
+    x: Any, y: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    _compare(ops.greater, ">", x, y, message, summarize)
+
+
+@op
+def assert_greater_equal(
+    x: Any, y: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    _compare(ops.greater_equal, ">=", x, y, message, summarize)
+
+
+@op
+def assert_none_equal(
+    x: Any, y: Any, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> None:
+    _compare(ops.not_equal, "!=", x, y, message, summarize)
+
+
+@op
+def assert_negative(
+    x: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    assert_less(convert(x), 0, message, summarize)
+
+
+@op
+def assert_non_positive(
+    x: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    assert_less_equal(convert(x), 0, message, summarize)
+
+
+@op
+def assert_positive(
+    x: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    assert_greater(convert(x), 0, message, summarize)
+
+
+@op
+def assert_non_negative(
+    x: Any, message: str | None = None, summarize: int | None = None, name: str | None = None
+) -> None:
+    assert_greater_equal(convert(x), 0, message, summarize)
 
 
 @op
 def assert_near(
-    x: Any, y: Any, rtol: Any = None, atol: Any = None, message: str | None = None, summarize: int | None = None
+    x: Any,
+    y: Any,
+    rtol: Any = None,
+    atol: Any = None,
+    message: str | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
 ) -> None:
     x, y = convert_together(x, y)
     default = 10 * x.dtype.real_dtype.epsilon
@@ -122,22 +186,30 @@ def _check_rank(x: Any, allows: Callable[[int], bool], wanted: str, message: str
 
 
 @op
-def assert_rank_in(x: Any, ranks: Iterable[Any], message: str | None = None) -> None:
+def assert_rank_in(x: Any, ranks: Iterable[Any], message: str | None = None, name: str | None = None) -> None:
     allowed = [int(rank) for rank in ranks]
     _check_rank(x, allowed.__contains__, f"rank {' or '.join(map(str, allowed))}", message)
 
 
 @op
-def assert_rank_at_least(x: Any, rank: Any, message: str | None = None) -> None:
+def assert_rank_at_least(x: Any, rank: Any, message: str | None = None, name: str | None = None) -> None:
     _check_rank(x, int(rank).__le__, f"a rank of at least {int(rank)}", message)
 
 
-assert_rank = op(lambda x, rank, message=None: assert_rank_in(x, [rank], message))
-assert_scalar = op(lambda tensor, message=None: assert_rank_in(tensor, [0], message))
+@op
+def assert_rank(x: Any, rank: Any, message: str | None = None, name: str | None = None) -> None:
+    assert_rank_in(x, [rank], message)
 
 
 @op
-def assert_shapes(shapes: Any, data: Any = None, summarize: int | None = None, message: str | None = None) -> None:
+def assert_scalar(tensor: Any, message: str | None = None, name: str | None = None) -> None:
+    assert_rank_in(tensor, [0], message)
+
+
+@op
+def assert_shapes(
+    shapes: Any, data: Any = None, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> None:
     """A pattern has sizes, names that each stand for one size, and None for any. An ellipsis may lead it."""
     refuse("debugging.assert_shapes", data=data)
     pairs = [(x, tuple(pattern)) for x, pattern in shapes if pattern is not None]
@@ -161,13 +233,13 @@ def assert_shapes(shapes: Any, data: Any = None, summarize: int | None = None, m
 
 
 @op
-def assert_type(tensor: Any, tf_type: Any, message: str | None = None) -> None:
+def assert_type(tensor: Any, tf_type: Any, message: str | None = None, name: str | None = None) -> None:
     if (found := convert(tensor).type).dtype != tf_type:
         raise DTypeError(f"{message or ''} Expected {tf_type!r}, but got {found}.".lstrip())
 
 
 @op
-def assert_integer(x: Any, message: str | None = None) -> None:
+def assert_integer(x: Any, message: str | None = None, name: str | None = None) -> None:
     if not (found := convert(x).type).dtype.is_integer:
         raise DTypeError(f"{message or ''} Expected integers, but got {found}.".lstrip())
 
@@ -178,6 +250,3 @@ def is_numeric_tensor(tensor: Any) -> bool:
 
 def disable_traceback_filtering() -> None:
     """Tracebacks are always whole."""
-
-
-name_functions(globals())

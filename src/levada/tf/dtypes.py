@@ -34,7 +34,7 @@ half, double = float16, float64
 
 
 @op
-def cast(x: Any, dtype: Any) -> Any:
+def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     """The tensor in another element type."""
     if hasattr(x, "with_values"):  # Ragged or sparse.
         return x.with_values(cast(x.values, dtype))
@@ -42,5 +42,5 @@ def cast(x: Any, dtype: Any) -> Any:
 
 
 @op
-def saturate_cast(value: Any, dtype: Any) -> Tensor:
+def saturate_cast(value: Any, dtype: Any, name: str | None = None) -> Tensor:
     return ops.saturate_cast(value, dtype)

@@ -8,27 +8,10 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
-from levada.tf._conventions import lacking, name_functions, op, refuse, unary
+from levada.tf._conventions import lacking, op, refuse
 from levada.tf.math import l2_normalize  # noqa: F401
 
 __getattr__ = lacking(__name__)
-
-adjoint = op(lambda matrix: ops.linalg.adjoint(matrix))
-band_part = op(lambda input, num_lower, num_upper: ops.band_part(input, num_lower, num_upper))
-cross = op(lambda a, b: ops.cross(a, b))
-tensordot = op(lambda a, b, axes: ops.tensordot(a, b, axes))
-trace = unary(lambda x: ops.reduce_sum(ops.diagonal(x), -1))
-global_norm = op(lambda t_list: ops.global_norm(t_list))
-det = op(lambda input: ops.linalg.det(input))
-slogdet = op(lambda input: _LogMatrixDeterminant(*ops.linalg.slogdet(input)))
-logdet = op(lambda matrix: ops.real(ops.linalg.slogdet(matrix)[1]))
-cholesky = op(lambda input: ops.linalg.cholesky(input, strict=False))
-expm = op(lambda input: ops.linalg.expm(input))
-eig = op(lambda tensor: tuple(ops.linalg.eig(tensor)))
-eigvals = op(lambda tensor: eig(tensor)[0])
-qr = op(lambda input, full_matrices=False: _Qr(*ops.linalg.qr(input, full_matrices)))
-inv = op(lambda input, adjoint=False: ops.linalg.inv(_adjoint_if(adjoint, input)))
-solve = op(lambda matrix, rhs, adjoint=False: ops.linalg.solve(_adjoint_if(adjoint, matrix), rhs))
 
 
 class _LogMatrixDeterminant(NamedTuple):
@@ -43,6 +26,86 @@ class _Qr(NamedTuple):
 
 def _adjoint_if(wanted: bool, matrix: Any) -> Any:
     return ops.linalg.adjoint(matrix) if wanted else matrix
+
+
+@op
+def adjoint(matrix: Any, name: str | None = None) -> Tensor:
+    return ops.linalg.adjoint(matrix)
+
+
+@op
+def band_part(input: Any, num_lower: Any, num_upper: Any, name: str | None = None) -> Tensor:
+    return ops.band_part(input, num_lower, num_upper)
+
+
+@op
+def cross(a: Any, b: Any, name: str | None = None) -> Tensor:
+    return ops.cross(a, b)
+
+
+@op
+def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
+    return ops.tensordot(a, b, axes)
+
+
+@op
+def trace(x: Any, name: str | None = None) -> Tensor:
+    return ops.reduce_sum(ops.diagonal(x), -1)
+
+
+@op
+def global_norm(t_list: Any, name: str | None = None) -> Tensor:
+    return ops.global_norm(t_list)
+
+
+@op
+def det(input: Any, name: str | None = None) -> Tensor:
+    return ops.linalg.det(input)
+
+
+@op
+def slogdet(input: Any, name: str | None = None) -> _LogMatrixDeterminant:
+    return _LogMatrixDeterminant(*ops.linalg.slogdet(input))
+
+
+@op
+def logdet(matrix: Any, name: str | None = None) -> Tensor:
+    return ops.real(ops.linalg.slogdet(matrix)[1])
+
+
+@op
+def cholesky(input: Any, name: str | None = None) -> Tensor:
+    return ops.linalg.cholesky(input, strict=False)
+
+
+@op
+def expm(input: Any, name: str | None = None) -> Tensor:
+    return ops.linalg.expm(input)
+
+
+@op
+def eig(tensor: Any, name: str | None = None) -> tuple[Tensor, ...]:
+    return tuple(ops.linalg.eig(tensor))
+
+
+@op
+def eigvals(tensor: Any, name: str | None = None) -> Tensor:
+    return eig(tensor)[0]
+
+
+@op
+def qr(input: Any, full_matrices: bool = False, name: str | None = None) -> _Qr:
+    return _Qr(*ops.linalg.qr(input, full_matrices))
+
+
+@op
+def inv(input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    return ops.linalg.inv(_adjoint_if(adjoint, input))
+
+
+@op
+def solve(matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    return ops.linalg.solve(_adjoint_if(adjoint, matrix), rhs)
 
 
 @op
@@ -79,6 +142,7 @@ def matvec(
     adjoint_a: bool = False,
     a_is_sparse: bool = False,
     b_is_sparse: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     a, b = convert_together(a, b)
     return ops.squeeze(matmul(a, ops.expand_dims(b, -1), transpose_a, adjoint_a=adjoint_a), -1)
@@ -90,7 +154,13 @@ def einsum(equation: str, *inputs: Any, optimize: str = "greedy", name: str | No
 
 
 @op
-def eye(num_rows: Any, num_columns: Any = None, batch_shape: Any = None, dtype: Any = dtypes.float32) -> Tensor:
+def eye(
+    num_rows: Any,
+    num_columns: Any = None,
+    batch_shape: Any = None,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+) -> Tensor:
     matrix = ops.eye(num_rows, num_columns, dtype)
     return matrix if batch_shape is None else ops.broadcast_to(matrix, [batch_shape, ops.shape(matrix)])
 
@@ -134,18 +204,20 @@ def set_diag(input: Any, diagonal: Any, name: Any = None, k: Any = 0, align: str
 
 
 @op
-def tensor_diag(diagonal: Any) -> Tensor:
+def tensor_diag(diagonal: Any, name: str | None = None) -> Tensor:
     return ops.reshape(ops.diag(ops.reshape(diagonal, [-1])), [ops.shape(diagonal)] * 2)
 
 
 @op
-def tensor_diag_part(input: Any) -> Tensor:
+def tensor_diag_part(input: Any, name: str | None = None) -> Tensor:
     half = ops.shape(input)[: convert(input).rank // 2]
     return ops.reshape(ops.diagonal(ops.reshape(input, [ops.reduce_prod(half)] * 2)), half)
 
 
 @op
-def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool | None = None) -> Tensor:
+def norm(
+    tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool | None = None, name: str | None = None
+) -> Tensor:
     if not isinstance(ord, str) and ord <= 0:
         raise ValueError(f"norm: `ord` must be positive, not {ord}.")
     tensor = convert(tensor)
@@ -156,24 +228,28 @@ def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool |
 
 
 @op
-def normalize(tensor: Any, ord: Any = "euclidean", axis: Any = None) -> tuple[Tensor, Tensor]:
+def normalize(
+    tensor: Any, ord: Any = "euclidean", axis: Any = None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
     length = norm(tensor, ord, axis, keepdims=True)
     return tensor / length, length
 
 
 @op
-def triangular_solve(matrix: Any, rhs: Any, lower: bool = True, adjoint: bool = False) -> Tensor:
+def triangular_solve(
+    matrix: Any, rhs: Any, lower: bool = True, adjoint: bool = False, name: str | None = None
+) -> Tensor:
     return ops.linalg.triangular_solve(_adjoint_if(adjoint, matrix), rhs, lower != adjoint)
 
 
 @op
-def eigh(tensor: Any) -> tuple[Tensor, Tensor]:
+def eigh(tensor: Any, name: str | None = None) -> tuple[Tensor, Tensor]:
     values, vectors = ops.linalg.eigh(tensor)
     return ops.cast(values, vectors.dtype), vectors
 
 
 @op
-def svd(tensor: Any, full_matrices: bool = False, compute_uv: bool = True) -> Any:
+def svd(tensor: Any, full_matrices: bool = False, compute_uv: bool = True, name: str | None = None) -> Any:
     u, s, vt = ops.linalg.svd(tensor, full_matrices and compute_uv)
     return (s, u, ops.linalg.adjoint(vt)) if compute_uv else s
 
@@ -185,13 +261,13 @@ def _rounding(a: Tensor) -> Tensor:
 
 
 @op
-def pinv(a: Any, rcond: Any = None, validate_args: bool = False) -> Tensor:
+def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: str | None = None) -> Tensor:
     a = convert(a)
     return ops.linalg.pinv(a, 10 * _rounding(a) if rcond is None else ops.expand_dims(convert(rcond, a.dtype), -1))
 
 
 @op
-def matrix_rank(a: Any, tol: Any = None, validate_args: bool = False) -> Tensor:
+def matrix_rank(a: Any, tol: Any = None, validate_args: bool = False, name: str | None = None) -> Tensor:
     a = convert(a)
     s = svd(a, compute_uv=False)
     floor = _rounding(a) * ops.reduce_max(s, -1, keepdims=True) if tol is None else tol
@@ -199,7 +275,7 @@ def matrix_rank(a: Any, tol: Any = None, validate_args: bool = False) -> Tensor:
 
 
 @op
-def lstsq(matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True) -> Tensor:
+def lstsq(matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True, name: str | None = None) -> Tensor:
     """As in TensorFlow, only the fast way is regularized."""
     matrix, rhs = convert_together(matrix, rhs)
     if fast:
@@ -223,7 +299,11 @@ class LinearOperatorLowerTriangular:
         return triangular_solve(self._tril, _adjoint_if(adjoint_arg, rhs), adjoint=adjoint, name=name)
 
 
-eigvalsh = op(lambda tensor: eigh(tensor)[0])
-cholesky_solve = op(lambda chol, rhs: triangular_solve(chol, triangular_solve(chol, rhs), adjoint=True))
+@op
+def eigvalsh(tensor: Any, name: str | None = None) -> Tensor:
+    return eigh(tensor)[0]
 
-name_functions(globals())
+
+@op
+def cholesky_solve(chol: Any, rhs: Any, name: str | None = None) -> Tensor:
+    return triangular_solve(chol, triangular_solve(chol, rhs), adjoint=True)

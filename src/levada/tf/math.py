@@ -7,90 +7,472 @@ from typing import Any, NamedTuple
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
-from levada.core.docstrings import describe
 from levada.core.errors import DTypeError
 from levada.core.tensor import Tensor
 from levada.nn import activations, normalization
 from levada.ops.elementwise import common_dtype, quotient_dtype
-from levada.tf._conventions import binary, lacking, name_functions, op, unary
+from levada.tf._conventions import lacking, op
 
 __getattr__ = lacking(__name__)
 
 
-def _logical(name: str, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def checked(*operands: Any) -> Tensor:
-        tensors = convert_together(*operands)
-        common_dtype(name, "b", *(x.type for x in tensors))
-        return function(*tensors)
-
-    return checked
+def _booleans(name: str, *operands: Any) -> Sequence[Tensor]:
+    tensors = convert_together(*operands)
+    common_dtype(name, "b", *(x.type for x in tensors))
+    return tensors
 
 
-def _times_logarithm(logarithm: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
+def _times_logarithm(logarithm: Callable[[Tensor], Tensor], x: Any, y: Any) -> Tensor:
     """`x * logarithm(y)`, except that where `x` is 0, so are the result and the gradient of `y`."""
-
-    @op
-    def product(x: Any, y: Any) -> Tensor:
-        x, y = convert_together(x, y)
-        is_singular = ops.equal(x, 0) & ~ops.is_finite(logarithm(y))
-        return ops.multiply_no_nan(logarithm(ops.where(is_singular, ops.stop_gradient(y), y)), x)
-
-    return product
+    x, y = convert_together(x, y)
+    is_singular = ops.equal(x, 0) & ~ops.is_finite(logarithm(y))
+    return ops.multiply_no_nan(logarithm(ops.where(is_singular, ops.stop_gradient(y), y)), x)
 
 
-def _on_floats(function: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
-    """A rounding, which leaves integers as they are."""
-    return unary(lambda x: tensor if (tensor := convert(x)).dtype.is_integer else function(tensor))
+def _rounded(rounding: Callable[[Tensor], Tensor], x: Any) -> Tensor:
+    """Integers stay as they are."""
+    x = convert(x)
+    return x if x.dtype.is_integer else rounding(x)
 
 
-def _sign(x: Any) -> Tensor:
-    """That of a complex number turns with it, and so has a gradient."""
+@op
+def abs(x: Any, name: str | None = None) -> Tensor:
+    """The absolute value of each element."""
+    return ops.absolute(x)
+
+
+@op
+def negative(x: Any, name: str | None = None) -> Tensor:
+    """`-x`."""
+    return ops.negative(x)
+
+
+@op
+def sign(x: Any, name: str | None = None) -> Tensor:
+    """-1, 0 or 1. For a complex number it is `x / abs(x)`, which has a gradient."""
     x = convert(x)
     return ops.divide_no_nan(x, ops.cast(ops.absolute(x), x.dtype)) if x.dtype.is_complex else ops.sign(x)
 
 
-abs, negative, sign, square = map(unary, (ops.absolute, ops.negative, _sign, ops.square))
-sqrt, rsqrt, exp, expm1, log, log1p = map(unary, (ops.sqrt, ops.rsqrt, ops.exp, ops.expm1, ops.log, ops.log1p))
-sin, cos, tan, asin, acos, atan = map(unary, (ops.sin, ops.cos, ops.tan, ops.asin, ops.acos, ops.atan))
-sinh, cosh, tanh, asinh, acosh, atanh = map(unary, (ops.sinh, ops.cosh, ops.tanh, ops.asinh, ops.acosh, ops.atanh))
-erf, erfc, erfinv, lgamma, digamma = map(unary, (ops.erf, ops.erfc, ops.erfinv, ops.lgamma, ops.digamma))
-is_nan, is_inf, is_finite = map(unary, (ops.is_nan, ops.is_inf, ops.is_finite))
-sigmoid, log_sigmoid, conj = map(unary, (ops.sigmoid, activations.log_sigmoid, ops.conj))
-floor, ceil, rint, round = map(_on_floats, (ops.floor, ops.ceil, ops.rint, ops.rint))
-reciprocal = unary(ops.reciprocal)
-reciprocal_no_nan = unary(lambda x: ops.divide_no_nan(1, convert(x)))
-erfcinv = unary(ops.erfcinv)
-ndtri = unary(lambda x: 0 - _math.sqrt(2) * ops.erfcinv(2 * convert(x)))
-lbeta = unary(lambda x: ops.reduce_sum(ops.lgamma(x), -1) - ops.lgamma(ops.reduce_sum(x, -1)))
-invert_permutation = unary(lambda x: ops.cast(ops.argsort(x), convert(x).dtype))
+@op
+def square(x: Any, name: str | None = None) -> Tensor:
+    """Each element squared."""
+    return ops.square(x)
 
-add, subtract, multiply, pow = map(binary, (ops.add, ops.subtract, ops.multiply, ops.power))
-divide, floordiv, floormod, divide_no_nan = map(binary, (ops.divide, ops.floor_divide, ops.mod, ops.divide_no_nan))
-truediv, mod = divide, floormod
-maximum, minimum, equal, not_equal = map(binary, (ops.maximum, ops.minimum, ops.equal, ops.not_equal))
-less, less_equal, greater, greater_equal = map(binary, (ops.less, ops.less_equal, ops.greater, ops.greater_equal))
-squared_difference = binary(lambda x, y: (difference := ops.subtract(x, y)) * ops.conj(difference))
-multiply_no_nan = binary(ops.multiply_no_nan)
-xlogy, xlog1py = map(_times_logarithm, (ops.log, ops.log1p))
-logical_not = unary(_logical("logical_not", ops.invert))
-logical_and = binary(_logical("logical_and", ops.bitwise_and))
-logical_or = binary(_logical("logical_or", ops.bitwise_or))
-logical_xor = binary(_logical("logical_xor", ops.bitwise_xor))
 
-real = op(lambda input: ops.real(input))
-imag = op(lambda input: ops.imag(input))
-angle = op(lambda input: ops.angle(input))
-atan2 = op(lambda y, x: ops.atan2(y, x))
-add_n = op(lambda inputs: ops.add_n(inputs))
-accumulate_n = op(lambda inputs, shape=None, tensor_dtype=None: ops.add_n(inputs))
-softplus = op(lambda features: ops.softplus(features))
-softsign = op(lambda features: ops.softsign(features))
-softmax = op(lambda logits, axis=None: ops.softmax(logits, -1 if axis is None else axis))
-log_softmax = op(lambda logits, axis=None: ops.log_softmax(logits, -1 if axis is None else axis))
-zero_fraction = op(lambda value: ops.reduce_mean(ops.cast(~ops.cast(value, dtypes.bool_), dtypes.float32)))
-in_top_k = op(lambda targets, predictions, k: ops.in_top_k(targets, predictions, k))
-is_non_decreasing = unary(lambda x: ops.reduce_min(ops.less_equal(*_neighbours(x))))
-is_strictly_increasing = unary(lambda x: ops.reduce_min(ops.less(*_neighbours(x))))
+@op
+def sqrt(x: Any, name: str | None = None) -> Tensor:
+    """The square root of each element."""
+    return ops.sqrt(x)
+
+
+@op
+def rsqrt(x: Any, name: str | None = None) -> Tensor:
+    return ops.rsqrt(x)
+
+
+@op
+def exp(x: Any, name: str | None = None) -> Tensor:
+    """e to the power of each element."""
+    return ops.exp(x)
+
+
+@op
+def expm1(x: Any, name: str | None = None) -> Tensor:
+    return ops.expm1(x)
+
+
+@op
+def log(x: Any, name: str | None = None) -> Tensor:
+    """The natural logarithm of each element."""
+    return ops.log(x)
+
+
+@op
+def log1p(x: Any, name: str | None = None) -> Tensor:
+    return ops.log1p(x)
+
+
+@op
+def sin(x: Any, name: str | None = None) -> Tensor:
+    """The sine of each element."""
+    return ops.sin(x)
+
+
+@op
+def cos(x: Any, name: str | None = None) -> Tensor:
+    """The cosine of each element."""
+    return ops.cos(x)
+
+
+@op
+def tan(x: Any, name: str | None = None) -> Tensor:
+    return ops.tan(x)
+
+
+@op
+def asin(x: Any, name: str | None = None) -> Tensor:
+    return ops.asin(x)
+
+
+@op
+def acos(x: Any, name: str | None = None) -> Tensor:
+    return ops.acos(x)
+
+
+@op
+def atan(x: Any, name: str | None = None) -> Tensor:
+    return ops.atan(x)
+
+
+@op
+def sinh(x: Any, name: str | None = None) -> Tensor:
+    return ops.sinh(x)
+
+
+@op
+def cosh(x: Any, name: str | None = None) -> Tensor:
+    return ops.cosh(x)
+
+
+@op
+def tanh(x: Any, name: str | None = None) -> Tensor:
+    """The hyperbolic tangent of each element."""
+    return ops.tanh(x)
+
+
+@op
+def asinh(x: Any, name: str | None = None) -> Tensor:
+    return ops.asinh(x)
+
+
+@op
+def acosh(x: Any, name: str | None = None) -> Tensor:
+    return ops.acosh(x)
+
+
+@op
+def atanh(x: Any, name: str | None = None) -> Tensor:
+    return ops.atanh(x)
+
+
+@op
+def erf(x: Any, name: str | None = None) -> Tensor:
+    return ops.erf(x)
+
+
+@op
+def erfc(x: Any, name: str | None = None) -> Tensor:
+    return ops.erfc(x)
+
+
+@op
+def erfinv(x: Any, name: str | None = None) -> Tensor:
+    return ops.erfinv(x)
+
+
+@op
+def erfcinv(x: Any, name: str | None = None) -> Tensor:
+    return ops.erfcinv(x)
+
+
+@op
+def lgamma(x: Any, name: str | None = None) -> Tensor:
+    return ops.lgamma(x)
+
+
+@op
+def digamma(x: Any, name: str | None = None) -> Tensor:
+    return ops.digamma(x)
+
+
+@op
+def is_nan(x: Any, name: str | None = None) -> Tensor:
+    return ops.is_nan(x)
+
+
+@op
+def is_inf(x: Any, name: str | None = None) -> Tensor:
+    return ops.is_inf(x)
+
+
+@op
+def is_finite(x: Any, name: str | None = None) -> Tensor:
+    return ops.is_finite(x)
+
+
+@op
+def sigmoid(x: Any, name: str | None = None) -> Tensor:
+    """`1 / (1 + exp(-x))`."""
+    return ops.sigmoid(x)
+
+
+@op
+def conj(x: Any, name: str | None = None) -> Tensor:
+    return ops.conj(x)
+
+
+@op
+def reciprocal(x: Any, name: str | None = None) -> Tensor:
+    return ops.reciprocal(x)
+
+
+@op
+def log_sigmoid(x: Any, name: str | None = None) -> Tensor:
+    return activations.log_sigmoid(x)
+
+
+@op
+def floor(x: Any, name: str | None = None) -> Tensor:
+    return _rounded(ops.floor, x)
+
+
+@op
+def ceil(x: Any, name: str | None = None) -> Tensor:
+    return _rounded(ops.ceil, x)
+
+
+@op
+def rint(x: Any, name: str | None = None) -> Tensor:
+    return _rounded(ops.rint, x)
+
+
+@op
+def round(x: Any, name: str | None = None) -> Tensor:
+    """The nearest whole numbers. A half goes to the even one."""
+    return _rounded(ops.rint, x)
+
+
+@op
+def reciprocal_no_nan(x: Any, name: str | None = None) -> Tensor:
+    return ops.divide_no_nan(1, convert(x))
+
+
+@op
+def ndtri(x: Any, name: str | None = None) -> Tensor:
+    """The quantile function of the standard normal distribution."""
+    return 0 - _math.sqrt(2) * ops.erfcinv(2 * convert(x))
+
+
+@op
+def lbeta(x: Any, name: str | None = None) -> Tensor:
+    """The logarithm of the beta function of the last axis."""
+    return ops.reduce_sum(ops.lgamma(x), -1) - ops.lgamma(ops.reduce_sum(x, -1))
+
+
+@op
+def invert_permutation(x: Any, name: str | None = None) -> Tensor:
+    return ops.cast(ops.argsort(x), convert(x).dtype)
+
+
+@op
+def add(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x + y`, with broadcasting."""
+    return ops.add(x, y)
+
+
+@op
+def subtract(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x - y`, with broadcasting."""
+    return ops.subtract(x, y)
+
+
+@op
+def multiply(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x * y`, with broadcasting."""
+    return ops.multiply(x, y)
+
+
+@op
+def pow(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x ** y`, with broadcasting."""
+    return ops.power(x, y)
+
+
+@op
+def divide(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.divide(x, y)
+
+
+@op
+def floordiv(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.floor_divide(x, y)
+
+
+@op
+def floormod(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.mod(x, y)
+
+
+truediv = divide
+mod = floormod
+
+
+@op
+def divide_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.divide_no_nan(x, y)
+
+
+@op
+def multiply_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.multiply_no_nan(x, y)
+
+
+@op
+def maximum(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """The larger of each pair of elements."""
+    return ops.maximum(x, y)
+
+
+@op
+def minimum(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """The smaller of each pair of elements."""
+    return ops.minimum(x, y)
+
+
+@op
+def equal(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """Whether the elements are equal, with broadcasting."""
+    return ops.equal(x, y)
+
+
+@op
+def not_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.not_equal(x, y)
+
+
+@op
+def less(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.less(x, y)
+
+
+@op
+def less_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.less_equal(x, y)
+
+
+@op
+def greater(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.greater(x, y)
+
+
+@op
+def greater_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.greater_equal(x, y)
+
+
+@op
+def squared_difference(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`(x - y) ** 2`, with broadcasting."""
+    difference = ops.subtract(x, y)
+    return difference * ops.conj(difference)
+
+
+@op
+def xlogy(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x * log(y)`, or 0 where `x` is 0."""
+    return _times_logarithm(ops.log, x, y)
+
+
+@op
+def xlog1py(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x * log(1 + y)`, or 0 where `x` is 0."""
+    return _times_logarithm(ops.log1p, x, y)
+
+
+@op
+def logical_not(x: Any, name: str | None = None) -> Tensor:
+    return ops.invert(*_booleans("logical_not", x))
+
+
+@op
+def logical_and(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_and(*_booleans("logical_and", x, y))
+
+
+@op
+def logical_or(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_or(*_booleans("logical_or", x, y))
+
+
+@op
+def logical_xor(x: Any, y: Any, name: str | None = None) -> Tensor:
+    return ops.bitwise_xor(*_booleans("logical_xor", x, y))
+
+
+@op
+def real(input: Any, name: str | None = None) -> Tensor:
+    return ops.real(input)
+
+
+@op
+def imag(input: Any, name: str | None = None) -> Tensor:
+    return ops.imag(input)
+
+
+@op
+def angle(input: Any, name: str | None = None) -> Tensor:
+    return ops.angle(input)
+
+
+@op
+def atan2(y: Any, x: Any, name: str | None = None) -> Tensor:
+    return ops.atan2(y, x)
+
+
+@op
+def add_n(inputs: Any, name: str | None = None) -> Tensor:
+    """The sum of a list of tensors."""
+    return ops.add_n(inputs)
+
+
+@op
+def accumulate_n(inputs: Any, shape: Any = None, tensor_dtype: Any = None, name: str | None = None) -> Tensor:
+    return ops.add_n(inputs)
+
+
+@op
+def softplus(features: Any, name: str | None = None) -> Tensor:
+    """`log(1 + exp(features))`."""
+    return ops.softplus(features)
+
+
+@op
+def softsign(features: Any, name: str | None = None) -> Tensor:
+    return ops.softsign(features)
+
+
+@op
+def softmax(logits: Any, axis: Any = None, name: str | None = None) -> Tensor:
+    """Logits as probabilities that sum to 1 along `axis`, by default the last."""
+    return ops.softmax(logits, -1 if axis is None else axis)
+
+
+@op
+def log_softmax(logits: Any, axis: Any = None, name: str | None = None) -> Tensor:
+    return ops.log_softmax(logits, -1 if axis is None else axis)
+
+
+@op
+def zero_fraction(value: Any, name: str | None = None) -> Tensor:
+    """The share of the elements that are 0."""
+    return ops.reduce_mean(ops.cast(~ops.cast(value, dtypes.bool_), dtypes.float32))
+
+
+@op
+def in_top_k(targets: Any, predictions: Any, k: Any, name: str | None = None) -> Tensor:
+    """Whether each target is among its row's `k` largest predictions."""
+    return ops.in_top_k(targets, predictions, k)
+
+
+@op
+def is_non_decreasing(x: Any, name: str | None = None) -> Tensor:
+    return ops.reduce_min(ops.less_equal(*_neighbours(x)))
+
+
+@op
+def is_strictly_increasing(x: Any, name: str | None = None) -> Tensor:
+    return ops.reduce_min(ops.less(*_neighbours(x)))
 
 
 def _neighbours(x: Any) -> tuple[Tensor, Tensor]:
@@ -99,7 +481,7 @@ def _neighbours(x: Any) -> tuple[Tensor, Tensor]:
 
 
 @op
-def xdivy(x: Any, y: Any) -> Tensor:
+def xdivy(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x / y`, with a result and gradients of 0 where `x` is 0."""
     x, y = convert_together(x, y)
     is_zero = ops.equal(x, 0)
@@ -107,27 +489,21 @@ def xdivy(x: Any, y: Any) -> Tensor:
 
 
 @op
-def scalar_mul(scalar: Any, x: Any) -> Any:
+def scalar_mul(scalar: Any, x: Any, name: str | None = None) -> Any:
     return ops.Rows(scalar * x.values, x.indices, x.length) if isinstance(x, ops.Rows) else scalar * convert(x)
 
 
 @op
-def polyval(coeffs: Sequence[Any], x: Any) -> Tensor:
+def polyval(coeffs: Sequence[Any], x: Any, name: str | None = None) -> Tensor:
     x = convert(x)
     return ops.polynomial(coeffs if len(coeffs) > 1 else [0, *(coeffs or [0])], x)
 
 
 @op
 def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12, name: Any = None, dim: Any = None) -> Tensor:
+    if axis is not None and dim is not None:
+        raise ValueError("Cannot specify both 'dim' and 'axis'.")
     return normalization.l2_normalize(x, dim if axis is None else axis, epsilon)
-
-
-def _reduction(function: Callable[[Tensor, Any, bool], Tensor], dtype: Any = None) -> Callable[..., Tensor]:
-    @op
-    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-        return function(convert(input_tensor, dtype), axis, bool(keepdims))
-
-    return reduce
 
 
 def _variance(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
@@ -138,21 +514,75 @@ def _variance(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
     return ops.moments(x, axis, keepdims)[1]
 
 
-def _euclidean_norm(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
-    inexact = ops.cast(x, dtypes.float64) if x.dtype.is_integer else x
-    return ops.cast(ops.euclidean_norm(inexact, axis, keepdims), x.dtype)
-
-
-reduce_sum, reduce_prod, reduce_mean = map(_reduction, (ops.reduce_sum, ops.reduce_prod, ops.reduce_mean))
-reduce_max, reduce_min, reduce_logsumexp = map(_reduction, (ops.reduce_max, ops.reduce_min, ops.logsumexp))
-reduce_any, reduce_all = _reduction(ops.reduce_max, dtypes.bool_), _reduction(ops.reduce_min, dtypes.bool_)
-reduce_variance = _reduction(_variance)
-reduce_std = _reduction(lambda *arguments: ops.sqrt(_variance(*arguments)))
-reduce_euclidean_norm = _reduction(_euclidean_norm)
+@op
+def reduce_sum(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    """The sum over `axis`, or over everything."""
+    return ops.reduce_sum(convert(input_tensor), axis, bool(keepdims))
 
 
 @op
-def count_nonzero(input: Any, axis: Any = None, keepdims: bool | None = None, dtype: Any = dtypes.int64) -> Tensor:
+def reduce_prod(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    return ops.reduce_prod(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_mean(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    """The mean over `axis`, or over everything."""
+    return ops.reduce_mean(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_max(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    """The largest element along `axis`, or of all."""
+    return ops.reduce_max(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_min(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    """The smallest element along `axis`, or of all."""
+    return ops.reduce_min(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_logsumexp(
+    input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
+) -> Tensor:
+    return ops.logsumexp(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_any(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    return ops.reduce_max(convert(input_tensor, dtypes.bool_), axis, bool(keepdims))
+
+
+@op
+def reduce_all(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    return ops.reduce_min(convert(input_tensor, dtypes.bool_), axis, bool(keepdims))
+
+
+@op
+def reduce_variance(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    return _variance(convert(input_tensor), axis, bool(keepdims))
+
+
+@op
+def reduce_std(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None) -> Tensor:
+    return ops.sqrt(_variance(convert(input_tensor), axis, bool(keepdims)))
+
+
+@op
+def reduce_euclidean_norm(
+    input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
+) -> Tensor:
+    x = convert(input_tensor)
+    inexact = ops.cast(x, dtypes.float64) if x.dtype.is_integer else x
+    return ops.cast(ops.euclidean_norm(inexact, axis, bool(keepdims)), x.dtype)
+
+
+@op
+def count_nonzero(
+    input: Any, axis: Any = None, keepdims: bool | None = None, dtype: Any = dtypes.int64, name: str | None = None
+) -> Tensor:
     x = convert(input)
     return ops.cast(
         ops.reduce_sum(ops.cast(x != ops.zeros((), x.dtype), dtypes.int64), axis, bool(keepdims)), dtype
@@ -160,23 +590,27 @@ def count_nonzero(input: Any, axis: Any = None, keepdims: bool | None = None, dt
 
 
 @op
-def argmax(input: Any, axis: Any = None, output_type: Any = dtypes.int64) -> Tensor:
+def argmax(input: Any, axis: Any = None, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
     """The position of the largest element along `axis`."""
     return ops.argmax(input, 0 if axis is None else axis, output_type)
 
 
 @op
-def argmin(input: Any, axis: Any = None, output_type: Any = dtypes.int64) -> Tensor:
+def argmin(input: Any, axis: Any = None, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
     return ops.argmin(input, 0 if axis is None else axis, output_type)
 
 
 @op
-def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+def cumsum(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
     return ops.cumulative("sum", x, axis, exclusive, reverse)
 
 
 @op
-def cumprod(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+def cumprod(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
     return ops.cumulative("prod", x, axis, exclusive, reverse)
 
 
@@ -186,14 +620,12 @@ class TopKV2(NamedTuple):
 
 
 @op
-def top_k(input: Any, k: Any = 1, sorted: bool = True, index_type: Any = dtypes.int32) -> TopKV2:
+def top_k(
+    input: Any, k: Any = 1, sorted: bool = True, index_type: Any = dtypes.int32, name: str | None = None
+) -> TopKV2:
     """The results are always sorted, which `sorted=False` allows too."""
     values, indices = ops.top_k(input, k)
     return TopKV2(values, ops.cast(indices, index_type))
-
-
-def _unsorted_segment(kind: str) -> Callable[..., Tensor]:
-    return op(lambda data, segment_ids, num_segments: ops.segment_reduce(kind, data, segment_ids, num_segments))
 
 
 def _bound(ids: Any) -> Tensor:
@@ -201,31 +633,62 @@ def _bound(ids: Any) -> Tensor:
     return ops.maximum(ops.reduce_max(ops.cast(ids, dtypes.int32)), -1) + 1
 
 
-def _sorted_segment(kind: str) -> Callable[..., Tensor]:
-    @op
-    def reduce(data: Any, segment_ids: Any) -> Tensor:
-        return ops.segment_reduce(
-            kind, data, segment_ids, _bound(segment_ids), 0 if kind in ("max", "min") else None
-        )
-
-    return reduce
-
-
-segment_sum, segment_mean, segment_prod = map(_sorted_segment, ("sum", "mean", "prod"))
-segment_max, segment_min = map(_sorted_segment, ("max", "min"))
-unsorted_segment_sum, unsorted_segment_prod = map(_unsorted_segment, ("sum", "prod"))
-unsorted_segment_max, unsorted_segment_min = map(_unsorted_segment, ("max", "min"))
+@op
+def segment_sum(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("sum", data, segment_ids, _bound(segment_ids))
 
 
 @op
-def unsorted_segment_mean(data: Any, segment_ids: Any, num_segments: Any) -> Tensor:
+def segment_mean(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("mean", data, segment_ids, _bound(segment_ids))
+
+
+@op
+def segment_prod(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("prod", data, segment_ids, _bound(segment_ids))
+
+
+@op
+def segment_max(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    """An empty segment gives 0."""
+    return ops.segment_reduce("max", data, segment_ids, _bound(segment_ids), 0)
+
+
+@op
+def segment_min(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    """An empty segment gives 0."""
+    return ops.segment_reduce("min", data, segment_ids, _bound(segment_ids), 0)
+
+
+@op
+def unsorted_segment_sum(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("sum", data, segment_ids, num_segments)
+
+
+@op
+def unsorted_segment_prod(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("prod", data, segment_ids, num_segments)
+
+
+@op
+def unsorted_segment_max(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("max", data, segment_ids, num_segments)
+
+
+@op
+def unsorted_segment_min(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+    return ops.segment_reduce("min", data, segment_ids, num_segments)
+
+
+@op
+def unsorted_segment_mean(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
     """Unlike `segment_mean`, it gives floats for integers."""
     data = convert(data)
     return ops.segment_reduce("mean", ops.cast(data, quotient_dtype(data.dtype)), segment_ids, num_segments)
 
 
 @op
-def unsorted_segment_sqrt_n(data: Any, segment_ids: Any, num_segments: Any) -> Tensor:
+def unsorted_segment_sqrt_n(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
     total, sizes = (ops.segment_reduce("sum", x, segment_ids, num_segments) for x in (data, ops.ones_like(data)))
     return total * ops.rsqrt(ops.maximum(sizes, 1))
 
@@ -260,42 +723,14 @@ def bincount(
 
 @op
 def confusion_matrix(
-    labels: Any, predictions: Any, num_classes: Any = None, weights: Any = None, dtype: Any = dtypes.int32
+    labels: Any,
+    predictions: Any,
+    num_classes: Any = None,
+    weights: Any = None,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
 ) -> Tensor:
     cells = ops.stack([ops.reshape(ops.cast(x, dtypes.int32), [-1]) for x in (labels, predictions)], 1)
     count = _bound(cells) if num_classes is None else num_classes
     amounts = ops.cast(1 if weights is None else ops.reshape(weights, [-1]), dtype)
     return ops.scatter_nd(ops.zeros([count, count], dtype), cells, amounts, "sum")
-
-
-name_functions(globals())
-
-describe(
-    globals(),
-    reduce_mean="The mean over `axis`, or over everything.",
-    reduce_sum="The sum over `axis`, or over everything.",
-    reduce_max="The largest element along `axis`, or of all.",
-    reduce_min="The smallest element along `axis`, or of all.",
-    square="Each element squared.",
-    sqrt="The square root of each element.",
-    exp="e to the power of each element.",
-    log="The natural logarithm of each element.",
-    abs="The absolute value of each element.",
-    negative="`-x`.",
-    round="The nearest whole numbers. A half goes to the even one.",
-    sin="The sine of each element.",
-    cos="The cosine of each element.",
-    tanh="The hyperbolic tangent of each element.",
-    sigmoid="`1 / (1 + exp(-x))`.",
-    equal="Whether the elements are equal, with broadcasting.",
-    add="`x + y`, with broadcasting.",
-    subtract="`x - y`, with broadcasting.",
-    multiply="`x * y`, with broadcasting.",
-    pow="`x ** y`, with broadcasting.",
-    maximum="The larger of each pair of elements.",
-    minimum="The smaller of each pair of elements.",
-    squared_difference="`(x - y) ** 2`, with broadcasting.",
-    add_n="The sum of a list of tensors.",
-    softplus="`log(1 + exp(features))`.",
-    softmax="Logits as probabilities that sum to 1 along `axis`, by default the last.",
-)

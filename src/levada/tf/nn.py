@@ -8,7 +8,6 @@ from typing import Any
 from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
-from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorShape
 from levada.core.tensor import Operand, Tensor
@@ -16,7 +15,7 @@ from levada.distribute.replicas import replica_count
 from levada.nn import activations, candidates, losses, normalization
 from levada.nn.convolution import add_bias
 from levada.nn.dropout import dropout as _dropout
-from levada.tf._conventions import lacking, name_functions, op
+from levada.tf._conventions import lacking, op
 from levada.tf._convolutions import (
     atrous_conv2d,
     atrous_conv2d_transpose,
@@ -58,21 +57,59 @@ from levada.tf.random import log_uniform_candidate_sampler as _zipfian_sampler
 
 __getattr__ = lacking(__name__)
 
-relu = op(lambda features: ops.relu(features))
-relu6 = op(lambda features: activations.relu6(features))
-elu = op(lambda features: activations.elu(features))
-selu = op(lambda features: activations.selu(features))
-gelu = op(lambda features, approximate=False: activations.gelu(features, approximate))
-crelu = op(lambda features, axis=-1: ops.relu(ops.concat([features, ops.negative(features)], axis)))
-l2_loss = op(lambda t: ops.reduce_sum(ops.square(t)) / 2)
-sparse_softmax_cross_entropy_with_logits = op(
-    lambda labels, logits: ops.sparse_softmax_cross_entropy(labels, logits)
-)
-scale_regularization_loss = op(lambda regularization_loss: ops.reduce_sum(regularization_loss) / replica_count())
+
+@op
+def relu(features: Any, name: str | None = None) -> Tensor:
+    """`max(features, 0)`."""
+    return ops.relu(features)
 
 
 @op
-def silu(features: Any, beta: Any = 1.0) -> Tensor:
+def relu6(features: Any, name: str | None = None) -> Tensor:
+    """`min(max(features, 0), 6)`."""
+    return activations.relu6(features)
+
+
+@op
+def elu(features: Any, name: str | None = None) -> Tensor:
+    return activations.elu(features)
+
+
+@op
+def selu(features: Any, name: str | None = None) -> Tensor:
+    return activations.selu(features)
+
+
+@op
+def gelu(features: Any, approximate: bool = False, name: str | None = None) -> Tensor:
+    return activations.gelu(features, approximate)
+
+
+@op
+def crelu(features: Any, axis: Any = -1, name: str | None = None) -> Tensor:
+    """`relu` of the features and of their negatives, joined along `axis`."""
+    return ops.relu(ops.concat([features, ops.negative(features)], axis))
+
+
+@op
+def l2_loss(t: Any, name: str | None = None) -> Tensor:
+    """`sum(t ** 2) / 2`."""
+    return ops.reduce_sum(ops.square(t)) / 2
+
+
+@op
+def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any, name: str | None = None) -> Tensor:
+    """Each sample's cross-entropy, from logits and a class's number."""
+    return ops.sparse_softmax_cross_entropy(labels, logits)
+
+
+@op
+def scale_regularization_loss(regularization_loss: Any, name: str | None = None) -> Tensor:
+    return ops.reduce_sum(regularization_loss) / replica_count()
+
+
+@op
+def silu(features: Any, beta: Any = 1.0, name: str | None = None) -> Tensor:
     x = convert(features)
     return activations.silu(x, ops.cast(beta, x.dtype) if isinstance(beta, Operand) else beta)
 
@@ -81,13 +118,13 @@ swish = silu
 
 
 @op
-def leaky_relu(features: Any, alpha: Any = 0.2) -> Tensor:
+def leaky_relu(features: Any, alpha: Any = 0.2, name: str | None = None) -> Tensor:
     x = convert(features)
     return activations.leaky_relu(ops.cast(x, dtypes.float32) if x.dtype.is_integer else x, alpha)
 
 
 @op
-def bias_add(value: Any, bias: Any, data_format: str | None = None) -> Tensor:
+def bias_add(value: Any, bias: Any, data_format: str | None = None, name: str | None = None) -> Tensor:
     value, bias = convert_together(value, bias)
     channels_first = bool(data_format and data_format.startswith("NC"))
     channels = TensorShape([value.shape[1 if channels_first else -1]])
@@ -99,7 +136,7 @@ def bias_add(value: Any, bias: Any, data_format: str | None = None) -> Tensor:
 
 
 @op
-def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
+def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None, name: str | None = None) -> Tensor:
     if not isinstance(rate, Operand) and not 0 <= rate < 1:
         raise ValueError(f"dropout: `rate` must be in [0, 1), but is {rate}.")
     x = convert(x)
@@ -115,32 +152,38 @@ def _one_shape(function: str, labels: Any, logits: Any) -> list[Tensor]:
 
 
 @op
-def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: int = -1) -> Tensor:
+def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: int = -1, name: str | None = None) -> Tensor:
     """Each sample's cross-entropy, with a gradient for the labels too."""
     logits = convert(logits)
     return ops.softmax_cross_entropy(ops.cast(labels, logits.dtype), logits, axis)
 
 
 @op
-def sigmoid_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor:
+def sigmoid_cross_entropy_with_logits(labels: Any, logits: Any, name: str | None = None) -> Tensor:
     return ops.sigmoid_cross_entropy(*_one_shape("sigmoid_cross_entropy_with_logits", labels, logits))
 
 
 @op
-def weighted_cross_entropy_with_logits(labels: Any, logits: Any, pos_weight: Any) -> Tensor:
+def weighted_cross_entropy_with_logits(
+    labels: Any, logits: Any, pos_weight: Any, name: str | None = None
+) -> Tensor:
     labels, logits = _one_shape("weighted_cross_entropy_with_logits", labels, logits)
     return losses.weighted_sigmoid_cross_entropy(labels, logits, pos_weight)
 
 
 @op
-def log_poisson_loss(targets: Any, log_input: Any, compute_full_loss: bool = False) -> Tensor:
+def log_poisson_loss(
+    targets: Any, log_input: Any, compute_full_loss: bool = False, name: str | None = None
+) -> Tensor:
     targets, logarithm = _one_shape("log_poisson_loss", targets, log_input)
     loss = losses.log_poisson(targets, logarithm)
     return loss + losses.stirling(targets) if compute_full_loss else loss
 
 
 @op
-def compute_average_loss(per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None) -> Tensor:
+def compute_average_loss(
+    per_example_loss: Any, sample_weight: Any = None, global_batch_size: Any = None, name: str | None = None
+) -> Tensor:
     loss = convert(per_example_loss)
     if sample_weight is not None:
         loss *= normalization.with_rank(ops.cast(sample_weight, loss.dtype), loss.rank)
@@ -154,7 +197,9 @@ def _widened(x: Tensor) -> Tensor:
 
 
 @op
-def moments(x: Any, axes: Any, shift: Any = None, keepdims: bool = False) -> tuple[Tensor, Tensor]:
+def moments(
+    x: Any, axes: Any, shift: Any = None, keepdims: bool = False, name: str | None = None
+) -> tuple[Tensor, Tensor]:
     """TensorFlow does not use `shift` either."""
     x = convert(x)
     mean, variance = ops.moments(_widened(x), axes, keepdims)
@@ -162,7 +207,9 @@ def moments(x: Any, axes: Any, shift: Any = None, keepdims: bool = False) -> tup
 
 
 @op
-def weighted_moments(x: Any, axes: Any, frequency_weights: Any, keepdims: bool = False) -> tuple[Tensor, Tensor]:
+def weighted_moments(
+    x: Any, axes: Any, frequency_weights: Any, keepdims: bool = False, name: str | None = None
+) -> tuple[Tensor, Tensor]:
     x = convert(x)
     wide = _widened(x)
     weights = ops.cast(frequency_weights, wide.dtype) + ops.zeros_like(wide)
@@ -175,14 +222,16 @@ def weighted_moments(x: Any, axes: Any, frequency_weights: Any, keepdims: bool =
 
 
 @op
-def batch_normalization(x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any) -> Tensor:
+def batch_normalization(
+    x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any, name: str | None = None
+) -> Tensor:
     x, mean, variance = convert_together(x, mean, variance)
     return normalization.standardize(x, mean, variance, scale, offset, variance_epsilon)
 
 
 @op
 def local_response_normalization(
-    input: Any, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
+    input: Any, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5, name: str | None = None
 ) -> Tensor:
     return normalization.local_response(input, 2 * depth_radius + 1, bias, alpha, beta)
 
@@ -197,7 +246,7 @@ def _table(params: Any) -> Any:
 
 
 @op
-def embedding_lookup(params: Any, ids: Any, max_norm: Any = None) -> Tensor:
+def embedding_lookup(params: Any, ids: Any, max_norm: Any = None, name: str | None = None) -> Tensor:
     ids = convert(ids)
     rows = ops.gather(_table(params), ids)
     return rows if max_norm is None else ops.clip_by_norm(rows, max_norm, list(range(ids.rank, rows.rank)))
@@ -231,6 +280,7 @@ def nce_loss(
     num_true: int = 1,
     sampled_values: Any = None,
     remove_accidental_hits: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     counts = num_true, num_sampled, num_classes
     problem = _sampled(weights, biases, labels, inputs, counts, sampled_values, remove_accidental_hits, None)
@@ -249,17 +299,8 @@ def sampled_softmax_loss(
     sampled_values: Any = None,
     remove_accidental_hits: bool = True,
     seed: int | None = None,
+    name: str | None = None,
 ) -> Tensor:
     counts = num_true, num_sampled, num_classes
     problem = _sampled(weights, biases, labels, inputs, counts, sampled_values, remove_accidental_hits, seed)
     return ops.softmax_cross_entropy(*problem)
-
-
-name_functions(globals())
-
-describe(
-    globals(),
-    relu="`max(features, 0)`.",
-    relu6="`min(max(features, 0), 6)`.",
-    sparse_softmax_cross_entropy_with_logits="Each sample's cross-entropy, from logits and a class's number.",
-)

@@ -21,7 +21,7 @@ def _depth(value: Any) -> int:
 
 
 @op
-def constant(pylist: Any, dtype: Any = None, ragged_rank: int | None = None) -> Any:
+def constant(pylist: Any, dtype: Any = None, ragged_rank: int | None = None, name: str | None = None) -> Any:
     if ragged_rank is None:
         ragged_rank = _depth(pylist) - 1
     if ragged_rank <= 0:
@@ -33,13 +33,15 @@ def constant(pylist: Any, dtype: Any = None, ragged_rank: int | None = None) -> 
 
 
 @op
-def stack(values: Sequence[Any], axis: int = 0) -> RaggedTensor:
+def stack(values: Sequence[Any], axis: int = 0, name: str | None = None) -> RaggedTensor:
     refuse("ragged.stack", axis=axis != 0)
     return ragged.stack([x if isinstance(x, RaggedTensor) else convert(x) for x in values])
 
 
 @op
-def range(starts: Any, limits: Any = None, deltas: Any = 1, dtype: Any = None) -> RaggedTensor:
+def range(
+    starts: Any, limits: Any = None, deltas: Any = 1, dtype: Any = None, name: str | None = None
+) -> RaggedTensor:
     bounds = np.broadcast(*map(np.atleast_1d, (0, starts, deltas) if limits is None else (starts, limits, deltas)))
     return constant([np.arange(*row).tolist() for row in bounds], dtype, 1)
 

@@ -13,7 +13,7 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.nn import candidates, distributions
 from levada.ops.seeds import op_key
-from levada.tf._conventions import lacking, name_functions, op
+from levada.tf._conventions import lacking, op
 
 __getattr__ = lacking(__name__)
 
@@ -59,28 +59,47 @@ def _gamma(key: Tensor, shape: Any, alpha: Any, beta: Any, dtype: Any) -> Tensor
 
 @op
 def uniform(
-    shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = dtypes.float32, seed: Any = None
+    shape: Any,
+    minval: Any = 0,
+    maxval: Any = None,
+    dtype: Any = dtypes.float32,
+    seed: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """Random numbers from `minval` up to `maxval`."""
     return _uniform(op_key(seed, "uniform", dtypes.as_dtype(dtype)), shape, minval, maxval, dtype)
 
 
 @op
-def normal(shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
+def normal(
+    shape: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    seed: Any = None,
+    name: str | None = None,
+) -> Tensor:
     """Random numbers from a normal distribution."""
     return _normal(op_key(seed, "normal", dtypes.as_dtype(dtype)), shape, mean, stddev, dtype)
 
 
 @op
 def truncated_normal(
-    shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, seed: Any = None
+    shape: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    seed: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """Random numbers from a normal distribution, within two standard deviations of its mean."""
     return _truncated_normal(op_key(seed, "truncated_normal", dtypes.as_dtype(dtype)), shape, mean, stddev, dtype)
 
 
 @op
-def categorical(logits: Any, num_samples: Any, dtype: Any = None, seed: Any = None) -> Tensor:
+def categorical(
+    logits: Any, num_samples: Any, dtype: Any = None, seed: Any = None, name: str | None = None
+) -> Tensor:
     """Draw `num_samples` classes for each row of logits."""
     logits = convert(logits)
     return _categorical(
@@ -89,19 +108,21 @@ def categorical(logits: Any, num_samples: Any, dtype: Any = None, seed: Any = No
 
 
 @op
-def gamma(shape: Any, alpha: Any, beta: Any = None, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
+def gamma(
+    shape: Any, alpha: Any, beta: Any = None, dtype: Any = dtypes.float32, seed: Any = None, name: str | None = None
+) -> Tensor:
     each = ops.shape(convert(alpha, dtype) + (0 if beta is None else beta))
     return _gamma(op_key(seed, "gamma", dtypes.as_dtype(dtype)), [shape, each], alpha, beta, dtype)
 
 
 @op
-def poisson(shape: Any, lam: Any, dtype: Any = dtypes.float32, seed: Any = None) -> Tensor:
+def poisson(shape: Any, lam: Any, dtype: Any = dtypes.float32, seed: Any = None, name: str | None = None) -> Tensor:
     key = op_key(seed, "poisson", dtypes.as_dtype(dtype))
     return ops.random.sample("poisson", key, [shape, ops.shape(lam)], [lam], dtype)
 
 
 @op
-def shuffle(value: Any, seed: Any = None) -> Tensor:
+def shuffle(value: Any, seed: Any = None, name: str | None = None) -> Tensor:
     if (value := convert(value)).ndim == 0:
         return value
     return ops.gather(value, ops.random.permutation(op_key(seed, "shuffle", value.dtype), ops.shape(value)[0]))
@@ -127,52 +148,67 @@ def stateless_uniform(
     return _uniform(_key(seed), shape, minval, maxval, dtype)
 
 
-def _stateless(draw: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    @op
-    def stateless(
-        shape: Any,
-        seed: Any,
-        mean: Any = 0.0,
-        stddev: Any = 1.0,
-        dtype: Any = dtypes.float32,
-        name: Any = None,
-        alg: Any = None,
-    ) -> Tensor:
-        return draw(_key(seed), shape, mean, stddev, dtype)
-
-    return stateless
-
-
-stateless_normal, stateless_truncated_normal = _stateless(_normal), _stateless(_truncated_normal)
+@op
+def stateless_normal(
+    shape: Any,
+    seed: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+    alg: Any = None,
+) -> Tensor:
+    return _normal(_key(seed), shape, mean, stddev, dtype)
 
 
 @op
-def stateless_categorical(logits: Any, num_samples: Any, seed: Any, dtype: Any = dtypes.int64) -> Tensor:
+def stateless_truncated_normal(
+    shape: Any,
+    seed: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+    alg: Any = None,
+) -> Tensor:
+    return _truncated_normal(_key(seed), shape, mean, stddev, dtype)
+
+
+@op
+def stateless_categorical(
+    logits: Any, num_samples: Any, seed: Any, dtype: Any = dtypes.int64, name: str | None = None
+) -> Tensor:
     return _categorical(_key(seed), logits, num_samples, dtype)
 
 
 @op
-def stateless_gamma(shape: Any, seed: Any, alpha: Any, beta: Any = None, dtype: Any = dtypes.float32) -> Tensor:
+def stateless_gamma(
+    shape: Any, seed: Any, alpha: Any, beta: Any = None, dtype: Any = dtypes.float32, name: str | None = None
+) -> Tensor:
     return _gamma(_key(seed), shape, alpha, beta, dtype)
 
 
 @op
-def stateless_poisson(shape: Any, seed: Any, lam: Any, dtype: Any = dtypes.int32) -> Tensor:
+def stateless_poisson(
+    shape: Any, seed: Any, lam: Any, dtype: Any = dtypes.int32, name: str | None = None
+) -> Tensor:
     return ops.random.sample("poisson", _key(seed), shape, [lam], dtype)
 
 
 @op
-def stateless_binomial(shape: Any, seed: Any, counts: Any, probs: Any, output_dtype: Any = dtypes.int32) -> Tensor:
+def stateless_binomial(
+    shape: Any, seed: Any, counts: Any, probs: Any, output_dtype: Any = dtypes.int32, name: str | None = None
+) -> Tensor:
     return ops.random.sample("binomial", _key(seed), shape, [ops.cast(counts, dtypes.int64), probs], output_dtype)
 
 
 @op
-def split(seed: Any, num: Any = 2, alg: Any = None) -> Tensor:
+def split(seed: Any, num: Any = 2, alg: Any = None, name: str | None = None) -> Tensor:
     return ops.cast(ops.random.bits(_key(seed), [num, 2]), convert(seed).dtype)
 
 
 @op
-def fold_in(seed: Any, data: Any, alg: Any = None) -> Tensor:
+def fold_in(seed: Any, data: Any, alg: Any = None, name: str | None = None) -> Tensor:
     first = split(seed)[0, 0]
     return ops.stack([first ^ convert(seed)[1], ops.cast(data, first.dtype)])
 
@@ -218,25 +254,31 @@ class Generator:
         return [Generator(state=self._stream.next_key()) for _ in range(count)]
 
     @op
-    def normal(self, shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32) -> Tensor:
+    def normal(
+        self, shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, name: str | None = None
+    ) -> Tensor:
         return _normal(self._stream.next_key(), shape, mean, stddev, dtype)
 
     @op
     def truncated_normal(
-        self, shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32
+        self, shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = dtypes.float32, name: str | None = None
     ) -> Tensor:
         return _truncated_normal(self._stream.next_key(), shape, mean, stddev, dtype)
 
     @op
-    def uniform(self, shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = dtypes.float32) -> Tensor:
+    def uniform(
+        self, shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = dtypes.float32, name: str | None = None
+    ) -> Tensor:
         return _uniform(self._stream.next_key(), shape, minval, maxval, dtype)
 
     @op
-    def uniform_full_int(self, shape: Any, dtype: Any = dtypes.uint64) -> Tensor:
+    def uniform_full_int(self, shape: Any, dtype: Any = dtypes.uint64, name: str | None = None) -> Tensor:
         return self.uniform(shape, None, None, dtype)
 
     @op
-    def binomial(self, shape: Any, counts: Any, probs: Any, dtype: Any = dtypes.int32) -> Tensor:
+    def binomial(
+        self, shape: Any, counts: Any, probs: Any, dtype: Any = dtypes.int32, name: str | None = None
+    ) -> Tensor:
         return stateless_binomial(shape, self.make_seeds()[:, 0], counts, probs, dtype)
 
 
@@ -253,19 +295,35 @@ def set_global_generator(generator: Generator) -> None:
     _global[:] = [generator]
 
 
-def _sampler(distribution: Callable[[int], Any]) -> Callable[..., candidates.Sample]:
-    @op
-    def sampler(
-        true_classes: Any, num_true: int, num_sampled: int, unique: bool, range_max: int, seed: Any = None
-    ) -> Any:
-        labels = ops.ensure_shape(true_classes, (None, num_true))
-        key = op_key(seed, distribution, num_true, num_sampled, unique, range_max)
-        return candidates.draw(key, labels, num_sampled, unique, distribution(range_max))
-
-    return sampler
+def _candidates(
+    distribution: Callable[[int], Any], labels: Any, true: int, sampled: int, unique: bool, classes: int, seed: Any
+) -> candidates.Sample:
+    labels = ops.ensure_shape(labels, (None, true))
+    key = op_key(seed, distribution, true, sampled, unique, classes)
+    return candidates.draw(key, labels, sampled, unique, distribution(classes))
 
 
-uniform_candidate_sampler, log_uniform_candidate_sampler = map(_sampler, (candidates.uniform, candidates.zipfian))
+@op
+def uniform_candidate_sampler(
+    true_classes: Any,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: Any = None,
+    name: str | None = None,
+) -> candidates.Sample:
+    return _candidates(candidates.uniform, true_classes, num_true, num_sampled, unique, range_max, seed)
 
 
-name_functions(globals())
+@op
+def log_uniform_candidate_sampler(
+    true_classes: Any,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: Any = None,
+    name: str | None = None,
+) -> candidates.Sample:
+    return _candidates(candidates.zipfian, true_classes, num_true, num_sampled, unique, range_max, seed)

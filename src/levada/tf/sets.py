@@ -47,15 +47,17 @@ def _combined(combine: Callable[[set[Any], set[Any]], set[Any]], a: Any, b: Any)
 
 
 @op
-def union(a: Any, b: Any, validate_indices: bool = True) -> SparseTensor:
+def union(a: Any, b: Any, validate_indices: bool = True, name: str | None = None) -> SparseTensor:
     return _combined(operator.or_, a, b)
 
 
 @op
-def intersection(a: Any, b: Any, validate_indices: bool = True) -> SparseTensor:
+def intersection(a: Any, b: Any, validate_indices: bool = True, name: str | None = None) -> SparseTensor:
     return _combined(operator.and_, a, b)
 
 
 @op
-def difference(a: Any, b: Any, aminusb: bool = True, validate_indices: bool = True) -> SparseTensor:
+def difference(
+    a: Any, b: Any, aminusb: bool = True, validate_indices: bool = True, name: str | None = None
+) -> SparseTensor:
     return _combined(operator.sub, a, b) if aminusb else _combined(operator.sub, b, a)

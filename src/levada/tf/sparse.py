@@ -12,18 +12,20 @@ __getattr__ = lacking(__name__)
 
 
 @op
-def to_dense(sp_input: SparseTensor, default_value: Any = None, validate_indices: bool = True) -> Tensor:
+def to_dense(
+    sp_input: SparseTensor, default_value: Any = None, validate_indices: bool = True, name: str | None = None
+) -> Tensor:
     """The indices may come in any order."""
     return sp_input.to_dense(default_value)
 
 
 @op
-def from_dense(tensor: Any) -> SparseTensor:
+def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
     return SparseTensor.from_dense(tensor)
 
 
 @op
-def reorder(sp_input: SparseTensor) -> SparseTensor:
+def reorder(sp_input: SparseTensor, name: str | None = None) -> SparseTensor:
     strides = ops.cumulative("prod", sp_input.dense_shape, exclusive=True, reverse=True)
     order = ops.argsort(ops.reduce_sum(sp_input.indices * strides, 1))
     return SparseTensor(
@@ -32,20 +34,22 @@ def reorder(sp_input: SparseTensor) -> SparseTensor:
 
 
 @op
-def transpose(sp_input: SparseTensor, perm: Any = None) -> SparseTensor:
+def transpose(sp_input: SparseTensor, perm: Any = None, name: str | None = None) -> SparseTensor:
     perm = list(range(len(sp_input.shape)))[::-1] if perm is None else perm
     indices, shape = ops.gather(sp_input.indices, perm, 1), ops.gather(sp_input.dense_shape, perm)
     return reorder(SparseTensor(indices, sp_input.values, shape))
 
 
 @op
-def retain(sp_input: SparseTensor, to_retain: Any) -> SparseTensor:
+def retain(sp_input: SparseTensor, to_retain: Any, name: str | None = None) -> SparseTensor:
     kept = (ops.boolean_mask(part, to_retain) for part in (sp_input.indices, sp_input.values))
     return SparseTensor(next(kept), next(kept), sp_input.dense_shape)
 
 
 @op
-def sparse_dense_matmul(sp_a: Any, b: Any, adjoint_a: bool = False, adjoint_b: bool = False) -> Tensor:
+def sparse_dense_matmul(
+    sp_a: Any, b: Any, adjoint_a: bool = False, adjoint_b: bool = False, name: str | None = None
+) -> Tensor:
     """Either of the two may be the sparse one."""
     if isinstance(b, SparseTensor):
         return ops.transpose(sparse_dense_matmul(b, sp_a, not adjoint_b, not adjoint_a))

@@ -37,52 +37,56 @@ def _is_unicode(unit: str) -> bool:
 
 
 @op
-def lower(input: Any, encoding: str = "") -> Any:
+def lower(input: Any, encoding: str = "", name: str | None = None) -> Any:
     """The strings in lower case."""
     return each(_partial(_texts.lower, bool(encoding)), input)
 
 
 @op
-def upper(input: Any, encoding: str = "") -> Any:
+def upper(input: Any, encoding: str = "", name: str | None = None) -> Any:
     return each(_partial(_texts.upper, bool(encoding)), input)
 
 
 @op
-def strip(input: Any) -> Any:
+def strip(input: Any, name: str | None = None) -> Any:
     return each(_texts.strip, input)
 
 
 @op
-def length(input: Any, unit: str = "BYTE") -> Any:
+def length(input: Any, unit: str = "BYTE", name: str | None = None) -> Any:
     return each(_partial(_texts.length, _is_unicode(unit)), input, dtypes.int32)
 
 
 @op
-def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE") -> Any:
+def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None = None) -> Any:
     part = _partial(_texts.substring, _is_unicode(unit))
     return ragged.map_flat(lambda flat: combined(part, dtypes.string, flat, pos, len), input)
 
 
 @op
-def regex_replace(input: Any, pattern: Any, rewrite: Any, replace_global: bool = True) -> Any:
+def regex_replace(
+    input: Any, pattern: Any, rewrite: Any, replace_global: bool = True, name: str | None = None
+) -> Any:
     """The strings with the matches of a pattern rewritten."""
     template = patterns.template(decoded(_constant(rewrite)))
     return each(_partial(_texts.replace, _pattern(pattern), template, int(not replace_global)), input)
 
 
 @op
-def regex_full_match(input: Any, pattern: Any) -> Any:
+def regex_full_match(input: Any, pattern: Any, name: str | None = None) -> Any:
     return each(_partial(_texts.matches, _pattern(pattern)), input, dtypes.bool_)
 
 
 @op
-def split(input: Any, sep: Any = None, maxsplit: int = -1) -> Any:
+def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Any:
     separator = None if sep is None else _constant(sep) or None
     return expanded(_partial(_texts.split, separator, maxsplit), input)
 
 
 @op
-def _split_sparsely(source: Any, delimiter: Any = " ", skip_empty: bool = True, sep: Any = None) -> Any:
+def _split_sparsely(
+    source: Any, delimiter: Any = " ", skip_empty: bool = True, sep: Any = None, name: str | None = None
+) -> Any:
     """The old `tf.string_split`. Each byte of the delimiter separates, and an empty one gives single bytes."""
     separators = _constant(delimiter if sep is None else sep)
     if not separators:
@@ -91,17 +95,19 @@ def _split_sparsely(source: Any, delimiter: Any = " ", skip_empty: bool = True, 
 
 
 @op
-def bytes_split(input: Any) -> Any:
+def bytes_split(input: Any, name: str | None = None) -> Any:
     return expanded(_texts.single_bytes, input)
 
 
 @op
-def join(inputs: Sequence[Any], separator: str = "") -> Tensor:
+def join(inputs: Sequence[Any], separator: str = "", name: str | None = None) -> Tensor:
     return combined(_partial(_texts.join, encoded(separator)), dtypes.string, *inputs)
 
 
 @op
-def reduce_join(inputs: Any, axis: Any = None, keepdims: bool = False, separator: str = "") -> Any:
+def reduce_join(
+    inputs: Any, axis: Any = None, keepdims: bool = False, separator: str = "", name: str | None = None
+) -> Any:
     joined = _partial(_texts.join_row, encoded(separator))
     if isinstance(inputs, RaggedTensor):
         is_last = axis in (-1, len(inputs.shape) - 1)
@@ -117,13 +123,13 @@ def reduce_join(inputs: Any, axis: Any = None, keepdims: bool = False, separator
 
 
 @op
-def ngrams(data: Any, ngram_width: int | Sequence[int], separator: str = " ") -> Any:
+def ngrams(data: Any, ngram_width: int | Sequence[int], separator: str = " ", name: str | None = None) -> Any:
     widths = ops.integers(ngram_width) or ()
     return _strings.regrouped(_partial(_texts.ngrams, widths, encoded(separator)), data)
 
 
 @op
-def to_number(input: Any, out_type: Any = dtypes.float32) -> Any:
+def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Any:
     return each(_partial(_texts.number, as_dtype(out_type)), input, as_dtype(out_type))
 
 
@@ -135,6 +141,7 @@ def as_string(
     shortest: bool = False,
     width: int = -1,
     fill: str = "",
+    name: str | None = None,
 ) -> Any:
     def formatted(flat: Tensor) -> Tensor:
         if flat.dtype is dtypes.string and width < 1:
@@ -148,7 +155,9 @@ def as_string(
 
 
 @op
-def format(template: str, inputs: Any, placeholder: str = "{}", summarize: int = 3) -> Tensor:
+def format(
+    template: str, inputs: Any, placeholder: str = "{}", summarize: int = 3, name: str | None = None
+) -> Tensor:
     from levada.tf._printing import summarized
 
     inputs, (first, *pieces) = inputs if isinstance(inputs, list | tuple) else [inputs], template.split(placeholder)
@@ -162,37 +171,58 @@ def format(template: str, inputs: Any, placeholder: str = "{}", summarize: int =
 
 
 @op
-def to_hash_bucket_fast(input: Any, num_buckets: int) -> Any:
+def to_hash_bucket_fast(input: Any, num_buckets: int, name: str | None = None) -> Any:
     return each(_partial(_texts.bucket, num_buckets, None), input, dtypes.int64)
 
 
 @op
-def to_hash_bucket_strong(input: Any, num_buckets: int, key: Sequence[int]) -> Any:
+def to_hash_bucket_strong(input: Any, num_buckets: int, key: Sequence[int], name: str | None = None) -> Any:
     return each(_partial(_texts.bucket, num_buckets, tuple(key)), input, dtypes.int64)
 
 
 @op
-def unicode_decode(input: Any, input_encoding: str, errors: str = "replace", replacement_char: int = 0xFFFD) -> Any:
+def unicode_decode(
+    input: Any,
+    input_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 0xFFFD,
+    name: str | None = None,
+) -> Any:
     codec = input_encoding, errors, replacement_char
     return expanded(_partial(_texts.code_points, codec), input, dtypes.int32)
 
 
 @op
-def unicode_split(input: Any, input_encoding: str, errors: str = "replace", replacement_char: int = 0xFFFD) -> Any:
+def unicode_split(
+    input: Any,
+    input_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 0xFFFD,
+    name: str | None = None,
+) -> Any:
     codec = input_encoding, errors, replacement_char
     return expanded(_partial(_texts.characters, codec), input)
 
 
 @op
 def unicode_encode(
-    input: Any, output_encoding: str, errors: str = "replace", replacement_char: int = 0xFFFD
+    input: Any,
+    output_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 0xFFFD,
+    name: str | None = None,
 ) -> Any:
     return per_row(_partial(_texts.from_code_points, errors, replacement_char, output_encoding), input)
 
 
 @op
 def unicode_transcode(
-    input: Any, input_encoding: str, output_encoding: str, errors: str = "replace", replacement_char: int = 0xFFFD
+    input: Any,
+    input_encoding: str,
+    output_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 0xFFFD,
+    name: str | None = None,
 ) -> Any:
     codec = input_encoding, errors, replacement_char
     return each(_partial(_texts.transcode, codec, output_encoding), input)

@@ -12,31 +12,62 @@ from levada.tf._conventions import lacking
 __all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "CsvDataset", "make_csv_dataset"]
 __getattr__ = lacking(__name__)
 
-AutoShardPolicy = enum.IntEnum("AutoShardPolicy", {"OFF": -1, "AUTO": 0, "FILE": 1, "DATA": 2, "HINT": 3})
+Transformation = Callable[[Dataset], Dataset]
+"""What `Dataset.apply` takes."""
 
 
-def _for_apply(method: Callable[..., Dataset]) -> Callable[..., Callable[[Dataset], Dataset]]:
-    return lambda *args, **kwargs: lambda dataset: getattr(dataset, method.__name__)(*args, **kwargs)
+class AutoShardPolicy(enum.IntEnum):
+    OFF, AUTO, FILE, DATA, HINT = range(-1, 4)
 
 
 Counter = Dataset.counter
 cardinality = Dataset.cardinality
 get_single_element = Dataset.get_single_element
 sample_from_datasets = Dataset.sample_from_datasets
-bucket_by_sequence_length = _for_apply(Dataset.bucket_by_sequence_length)
-dense_to_ragged_batch = _for_apply(Dataset.ragged_batch)
-enumerate_dataset = _for_apply(Dataset.enumerate)
-group_by_window = _for_apply(Dataset.group_by_window)
-ignore_errors = _for_apply(Dataset.ignore_errors)
-scan = _for_apply(Dataset.scan)
-take_while = _for_apply(Dataset.take_while)
-unbatch = _for_apply(Dataset.unbatch)
-unique = _for_apply(Dataset.unique)
+
+
+def bucket_by_sequence_length(*args: Any, **kwargs: Any) -> Transformation:
+    """It takes the arguments of `Dataset.bucket_by_sequence_length`."""
+    return lambda dataset: dataset.bucket_by_sequence_length(*args, **kwargs)
+
+
+def dense_to_ragged_batch(batch_size: Any, drop_remainder: bool = False) -> Transformation:
+    return lambda dataset: dataset.ragged_batch(batch_size, drop_remainder)
+
+
+def enumerate_dataset(start: Any = 0) -> Transformation:
+    return lambda dataset: dataset.enumerate(start)
+
+
+def group_by_window(
+    key_func: Any, reduce_func: Any, window_size: Any = None, window_size_func: Any = None
+) -> Transformation:
+    return lambda dataset: dataset.group_by_window(key_func, reduce_func, window_size, window_size_func)
+
+
+def ignore_errors(log_warning: bool = False) -> Transformation:
+    return lambda dataset: dataset.ignore_errors(log_warning)
+
+
+def scan(initial_state: Any, scan_func: Any) -> Transformation:
+    return lambda dataset: dataset.scan(initial_state, scan_func)
+
+
+def take_while(predicate: Any) -> Transformation:
+    return lambda dataset: dataset.take_while(predicate)
+
+
+def unbatch() -> Transformation:
+    return lambda dataset: dataset.unbatch()
+
+
+def unique() -> Transformation:
+    return lambda dataset: dataset.unique()
 
 
 def choose_from_datasets(datasets: Any, choice_dataset: Dataset, stop_on_empty_dataset: bool = False) -> Dataset:
     return Dataset.choose_from_datasets(datasets, choice_dataset, stop_on_empty_dataset)
 
 
-def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Callable[[Dataset], Dataset]:
+def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
     return lambda dataset: dataset.shuffle(buffer_size, seed).repeat(count)

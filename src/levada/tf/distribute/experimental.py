@@ -9,7 +9,11 @@ from levada.tf.distribute._strategies import MirroredStrategy, MultiWorkerMirror
 __all__ = ["MultiWorkerMirroredStrategy", "ValueContext"]
 __getattr__ = lacking(__name__)
 
-CommunicationImplementation = enum.Enum("CommunicationImplementation", "AUTO RING NCCL")
+
+class CommunicationImplementation(enum.Enum):
+    AUTO, RING, NCCL = 1, 2, 3
+
+
 CollectiveCommunication = CommunicationImplementation
 
 

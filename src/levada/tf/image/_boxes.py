@@ -27,6 +27,7 @@ def crop_and_resize(
     crop_size: Any,
     method: str = "bilinear",
     extrapolation_value: float = 0.0,
+    name: str | None = None,
 ) -> Tensor:
     image = ops.cast(image, dtypes.float32)
     corners = ops.unstack(ops.cast(boxes, dtypes.float32)[:, None], -1, 4)
@@ -44,7 +45,12 @@ def crop_and_resize(
 
 @op
 def non_max_suppression(
-    boxes: Any, scores: Any, max_output_size: Any, iou_threshold: Any = 0.5, score_threshold: Any = -math.inf
+    boxes: Any,
+    scores: Any,
+    max_output_size: Any,
+    iou_threshold: Any = 0.5,
+    score_threshold: Any = -math.inf,
+    name: str | None = None,
 ) -> Tensor:
     def suppress(boxes: np.ndarray, scores: np.ndarray, most: Any, overlap: Any, least: Any) -> list[int]:
         boxes = np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
@@ -70,6 +76,7 @@ def sample_distorted_bounding_box(
     area_range: Sequence[float] | None = None,
     max_attempts: int | None = None,
     use_image_if_no_bounding_boxes: bool | None = None,
+    name: str | None = None,
 ) -> _Sample:
     """A random crop that covers enough of one of the boxes; the whole image if none is found."""
     ratios, shares = aspect_ratio_range or (0.75, 1.33), area_range or (0.05, 1)

@@ -38,6 +38,7 @@ def decode_jpeg(
     try_recover_truncated: bool = False,
     acceptable_fraction: float = 1,
     dct_method: str = "",
+    name: str | None = None,
 ) -> Tensor:
     if dct_method not in ("", "INTEGER_FAST", "INTEGER_ACCURATE"):
         raise ValueError(f"dct_method must be 'INTEGER_FAST' or 'INTEGER_ACCURATE', not {dct_method!r}.")
@@ -52,28 +53,28 @@ def decode_jpeg(
 
 
 @op
-def extract_jpeg_shape(contents: Any, output_type: Any = dtypes.int32) -> Tensor:
+def extract_jpeg_shape(contents: Any, output_type: Any = dtypes.int32, name: str | None = None) -> Tensor:
     """The height, the width and the channels, from the file's header alone."""
     return decoding.jpeg_shape(contents, as_dtype(output_type))
 
 
 @op
-def decode_png(contents: Any, channels: int = 0, dtype: Any = dtypes.uint8) -> Tensor:
+def decode_png(contents: Any, channels: int = 0, dtype: Any = dtypes.uint8, name: str | None = None) -> Tensor:
     return decode_image(contents, channels, dtype, expand_animations=False)
 
 
 @op
-def decode_bmp(contents: Any, channels: int = 0) -> Tensor:
+def decode_bmp(contents: Any, channels: int = 0, name: str | None = None) -> Tensor:
     return decoding.decode_image(contents, channels)
 
 
 @op
-def decode_gif(contents: Any) -> Tensor:
+def decode_gif(contents: Any, name: str | None = None) -> Tensor:
     return ops.ensure_shape(decoding.decode_image(contents, 3, frames=True), (None, None, None, 3))
 
 
 @op
-def is_jpeg(contents: Any) -> Tensor:
+def is_jpeg(contents: Any, name: str | None = None) -> Tensor:
     return strings.each(lambda content: content.startswith(jpeg.SIGNATURE), contents, dtypes.bool_)
 
 
@@ -85,6 +86,7 @@ def encode_jpeg(
     progressive: bool = False,
     optimize_size: bool = False,
     chroma_downsampling: bool = True,
+    name: str | None = None,
 ) -> Tensor:
     image = convert(image, dtypes.uint8)
     image = ops.ensure_shape(image, (None, None, {"": None, "grayscale": 1, "rgb": 3}[format]))
@@ -100,7 +102,7 @@ def encode_jpeg(
 
 
 @op
-def encode_png(image: Any, compression: int = -1) -> Tensor:
+def encode_png(image: Any, compression: int = -1, name: str | None = None) -> Tensor:
     """A string for an image, or for each of a batch."""
 
     def encode(pixels: np.ndarray) -> np.ndarray:

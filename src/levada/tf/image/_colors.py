@@ -13,7 +13,7 @@ from levada.tf._conventions import op
 
 
 @op
-def convert_image_dtype(image: Any, dtype: Any, saturate: bool = False) -> Tensor:
+def convert_image_dtype(image: Any, dtype: Any, saturate: bool = False, name: str | None = None) -> Tensor:
     image, new = convert(image), as_dtype(dtype)
     old = image.dtype
     cast = ops.saturate_cast if saturate else ops.cast
@@ -36,62 +36,62 @@ def _as_floats(change: Callable[[Tensor], Tensor], image: Any) -> Tensor:
 
 
 @op
-def adjust_brightness(image: Any, delta: Any) -> Tensor:
+def adjust_brightness(image: Any, delta: Any, name: str | None = None) -> Tensor:
     return _as_floats(lambda x: x + ops.cast(delta, x.dtype), image)
 
 
 @op
-def adjust_contrast(images: Any, contrast_factor: Any) -> Tensor:
+def adjust_contrast(images: Any, contrast_factor: Any, name: str | None = None) -> Tensor:
     return _as_floats(lambda x: colors.adjust_contrast(x, ops.cast(contrast_factor, x.dtype)), images)
 
 
 @op
-def adjust_gamma(image: Any, gamma: Any = 1, gain: Any = 1) -> Tensor:
+def adjust_gamma(image: Any, gamma: Any = 1, gain: Any = 1, name: str | None = None) -> Tensor:
     return _as_floats(lambda x: x**gamma * gain, image)
 
 
 @op
-def adjust_hue(image: Any, delta: Any) -> Tensor:
+def adjust_hue(image: Any, delta: Any, name: str | None = None) -> Tensor:
     return _as_floats(lambda x: colors.adjust_hue(x, ops.cast(delta, x.dtype)), image)
 
 
 @op
-def adjust_saturation(image: Any, saturation_factor: Any) -> Tensor:
+def adjust_saturation(image: Any, saturation_factor: Any, name: str | None = None) -> Tensor:
     return _as_floats(lambda x: colors.adjust_saturation(x, ops.cast(saturation_factor, x.dtype)), image)
 
 
 @op
-def rgb_to_grayscale(images: Any) -> Tensor:
+def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
     return _as_floats(colors.rgb_to_grayscale, images)
 
 
 @op
-def grayscale_to_rgb(images: Any) -> Tensor:
+def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
     return ops.stack([ops.squeeze(images, -1)] * 3, -1)
 
 
 @op
-def rgb_to_hsv(images: Any) -> Tensor:
+def rgb_to_hsv(images: Any, name: str | None = None) -> Tensor:
     return colors.rgb_to_hsv(images)
 
 
 @op
-def hsv_to_rgb(images: Any) -> Tensor:
+def hsv_to_rgb(images: Any, name: str | None = None) -> Tensor:
     return colors.hsv_to_rgb(images)
 
 
 @op
-def rgb_to_yuv(images: Any) -> Tensor:
+def rgb_to_yuv(images: Any, name: str | None = None) -> Tensor:
     return colors.rgb_to_yuv(images)
 
 
 @op
-def yuv_to_rgb(images: Any) -> Tensor:
+def yuv_to_rgb(images: Any, name: str | None = None) -> Tensor:
     return colors.yuv_to_rgb(images)
 
 
 @op
-def per_image_standardization(image: Any) -> Tensor:
+def per_image_standardization(image: Any, name: str | None = None) -> Tensor:
     image = ops.cast(image, dtypes.float32)
     mean, variance = ops.moments(image, (-3, -2, -1), keepdims=True)
     count = ops.cast(ops.reduce_prod(ops.shape(image)[-3:]), dtypes.float32)

@@ -35,7 +35,12 @@ def as_images(image: Any) -> Tensor:
 
 @op
 def resize(
-    images: Any, size: Any, method: str = "bilinear", preserve_aspect_ratio: bool = False, antialias: bool = False
+    images: Any,
+    size: Any,
+    method: str = "bilinear",
+    preserve_aspect_ratio: bool = False,
+    antialias: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     """Images at another height and width."""
     if preserve_aspect_ratio:
@@ -45,19 +50,29 @@ def resize(
 
 @op
 def resize_with_pad(
-    image: Any, target_height: Any, target_width: Any, method: str = "bilinear", antialias: bool = False
+    image: Any,
+    target_height: Any,
+    target_width: Any,
+    method: str = "bilinear",
+    antialias: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     return resizing.shrunk_to_fit(as_images(image), (target_height, target_width), method, antialias, border=True)
 
 
 @op
-def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -> Tensor:
+def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any, name: str | None = None) -> Tensor:
     return resizing.crop_or_pad(as_images(image), (target_height, target_width))
 
 
 @op
 def crop_to_bounding_box(
-    image: Any, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
+    image: Any,
+    offset_height: Any,
+    offset_width: Any,
+    target_height: Any,
+    target_width: Any,
+    name: str | None = None,
 ) -> Tensor:
     image = as_images(image)
     batch = image.rank - 3
@@ -67,7 +82,12 @@ def crop_to_bounding_box(
 
 @op
 def pad_to_bounding_box(
-    image: Any, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
+    image: Any,
+    offset_height: Any,
+    offset_width: Any,
+    target_height: Any,
+    target_width: Any,
+    name: str | None = None,
 ) -> Tensor:
     image = as_images(image)
     *batch, height, width, _ = ops.dims_of(image)
@@ -82,7 +102,7 @@ def pad_to_bounding_box(
 
 
 @op
-def central_crop(image: Any, central_fraction: float) -> Tensor:
+def central_crop(image: Any, central_fraction: float, name: str | None = None) -> Tensor:
     image = as_images(image)
     if not 0 < central_fraction <= 1:
         raise ValueError(f"central_fraction must be in (0, 1], but is {central_fraction}.")
@@ -98,23 +118,23 @@ def central_crop(image: Any, central_fraction: float) -> Tensor:
 
 @op
 @needs_rank
-def flip_left_right(image: Any) -> Tensor:
+def flip_left_right(image: Any, name: str | None = None) -> Tensor:
     return ops.reverse(as_images(image), -2)
 
 
 @op
 @needs_rank
-def flip_up_down(image: Any) -> Tensor:
+def flip_up_down(image: Any, name: str | None = None) -> Tensor:
     return ops.reverse(as_images(image), -3)
 
 
 @op
-def transpose(image: Any) -> Tensor:
+def transpose(image: Any, name: str | None = None) -> Tensor:
     return ops.move_axis(as_images(image), -2, -3)
 
 
 @op
-def rot90(image: Any, k: Any = 1) -> Tensor:
+def rot90(image: Any, k: Any = 1, name: str | None = None) -> Tensor:
     """Anticlockwise."""
     image, k = as_images(image), convert(k) % 4
     half = ops.cond(k >= 2, lambda: ops.reverse(image, (-3, -2)), lambda: image)
@@ -122,5 +142,7 @@ def rot90(image: Any, k: Any = 1) -> Tensor:
 
 
 @op
-def extract_patches(images: Any, sizes: Any, strides: Any, rates: Any, padding: str) -> Tensor:
+def extract_patches(
+    images: Any, sizes: Any, strides: Any, rates: Any, padding: str, name: str | None = None
+) -> Tensor:
     return ops.flatten(ops.patches(images, sizes[1:3], strides[1:3], padding.lower(), rates[1:3]), 3)

@@ -19,13 +19,13 @@ def _differences(image: Any) -> tuple[Tensor, Tensor]:
 
 
 @op
-def image_gradients(image: Any) -> tuple[Tensor, Tensor]:
+def image_gradients(image: Any, name: str | None = None) -> tuple[Tensor, Tensor]:
     down, across = _differences(image)
     return ops.pad(down, [(0, 0), (0, 1), (0, 0), (0, 0)]), ops.pad(across, [(0, 0), (0, 0), (0, 1), (0, 0)])
 
 
 @op
-def total_variation(images: Any) -> Tensor:
+def total_variation(images: Any, name: str | None = None) -> Tensor:
     return ops.add_n(ops.reduce_sum(abs(steps), _IMAGE) for steps in _differences(images))
 
 
@@ -36,7 +36,7 @@ def _floats(first: Any, second: Any, largest: Any) -> list[Tensor]:
 
 
 @op
-def psnr(a: Any, b: Any, max_val: Any) -> Tensor:
+def psnr(a: Any, b: Any, max_val: Any, name: str | None = None) -> Tensor:
     a, b, peak = _floats(a, b, max_val)
     return similarity.psnr(a, b, peak, _IMAGE)
 
@@ -51,6 +51,7 @@ def ssim(
     k1: float = 0.01,
     k2: float = 0.03,
     return_index_map: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     x, y, peak = _floats(img1, img2, max_val)
     local = similarity.ssim(x, y, peak, filter_size, filter_sigma, k1, k2)

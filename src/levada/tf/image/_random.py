@@ -34,37 +34,37 @@ def _shift(max_delta: float, seed: Any) -> Tensor:
 
 
 @op
-def random_flip_left_right(image: Any, seed: Any = None) -> Tensor:
+def random_flip_left_right(image: Any, seed: Any = None, name: str | None = None) -> Tensor:
     """Mirror each image, with a chance of one half."""
     return augmentation.random_flip(key_for(seed), as_images(image), -2)
 
 
 @op
-def random_flip_up_down(image: Any, seed: Any = None) -> Tensor:
+def random_flip_up_down(image: Any, seed: Any = None, name: str | None = None) -> Tensor:
     return augmentation.random_flip(key_for(seed), as_images(image), -3)
 
 
 @op
-def random_crop(value: Any, size: Any, seed: Any = None) -> Tensor:
+def random_crop(value: Any, size: Any, seed: Any = None, name: str | None = None) -> Tensor:
     """A part of this size, from a random place."""
     return augmentation.random_crop(key_for(seed, dtypes.int32), value, size)
 
 
 @op
-def random_brightness(image: Any, max_delta: float, seed: Any = None) -> Tensor:
+def random_brightness(image: Any, max_delta: float, seed: Any = None, name: str | None = None) -> Tensor:
     return _colors.adjust_brightness(image, _shift(max_delta, seed))
 
 
 @op
-def random_hue(image: Any, max_delta: float, seed: Any = None) -> Tensor:
+def random_hue(image: Any, max_delta: float, seed: Any = None, name: str | None = None) -> Tensor:
     return _colors.adjust_hue(image, _shift(max_delta, seed))
 
 
 @op
-def random_contrast(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
+def random_contrast(image: Any, lower: float, upper: float, seed: Any = None, name: str | None = None) -> Tensor:
     return _colors.adjust_contrast(image, _factor(lower, upper, seed))
 
 
 @op
-def random_saturation(image: Any, lower: float, upper: float, seed: Any = None) -> Tensor:
+def random_saturation(image: Any, lower: float, upper: float, seed: Any = None, name: str | None = None) -> Tensor:
     return _colors.adjust_saturation(image, _factor(lower, upper, seed))

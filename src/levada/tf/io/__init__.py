@@ -32,20 +32,56 @@ from levada.tf.io._strings import decode_base64, decode_raw, encode_base64
 
 __getattr__ = lacking(__name__)
 
-decode_csv = op(tables.decode_csv)
-parse_example = op(examples.parse_example)
-parse_single_example = op(examples.parse_single_example)
-parse_single_sequence_example = op(examples.parse_single_sequence_example)
+
+@op
+def decode_csv(
+    records: Any,
+    record_defaults: Any,
+    field_delim: str = ",",
+    use_quote_delim: bool = True,
+    na_value: str = "",
+    select_cols: Any = None,
+    name: str | None = None,
+) -> list[Tensor]:
+    """A tensor for each column of the lines."""
+    return tables.decode_csv(records, record_defaults, field_delim, use_quote_delim, na_value, select_cols)
 
 
 @op
-def read_file(filename: Any) -> Tensor:
+def parse_example(
+    serialized: Any, features: Any, example_names: Any = None, name: str | None = None
+) -> dict[str, Any]:
+    """The features of one record, or of a vector of them. `example_names` only labels TensorFlow's errors."""
+    return examples.parse_example(serialized, features)
+
+
+@op
+def parse_single_example(
+    serialized: Any, features: Any, example_names: Any = None, name: str | None = None
+) -> dict[str, Any]:
+    return examples.parse_single_example(serialized, features)
+
+
+@op
+def parse_single_sequence_example(
+    serialized: Any,
+    context_features: Any = None,
+    sequence_features: Any = None,
+    example_name: Any = None,
+    name: str | None = None,
+) -> tuple[Any, Any]:
+    """The context, which is laid out as an Example's features are, and the feature lists."""
+    return examples.parse_single_sequence_example(serialized, context_features, sequence_features)
+
+
+@op
+def read_file(filename: Any, name: str | None = None) -> Tensor:
     """A file's bytes, as one string."""
     return files.read_file(filename)
 
 
 @op
-def write_file(filename: Any, contents: Any) -> None:
+def write_file(filename: Any, contents: Any, name: str | None = None) -> None:
     def write_file(path: np.ndarray, content: np.ndarray) -> None:
         atomic.write(os.fsdecode(path.item()), content.item())
 
@@ -53,7 +89,7 @@ def write_file(filename: Any, contents: Any) -> None:
 
 
 @op
-def matching_files(pattern: Any) -> Tensor:
+def matching_files(pattern: Any, name: str | None = None) -> Tensor:
     def matching_files(patterns: np.ndarray) -> list[bytes]:
         return list(map(os.fsencode, sources.matching(patterns)))
 
@@ -61,12 +97,12 @@ def matching_files(pattern: Any) -> Tensor:
 
 
 @op
-def serialize_tensor(tensor: Any) -> Tensor:
+def serialize_tensor(tensor: Any, name: str | None = None) -> Tensor:
     return ops.host_call(tensors.serialize, [tensor], [files.STRING], pure=True)[0]
 
 
 @op
-def parse_tensor(serialized: Any, out_type: Any) -> Tensor:
+def parse_tensor(serialized: Any, out_type: Any, name: str | None = None) -> Tensor:
     def parse_tensor(string: np.ndarray) -> np.ndarray:
         array = tensors.parse(string.item())
         if as_dtype(array.dtype) != out_type:
@@ -77,7 +113,7 @@ def parse_tensor(serialized: Any, out_type: Any) -> Tensor:
 
 
 @op
-def serialize_sparse(sp_input: Any) -> Tensor:
+def serialize_sparse(sp_input: Any, name: str | None = None) -> Tensor:
     return ops.stack([serialize_tensor(x) for x in (sp_input.indices, sp_input.values, sp_input.dense_shape)])
 
 

@@ -18,7 +18,11 @@ from levada.tf._conventions import op
 
 @op
 def decode_raw(
-    input_bytes: Any, out_type: Any, little_endian: bool = True, fixed_length: int | None = None
+    input_bytes: Any,
+    out_type: Any,
+    little_endian: bool = True,
+    fixed_length: int | None = None,
+    name: str | None = None,
 ) -> Tensor:
     input_bytes, dtype = convert(input_bytes, dtypes.string), as_dtype(out_type)
     shape = input_bytes.shape.concatenate([fixed_length and fixed_length // dtype.size])
@@ -36,10 +40,10 @@ def _decode_raw(dtype: DType, little_endian: bool, fixed_length: int | None, arr
 
 
 @op
-def encode_base64(input: Any, pad: bool = False) -> Tensor:
+def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Tensor:
     return strings.each(partial(texts.to_base64, pad), input)
 
 
 @op
-def decode_base64(input: Any) -> Tensor:
+def decode_base64(input: Any, name: str | None = None) -> Tensor:
     return strings.each(texts.from_base64, input)

@@ -1,5 +1,7 @@
 """TensorFlow 1's interface. The documentation of its release 1.14 is the specification of every name here."""
 
+from typing import Any
+
 from levada.tf.compat.v1._spelling import borrowed as _borrowed, namespace as _namespace
 
 __version__ = VERSION = "1.14.0"
@@ -9,18 +11,16 @@ _REDUCTIONS = """
     reduce_sum confusion_matrix bincount
 """
 _ASSERTIONS = """
-    Assert assert_equal assert_greater assert_greater_equal assert_integer assert_less assert_less_equal assert_near
+    assert_equal assert_greater assert_greater_equal assert_less assert_less_equal assert_near
     assert_negative assert_non_negative assert_non_positive assert_none_equal assert_positive assert_rank
-    assert_rank_at_least assert_rank_in assert_scalar assert_type check_numerics
+    assert_rank_at_least assert_rank_in assert_scalar
 """
 
 bitwise, signal = map(_borrowed, ("bitwise", "signal"))
 strings = _borrowed("strings", {"_renamed": "length reduce_join split substr to_number"})
 debugging = _borrowed("debugging", {"_checks": f"{_ASSERTIONS} assert_all_finite=verify_tensor_all_finite"})
-linalg = _borrowed("linalg", {"_arrays": "cholesky matmul norm transpose=matrix_transpose", "nn": "l2_normalize"})
-math = _borrowed(
-    "math", {"_arrays": _REDUCTIONS, "_renamed": "top_k", "nn": "in_top_k l2_normalize log_softmax softmax"}
-)
+linalg = _borrowed("linalg", {"_arrays": "cholesky matmul norm", "levada.tf.linalg": "transpose=matrix_transpose"})
+math = _borrowed("math", {"_arrays": _REDUCTIONS, "_renamed": "top_k", "nn": "in_top_k log_softmax softmax"})
 random = _borrowed("random", {"_random": "multinomial poisson set_random_seed"})
 
 __getattr__ = _namespace(
@@ -28,7 +28,7 @@ __getattr__ = _namespace(
     {
         "_arrays": f"""{_REDUCTIONS}
             arg_max arg_min batch_gather boolean_mask cast cholesky constant convert_to_tensor div expand_dims
-            gather gather_nd get_static_value matmul matrix_transpose norm ones_like pad reverse_sequence
+            gather gather_nd get_static_value matmul norm ones_like pad reverse_sequence
             setdiff1d shape size squeeze to_double to_float to_int32 to_int64 transpose where zeros_like
         """,
         "_checks": f"{_ASSERTIONS} Print verify_tensor_all_finite",
@@ -97,10 +97,11 @@ __getattr__ = _namespace(
             sparse_transpose=transpose sparse_add=add sparse_concat=concat sparse_reshape=reshape
         """,
         "image": "extract_image_patches",
+        "levada.tf.debugging": "Assert assert_integer assert_type check_numerics",
         "levada.tf.errors": "OpError",
         "levada.tf.image": "random_crop",
         "levada.tf.linalg": """
-            cholesky_solve cross diag=tensor_diag diag_part=tensor_diag_part global_norm
+            cholesky_solve cross diag=tensor_diag diag_part=tensor_diag_part global_norm matrix_transpose
             matrix_band_part=band_part matrix_determinant=det matrix_diag=diag matrix_diag_part=diag_part
             matrix_inverse=inv matrix_set_diag=set_diag matrix_solve=solve matrix_solve_ls=lstsq
             matrix_triangular_solve=triangular_solve qr self_adjoint_eig=eigh self_adjoint_eigvals=eigvalsh svd

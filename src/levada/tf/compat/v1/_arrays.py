@@ -1,6 +1,5 @@
 """The ops on arrays whose arguments, or whose meaning, TensorFlow 2 changed."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -17,71 +16,307 @@ from levada.core.graph import Graph
 from levada.core.rewriting import evaluate
 from levada.core.tensor import Operand, Tensor
 from levada.nn.normalization import with_rank
-from levada.tf._conventions import op
+from levada.tf._conventions import graph_op, op
 from levada.tf.compat.v1._elements import InGraph, Symbol
+from levada.tf.compat.v1._old_keywords import one_of, required
 from levada.tf.compat.v1._planning import needed_nodes
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op, respelled
 
 
-def _over_numbers(kind: str, absent: float) -> Callable[..., Tensor]:
-    """TensorFlow 1's extremes pass over NaN."""
-
-    @graph_op(f"reduce_{kind}")
-    def reduce(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-        x = convert(input_tensor)
-        numbers = ops.where(ops.is_nan(x), absent, x) if x.dtype.is_floating else x
-        return getattr(tf, f"reduce_{kind}")(numbers, axis, keepdims)
-
-    return reduce
+def _without_nan(x: Any, filling: float) -> Tensor:
+    x = convert(x)
+    return ops.where(ops.is_nan(x), filling, x) if x.dtype.is_floating else x
 
 
-def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def reduce(input_tensor: Any, axis: Any = None, *args: Any, **kwargs: Any) -> Any:
-        if axis is None and isinstance(input_tensor, InGraph) and input_tensor.ndim is not None:
-            input_tensor.graph.unique_name("Const")  # TensorFlow's list of all axes, which later constants count.
-        return function(input_tensor, axis, *args, **kwargs)
-
-    return respelled(reduce, "input_tensor axis keepdims name reduction_indices=axis keep_dims=keepdims")
+@graph_op("reduce_max")
+def _reduce_max(x: Any, axis: Any, keepdims: bool) -> Tensor:
+    return tf.reduce_max(_without_nan(x, -math.inf), axis, keepdims)
 
 
-reduce_sum, reduce_mean, reduce_prod, reduce_any, reduce_all, reduce_logsumexp = map(
-    _reduction, (tf.reduce_sum, tf.reduce_mean, tf.reduce_prod, tf.reduce_any, tf.reduce_all, tf.reduce_logsumexp)
-)
-reduce_max, reduce_min = _reduction(_over_numbers("max", -math.inf)), _reduction(_over_numbers("min", math.inf))
-arg_max, arg_min = (respelled(f, "input dimension=axis output_type name") for f in (tf.argmax, tf.argmin))
-argmax, argmin = (respelled(f, "input axis name dimension=axis output_type") for f in (tf.argmax, tf.argmin))
-count_nonzero = respelled(
-    tf.math.count_nonzero, "input_tensor=input axis keepdims dtype name reduction_indices=axis keep_dims=keepdims"
-)
-bincount = respelled(tf.math.bincount, "arr weights minlength maxlength dtype")
-confusion_matrix = respelled(tf.math.confusion_matrix, "labels predictions num_classes dtype name weights")
-matmul = respelled(tf.matmul, "a b transpose_a transpose_b adjoint_a adjoint_b -a_is_sparse -b_is_sparse name")
-matrix_transpose = respelled(tf.linalg.matrix_transpose, "a name conjugate")
-boolean_mask = respelled(tf.boolean_mask, "tensor mask name axis")
-expand_dims = respelled(tf.expand_dims, "input axis name dim=axis")
-gather = respelled(tf.gather, "params indices -validate_indices name axis batch_dims")
-gather_nd = respelled(tf.gather_nd, "params indices name batch_dims")
-ones_like, zeros_like = (respelled(f, "tensor=input dtype name -optimize") for f in (tf.ones_like, tf.zeros_like))
-pad = respelled(tf.pad, "tensor paddings mode name constant_values")
-reverse_sequence = respelled(
-    tf.reverse_sequence, "input seq_lengths seq_axis batch_axis name seq_dim=seq_axis batch_dim=batch_axis"
-)
-shape, size = (respelled(f, "input name out_type") for f in (tf.shape, tf.size))
-squeeze = respelled(tf.squeeze, "input axis name squeeze_dims=axis")
-transpose = respelled(tf.transpose, "a perm name conjugate")
-_convert_to_tensor = respelled(tf.convert_to_tensor, "value dtype name preferred_dtype=dtype_hint")
+@graph_op("reduce_min")
+def _reduce_min(x: Any, axis: Any, keepdims: bool) -> Tensor:
+    return tf.reduce_min(_without_nan(x, math.inf), axis, keepdims)
 
 
-def convert_to_tensor(value: Any, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
-    is_ready = isinstance(value, Symbol) and (dtype is None or value.dtype == dtype)
-    return value if is_ready else _convert_to_tensor(value, dtype, *args, **kwargs)
+def _reduce(
+    function: Callable[..., Tensor], x: Any, axis: Any, keepdims: Any, name: Any, old_axis: Any, old_keepdims: Any
+) -> Tensor:
+    axis = one_of(axis=axis, reduction_indices=old_axis)
+    if axis is None and isinstance(x, InGraph) and x.ndim is not None:
+        x.graph.unique_name("Const")  # TensorFlow's list of all axes, which later constants count.
+    return function(x, axis, bool(one_of(keepdims=keepdims, keep_dims=old_keepdims)), name=name)
+
+
+def reduce_sum(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    """The sum over `axis`, or over everything."""
+    return _reduce(tf.reduce_sum, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_mean(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    """The mean over `axis`, or over everything."""
+    return _reduce(tf.reduce_mean, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_prod(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    return _reduce(tf.reduce_prod, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_max(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    """The largest number along `axis`, or of all. It passes over NaN."""
+    return _reduce(_reduce_max, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_min(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    """The smallest number along `axis`, or of all. It passes over NaN."""
+    return _reduce(_reduce_min, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_any(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    return _reduce(tf.reduce_any, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_all(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    return _reduce(tf.reduce_all, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def reduce_logsumexp(
+    input_tensor: Any,
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    return _reduce(tf.reduce_logsumexp, input_tensor, axis, keepdims, name, reduction_indices, keep_dims)
+
+
+def argmax(
+    input: Any, axis: Any = None, name: str | None = None, dimension: Any = None, output_type: Any = dtypes.int64
+) -> Tensor:
+    """The position of the largest element along `axis`."""
+    return tf.argmax(input, one_of(axis=axis, dimension=dimension), output_type, name)
+
+
+def argmin(
+    input: Any, axis: Any = None, name: str | None = None, dimension: Any = None, output_type: Any = dtypes.int64
+) -> Tensor:
+    return tf.argmin(input, one_of(axis=axis, dimension=dimension), output_type, name)
+
+
+def arg_max(
+    input: Any, dimension: Any = None, output_type: Any = dtypes.int64, name: str | None = None, *, axis: Any = None
+) -> Tensor:
+    return argmax(input, axis, name, dimension, output_type)
+
+
+def arg_min(
+    input: Any, dimension: Any = None, output_type: Any = dtypes.int64, name: str | None = None, *, axis: Any = None
+) -> Tensor:
+    return argmin(input, axis, name, dimension, output_type)
+
+
+def count_nonzero(
+    input_tensor: Any = None,
+    axis: Any = None,
+    keepdims: Any = None,
+    dtype: Any = dtypes.int64,
+    name: str | None = None,
+    reduction_indices: Any = None,
+    keep_dims: Any = None,
+    input: Any = None,
+) -> Tensor:
+    axis, keepdims = (
+        one_of(axis=axis, reduction_indices=reduction_indices),
+        one_of(keepdims=keepdims, keep_dims=keep_dims),
+    )
+    return tf.math.count_nonzero(required(input_tensor=input_tensor, input=input), axis, keepdims, dtype, name)
+
+
+def bincount(
+    arr: Any,
+    weights: Any = None,
+    minlength: Any = None,
+    maxlength: Any = None,
+    dtype: Any = dtypes.int32,
+    *,
+    name: str | None = None,
+    axis: Any = None,
+    binary_output: bool = False,
+) -> Tensor:
+    return tf.math.bincount(arr, weights, minlength, maxlength, dtype, name, axis, binary_output)
+
+
+def confusion_matrix(
+    labels: Any,
+    predictions: Any,
+    num_classes: Any = None,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+    weights: Any = None,
+) -> Tensor:
+    return tf.math.confusion_matrix(labels, predictions, num_classes, weights, dtype, name)
+
+
+def matmul(
+    a: Any,
+    b: Any,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    adjoint_a: bool = False,
+    adjoint_b: bool = False,
+    a_is_sparse: bool = False,
+    b_is_sparse: bool = False,
+    name: str | None = None,
+    *,
+    output_type: Any = None,
+) -> Tensor:
+    """The matrix product over the last two axes. That an operand is sparse is only a hint."""
+    return tf.matmul(a, b, transpose_a, transpose_b, adjoint_a, adjoint_b, output_type=output_type, name=name)
+
+
+def boolean_mask(tensor: Any, mask: Any, name: str | None = None, axis: Any = None) -> Tensor:
+    return tf.boolean_mask(tensor, mask, axis, name)
+
+
+def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+    """The tensor with a new axis of size 1."""
+    return tf.expand_dims(input, required(axis=axis, dim=dim), name)
+
+
+def gather(
+    params: Any,
+    indices: Any,
+    validate_indices: Any = None,
+    name: str | None = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+) -> Tensor:
+    """The slices along `axis` that the indices name."""
+    return tf.gather(params, indices, validate_indices, axis, batch_dims, name)
+
+
+def gather_nd(params: Any, indices: Any, name: str | None = None, batch_dims: int = 0) -> Tensor:
+    """The slices that the rows of `indices` name, each row indexing the leading axes."""
+    return tf.gather_nd(params, indices, batch_dims, name)
+
+
+def ones_like(
+    tensor: Any = None, dtype: Any = None, name: str | None = None, optimize: bool = True, *, input: Any = None
+) -> Tensor:
+    """Ones in the shape of a tensor."""
+    return tf.ones_like(required(tensor=tensor, input=input), dtype, name)
+
+
+def zeros_like(
+    tensor: Any = None, dtype: Any = None, name: str | None = None, optimize: bool = True, *, input: Any = None
+) -> Tensor:
+    """Zeros in the shape of a tensor."""
+    return tf.zeros_like(required(tensor=tensor, input=input), dtype, name)
+
+
+def pad(
+    tensor: Any, paddings: Any, mode: str = "CONSTANT", name: str | None = None, constant_values: Any = 0
+) -> Tensor:
+    return tf.pad(tensor, paddings, mode, constant_values, name)
+
+
+def reverse_sequence(
+    input: Any,
+    seq_lengths: Any,
+    seq_axis: Any = None,
+    batch_axis: Any = None,
+    name: str | None = None,
+    seq_dim: Any = None,
+    batch_dim: Any = None,
+) -> Tensor:
+    seq_axis, batch_axis = (
+        required(seq_axis=seq_axis, seq_dim=seq_dim),
+        one_of(batch_axis=batch_axis, batch_dim=batch_dim),
+    )
+    return tf.reverse_sequence(input, seq_lengths, seq_axis, batch_axis, name)
+
+
+def shape(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+    """The sizes as a tensor, which also serves where they are unknown until the graph runs."""
+    return tf.shape(input, out_type, name)
+
+
+def size(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+    """The number of elements, as a tensor."""
+    return tf.size(input, out_type, name)
+
+
+def squeeze(input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None) -> Tensor:
+    """The tensor without these axes of size 1, or without all such axes."""
+    return tf.squeeze(input, one_of(axis=axis, squeeze_dims=squeeze_dims), name)
+
+
+def transpose(a: Any, perm: Any = None, name: str | None = None, conjugate: bool = False) -> Tensor:
+    """The tensor with its axes in the order `perm`, or in reverse."""
+    return tf.transpose(a, perm, conjugate, name)
+
+
+def convert_to_tensor(
+    value: Any, dtype: Any = None, name: str | None = None, preferred_dtype: Any = None, dtype_hint: Any = None
+) -> Any:
+    if isinstance(value, Symbol) and (dtype is None or value.dtype == dtype):
+        return value
+    return tf.convert_to_tensor(
+        value, dtype, one_of(preferred_dtype=preferred_dtype, dtype_hint=dtype_hint), name=name
+    )
 
 
 @graph_op("constant")
-def _constant(value: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False) -> Tensor:
-    """Too few values for the shape are filled up with the last."""
+def _constant(value: Any, dtype: Any, shape: Any, verify_shape: bool) -> Tensor:
     if isinstance(value, Operand):
         raise TypeError(f"constant: the value must be numbers or an array, not the tensor {value}.")
     tensor = convert(value, dtype)
@@ -96,7 +331,11 @@ def _constant(value: Any, dtype: Any = None, shape: Any = None, verify_shape: bo
     return Tensor.of(np.concatenate([values, filler.repeat(missing)]).reshape(sizes))
 
 
-constant = respelled(_constant, "value dtype shape name verify_shape")
+def constant(
+    value: Any, dtype: Any = None, shape: Any = None, name: str | None = None, verify_shape: bool = False
+) -> Tensor:
+    """A tensor of these values. Too few for the shape are filled up with the last."""
+    return _constant(value, dtype, shape, verify_shape, name=name)
 
 
 @graph_op("cast")
@@ -113,8 +352,7 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
 
 
 @graph_op("norm")
-def _norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool | None = None) -> Tensor:
-    """The Euclidean norm is a plain root, so its gradient at zero is NaN."""
+def _norm(tensor: Any, ord: Any, axis: Any, keepdims: bool | None) -> Tensor:
     x = convert(tensor)
     if x.dtype.is_floating and ord in (
         "euclidean",
@@ -124,25 +362,46 @@ def _norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: bool 
     return tf.norm(tensor, ord, axis, keepdims)
 
 
-norm = respelled(_norm, "tensor ord axis keepdims name keep_dims=keepdims")
+def norm(
+    tensor: Any,
+    ord: Any = "euclidean",
+    axis: Any = None,
+    keepdims: Any = None,
+    name: str | None = None,
+    keep_dims: Any = None,
+) -> Tensor:
+    """The Euclidean norm is a plain root, so its gradient at zero is NaN."""
+    return _norm(tensor, ord, axis, one_of(keepdims=keepdims, keep_dims=keep_dims), name=name)
 
 
 @op
-def cholesky(input: Any) -> Tensor:
+def cholesky(input: Any, name: str | None = None) -> Tensor:
     """A matrix that is not positive definite is an error."""
     return ops.linalg.cholesky(input)
 
 
-def _casting(kind: str, dtype: Any) -> Callable[..., Tensor]:
-    return graph_op(kind)(lambda x: tf.cast(x, dtype))
-
-
-to_float, to_double = _casting("ToFloat", dtypes.float32), _casting("ToDouble", dtypes.float64)
-to_int32, to_int64 = _casting("ToInt32", dtypes.int32), _casting("ToInt64", dtypes.int64)
+@op
+def to_float(x: Any, name: str | None = None) -> Tensor:
+    return tf.cast(x, dtypes.float32)
 
 
 @op
-def div(x: Any, y: Any) -> Tensor:
+def to_double(x: Any, name: str | None = None) -> Tensor:
+    return tf.cast(x, dtypes.float64)
+
+
+@op
+def to_int32(x: Any, name: str | None = None) -> Tensor:
+    return tf.cast(x, dtypes.int32)
+
+
+@op
+def to_int64(x: Any, name: str | None = None) -> Tensor:
+    return tf.cast(x, dtypes.int64)
+
+
+@op
+def div(x: Any, y: Any, name: str | None = None) -> Tensor:
     """Python 2's division, which rounds down for integers."""
     x, y = convert_together(x, y)
     return x // y if x.dtype.is_integer else x / y
@@ -167,13 +426,13 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
 
 
 @op
-def batch_gather(params: Any, indices: Any) -> Tensor:
+def batch_gather(params: Any, indices: Any, name: str | None = None) -> Tensor:
     indices = convert(indices)
     return ops.gather(params, indices, batch_dims=indices.rank - 1)
 
 
-@graph_op("ListDiff")
-def setdiff1d(x: Any, y: Any, index_dtype: Any = dtypes.int32) -> tuple[Tensor, Tensor]:
+@op
+def setdiff1d(x: Any, y: Any, index_dtype: Any = dtypes.int32, name: str | None = None) -> tuple[Tensor, Tensor]:
     x, y = convert_together(x, y)
     places = ops.nonzero(ops.reduce_min(ops.not_equal(x[:, None], y), 1))[:, 0]
     return ops.gather(x, places), ops.cast(places, index_dtype)

@@ -1,7 +1,10 @@
-"""Assertions and printing. In a graph, each happens only in a run that needs it."""
+"""Assertions and printing. In a graph, each happens only in a run that needs it.
+
+`data` chooses the tensors that a failed assertion shows. Levada shows the operands.
+"""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,35 +12,167 @@ import numpy as np
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.tf import debugging
-from levada.tf._conventions import op
+from levada.tf._conventions import graph_op, op
 from levada.tf._printing import summarized
-from levada.tf.compat.v1._spelling import graph_op, respelled
-from levada.tf.debugging import Assert, assert_integer, assert_type, check_numerics  # noqa: F401
+from levada.tf.compat.v1._old_keywords import required
 
 
-def _assertion(name: str, operands: str) -> Callable[..., Any]:
-    """`data` chooses the tensors that a failure shows, and Levada shows the operands."""
-    shown = "-summarize" if "rank" in name else "summarize"
-    return respelled(getattr(debugging, f"assert_{name}"), f"{operands} -data {shown} message name")
+def assert_equal(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_equal(x, y, message=message, summarize=summarize, name=name)
 
 
-assert_equal, assert_none_equal, assert_less, assert_less_equal, assert_greater, assert_greater_equal = (
-    _assertion(name, "x y") for name in ("equal", "none_equal", "less", "less_equal", "greater", "greater_equal")
-)
-assert_negative, assert_non_negative, assert_positive, assert_non_positive = (
-    _assertion(name, "x") for name in ("negative", "non_negative", "positive", "non_positive")
-)
-assert_rank, assert_rank_at_least = _assertion("rank", "x rank"), _assertion("rank_at_least", "x rank")
-assert_rank_in, assert_near = _assertion("rank_in", "x ranks"), _assertion("near", "x y rtol atol")
-assert_scalar = respelled(debugging.assert_scalar, "tensor name message")
-verify_tensor_all_finite = respelled(
-    graph_op("VerifyFinite")(lambda x, message: check_numerics(x, message)), "t=x msg=message name"
-)
+def assert_none_equal(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_none_equal(x, y, message=message, summarize=summarize, name=name)
+
+
+def assert_less(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_less(x, y, message=message, summarize=summarize, name=name)
+
+
+def assert_less_equal(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_less_equal(x, y, message=message, summarize=summarize, name=name)
+
+
+def assert_greater(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_greater(x, y, message=message, summarize=summarize, name=name)
+
+
+def assert_greater_equal(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_greater_equal(x, y, message=message, summarize=summarize, name=name)
+
+
+def assert_negative(
+    x: Any, data: Any = None, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> Any:
+    return debugging.assert_negative(x, message=message, summarize=summarize, name=name)
+
+
+def assert_non_negative(
+    x: Any, data: Any = None, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> Any:
+    return debugging.assert_non_negative(x, message=message, summarize=summarize, name=name)
+
+
+def assert_positive(
+    x: Any, data: Any = None, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> Any:
+    return debugging.assert_positive(x, message=message, summarize=summarize, name=name)
+
+
+def assert_non_positive(
+    x: Any, data: Any = None, summarize: int | None = None, message: str | None = None, name: str | None = None
+) -> Any:
+    return debugging.assert_non_positive(x, message=message, summarize=summarize, name=name)
+
+
+def assert_rank(
+    x: Any,
+    rank: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_rank(x, rank, message=message, name=name)
+
+
+def assert_rank_at_least(
+    x: Any,
+    rank: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_rank_at_least(x, rank, message=message, name=name)
+
+
+def assert_rank_in(
+    x: Any,
+    ranks: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_rank_in(x, ranks, message=message, name=name)
+
+
+def assert_near(
+    x: Any,
+    y: Any,
+    rtol: Any = None,
+    atol: Any = None,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    return debugging.assert_near(x, y, rtol, atol, message=message, summarize=summarize, name=name)
+
+
+def assert_scalar(tensor: Any, name: str | None = None, message: str | None = None) -> Any:
+    return debugging.assert_scalar(tensor, message, name)
+
+
+def verify_tensor_all_finite(
+    t: Any = None, msg: Any = None, name: str | None = None, x: Any = None, message: str | None = None
+) -> Tensor:
+    return graph_op("VerifyFinite")(debugging.check_numerics)(
+        required(t=t, x=x), required(msg=msg, message=message), name=name
+    )
 
 
 @op
 def Print(
-    input_: Any, data: Sequence[Any], message: Any = None, first_n: int | None = None, summarize: int | None = None
+    input_: Any,
+    data: Sequence[Any],
+    message: Any = None,
+    first_n: int | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """`input_`, which prints the first elements of `data` when it is computed."""
     count, printed = 3 if summarize is None else summarize, 0

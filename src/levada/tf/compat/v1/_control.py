@@ -10,9 +10,9 @@ from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.tf._control import control_dependencies, group, unpacked
-from levada.tf._conventions import op
+from levada.tf._conventions import graph_op, op
+from levada.tf.compat.v1._old_keywords import required
 from levada.tf.compat.v1._recording import callback, hidden, thread
-from levada.tf.compat.v1._spelling import graph_op, respelled
 
 
 @contextmanager
@@ -33,15 +33,24 @@ def _undecided(*preds: Any) -> Iterator[Sequence[Any]]:
 
 
 @graph_op("cond")
-def _cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any], strict: bool = False) -> Any:
-    """Unless it is `strict`, a list of one counts as its item."""
+def _cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any], strict: bool) -> Any:
     if isinstance(pred, bool):
         raise TypeError("cond: `pred` must be a tensor, not a Python bool.")
     with _undecided(pred) as (pred,):
         return tf.cond(pred, lambda: unpacked(true_fn(), strict), lambda: unpacked(false_fn(), strict))
 
 
-cond = respelled(_cond, "pred true_fn false_fn strict name fn1=true_fn fn2=false_fn")
+def cond(
+    pred: Any,
+    true_fn: Any = None,
+    false_fn: Any = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: Any = None,
+    fn2: Any = None,
+) -> Any:
+    """The result of one of two functions. Unless it is `strict`, a list of one counts as its item."""
+    return _cond(pred, required(true_fn=true_fn, fn1=fn1), required(false_fn=false_fn, fn2=fn2), strict, name=name)
 
 
 @graph_op("case")
@@ -78,7 +87,9 @@ def while_loop(
 
 
 @op
-def py_func(func: Callable[..., Any], inp: Sequence[Any], Tout: Any, stateful: bool = True) -> Any:
+def py_func(
+    func: Callable[..., Any], inp: Sequence[Any], Tout: Any, stateful: bool = True, name: str | None = None
+) -> Any:
     results = tf.numpy_function(func, inp, [] if Tout is None else Tout, stateful)
     return None if isinstance(results, list) and not results else results
 

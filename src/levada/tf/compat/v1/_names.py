@@ -24,7 +24,7 @@ _SPECIAL = """
     diag_part=MatrixDiagPart set_diag=MatrixSetDiag print=PrintV2 xw_plus_b=xw_plus_b:BiasAdd crelu=CRelu
     depthwise_conv2d=depthwise:DepthwiseConv2dNative convolution reduce_std confusion_matrix separable_conv2d
     per_image_standardization convert_image_dtype=convert_image softmax_cross_entropy_with_logits_sg
-    cond/Merge=cond/Merge:Merge
+    cond/Merge=cond/Merge:Merge setdiff1d=ListDiff
 """
 _NAMES = {function: name or function for function, _, name in (entry.partition("=") for entry in _SPECIAL.split())}
 

@@ -106,7 +106,10 @@ def _strided_slice(
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
 ) -> Any:
-    return tf.strided_slice(*inputs, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
+    x, begin, end, strides = inputs
+    return tf.strided_slice(
+        x, begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    )
 
 
 def _drawing(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -192,7 +195,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "MergeSummary": _summary(summaries.merge),
     "MirrorPad": lambda x, widths, *, mode: tf.pad(x, widths, mode),
     "NoOp": lambda: None,
-    "OneHot": lambda *inputs, axis=-1: tf.one_hot(*inputs, axis),
+    "OneHot": lambda indices, depth, on, off, axis=-1: tf.one_hot(indices, depth, on, off, axis),
     "Pack": lambda *parts, axis=0: ops.stack(parts, axis),
     "PadV2": lambda x, widths, value: tf.pad(x, widths, constant_values=value),
     "Placeholder": lambda *, dtype, shape=None: v1.placeholder(dtype, shape),

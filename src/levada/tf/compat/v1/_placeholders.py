@@ -15,7 +15,7 @@ from levada.tf.compat.v1._shapes import TensorShape
 
 
 @op
-def placeholder(dtype: Any, shape: Any = None) -> Tensor:
+def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
     """A tensor whose value each run is fed. A size of None may be any."""
     if context.graph is None or context.trace is None:
         raise RuntimeError(
@@ -26,7 +26,7 @@ def placeholder(dtype: Any, shape: Any = None) -> Tensor:
 
 
 @op
-def placeholder_with_default(input: Any, shape: Any) -> Tensor:
+def placeholder_with_default(input: Any, shape: Any, name: str | None = None) -> Tensor:
     default, shape = convert(input), TensorShape(shape)
     shape.assert_is_compatible_with(default.shape)
     if context.trace is None:

@@ -11,7 +11,7 @@ from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.ops.gathering import scatter_into
-from levada.tf._conventions import UnsupportedError, name_functions, op
+from levada.tf._conventions import UnsupportedError, op
 from levada.tf._functions import executing_eagerly
 from levada.tf.compat.v1._placing import beside
 from levada.tf.errors import OutOfRangeError
@@ -30,7 +30,9 @@ def written(ref: Variable, value: Any) -> Tensor:
 
 
 @op
-def assign(ref: Variable, value: Any, validate_shape: bool | None = None, use_locking: Any = None) -> Tensor:
+def assign(
+    ref: Variable, value: Any, validate_shape: bool | None = None, use_locking: Any = None, name: str | None = None
+) -> Tensor:
     """An op that replaces a variable's value, and gives the new one."""
     value = convert(value, ref.dtype)
     if validate_shape is False and not shapes.compatible(ref.type.shape, value.type.shape):
@@ -47,32 +49,84 @@ def changed(ref: Variable, change: Callable[..., Tensor], *operands: Any) -> Ten
         return written(ref, change(ref, *operands))
 
 
-assign_add = op(lambda ref, value, use_locking=None: changed(ref, ops.add, value))
-assign_sub = op(lambda ref, value, use_locking=None: changed(ref, ops.subtract, value))
-
-
-def _scattering(kind: str, change: Any = ops.identity, nd: bool = False) -> Callable[..., Tensor]:
-    @op
-    def update(ref: Variable, indices: Any, updates: Any, use_locking: Any = None) -> Any:
-        updates = change(convert(updates, ref.dtype))
-        if not executing_eagerly():
-            return changed(ref, ops.scatter_nd if nd else ops.scatter, indices, updates, kind)
-        scatter_into(ref, indices, updates, kind, nd)
-        return ref  # Eager programs go on to assign to the result.
-
-    return update
-
-
-scatter_update, scatter_add, scatter_mul, scatter_max, scatter_min = map(
-    _scattering, ("set", "sum", "prod", "max", "min")
-)
-scatter_sub, scatter_div = _scattering("sum", ops.negative), _scattering("prod", lambda x: 1 / x)
-scatter_nd_update, scatter_nd_add = _scattering("set", nd=True), _scattering("sum", nd=True)
-scatter_nd_sub = _scattering("sum", ops.negative, nd=True)
+@op
+def assign_add(ref: Any, value: Any, use_locking: Any = None, name: str | None = None) -> Tensor:
+    return changed(ref, ops.add, value)
 
 
 @op
-def count_up_to(ref: Variable, limit: int) -> Tensor:
+def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: str | None = None) -> Tensor:
+    return changed(ref, ops.subtract, value)
+
+
+def _scatter(kind: str, ref: Variable, indices: Any, updates: Any, nd: bool = False) -> Any:
+    updates = convert(updates, ref.dtype)
+    if not executing_eagerly():
+        return changed(ref, ops.scatter_nd if nd else ops.scatter, indices, updates, kind)
+    scatter_into(ref, indices, updates, kind, nd)
+    return ref  # Eager programs go on to assign to the result.
+
+
+@op
+def scatter_update(
+    ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None
+) -> Any:
+    return _scatter("set", ref, indices, updates)
+
+
+@op
+def scatter_add(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("sum", ref, indices, updates)
+
+
+@op
+def scatter_sub(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("sum", ref, indices, -convert(updates, ref.dtype))
+
+
+@op
+def scatter_mul(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("prod", ref, indices, updates)
+
+
+@op
+def scatter_div(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("prod", ref, indices, 1 / convert(updates, ref.dtype))
+
+
+@op
+def scatter_max(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("max", ref, indices, updates)
+
+
+@op
+def scatter_min(ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None) -> Any:
+    return _scatter("min", ref, indices, updates)
+
+
+@op
+def scatter_nd_update(
+    ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None
+) -> Any:
+    return _scatter("set", ref, indices, updates, nd=True)
+
+
+@op
+def scatter_nd_add(
+    ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None
+) -> Any:
+    return _scatter("sum", ref, indices, updates, nd=True)
+
+
+@op
+def scatter_nd_sub(
+    ref: Variable, indices: Any, updates: Any, use_locking: Any = None, name: str | None = None
+) -> Any:
+    return _scatter("sum", ref, indices, -convert(updates, ref.dtype), nd=True)
+
+
+@op
+def count_up_to(ref: Variable, limit: int, name: str | None = None) -> Tensor:
     """The count before this step."""
 
     def check(count: Any) -> None:
@@ -83,6 +137,3 @@ def count_up_to(ref: Variable, limit: int) -> Tensor:
         ops.host_call(check, [count := convert(ref)], [])
         write(ref, count + 1)
     return count
-
-
-name_functions(globals())

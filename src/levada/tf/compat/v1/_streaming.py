@@ -8,10 +8,9 @@ import numpy as np
 from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.tf._conventions import active_graph
+from levada.tf._conventions import active_graph, graph_op
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collections
 from levada.tf.compat.v1._scopes import variable_scope
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1._state import written
 from levada.tf.compat.v1._variables import Variable
 from levada.tf.compat.v1._weighting import alike, ranked_as, spread, squeezed_beside

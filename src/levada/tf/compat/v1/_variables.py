@@ -11,7 +11,6 @@ from levada import ops
 from levada.core import dtypes, variable
 from levada.core.conversion import convert
 from levada.core.dispatch import context
-from levada.core.docstrings import describe
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.tf import _variables as version_2
@@ -107,9 +106,10 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
         _method(function, lambda rows: (rows.indices, rows.values))
         for function in (_state.scatter_update, _state.scatter_add, _state.scatter_sub)
     )
-    scatter_nd_update, scatter_nd_add, scatter_nd_sub, count_up_to = map(
-        _method, (_state.scatter_nd_update, _state.scatter_nd_add, _state.scatter_nd_sub, _state.count_up_to)
-    )
+    scatter_nd_update = _method(_state.scatter_nd_update)
+    scatter_nd_add = _method(_state.scatter_nd_add)
+    scatter_nd_sub = _method(_state.scatter_nd_sub)
+    count_up_to = _method(_state.count_up_to)
 
     def __getitem__(self, key: Any) -> Any:
         part = self.graph.apply("__getitem__", ops.index, (self, key))
@@ -183,14 +183,28 @@ def name_of(weight: Any) -> str:
     return str(weight.name).removesuffix(":0")
 
 
-def _listing(key: str) -> Callable[..., list[Any]]:
-    return lambda scope=None: get_collection(key, scope)
+def global_variables(scope: Any = None) -> list[Any]:
+    """The default graph's global variables, or those in a scope."""
+    return get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
 
 
-global_variables = all_variables = _listing(GraphKeys.GLOBAL_VARIABLES)
-local_variables, model_variables = _listing(GraphKeys.LOCAL_VARIABLES), _listing(GraphKeys.MODEL_VARIABLES)
-trainable_variables = _listing(GraphKeys.TRAINABLE_VARIABLES)
-moving_average_variables = _listing(GraphKeys.MOVING_AVERAGE_VARIABLES)
+def local_variables(scope: Any = None) -> list[Any]:
+    return get_collection(GraphKeys.LOCAL_VARIABLES, scope)
+
+
+def model_variables(scope: Any = None) -> list[Any]:
+    return get_collection(GraphKeys.MODEL_VARIABLES, scope)
+
+
+def trainable_variables(scope: Any = None) -> list[Any]:
+    return get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
+
+
+def moving_average_variables(scope: Any = None) -> list[Any]:
+    return get_collection(GraphKeys.MOVING_AVERAGE_VARIABLES, scope)
+
+
+all_variables = global_variables
 
 
 def variables_initializer(var_list: Sequence[Any], name: str = "init") -> Any:
@@ -219,12 +233,12 @@ def _asking(question: Callable[[Any], Any], *results: TensorType) -> tuple[Tenso
 
 
 @op
-def is_variable_initialized(variable: Any) -> Tensor:
+def is_variable_initialized(variable: Any, name: str | None = None) -> Tensor:
     return _asking(lambda store: store.is_initialized(variable), TensorType(dtypes.bool_, ()))[0]
 
 
 @op
-def report_uninitialized_variables(var_list: Sequence[Any] | None = None) -> Tensor:
+def report_uninitialized_variables(var_list: Sequence[Any] | None = None, name: str | None = None) -> Tensor:
     named = [(x, name_of(x)) for x in (global_variables() + local_variables() if var_list is None else var_list)]
 
     def missing(store: Any) -> np.ndarray:
@@ -234,12 +248,6 @@ def report_uninitialized_variables(var_list: Sequence[Any] | None = None) -> Ten
 
 
 @op
-def assert_variables_initialized(var_list: Sequence[Any] | None = None) -> None:
+def assert_variables_initialized(var_list: Sequence[Any] | None = None, name: str | None = None) -> None:
     listed = global_variables() + local_variables() if var_list is None else var_list
     _asking(lambda store: store.check_initialized(listed))
-
-
-describe(
-    globals(),
-    global_variables="The default graph's global variables, or those in a scope.",
-)

@@ -9,9 +9,9 @@ from levada.core import dtypes
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
 from levada.nn import distributions
-from levada.tf._conventions import UnsupportedError, refuse
+from levada.tf._conventions import UnsupportedError, graph_op, refuse
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op, namespace
+from levada.tf.compat.v1._spelling import namespace
 
 __getattr__ = namespace(__name__, {})
 

@@ -183,7 +183,7 @@ def _table(column: EmbeddingColumn, make: Callable[..., Any]) -> Any:
 
 
 @op
-def _dense(column: Dense, features: Features, table: Any = None) -> Any:
+def _dense(column: Dense, features: Features, table: Any = None, name: str | None = None) -> Any:
     return column.dense(features, table)
 
 
@@ -208,7 +208,9 @@ def input_layer(
 
 
 @op
-def _weighted_sum(column: Any, features: Features, combiner: str, weights: Any, table: Any = None) -> Any:
+def _weighted_sum(
+    column: Any, features: Features, combiner: str, weights: Any, table: Any = None, name: str | None = None
+) -> Any:
     if isinstance(column, Categorical):
         return column.combined(features, weights, combiner)
     return ops.matmul(column.dense(features, table), weights)

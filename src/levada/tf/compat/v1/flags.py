@@ -44,17 +44,34 @@ class _ParsingWhenRead:
 FLAGS = _ParsingWhenRead()
 
 
-def _defining(define: Callable[..., Any]) -> Callable[..., Any]:
-    def with_old_keywords(*args: Any, **kwargs: Any) -> Any:
-        caller = sys._getframe(1).f_globals.get("__name__")
-        module = {"module_name": sys.argv[0] if caller == "__main__" else caller}
-        return define(*args, **module | {_OLD_KEYWORDS.get(key, key): x for key, x in kwargs.items()})
+def _define(define: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """The flag belongs to the module that called the caller."""
+    caller = sys._getframe(2).f_globals.get("__name__")
+    module = {"module_name": sys.argv[0] if caller == "__main__" else caller}
+    return define(*args, **module | {_OLD_KEYWORDS.get(key, key): x for key, x in kwargs.items()})
 
-    return with_old_keywords
+
+def DEFINE_string(*args: Any, **kwargs: Any) -> Any:
+    return _define(_absl.DEFINE_string, args, kwargs)
+
+
+def DEFINE_boolean(*args: Any, **kwargs: Any) -> Any:
+    return _define(_absl.DEFINE_boolean, args, kwargs)
+
+
+def DEFINE_float(*args: Any, **kwargs: Any) -> Any:
+    return _define(_absl.DEFINE_float, args, kwargs)
+
+
+def DEFINE_integer(*args: Any, **kwargs: Any) -> Any:
+    return _define(_absl.DEFINE_integer, args, kwargs)
+
+
+DEFINE_bool = DEFINE_boolean
 
 
 def __getattr__(name: str) -> Any:
+    """Every other name is Abseil's own."""
     if name.startswith("_"):
         raise AttributeError(name)
-    is_old = name.removeprefix("DEFINE_") in ("string", "boolean", "bool", "float", "integer")
-    return _defining(getattr(_absl, name)) if is_old else getattr(_absl, name)
+    return getattr(_absl, name)

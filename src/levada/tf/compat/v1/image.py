@@ -1,14 +1,13 @@
 """`tf.image`: TensorFlow 1 numbers its resizing methods, and aligns the first pixels rather than the centres."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 from levada import ops, tf
 from levada.core.tensor import Tensor
 from levada.nn import resizing
-from levada.tf._conventions import op
-from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
+from levada.tf._conventions import graph_op, op
+from levada.tf.compat.v1._old_keywords import required
+from levada.tf.compat.v1._spelling import namespace
 from levada.tf.image._geometry import as_images
 
 __getattr__ = namespace(
@@ -17,24 +16,58 @@ __getattr__ = namespace(
     inherits="levada.tf.image",
 )
 
-crop_and_resize = respelled(
-    tf.image.crop_and_resize, "image boxes box_ind=box_indices crop_size method extrapolation_value name"
-)
-extract_image_patches = respelled(tf.image.extract_patches, "images ksizes=sizes strides rates padding name")
+
+def crop_and_resize(
+    image: Any,
+    boxes: Any,
+    box_ind: Any = None,
+    crop_size: Any = None,
+    method: str = "bilinear",
+    extrapolation_value: Any = 0.0,
+    name: str | None = None,
+    box_indices: Any = None,
+) -> Tensor:
+    box_indices, crop_size = required(box_ind=box_ind, box_indices=box_indices), required(crop_size=crop_size)
+    return tf.image.crop_and_resize(image, boxes, box_indices, crop_size, method, extrapolation_value, name)
 
 
-@functools.wraps(tf.image.sample_distorted_bounding_box)
-def _sampled_box(*, seed: int | None = None, seed2: int | None = None, **others: Any) -> Any:
-    return tf.image.sample_distorted_bounding_box(seed=(seed or 0) + ((seed2 or 0) << 31), **others)
+def extract_image_patches(
+    images: Any,
+    ksizes: Any = None,
+    strides: Any = None,
+    rates: Any = None,
+    padding: Any = None,
+    name: str | None = None,
+    sizes: Any = None,
+) -> Tensor:
+    window = required(ksizes=ksizes, sizes=sizes), required(strides=strides), required(rates=rates)
+    return tf.image.extract_patches(images, *window, required(padding=padding), name)
 
 
-sample_distorted_bounding_box = respelled(
-    _sampled_box,
-    """
-    image_size bounding_boxes seed seed2 min_object_covered aspect_ratio_range area_range max_attempts
-    use_image_if_no_bounding_boxes name
-    """,
-)
+def sample_distorted_bounding_box(
+    image_size: Any,
+    bounding_boxes: Any,
+    seed: Any = None,
+    seed2: Any = None,
+    min_object_covered: Any = 0.1,
+    aspect_ratio_range: Any = None,
+    area_range: Any = None,
+    max_attempts: Any = None,
+    use_image_if_no_bounding_boxes: Any = None,
+    name: str | None = None,
+) -> Any:
+    return tf.image.sample_distorted_bounding_box(
+        image_size,
+        bounding_boxes,
+        (seed or 0) + ((seed2 or 0) << 31),
+        min_object_covered,
+        aspect_ratio_range,
+        area_range,
+        max_attempts,
+        use_image_if_no_bounding_boxes,
+        name,
+    )
+
 
 _METHODS = "bilinear", "nearest", "bicubic", "area"
 _KINDS = "ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic", "ResizeArea"
@@ -78,7 +111,12 @@ resize_images = resize
 
 @op
 def resize_image_with_pad(
-    image: Any, target_height: Any, target_width: Any, method: int = 0, align_corners: bool = False
+    image: Any,
+    target_height: Any,
+    target_width: Any,
+    method: int = 0,
+    align_corners: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     name, grid = _choices(method, align_corners)
     return resizing.shrunk_to_fit(as_images(image), (target_height, target_width), name, False, True, grid)
@@ -88,17 +126,34 @@ def _resized_batch(images: Any, size: Any, method: str, grid: str) -> Tensor:
     return resizing.resize(ops.ensure_shape(images, (None,) * 4), size, method, grid=grid)
 
 
-def _resizing(method: int, kind: str) -> Callable[..., Any]:
-    def resized(
-        images: Any, size: Any, align_corners: bool = False, name: Any = None, half_pixel_centers: bool = False
-    ) -> Any:
-        if align_corners and half_pixel_centers:
-            raise ValueError("Only one of `align_corners` and `half_pixel_centers` can be True.")
-        chosen, grid = _choices(method, align_corners)
-        grid = "centres" if half_pixel_centers else grid
-        return graph_op(kind)(_resized_batch)(images, size, chosen, grid, name=name)
-
-    return resized
+def _resize_batch(method: int, images: Any, size: Any, align_corners: bool, name: Any, half_pixels: bool) -> Tensor:
+    if align_corners and half_pixels:
+        raise ValueError("Only one of `align_corners` and `half_pixel_centers` can be True.")
+    chosen, grid = _choices(method, align_corners)
+    return graph_op(_KINDS[method])(_resized_batch)(
+        images, size, chosen, "centres" if half_pixels else grid, name=name
+    )
 
 
-resize_bilinear, resize_nearest_neighbor, resize_bicubic, resize_area = map(_resizing, range(4), _KINDS)
+def resize_bilinear(
+    images: Any, size: Any, align_corners: bool = False, name: str | None = None, half_pixel_centers: bool = False
+) -> Tensor:
+    return _resize_batch(ResizeMethod.BILINEAR, images, size, align_corners, name, half_pixel_centers)
+
+
+def resize_nearest_neighbor(
+    images: Any, size: Any, align_corners: bool = False, name: str | None = None, half_pixel_centers: bool = False
+) -> Tensor:
+    return _resize_batch(ResizeMethod.NEAREST_NEIGHBOR, images, size, align_corners, name, half_pixel_centers)
+
+
+def resize_bicubic(
+    images: Any, size: Any, align_corners: bool = False, name: str | None = None, half_pixel_centers: bool = False
+) -> Tensor:
+    return _resize_batch(ResizeMethod.BICUBIC, images, size, align_corners, name, half_pixel_centers)
+
+
+def resize_area(
+    images: Any, size: Any, align_corners: bool = False, name: str | None = None, half_pixel_centers: bool = False
+) -> Tensor:
+    return _resize_batch(ResizeMethod.AREA, images, size, align_corners, name, half_pixel_centers)

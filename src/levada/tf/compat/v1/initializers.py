@@ -11,9 +11,10 @@ from levada.core import dtypes
 from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.nn import initializers
+from levada.tf._conventions import graph_op
 from levada.tf.compat.v1 import _arrays
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op, namespace
+from levada.tf.compat.v1._spelling import namespace
 
 __getattr__ = namespace(
     __name__,
@@ -161,17 +162,35 @@ class variance_scaling(Initializer):
         return initializers.with_variance(key, shape, dtype, self.scale / max(fan, 1), distribution)
 
 
-def _preset(*choice: Any) -> type[variance_scaling]:
-    class Preset(variance_scaling):
-        def __init__(self, seed: int | None = None, dtype: Any = dtypes.float32) -> None:
-            super().__init__(choice[0], choice[1], choice[2], seed, dtype)
+class _Preset(variance_scaling):
+    """A subclass sets `scale`, `mode` and `distribution`."""
 
-        def get_config(self) -> dict[str, Any]:
-            return {key: super(Preset, self).get_config()[key] for key in ("seed", "dtype")}
+    def __init__(self, seed: int | None = None, dtype: Any = dtypes.float32) -> None:
+        super().__init__(self.scale, self.mode, self.distribution, seed, dtype)
 
-    return Preset
+    def get_config(self) -> dict[str, Any]:
+        return {key: value for key, value in super().get_config().items() if key in ("seed", "dtype")}
 
 
-glorot_uniform, glorot_normal = (_preset(1.0, "fan_avg", kind) for kind in ("uniform", "normal"))
-he_uniform, he_normal = (_preset(2.0, "fan_in", kind) for kind in ("uniform", "normal"))
-lecun_uniform, lecun_normal = (_preset(1.0, "fan_in", kind) for kind in ("uniform", "normal"))
+class glorot_uniform(_Preset):
+    scale, mode, distribution = 1.0, "fan_avg", "uniform"
+
+
+class glorot_normal(_Preset):
+    scale, mode, distribution = 1.0, "fan_avg", "normal"
+
+
+class he_uniform(_Preset):
+    scale, mode, distribution = 2.0, "fan_in", "uniform"
+
+
+class he_normal(_Preset):
+    scale, mode, distribution = 2.0, "fan_in", "normal"
+
+
+class lecun_uniform(_Preset):
+    scale, mode, distribution = 1.0, "fan_in", "uniform"
+
+
+class lecun_normal(_Preset):
+    scale, mode, distribution = 1.0, "fan_in", "normal"

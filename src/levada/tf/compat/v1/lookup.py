@@ -22,7 +22,7 @@ from levada.data.lookups import Lookup
 from levada.data.strings import combined
 from levada.formats.graphs import WithEquivalent
 from levada.tf import lookup as eager
-from levada.tf._conventions import active_graph, op, refuse
+from levada.tf._conventions import active_graph, graph_op, refuse
 from levada.tf.compat.v1._graph import GraphKeys
 from levada.tf.compat.v1._planning import needed_nodes
 from levada.tf.compat.v1._resources import Resource, state_behind
@@ -143,7 +143,7 @@ class _Table(Resource):
 
     def _op(self, kind: str, function: Callable[..., Any], *args: Any, name: str | None) -> Any:
         if not self._handles:
-            return op(function)([], *args)
+            return graph_op(kind)(function)([], *args)
         return self.graph.apply(kind, function, [self._handles, *args], name=name)
 
     def lookup(self, keys: Any, name: str | None = None) -> Any:
@@ -201,7 +201,7 @@ def _indexing(source: Any, buckets: int, default: int, hasher_spec: Any, name: s
     return StaticVocabularyTable(source, buckets, name=name) if buckets else HashTable(source, default, name=name)
 
 
-@op
+@graph_op("positions")
 def _positions(items: Any) -> Tensor:
     return ops.cast(ops.arange(0, ops.size(items), 1), dtypes.int64)
 
@@ -216,7 +216,7 @@ def index_table_from_tensor(
     vocabulary_list: Any = None,
 ) -> _Table:
     keys = tf.convert_to_tensor(vocabulary_list if mapping is None else mapping, dtype)
-    keys = op(lambda x: ops.cast(x, dtypes.int64))(keys) if keys.dtype is dtypes.int32 else keys
+    keys = tf.cast(keys, dtypes.int64) if keys.dtype is dtypes.int32 else keys
     source = KeyValueTensorInitializer(keys, _positions(keys))
     return _indexing(source, num_oov_buckets, default_value, hasher_spec, name)
 

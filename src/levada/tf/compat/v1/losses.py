@@ -6,14 +6,13 @@ from typing import Any
 from levada import ops, tf
 from levada.core import dtypes
 from levada.core.conversion import convert
-from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
 from levada.nn import losses
 from levada.nn.normalization import with_rank
-from levada.tf._conventions import active_graph
+from levada.tf._conventions import active_graph, graph_op
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection, name_scope
-from levada.tf.compat.v1._spelling import graph_op, namespace
+from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1._weighting import alike, spread, squeezed_beside
 
 __getattr__ = namespace(__name__, {})
@@ -89,23 +88,31 @@ def compute_weighted_loss(
     return _loss("weighted_loss", convert, [losses], weights, scope, loss_collection, reduction)
 
 
-def _of_errors(name: str, each: Callable[[Tensor], Tensor]) -> Callable[..., Any]:
-    def loss(
-        labels: Any,
-        predictions: Any,
-        weights: Any = 1.0,
-        scope: Any = None,
-        loss_collection: Any = _LOSSES,
-        reduction: str = _USUAL,
-    ) -> Any:
-        options = weights, scope, loss_collection, reduction
-        return _of_floats(name, lambda labels, y: each(y - labels), labels, predictions, *options)
+def absolute_difference(
+    labels: Any,
+    predictions: Any,
+    weights: Any = 1.0,
+    scope: Any = None,
+    loss_collection: Any = _LOSSES,
+    reduction: str = _USUAL,
+) -> Any:
+    options = weights, scope, loss_collection, reduction
+    return _of_floats(
+        "absolute_difference", lambda labels, y: ops.absolute(y - labels), labels, predictions, *options
+    )
 
-    return loss
 
-
-absolute_difference = _of_errors("absolute_difference", ops.absolute)
-mean_squared_error = _of_errors("mean_squared_error", ops.square)
+def mean_squared_error(
+    labels: Any,
+    predictions: Any,
+    weights: Any = 1.0,
+    scope: Any = None,
+    loss_collection: Any = _LOSSES,
+    reduction: str = _USUAL,
+) -> Any:
+    """The weighted mean of the squared differences, which joins the graph's losses."""
+    options = weights, scope, loss_collection, reduction
+    return _of_floats("mean_squared_error", lambda labels, y: ops.square(y - labels), labels, predictions, *options)
 
 
 def huber_loss(
@@ -117,8 +124,10 @@ def huber_loss(
     loss_collection: Any = _LOSSES,
     reduction: str = _USUAL,
 ) -> Any:
-    loss = _of_errors("huber_loss", lambda error: losses.huber(error, delta))
-    return loss(labels, predictions, weights, scope, loss_collection, reduction)
+    options = weights, scope, loss_collection, reduction
+    return _of_floats(
+        "huber_loss", lambda labels, y: losses.huber(y - labels, delta), labels, predictions, *options
+    )
 
 
 def hinge_loss(
@@ -268,9 +277,3 @@ def get_total_loss(add_regularization_losses: bool = True, name: str = "total_lo
     if not terms:
         raise ValueError("get_total_loss: the graph has no losses in its collections.")
     return tf.add_n(terms, name=name)
-
-
-describe(
-    globals(),
-    mean_squared_error="The weighted mean of the squared differences, which joins the graph's losses.",
-)

@@ -3,7 +3,7 @@
 The counts are local variables. Every metric ends with the arguments of `streaming`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -51,17 +51,27 @@ def mean_tensor(values: Any, weights: Any = None, *args: Any, **kwargs: Any) -> 
     return streaming("mean", counters, count, ops.divide_no_nan, (values, weights), *args, **kwargs)
 
 
-def _mean_of(name: str, each: Callable[[Tensor, Tensor], Tensor], finish: Any = ops.identity) -> Any:
-    def metric(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
-        batch = labels, predictions, weights
-        return _mean(name, lambda *pair: each(*paired(*pair)), batch, *args, finish=finish, **kwargs)
-
-    return metric
+def _absolute_error(labels: Any, predictions: Any) -> Tensor:
+    return abs(ops.subtract(*paired(labels, predictions)))
 
 
-mean_absolute_error = _mean_of("mean_absolute_error", lambda labels, y: abs(y - labels))
-mean_squared_error = _mean_of("mean_squared_error", lambda labels, y: ops.square(y - labels))
-root_mean_squared_error = _mean_of("root_mean_squared_error", lambda labels, y: ops.square(y - labels), ops.sqrt)
+def _squared_error(labels: Any, predictions: Any) -> Tensor:
+    return ops.square(ops.subtract(*paired(labels, predictions)))
+
+
+def mean_absolute_error(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _mean("mean_absolute_error", _absolute_error, (labels, predictions, weights), *args, **kwargs)
+
+
+def mean_squared_error(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _mean("mean_squared_error", _squared_error, (labels, predictions, weights), *args, **kwargs)
+
+
+def root_mean_squared_error(
+    labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    batch = labels, predictions, weights
+    return _mean("root_mean_squared_error", _squared_error, batch, *args, finish=ops.sqrt, **kwargs)
 
 
 def accuracy(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
@@ -74,7 +84,7 @@ def mean_relative_error(
     labels: Any, predictions: Any, normalizer: Any, weights: Any = None, *args: Any, **kwargs: Any
 ) -> Metric:
     def each(labels: Any, predictions: Any, normalizer: Any) -> Tensor:
-        return ops.divide_no_nan(abs(ops.subtract(*paired(labels, predictions))), normalizer)
+        return ops.divide_no_nan(_absolute_error(labels, predictions), normalizer)
 
     return _mean("mean_relative_error", each, (labels, predictions, normalizer, weights), *args, **kwargs)
 
@@ -109,29 +119,77 @@ def _confusion(
     return streaming(name, zeroed(kept.values(), np.shape(thresholds)), count, value, batch, *args, **kwargs)
 
 
-def _plain_and_at_thresholds(name: str, *outcomes: str) -> tuple[Any, Any]:
-    """The count of one outcome, or the share that the first of two has of both."""
-    value, is_share = (metrics.share, True) if outcomes else (ops.identity, False)
-
-    def plain(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
-        kept = {x: f"{x}/count" for x in outcomes} or {name: "count"}
-        return _confusion(name, value, None, (labels, predictions, weights), *args, kept=kept, **kwargs)
-
-    def at(
-        labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
-    ) -> Metric:
-        scope, kept = f"{name}_at_thresholds" if is_share else name, {x: x for x in outcomes or [name]}
-        return _confusion(scope, value, thresholds, (labels, predictions, weights), *args, kept=kept, **kwargs)
-
-    return plain, at
+def _count(outcome: str, thresholds: Any, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
+    kept = {outcome: "count" if thresholds is None else outcome}
+    return _confusion(outcome, ops.identity, thresholds, batch, *args, kept=kept, **kwargs)
 
 
-true_positives, true_positives_at_thresholds = _plain_and_at_thresholds("true_positives")
-false_positives, false_positives_at_thresholds = _plain_and_at_thresholds("false_positives")
-true_negatives, true_negatives_at_thresholds = _plain_and_at_thresholds("true_negatives")
-false_negatives, false_negatives_at_thresholds = _plain_and_at_thresholds("false_negatives")
-precision, precision_at_thresholds = _plain_and_at_thresholds("precision", "true_positives", "false_positives")
-recall, recall_at_thresholds = _plain_and_at_thresholds("recall", "true_positives", "false_negatives")
+def _share(name: str, other: str, thresholds: Any, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
+    """The share that the true positives have of themselves and one `other` outcome."""
+    kept = {x: f"{x}/count" if thresholds is None else x for x in ("true_positives", other)}
+    return _confusion(name, metrics.share, thresholds, batch, *args, kept=kept, **kwargs)
+
+
+def true_positives(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _count("true_positives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def true_positives_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    return _count("true_positives", thresholds, (labels, predictions, weights), *args, **kwargs)
+
+
+def false_positives(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _count("false_positives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def false_positives_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    return _count("false_positives", thresholds, (labels, predictions, weights), *args, **kwargs)
+
+
+def true_negatives(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _count("true_negatives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def true_negatives_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    return _count("true_negatives", thresholds, (labels, predictions, weights), *args, **kwargs)
+
+
+def false_negatives(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _count("false_negatives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def false_negatives_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    return _count("false_negatives", thresholds, (labels, predictions, weights), *args, **kwargs)
+
+
+def precision(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _share("precision", "false_positives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def precision_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    batch = labels, predictions, weights
+    return _share("precision_at_thresholds", "false_positives", thresholds, batch, *args, **kwargs)
+
+
+def recall(labels: Any, predictions: Any, weights: Any = None, *args: Any, **kwargs: Any) -> Metric:
+    return _share("recall", "false_negatives", None, (labels, predictions, weights), *args, **kwargs)
+
+
+def recall_at_thresholds(
+    labels: Any, predictions: Any, thresholds: Any, weights: Any = None, *args: Any, **kwargs: Any
+) -> Metric:
+    batch = labels, predictions, weights
+    return _share("recall_at_thresholds", "false_negatives", thresholds, batch, *args, **kwargs)
 
 
 def auc(
@@ -215,74 +273,94 @@ def mean_per_class_accuracy(
     return streaming("mean_accuracy", counters, count, value, batch, *args, updated=each, **kwargs)
 
 
-def _rate_where(name: str, goal_is_sensitivity: bool) -> Callable[..., Metric]:
+def _rate_where(name: str, goal: float, num_thresholds: int, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
     """One of sensitivity and specificity, at the threshold where the other is nearest to a goal."""
+    if not 0 <= goal <= 1:
+        raise ValueError(f"{name}: the goal must be in the range [0, 1], but is {goal}.")
 
-    def metric(
-        labels: Any,
-        predictions: Any,
-        goal: float,
-        weights: Any = None,
-        num_thresholds: int = 200,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Metric:
-        if not 0 <= goal <= 1:
-            raise ValueError(f"{name}: the goal must be in the range [0, 1], but is {goal}.")
+    def value(hits: Tensor, misses: Tensor, rejections: Tensor, alarms: Tensor) -> Tensor:
+        sensitivity, specificity = metrics.share(hits, misses), metrics.share(rejections, alarms)
+        if name.endswith("at_sensitivity"):  # Of equally near thresholds, this one takes the last.
+            return specificity[::-1][ops.argmin(abs(sensitivity - goal)[::-1], 0)]
+        return sensitivity[ops.argmin(abs(specificity - goal), 0)]
 
-        def value(hits: Tensor, misses: Tensor, rejections: Tensor, alarms: Tensor) -> Tensor:
-            sensitivity, specificity = metrics.share(hits, misses), metrics.share(rejections, alarms)
-            if goal_is_sensitivity:  # Of equally near thresholds, this one takes the last.
-                return specificity[::-1][ops.argmin(abs(sensitivity - goal)[::-1], 0)]
-            return sensitivity[ops.argmin(abs(specificity - goal), 0)]
-
-        edges = np.array([-1e-7, *np.linspace(0, 1, num_thresholds)[1:-1], 1 + 1e-7], np.float32)
-        return _confusion(name, value, edges, (labels, predictions, weights), *args, **kwargs)
-
-    keyword = name.partition("_at_")[2]
-    return lambda *args, **kwargs: metric(
-        *args, **{"goal" if key == keyword else key: x for key, x in kwargs.items()}
-    )
+    edges = np.array([-1e-7, *np.linspace(0, 1, num_thresholds)[1:-1], 1 + 1e-7], np.float32)
+    return _confusion(name, value, edges, batch, *args, **kwargs)
 
 
-sensitivity_at_specificity = _rate_where("sensitivity_at_specificity", goal_is_sensitivity=False)
-specificity_at_sensitivity = _rate_where("specificity_at_sensitivity", goal_is_sensitivity=True)
+def sensitivity_at_specificity(
+    labels: Any,
+    predictions: Any,
+    specificity: float,
+    weights: Any = None,
+    num_thresholds: int = 200,
+    *args: Any,
+    **kwargs: Any,
+) -> Metric:
+    batch = labels, predictions, weights
+    return _rate_where("sensitivity_at_specificity", specificity, num_thresholds, batch, *args, **kwargs)
 
 
-def _at_k(name: str, of_labels: bool) -> Callable[..., Metric]:
+def specificity_at_sensitivity(
+    labels: Any,
+    predictions: Any,
+    sensitivity: float,
+    weights: Any = None,
+    num_thresholds: int = 200,
+    *args: Any,
+    **kwargs: Any,
+) -> Metric:
+    batch = labels, predictions, weights
+    return _rate_where("specificity_at_sensitivity", sensitivity, num_thresholds, batch, *args, **kwargs)
+
+
+def _at_k(name: str, k: int, class_id: int | None, batch: Any, /, *args: Any, **kwargs: Any) -> Metric:
     """The share of the labels, or of the `k` best classes, that are both. The labels are dense."""
+    of_labels = name == "recall"
 
-    def metric(
-        labels: Any,
-        predictions: Any,
-        k: int,
-        class_id: int | None = None,
-        weights: Any = None,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Metric:
-        def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
-            scores, labels = convert(scores), ops.cast(labels, dtypes.int32)
-            labels = labels if labels.rank == scores.rank else ops.expand_dims(labels, -1)
-            best, columns = ops.top_k(scores, k)[1], ops.iota(ops.shape(labels)[-1])
-            is_repeated = ops.equal(labels[..., None], labels[..., None, :]) & (columns < columns[:, None])
-            ids, others = (labels, best) if of_labels else (best, labels)
-            counted = ~ops.reduce_max(is_repeated, -1) if of_labels else ops.ones_like(best, dtypes.bool_)
-            counted = counted if class_id is None else counted & ops.equal(ids, class_id)
-            is_hit = ops.reduce_max(ops.equal(ids[..., None], others[..., None, :]), -1)
-            each = [ops.reduce_sum(ops.cast(counted & x, dtypes.float64), -1) for x in (is_hit, ~is_hit)]
-            return [ops.reduce_sum(x * weights_for(x, weights)) for x in each]
+    def count(labels: Any, scores: Any, weights: Any) -> list[Tensor]:
+        scores, labels = convert(scores), ops.cast(labels, dtypes.int32)
+        labels = labels if labels.rank == scores.rank else ops.expand_dims(labels, -1)
+        best, columns = ops.top_k(scores, k)[1], ops.iota(ops.shape(labels)[-1])
+        is_repeated = ops.equal(labels[..., None], labels[..., None, :]) & (columns < columns[:, None])
+        ids, others = (labels, best) if of_labels else (best, labels)
+        counted = ~ops.reduce_max(is_repeated, -1) if of_labels else ops.ones_like(best, dtypes.bool_)
+        counted = counted if class_id is None else counted & ops.equal(ids, class_id)
+        is_hit = ops.reduce_max(ops.equal(ids[..., None], others[..., None, :]), -1)
+        each = [ops.reduce_sum(ops.cast(counted & x, dtypes.float64), -1) for x in (is_hit, ~is_hit)]
+        return [ops.reduce_sum(x * weights_for(x, weights)) for x in each]
 
-        def value(hits: Tensor, others: Tensor) -> Tensor:
-            return hits / (hits + others)
+    def value(hits: Tensor, others: Tensor) -> Tensor:
+        return hits / (hits + others)
 
-        at = f"at_{k}" if class_id is None else f"at_{k}_class{class_id}"
-        outcomes = "true_positive", "false_negative" if of_labels else "false_positive"
-        counters = zeroed([f"{outcome}_{at}" for outcome in outcomes], dtype=np.float64)
-        return streaming(f"{name}_{at}", counters, count, value, (labels, predictions, weights), *args, **kwargs)
-
-    return metric
+    at = f"at_{k}" if class_id is None else f"at_{k}_class{class_id}"
+    outcomes = "true_positive", "false_negative" if of_labels else "false_positive"
+    counters = zeroed([f"{outcome}_{at}" for outcome in outcomes], dtype=np.float64)
+    return streaming(f"{name}_{at}", counters, count, value, batch, *args, **kwargs)
 
 
-precision_at_k = sparse_precision_at_k = _at_k("precision", of_labels=False)
-recall_at_k = _at_k("recall", of_labels=True)
+def precision_at_k(
+    labels: Any,
+    predictions: Any,
+    k: int,
+    class_id: int | None = None,
+    weights: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Metric:
+    return _at_k("precision", k, class_id, (labels, predictions, weights), *args, **kwargs)
+
+
+def recall_at_k(
+    labels: Any,
+    predictions: Any,
+    k: int,
+    class_id: int | None = None,
+    weights: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Metric:
+    return _at_k("recall", k, class_id, (labels, predictions, weights), *args, **kwargs)
+
+
+sparse_precision_at_k = precision_at_k

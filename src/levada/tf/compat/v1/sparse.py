@@ -7,8 +7,9 @@ from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.data.sparse import SparseTensor, filling
-from levada.tf._conventions import op
-from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
+from levada.tf._conventions import graph_op, op
+from levada.tf.compat.v1._old_keywords import one_of
+from levada.tf.compat.v1._spelling import namespace
 from levada.tf.sparse import reorder, retain
 
 __getattr__ = namespace(
@@ -29,6 +30,7 @@ def sparse_to_dense(
     sparse_values: Any,
     default_value: Any = 0,
     validate_indices: bool = True,
+    name: str | None = None,
 ) -> Tensor:
     """The indices may come in any order."""
     values, shape = convert(sparse_values), convert(output_shape)
@@ -38,38 +40,63 @@ def sparse_to_dense(
 
 
 @op
-def to_indicator(sp_input: SparseTensor, vocab_size: Any) -> Tensor:
+def to_indicator(sp_input: SparseTensor, vocab_size: Any, name: str | None = None) -> Tensor:
     """The values are positions along the last axis."""
     indices = ops.concat([sp_input.indices[:, :-1], ops.cast(sp_input.values, "int64")[:, None]], 1)
     return sparse_to_dense(indices, ops.concat([sp_input.dense_shape[:-1], [vocab_size]], 0), True, False)
 
 
 @graph_op("SparseReduceSum")
-def _reduce_sum(sp_input: SparseTensor, axis: Any = None, keepdims: bool = False) -> Tensor:
+def _reduce_sum(sp_input: SparseTensor, axis: Any, keepdims: bool | None) -> Tensor:
     return ops.reduce_sum(sp_input.to_dense(), axis, bool(keepdims))
 
 
-reduce_sum = respelled(_reduce_sum, "sp_input axis keepdims reduction_axes=axis keep_dims=keepdims")
+def reduce_sum(
+    sp_input: SparseTensor,
+    axis: Any = None,
+    keepdims: Any = None,
+    reduction_axes: Any = None,
+    keep_dims: Any = None,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    return _reduce_sum(
+        sp_input,
+        one_of(axis=axis, reduction_axes=reduction_axes),
+        one_of(keepdims=keepdims, keep_dims=keep_dims),
+        name=name,
+    )
 
 
-def _segments(mean_power: float) -> Any:
+@graph_op("SparseSegment")
+def _segments(mean_power: float, data: Any, indices: Any, segment_ids: Any, num_segments: Any) -> Tensor:
     """Sums of chosen rows, each divided by a power of their number."""
-
-    @graph_op("SparseSegment")
-    def reduce(data: Any, indices: Any, segment_ids: Any, num_segments: Any = None) -> Tensor:
-        count = ops.reduce_max(segment_ids) + 1 if num_segments is None else num_segments
-        rows = ops.gather(data, indices)
-        sums, sizes = (ops.segment_reduce("sum", x, segment_ids, count) for x in (rows, ops.ones_like(rows)))
-        return ops.divide_no_nan(sums, sizes**mean_power) if mean_power else sums
-
-    return respelled(reduce, "data indices segment_ids name num_segments")
+    count = ops.reduce_max(segment_ids) + 1 if num_segments is None else num_segments
+    rows = ops.gather(data, indices)
+    sums, sizes = (ops.segment_reduce("sum", x, segment_ids, count) for x in (rows, ops.ones_like(rows)))
+    return ops.divide_no_nan(sums, sizes**mean_power) if mean_power else sums
 
 
-segment_sum, segment_mean, segment_sqrt_n = map(_segments, (0, 1, 0.5))
+def segment_sum(
+    data: Any, indices: Any, segment_ids: Any, name: str | None = None, num_segments: Any = None
+) -> Tensor:
+    return _segments(0, data, indices, segment_ids, num_segments, name=name)
+
+
+def segment_mean(
+    data: Any, indices: Any, segment_ids: Any, name: str | None = None, num_segments: Any = None
+) -> Tensor:
+    return _segments(1, data, indices, segment_ids, num_segments, name=name)
+
+
+def segment_sqrt_n(
+    data: Any, indices: Any, segment_ids: Any, name: str | None = None, num_segments: Any = None
+) -> Tensor:
+    return _segments(0.5, data, indices, segment_ids, num_segments, name=name)
 
 
 @op
-def add(a: Any, b: Any, threshold: Any = None, thresh: Any = None) -> Any:
+def add(a: Any, b: Any, threshold: Any = None, thresh: Any = None, name: str | None = None) -> Any:
     """The sum is sparse if both are, and then lacks the values whose magnitude is under the threshold."""
     if not isinstance(a, SparseTensor) or not isinstance(b, SparseTensor):
         return ops.add(*(x.to_dense() if isinstance(x, SparseTensor) else x for x in (a, b)))
@@ -96,7 +123,7 @@ def _at_places(places: Tensor, values: Tensor, shape: Tensor) -> SparseTensor:
 
 
 @op
-def reshape(sp_input: SparseTensor, shape: Any) -> SparseTensor:
+def reshape(sp_input: SparseTensor, shape: Any, name: str | None = None) -> SparseTensor:
     shape, size = ops.cast(shape, "int64"), ops.reduce_prod(sp_input.dense_shape)
     shape = ops.where(shape < 0, size // ops.maximum(ops.reduce_prod(abs(shape)), 1), shape)
     ops.require(ops.equal(ops.reduce_prod(shape), size), "sparse.reshape: the new shape has another size.")
@@ -104,7 +131,7 @@ def reshape(sp_input: SparseTensor, shape: Any) -> SparseTensor:
 
 
 @op
-def concat(axis: int, sp_inputs: Sequence[SparseTensor]) -> SparseTensor:
+def concat(axis: int, sp_inputs: Sequence[SparseTensor], name: str | None = None) -> SparseTensor:
     shapes = ops.stack([x.dense_shape for x in sp_inputs])
     along = ops.cast(ops.equal(ops.iota(shapes.dims[1]), axis % shapes.dims[1]), "int64")
     ops.require(ops.equal((shapes - shapes[0]) * (1 - along), 0), "sparse.concat: the other sizes must be equal.")

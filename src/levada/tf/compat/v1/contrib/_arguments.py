@@ -4,8 +4,10 @@ import functools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
+R = TypeVar("R")
 Defaults = dict[Any, dict[str, Any]]
 
 
@@ -16,7 +18,7 @@ class _Open(threading.local):
 _open = _Open()
 
 
-def add_arg_scope(func: Callable[..., Any]) -> Callable[..., Any]:
+def add_arg_scope(func: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(func)
     def scoped(*args: Any, **kwargs: Any) -> Any:
         return func(*args, **_open.defaults.get(scoped, {}) | kwargs)

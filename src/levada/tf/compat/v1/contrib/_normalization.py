@@ -3,10 +3,9 @@
 from typing import Any
 
 from levada.nn import normalization
-from levada.tf._conventions import refuse
+from levada.tf._conventions import graph_op, refuse
 from levada.tf.compat import v1 as tf
 from levada.tf.compat.v1 import initializers, layers
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1.contrib._arguments import add_arg_scope
 from levada.tf.compat.v1.contrib._conventions import collected, layout, model_scope
 from levada.tf.compat.v1.layers._base import activated, as_operand

@@ -28,6 +28,7 @@ def sequence_loss(
     sum_over_timesteps: bool = False,
     sum_over_batch: bool = False,
     softmax_loss_function: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """An average divides by the sum of the weights, and a sum by how many of them are not zero."""
     logits, targets = convert(logits), convert(targets)
@@ -54,6 +55,7 @@ def sequence_loss_by_example(
     weights: Sequence[Any],
     average_across_timesteps: bool = True,
     softmax_loss_function: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     """The three lists have an item for each time."""
     if not len(logits) == len(targets) == len(weights):
@@ -72,6 +74,7 @@ def listed_loss(
     average_across_timesteps: bool = True,
     average_across_batch: bool = True,
     softmax_loss_function: Any = None,
+    name: str | None = None,
 ) -> Tensor:
     each = sequence_loss_by_example(logits, targets, weights, average_across_timesteps, softmax_loss_function)
     return ops.reduce_mean(each) if average_across_batch else ops.reduce_sum(each)

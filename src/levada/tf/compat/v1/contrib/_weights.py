@@ -6,9 +6,9 @@ from typing import Any
 from levada import ops, tf
 from levada.core import dtypes
 from levada.core.tensor import Operand
+from levada.tf._conventions import graph_op
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection
-from levada.tf.compat.v1._spelling import graph_op
 
 Regularizer = Callable[[Any], Any]
 _TRUNCATED_DEVIATION = 0.87962566103423978

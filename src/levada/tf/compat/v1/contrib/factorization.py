@@ -12,8 +12,7 @@ from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.nn import clustering
 from levada.nn.normalization import l2_normalize
-from levada.tf._conventions import lacking, refuse
-from levada.tf.compat.v1._spelling import graph_op
+from levada.tf._conventions import graph_op, lacking, refuse
 from levada.tf.compat.v1._state import write
 from levada.tf.compat.v1._variables import Variable
 

@@ -67,32 +67,87 @@ def fully_connected(inputs: Any, num_outputs: int, *args: Any, **kwargs: Any) ->
     return _weighted(functools.partial(layers.Dense, num_outputs), "fully_connected", inputs, *args, **kwargs)
 
 
-def _convolution(rank: int | None) -> Callable[..., Any]:
-    @add_arg_scope
-    def convolve(
-        inputs: Any,
-        num_outputs: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        padding: str = "SAME",
-        data_format: str | None = None,
-        rate: Any = 1,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Any:
-        inputs = as_operand(inputs)
-        kind = getattr(layers, f"Conv{rank or len(inputs.shape) - 2}D")
-        settings = num_outputs, kernel_size, stride, padding, layout(data_format)
-        return _weighted(functools.partial(kind, *settings, dilation_rate=rate), "Conv", inputs, *args, **kwargs)
-
-    return convolve
-
-
-convolution, conv1d, conv2d, conv3d = map(_convolution, (None, 1, 2, 3))
+@add_arg_scope
+def convolution(
+    inputs: Any,
+    num_outputs: int,
+    kernel_size: Any,
+    stride: Any = 1,
+    padding: str = "SAME",
+    data_format: str | None = None,
+    rate: Any = 1,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    inputs = as_operand(inputs)
+    kind = functools.partial(
+        getattr(layers, f"Conv{len(inputs.shape) - 2}D"),
+        num_outputs,
+        kernel_size,
+        stride,
+        padding,
+        layout(data_format),
+        dilation_rate=rate,
+    )
+    return _weighted(kind, "Conv", inputs, *args, **kwargs)
 
 
 @add_arg_scope
-def conv2d_transpose(
+def convolution1d(
+    inputs: Any,
+    num_outputs: int,
+    kernel_size: Any,
+    stride: Any = 1,
+    padding: str = "SAME",
+    data_format: str | None = None,
+    rate: Any = 1,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    kind = functools.partial(
+        layers.Conv1D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+    )
+    return _weighted(kind, "Conv", inputs, *args, **kwargs)
+
+
+@add_arg_scope
+def convolution2d(
+    inputs: Any,
+    num_outputs: int,
+    kernel_size: Any,
+    stride: Any = 1,
+    padding: str = "SAME",
+    data_format: str | None = None,
+    rate: Any = 1,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    kind = functools.partial(
+        layers.Conv2D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+    )
+    return _weighted(kind, "Conv", inputs, *args, **kwargs)
+
+
+@add_arg_scope
+def convolution3d(
+    inputs: Any,
+    num_outputs: int,
+    kernel_size: Any,
+    stride: Any = 1,
+    padding: str = "SAME",
+    data_format: str | None = None,
+    rate: Any = 1,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    kind = functools.partial(
+        layers.Conv3D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+    )
+    return _weighted(kind, "Conv", inputs, *args, **kwargs)
+
+
+@add_arg_scope
+def convolution2d_transpose(
     inputs: Any,
     num_outputs: int,
     kernel_size: Any,
@@ -107,7 +162,7 @@ def conv2d_transpose(
 
 
 @add_arg_scope
-def separable_conv2d(
+def separable_convolution2d(
     inputs: Any,
     num_outputs: int | None,
     kernel_size: Any,
@@ -136,25 +191,60 @@ def separable_conv2d(
     return _weighted(kind, "SeparableConv2d", inputs, *first, *args, **kwargs)
 
 
-def _pooling(kind: Any, default_name: str) -> Callable[..., Any]:
-    @add_arg_scope
-    def pool(
-        inputs: Any,
-        kernel_size: Any,
-        stride: Any = 2,
-        padding: str = "VALID",
-        data_format: str | None = None,
-        outputs_collections: Any = None,
-        scope: Any = None,
-    ) -> Any:
-        layer = kind(kernel_size, stride, padding, layout(data_format), name=scope or default_name)
-        return collected(layer(inputs), outputs_collections)
-
-    return pool
+@add_arg_scope
+def max_pool2d(
+    inputs: Any,
+    kernel_size: Any,
+    stride: Any = 2,
+    padding: str = "VALID",
+    data_format: str | None = None,
+    outputs_collections: Any = None,
+    scope: Any = None,
+) -> Any:
+    layer = layers.MaxPooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool2D")
+    return collected(layer(inputs), outputs_collections)
 
 
-max_pool2d, avg_pool2d = _pooling(layers.MaxPooling2D, "MaxPool2D"), _pooling(layers.AveragePooling2D, "AvgPool2D")
-max_pool3d, avg_pool3d = _pooling(layers.MaxPooling3D, "MaxPool3D"), _pooling(layers.AveragePooling3D, "AvgPool3D")
+@add_arg_scope
+def avg_pool2d(
+    inputs: Any,
+    kernel_size: Any,
+    stride: Any = 2,
+    padding: str = "VALID",
+    data_format: str | None = None,
+    outputs_collections: Any = None,
+    scope: Any = None,
+) -> Any:
+    layer = layers.AveragePooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool2D")
+    return collected(layer(inputs), outputs_collections)
+
+
+@add_arg_scope
+def max_pool3d(
+    inputs: Any,
+    kernel_size: Any,
+    stride: Any = 2,
+    padding: str = "VALID",
+    data_format: str | None = None,
+    outputs_collections: Any = None,
+    scope: Any = None,
+) -> Any:
+    layer = layers.MaxPooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool3D")
+    return collected(layer(inputs), outputs_collections)
+
+
+@add_arg_scope
+def avg_pool3d(
+    inputs: Any,
+    kernel_size: Any,
+    stride: Any = 2,
+    padding: str = "VALID",
+    data_format: str | None = None,
+    outputs_collections: Any = None,
+    scope: Any = None,
+) -> Any:
+    layer = layers.AveragePooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool3D")
+    return collected(layer(inputs), outputs_collections)
 
 
 @add_arg_scope
@@ -234,12 +324,9 @@ def stack(inputs: Any, layer: Any, stack_args: Sequence[Any], **kwargs: Any) -> 
     return _chained("Stack", inputs, layer, [x if isinstance(x, list | tuple) else [x] for x in stack_args], kwargs)
 
 
-convolution1d, convolution2d, convolution3d = conv1d, conv2d, conv3d
-convolution2d_transpose, separable_convolution2d = conv2d_transpose, separable_conv2d
-relu, relu6, linear = (functools.partial(fully_connected, activation_fn=x) for x in (tf.nn.relu, tf.nn.relu6, None))
-# `repeat` and `stack` name their scopes after these.
-for _name in """
-    convolution convolution1d convolution2d convolution3d convolution2d_transpose separable_convolution2d
-    max_pool2d max_pool3d avg_pool2d avg_pool3d
-""".split():
-    globals()[_name].__name__ = _name
+# `repeat` and `stack` name their scopes after the functions, so it is the long names that define them.
+conv1d, conv2d, conv3d = convolution1d, convolution2d, convolution3d
+conv2d_transpose, separable_conv2d = convolution2d_transpose, separable_convolution2d
+relu = functools.partial(fully_connected, activation_fn=tf.nn.relu)
+relu6 = functools.partial(fully_connected, activation_fn=tf.nn.relu6)
+linear = functools.partial(fully_connected, activation_fn=None)

@@ -6,7 +6,7 @@ import collections
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ParamSpec
 
 from levada.core import nest
 from levada.core.conversion import as_array
@@ -19,14 +19,8 @@ from levada.tf.compat.v1._elements import AnyTensor
 from levada.tf.compat.v1._shapes import TensorShape
 from levada.tf.compat.v1.data._recipes import Recipe
 
-_SOURCES = """
-    choose_from_datasets counter from_generator from_tensor_slices from_tensors range sample_from_datasets zip
-"""
-_TRANSFORMATIONS = """
-    batch bucket_by_sequence_length cache concatenate enumerate filter flat_map group_by_window ignore_errors
-    interleave map padded_batch prefetch ragged_batch rebatch repeat scan shard shuffle skip take take_while
-    unbatch unique window with_options
-"""
+P = ParamSpec("P")
+
 _READ_AT_ONCE = {"seed": None, "drop_remainder": False, "filename": "", "file_pattern": None, "record_bytes": 1}
 """Arguments whose values the engine takes straight away, and what stands for each while it is symbolic."""
 
@@ -54,12 +48,80 @@ class Described:
     output_classes = property(get_output_classes)
 
 
+def _with_arrays(value: Any) -> Any:
+    """A list gets its element type here, by the rules of the graph, since a recipe is followed outside of it."""
+    if isinstance(value, dict):
+        return {key: _with_arrays(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return type(value)(*map(_with_arrays, value)) if hasattr(value, "_fields") else (*map(_with_arrays, value),)
+    is_plain = isinstance(value, list) and not any(isinstance(x, Operand) for x in nest.flatten(value))
+    return as_array(value) if is_plain else value
+
+
+def step(make: Callable[P, Any]) -> Callable[P, Dataset]:
+    """A function or a class that gives one of the engine's datasets, as one that gives a recipe."""
+    signature = inspect.signature(make)
+
+    def made(*args: Any, **kwargs: Any) -> Any:
+        for name in _READ_AT_ONCE.keys() & kwargs.keys():
+            if any(isinstance(x, Tensor) and x.array is None for x in nest.flatten(kwargs[name])):
+                kwargs[name] = _READ_AT_ONCE[name]
+        return make(*args, **kwargs)
+
+    @functools.wraps(make, updated=())
+    def recipe(*args: Any, **kwargs: Any) -> Dataset:
+        if "args" in signature.parameters and "generator" not in signature.parameters:
+            return Dataset(made, *args, **kwargs)
+        arguments = signature.bind(*args, **kwargs).arguments
+        if "tensors" in arguments:
+            arguments["tensors"] = _with_arrays(arguments["tensors"])
+        return Dataset(made, **arguments)
+
+    return recipe
+
+
 class _AnyDataset(type):
     def __instancecheck__(cls, instance: Any) -> bool:
         return isinstance(instance, engine.Dataset) if cls is Dataset else super().__instancecheck__(instance)
 
 
 class Dataset(Recipe, Described, metaclass=_AnyDataset):
+    choose_from_datasets = staticmethod(step(engine.Dataset.choose_from_datasets))
+    counter = staticmethod(step(engine.Dataset.counter))
+    from_generator = staticmethod(step(engine.Dataset.from_generator))
+    from_tensor_slices = staticmethod(step(engine.Dataset.from_tensor_slices))
+    from_tensors = staticmethod(step(engine.Dataset.from_tensors))
+    range = staticmethod(step(engine.Dataset.range))
+    sample_from_datasets = staticmethod(step(engine.Dataset.sample_from_datasets))
+    zip = staticmethod(step(engine.Dataset.zip))
+
+    batch = step(engine.Dataset.batch)
+    bucket_by_sequence_length = step(engine.Dataset.bucket_by_sequence_length)
+    cache = step(engine.Dataset.cache)
+    concatenate = step(engine.Dataset.concatenate)
+    enumerate = step(engine.Dataset.enumerate)
+    filter = step(engine.Dataset.filter)
+    flat_map = step(engine.Dataset.flat_map)
+    group_by_window = step(engine.Dataset.group_by_window)
+    ignore_errors = step(engine.Dataset.ignore_errors)
+    interleave = step(engine.Dataset.interleave)
+    map = step(engine.Dataset.map)
+    padded_batch = step(engine.Dataset.padded_batch)
+    prefetch = step(engine.Dataset.prefetch)
+    ragged_batch = step(engine.Dataset.ragged_batch)
+    rebatch = step(engine.Dataset.rebatch)
+    repeat = step(engine.Dataset.repeat)
+    scan = step(engine.Dataset.scan)
+    shard = step(engine.Dataset.shard)
+    shuffle = step(engine.Dataset.shuffle)
+    skip = step(engine.Dataset.skip)
+    take = step(engine.Dataset.take)
+    take_while = step(engine.Dataset.take_while)
+    unbatch = step(engine.Dataset.unbatch)
+    unique = step(engine.Dataset.unique)
+    window = step(engine.Dataset.window)
+    with_options = step(engine.Dataset.with_options)
+
     @staticmethod
     def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: Any = None) -> Dataset:
         return step(_list_files)(file_pattern, shuffle, seed)
@@ -100,42 +162,6 @@ def _last(dataset: engine.Dataset) -> engine.Dataset:
     return engine.Dataset(dataset.element_spec, source, 1, dataset.streams)
 
 
-def _with_arrays(value: Any) -> Any:
-    """A list gets its element type here, by the rules of the graph, since a recipe is followed outside of it."""
-    if isinstance(value, dict):
-        return {key: _with_arrays(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return type(value)(*map(_with_arrays, value)) if hasattr(value, "_fields") else (*map(_with_arrays, value),)
-    is_plain = isinstance(value, list) and not any(isinstance(x, Operand) for x in nest.flatten(value))
-    return as_array(value) if is_plain else value
-
-
-def step(make: Callable[..., Any]) -> Callable[..., Dataset]:
-    """A function or a class that gives one of the engine's datasets, as one that gives a recipe."""
-    signature = inspect.signature(make)
-
-    def made(*args: Any, **kwargs: Any) -> Any:
-        for name in _READ_AT_ONCE.keys() & kwargs.keys():
-            if any(isinstance(x, Tensor) and x.array is None for x in nest.flatten(kwargs[name])):
-                kwargs[name] = _READ_AT_ONCE[name]
-        return make(*args, **kwargs)
-
-    @functools.wraps(make, updated=())
-    def recipe(*args: Any, **kwargs: Any) -> Dataset:
-        if "args" in signature.parameters and "generator" not in signature.parameters:
-            return Dataset(made, *args, **kwargs)
-        arguments = signature.bind(*args, **kwargs).arguments
-        if "tensors" in arguments:
-            arguments["tensors"] = _with_arrays(arguments["tensors"])
-        return Dataset(made, **arguments)
-
-    return recipe
-
-
-for _name in _SOURCES.split():
-    setattr(Dataset, _name, staticmethod(step(getattr(engine.Dataset, _name))))
-for _name in _TRANSFORMATIONS.split():
-    setattr(Dataset, _name, step(getattr(engine.Dataset, _name)))
-
-TextLineDataset, TFRecordDataset = step(files.TextLineDataset), step(files.TFRecordDataset)
+TextLineDataset = step(files.TextLineDataset)
+TFRecordDataset = step(files.TFRecordDataset)
 FixedLengthRecordDataset = step(files.FixedLengthRecordDataset)

@@ -59,7 +59,7 @@ class Head:
 
 
 @op
-def _with_width(labels: Any, width: int) -> Any:
+def _with_width(labels: Any, width: int, name: str | None = None) -> Any:
     labels = ops.cast(labels, "float32")
     return ops.ensure_shape(
         ops.reshape(labels, [ops.shape(labels)[0], -1]) if labels.shape.rank != 2 else labels, (None, width)
@@ -85,7 +85,7 @@ class Regression(Head):
 
 
 @op
-def _class_ids(labels: Any, names: Sequence[bytes], by_name: bool) -> Any:
+def _class_ids(labels: Any, names: Sequence[bytes], by_name: bool, name: str | None = None) -> Any:
     """Two classes may also be told apart by a probability."""
     if (labels.dtype.kind == "S") != by_name:
         raise ValueError(

@@ -1,40 +1,20 @@
 """A layer whose weights are variables of a scope."""
 
-import dataclasses
 import functools
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any
 
 from levada import keras, tf
 from levada.core import dtypes, nest
 from levada.core.tensor import Operand
 from levada.keras import dialects
-from levada.tf._conventions import active_graph
+from levada.tf._conventions import active_graph, graph_op
 from levada.tf.compat.v1._arrays import convert_to_tensor
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection
 from levada.tf.compat.v1._scopes import VariableScope, get_variable, variable_scope
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op, respelled
-
-T = TypeVar("T")
-
-
-@dataclass_transform(eq_default=False)
-def declared(kind: type[T]) -> type[T]:
-    """Give a layer a constructor that takes its annotated names."""
-    return dataclasses.dataclass(kind, eq=False, repr=False)
-
-
-def positional(order: str) -> Callable[[type[T]], type[T]]:
-    """Let a layer's constructor take these arguments by position, as TensorFlow's does."""
-
-    def decorate(kind: type[T]) -> type[T]:
-        kind.__init__ = respelled(kind.__init__, f"self {order}")  # type: ignore[method-assign]
-        return kind
-
-    return decorate
 
 
 def as_operand(x: Any) -> Any:
@@ -62,22 +42,31 @@ def activated(activation: Callable[..., Any] | str | None, x: Any) -> Any:
     return x if activation is None else from_keras("activations", activation)(x)
 
 
-@positional("trainable name dtype")
-@declared
 class Layer:
     """The first call chooses the variable scope and builds. Every later one reuses that scope."""
 
-    _: dataclasses.KW_ONLY
+    # For a subclass that does not call the constructor.
     trainable: bool = True
     name: Any = None
     dtype: Any = None
     activity_regularizer: Any = None
     _scope: Any = None
     _reuse: Any = None
-
     built = False
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        trainable: bool = True,
+        name: Any = None,
+        dtype: Any = None,
+        *,
+        activity_regularizer: Any = None,
+        _scope: Any = None,
+        _reuse: Any = None,
+    ) -> None:
+        self.trainable, self.name, self.dtype = trainable, name, dtype
+        self.activity_regularizer = activity_regularizer
+        self._scope, self._reuse = _scope, _reuse
         if self._scope:
             with variable_scope(self._scope) as self._scope:
                 pass

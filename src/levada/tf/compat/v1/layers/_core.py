@@ -1,17 +1,15 @@
 """Dense layers, dropout, flattening and batch normalization."""
 
-import dataclasses
 from typing import Any, ClassVar
 
 from levada import ops
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
 from levada.nn import dense, dropout, normalization
-from levada.tf._conventions import active_graph, refuse
+from levada.tf._conventions import active_graph, graph_op, refuse
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op
-from levada.tf.compat.v1.layers._base import Layer, activated, declared, positional
+from levada.tf.compat.v1.layers._base import Layer, activated
 from levada.tf.compat.v1.train._averages import assign_moving_average
 
 
@@ -28,28 +26,34 @@ def either(training: Any, if_true: Any, if_false: Any) -> Any:
     return if_true() if training else if_false()
 
 
-WEIGHTS = """
-    kernel_initializer bias_initializer kernel_regularizer bias_regularizer activity_regularizer kernel_constraint
-    bias_constraint trainable name
-"""
-"""The last arguments of a layer that has one kernel."""
-
-
-@positional(f"units activation use_bias {WEIGHTS}")
-@declared
 class Dense(Layer):
-    units: int
-    activation: Any = None
-    use_bias: bool = True
-    kernel_initializer: Any = None
-    bias_initializer: Any = initializers.zeros
-    kernel_regularizer: Any = None
-    bias_regularizer: Any = None
-    _: dataclasses.KW_ONLY
-    kernel_constraint: Any = None
-    bias_constraint: Any = None
+    """`activation(inputs @ kernel + bias)`."""
 
     _names = "kernel", "bias"
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = None,
+        bias_initializer: Any = initializers.zeros,
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        trainable: bool = True,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(activity_regularizer=activity_regularizer, trainable=trainable, name=name, **kwargs)
+        self.units = units
+        self.activation = activation
+        self.use_bias = use_bias
+        self.kernel_initializer, self.bias_initializer = kernel_initializer, bias_initializer
+        self.kernel_regularizer, self.bias_regularizer = kernel_regularizer, bias_regularizer
+        self.kernel_constraint, self.bias_constraint = kernel_constraint, bias_constraint
 
     def build(self, input_shape: Any) -> None:
         shape = [self._size_of(TensorShape(input_shape).with_rank_at_least(2), -1), int(self.units)]
@@ -64,7 +68,7 @@ class Dense(Layer):
         )
 
 
-def add_part(layer: Layer, part: str, shape: Any, name: str | None = None, trainable: bool = True) -> Any:
+def add_part(layer: Layer, part: str, shape: Any, name: Any = None, trainable: bool = True) -> Any:
     """A weight, by the layer's `part_initializer`, `part_regularizer` and `part_constraint`."""
     options = {x: getattr(layer, f"{part}_{x}", None) for x in ("initializer", "regularizer", "constraint")}
     return layer.add_weight(name or part, shape, trainable=trainable, **options)
@@ -76,12 +80,14 @@ def _dropped(x: Any, rate: Any, noise_shape: Any, seed: int | None, training: An
     return either(training, lambda: dropout.dropout(ops.random.next_key(seed), x, rate, noise_shape), x.as_tensor)
 
 
-@positional("rate noise_shape seed name")
-@declared
 class Dropout(Layer):
-    rate: Any = 0.5
-    noise_shape: Any = None
-    seed: int | None = None
+    def __init__(
+        self, rate: Any = 0.5, noise_shape: Any = None, seed: int | None = None, name: Any = None, **kwargs: Any
+    ) -> None:
+        super().__init__(name=name, **kwargs)
+        self.rate = rate
+        self.noise_shape = noise_shape
+        self.seed = seed
 
     def call(self, inputs: Any, training: Any = False) -> Any:
         kind = "cond/Merge" if isinstance(training, Operand) else "dropout" if training else "Identity"
@@ -96,9 +102,10 @@ def _flattened(x: Any, channels_first: bool) -> Tensor:
     return ops.flatten(ops.move_axis(x, 1, -1) if channels_first else x, 1)
 
 
-@declared
 class Flatten(Layer):
-    data_format: str | None = None
+    def __init__(self, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.data_format = data_format
 
     def call(self, inputs: Any) -> Any:
         return _flattened(inputs, is_channels_first(self.data_format or "channels_last"))
@@ -120,38 +127,54 @@ def _normalized(x: Any, axis: int, weights: Any, epsilon: float, training: Any, 
     return either(training, by_batch, by_averages)
 
 
-@positional("""
-    axis momentum epsilon center scale beta_initializer gamma_initializer moving_mean_initializer
-    moving_variance_initializer beta_regularizer gamma_regularizer beta_constraint gamma_constraint renorm
-    renorm_clipping renorm_momentum fused trainable virtual_batch_size adjustment name
-""")
-@declared
 class BatchNormalization(Layer):
     """In a graph, the moving statistics change only when the ops in `GraphKeys.UPDATE_OPS` run."""
 
-    axis: Any = -1
-    momentum: Any = 0.99
-    epsilon: float = 1e-3
-    center: bool = True
-    scale: bool = True
-    beta_initializer: Any = initializers.zeros
-    gamma_initializer: Any = initializers.ones
-    moving_mean_initializer: Any = initializers.zeros
-    moving_variance_initializer: Any = initializers.ones
-    beta_regularizer: Any = None
-    gamma_regularizer: Any = None
-    beta_constraint: Any = None
-    gamma_constraint: Any = None
-    _: dataclasses.KW_ONLY
-    renorm: bool = False
-    renorm_clipping: Any = None
-    renorm_momentum: float = 0.99
-    fused: bool | None = None
-    virtual_batch_size: int | None = None
-    adjustment: Any = None
-
     _fused_ranks: ClassVar[tuple[int, ...]] = (4,)
     _debiases_mean = False
+
+    def __init__(
+        self,
+        axis: Any = -1,
+        momentum: Any = 0.99,
+        epsilon: float = 1e-3,
+        center: bool = True,
+        scale: bool = True,
+        beta_initializer: Any = initializers.zeros,
+        gamma_initializer: Any = initializers.ones,
+        moving_mean_initializer: Any = initializers.zeros,
+        moving_variance_initializer: Any = initializers.ones,
+        beta_regularizer: Any = None,
+        gamma_regularizer: Any = None,
+        beta_constraint: Any = None,
+        gamma_constraint: Any = None,
+        renorm: bool = False,
+        renorm_clipping: Any = None,
+        renorm_momentum: float = 0.99,
+        fused: bool | None = None,
+        trainable: bool = True,
+        virtual_batch_size: int | None = None,
+        adjustment: Any = None,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(trainable=trainable, name=name, **kwargs)
+        self.axis = axis
+        self.momentum = momentum
+        self.epsilon = epsilon
+        self.center = center
+        self.scale = scale
+        self.beta_initializer, self.gamma_initializer = beta_initializer, gamma_initializer
+        self.moving_mean_initializer = moving_mean_initializer
+        self.moving_variance_initializer = moving_variance_initializer
+        self.beta_regularizer, self.gamma_regularizer = beta_regularizer, gamma_regularizer
+        self.beta_constraint, self.gamma_constraint = beta_constraint, gamma_constraint
+        self.renorm = renorm
+        self.renorm_clipping = renorm_clipping
+        self.renorm_momentum = renorm_momentum
+        self.fused = fused
+        self.virtual_batch_size = virtual_batch_size
+        self.adjustment = adjustment
 
     def _order(self) -> tuple[str, str]:
         return "gamma", "beta"

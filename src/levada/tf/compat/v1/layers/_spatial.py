@@ -1,6 +1,5 @@
 """Convolutions and pooling."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -8,16 +7,13 @@ from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.layers._arguments import choice, per_axis
 from levada.nn import convolution
+from levada.tf._conventions import graph_op
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op
-from levada.tf.compat.v1.layers._base import Layer, activated, declared, positional
-from levada.tf.compat.v1.layers._core import WEIGHTS, add_part, is_channels_first
-
-_WINDOWS = "filters kernel_size strides padding data_format"
+from levada.tf.compat.v1.layers._base import Layer, activated
+from levada.tf.compat.v1.layers._core import add_part, is_channels_first
 
 
-@declared
 class _Convolution(Layer):
     """A subclass makes its kernels, which `_function` takes after the images."""
 
@@ -27,18 +23,27 @@ class _Convolution(Layer):
     """The function of `tf.nn` that its operation is named after."""
     _names = "kernel", "bias"
 
-    filters: int
-    kernel_size: Any
-    strides: Any = 1
-    padding: str = "valid"
-    data_format: str = "channels_last"
-    _: dataclasses.KW_ONLY
-    dilation_rate: Any = 1
-    activation: Any = None
-    use_bias: bool = True
-    bias_initializer: Any = initializers.zeros
-    bias_regularizer: Any = None
-    bias_constraint: Any = None
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        dilation_rate: Any = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.filters = filters
+        self.kernel_size = kernel_size
+        self.strides = strides
+        self.padding = padding
+        self.data_format = data_format
+        self.dilation_rate = dilation_rate
+        self.activation = activation
+        self.use_bias = use_bias
 
     def _kernels(self, channels: int) -> list[Any]:
         raise NotImplementedError
@@ -64,50 +69,132 @@ class _Convolution(Layer):
         return activated(self.activation, y)
 
 
-@positional(f"{_WINDOWS} dilation_rate activation use_bias {WEIGHTS}")
-@declared
 class _Plain(_Convolution):
     _function = convolution.conv
 
-    _: dataclasses.KW_ONLY
-    kernel_initializer: Any = None
-    kernel_regularizer: Any = None
-    kernel_constraint: Any = None
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        dilation_rate: Any = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = None,
+        bias_initializer: Any = initializers.zeros,
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        trainable: bool = True,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        common = filters, kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias
+        super().__init__(
+            *common, activity_regularizer=activity_regularizer, trainable=trainable, name=name, **kwargs
+        )
+        self.kernel_initializer, self.bias_initializer = kernel_initializer, bias_initializer
+        self.kernel_regularizer, self.bias_regularizer = kernel_regularizer, bias_regularizer
+        self.kernel_constraint, self.bias_constraint = kernel_constraint, bias_constraint
 
     def _kernels(self, channels: int) -> list[Any]:
         self.kernel = add_part(self, "kernel", [*self.kernel_size, channels, self.filters], self._names[0])
         return [self.kernel]
 
 
-@positional(f"{_WINDOWS} activation use_bias {WEIGHTS}")
-@declared
 class _Transposed(_Plain):
     _kind = "conv{}d_transpose"
     _function = convolution.transposed_conv
+
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        activation: Any = None,
+        use_bias: bool = True,
+        kernel_initializer: Any = None,
+        bias_initializer: Any = initializers.zeros,
+        kernel_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        bias_constraint: Any = None,
+        trainable: bool = True,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            filters=filters,
+            kernel_size=kernel_size,
+            strides=strides,
+            padding=padding,
+            data_format=data_format,
+            activation=activation,
+            use_bias=use_bias,
+            kernel_initializer=kernel_initializer,
+            bias_initializer=bias_initializer,
+            kernel_regularizer=kernel_regularizer,
+            bias_regularizer=bias_regularizer,
+            activity_regularizer=activity_regularizer,
+            kernel_constraint=kernel_constraint,
+            bias_constraint=bias_constraint,
+            trainable=trainable,
+            name=name,
+            **kwargs,
+        )
 
     def _kernels(self, channels: int) -> list[Any]:
         self.kernel = add_part(self, "kernel", [*self.kernel_size, self.filters, channels], self._names[0])
         return [self.kernel]
 
 
-@positional(f"""
-    {_WINDOWS} dilation_rate depth_multiplier activation use_bias depthwise_initializer pointwise_initializer
-    bias_initializer depthwise_regularizer pointwise_regularizer bias_regularizer activity_regularizer
-    depthwise_constraint pointwise_constraint bias_constraint trainable name
-""")
-@declared
 class _Separable(_Convolution):
     _kind = "separable_conv2d"
     _function: ClassVar[Callable[..., Tensor]] = convolution.separable_conv
 
-    _: dataclasses.KW_ONLY
-    depth_multiplier: int = 1
-    depthwise_initializer: Any = None
-    pointwise_initializer: Any = None
-    depthwise_regularizer: Any = None
-    pointwise_regularizer: Any = None
-    depthwise_constraint: Any = None
-    pointwise_constraint: Any = None
+    def __init__(
+        self,
+        filters: int,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        dilation_rate: Any = 1,
+        depth_multiplier: int = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        depthwise_initializer: Any = None,
+        pointwise_initializer: Any = None,
+        bias_initializer: Any = initializers.zeros,
+        depthwise_regularizer: Any = None,
+        pointwise_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        depthwise_constraint: Any = None,
+        pointwise_constraint: Any = None,
+        bias_constraint: Any = None,
+        trainable: bool = True,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        common = filters, kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias
+        super().__init__(
+            *common, activity_regularizer=activity_regularizer, trainable=trainable, name=name, **kwargs
+        )
+        self.depth_multiplier = depth_multiplier
+        self.depthwise_initializer, self.pointwise_initializer = depthwise_initializer, pointwise_initializer
+        self.bias_initializer = bias_initializer
+        self.depthwise_regularizer, self.pointwise_regularizer = depthwise_regularizer, pointwise_regularizer
+        self.bias_regularizer = bias_regularizer
+        self.depthwise_constraint, self.pointwise_constraint = depthwise_constraint, pointwise_constraint
+        self.bias_constraint = bias_constraint
 
     def _kernels(self, channels: int) -> list[Any]:
         depthwise = [*self.kernel_size, channels, self.depth_multiplier]
@@ -129,16 +216,24 @@ class Depthwise(_Separable):
         return [add_part(self, "depthwise", shape, f"depthwise_{self._names[0]}")]
 
 
-@positional("pool_size strides padding data_format name")
-@declared
 class _MaxPooling(Layer):
     rank: ClassVar[int]
     _kind = "MaxPool"
 
-    pool_size: Any
-    strides: Any
-    padding: str = "valid"
-    data_format: str = "channels_last"
+    def __init__(
+        self,
+        pool_size: Any,
+        strides: Any,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(name=name, **kwargs)
+        self.pool_size = pool_size
+        self.strides = strides
+        self.padding = padding
+        self.data_format = data_format
 
     def call(self, inputs: Any) -> Any:
         first, padding = (
@@ -163,12 +258,53 @@ class _AveragePooling(_MaxPooling):
         return ops.average_pool(x, sizes, strides, padding)
 
 
-def _of_ranks(name: str, base: type[Layer], *ranks: int) -> list[Any]:
-    return [type(name.format(rank), (base,), {"rank": rank, "__module__": __name__}) for rank in ranks]
+class Conv1D(_Plain):
+    rank = 1
 
 
-Conv1D, Conv2D, Conv3D = _of_ranks("Conv{}D", _Plain, 1, 2, 3)
-Conv2DTranspose, Conv3DTranspose = _of_ranks("Conv{}DTranspose", _Transposed, 2, 3)
-SeparableConv1D, SeparableConv2D = _of_ranks("SeparableConv{}D", _Separable, 1, 2)
-MaxPooling1D, MaxPooling2D, MaxPooling3D = _of_ranks("MaxPooling{}D", _MaxPooling, 1, 2, 3)
-AveragePooling1D, AveragePooling2D, AveragePooling3D = _of_ranks("AveragePooling{}D", _AveragePooling, 1, 2, 3)
+class Conv2D(_Plain):
+    rank = 2
+
+
+class Conv3D(_Plain):
+    rank = 3
+
+
+class Conv2DTranspose(_Transposed):
+    rank = 2
+
+
+class Conv3DTranspose(_Transposed):
+    rank = 3
+
+
+class SeparableConv1D(_Separable):
+    rank = 1
+
+
+class SeparableConv2D(_Separable):
+    rank = 2
+
+
+class MaxPooling1D(_MaxPooling):
+    rank = 1
+
+
+class MaxPooling2D(_MaxPooling):
+    rank = 2
+
+
+class MaxPooling3D(_MaxPooling):
+    rank = 3
+
+
+class AveragePooling1D(_AveragePooling):
+    rank = 1
+
+
+class AveragePooling2D(_AveragePooling):
+    rank = 2
+
+
+class AveragePooling3D(_AveragePooling):
+    rank = 3

@@ -4,13 +4,13 @@ from typing import Any
 
 from levada import ops, tf
 from levada.core.conversion import convert
-from levada.core.docstrings import describe
 from levada.core.errors import ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.nn import normalization
-from levada.tf._conventions import op, refuse
+from levada.tf._conventions import graph_op, op, refuse
+from levada.tf.compat.v1._old_keywords import one_of, required
 from levada.tf.compat.v1._placing import beside
-from levada.tf.compat.v1._spelling import graph_op, namespace, respelled
+from levada.tf.compat.v1._spelling import namespace
 
 __getattr__ = namespace(
     __name__,
@@ -22,75 +22,291 @@ __getattr__ = namespace(
     inherits="levada.tf.nn",
 )
 
-conv1d = respelled(tf.nn.conv1d, "value=input filters stride padding -use_cudnn_on_gpu data_format name")
-conv2d = respelled(
-    tf.nn.conv2d, "input filter=filters strides padding -use_cudnn_on_gpu data_format dilations name"
-)
-conv3d = respelled(tf.nn.conv3d, "input filter=filters strides padding data_format dilations name")
-conv2d_transpose, conv3d_transpose = (
-    respelled(function, "value=input filter=filters output_shape strides padding data_format name")
-    for function in (tf.nn.conv2d_transpose, tf.nn.conv3d_transpose)
-)
-convolution = respelled(
-    tf.nn.convolution, "input filter=filters padding strides dilation_rate=dilations name data_format"
-)
-depthwise_conv2d = respelled(tf.nn.depthwise_conv2d, "input filter strides padding rate=dilations name data_format")
-separable_conv2d = respelled(
-    tf.nn.separable_conv2d,
-    "input depthwise_filter pointwise_filter strides padding rate=dilations name data_format",
-)
-max_pool, avg_pool = (
-    respelled(function, "value=input ksize strides padding data_format name")
-    for function in (tf.nn.max_pool, tf.nn.avg_pool)
-)
-pool = respelled(
-    tf.nn.pool, "input window_shape pooling_type padding dilation_rate=dilations strides name data_format"
-)
-softmax, log_softmax = (respelled(f, "logits axis name dim=axis") for f in (tf.nn.softmax, tf.nn.log_softmax))
-l2_normalize = respelled(tf.nn.l2_normalize, "x axis epsilon name dim=axis")
-in_top_k = respelled(tf.nn.in_top_k, "predictions targets k name")
-weighted_moments = respelled(tf.nn.weighted_moments, "x axes frequency_weights name keep_dims=keepdims")
-crelu = respelled(tf.nn.crelu, "features name axis")
-weighted_cross_entropy_with_logits = respelled(
-    tf.nn.weighted_cross_entropy_with_logits, "labels logits pos_weight name targets=labels"
-)
-softmax_cross_entropy_with_logits_v2 = respelled(
-    tf.nn.softmax_cross_entropy_with_logits, "labels logits axis name dim=axis"
-)
+
+def conv1d(
+    value: Any = None,
+    filters: Any = None,
+    stride: Any = None,
+    padding: Any = None,
+    use_cudnn_on_gpu: Any = None,
+    data_format: Any = None,
+    name: str | None = None,
+    input: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    input, filters = required(value=value, input=input), required(filters=filters)
+    return tf.nn.conv1d(input, filters, stride, required(padding=padding), data_format, dilations, name)
 
 
-def _moments(x: Any, axes: Any, shift: Any = None, keepdims: Any = False, name: str | None = None) -> Any:
+def conv2d(
+    input: Any,
+    filter: Any = None,
+    strides: Any = None,
+    padding: Any = None,
+    use_cudnn_on_gpu: Any = None,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+    filters: Any = None,
+) -> Tensor:
+    """The convolution of images by filters of shape (height, width, inputs, outputs)."""
+    filters = required(filter=filter, filters=filters)
+    return tf.nn.conv2d(input, filters, strides, required(padding=padding), data_format, dilations, name)
+
+
+def conv3d(
+    input: Any,
+    filter: Any = None,
+    strides: Any = None,
+    padding: Any = None,
+    data_format: Any = None,
+    dilations: Any = None,
+    name: str | None = None,
+    filters: Any = None,
+) -> Tensor:
+    filters = required(filter=filter, filters=filters)
+    return tf.nn.conv3d(input, filters, strides, required(padding=padding), data_format, dilations, name)
+
+
+def conv2d_transpose(
+    value: Any = None,
+    filter: Any = None,
+    output_shape: Any = None,
+    strides: Any = None,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    name: str | None = None,
+    input: Any = None,
+    filters: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    operands = (
+        required(value=value, input=input),
+        required(filter=filter, filters=filters),
+        required(output_shape=output_shape),
+    )
+    return tf.nn.conv2d_transpose(*operands, strides, padding, data_format, dilations, name)
+
+
+def conv3d_transpose(
+    value: Any = None,
+    filter: Any = None,
+    output_shape: Any = None,
+    strides: Any = None,
+    padding: Any = "SAME",
+    data_format: Any = None,
+    name: str | None = None,
+    input: Any = None,
+    filters: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    operands = (
+        required(value=value, input=input),
+        required(filter=filter, filters=filters),
+        required(output_shape=output_shape),
+    )
+    return tf.nn.conv3d_transpose(*operands, strides, padding, data_format, dilations, name)
+
+
+def convolution(
+    input: Any,
+    filter: Any = None,
+    padding: Any = "VALID",
+    strides: Any = None,
+    dilation_rate: Any = None,
+    name: str | None = None,
+    data_format: Any = None,
+    filters: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    filters, dilations = (
+        required(filter=filter, filters=filters),
+        one_of(dilation_rate=dilation_rate, dilations=dilations),
+    )
+    return tf.nn.convolution(input, filters, strides, padding, data_format, dilations, name)
+
+
+def depthwise_conv2d(
+    input: Any,
+    filter: Any,
+    strides: Any,
+    padding: Any,
+    rate: Any = None,
+    name: str | None = None,
+    data_format: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    dilations = one_of(rate=rate, dilations=dilations)
+    return tf.nn.depthwise_conv2d(input, filter, strides, padding, data_format, dilations, name)
+
+
+def separable_conv2d(
+    input: Any,
+    depthwise_filter: Any,
+    pointwise_filter: Any,
+    strides: Any,
+    padding: Any,
+    rate: Any = None,
+    name: str | None = None,
+    data_format: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    dilations = one_of(rate=rate, dilations=dilations)
+    return tf.nn.separable_conv2d(
+        input, depthwise_filter, pointwise_filter, strides, padding, data_format, dilations, name
+    )
+
+
+def max_pool(
+    value: Any = None,
+    ksize: Any = None,
+    strides: Any = None,
+    padding: Any = None,
+    data_format: Any = None,
+    name: str | None = None,
+    input: Any = None,
+) -> Tensor:
+    """The largest value in each window."""
+    input, ksize = required(value=value, input=input), required(ksize=ksize)
+    return tf.nn.max_pool(input, ksize, strides, required(padding=padding), data_format, name)
+
+
+def avg_pool(
+    value: Any = None,
+    ksize: Any = None,
+    strides: Any = None,
+    padding: Any = None,
+    data_format: Any = None,
+    name: str | None = None,
+    input: Any = None,
+) -> Tensor:
+    """The mean of each window."""
+    input, ksize = required(value=value, input=input), required(ksize=ksize)
+    return tf.nn.avg_pool(input, ksize, strides, required(padding=padding), data_format, name)
+
+
+avg_pool2d = avg_pool
+
+
+def pool(
+    input: Any,
+    window_shape: Any,
+    pooling_type: str,
+    padding: Any = "VALID",
+    dilation_rate: Any = None,
+    strides: Any = None,
+    name: str | None = None,
+    data_format: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    dilations = one_of(dilation_rate=dilation_rate, dilations=dilations)
+    return tf.nn.pool(input, window_shape, pooling_type, strides, padding, data_format, dilations, name)
+
+
+def softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+    """Logits as probabilities that sum to 1 along `axis`, by default the last."""
+    return tf.nn.softmax(logits, one_of(axis=axis, dim=dim), name)
+
+
+def log_softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+    return tf.nn.log_softmax(logits, one_of(axis=axis, dim=dim), name)
+
+
+def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) -> Tensor:
+    """Whether each target is among its row's `k` largest predictions."""
+    return tf.nn.in_top_k(targets, predictions, k, name)
+
+
+def crelu(features: Any, name: str | None = None, axis: int = -1) -> Tensor:
+    return tf.nn.crelu(features, axis, name)
+
+
+def weighted_moments(
+    x: Any, axes: Any, frequency_weights: Any, name: str | None = None, keep_dims: Any = None, keepdims: Any = None
+) -> tuple[Tensor, Tensor]:
+    return tf.nn.weighted_moments(
+        x, axes, frequency_weights, bool(one_of(keep_dims=keep_dims, keepdims=keepdims)), name
+    )
+
+
+def moments(
+    x: Any, axes: Any, shift: Any = None, name: str | None = None, keep_dims: Any = None, keepdims: Any = None
+) -> tuple[Tensor, ...]:
     """The mean and the variance. Checkpoints know their moving averages by the names of these two."""
+    keepdims = bool(one_of(keep_dims=keep_dims, keepdims=keepdims))
     with tf.name_scope(name or "moments"):
         found = tf.nn.moments(x, axes, shift, keepdims)
         names = ("mean", "variance") if keepdims else ("Squeeze", "Squeeze_1")
         return tuple(tf.identity(y, name=own) for y, own in zip(found, names, strict=True))
 
 
-moments = respelled(_moments, "x axes shift name keep_dims=keepdims")
-
-# A strategy says how rows are dealt among the shards of a table, which one table does not have.
-_SAMPLED = "weights biases labels inputs num_sampled num_classes num_true sampled_values remove_accidental_hits"
-
-
-def _on_one_table(function: Any) -> Any:
-    def checked(weights: Any, *args: Any, **kwargs: Any) -> Any:
-        is_sharded = isinstance(weights, list | tuple) and len(weights) > 1 and isinstance(weights[0], Operand)
-        refuse(f"nn.{function.__name__}", shards=is_sharded)
-        return function(weights, *args, **kwargs)
-
-    return checked
+def _refuse_shards(function: str, weights: Any) -> None:
+    """A `partition_strategy` says how rows are dealt among the shards of a table, so it is moot for one table."""
+    is_sharded = isinstance(weights, list | tuple) and len(weights) > 1 and isinstance(weights[0], Operand)
+    refuse(f"nn.{function}", shards=is_sharded)
 
 
-nce_loss = _on_one_table(respelled(tf.nn.nce_loss, f"{_SAMPLED} -partition_strategy name"))
-sampled_softmax_loss = _on_one_table(
-    respelled(tf.nn.sampled_softmax_loss, f"{_SAMPLED} -partition_strategy name seed")
-)
+def nce_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = False,
+    partition_strategy: str = "mod",
+    name: str | None = None,
+) -> Tensor:
+    """The noise-contrastive loss of each sample, against a few classes drawn at random."""
+    _refuse_shards("nce_loss", weights)
+    return tf.nn.nce_loss(
+        weights,
+        biases,
+        labels,
+        inputs,
+        num_sampled,
+        num_classes,
+        num_true,
+        sampled_values,
+        remove_accidental_hits,
+        name,
+    )
+
+
+def sampled_softmax_loss(
+    weights: Any,
+    biases: Any,
+    labels: Any,
+    inputs: Any,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = True,
+    partition_strategy: str = "mod",
+    name: str | None = None,
+    seed: Any = None,
+) -> Tensor:
+    _refuse_shards("sampled_softmax_loss", weights)
+    return tf.nn.sampled_softmax_loss(
+        weights,
+        biases,
+        labels,
+        inputs,
+        num_sampled,
+        num_classes,
+        num_true,
+        sampled_values,
+        remove_accidental_hits,
+        seed,
+        name,
+    )
 
 
 @graph_op("embedding_lookup")
-def _embedding_lookup(params: Any, ids: Any, partition_strategy: str = "mod", max_norm: Any = None) -> Tensor:
-    """The rows of a table that `ids` name."""
+def _embedding_lookup(params: Any, ids: Any, partition_strategy: str, max_norm: Any) -> Tensor:
     shards = params if isinstance(params, list | tuple) and isinstance(params[0], Operand) else [params]
     table, ids = convert(shards[0]) if len(shards) == 1 else ops.concat(shards, 0), convert(ids)
     flat = ops.reshape(ids, [-1])  # With a known rank, the gradient stays sparse.
@@ -104,11 +320,27 @@ def _embedding_lookup(params: Any, ids: Any, partition_strategy: str = "mod", ma
     return result
 
 
-embedding_lookup = respelled(_embedding_lookup, "params ids partition_strategy name -validate_indices max_norm")
+def embedding_lookup(
+    params: Any,
+    ids: Any,
+    partition_strategy: str = "mod",
+    name: str | None = None,
+    validate_indices: bool = True,
+    max_norm: Any = None,
+) -> Tensor:
+    """The rows of a table that `ids` name."""
+    return _embedding_lookup(params, ids, partition_strategy, max_norm, name=name)
 
 
-@graph_op("dropout")
-def _dropout(x: Any, keep_prob: Any = None, noise_shape: Any = None, seed: Any = None, rate: Any = None) -> Tensor:
+@op
+def dropout(
+    x: Any,
+    keep_prob: Any = None,
+    noise_shape: Any = None,
+    seed: Any = None,
+    name: str | None = None,
+    rate: Any = None,
+) -> Tensor:
     """Keep each value with the chance `keep_prob`, scaled up to make up for the others."""
     if (keep_prob is None) == (rate is None):
         raise ValueError("dropout: give one of `keep_prob` and `rate`.")
@@ -116,45 +348,76 @@ def _dropout(x: Any, keep_prob: Any = None, noise_shape: Any = None, seed: Any =
     return convert(x) if not isinstance(rate, Operand) and rate == 0 else tf.nn.dropout(x, rate, noise_shape, seed)
 
 
-dropout = respelled(_dropout, "x keep_prob noise_shape seed name rate")
-
-
-def _by_keyword(function: Any, parameters: str = "") -> Any:
+def _refuse_positional(function: str, arguments: tuple[Any, ...]) -> None:
     """Early releases took the logits first, so their calls without keywords would be silently wrong."""
-    spelled = respelled(function, f"labels logits {parameters} name")
-
-    def loss(*args: Any, **kwargs: Any) -> Any:
-        if args:
-            name = function.__name__.removesuffix("_sg")
-            raise ValueError(f"Only call `{name}` with named arguments (labels=..., logits=..., ...).")
-        return spelled(**kwargs)
-
-    return loss
+    if arguments:
+        raise ValueError(f"Only call `{function}` with named arguments (labels=..., logits=..., ...).")
 
 
 @graph_op("softmax_cross_entropy_with_logits_sg")
-def _against_fixed_labels(labels: Any, logits: Any, axis: int = -1) -> Tensor:
-    return tf.nn.softmax_cross_entropy_with_logits(ops.stop_gradient(labels), logits, axis)
+def _against_fixed_labels(labels: Any, logits: Any, axis: int | None, dim: int | None) -> Tensor:
+    return softmax_cross_entropy_with_logits_v2(ops.stop_gradient(labels), logits, axis, dim=dim)
 
 
-softmax_cross_entropy_with_logits = _by_keyword(_against_fixed_labels, "dim=axis")
-sigmoid_cross_entropy_with_logits = _by_keyword(tf.nn.sigmoid_cross_entropy_with_logits)
-sparse_softmax_cross_entropy_with_logits = _by_keyword(tf.nn.sparse_softmax_cross_entropy_with_logits)
+def softmax_cross_entropy_with_logits(
+    *args: Any, labels: Any = None, logits: Any = None, dim: Any = None, name: str | None = None, axis: Any = None
+) -> Tensor:
+    """Each sample's cross-entropy, from logits and a distribution as its label."""
+    _refuse_positional("softmax_cross_entropy_with_logits", args)
+    return _against_fixed_labels(required(labels=labels), required(logits=logits), axis, dim, name=name)
+
+
+def softmax_cross_entropy_with_logits_v2(
+    labels: Any, logits: Any, axis: Any = None, name: str | None = None, dim: Any = None
+) -> Tensor:
+    """Each sample's cross-entropy, with a gradient for the labels too."""
+    axis = one_of(axis=axis, dim=dim)
+    return tf.nn.softmax_cross_entropy_with_logits(labels, logits, -1 if axis is None else axis, name)
+
+
+def sparse_softmax_cross_entropy_with_logits(
+    *args: Any, labels: Any = None, logits: Any = None, name: str | None = None
+) -> Tensor:
+    """Each sample's cross-entropy, from logits and a class's number."""
+    _refuse_positional("sparse_softmax_cross_entropy_with_logits", args)
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(required(labels=labels), required(logits=logits), name)
+
+
+def sigmoid_cross_entropy_with_logits(
+    *args: Any, labels: Any = None, logits: Any = None, name: str | None = None
+) -> Tensor:
+    """Each element's cross-entropy, from its logit and a label from 0 to 1."""
+    _refuse_positional("sigmoid_cross_entropy_with_logits", args)
+    return tf.nn.sigmoid_cross_entropy_with_logits(required(labels=labels), required(logits=logits), name)
+
+
+def weighted_cross_entropy_with_logits(
+    labels: Any = None, logits: Any = None, pos_weight: Any = None, name: str | None = None, targets: Any = None
+) -> Tensor:
+    labels, logits = required(labels=labels, targets=targets), required(logits=logits)
+    return tf.nn.weighted_cross_entropy_with_logits(labels, logits, required(pos_weight=pos_weight), name)
 
 
 @op
-def xw_plus_b(x: Any, weights: Any, biases: Any) -> Tensor:
+def xw_plus_b(x: Any, weights: Any, biases: Any, name: str | None = None) -> Tensor:
     return tf.nn.bias_add(ops.matmul(x, weights), biases)
 
 
 @op
-def relu_layer(x: Any, weights: Any, biases: Any) -> Tensor:
+def relu_layer(x: Any, weights: Any, biases: Any, name: str | None = None) -> Tensor:
     return ops.relu(xw_plus_b(x, weights, biases))
 
 
 @op
 def batch_norm_with_global_normalization(
-    t: Any, m: Any, v: Any, beta: Any, gamma: Any, variance_epsilon: float, scale_after_normalization: bool
+    t: Any,
+    m: Any,
+    v: Any,
+    beta: Any,
+    gamma: Any,
+    variance_epsilon: float,
+    scale_after_normalization: bool,
+    name: str | None = None,
 ) -> Tensor:
     return tf.nn.batch_normalization(t, m, v, beta, gamma if scale_after_normalization else None, variance_epsilon)
 
@@ -169,6 +432,7 @@ def fused_batch_norm(
     epsilon: float = 0.001,
     data_format: str = "NHWC",
     is_training: bool = True,
+    name: str | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The variance that training gives is the unbiased one."""
     x, axis, epsilon = convert(x), {"NHWC": 3, "NCHW": 1}[data_format], max(epsilon, 1.001e-5)
@@ -181,12 +445,3 @@ def fused_batch_norm(
     y, mean, variance = normalization.batch_norm(x, axis, scale, offset, epsilon)
     count = ops.cast(ops.size(x) // ops.size(mean), x.dtype)
     return y, mean, variance * count / ops.maximum(count - 1, 1)
-
-
-describe(
-    globals(),
-    softmax_cross_entropy_with_logits="Each sample's cross-entropy, from logits and a distribution as its label.",
-    sigmoid_cross_entropy_with_logits="Each element's cross-entropy, from its logit and a label from 0 to 1.",
-    sparse_softmax_cross_entropy_with_logits="Each sample's cross-entropy, from logits and a class's number.",
-    nce_loss="The noise-contrastive loss of each sample, against a few classes drawn at random.",
-)

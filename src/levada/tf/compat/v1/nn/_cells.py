@@ -11,10 +11,9 @@ from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
 from levada.nn import recurrent
 from levada.nn.dense import dense
-from levada.tf._conventions import refuse
+from levada.tf._conventions import graph_op, refuse
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1.layers._base import Layer, from_keras
 
 

@@ -11,8 +11,8 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.nn import recurrent
 from levada.nn.normalization import with_rank
+from levada.tf._conventions import graph_op
 from levada.tf.compat.v1._scopes import variable_scope
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1.layers._base import as_operand
 from levada.tf.compat.v1.nn._wrappers import checked_cell, takes_sequences
 

@@ -8,10 +8,9 @@ from levada import tf
 from levada.core import nest
 from levada.core.tensor import Operand
 from levada.nn.dense import dense
-from levada.tf._conventions import refuse
+from levada.tf._conventions import graph_op, refuse
 from levada.tf.compat.v1 import initializers, nn
 from levada.tf.compat.v1._scopes import variable_scope
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1.layers._base import activated
 from levada.tf.compat.v1.nn._cells import LSTMStateTuple, RNNCell
 

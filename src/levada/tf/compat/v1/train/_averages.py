@@ -8,10 +8,10 @@ from levada import ops
 from levada.core import variable
 from levada.core.conversion import convert
 from levada.nn.updates import moving_average
+from levada.tf._conventions import graph_op
 from levada.tf.compat.v1 import initializers
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection
 from levada.tf.compat.v1._scopes import get_variable, variable_scope
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1._state import written
 from levada.tf.compat.v1._variables import global_variables, moving_average_variables, name_of, trainable_variables
 from levada.tf.compat.v1.train._optimizer import create_slot, in_graph_of

@@ -33,7 +33,12 @@ def _floats(rate: Any, step: Any, *others: Any) -> list[Tensor]:
 
 @_schedule
 def exponential_decay(
-    learning_rate: Any, global_step: Any, decay_steps: Any, decay_rate: Any, staircase: bool = False
+    learning_rate: Any,
+    global_step: Any,
+    decay_steps: Any,
+    decay_rate: Any,
+    staircase: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     step, rate, length, factor = _floats(learning_rate, global_step, decay_steps, decay_rate)
     return schedules.exponential(step, rate, length, factor, staircase)
@@ -41,7 +46,12 @@ def exponential_decay(
 
 @_schedule
 def natural_exp_decay(
-    learning_rate: Any, global_step: Any, decay_steps: Any, decay_rate: Any, staircase: bool = False
+    learning_rate: Any,
+    global_step: Any,
+    decay_steps: Any,
+    decay_rate: Any,
+    staircase: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     step, rate, length, factor = _floats(learning_rate, global_step, decay_steps, decay_rate)
     return schedules.exponential(step, rate, length, ops.exp(-factor), staircase)
@@ -49,7 +59,12 @@ def natural_exp_decay(
 
 @_schedule
 def inverse_time_decay(
-    learning_rate: Any, global_step: Any, decay_steps: Any, decay_rate: Any, staircase: bool = False
+    learning_rate: Any,
+    global_step: Any,
+    decay_steps: Any,
+    decay_rate: Any,
+    staircase: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     step, rate, length, factor = _floats(learning_rate, global_step, decay_steps, decay_rate)
     return schedules.inverse_time(step, rate, length, factor, staircase)
@@ -63,13 +78,16 @@ def polynomial_decay(
     end_learning_rate: Any = 0.0001,
     power: Any = 1.0,
     cycle: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     step, rate, length, end, power = _floats(learning_rate, global_step, decay_steps, end_learning_rate, power)
     return schedules.polynomial(step, rate, length, end, power, cycle)
 
 
 @_schedule
-def cosine_decay(learning_rate: Any, global_step: Any, decay_steps: Any, alpha: Any = 0.0) -> Tensor:
+def cosine_decay(
+    learning_rate: Any, global_step: Any, decay_steps: Any, alpha: Any = 0.0, name: str | None = None
+) -> Tensor:
     step, rate, length = _floats(learning_rate, global_step, decay_steps)
     return schedules.cosine(step / length, rate, alpha)
 
@@ -82,13 +100,14 @@ def cosine_decay_restarts(
     t_mul: float = 2.0,
     m_mul: Any = 1.0,
     alpha: Any = 0.0,
+    name: str | None = None,
 ) -> Tensor:
     step, rate, length = _floats(learning_rate, global_step, first_decay_steps)
     return schedules.cosine_restarts(step, rate, length, t_mul, m_mul, alpha)
 
 
 @_schedule
-def piecewise_constant(x: Any, boundaries: Sequence[Any], values: Sequence[Any]) -> Tensor:
+def piecewise_constant(x: Any, boundaries: Sequence[Any], values: Sequence[Any], name: str | None = None) -> Tensor:
     if len(boundaries) != len(values) - 1:
         raise ValueError("The length of boundaries should be 1 less than the length of values.")
     step, *bounds = (ops.cast(count, dtypes.float64) for count in (x, *boundaries))

@@ -12,12 +12,11 @@ from levada.core.dispatch import using
 from levada.core.tensor import Operand
 from levada.distribute.replicas import all_sum, own_share
 from levada.nn import updates
-from levada.tf._conventions import active_graph
+from levada.tf._conventions import active_graph, graph_op
 from levada.tf.compat.v1._elements import InGraph, Operation
 from levada.tf.compat.v1._gradients import gradients
 from levada.tf.compat.v1._placing import beside, colocate_with
 from levada.tf.compat.v1._scopes import get_variable_scope, unique_scope_name
-from levada.tf.compat.v1._spelling import graph_op
 from levada.tf.compat.v1._state import changed, write
 from levada.tf.compat.v1._variables import Variable, name_of, trainable_variables
 

@@ -72,7 +72,7 @@ def string_input_producer(
     cancel_op: Any = None,
 ) -> QueueBase:
     @op
-    def not_empty(strings: Any) -> Any:
+    def not_empty(strings: Any, name: str | None = None) -> Any:
         message = "string_input_producer needs at least one string."
         if (strings := convert(strings, dtypes.string)).type.shape == (0,):
             raise ValueError(message)
