@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from levada import keras
+from levada.formats.graph_migration import upgraded_name
 from tests.releases.write import HERE, STORED, graph_vocabulary
 from tests.reliability.formats import IMAGES, LABELS, contents
 from tests.surface.signatures import narrowings
@@ -45,6 +46,8 @@ def test_every_format_has_a_stored_file():
 @pytest.mark.parametrize("release", RELEASES)
 def test_whatever_a_graph_file_could_name_is_still_known(release):
     today, then = graph_vocabulary(), RELEASES[release]["vocabulary"]
+    if "input" in then:  # Version 1 listed fields that it did not store, and has its own names.
+        then = {upgraded_name(x): then[x] for x in then.keys() - {"input", "Deferred", "WithGradient"}}
     assert not then.keys() - today.keys()
     assert not {name: faults for name in then if (faults := narrowings(then[name], today[name]))}
 

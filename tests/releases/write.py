@@ -22,10 +22,18 @@ STORED = {name: kind for name, kind in (KINDS | STREAMS).items() if name != "lib
 """A library is machine code, which Levada never opens."""
 
 
+def _signature(term):
+    def written():
+        """A function whose parameters are the term's attributes."""
+
+    parameters = [term.signature.parameters[own].replace(name=name) for name, own in term.attributes.items()]
+    written.__signature__ = inspect.Signature(parameters)
+    return describe(written)
+
+
 def graph_vocabulary():
-    """Each op, class and function that a graph file can name, with the arguments that the file gives it."""
-    named = sorted(vocabulary().named.items())
-    return {name: describe(x) if inspect.isclass(x) or inspect.isfunction(x) else "" for name, x in named}
+    """Each term that a graph file can hold, with its attributes in order and their defaults."""
+    return {term.name: _signature(term) for term in vocabulary()}
 
 
 def _anonymous(member):

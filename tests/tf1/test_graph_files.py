@@ -1,18 +1,12 @@
 """Graph files that TensorFlow 1.14 or an earlier Levada wrote, and those that cannot be used."""
 
-import importlib
 import json
-import pkgutil
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from levada import ops
-from levada.core.primitive import Primitive
-from levada.formats import graph_messages, graph_vocabulary
+from levada.formats import graph_messages
 from levada.tf.compat import v1 as tf
 from tests.tf1.cases.kit import started, wave
 from tests.tf1.graph_files.record import FEEDS, HERE, convolutional, recurrent
@@ -107,14 +101,6 @@ def test_a_cut_meta_graph_is_named(tmp_path):
         tf.train.import_meta_graph(tmp_path / "cut.meta")
 
 
-def test_every_primitive_has_a_name_in_files():
-    modules = [importlib.import_module(f"levada.ops.{x.name}") for x in pkgutil.iter_modules(ops.__path__)]
-    kinds = {x for m in modules for x in vars(m).values() if isinstance(x, type) and issubclass(x, Primitive)}
-    unnamed = {x.__name__ for x in kinds if not x.__subclasses__() and not graph_vocabulary.engine().name_of(x)}
-    of_custom_ops = {"NativeCall", "PythonCall", "Succeeded"}  # Those are code, which no file holds.
-    assert unnamed - of_custom_ops == {"Elementwise", "Routine"}  # Their instances have the names.
-
-
 def test_an_assertion_still_holds_after_a_round_trip(graph):
     x = tf.placeholder(tf.float32, [], "x")
     with tf.control_dependencies([tf.assert_positive(x)]):
@@ -123,17 +109,6 @@ def test_an_assertion_still_holds_after_a_round_trip(graph):
     assert tf.Session().run(y, {x: 2}) == 2
     with pytest.raises(tf.errors.InvalidArgumentError, match="assertion"):
         tf.Session().run(y, {x: -2})
-
-
-def test_every_op_that_can_be_deferred_has_a_name_in_files():
-    unnamed = []
-    for path in Path(ops.__file__).parent.glob("[a-z]*.py"):
-        module = importlib.import_module(f"levada.ops.{path.stem}")
-        names = re.findall(r"(?:@needs_rank\ndef |defer(?:_all)?\(\s*)(\w+)", path.read_text())
-        unnamed += [
-            x for x in names if hasattr(module, x) and not graph_vocabulary.engine().name_of(getattr(module, x))
-        ]
-    assert unnamed == ["sample"]  # It calls NumPy's generator by a method's name, which no file may choose.
 
 
 def test_keras_layers_are_saved_and_frozen(graph, tmp_path):

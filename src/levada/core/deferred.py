@@ -5,7 +5,6 @@ see static shapes. An op that lacks something leaves a node that remembers the c
 makes that call again, with real shapes.
 """
 
-import enum
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,9 +19,11 @@ from levada.core.tensor import Operand, Tensor
 P = ParamSpec("P")
 
 
-class Slot(enum.Enum):
-    INPUT = enum.auto()
-    """Stands in a call for the node's next input. As a member of an enum, it stays itself in a copy or a pickle."""
+@dataclass(frozen=True)
+class Slot:
+    """Stands in a call for one of the node's inputs."""
+
+    number: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,7 @@ class Deferred(Primitive):
 
     def arguments(self, inputs: Sequence[Tensor]) -> Any:
         """Those of the call: the positional ones, and those given by name."""
-        remaining = iter(inputs)
-        return nest.unflatten(
-            self.outline, [next(remaining) if leaf is Slot.INPUT else leaf for leaf in self.leaves]
-        )
+        return nest.unflatten(self.outline, [inputs[x.number] if isinstance(x, Slot) else x for x in self.leaves])
 
     def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         args, kwargs = self.arguments(inputs)
@@ -78,11 +76,12 @@ def defer_all(
     call = (tuple(args), kwargs or {})
     leaves = nest.flatten(call)
     operands = [leaf for leaf in leaves if isinstance(leaf, Operand)]
+    slots = map(Slot, range(len(operands)))
     needed = {id(leaf) for leaf in nest.flatten(deciders)}
     primitive = Deferred(
         function,
         nest.structure(call),
-        tuple(Slot.INPUT if isinstance(leaf, Operand) else leaf for leaf in leaves),
+        tuple(next(slots) if isinstance(leaf, Operand) else leaf for leaf in leaves),
         tuple(results),
         tuple(which for which, operand in enumerate(operands) if id(operand) in needed),
     )

@@ -21,7 +21,8 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, variables_of
 from levada.distribute.world import NAP_SECONDS, MpiWorld
-from levada.formats import graph_messages, graphs
+from levada.formats import graphs
+from levada.nn.graph_vocabulary import LAYERS
 from levada.runtime import devices
 
 _REQUEST = 0
@@ -80,7 +81,7 @@ class Host:
         return devices.resolve(place, soft)
 
     def load(self, graph_def: bytes, names: Sequence[Name], place: Place) -> int:
-        graph = graphs.decode(graph_messages.GraphDef.FromString(graph_def), list(map(self.variable, names)))
+        graph = graphs.parse(graph_def, list(map(self.variable, names)), LAYERS)
         with self._lock:
             self._programs.append(functools.partial(execute, graph, device=devices.find(place)))
             return len(self._programs) - 1
@@ -179,9 +180,7 @@ class Remote(Device):
 
     def executable(self, graph: Graph) -> Callable[[Sequence[np.ndarray]], list[np.ndarray]]:
         names = [variable.cell.name for variable in variables_of(graph)]  # type: ignore[attr-defined]
-        program = self._cluster.call(
-            self._task, "load", graphs.encode(graph).SerializeToString(), names, self.place.local
-        )
+        program = self._cluster.call(self._task, "load", graphs.serialize(graph, LAYERS), names, self.place.local)
         return lambda arrays: self._cluster.call(self._task, "run", program, list(arrays))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from levada.core import dtypes, shapes
+from levada.core.deferred import Deferred, Slot
 from levada.core.dispatch import result_types
 from levada.core.graph import Graph, Node
 from levada.core.shapes import Dims, TensorType
@@ -86,6 +87,9 @@ def _fits(op: Any, types: Sequence[TensorType]) -> bool:
             return indices.rank == 1 and updates.dims == (*indices.dims, *target.dims[1:]) and target.is_static
         case Elementwise(), _:  # NumPy would take one operand more as the place for its result.
             return len(types) == _arity(op.reference)
+        case Deferred(), _:
+            taken = sorted(leaf.number for leaf in op.leaves if isinstance(leaf, Slot))
+            return taken == list(range(len(types))) and set(op.deciding) <= set(taken)
         case Concat(axis), [first, *_]:
             return axis in range(first.rank)
         case Reduce(kind, axes), [x] if kind in COMBINERS:

@@ -1,23 +1,27 @@
-"""The engine's graphs as GraphDef messages whose op types are its primitives.
+"""The engine's graphs as GraphDef messages whose op types are the terms of a vocabulary.
 
-Version 1 of the format, which `versions.producer` gives:
+Version 2 of the format, which `versions.producer` gives. `graph_migration.py` reads version 1.
 
 - A node is named by its position, and comes after its inputs, which are written `position:result`.
 - `Input`, `Variable` and `Const` nodes are the sources; the last node, `Output`, takes the graph's results. Inputs
   and variables are bound in the order of their nodes. A `Const` has the attribute `value`.
-- Any other op type is a name in the vocabulary, or `Unwritten` for what has none, such as a call of the program's
-  own Python. That one keeps the op's name, and raises if it runs.
-- The attribute `json` holds `[types, fields]`: a `[dtype, shape]` for each result, and the primitive's fields by
-  name. In a field, a JSON list is a tuple, and an object has one key that says what it is: `list`, `dict`,
-  `dtype`, `shape`, `ellipsis`, `name` (in the vocabulary), `make` (such a name, and fields), `variable` (a node's
-  position), or `array`, `number` or `graph`, each a position in the attribute `parts`, which lists serialized
-  TensorProto and GraphDef messages. `bytes` is a position there too. `table` is a dict whose keys are not text, as
-  an array of keys and one of values; `make` with the name `partial` is a function with its first arguments.
-- The attribute `layer`, if there is one, holds the name and the kind of the layer that made the node.
+- Any other op type is a term of the vocabulary (`graph_vocabulary.py`), or `Unwritten` for what has none, such as a
+  call of the program's own Python. That one keeps the op's name, and raises if it runs.
+- `json` holds `[types, attributes]`: a `[dtype, shape]` for each result, and the term's attributes by name.
+- `parts` lists what JSON cannot hold: bytes, and serialized TensorProto and GraphDef messages.
+- `layer`, if it is there, holds the name and the kind of the layer that made the node.
+
+In an attribute, a JSON list is a tuple, and an object has one key that says what it is:
+
+    list, dict, dtype, shape, ellipsis    What they say
+    make                                  [term, attributes]: an op, a record, or a function with those arguments
+    input                                 In a `Deferred` op's call, the op's input of that number
+    variable                              The position of a `Variable` node
+    array, number, bytes, graph           A position in `parts`
+    table                                 A dict whose keys are not text, as an array of keys and one of values
 """
 
 import dataclasses
-import functools
 import json
 import operator
 from collections.abc import Callable, Sequence
@@ -25,8 +29,7 @@ from typing import Any
 
 import numpy as np
 
-from levada.core import nest
-from levada.core.deferred import Deferred
+from levada.core.deferred import Slot
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import LayerName, Location
 from levada.core.graph import Graph, Node
@@ -34,40 +37,33 @@ from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Stateful, Variable, variables_of
-from levada.formats import graph_checks, graph_messages, graph_vocabulary, guard, limits, tensors
-from levada.formats.errors import DataLossError, UnimplementedError
-from levada.formats.graph_vocabulary import Vocabulary
-from levada.ops.differentiation import WithGradient
-from levada.ops.host import Assertion, HostCall
+from levada.formats import graph_checks, graph_messages, guard, limits, tensors
+from levada.formats.errors import DataLossError
+from levada.formats.graph_migration import upgraded
+from levada.formats.graph_terms import Vocabulary
+from levada.formats.graph_vocabulary import ENGINE, Failing
+from levada.ops.host import HostCall
 from levada.ops.subgraphs import Holding
 
-VERSION = 1
+VERSION = 2
 
 
-def encode(graph: Graph, vocabulary: Vocabulary | None = None) -> Any:
+def encode(graph: Graph, vocabulary: Vocabulary = ENGINE) -> Any:
     """A GraphDef. The values of variables are not part of it."""
-    return _Writer(vocabulary or graph_vocabulary.engine()).graph(graph)
+    return _Writer(vocabulary).graph(graph)
 
 
-def decode(
-    graph_def: Any, variables: Sequence[Variable | Tensor] = (), vocabulary: Vocabulary | None = None
-) -> Graph:
+def decode(graph_def: Any, variables: Sequence[Variable | Tensor] = (), vocabulary: Vocabulary = ENGINE) -> Graph:
     """A tensor in place of a variable freezes it: every read gives that tensor."""
-    if graph_def.versions.producer > VERSION:
-        raise DataLossError(
-            f"The graph is in version {graph_def.versions.producer} of Levada's format, and this release reads "
-            f"up to version {VERSION}.",
-            remedy="Upgrade Levada.",
-        )
     with guard.blaming("the graph"):
-        return _Reader(vocabulary or graph_vocabulary.engine(), variables).graph(graph_def)
+        return _Reader(vocabulary, variables).graph(graph_def)
 
 
-def serialize(graph: Graph, vocabulary: Vocabulary | None = None) -> bytes:
+def serialize(graph: Graph, vocabulary: Vocabulary = ENGINE) -> bytes:
     return bytes(encode(graph, vocabulary).SerializeToString(deterministic=True))
 
 
-def parse(content: bytes, variables: Sequence[Variable] = (), vocabulary: Vocabulary | None = None) -> Graph:
+def parse(content: bytes, variables: Sequence[Variable] = (), vocabulary: Vocabulary = ENGINE) -> Graph:
     with guard.blaming("the graph"):
         return decode(graph_messages.GraphDef.FromString(content), variables, vocabulary)
 
@@ -86,21 +82,6 @@ def innermost_nodes(graph: Graph) -> list[Node]:
 def unwritable(graph: Graph, vocabulary: Vocabulary) -> list[Node]:
     """The nodes that a file would hold as `Unwritten`."""
     return [node for node in innermost_nodes(graph) if not _Writer(vocabulary).can_write(node.primitive)]
-
-
-@dataclasses.dataclass
-class Failing:
-    """A function that stands for an op, and raises only if that op is needed."""
-
-    op: str
-    message: str
-
-    @property
-    def __name__(self) -> str:
-        return self.op
-
-    def __call__(self, *arrays: Any) -> None:
-        raise UnimplementedError(self.message)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -137,10 +118,10 @@ class _Writer:
             self._add("Const", (), [x]).attr["value"].MergeFrom(graph_messages.AttrValue(tensor=value))
         for node in graph.nodes:
             try:
-                op, fields = self._described(node.primitive)
+                op, attributes = self._described(node.primitive)
             except _Unnamed:
-                op, fields = "Unwritten", {"name": node.primitive.name, "pure": not node.primitive.effectful}
-            added = self._add(op, node.inputs, node.outputs, fields)
+                op, attributes = "Unwritten", {"name": node.primitive.name, "pure": not node.primitive.effectful}
+            added = self._add(op, node.inputs, node.outputs, attributes)
             if node.location and node.location.layer:
                 added.attr["layer"].list.s.extend(part.encode() for part in node.location.layer)
         self._add("Output", graph.outputs, ())
@@ -155,11 +136,11 @@ class _Writer:
             return False
         return True
 
-    def _add(self, op: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], fields: Any = None) -> Any:
+    def _add(self, op: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], attributes: Any = None) -> Any:
         name = str(len(self._message.node))
         node = self._message.node.add(name=name, op=op, input=[self._names[x] for x in inputs])
         types = [[y.dtype.name, y.type.shape] for y in outputs]
-        node.attr["json"].s = json.dumps([types, fields or {}], separators=(",", ":"), default=int).encode()
+        node.attr["json"].s = json.dumps([types, attributes or {}], separators=(",", ":"), default=int).encode()
         if self._parts:
             node.attr["parts"].list.s.extend(self._parts)
             self._parts = []
@@ -167,21 +148,9 @@ class _Writer:
         return node
 
     def _described(self, thing: Any) -> tuple[str, dict[str, Any]]:
-        if (name := self._vocabulary.name_of(thing)) is not None:
-            return name, {}
-        if isinstance(thing, functools.partial) and not thing.keywords:
-            return "partial", {"function": self._value(thing.func), "arguments": self._value(thing.args)}
-        if (name := self._vocabulary.name_of(type(thing))) is None:
+        if (term := self._vocabulary.term_for(thing)) is None or isinstance(thing, type):
             raise _Unnamed
-        names = getattr(thing, "_fields", None) or [field.name for field in dataclasses.fields(thing)]
-        fields = {key: getattr(thing, key) for key in names}
-        if isinstance(thing, Deferred):
-            fields["call"] = nest.unflatten(fields.pop("outline"), fields.pop("leaves"))
-        if isinstance(thing, WithGradient):
-            del fields["rule"]
-        if isinstance(thing, Assertion) and callable(thing.message):
-            fields["message"] = "An assertion of an imported graph does not hold."
-        return name, {key: self._value(value) for key, value in fields.items()}
+        return term.name, {key: self._value(value) for key, value in term.attributes_of(thing).items()}
 
     def _part(self, content: bytes) -> int:
         self._parts.append(content)
@@ -194,7 +163,7 @@ class _Writer:
                 return {kind: self._part(tensors.serialize(np.asarray(value)))}
             case None | bool() | int() | float() | str():
                 return value
-            case tuple() | range() if self._vocabulary.name_of(type(value)) is None:
+            case tuple() | range() if self._vocabulary.term_for(value) is None:
                 return list(map(self._value, value))
             case list():
                 return {"list": list(map(self._value, value))}
@@ -216,10 +185,9 @@ class _Writer:
                 return {"variable": self._variables[value]}
             case Graph():
                 return {"graph": self._part(serialize(value, self._vocabulary))}
-        if value is ...:
-            return {"ellipsis": None}
-        name = self._vocabulary.name_of(value)
-        return {"make": self._described(value)} if name is None else {"name": name}
+            case Slot(number):
+                return {"input": number}
+        return {"ellipsis": None} if value is ... else {"make": self._described(value)}
 
 
 def _column(items: list[Any]) -> np.ndarray:
@@ -239,11 +207,12 @@ class _Reader:
         self._parts: Sequence[bytes] = ()
 
     def graph(self, graph_def: Any) -> Graph:
+        version = _version_of(graph_def)
         inputs: list[Tensor] = []
         nodes: list[Node] = []
         named: dict[str, Tensor] = {}
         for position, node in enumerate(graph_def.node):
-            types, fields = limits.parse_json(node.attr["json"].s)
+            types, attributes = limits.parse_json(node.attr["json"].s)
             taken = tuple(named[name] for name in node.input)
             given = tuple(Tensor(_declared(dtype, self._value(shape))) for dtype, shape in types)
             self._parts = node.attr["parts"].list.s if "parts" in node.attr else ()
@@ -259,7 +228,10 @@ class _Reader:
                 case _:
                     layer = [part.decode() for part in node.attr["layer"].list.s] if "layer" in node.attr else ()
                     location = Location("", 0, LayerName(*layer)) if layer else None
-                    read = Node(self._primitive(node.op, fields, given), taken, given, location)
+                    op, attributes = (
+                        upgraded(node.op, attributes, self._vocabulary) if version == 1 else (node.op, attributes)
+                    )
+                    read = Node(self._primitive(op, attributes, given), taken, given, location)
                     for made in (x for kept in _unless_frozen(read) for x in graph_checks.checked(kept)):
                         nodes.append(made)
                         for y in made.outputs:
@@ -272,31 +244,18 @@ class _Reader:
             raise ValueError("it has more variables than are given")
         return variable
 
-    def _primitive(self, op: str, fields: dict[str, Any], results: Sequence[Tensor]) -> Primitive:
+    def _primitive(self, op: str, attributes: dict[str, Any], results: Sequence[Tensor]) -> Primitive:
         if op == "Unwritten":
-            message = f"The op `{fields['name']}` ran Python code, which a graph file does not hold."
-            return HostCall(Failing(fields["name"], message), tuple(y.type for y in results), fields["pure"])
-        if not isinstance(made := self._made(op, fields), Primitive):
+            message = f"The op `{attributes['name']}` ran Python code, which a graph file does not hold."
+            return HostCall(
+                Failing(attributes["name"], message), tuple(y.type for y in results), attributes["pure"]
+            )
+        if not isinstance(made := self._made(op, attributes), Primitive):
             raise TypeError(f"{op} is not an op")
         return made
 
-    def _named(self, name: str) -> Any:
-        if name not in self._vocabulary.named:
-            raise DataLossError(f"The graph uses {name!r}, which this release of Levada does not have.")
-        return self._vocabulary.named[name]
-
-    def _made(self, name: str, written: dict[str, Any]) -> Any:
-        if name == "partial":
-            return functools.partial(self._value(written["function"]), *self._value(written["arguments"]))
-        if not isinstance(kind := self._named(name), type):
-            return kind
-        fields = {key: self._value(value) for key, value in written.items()}
-        if kind is Deferred:
-            call = fields.pop("call")
-            fields |= {"outline": nest.structure(call), "leaves": tuple(nest.flatten(call))}
-        if kind is WithGradient:
-            fields["rule"] = Failing("rule", "A custom gradient is Python code, which a graph file does not hold.")
-        return kind(**fields)
+    def _made(self, name: str, attributes: dict[str, Any]) -> Any:
+        return self._vocabulary[name].make({key: self._value(value) for key, value in attributes.items()})
 
     def _value(self, written: Any) -> Any:
         match written:
@@ -316,10 +275,10 @@ class _Reader:
                 return TensorShape(sizes)
             case {"ellipsis": _}:
                 return ...
-            case {"name": name}:
-                return self._named(name)
-            case {"make": [name, dict(fields)]}:
-                return self._made(name, fields)
+            case {"input": int(number)}:
+                return Slot(number)
+            case {"make": [name, dict(attributes)]}:
+                return self._made(name, attributes)
             case {"variable": position}:
                 return self._variables[position]
             case {"array": position}:
@@ -332,6 +291,18 @@ class _Reader:
             case dict():
                 raise ValueError(f"{written} is no value")
         return written
+
+
+def _version_of(graph_def: Any) -> int:
+    version: int = graph_def.versions.producer
+    if version < 1:
+        raise ValueError("it does not say in which version of Levada's format it is")
+    if version > VERSION:
+        raise DataLossError(
+            f"The graph is in version {version} of Levada's format, and this release reads up to {VERSION}.",
+            remedy="Upgrade Levada.",
+        )
+    return version
 
 
 def _declared(dtype: str, shape: Any) -> TensorType:

@@ -43,7 +43,7 @@ def _sides(op: str, a: TensorType, square: bool) -> tuple[Dims, Any, Any]:
 
 def _routine(
     op: str, function: Callable[..., Any], results: str, rule: Any = None, *, square: bool = True
-) -> Callable[[Any], tuple[Tensor, ...]]:
+) -> Routine:
     """A function of one matrix. `results` spells each result's own axes: rows m, columns n, and the lesser k.
 
     A result that is marked with `r` is real, and one that is marked with `c` is complex.
@@ -58,8 +58,11 @@ def _routine(
             for axes in results.split(",")
         ]
 
-    routine = Routine(op, function, types, rule)
-    return lambda a: apply_all(routine, [convert(a)])
+    return Routine(op, function, types, rule)
+
+
+def _results(routine: Routine, a: Any) -> tuple[Tensor, ...]:
+    return apply_all(routine, [convert(a)])
 
 
 def _or_zeros(upstream: Tensor | None, result: Tensor) -> Tensor:
@@ -104,7 +107,7 @@ def _adjugate_rule(g: Tensor, adjugate: Tensor, a: Tensor) -> Any:
 
 def _slogdet_rule(of_sign: Any, of_size: Any, sign: Tensor, size: Tensor, a: Tensor) -> list[Tensor]:
     """As in TensorFlow, none comes through the sign. The size is real, whatever its type."""
-    return [cast(real(_or_zeros(of_size, size)), a.dtype)[..., None, None] * adjoint(_lenient_inv(a)[0])]
+    return [cast(real(_or_zeros(of_size, size)), a.dtype)[..., None, None] * adjoint(_lenient_inv(a))]
 
 
 def _solved_type(a: TensorType, b: TensorType) -> TensorType:
@@ -197,7 +200,7 @@ _solve = Routine("solve", np.linalg.solve, _solved_type, _solve_rule)
 _inv = _routine("inv", np.linalg.inv, "mn", _inverse_rule)
 _lenient_inv = _routine("inv", _inverse_or_pseudo, "mn", _inverse_rule)
 _adjugate = _routine("adjugate", _find_adjugate, "mn", _adjugate_rule)
-_det = _routine("det", np.linalg.det, "", lambda g, r, a: [g[..., None, None] * adjoint(_adjugate(a)[0])])
+_det = _routine("det", np.linalg.det, "", lambda g, r, a: [g[..., None, None] * adjoint(_adjugate(a))])
 _cholesky = _routine("cholesky", np.linalg.cholesky, "mn", _cholesky_rule)
 _lenient_cholesky = _routine("cholesky", _cholesky_or_nan, "mn", _cholesky_rule)
 _eigh = _routine("eigh", np.linalg.eigh, "rm,mn", _for_reals("eigh", _eigh_rule))
@@ -212,12 +215,18 @@ _svd = _routine(
     square=False,
 )
 _full_svd = _routine("full svd", np.linalg.svd, "mm,rk,nn", square=False)
+_slogdet = _routine("slogdet", np.linalg.slogdet, ",", _slogdet_rule)
+_eig = _routine("eig", _sorted_eig, "cm,cmn")
 
-slogdet = _routine("slogdet", np.linalg.slogdet, ",", _slogdet_rule)
-"""The determinant's sign, and the logarithm of its size."""
 
-eig = _routine("eig", _sorted_eig, "cm,cmn")
-"""The eigenvalues, smallest in size first, and the eigenvectors as columns."""
+def slogdet(a: Any) -> Sequence[Tensor]:
+    """The determinant's sign, and the logarithm of its size."""
+    return _results(_slogdet, a)
+
+
+def eig(a: Any) -> Sequence[Tensor]:
+    """The eigenvalues, smallest in size first, and the eigenvectors as columns."""
+    return _results(_eig, a)
 
 
 def solve(a: Any, b: Any) -> Tensor:
@@ -231,34 +240,34 @@ def triangular_solve(a: Any, b: Any, lower: bool = True) -> Tensor:
 
 
 def inv(a: Any) -> Tensor:
-    return _inv(a)[0]
+    return _inv(convert(a))
 
 
 def det(a: Any) -> Tensor:
-    return _det(a)[0]
+    return _det(convert(a))
 
 
 def cholesky(a: Any, strict: bool = True) -> Tensor:
     """The lower triangular root of a symmetric, positive definite matrix. Another is an error, or gives NaN."""
-    return (_cholesky if strict else _lenient_cholesky)(a)[0]
+    return (_cholesky if strict else _lenient_cholesky)(convert(a))
 
 
 def eigh(a: Any) -> Sequence[Tensor]:
     """The ascending eigenvalues and the eigenvectors, as columns, of the symmetric matrix with this lower half."""
-    return _eigh(_from_lower(convert(a)))
+    return _results(_eigh, _from_lower(convert(a)))
 
 
 def expm(a: Any) -> Tensor:
-    return _expm(a)[0]
+    return _expm(convert(a))
 
 
 def qr(a: Any, full_matrices: bool = False) -> Sequence[Tensor]:
-    return _full_qr(a) if full_matrices else _qr(a)
+    return _results(_full_qr if full_matrices else _qr, a)
 
 
 def svd(a: Any, full_matrices: bool = False) -> Sequence[Tensor]:
     """`u`, the descending singular values `s`, and `vt`, such that `a` is `u @ diag(s) @ vt`."""
-    return _full_svd(a) if full_matrices else _svd(a)
+    return _results(_full_svd if full_matrices else _svd, a)
 
 
 def pinv(a: Any, cutoff: Any) -> Tensor:

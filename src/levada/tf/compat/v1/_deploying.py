@@ -15,8 +15,9 @@ from levada.core.rewriting import replay, trace
 from levada.core.variable import variables_of
 from levada.deploy.adapting import OptionError, check_names, listed
 from levada.deploy.model import Model
-from levada.formats import graph_messages, graphs
+from levada.formats import graph_messages
 from levada.formats.errors import DataLossError, UnimplementedError
+from levada.formats.graph_vocabulary import Failing
 from levada.ops.host import HostCall
 from levada.tf.compat.v1._defaults import sessions
 from levada.tf.compat.v1._elements import Operation
@@ -128,7 +129,7 @@ def check_runnable(nodes: Iterable[Node], source: object) -> None:
     """Importing leaves a node that raises in place of one that cannot run. A model must need none of those."""
     for node in nodes:
         function = inspect.unwrap(node.primitive.function) if isinstance(node.primitive, HostCall) else None
-        if isinstance(function, graphs.Failing):
+        if isinstance(function, Failing):
             raise UnimplementedError(f"{source}: {function.message}")
 
 

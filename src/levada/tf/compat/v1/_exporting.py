@@ -10,7 +10,6 @@ checkpoint has, with its `value`. Where operations were built in the middle of a
 one are nodes of their own.
 """
 
-import functools
 import itertools
 import os
 import sys
@@ -23,61 +22,20 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, variables_of
 from levada.deploy.model import ExportError
-from levada.formats import graph_messages, graph_vocabulary, graphs, tensors
+from levada.formats import graph_messages, graphs, tensors
 from levada.formats.bundle import DTYPE_CODES, shape_message
+from levada.formats.graph_terms import Vocabulary
 from levada.tf.compat.v1._elements import Operation
 from levada.tf.compat.v1._graph import Graph, GraphKeys
 from levada.tf.compat.v1._store import RandomState, Stored
 from levada.tf.compat.v1._variables import GraphVariable, name_of
 
-_ON_TEXTS = """
-    bucket characters code_points formatted from_base64 from_code_points join join_row length lower matches ngrams
-    number replace single_bytes split split_at_any standardize strip substring to_base64 transcode upper
-"""
 
+def vocabulary() -> Vocabulary:
+    """Imported late, since it takes in modules that only a program which stores graphs needs."""
+    from levada.tf.compat.v1._vocabulary import VOCABULARY
 
-@functools.cache
-def vocabulary() -> graph_vocabulary.Vocabulary:
-    return graph_vocabulary.engine().extended(
-        {
-            "data.columns": "category_ids=_category_ids crossed=_crossed found_ids=_found own_id=_own_id",
-            "data.decoding": """
-                decode_image=_decode_image decode_pixels=_decode_pixels decode_wav=_decode_wav
-                jpeg_shape=_jpeg_shape
-            """,
-            "data.examples": """
-                FeatureReader=_Reader FixedLenFeature FixedLenSequenceFeature RaggedFeature VarLenFeature
-                parse_example=_parse_example
-            """,
-            "data.lookups": "Lookup Table table_export table_find table_size",
-            "data.ragged": """
-                padded_rows=_padded_rows row_ids=_row_ids row_lengths=_row_lengths slice_rows=_slice_rows
-            """,
-            "data.strings": """
-                map_elements=_map_elements reduce_ragged_rows=_reduce_ragged_rows reduce_rows=_reduce_rows
-                regroup=_regroup split_strings=_split_strings
-            """,
-            "data.tables": "CsvColumn=Column CsvLayout=Layout decode_csv=_decode_csv",
-            "data.texts": " ".join(f"text.{name}={name}" for name in _ON_TEXTS.split()),
-            "formats.summaries": """
-                audio_summary=audio histogram_summary=histogram image_summary=image merge_summary=merge
-                scalar_summary=scalar tensor_summary=tensor
-            """,
-            "formats.text": "CsvDialect=Dialect",
-            "keras.layers.preprocessing._images": "crop_at_random=_cropped",
-            "nn.activations": "FineLogSoftmax Gelu GeluGradient",
-            "nn.augmentation": "random_crop",
-            "nn.resizing": "crop_or_pad resize resize_to_fit shrunk_to_fit",
-            "nn.spectra": "frame",
-            "nn.warping": "sample_images=sample",
-            "tf._tensor_array": "tensor_array_write=_written",
-            "tf.compat.v1._arrays": "select_rows=_select",
-            "tf.compat.v1._weighting": "ranked_as squeezed_beside",
-            "tf.compat.v1.lookup": "table_answer=_answer table_handle=_no_handle",
-            "tf.image._geometry": "flip_left_right flip_up_down",
-            "tf.io._strings": "decode_raw=_decode_raw",
-        }
-    )
+    return VOCABULARY
 
 
 def check_writable(graph: engine.Graph) -> None:

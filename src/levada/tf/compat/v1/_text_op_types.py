@@ -180,6 +180,16 @@ def _as_string(
     return tf.strings.as_string(x, precision, scientific, shortest, width, fill)
 
 
+def _read_file(path: Tensor) -> Any:
+    return tf.io.read_file(_within_reach(path))
+
+
+def _decode_image(
+    x: Tensor, *, channels: int = 0, dtype: Any = dtypes.uint8, expand_animations: bool = True
+) -> Any:
+    return tf.image.decode_image(x, channels, dtype, expand_animations=expand_animations)
+
+
 def _decode_csv(
     records: Any,
     *defaults: Any,
@@ -208,7 +218,7 @@ _ON_TABLES: dict[str, Callable[..., Any]] = {
 }
 
 OP_TYPES: dict[str, Callable[..., Any]] = {
-    "ReadFile": lambda path: tf.io.read_file(_within_reach(path)),
+    "ReadFile": _read_file,
     **{kind + version: function for kind, function in _ON_TABLES.items() for version in ("", "V2")},
     "AsString": _as_string,
     "Bincount": lambda values, size, weights: _counted(0, 1, values, size, weights, False)[0],
@@ -217,9 +227,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     ),
     "DecodeBase64": lambda x: tf.io.decode_base64(x),
     "DecodeCSV": _decode_csv,
-    "DecodeImage": lambda x, *, channels=0, dtype=dtypes.uint8, expand_animations=True: tf.image.decode_image(
-        x, channels, dtype, expand_animations=expand_animations
-    ),
+    "DecodeImage": _decode_image,
     "DecodeRaw": lambda x, *, out_type, little_endian=True: tf.io.decode_raw(x, out_type, little_endian),
     "DenseBincount": _dense_bincount,
     "ParseExample": _parse_example,

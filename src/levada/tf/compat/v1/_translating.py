@@ -14,8 +14,9 @@ from levada.core.conversion import convert
 from levada.core.dispatch import context, eagerly, using
 from levada.core.errors import LayerName, LevadaError
 from levada.core.shapes import TensorType
-from levada.formats import graphs, guard, tensors
+from levada.formats import guard, tensors
 from levada.formats.errors import DataLossError, UnimplementedError
+from levada.formats.graph_vocabulary import Failing
 from levada.tf.compat.v1._op_types import OP_TYPES
 from levada.tf.compat.v1._wiring import CONTROL, Output, Wiring
 
@@ -117,7 +118,7 @@ class Translation:
     def _failing(self, name: str, reason: str, first: int, pure: bool) -> list[Any]:
         node = self._wiring.nodes[name]
         types = [_declared(node, number) for number in range(first, self._wiring.counts[name])]
-        return list(ops.host_call(graphs.Failing(node.op, reason), [], types, pure=pure))
+        return list(ops.host_call(Failing(node.op, reason), [], types, pure=pure))
 
     def _built(self, name: str) -> Any:
         node, kind = self._wiring.nodes[name], self._wiring.kinds[name]
