@@ -40,6 +40,7 @@ ON_IMAGES = {
     "middle": lambda x: keras.layers.CenterCrop(2, 3)(x),
     "flips": lambda x: tf.image.flip_up_down(tf.image.flip_left_right(x)),
     "warp": lambda x: keras.ops.image.affine_transform(x, np.float32([[1, 0.2, 0, 0, 1, 0.5, 0, 0]] * 2)),
+    "pool": lambda x: tf.nn.max_pool(x, 2, 1, "VALID"),
     "frames": lambda x: tf.signal.frame(x, 2, 1),
     "gelu": lambda x: tf.nn.gelu(x),
     "noise": lambda x: x * tf.random.stateless_uniform(tf.shape(x), [1, 2]),

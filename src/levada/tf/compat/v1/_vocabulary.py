@@ -9,7 +9,7 @@ from levada.formats import summaries, text
 from levada.formats.graph_terms import Term, Vocabulary
 from levada.keras.layers.preprocessing import _images
 from levada.nn.graph_vocabulary import LAYERS
-from levada.tf import _tensor_array
+from levada.tf import _convolutions, _tensor_array
 from levada.tf.compat.v1 import _arrays, _weighting, lookup
 from levada.tf.image import _geometry
 from levada.tf.io import _strings
@@ -80,13 +80,18 @@ VOCABULARY = Vocabulary(
     Term("CsvDialect", text.Dialect, "delimiter", "quoted"),
     Term("crop_at_random", _images._cropped, "images", "size", "key"),
     Term("crop_block", _images._random_block, "images", "size", "key"),
+    Term("of_any_rank", _convolutions._of_any_rank, "function", "input", "arguments"),
+    Term("tf_conv_transpose", _convolutions._transposed,
+         "rank", "input", "filters", "output_shape", "strides", "padding", "data_format", "dilations"),
+    Term("tf_pool", _convolutions._pool,
+         "function", "rank", "input", "ksize", "strides", "padding", "data_format"),
     Term("tensor_array_write", _tensor_array._written, "stacked", "index", "value", "grows"),
     Term("select_rows", _arrays._select, "x", "y", "condition"),
     Term("ranked_as", _weighting.ranked_as, "weights", "values"),
     Term("squeezed_beside", _weighting.squeezed_beside, "x", "other", "fewer"),
     Term("table_answer", lookup._answer, "question", "find", "dtype", "arrays"),
     Term("table_handle", lookup._no_handle, "arrays"),
-    Term("flip_left_right", _geometry.flip_left_right, "image"),
-    Term("flip_up_down", _geometry.flip_up_down, "image"),
+    Term("flip_left_right", _geometry.flip_left_right, "image", "name"),
+    Term("flip_up_down", _geometry.flip_up_down, "image", "name"),
     Term("decode_raw", _strings._decode_raw, "dtype", "little_endian", "fixed_length", "array"),
 )  # fmt: skip
