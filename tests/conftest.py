@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from levada.compiler import pipeline
+from levada.compiler import debugging
 from levada.compiler.verifier import verify
 from tests import state
 from tests.cuda import devices
@@ -65,4 +65,4 @@ def gpu(request):
 @pytest.fixture(autouse=True)
 def verified_passes(monkeypatch):
     """Every graph that any test compiles is verified after every pass."""
-    monkeypatch.setattr(pipeline, "observers", [verify])
+    monkeypatch.setattr(debugging, "observers", [verify])

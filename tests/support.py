@@ -18,6 +18,8 @@ VECTORS = list(host_targets())
 class Watched(Cpu):
     """Keeps all that it compiles."""
 
+    caches_plans = False
+
     def __init__(self, vectors=None, threads=2):
         super().__init__(host_targets()[vectors or VECTORS[0]], threads)
         self.executables = []

@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 
-from levada.backends.cpu import assembler, buffers
+from levada.backends.cpu import buffers
 from levada.compiler import planning
 from levada.compiler.machine import round_up
 from levada.core import cell
@@ -65,17 +65,13 @@ class Fenced(Watched):
         return copy
 
     def executable(self, graph):
-        def constant(assembly, x):
-            array = assembly.constants.setdefault(x, self._copy(x.array))
-            return assembler.Address(assembler.Frame.ZERO, array.ctypes.data)
-
-        with (
-            mock.patch.object(planning, "allocate", self._allocate),
-            mock.patch.object(assembler.Assembler, "constant", constant),
-        ):
+        with mock.patch.object(planning, "allocate", self._allocate):
             executable = super().executable(graph)
         executable._results = [(slot, self._empty, *rest) for slot, _, *rest in executable._results]
-        plans = [call.plan for call in (executable, executable.preparation) if call]
+        calls = [call for call in (executable, executable.preparation) if call]
+        plans = [call.plan for call in calls]
+        for call in calls:
+            call._constants = {slot: self._copy(array) for slot, array in call._constants.items()}
 
         def take_arena(size):
             return _pages(size, [at for plan in plans if plan.arena_size == size for at in _temporaries(plan)])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from levada import tf
-from levada.compiler import pipeline
+from levada.compiler import debugging
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from tests.support import Watched, assert_close, compiled, normal, plan_of, reference
@@ -42,7 +42,7 @@ def residual_blocks(depth):
 
 
 def test_compiling_under_a_tape_takes_work_in_proportion_to_the_depth(monkeypatch):
-    monkeypatch.setattr(pipeline, "observers", [])
+    monkeypatch.setattr(debugging, "observers", [])
     with using(device=Watched()):
         residual_blocks(5)
         assert python_calls(residual_blocks, 25) < 6 * python_calls(residual_blocks, 5)

@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from levada.compiler import pipeline
+from levada.compiler import debugging
 from levada.compiler.verifier import verify
 from tests.compiler import exact_graphs, exported_graphs, large_graphs, random_graphs, stateful_graphs, view_graphs
 from tests.compiler.fences import Fenced
@@ -45,7 +45,7 @@ def cases(family):
 def outcome(family, seed, is_fenced):
     """What went wrong, if anything, the primitives that reached the compiler, and the seconds that it took."""
     seen, problem, start = set(), None, time.process_time()
-    pipeline.observers[:] = [verify, lambda graph: seen.update(type(x.primitive).__name__ for x in graph.nodes)]
+    debugging.observers[:] = [verify, lambda graph: seen.update(type(x.primitive).__name__ for x in graph.nodes)]
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
         FAMILIES[family](seed, Fenced if is_fenced else Watched)

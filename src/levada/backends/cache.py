@@ -1,12 +1,13 @@
-"""Object code on disk, so that a second process need not compile.
+"""Object code and plans on disk, so that a second process need not compile.
 
-An entry is the SHA-256 of its name and its code, and then the code. It is written beside its place and renamed,
-so processes can share the folder, and an entry that is cut or damaged counts as missing.
+An entry is the SHA-256 of its name and its content, and then the content. It is written beside its place and
+renamed, so processes can share the folder, and an entry that is cut or damaged counts as missing.
 """
 
 import contextlib
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 MOST_BYTES = 256 * 2**20
@@ -21,6 +22,11 @@ def folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("levada") / "kernels"
+
+
+def source_digest(files: Iterable[Path]) -> str:
+    """Part of the name of each entry that this source code makes."""
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _digest(name: str, code: bytes) -> bytes:

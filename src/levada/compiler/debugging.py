@@ -1,5 +1,7 @@
 """`LEVADA_DEBUG=graph,plan,ir`: each pass's graph, each plan and each kernel's LLVM IR, as files."""
 
+from __future__ import annotations
+
 import dataclasses
 import hashlib
 import itertools
@@ -10,19 +12,29 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from levada.compiler.planning import Plan
 from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
 from levada.ops.subgraphs import Holding
 
+if TYPE_CHECKING:
+    from levada.compiler.planning import Plan
+
 KINDS = ("graph", "plan", "ir")
+
+observers: list[Callable[[Graph], None]] = []
+"""Each is shown the graph after every pass."""
 
 _compilations = itertools.count(1)
 _current: ContextVar[tuple[int, Iterator[int]] | None] = ContextVar("compilation", default=None)
 """The number of the compilation that is under way, and the numbers of its next files."""
+
+
+def is_watched() -> bool:
+    """Whether anybody wants to see the compiler work, which a cached plan would skip."""
+    return bool(observers) or any(map(_is_wanted, KINDS))
 
 
 def _is_wanted(kind: str) -> bool:

@@ -1,6 +1,6 @@
 """The order of the passes."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from functools import partial
 
 from levada.compiler import debugging
@@ -14,15 +14,12 @@ from levada.compiler.passes.scans import hoist_invariants, prune_scans, sink_pro
 from levada.core.graph import Graph
 from levada.core.tensor import Tensor
 
-observers: list[Callable[[Graph], None]] = []
-"""Each is shown the graph after every pass."""
-
 
 def _run(graph: Graph, *passes: Pass) -> Graph:
     for transform in passes:
         graph = transform(graph)
         debugging.write_graph(getattr(transform, "func", transform).__name__, graph)
-        for observe in observers:
+        for observe in debugging.observers:
             observe(graph)
     return graph
 

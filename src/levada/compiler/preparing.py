@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from levada.compiler.primitives import INLINED, Copy
 from levada.compiler.storing import stored_tensors
+from levada.compiler.weights import weight_work
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
@@ -11,31 +12,18 @@ from levada.core.tensor import Tensor
 LEAST_BYTES = 256 * 1024
 """Less than this is packed in about the time that a second call takes."""
 
-MOST_GROWTH = 2
-"""How much larger than its weights a prepared tensor may be, since it is kept between calls."""
-
 
 def split_preparation(graph: Graph, steady: Sequence[Tensor]) -> tuple[Graph, Graph] | None:
     """A graph of some of the `steady` inputs, and the rest, which takes that graph's results as further inputs.
 
     `graph` is optimized. Only tensors that it would store anyway are prepared: packed, turned or scaled weights.
     """
-    sources = {x: {x} for x in steady}
-    nodes = []
-    for node in graph.nodes:
-        if isinstance(node.primitive, (*INLINED, Copy)) and all(
-            x in sources or x.array is not None for x in node.inputs
-        ):
-            sources[node.outputs[0]] = set().union(*(sources.get(x, ()) for x in node.inputs))
-            nodes.append(node)
-    if sum(node.outputs[0].type.nbytes for node in nodes) < LEAST_BYTES:
+    work = weight_work(graph, steady, lambda node: isinstance(node.primitive, (*INLINED, Copy)))
+    made = [node.outputs[0] for node in work.nodes]
+    if sum(y.type.nbytes for y in made) < LEAST_BYTES:
         return None
     stored = stored_tensors(graph)
-    symbols = {
-        y: Tensor(y.type)
-        for y in (node.outputs[0] for node in nodes)
-        if y in stored and 0 < y.type.size <= MOST_GROWTH * sum(x.type.size for x in sources[y])
-    }
+    symbols = {y: Tensor(y.type) for y in made if y in stored and y.type.size and work.is_worth_keeping(y)}
     originals = iter(graph.nodes)
 
     def substitute(node: Node) -> Tensor | None:
@@ -47,7 +35,7 @@ def split_preparation(graph: Graph, steady: Sequence[Tensor]) -> tuple[Graph, Gr
     if sum(y.type.nbytes for y in prepared) < LEAST_BYTES:
         return None
     inputs = (*rest.inputs, *(symbols[y] for y in prepared))
-    return alone(Graph((), tuple(nodes), ()), *prepared), Graph(inputs, rest.nodes, rest.outputs)
+    return alone(Graph((), tuple(work.nodes), ()), *prepared), Graph(inputs, rest.nodes, rest.outputs)
 
 
 def alone(graph: Graph, *outputs: Tensor) -> Graph:

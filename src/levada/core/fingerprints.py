@@ -1,14 +1,27 @@
 """Keys that are equal for graphs that compute alike."""
 
+import dataclasses
+import hashlib
+import sys
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from levada.core.deferred import Deferred
 from levada.core.dispatch import FOLDED_ELEMENTS
+from levada.core.errors import Location
 from levada.core.graph import Graph
+from levada.core.places import Place
 from levada.core.primitive import Primitive
-from levada.core.tensor import Tensor
-from levada.core.variable import Stateful
+from levada.core.tensor import Reference, Tensor
+from levada.core.variable import Stateful, Variable
+
+ENGINE_PACKAGES = ("core", "ops", "compiler", "backends")
+"""A digest names only classes from these packages, so its meaning changes only with their source."""
+
+_ENGINE_PREFIXES = tuple(f"levada.{package}." for package in ENGINE_PACKAGES)
+_LITERALS = {type(None), bool, int, float, str, bytes}
 
 
 def fingerprint(graph: Graph, *, located: bool = False) -> Hashable:
@@ -48,7 +61,83 @@ def value_key(x: Tensor) -> Hashable:
 
 def _op_key(op: Primitive) -> Any:
     if isinstance(op, Stateful):
-        return type(op), op.variable.ref()
+        return type(op), *(x.ref() if x is op.variable else x for x in vars(op).values())
     if isinstance(op, Deferred) and all(isinstance(leaf, Hashable) for leaf in op.leaves):
         return op.function, op.outline, op.leaves, tuple(map(type, op.leaves))
     return op
+
+
+class UnnameableError(Exception):
+    """An object, such as a Python function, has no name that means the same in another process."""
+
+
+class Digest(NamedTuple):
+    text: str
+    mentioned: list[Any]
+    """The graph's variables, large constants, ops, types and lines. Those of equal digests correspond in order."""
+
+
+def digest(graph: Graph, *, located: bool = False) -> Digest:
+    """The fingerprint as a hash that is the same in every process, down through branches and loops.
+
+    Constants count by their values, variables by their types, and if `located`, lines by which nodes share one.
+    Raises `UnnameableError` rather than leave anything else out.
+    """
+    speller = _Speller(located)
+    text = speller.spell(fingerprint(graph, located=located))
+    return Digest(hashlib.sha256(text.encode()).hexdigest(), speller.mentioned)
+
+
+class _Speller:
+    """Writes each object out where it is first mentioned, and its number from then on."""
+
+    def __init__(self, located: bool) -> None:
+        self._located = located
+        self.mentioned: list[Any] = []
+        self._numbers: dict[tuple[type, Any], str] = {}
+
+    def spell(self, value: Any) -> str:
+        kind = type(value)
+        if kind is tuple:
+            return f"({','.join(map(self.spell, value))})"
+        if kind in _LITERALS:
+            return repr(value)
+        try:
+            number = self._numbers.get((kind, value))
+        except TypeError:
+            raise UnnameableError(value) from None
+        if number is not None:
+            return number
+        self._numbers[kind, value] = f"#{len(self.mentioned)}"
+        self.mentioned.append(value := value.deref() if kind is Reference else value)
+        return f"<{self._in_full(value)}>"
+
+    def _in_full(self, value: Any) -> str:
+        match value:
+            case Location() | Place():
+                return type(value).__name__
+            case Variable():
+                return f"variable {self.spell(value.type)}"
+            case Tensor(array=np.ndarray() as array) if not array.dtype.hasobject:
+                content = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+                return f"constant {self.spell(value.type)} {hashlib.sha256(content.data).hexdigest()}"
+            case Graph():
+                return f"graph {self.spell(fingerprint(value, located=self._located))}"
+            case np.number() | np.bool_():
+                return f"{value.dtype} {value.tobytes().hex()}"
+            case type():
+                return f"{value.__module__}.{_global_name(value, value.__module__)}"
+            case tuple():
+                return self.spell((type(value), *value))
+            case _ if dataclasses.is_dataclass(value):
+                return self.spell((type(value), *(getattr(value, x.name) for x in dataclasses.fields(value))))
+        return f"{type(value).__module__}.{_global_name(value, type(value).__module__)}"
+
+
+def _global_name(value: object, module: str) -> str:
+    """The name of a class, an element type or an elementwise op in the module of the engine that defines it."""
+    if module.startswith(_ENGINE_PREFIXES):
+        for name, other in vars(sys.modules[module]).items():
+            if other is value:
+                return name
+    raise UnnameableError(value)

@@ -109,6 +109,9 @@ class Cpu(Compiling):
     The target and the number of threads default to the processor's, or to the environment's settings.
     """
 
+    caches_plans = True
+    """False for a device that looks at its executables' plans, which the cache does not keep."""
+
     def __init__(
         self, target: Target | None = None, threads: int | None = None, place: Place = FIRST_CPU, siblings: int = 1
     ) -> None:
@@ -133,10 +136,10 @@ class Cpu(Compiling):
 
     def executable(self, graph: Graph) -> cpu.Executable:
         jit, pool = self.backend
-        from levada.backends.cpu.executable import Executable
+        from levada.backends.cpu.executable import Executable, assembled
 
         with collector_paused():
-            return Executable(graph, jit, pool)
+            return Executable(*assembled(graph, jit, pool.threads, use_cache=self.caches_plans), pool)
 
 
 class Gpu(Compiling):

@@ -118,6 +118,7 @@ class Profile:
 
 class _Timing(Cpu):
     remembers_lines = True
+    caches_plans = False
 
     def __init__(self, report: Profile, *settings: Any) -> None:
         super().__init__(*settings)

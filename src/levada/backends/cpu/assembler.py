@@ -3,30 +3,90 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-import numpy as np
-
+from levada.backends.cpu.assembly import (
+    Address,
+    AssembledGraph,
+    Assembly,
+    DebugInfo,
+    Failure,
+    PackedWeight,
+    Packing,
+)
 from levada.backends.cpu.jit import Kernel
 from levada.backends.cpu.layouts import Frame, Op, Run, Status
-from levada.compiler.machine import LONG_CYCLES
+from levada.compiler.compilation import Preparation, compile_graph
+from levada.compiler.machine import LONG_CYCLES, Machine
 from levada.compiler.planning import Plan
+from levada.compiler.preparing import alone
+from levada.compiler.primitives import Guard
 from levada.compiler.scheduling import Region, Wave
 from levada.compiler.tasks import Task
 from levada.compiler.walking import Branch, CountedLoop, ForeignCall, Kernels, Move, Nested, Test, WhileLoop, walk
-from levada.core.graph import Node
+from levada.core.dispatch import using
+from levada.core.fingerprints import digest
+from levada.core.graph import Graph, Node
+from levada.core.rewriting import close
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 
-
-class Address(NamedTuple):
-    slot: int
-    offset: int = 0
-
-    def __add__(self, distance: int) -> "Address":  # type: ignore[override]
-        return Address(self.slot, self.offset + distance)
-
-
 Locator = Callable[[Tensor], Address]
+
+
+def assemble_graph(graph: Graph, opaque: Sequence[Tensor], machine: Machine) -> tuple[AssembledGraph, list[Kernel]]:
+    """Compile a graph to data, and give the kernels by their numbers there. No pass sees the `opaque` constants."""
+    with using(layer=None):  # Guards keep the very locations of their nodes.
+        lifted, plan, preparation = compile_graph(close(graph, opaque).graph if opaque else graph, machine)
+    kernels: dict[Kernel, int] = {}
+    packing = preparation and _packing(preparation, kernels)
+    cells = len(lifted.used) + (len(packing.packed) if packing else 0)
+    results = [y.type for y in lifted.graph.outputs[: len(graph.outputs)]]
+    main = _assemble(plan, len(graph.inputs), opaque, cells, results, kernels)
+    return AssembledGraph(main, lifted.used, lifted.assigned, packing), list(kernels)
+
+
+def _packing(preparation: Preparation, kernels: dict[Kernel, int]) -> Packing:
+    graph, sources, plan = preparation
+    variables, packed = dict(zip(graph.inputs, sources, strict=True)), []
+    for y in graph.outputs:
+        part = alone(graph, y)
+        packed.append(PackedWeight(y.type, digest(part).text, [variables[x] for x in part.inputs]))
+    return Packing(_assemble(plan, 0, (), len(sources) + len(packed), [], kernels), sources, packed)
+
+
+def _assemble(
+    plan: Plan,
+    inputs: int,
+    opaque: Sequence[Tensor],
+    cells: int,
+    results: list[TensorType],
+    kernels: dict[Kernel, int],
+) -> Assembly:
+    """The plan's arguments are in the order of these. `kernels` gains those that it lacks."""
+    count = inputs + cells + len(results)
+    assembler = Assembler(lambda kernel: kernels.setdefault(kernel, len(kernels)), count)
+    arguments = [Address(Frame.ARGUMENTS + number) for number in range(count)]
+    arguments[inputs:inputs] = map(assembler.constant, opaque)
+    assembler.plan(plan, arguments, Address(Frame.ARENA))
+    assembler.emit(Op.HALT, Status.DONE)
+    return Assembly(
+        words=assembler.words,
+        relocations=list(assembler.calls),
+        slots=assembler.slots,
+        inputs=inputs,
+        results=results,
+        constants=[(slot, x) for x, slot in assembler.constants.items()],
+        guards=[_failure(node, operand) for node, operand in assembler.guards],
+        foreign=assembler.foreign,
+        arena_size=plan.arena_size,
+        is_parallel=assembler.is_parallel,
+        debug_info=DebugInfo(plan, assembler.calls),
+    )
+
+
+def _failure(node: Node, operand: Address) -> Failure:
+    assert isinstance(node.primitive, Guard)
+    return Failure(node.primitive.check, node.location, node.inputs[0].type, operand)
 
 
 class Assembler:
@@ -34,8 +94,8 @@ class Assembler:
         self.locate = locate
         self.words: list[int] = []
         self.slots = Frame.ARGUMENTS + arguments
-        self.constants: dict[Tensor, np.ndarray] = {}
-        """The arrays that the program holds addresses of."""
+        self.constants: dict[Tensor, int] = {}
+        """The slot that is to hold each constant's address."""
         self.guards: list[tuple[Node, Address]] = []
         """For each status of failure, the guard and where its operand is."""
         self.foreign: list[tuple[Node, Sequence[Address]]] = []
@@ -53,8 +113,9 @@ class Assembler:
         return len(self.words) - 1
 
     def constant(self, x: Tensor) -> Address:
-        array = self.constants.setdefault(x, np.require(x.array, requirements=["C", "A"]))
-        return Address(Frame.ZERO, array.ctypes.data)
+        if x not in self.constants:
+            self.constants[x], self.slots = self.slots, self.slots + 1
+        return Address(self.constants[x])
 
     def plan(self, plan: Plan, arguments: Sequence[Address], arena: Address) -> None:
         """A long plan pauses now and then, for Ctrl-C, but never once it has begun to overwrite a variable."""

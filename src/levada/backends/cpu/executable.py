@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from levada.backends.cpu import buffers
-from levada.backends.cpu.assembler import Address, Assembler
-from levada.backends.cpu.jit import Jit
-from levada.backends.cpu.layouts import Frame, Op, Status
+from levada.backends.cpu.assembly import Address, AssembledGraph, Assembly, DebugInfo, Packing
+from levada.backends.cpu.jit import Function, Jit, llvm_lock
+from levada.backends.cpu.layouts import Frame, Status
+from levada.backends.cpu.plan_cache import PlanEntry, opaque_constants
 from levada.backends.cpu.pool import ThreadPool
-from levada.compiler import compilation
-from levada.compiler.planning import Plan
-from levada.compiler.preparing import alone
-from levada.compiler.primitives import Guard
+from levada.compiler import debugging
 from levada.core.cell import Cell, state_lock
 from levada.core.errors import LevadaError, ResourceExhaustedError
-from levada.core.fingerprints import fingerprint
+from levada.core.fingerprints import UnnameableError
 from levada.core.graph import Graph
 from levada.core.shapes import Dims, TensorType
-from levada.core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from levada.compiler.planning import Plan
 
 _word_at = ctypes.c_int64.from_address
 _DATA = object.__basicsize__
@@ -38,44 +39,45 @@ class _Frame:
         self.address = ctypes.addressof(self.words)
         self.stale = True
 
-    def view(self, at: Address, x: Tensor) -> np.ndarray:
-        memory = (ctypes.c_char * x.type.nbytes).from_address(self.words[at.slot] + at.offset)
-        return np.frombuffer(memoryview(memory), x.dtype.numpy).reshape(x.dims)
+    def view(self, at: Address, type: TensorType) -> np.ndarray:
+        memory = (ctypes.c_char * type.nbytes).from_address(self.words[at.slot] + at.offset)
+        return np.frombuffer(memoryview(memory), type.dtype.numpy).reshape(type.dims)
 
 
 class Call:
-    """A plan as machine code. Its arguments are so many `inputs`, the `cells`, and `results` of these types."""
+    """An assembly, linked with this process's kernels, constants and cells."""
 
     def __init__(
         self,
-        plan: Plan,
-        inputs: int,
+        assembly: Assembly,
+        functions: Sequence[Function],
         cells: Sequence[Cell],
         written: Sequence[Cell],
-        results: Sequence[TensorType],
-        jit: Jit,
         pool: ThreadPool,
     ) -> None:
-        self.plan = plan
-        self.pool = pool
+        self.assembly, self.pool, self._functions = assembly, pool, functions
         self.drive: Callable[[int], int] = pool.drive
-        self._functions = functions = jit.kernels(
-            task.kernel for task in self.plan.tasks() if task.kernel is not None
-        )
-        count = inputs + len(cells) + len(results)
-        self.assembly = Assembler(lambda kernel: functions[kernel].address, count)
-        self.assembly.plan(self.plan, [Address(Frame.ARGUMENTS + n) for n in range(count)], Address(Frame.ARENA))
-        self.assembly.emit(Op.HALT, Status.DONE)
-        self.program = np.array(self.assembly.words, np.int64)
-        updated = set(written)
-        self._cells = [(Frame.ARGUMENTS + n, cell, cell in updated) for n, cell in enumerate(cells, inputs)]
-        first = Frame.ARGUMENTS + inputs + len(cells)
+        self.program = np.array(assembly.words, np.int64)
+        addresses = np.array([function.address for function in functions], np.int64)
+        self.program[assembly.relocations] = addresses[self.program[assembly.relocations]]
+        self._constants = {slot: np.require(x.array, requirements=["C", "A"]) for slot, x in assembly.constants}
+        first, updated = Frame.ARGUMENTS + assembly.inputs, set(written)
+        self._cells = [(slot, cell, cell in updated) for slot, cell in enumerate(cells, first)]
         self._results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
             (slot, np.empty if y.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
-            for slot, y in enumerate(results, first)
+            for slot, y in enumerate(assembly.results, first + len(cells))
         ]
-        self._size = self.plan.arena_size + sum(y.nbytes for y in results)
+        self._size = assembly.arena_size + sum(y.nbytes for y in assembly.results)
         self._frames: list[_Frame] = []
+
+    @property
+    def debug_info(self) -> DebugInfo:
+        assert self.assembly.debug_info is not None, "This call came from the plan cache."
+        return self.assembly.debug_info
+
+    @property
+    def plan(self) -> Plan:
+        return self.debug_info.plan
 
     def _run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         try:
@@ -96,7 +98,7 @@ class Call:
             for slot, allocate, shape, dtype in self._results:
                 results.append(array := allocate(shape, dtype))
                 words[slot] = _word_at(id(array) + _DATA).value
-            arena = buffers.take_arena(self.plan.arena_size)
+            arena = buffers.take_arena(self.assembly.arena_size)
         except (MemoryError, ValueError) as error:  # NumPy raises the second for sizes past its own limit.
             raise ResourceExhaustedError(
                 f"Out of memory: this function needs {self._size / 2**30:,.1f} GiB."
@@ -118,21 +120,22 @@ class Call:
     def _new_frame(self) -> _Frame:
         frame = _Frame(self.assembly.slots)
         frame.words[Frame.PROGRAM], frame.words[Frame.POOL] = self.program.ctypes.data, self.pool.address
+        for slot, array in self._constants.items():
+            frame.words[slot] = array.ctypes.data
         return frame
 
     def _call_foreign(self, status: int, frame: _Frame) -> None:
         node, addresses = self.assembly.foreign[Status.FOREIGN - status]
-        views = [frame.view(at, x) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)]
+        views = [frame.view(at, x.type) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)]
         views[-1][...] = node.primitive.reference(*views[:-1])
 
     def _raise(self, status: int, frame: _Frame) -> None:
         """Native code only says which check failed. Its reference finds the value and words the error."""
-        node, address = self.assembly.guards[status - Status.FAILED]
-        assert isinstance(node.primitive, Guard)
+        check, location, type, operand = self.assembly.guards[status - Status.FAILED]
         try:
-            node.primitive.check.reference(frame.view(address, node.inputs[0]).copy())
+            check.reference(frame.view(operand, type).copy())
         except LevadaError as error:
-            error.locate(node.location)
+            error.locate(location)
             raise
 
 
@@ -141,17 +144,14 @@ class Preparation(Call):
 
     _made: ClassVar[weakref.WeakValueDictionary[Hashable, Cell]] = weakref.WeakValueDictionary()
 
-    def __init__(self, preparation: compilation.Preparation, jit: Jit, pool: ThreadPool) -> None:
-        graph, variables, plan = preparation
+    def __init__(self, packing: Packing, functions: Sequence[Function], pool: ThreadPool) -> None:
         self.stale = True
-        self._sources = [variable.cell for variable in variables]
+        self._sources = [variable.cell for variable in packing.sources]
         self.results: list[Cell] = []
-        cells = dict(zip(graph.inputs, self._sources, strict=True))
-        for y in graph.outputs:
-            part = alone(graph, y)
-            key = (fingerprint(part), *(cells[x] for x in part.inputs))
-            self.results.append(self._made.setdefault(key, Cell(np.empty(y.dims, y.dtype.numpy))))
-        super().__init__(plan, 0, [*self._sources, *self.results], self.results, (), jit, pool)
+        for type, formula, sources in packing.packed:
+            key = (formula, *(variable.cell for variable in sources))
+            self.results.append(self._made.setdefault(key, Cell(np.empty(type.dims, type.dtype.numpy))))
+        super().__init__(packing.assembly, functions, [*self._sources, *self.results], self.results, pool)
 
     def refresh(self) -> None:
         self._run(())
@@ -163,16 +163,13 @@ class Preparation(Call):
 class Executable(Call):
     """A static graph of native nodes as one call into machine code, which updates variables in place."""
 
-    def __init__(self, graph: Graph, jit: Jit, pool: ThreadPool) -> None:
-        machine = jit.target.machine._replace(threads=pool.threads)
-        (pure, used, assigned), plan, preparation = compilation.compile_graph(graph, machine)
-        cells, written = [v.cell for v in used], [v.cell for v in assigned]
+    def __init__(self, assembled: AssembledGraph, functions: Sequence[Function], pool: ThreadPool) -> None:
+        cells, written = [v.cell for v in assembled.used], [v.cell for v in assembled.assigned]
         self.preparation = None
-        if preparation is not None:
-            self.preparation = Preparation(preparation, jit, pool)
+        if assembled.packing is not None:
+            self.preparation = Preparation(assembled.packing, functions, pool)
             cells += self.preparation.results
-        results = [y.type for y in pure.outputs[: len(graph.outputs)]]
-        super().__init__(plan, len(graph.inputs), cells, written, results, jit, pool)
+        super().__init__(assembled.main, functions, cells, written, pool)
 
     def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         if not self._cells:
@@ -181,6 +178,23 @@ class Executable(Call):
             if self.preparation is not None and self.preparation.stale:
                 self.preparation.refresh()
             return self._run(arrays)
+
+
+def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[Function]]:
+    """A static graph of native nodes as data, with its kernels: from the plan cache, or else from the compiler."""
+    opaque, entry = opaque_constants(graph), None
+    if use_cache and not debugging.is_watched():
+        with contextlib.suppress(UnnameableError):
+            entry = PlanEntry(graph, opaque, f"{jit.stamp} {threads}")
+    if entry and (stored := entry.read()) and (functions := jit.cached(stored[1])) is not None:
+        return stored[0], functions
+    with llvm_lock:  # A fork waits for it, and so no child finds the compiler half imported.
+        from levada.backends.cpu.assembler import assemble_graph
+    made, kernels = assemble_graph(graph, opaque, jit.target.machine._replace(threads=threads))
+    functions = jit.kernels(kernels)
+    if entry:
+        entry.write(made, [function.name for function in functions])
+    return made, functions
 
 
 # Plain integers, since looking up an enum's member would be a good part of a small call.

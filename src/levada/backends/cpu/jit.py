@@ -4,7 +4,7 @@ import functools
 import hashlib
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -60,7 +60,7 @@ def _generator() -> str:
         *(Path(str(module.__file__)) for module in (machine, nests)),
         Path(__file__),
     ]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return cache.source_digest(files)
 
 
 @functools.cache
@@ -101,7 +101,7 @@ class Function:
     """Code at an address, for as long as this object lives."""
 
     def __init__(self, engine: llvm.ExecutionEngine, name: str) -> None:
-        self._engine = engine
+        self._engine, self.name = engine, name
         self.address: int = engine.get_function_address(name)
 
 
@@ -112,11 +112,14 @@ class Jit:
         self.target = target
         self.compiled = 0
         """How many modules were not in the cache."""
-        self._loaded: weakref.WeakValueDictionary[Kernel, Function] = weakref.WeakValueDictionary()
+        self.stamp = repr((target, target.machine, llvm.llvm_version_info))
+        """All that object code depends on, other than its source."""
+        self._by_name: weakref.WeakValueDictionary[str, Function] = weakref.WeakValueDictionary()
+        self._by_kernel: weakref.WeakValueDictionary[Kernel, Function] = weakref.WeakValueDictionary()
 
-    def kernels(self, kernels: Iterable[Kernel]) -> dict[Kernel, Function]:
+    def kernels(self, kernels: Sequence[Kernel]) -> list[Function]:
         with llvm_lock:
-            found = {kernel: self._loaded.get(kernel) for kernel in kernels}
+            found = {kernel: self._by_kernel.get(kernel) for kernel in kernels}
             for kernel in found:
                 debugging.write_ir(kernel, functools.partial(kernel_source, kernel, self.target))
             missing = [kernel for kernel, function in found.items() if function is None]
@@ -124,28 +127,44 @@ class Jit:
             sources = {
                 f"{_generator()}{k!r}": functools.partial(kernel_source, _linked(k), self.target) for k in missing
             }
-            fresh = dict(zip(missing, self._load(sources), strict=True))
-            self._loaded.update(fresh)
-            return {kernel: function or fresh[kernel] for kernel, function in found.items()}
+            fresh = dict(zip(missing, self._compile(sources), strict=True))
+            self._by_kernel.update(fresh)
+            return [found[kernel] or fresh[kernel] for kernel in kernels]
 
     def load(self, sources: Sequence[str]) -> list[Function]:
-        return self._load({source: source.__str__ for source in sources})
+        return self._compile({source: source.__str__ for source in sources})
 
-    def _load(self, sources: Mapping[str, Callable[[], str]]) -> list[Function]:
+    def cached(self, names: Sequence[str]) -> list[Function] | None:
+        """The functions of these names, unless one is neither loaded nor in the cache."""
+        return self._functions(names, cache.Cache(cache.folder()).get)
+
+    def _compile(self, sources: Mapping[str, Callable[[], str]]) -> list[Function]:
         """Each key is some text that determines a module. The module is written only if it is not in the cache."""
-        if not sources:
-            return []
-        disk, stamp = cache.Cache(cache.folder()), repr((self.target, self.target.machine, llvm.llvm_version_info))
-        names = ["levada_" + hashlib.sha256((stamp + key).encode()).hexdigest() for key in sources]
+        disk = cache.Cache(cache.folder())
+        named = {"levada_" + hashlib.sha256((self.stamp + k).encode()).hexdigest(): v for k, v in sources.items()}
+
+        def code_of(name: str) -> bytes:
+            if (code := disk.get(name)) is None:
+                code = object_code(named[name]().replace(f"@{ENTRY}(", f"@{name}("), self.target)
+                disk.put(name, code)
+                self.compiled += 1
+            return code
+
+        return self._functions(list(named), code_of) or []
+
+    def _functions(self, names: Sequence[str], code_of: Callable[[str], bytes | None]) -> list[Function] | None:
         with llvm_lock:
-            empty = llvm.parse_assembly("")
-            empty.triple = self.target.triple
-            engine = llvm.create_mcjit_compiler(empty, new_machine(self.target))
-            for name, source in zip(names, sources.values(), strict=True):
-                if (code := disk.get(name)) is None:
-                    code = object_code(source().replace(f"@{ENTRY}(", f"@{name}("), self.target)
-                    disk.put(name, code)
-                    self.compiled += 1
-                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            engine.finalize_object()
-            return [Function(engine, name) for name in names]
+            found = {name: function for name in names if (function := self._by_name.get(name))}
+            codes = {name: code_of(name) for name in names if name not in found}
+            if None in codes.values():
+                return None
+            if codes:
+                empty = llvm.parse_assembly("")
+                empty.triple = self.target.triple
+                engine = llvm.create_mcjit_compiler(empty, new_machine(self.target))
+                for code in codes.values():
+                    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+                engine.finalize_object()
+                found |= {name: Function(engine, name) for name in codes}
+                self._by_name.update(found)
+            return [found[name] for name in names]

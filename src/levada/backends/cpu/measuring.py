@@ -23,7 +23,7 @@ Report = Callable[[dict[int, tuple[Task, int]], np.ndarray], None]
 
 def record(executable: Call, report: Report) -> None:
     """From now on, report the kernels of each call."""
-    drive, tasks, origin = executable.drive, executable.assembly.calls, executable.program.ctypes.data
+    drive, tasks, origin = executable.drive, executable.debug_info.calls, executable.program.ctypes.data
 
     def recording(frame: int) -> int:
         table = np.empty(Events.SIZE + MOST_EVENTS * EVENT_SIZE, np.int64)

@@ -11,7 +11,8 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from levada.backends.codegen.ir import POINTER, Code, Value
-from levada.backends.cpu.assembler import Address, Assembler
+from levada.backends.cpu.assembler import Assembler
+from levada.backends.cpu.assembly import Address
 from levada.backends.cpu.driver import lone_driver_source
 from levada.backends.cpu.jit import ENTRY, Kernel, kernel_source, llvm_lock, new_machine
 from levada.backends.cpu.layouts import Frame, Op, Status

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from levada import ops
+from levada.compiler.weights import weight_work
 from levada.core.dispatch import using
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
-from levada.core.variable import Read, assigned_variables
 from levada.ops import elementwise
 from levada.ops.convolution import Conv
 from levada.ops.products import MatMul
@@ -48,17 +48,11 @@ class _Affine:
 def fold_into_weights(graph: Graph) -> Graph:
     """It pays only where the work on the weights is done once: in a graph that is frozen, or that prepares them."""
     uses = Counter([*graph.outputs, *(x for node in graph.nodes for x in node.inputs)])
-    assigned = assigned_variables(graph)
-    originals, steady, found = iter(graph.nodes), set[Tensor](), dict[Tensor, _Affine]()
-
-    def is_steady(x: Tensor) -> bool:
-        return x.array is not None or x in steady
+    originals, found, is_steady = iter(graph.nodes), dict[Tensor, _Affine](), weight_work(graph).covers
 
     def rule(node: Node) -> Tensor | None:
         original, op = next(originals), node.primitive
-        is_pure = op.variable not in assigned if isinstance(op, Read) else not op.effectful
-        if is_pure and all(map(is_steady, node.inputs)):
-            steady.update(node.outputs)
+        if all(map(is_steady, original.outputs)):
             return None
         if (affine := extended(node)) is None or affine.dims != node.outputs[0].type.shape:
             return None  # The shapes differ where an operand broadcasts the product, which weights cannot do.

@@ -1,0 +1,89 @@
+"""A compiled graph as plain data. It holds no address of this process, so the plan cache can store it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from levada.core.errors import Location
+from levada.core.graph import Node
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.core.variable import Variable
+from levada.ops.checks import Check
+
+if TYPE_CHECKING:
+    from levada.compiler.planning import Plan
+    from levada.compiler.tasks import Task
+
+
+class Address(NamedTuple):
+    """So many bytes past the address that a slot of the frame holds."""
+
+    slot: int
+    offset: int = 0
+
+    def __add__(self, distance: int) -> Address:  # type: ignore[override]
+        return Address(self.slot, self.offset + distance)
+
+
+class Failure(NamedTuple):
+    """What Python needs to word the error of a guard that has failed."""
+
+    check: Check
+    location: Location | None
+    type: TensorType
+    operand: Address
+
+
+class DebugInfo(NamedTuple):
+    """What a program was made from. The plan cache does not keep it."""
+
+    plan: Plan
+    calls: dict[int, tuple[Task, int]]
+    """For the call at each position, its task and the number of chunks that cover it."""
+
+
+class Assembly(NamedTuple):
+    """One program for the driver. Its frame holds so many `inputs`, then cells, and then the `results`."""
+
+    words: list[int]
+    relocations: list[int]
+    """The positions of the words that hold a kernel's number, which linking replaces by its address."""
+    slots: int
+    inputs: int
+    results: list[TensorType]
+    constants: list[tuple[int, Tensor]]
+    """The slots that hold a constant's address."""
+    guards: list[Failure]
+    """One for each status of failure."""
+    foreign: list[tuple[Node, Sequence[Address]]]
+    """For each status that asks for a foreign op, its node and where its inputs and results are."""
+    arena_size: int
+    is_parallel: bool
+    debug_info: DebugInfo | None
+
+
+class PackedWeight(NamedTuple):
+    """A result of a preparation. Those with equal `formula` and `sources` have equal values."""
+
+    type: TensorType
+    formula: str
+    sources: list[Variable]
+
+
+class Packing(NamedTuple):
+    """A preparation. Its cells are those of `sources`, and then one for each of `packed`."""
+
+    assembly: Assembly
+    sources: list[Variable]
+    packed: list[PackedWeight]
+
+
+class AssembledGraph(NamedTuple):
+    """The cells of `main` are those of `used`, and then the packed weights."""
+
+    main: Assembly
+    used: list[Variable]
+    assigned: list[Variable]
+    packing: Packing | None
