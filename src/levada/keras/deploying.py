@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from levada.data import TensorSpec
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
@@ -38,6 +39,17 @@ def model_of(layer: Any, inputs: Any = None, outputs: Sequence[str] = (), traini
     if training and getattr(layer, "compiled", False) and layer.optimizer is not None:
         model = replace(model, step=_step(layer, given, model))
     return with_outputs(model, outputs) if outputs else model
+
+
+def specs_like(values: Any) -> Any:
+    """Of TensorSpecs, Keras's InputSpecs, or tensors."""
+
+    def spec(x: Any) -> TensorSpec:
+        type = getattr(x, "type", x)
+        name = x.name if isinstance(x, TensorSpec) or (type is x and hasattr(x, "ndim")) else None
+        return TensorSpec(type.shape, type.dtype or "float32", name)
+
+    return nest.map_structure(spec, values)
 
 
 def _input_names(model: Any) -> list[str]:

@@ -1,11 +1,10 @@
 """`keras.export`: a SavedModel with endpoints of one's own choosing."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from levada.keras.saving.saved_models import tensorflow as _tensorflow
+from levada.core import lazy
 
+if TYPE_CHECKING:
+    from levada.keras.saving.tf_format import ExportArchive as ExportArchive
 
-def __getattr__(name: str) -> Any:
-    if name != "ExportArchive":
-        raise AttributeError(f"Levada lacks `keras.export.{name}`.")
-    return _tensorflow("_keras").ExportArchive
+lazy.attach(__name__)

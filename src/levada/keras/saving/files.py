@@ -77,13 +77,15 @@ def save_model(
     if not is_folder:
         archive.write(path, contents)
         return
+    from levada.keras.saving import tf_format
+
     try:
-        saved_models.tensorflow("_keras").save(model, path, signatures, add_archive)
+        tf_format.save(model, path, signatures, add_archive)
     except Exception as error:  # Tracing runs the model's own code, and its failure must not lose the weights.
         if isinstance(error, OSError) or save_format == "tf" or signatures is not None:
             raise
         warnings.warn(f"{path} has no signature, so only `load_model` opens it. {error}", stacklevel=3)
-        saved_models.tensorflow("_keras").save_without_graphs(path, add_archive)
+        tf_format.save_without_graphs(path, add_archive)
 
 
 def _whole_hdf5(model: Any, config: dict[str, Any]) -> hdf5.Contents:

@@ -25,11 +25,6 @@ _METADATA = Schema(
 )
 
 
-def tensorflow(module: str) -> Any:
-    """A module of `tf.saved_model`. The format is TensorFlow's, so Keras borrows its code when it is needed."""
-    return importlib.import_module(f"levada.tf.saved_model.{module}")
-
-
 def export(
     model: Any,
     filepath: Any,
@@ -42,15 +37,17 @@ def export(
     if not model.built:
         raise ValueError(f"Model '{model.name}' must be built before it is exported. Call it on a batch.")
     if format == "tf_saved_model":
-        tensorflow("_keras").export(model, filepath, input_signature, verbose is not False)
+        from levada.keras.saving import tf_format
+
+        tf_format.export(model, filepath, input_signature, verbose is not False)
         return
     from levada.deploy.onnx import writing
-    from levada.keras.deploying import model_of
+    from levada.keras.deploying import model_of, specs_like
 
     if input_signature is not None and len(input_signature) != 1:
         raise ValueError("For ONNX, `input_signature` is a list of one item: the specs of the model's inputs.")
     writing.write(
-        model_of(model, input_signature and tensorflow("_keras").specs_like(input_signature[0])), filepath
+        model_of(model, input_signature and specs_like(input_signature[0])), filepath
     )
     if verbose is not False:
         print(f"Saved artifact at '{filepath}'.")
@@ -62,12 +59,14 @@ class TFSMLayer(Layer):
     def __init__(
         self, filepath: Any, call_endpoint: str = "serve", call_training_endpoint: str | None = None, **kwargs: Any
     ) -> None:
+        from levada.keras.saving import tf_format
+
         trainable = kwargs.pop("trainable", True)
         super().__init__(**kwargs)
         self.filepath, self.call_endpoint = os.fspath(filepath), call_endpoint
         self.call_training_endpoint = call_training_endpoint
         guard.check_reach(filepath, UNSAFE)
-        loaded = tensorflow("_loading").load(filepath)
+        loaded = tf_format.load(filepath)
 
         def endpoint(name: str) -> Any:
             if not callable(found := vars(loaded).get(name, loaded.signatures.get(name))):
@@ -123,9 +122,11 @@ def load_keras2(folder: str, custom_objects: Mapping[str, Any] | None, compile: 
     model = revive(config | {"keras_version": described[0].get("keras_version", "2")}, custom_objects, folder)
     restoration = _Restoration(folder, model, {number: x.get("name") for number, x in described.items()})
     if restoration.lookups:
-        objects = tensorflow("_objects").Objects(folder, tensorflow("_folders").meta_graph(folder, None))
-        for number, layer in restoration.lookups.items():
-            _restore_vocabulary(layer, objects.whole(number))
+        from levada.keras.saving import tf_format
+
+        saved = tf_format.load_objects(folder, restoration.lookups)
+        for layer, table in zip(restoration.lookups.values(), saved, strict=True):
+            _restore_vocabulary(layer, table)
     if lacking := [x.name for x in model.weights if x not in restoration.restored]:
         raise NoKerasModelError(f"Levada finds no values in {folder} for the weights {lacking}.", remedy=remedy)
     return model

@@ -23,20 +23,9 @@ def is_layer(value: Any) -> bool:
     return isinstance(value, Layer)
 
 
-def specs_like(values: Any) -> Any:
-    """Of TensorSpecs, Keras's InputSpecs, or tensors."""
-
-    def spec(x: Any) -> TensorSpec:
-        type = getattr(x, "type", x)
-        name = x.name if isinstance(x, TensorSpec) or (type is x and hasattr(x, "ndim")) else None
-        return TensorSpec(type.shape, type.dtype or "float32", name)
-
-    return nest.map_structure(spec, values)
-
-
 def _inputs(layer: Any) -> tuple[Any, list[str]]:
     """The specs of the argument that a layer is known to take, and their names."""
-    specs = specs_like(deploying._own_inputs(layer))
+    specs = deploying.specs_like(deploying._own_inputs(layer))
     if getattr(layer, "_graph_network", None) is not None:
         return specs, deploying._input_names(layer)
     count = len(nest.flatten(specs))
@@ -112,7 +101,7 @@ class ExportArchive:
             raise ValueError(f"Endpoint name '{name}' is already taken.")
         if input_signature is not None:
             code = fn if inspect.isroutine(fn) else fn.__call__
-            fn = Function(code, specs_like(list(input_signature)))
+            fn = Function(code, deploying.specs_like(list(input_signature)))
         found = _tracing.functions_of(None, {name: fn})
         if not found or not found[name].endpoints:
             raise ValueError(f"The endpoint '{name}' needs an `input_signature`, or a tf.function that was called.")

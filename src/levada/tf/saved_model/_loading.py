@@ -72,6 +72,12 @@ def load(export_dir: Any, tags: Iterable[str] | None = None, options: None = Non
     return root
 
 
+def load_objects(folder: str, numbers: Iterable[int]) -> list[Any]:
+    """Some of a folder's objects, by their numbers in its object graph."""
+    objects = Objects(folder, _folders.meta_graph(folder, None))
+    return [objects.whole(number) for number in numbers]
+
+
 def open_model(path: Any, signature: str | None = None) -> Model:
     """One signature: by default `serving_default`, or else the only one."""
     meta = _folders.meta_graph(folder := os.fsdecode(path), None)
