@@ -97,24 +97,32 @@ class Model:
             raise ShapeError(f"The input {name!r} of {self.name} is {declared}, but got {tensor.type}.")
         return tensor
 
-    def types(self, batch: int = 1, sizes: Mapping[str, Sequence[int]] | None = None) -> list[TensorType]:
-        """Static types for the inputs: the whole shapes in `sizes`, and `batch` for any other's free first size."""
+    def narrowed(self, batch: int | None, sizes: Mapping[str, Sequence[int]] | None) -> dict[str, TensorType]:
+        """The inputs' types, with the whole shapes in `sizes`, and `batch` for any other's free first size."""
         if unknown := (sizes or {}).keys() - self.inputs.keys():
             raise ShapeError(f"{self.name} has no input {min(unknown)!r}. It has {', '.join(self.inputs)}.")
-        found = []
+        found = {}
         for name, declared in self.inputs.items():
             shape = (sizes or {}).get(name, declared.shape)
             if shape and shape[0] is None:
                 shape = (batch, *shape[1:])
-            if shape is None or None in shape:
+            found[name] = declared.with_shape(shape)
+            if not shapes.compatible(declared.shape, found[name].shape):
                 raise ShapeError(
-                    f"The input {name!r} of {self.name} is {declared}, and here it needs a fixed shape.",
+                    f"The input {name!r} of {self.name} is {declared}, not of shape {found[name].shape}."
+                )
+        return found
+
+    def types(self, batch: int = 1, sizes: Mapping[str, Sequence[int]] | None = None) -> list[TensorType]:
+        """As `narrowed`, but every shape must then be static."""
+        found = self.narrowed(batch, sizes)
+        for name, type in found.items():
+            if not type.is_static:
+                raise ShapeError(
+                    f"The input {name!r} of {self.name} is {self.inputs[name]}, and here it needs a fixed shape.",
                     remedy=f"Give one, as in `--shape {name}=1,32,32,3`, or with `shapes=` in Python.",
                 )
-            if not shapes.compatible(declared.shape, tuple(shape)):
-                raise ShapeError(f"The input {name!r} of {self.name} is {declared}, not of shape {tuple(shape)}.")
-            found.append(declared.with_shape(tuple(shape)))
-        return found
+        return list(found.values())
 
     def graph(self, types: Sequence[TensorType]) -> Graph:
         """What the function does to inputs of these static types. It reads the variables."""

@@ -40,8 +40,9 @@ def export(
         refuse("an export without `train`", loss=loss, optimizer=optimizer, learning_rate=learning_rate)
     model = as_model(thing, shapes=shapes, training=train, **options)
     model = replace(model, name=name or model.name)
-    known = [(shapes or {}).get(name, type.shape) for name, type in model.inputs.items()]
-    if batch is not None and not any(shape and shape[0] in (None, batch) for shape in known):
+    if batch is not None and not any(
+        x.shape and x.shape[0] == batch for x in model.narrowed(batch, shapes).values()
+    ):
         raise OptionError(f"The shapes of the inputs of {model.name} are fixed, so the batch cannot be {batch}.")
     if to == "onnx":
         from levada.deploy.onnx import writing

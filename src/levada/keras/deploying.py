@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from levada.data import TensorSpec
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.data import TensorSpec
 from levada.deploy.adapting import OptionError, check_names, from_function, names_of, with_outputs
 from levada.deploy.model import Model, TrainingStep
 from levada.keras.engine import model as keras
 from levada.keras.engine.matching import per_output
 from levada.keras.engine.symbolic import map_shapes
+from levada.keras.training_steps import target_type
 from levada.runtime import Function
 
 
@@ -92,7 +93,6 @@ def _ending_at(model: Any, names: Sequence[str]) -> Any:
 
 
 def _step(layer: Any, given: Any, model: Model) -> TrainingStep:
-    """The targets have the outputs' types, but are class numbers for a sparse loss."""
     with eagerly():
         types = [y.type for y in Function(model.function).trace(*model.inputs.values()).graph.outputs]
         if not layer.optimizer.built:
@@ -104,8 +104,7 @@ def _step(layer: Any, given: Any, model: Model) -> TrainingStep:
     for name, type, loss in zip(model.outputs, types, losses, strict=True):
         if loss is not None:
             shape = (batch, *type.dims[1:]) if type.shape else ()
-            is_sparse = loss.name.startswith("sparse_")
-            targets[name] = TensorType(dtypes.int32, shape[:-1]) if is_sparse else type.with_shape(shape)
+            targets[name] = target_type(loss, type.with_shape(shape))
 
     @layer._as_compiled()
     def step(*tensors: Tensor) -> Tensor:

@@ -118,8 +118,6 @@ class Orthogonal(_Random):
         self.gain, self.seed = gain, seed
 
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
-        if len(shape) < 2:
-            raise ValueError(f"The orthogonal initializer needs two axes or more, not shape {shape}.")
         return initializers.orthogonal(self._key(), shape, dtype) * self.gain
 
 

@@ -34,11 +34,12 @@ def with_step(
         measure, descent = loss and losses.get(loss), optimizers.get(optimizer or "adam")
     except ValueError as error:
         raise OptionError(str(error)) from error
-    name = getattr(measure, "name", None) or getattr(measure, "__name__", "")
     settings = (
-        {"from_logits": not _is_probability(output)} if isinstance(loss, str) and "crossentropy" in name else {}
+        {"from_logits": not _is_probability(output)}
+        if isinstance(loss, str) and "crossentropy" in _formula_name(measure)
+        else {}
     )
-    target = TensorType(dtypes.int32, output.dims[:-1]) if name.startswith("sparse_") else output.type
+    target = target_type(measure, output.type)
     with eagerly():
         if learning_rate is not None:
             descent.learning_rate = learning_rate
@@ -54,6 +55,16 @@ def with_step(
         return value
 
     return replace(model, step=TrainingStep(step, {f"{model.outputs[0]}_target": target} if measure else {}))
+
+
+def target_type(loss: Any, output: TensorType) -> TensorType:
+    """That of the output, but class numbers for a sparse loss."""
+    return TensorType(dtypes.int32, output.dims[:-1]) if _formula_name(loss).startswith("sparse_") else output
+
+
+def _formula_name(loss: Any) -> str:
+    """That of the function which a loss is or wraps, whatever the user has named the loss."""
+    return getattr(getattr(loss, "fn", loss), "__name__", None) or getattr(loss, "name", "")
 
 
 def _is_probability(y: Tensor) -> bool:

@@ -42,6 +42,8 @@ def bilinear(size: int) -> np.ndarray:
 
 def orthogonal(key: Tensor, shape: Dims, dtype: Any) -> Tensor:
     """As a matrix whose columns are the last axis, it is orthonormal along its shorter side."""
+    if len(shape) < 2:
+        raise ValueError(f"The orthogonal initializer needs two axes or more, not shape {shape}.")
     rows, columns = math.prod(shape[:-1]), shape[-1]
 
     def orthonormalize(matrix: np.ndarray) -> np.ndarray:

@@ -95,6 +95,12 @@ class Generator:
         return NextKey(self.state).rebuild(())[0]
 
 
+class GeneratorOwner:
+    """A front end's face of a generator. Checkpoints save that generator's state."""
+
+    _stream: Generator
+
+
 class OpState(Variable):
     """The state of one seeded op of a graph. `set_seed` puts it back to `first`."""
 

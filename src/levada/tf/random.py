@@ -12,7 +12,7 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.nn import candidates, distributions
-from levada.ops.seeds import op_key
+from levada.ops.seeds import GeneratorOwner, op_key
 from levada.tf._conventions import lacking, op
 
 __getattr__ = lacking(__name__)
@@ -213,7 +213,7 @@ def fold_in(seed: Any, data: Any, alg: Any = None, name: str | None = None) -> T
     return ops.stack([first ^ convert(seed)[1], ops.cast(data, first.dtype)])
 
 
-class Generator:
+class Generator(GeneratorOwner):
     """A stream of random numbers whose whole state is one variable."""
 
     def __init__(self, copy_from: "Generator | None" = None, state: Any = None, alg: Any = None) -> None:

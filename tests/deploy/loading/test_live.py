@@ -103,7 +103,7 @@ def test_a_keras_step_is_its_own_training(kind):
         keras.utils.set_random_seed(0)
         layers = [keras.layers.BatchNormalization(), keras.layers.Dense(3, "softmax", name="y")]
         made = kind([keras.Input((4,)), *layers])
-        made.compile(keras.optimizers.Adam(0.1), "sparse_categorical_crossentropy")
+        made.compile(keras.optimizers.Adam(0.1), keras.losses.SparseCategoricalCrossentropy(name="wrongness"))
         return made
 
     ours, theirs, y = built(), built(), np.arange(6, dtype=np.int32) % 3

@@ -18,6 +18,7 @@ from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
 from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, per_share, results_of
+from levada.keras.engine.graph_mode import GraphOptimizer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.matching import map_identifiers
 from levada.keras.engine.serialization import deserialize_value, is_builtin, serialize
@@ -118,7 +119,7 @@ class Compilable(Layer):
         if weighted_metrics in ("temporal", "samplewise"):  # Keras 2 has `sample_weight_mode` in that place.
             weighted_metrics, run_eagerly = run_eagerly, None
         names, self._team = getattr(self, "output_names", ()), current.team or self._team
-        optimizer = optimizer.for_keras() if hasattr(optimizer, "for_keras") else optimizer  # One of `tf.train`.
+        optimizer = optimizer.for_keras() if isinstance(optimizer, GraphOptimizer) else optimizer
         with dialects.speaking(dialects.host_of(self._dialect)):
             self.optimizer, self.loss = optimizers.get(optimizer), loss
             if getattr(self.optimizer, "built", False):

@@ -1,7 +1,7 @@
-"""What Keras asks of a TensorFlow 1 graph. `tf.compat.v1` implements it, so Keras need not import that package."""
+"""What Keras asks of TensorFlow 1. `tf.compat.v1` implements it, so Keras need not import that package."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, cast, runtime_checkable
 
 from levada.core import nest
 from levada.core.dispatch import context
@@ -57,6 +57,14 @@ class GraphMode(Protocol):
 class Graph(Protocol):
     @property
     def keras(self) -> GraphMode: ...
+
+
+@runtime_checkable
+class GraphOptimizer(Protocol):
+    """An optimizer of `tf.train`."""
+
+    def for_keras(self) -> Any:
+        """A Keras optimizer that applies it."""
 
 
 def graph_mode() -> GraphMode | None:

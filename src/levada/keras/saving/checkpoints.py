@@ -12,7 +12,7 @@ from levada.keras.engine.sequential import Sequential
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.tracking import Tracker
 from levada.keras.optimizers import Optimizer
-from levada.ops.random import Generator
+from levada.ops.seeds import GeneratorOwner
 
 _SECOND_NAMES = {"kernel": ("_kernel", "depthwise_kernel"), "embeddings": ("_embeddings",)}
 _NOT_STATE = re.compile("keras_api/|seed_generator/|/(_current_learning_rate|beta_[12]|decay|momentum|rho)/")
@@ -22,12 +22,7 @@ _NOT_STATE = re.compile("keras_api/|seed_generator/|/(_current_learning_rate|bet
 def is_trackable(value: Any) -> bool:
     """Whether it may hold variables. Layers, optimizers, metrics and modules all list theirs."""
     is_owner = hasattr(type(value), "variables")
-    return is_owner or isinstance(value, Variable | list | tuple | dict) or _draws(value)
-
-
-def _draws(value: Any) -> bool:
-    """Whether it is a tf.random.Generator."""
-    return isinstance(getattr(value, "_stream", None), Generator)
+    return is_owner or isinstance(value, Variable | list | tuple | dict | GeneratorOwner)
 
 
 def children(holder: Any) -> dict[str, Any]:
@@ -45,7 +40,7 @@ def parts(holder: Any) -> dict[str, Any]:
         held["_variables"] = holder.variables
     elif isinstance(holder, Layer):
         held = _layer_parts(holder)
-    elif _draws(holder):
+    elif isinstance(holder, GeneratorOwner):
         held = {"state": holder._stream.state}
     else:
         held = holder._tracked if isinstance(holder, Tracker) else vars(holder)

@@ -1,6 +1,5 @@
 """Keras's side of SavedModel folders: exporting a model, a folder as a layer, and the folders of Keras 2."""
 
-import importlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -46,9 +45,7 @@ def export(
 
     if input_signature is not None and len(input_signature) != 1:
         raise ValueError("For ONNX, `input_signature` is a list of one item: the specs of the model's inputs.")
-    writing.write(
-        model_of(model, input_signature and specs_like(input_signature[0])), filepath
-    )
+    writing.write(model_of(model, input_signature and specs_like(input_signature[0])), filepath)
     if verbose is not False:
         print(f"Saved artifact at '{filepath}'.")
 

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
@@ -137,16 +136,7 @@ def _declared(model: Model, batch: int | None, shapes: Mapping[str, Sequence[int
             raise ExportError(f"A size must be at least 1, but {size} was given.")
     ranked = {name: [size or 1 for size in x.shape] for name, x in model.inputs.items() if x.shape is not None}
     model.types(sizes=ranked | dict(shapes))  # It names a shape that is missing or does not fit.
-    declared = {}
-    for name, x in model.inputs.items():
-        dims: list[Any] = list(shapes.get(name, x.shape or ()))
-        if dims and dims[0] is None:
-            dims[0] = batch
-        declared[name] = x.with_shape(dims)
-    if batch is not None and not any(x.dims[:1] == (batch,) for x in declared.values()):
-        inputs = ", ".join(f"{name}: {x}" for name, x in declared.items())
-        raise ExportError(f"A batch of {batch} was asked for, but the inputs of {model.name} are {inputs}.")
-    return declared
+    return model.narrowed(batch, shapes)
 
 
 def _of_one_structure(graphs: list[Graph]) -> list[Graph]:

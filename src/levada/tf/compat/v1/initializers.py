@@ -118,8 +118,6 @@ class orthogonal(Initializer):
     dtype: Any = dtypes.float32
 
     def _values(self, shape: Dims, dtype: Any) -> Tensor:
-        if len(shape) < 2:
-            raise ValueError(f"The orthogonal initializer needs two axes or more, not shape {shape}.")
         return initializers.orthogonal(ops.random.next_key(self.seed), shape, dtype) * self.gain
 
 
