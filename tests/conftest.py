@@ -5,6 +5,7 @@ import pytest
 from levada.compiler import debugging
 from levada.compiler.verifier import verify
 from tests import state
+from tests.caffe.bvlc import files
 from tests.cuda import devices
 
 
@@ -53,6 +54,12 @@ def private_kernel_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEVADA_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
         yield
+
+
+@pytest.fixture(scope="session")
+def bvlc_files(tmp_path_factory):
+    """A folder of small Caffe nets, with their inputs and real Caffe's answers."""
+    return files.unpack(tmp_path_factory.mktemp("bvlc"))
 
 
 @pytest.fixture(scope="module")

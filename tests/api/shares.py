@@ -1,10 +1,10 @@
-"""Which share of the uses in real programs is proven to work. The tables of uses lie beside the repository."""
+"""Which share of the uses in real programs is proven to work."""
 
 import csv
 from pathlib import Path
 from typing import NamedTuple
 
-TABLES = Path(__file__).absolute().parents[3] / "shared/api"
+TABLES = Path(__file__).absolute().with_name("tables")
 
 
 class Share(NamedTuple):

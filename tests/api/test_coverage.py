@@ -3,10 +3,8 @@
 import pytest
 
 from tests.api.cases.reading import CASES
-from tests.api.shares import TABLES, share
+from tests.api.shares import share
 from tests.api.verdicts import FAMILIES, TABLE_NAMES, judge
-
-needs_tables = pytest.mark.skipif(not TABLES.is_dir(), reason="../shared/api, with the tables of uses, is absent")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +22,6 @@ def test_no_call_swallows_an_unknown_keyword(verdicts):
     assert {"tf.reduce_mean", "keras.layers.Dense", "model.fit", "layer.__call__"} <= verdicts.refusing
 
 
-@needs_tables
 @pytest.mark.parametrize("table", TABLE_NAMES)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_98_percent_of_uses_work(verdicts, family, table):
@@ -32,7 +29,6 @@ def test_98_percent_of_uses_work(verdicts, family, table):
     assert found.fraction >= 0.98, str(found)
 
 
-@needs_tables
 def test_a_row_counts_only_with_all_its_keywords():
     proven = {("tf.cast", "get", None)}
     assert share("usage", "tf2", proven).working == 0

@@ -20,7 +20,7 @@ from levada.formats.caffe import database, prototxt, weights
 from tests.caffe import cases
 
 ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared" / "caffe"
+
 
 DATA = """layer { name: "data" type: "Data" top: "data" top: "label"
         data_param { source: "db" backend: LMDB batch_size: 3 }
@@ -178,9 +178,8 @@ def test_upgrade(command, write):
     assert Path("solver").read_text() == 'debug_info: false\ntype: "Adam"\n'
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/caffe is absent")
-def test_databases_and_means_are_those_that_caffe_made(command):
-    data = SHARED / "data"
+def test_databases_and_means_are_those_that_caffe_made(command, bvlc_files):
+    data = bvlc_files / "data"
     for flags, name in ("", "raw_lmdb"), ("-encode_type png", "png_lmdb"):
         command(f"convert_imageset {flags} {data}/images/ {data}/images.txt {name}")
         for (key, made), (their_key, theirs) in zip(*map(database.read, (name, str(data / name))), strict=True):

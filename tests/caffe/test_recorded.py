@@ -1,11 +1,7 @@
-"""Real Caffe's answers, which lie with their nets and the script that recorded them in ../shared/caffe."""
+"""Real Caffe's answers for the small nets and solvers in `bvlc/`."""
 
 import contextlib
 import json
-import shutil
-import sys
-import types
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,24 +9,22 @@ import pytest
 from levada import caffe
 from levada.core.device import Device
 from levada.core.dispatch import using
-from levada.formats.caffe import database, prototxt
-
-SHARED = Path(__file__).parents[3] / "shared" / "caffe"
-pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/caffe is absent")
+from levada.formats.caffe import prototxt
+from tests.caffe.bvlc import files
 
 COMPILED = """
     batchnorm_train conv_group_dilated deconv_group lrn_across lstm_static net_in_place pool_ave_pad pool_max_ceil
-    softmaxloss_ignore adam_combined batchnorm lenet mtcnn_det1
+    softmaxloss_ignore adam_combined batchnorm
 """.split()
 
 
 @pytest.fixture(autouse=True)
-def in_shared(monkeypatch):
-    monkeypatch.chdir(SHARED)
+def among_the_cases(monkeypatch, bvlc_files):
+    monkeypatch.chdir(bvlc_files)
 
 
-def cases(folder):
-    return sorted(path.stem for path in (SHARED / folder).glob("*.npz") if not path.stem.endswith("_random"))
+def cases(kind):
+    return [name for name in files.cases(kind) if not name.endswith("_random")]
 
 
 def device_for(name):
@@ -135,79 +129,10 @@ def test_dropout_keeps_the_share_and_the_scale_that_caffe_does(op_by_op):
     np.testing.assert_allclose(net.backward(y=np.ones_like(x))["x"], masks[-1], 1e-5)
 
 
-def rows(name):
-    return (SHARED / name).read_text().splitlines()[1:] if SHARED.is_dir() else []
-
-
-@pytest.mark.parametrize("row", rows("trained/index.tsv"), ids=lambda row: Path(row.split()[0]).stem)
-def test_trained_model(row):
-    answers, path, model = row.split()
-    name = Path(answers).stem
-    with contextlib.nullcontext() if name in ("vdsr", "waifu2x") else device_for(name):
-        net, expected = caffe.Net(path, model, caffe.TEST), recorded("trained", name)
-        shapes = {name: net._wiring.blobs[name].shape for name in net.inputs}
-        net.forward(**{name: np.random.RandomState(0).rand(*shape) for name, shape in shapes.items()})
-        assert_match(net.blobs, expected["out"] | expected.get("blob", {}))
-
-
-NETS = [json.loads(row.rstrip(",")) for row in rows("nets.json")[:-1]]
-
-
-@pytest.mark.parametrize("entry", [e for e in NETS if "error" not in e], ids=lambda e: f"{e['net']}-{e['phase']}")
-def test_net_has_the_recorded_shapes(entry, op_by_op):
-    definition, places = prototxt.read_net(entry["net"])
-    definition.state.phase = getattr(caffe, entry["phase"])
-    definition.state.stage.extend(entry.get("stages", ()))
-    for layer in definition.layer:
-        if layer.type in ("Data", "HDF5Data"):
-            layer.type, batch = "Input", layer.data_param.batch_size or layer.hdf5_data_param.batch_size
-            for _, shape in zip(layer.top, entry["feeds"], strict=False):
-                layer.input_param.shape.add(dim=[batch, *shape])
-    net = caffe.Net._of(definition, places)
-    shapes = {name: list(blob.shape) for name, blob in net.blobs.items() if "_split_" not in name}
-    assert list(shapes.items()) == list(entry["blobs"].items())
-    assert (net.inputs, net.outputs) == (list(entry["inputs"]), list(entry["outputs"]))
-    assert {name: [list(blob.shape) for blob in blobs] for name, blobs in net.params.items()} == entry["params"]
-
-
-def test_the_ssd_net_builds(op_by_op):
-    net = caffe.Net("files/ssd/MobileNetSSD_deploy.prototxt", caffe.TEST)
-    assert (net.blobs["mbox_priorbox"].shape, net.blobs["detection_out"].shape) == ((1, 2, 7668), (1, 1, 1, 7))
-
-
-def test_the_net_with_a_python_loss_builds(op_by_op, monkeypatch):
-    loss = type("Loss", (caffe.Layer,), {"reshape": lambda self, bottom, top: top[0].reshape(1)})
-    monkeypatch.setitem(sys.modules, "pyloss", types.SimpleNamespace(EuclideanLossLayer=loss))
-    net = caffe.Net("files/bvlc/examples/pycaffe/linreg.prototxt", caffe.TEST)
-    assert (net.outputs, net.blob_loss_weights["loss"]) == (["loss"], 1)
-
-
-@pytest.mark.parametrize(
-    ("name", "type", "tests"),
-    [
-        ("bvlc/examples/mnist/lenet_consolidated_solver", "SGD", 2),
-        ("bvlc/examples/mnist/mnist_autoencoder_solver_adagrad", "AdaGrad", 2),
-        ("v1/mnist_autoencoder_solver_nesterov", "Nesterov", 2),
-    ],
-)
-def test_solvers_with_an_inline_net_or_staged_test_nets(name, type, tests, op_by_op, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(SHARED / "files/bvlc/examples/mnist", "examples/mnist", copy_function=shutil.copyfile)
-    for half in "train", "test":
-        database.write(
-            f"examples/mnist/mnist_{half}_lmdb", [("0", database.datum_of(np.ones((1, 28, 28), "u1"), 3))]
-        )
-    solver = caffe.get_solver(SHARED / f"files/{name}.prototxt")
-    solver.param.test_initialization = False
-    before = [net._forward() for net in solver.test_nets]
-    solver.step(1)
-    assert (solver.param.type, len(before)) == (type, tests)
-    assert all(net._forward() < loss for net, loss in zip(solver.test_nets, before, strict=True))
-
-
 def test_the_schema_has_every_field():
     file = caffe.proto.caffe_pb2.DESCRIPTOR
-    for _, kind, owner, name, number, _, type, default, packed in (row.split("\t") for row in rows("schema.tsv")):
+    rows = (files.HERE / "schema.tsv").read_text().splitlines()[1:]
+    for _, kind, owner, name, number, _, type, default, packed in (row.split("\t") for row in rows):
         if kind == "enum":
             assert file.pool.FindEnumTypeByName(f"caffe.{owner}").values_by_name[name].number == int(number)
             continue

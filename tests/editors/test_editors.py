@@ -18,7 +18,7 @@ from scripts.declarations import description
 from tests.surface import snapshot
 
 PROGRAMS = Path(__file__).with_name("programs")
-USAGE = Path(__file__).parents[3] / "shared/api/usage.tsv"
+USAGE = Path(__file__).parents[1] / "api/tables/usage.tsv"
 IMPORTS = "import levada\nfrom levada import caffe, keras, mx, tf\n"
 
 
@@ -70,7 +70,6 @@ def test_a_notebook_completes_names_that_are_not_loaded_yet():
         assert all(hasattr(module, name) for name in dir(module) if name[0] != "_")
 
 
-@pytest.mark.skipif(not USAGE.exists(), reason="the table of uses is not here")
 def test_the_most_used_names_have_docstrings():
     with USAGE.open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if int(row["programs"]) >= 20]

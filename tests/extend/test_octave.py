@@ -12,13 +12,12 @@ from PIL import Image
 
 from levada import caffe
 from levada.extend import MATLAB
+from tests.caffe.published import TRAINED, needs_published
 from tests.support import normal
 
 pytestmark = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed.")
 
 ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared" / "caffe"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/caffe is absent")
 
 HELPERS = """
 1;
@@ -87,18 +86,26 @@ def assert_shown(lines, expected):
         np.testing.assert_allclose(np.array(lines[name].split(), float), np.ravel(values), 1e-4, 1e-5, err_msg=name)
 
 
-@needs_shared
-def test_lenet_and_a_solver_give_caffes_answers(start):
-    lenet, adam = np.load(SHARED / "trained/lenet.npz"), np.load(SHARED / "solvers/adam.npz")
+@needs_published
+def test_lenet_gives_caffes_answers(start):
+    answers, net, weights = TRAINED["lenet"]
     script = f"""
-        images = given('images', 28, 28, 1, 64); data = given('data', 3, 3, 2, 16); labels = given('labels', 16, 1);
+        levada.set_mode_cpu();
+        net = levada.Net('{net}', '{weights}', 'test');
+        results = net.forward({{given('images', 28, 28, 1, 64)}});
+        show('size', size(results{{1}})); show('prob', results{{1}}); show('ip2', net.blobs('ip2').get_data());
+    """
+    lines, lenet = lines_of(start(script, images=np.random.RandomState(0).rand(64, 1, 28, 28))), np.load(answers)
+    assert_shown(lines, {"size": [10, 64], "prob": lenet["out/prob"], "ip2": lenet["blob/ip2"]})
+
+
+def test_a_solver_gives_caffes_answers(start, bvlc_files):
+    adam = np.load(bvlc_files / "solvers/adam.npz")
+    script = f"""
+        data = given('data', 3, 3, 2, 16); labels = given('labels', 16, 1);
         initial = {{given('conv0', 2, 2, 2, 3), given('conv1', 3, 1), given('ip0', 12, 3), given('ip1', 3, 1)}};
         levada.set_mode_cpu();
-        cd('{SHARED}');
-        weights = 'files/lenet/lenet_iter_10000.caffemodel';
-        net = levada.Net('files/bvlc/examples/mnist/lenet.prototxt', weights, 'test');
-        results = net.forward({{images}});
-        show('size', size(results{{1}})); show('prob', results{{1}}); show('ip2', net.blobs('ip2').get_data());
+        cd('{bvlc_files}');
         solver = levada.get_solver('solvers/adam.prototxt');
         solver.net.set_input_arrays(data, labels);
         for n = 1:2
@@ -110,9 +117,7 @@ def test_lenet_and_a_solver_give_caffes_answers(start):
         show('loss', solver.net.blobs('loss').get_data());
     """
     arrays = {f"{layer}{n}": adam[f"param/{layer}/{n}"] for layer in ("conv", "ip") for n in (0, 1)}
-    images = np.random.RandomState(0).rand(64, 1, 28, 28)
-    lines = lines_of(start(script, images=images, data=adam["data"], labels=adam["label"], **arrays))
-    assert_shown(lines, {"size": [10, 64], "prob": lenet["out/prob"], "ip2": lenet["blob/ip2"]})
+    lines = lines_of(start(script, data=adam["data"], labels=adam["label"], **arrays))
     assert_shown(lines, {"iter": 5, "conv": adam["steps/conv/0"][-1], "loss": adam["loss"][-1]})
 
 

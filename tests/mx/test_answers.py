@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.api.shares import TABLES, share
+from tests.api.shares import share
 from tests.mx.verdicts import judge, proven, report
 
 
@@ -20,7 +20,6 @@ def test_a_sample_of_the_cases_compiled(tmp_path):
     assert len(found) >= 5 and not report(found)
 
 
-@pytest.mark.skipif(not TABLES.is_dir(), reason="../shared/api, with the tables of uses, is absent")
 @pytest.mark.parametrize("table", ["usage", "methods"])
 def test_97_percent_of_uses_work(verdicts, table):
     found = share(table, "gluon", proven(verdicts))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.api.cases.reading import uses
-from tests.api.shares import TABLES, share
+from tests.api.shares import share
 
 
 def proven():
@@ -15,7 +15,6 @@ def proven():
     return {use for file in files for use in uses(ast.parse(file.read_text(encoding="utf-8")))}
 
 
-@pytest.mark.skipif(not TABLES.exists(), reason="../shared is absent")
 @pytest.mark.parametrize("table", ["usage", "methods"])
 def test_nearly_all_uses_work(table):
     assert (found := share(table, "tf1", proven())).fraction >= 0.98, str(found)

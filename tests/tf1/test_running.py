@@ -11,8 +11,6 @@ from levada.interop.checking import check_program
 from levada.interop.evidence import Evidence
 from levada.interop.versions import choose_version
 
-CASES = Path(__file__).parents[3] / "shared/cases/graphs.py"
-
 
 def python(*arguments, folder):
     return subprocess.run([sys.executable, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
@@ -93,7 +91,6 @@ def test_install_reads_the_notebook_and_importing_alone_changes_nothing(tmp_path
     assert python("-c", source, folder=tmp_path).stdout == "1.14.0 3\n"
 
 
-@pytest.mark.skipif(not CASES.exists(), reason="../shared is absent")
-def test_the_shared_cases(tmp_path):
-    result = python("-m", "levada", "run", CASES, folder=tmp_path)
+def test_the_common_pitfalls(tmp_path):
+    result = python("-m", "levada", "run", Path(__file__).with_name("pitfalls.py"), folder=tmp_path)
     assert result.stdout == "6 passed, 0 failed\n", result.stderr

@@ -13,13 +13,12 @@ import levada
 from levada import keras, mx, tf
 from levada.backends.cpu.target import host_targets
 from levada.deploy.model import ExportError
+from tests.caffe.published import TRAINED, needs_published
 from tests.deploy.library.tools import assert_raw, cnn, made, needs, noise, raw, rng, run
 
 pytestmark = needs("cc", "c++", "make")
 
 ROOT = Path(__file__).parents[3]
-CAFFE = ROOT.parent / "shared" / "caffe"
-TRAINED = (CAFFE / "trained" / "index.tsv").read_text().splitlines()[1:] if CAFFE.is_dir() else [""]
 
 
 def assert_all_agree(path, folder, batch=3, **options):
@@ -70,13 +69,13 @@ def test_gluon(tmp_path):
     assert_all_agree(tmp_path / "net-symbol.json", tmp_path, shapes={"data": (3, 2, 8, 8)})
 
 
-@pytest.mark.skipif(not CAFFE.is_dir(), reason="the trained Caffe models are not here")
-@pytest.mark.parametrize("row", TRAINED, ids=lambda row: Path(row.partition("\t")[0]).stem)
-def test_trained_caffe_models(row, tmp_path):
-    answers, net, weights = row.split()
-    assert_all_agree(CAFFE / net, tmp_path, batch=1, weights=CAFFE / weights)
-    if Path(answers).stem == "lenet":
-        assert (tmp_path / "liblenet.so").stat().st_size < (CAFFE / weights).stat().st_size + 200_000
+@needs_published
+@pytest.mark.parametrize("name", TRAINED)
+def test_trained_caffe_models(name, tmp_path):
+    _, net, weights = TRAINED[name]
+    assert_all_agree(net, tmp_path, batch=1, weights=weights)
+    if name == "lenet":
+        assert (tmp_path / "liblenet.so").stat().st_size < weights.stat().st_size + 200_000
 
 
 @pytest.mark.parametrize("vectors", host_targets())

@@ -1,6 +1,5 @@
 """`levada.load`, on each format."""
 
-import csv
 import shutil
 from pathlib import Path
 
@@ -12,9 +11,10 @@ from levada import keras, mx, tf
 from levada.core.errors import LevadaError
 from levada.core.variable import assigned_variables
 from levada.deploy.adapting import OptionError
+from tests.caffe.published import TRAINED, needs_published
 
 TESTS = Path(__file__).absolute().parents[2]
-GLUON, CAFFE = TESTS / "mx" / "saved", TESTS.parent.parent / "shared" / "caffe"
+GLUON = TESTS / "mx" / "saved"
 X = np.random.default_rng(0).random((5, 3, 6, 6), np.float32)
 
 
@@ -154,17 +154,16 @@ def test_a_python_layer_is_never_imported(net, monkeypatch, tmp_path):
     assert not Path("ran").exists()
 
 
-@pytest.mark.skipif(not CAFFE.is_dir(), reason="../shared/caffe is absent")
+@needs_published
 @pytest.mark.parametrize("name", ["lenet_v0_net_v1_weights", "cifar10_quick_h5", "mtcnn_det1"])
 def test_published_caffe_models_give_caffes_answers(name):
     from levada.formats.caffe import prototxt
 
-    rows = csv.DictReader((CAFFE / "trained" / "index.tsv").read_text().splitlines(), delimiter="\t")
-    row = next(row for row in rows if Path(row["answers"]).stem == name)
-    shape = prototxt.read_net(CAFFE / row["net"])[0].layer[0].input_param.shape[0].dim
-    model = levada.load(CAFFE / row["net"], weights=CAFFE / row["weights"])
+    answers, net, weights = TRAINED[name]
+    shape = prototxt.read_net(net)[0].layer[0].input_param.shape[0].dim
+    model = levada.load(net, weights=weights)
     for blob, y in model.predict(np.random.RandomState(0).rand(*shape)).items():
-        close(y, np.load(CAFFE / row["answers"])[f"out/{blob}"])
+        close(y, np.load(answers)[f"out/{blob}"])
 
 
 def test_what_mxnet_exported():

@@ -1,17 +1,14 @@
 """Models of each front end give their own answers in ONNX Runtime, as the ops that it optimizes."""
 
-import csv
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from levada import keras, mx, ops, tf
 from levada.interop.loading import as_model, load
+from tests.caffe.published import TRAINED, needs_published
 from tests.deploy.onnx_out.exported import Exported, noise, rng
 
 layers = keras.layers
-CAFFE = Path(__file__).parents[4] / "shared" / "caffe"
 
 
 def trained(net):
@@ -159,17 +156,12 @@ def test_gluon_s_recurrent_layers(kind, tmp_path):
     assert exported.counts[kind] == 2
 
 
-def trained_caffe_models():
-    if not CAFFE.is_dir():
-        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared/caffe is absent"))]
-    rows = csv.DictReader((CAFFE / "trained" / "index.tsv").read_text().splitlines(), delimiter="\t")
-    return [pytest.param(row, id=Path(row["answers"]).stem) for row in rows]
-
-
-@pytest.mark.parametrize("row", trained_caffe_models())
-def test_trained_caffe_models(row, tmp_path):
-    model = load(CAFFE / row["net"], weights=CAFFE / row["weights"])
-    exported, answers = Exported(model, tmp_path), np.load(CAFFE / row["answers"])
+@needs_published
+@pytest.mark.parametrize("name", TRAINED)
+def test_trained_caffe_models(name, tmp_path):
+    recorded, net, weights = TRAINED[name]
+    model = load(net, weights=weights)
+    exported, answers = Exported(model, tmp_path), np.load(recorded)
     (declared,) = model.inputs.values()
     batch = len(answers[f"out/{model.outputs[0]}"])
     images = np.random.RandomState(0).rand(batch, *declared.dims[1:]).astype("f")
