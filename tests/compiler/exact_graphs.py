@@ -29,6 +29,7 @@ INEXACT = "exp expm1 log log1p sigmoid tanh erf erfc lgamma sin cos tan asin aco
 COMMON = """
     unary binary binary binary select cast cast bitcast reduce reduce arg_extreme iota broadcast transpose transpose
     reshape slice slice pad concat tile gather scatter matmul conv conv pool cond scan repeat state state
+    sort top_k cumulative
 """
 MOST_ELEMENTS = 20_000
 
@@ -113,15 +114,23 @@ class ExactBuilder(Builder):
         return ops.cast(self.transpose(rare + rare), "float32")
 
     def on_host(self, x):
-        axis = self.axis(x)
-        match self.random.randrange(4):
-            case 0:
-                return ops.sort(whole(x), axis)
-            case 1:
-                return ops.cumulative("sum", whole(x), axis)
-            case 2:  # A shape that depends on values, for a while.
-                return ops.reduce_sum(ops.nonzero(ops.cast(x, "bool")), 0)
+        if self.random.random() < 0.5:  # A shape that depends on values, for a while.
+            return ops.reduce_sum(ops.nonzero(ops.cast(x, "bool")), 0)
         return ops.host_call(np.copy, [x], [x.type], pure=True)[0]
+
+    def sort(self, x):
+        x = ops.reshape(x, [-1]) if self.random.random() < 0.2 else x
+        return self.random.choice([ops.sort, ops.argsort])(x, self.axis(x), self.random.random() < 0.5)
+
+    def top_k(self, x):
+        x = ops.reshape(x, [-1]) if self.random.random() < 0.3 else x
+        count = min(self.random.choice([0, *SIZES]), x.dims[-1])
+        return self.random.choice(ops.top_k(whole(x) if count == 1 else x, count))
+
+    def cumulative(self, x):
+        kind = self.random.choice(["sum", "prod", "max", "min"])
+        x = ops.sign(x) if kind == "prod" and x.dtype.is_floating else whole(x)
+        return ops.cumulative(kind, x, self.axis(x), *(self.random.random() < 0.3 for _ in range(2)))
 
     def reduce(self, x):
         axes = [axis for axis in range(x.rank) if self.random.random() < 0.5]

@@ -24,7 +24,7 @@ class WeightedBuilder(Builder):
     """It favours what is folded for inference: products by weights, and then scales and shifts of any shape."""
 
     MOST_ELEMENTS = 5000
-    NAMES = (*Builder.NAMES, *["dense", "affine", "affine"] * 6)
+    NAMES = (*Builder.NAMES, *["dense", "affine", "affine"] * 6, "top_k", "cumulative")
 
     def __init__(self, seed, inputs, weights):
         super().__init__(seed, inputs)
@@ -44,6 +44,12 @@ class WeightedBuilder(Builder):
     def scan(self, x):
         """ONNX Runtime refuses a scan of no steps."""
         return super().scan(x) if len(x) else x
+
+    def top_k(self, x):
+        return ops.top_k(x, self.random.randint(1, x.dims[-1]))[0] if x.type.size else x
+
+    def cumulative(self, x):
+        return ops.cumulative(self.random.choice(["sum", "max"]), x, self.axis(x)) if x.type.size else x
 
     def dense(self, x):
         x = x if x.rank > 1 else x[None]

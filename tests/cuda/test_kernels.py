@@ -55,6 +55,14 @@ def test_rows_that_are_scattered_twice(kind, gpu):
     check(lambda x, rows: ops.scatter(x, np.array([3, 0, 3, 3]), rows, kind), normal((5, 6), (4, 6)), gpu)
 
 
+def test_sorts_running_totals_and_integer_products(gpu):
+    def function(x):
+        order = ops.argsort(x * x, 0)
+        return ops.top_k(-x, 3), ops.cumulative("sum", x + 1, 1) * 2, ops.matmul(order, order, transpose_b=True)
+
+    check(function, normal((2, 5, 7)), gpu)
+
+
 def test_loops_and_branches(gpu):
     def function(xs, w):
         last, states = ops.scan(lambda state, x: (ops.tanh(state @ w + x),) * 2, xs[0], xs)

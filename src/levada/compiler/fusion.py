@@ -9,7 +9,8 @@ from levada.compiler.externals import external_tasks
 from levada.compiler.looping import Body, is_chain, loop_task
 from levada.compiler.machine import Machine
 from levada.compiler.pieces import Piece, pieces_of
-from levada.compiler.primitives import Contract, Guard
+from levada.compiler.primitives import ROWWISE, Contract, Guard
+from levada.compiler.rows import row_task
 from levada.compiler.storing import storage_of, stored_tensors
 from levada.compiler.tasks import Task
 from levada.core.graph import Graph, Node
@@ -81,7 +82,7 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
     for node in _scatters_last(_by_urgency(graph)):
         if stored.isdisjoint(node.outputs):
             continue
-        if isinstance(node.primitive, Contract | Guard | Holding | Foreign):
+        if isinstance(node.primitive, (Contract, Guard, Holding, Foreign, *ROWWISE)):
             is_external = isinstance(node.primitive, NativeCall) and not machine.is_gpu
             units += external_tasks(node) if is_external else [_unfused(node, stored, machine)]
             finished.update(dict.fromkeys(node.outputs, len(units) - 1))
@@ -144,6 +145,8 @@ def _unfused(node: Node, stored: set[Tensor], machine: Machine) -> Task:
     if isinstance(node.primitive, Contract):
         left, right = (view_of(x, stored) or _whole(x) for x in node.inputs)
         return contraction_task(node, left, right, machine)
+    if isinstance(node.primitive, ROWWISE):
+        return row_task(node, machine)
     inputs = [storage_of(x) for x in node.inputs]
     return Task([node], [*inputs, *node.outputs], set(inputs), set(node.outputs))
 

@@ -17,8 +17,10 @@ from levada.ops.gathering import Gather, Scatter
 from levada.ops.host import Foreign
 from levada.ops.products import MatMul
 from levada.ops.reduction import Reduce
+from levada.ops.running import Cumulative
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.slicing import Concat, Pad, Slice
+from levada.ops.sorting import ArgSort, TopK
 from levada.ops.subgraphs import Holding
 from levada.ops.windows import Overlap, Windows
 
@@ -84,7 +86,10 @@ INLINED = (*STRIDED, *POINTWISE, Pad, Gather, Iota)
 
 PRODUCTS = (MatMul, Conv, ConvTranspose, ConvFilter)
 
-_NATIVE = (*INLINED, Concat, Reduce, Scatter, Overlap, Check, Foreign)
+ROWWISE = (ArgSort, TopK, Cumulative)
+"""What has a kernel of its own, since an element depends on the rest of its row."""
+
+_NATIVE = (*INLINED, *PRODUCTS, *ROWWISE, Concat, Reduce, Scatter, Overlap, Check, Foreign)
 _RARE = {dtypes.float16, dtypes.bfloat16, dtypes.complex64, dtypes.complex128, dtypes.string}
 
 
@@ -101,7 +106,7 @@ def is_native(node: Node) -> bool:
         return is_native_type(primitive.variable.type)
     if isinstance(primitive, Holding):
         return all(map(_is_all_native, primitive.graphs))
-    if isinstance(primitive, PRODUCTS) or primitive is raised:
+    if primitive is raised:
         return node.outputs[0].dtype.is_floating
     return isinstance(primitive, _NATIVE)
 

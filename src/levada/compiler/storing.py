@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from levada.compiler.contractions import view_of
 from levada.compiler.looping import cost_of, cuts_of
-from levada.compiler.primitives import INLINED, POINTWISE, STRIDED, Contract, Guard
+from levada.compiler.primitives import INLINED, POINTWISE, ROWWISE, STRIDED, Contract, Guard
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
 from levada.ops.gathering import Gather, Scatter
@@ -44,7 +44,7 @@ def stored_tensors(graph: Graph) -> set[Tensor]:
         reads_table = isinstance(node.primitive, Gather) and storage_of(node.inputs[0]) in scattered
         if reads_table or not isinstance(node.primitive, INLINED):
             stored.update(node.outputs)
-        if isinstance(node.primitive, Guard | Holding | Foreign):
+        if isinstance(node.primitive, (Guard, Holding, Foreign, *ROWWISE)):
             stored.update(map(storage_of, node.inputs))
     products = [node for node in graph.nodes if isinstance(node.primitive, Contract)]
     _store_operands(products, stored)

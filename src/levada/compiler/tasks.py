@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from levada.compiler.contractions import Contraction
     from levada.compiler.externals import External
     from levada.compiler.nests import Nest
+    from levada.compiler.rows import Accumulation, Sort
 
 
 @dataclass(eq=False)
@@ -24,7 +25,7 @@ class Task:
     buffers: list[Tensor]
     reads: set[Tensor]
     writes: set[Tensor]
-    kernel: Nest | Contraction | External | None = None
+    kernel: Nest | Contraction | Sort | Accumulation | External | None = None
     rows: int = 1
     """The length of the axis that threads share."""
     grain: int = 1

@@ -234,6 +234,7 @@ ENGINE = Vocabulary(
     Term("split", slicing.split, "x", "sections", "axis"),
     Term("stack", slicing.stack, "parts", "axis"),
     Term("ArgSort", sorting.ArgSort, "axis", "descending"),
+    Term("TopK", sorting.TopK, "count"),
     Term("NonZero", sorting.NonZero),
     Term("argsort", sorting.argsort, "x", "axis", "descending"),
     Term("boolean_mask", sorting.boolean_mask, "x", "mask", "axis"),

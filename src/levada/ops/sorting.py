@@ -1,5 +1,6 @@
 """Sorting, and selecting by a mask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,18 +9,18 @@ import numpy as np
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.deferred import defer, defer_all
+from levada.core.dispatch import apply_all
 from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType, compatible, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.arithmetic import is_finite
-from levada.ops.creation import iota
+from levada.ops.creation import iota, zeros_like
 from levada.ops.elementwise import REAL, cast, common_dtype, equal, where
-from levada.ops.gathering import gather, take_along_axis
+from levada.ops.gathering import gather, scatter_along_axis, take_along_axis
 from levada.ops.reduction import argmax, reduce_max, reduce_min, reduce_sum
 from levada.ops.shaping import expand_dims, reshape
 from levada.ops.sizes import integer, shape
-from levada.ops.slicing import slice_axis
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,26 @@ def sort(x: Any, axis: int = -1, descending: bool = False) -> Tensor:
     return take_along_axis(x, argsort(x, axis, descending), axis)
 
 
+@dataclass(frozen=True)
+class TopK(Primitive):
+    """The first `count` elements of a descending `ArgSort` of the last axis: their values, and their positions."""
+
+    count: int
+
+    def infer(self, x: TensorType) -> tuple[TensorType, TensorType]:
+        positions = ArgSort(x.rank - 1, descending=True).infer(x).with_shape((*x.dims[:-1], self.count))
+        return x.with_shape(positions.dims), positions
+
+    def reference(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        positions = ArgSort(x.ndim - 1, descending=True).reference(x)[..., : self.count]
+        return np.take_along_axis(x, positions, -1), positions
+
+    def gradients(
+        self, wanted: Sequence[bool], upstreams: Sequence[Any], results: Sequence[Tensor], inputs: Sequence[Tensor]
+    ) -> Sequence[Tensor]:
+        return [scatter_along_axis(zeros_like(inputs[0]), results[1], upstreams[0], -1, "sum")]
+
+
 def top_k(x: Any, k: Any) -> tuple[Tensor, ...]:
     """The `k` largest along the last axis, largest first, and their positions.
 
@@ -74,10 +95,9 @@ def top_k(x: Any, k: Any) -> tuple[Tensor, ...]:
         return defer_all(top_k, (x, k), [x.type.with_shape(dims), TensorType(dtypes.int32, dims)], deciders=k)
     if not x.rank or not 0 <= count <= x.dims[-1]:
         raise ShapeError(f"top_k: cannot take {count} elements from the last axis of shape {x.dims}.")
-    if count == 1:
-        indices = expand_dims(argmax(x, -1, dtypes.int32), -1)
-    else:
-        indices = slice_axis(argsort(x, -1, descending=True), -1, 0, count)
+    if count != 1:
+        return tuple(apply_all(TopK(count), [x]))
+    indices = expand_dims(argmax(x, -1, dtypes.int32), -1)
     return take_along_axis(x, indices, -1), indices
 
 

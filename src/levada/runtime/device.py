@@ -26,7 +26,9 @@ from levada.ops.gathering import Scatter
 from levada.ops.products import MatMul
 from levada.ops.random import Draw
 from levada.ops.reduction import Reduce
+from levada.ops.running import Cumulative
 from levada.ops.shaping import Transpose
+from levada.ops.sorting import ArgSort, TopK
 from levada.ops.windows import Overlap
 from levada.runtime.collector import collector_paused
 
@@ -47,6 +49,9 @@ NATIVE_WORK: dict[type, int] = {
     Draw: 1,
     Composite: 2**6,  # On NumPy, it is many ops.
     Reduce: 2**14,
+    ArgSort: 2**12,
+    TopK: 2**11,
+    Cumulative: 2**15,
     Pointwise: 2**16,
 }
 """From how many elements, or multiply-adds, an eager op of each kind is worth generating code for."""
@@ -150,6 +155,10 @@ class Gpu(Compiling):
 
         super().__init__()
         self.place, self.card = place, open_card(number)
+
+    def is_worth_compiling(self, primitive: Primitive, types: Sequence[TensorType]) -> bool:
+        is_left_to_host = isinstance(primitive, ArgSort | TopK | Cumulative)
+        return not is_left_to_host and super().is_worth_compiling(primitive, types)
 
     def executable(self, graph: Graph) -> Executable:
         from levada.backends.cuda.executable import Executable

@@ -147,6 +147,10 @@ class Value:
         operands = self.code.alike(self, *others)
         return self.code.call(f"llvm.{name}.{operands[0].suffix}", operands, self.dtype, operands[0].lanes)
 
+    def multiply_add(self, factor: Value, term: Value) -> Value:
+        """Floats are rounded once, where the processor can do that."""
+        return self.intrinsic("fmuladd", factor, term) if self.dtype.is_floating else self * factor + term
+
     def shuffle(self, other: Value, picks: Sequence[int]) -> Value:
         order = self.code.vector(picks, dtypes.int32)
         return self.code.emit(f"shufflevector {self}, {other}, {order}", self.dtype, len(picks))
@@ -318,6 +322,14 @@ class Code:
             for x, first, later in zip(current, initial, [following, *loop.carried], strict=True)
         )
         self.line(f"br {following < stop}, label %{body}, label %{after}")
+        self.start(after)
+
+    @contextmanager
+    def skippable(self) -> Iterator[str]:
+        """Gives the terminator that skips the rest of the body."""
+        after = self.name()
+        yield f"br label %{after}"
+        self.line(f"br label %{after}")
         self.start(after)
 
     @contextmanager

@@ -153,7 +153,7 @@ class _Writer:
             following, earlier = [], iter(totals)
             for left in lefts:
                 factor = left.load(dtype).spread(lanes)
-                following += [factor.intrinsic("fmuladd", vector, next(earlier)) for vector in vectors]
+                following += [factor.multiply_add(vector, next(earlier)) for vector in vectors]
             return following
         (steps, walk), *inner = walks
 

@@ -10,6 +10,9 @@ from pathlib import Path
 import llvmlite.binding as llvm
 
 from levada.backends import cache, codegen
+from levada.backends.codegen.accumulations import write_accumulation
+from levada.backends.codegen.sorts import write_sort
+from levada.compiler.rows import Accumulation, Sort
 from levada.backends.codegen.elements import LIBRARY
 from levada.backends.codegen.ir import Code
 from levada.backends.codegen.loops import write_nest
@@ -23,7 +26,7 @@ from levada.compiler.externals import External
 from levada.compiler.nests import Nest
 from levada.core.forking import awaited
 
-Kernel = Nest | Contraction | External
+Kernel = Nest | Contraction | Sort | Accumulation | External
 
 ENTRY = "entry"
 """The function that a module is for. It is renamed after the module's hash."""
@@ -38,6 +41,10 @@ def kernel_source(kernel: Kernel, target: Target) -> str:
         write_nest(code, ENTRY, kernel, target.machine)
     elif isinstance(kernel, External):
         write_external(code, ENTRY, kernel)
+    elif isinstance(kernel, Sort):
+        write_sort(code, ENTRY, kernel)
+    elif isinstance(kernel, Accumulation):
+        write_accumulation(code, ENTRY, kernel)
     else:
         write_contraction(code, ENTRY, kernel)
     return str(code)

@@ -65,7 +65,7 @@ class Convolve(Foreign):
 
 def lower_product(node: Node) -> Tensor:
     op, (first, second), (result,) = node.primitive, node.inputs, node.outputs
-    if isinstance(op, MatMul):
+    if isinstance(op, MatMul) and result.dtype.is_floating:
         return ops.reshape(_matmul(first, second, result.dims[:-2]), result.dims)
     if result.dtype is not dtypes.float32 or result.rank > 4:  # cuDNN has few of these with the channels last.
         return _AsSums(GPU)(node)

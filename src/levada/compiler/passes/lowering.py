@@ -1,14 +1,15 @@
 """Rewrite products, checks and long sums in the forms that kernels take."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from levada import ops
 from levada.compiler.machine import Machine, ceil_div
 from levada.compiler.passes import gpu, products
-from levada.compiler.primitives import PRODUCTS, Guard
+from levada.compiler.passes.rows import lower_rowwise
+from levada.compiler.primitives import PRODUCTS, ROWWISE, Guard
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
@@ -29,7 +30,9 @@ def lower(graph: Graph, machine: Machine, repeated: bool = False, steady: Contai
     lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated, steady)
     split = gpu.split_reduction if machine.is_gpu else _split
 
-    def rule(node: Node) -> Tensor | None:
+    def rule(node: Node) -> Tensor | Sequence[Tensor] | None:
+        if isinstance(node.primitive, ROWWISE):
+            return lower_rowwise(node, machine)
         if (result := _without_elements(node)) is not None:
             return result
         if isinstance(node.primitive, PRODUCTS):

@@ -16,7 +16,7 @@ from levada.ops.products import MatMul
 from levada.ops.reduction import Reduce
 from levada.ops.running import Cumulative
 from levada.ops.slicing import WHOLE, Concat, Slice
-from levada.ops.sorting import ArgSort
+from levada.ops.sorting import ArgSort, TopK
 from levada.ops.subgraphs import Holding
 
 _MARK = 1013
@@ -61,7 +61,7 @@ def _sizes_crossed(node: Node) -> list[int]:
             return [x.dims[axis] for x in node.inputs]
         case Slice(bounds):
             return [size for size, cut in zip(node.inputs[0].dims, bounds, strict=True) if cut != WHOLE]
-        case MatMul():
+        case MatMul() | TopK():
             return [node.inputs[0].dims[-1]]
         case Scan(carries=carries) if carries:
             return [node.inputs[carries].dims[0]]

@@ -16,7 +16,7 @@ from levada.ops.gathering import Gather, Scatter
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.sizes import ShapeOf
 from levada.ops.slicing import WHOLE, Concat, Pad, Slice
-from levada.ops.sorting import ArgSort, NonZero
+from levada.ops.sorting import ArgSort, NonZero, TopK
 
 FAR = 2**63 - 1
 """A bound that lies past the end of any axis."""
@@ -161,6 +161,14 @@ def _first_sorted(b: Builder, op: ArgSort, x: Tensor, count: int | None) -> View
     keys, form = b.as_number(value), ("TopK", {"axis": order.index(op.axis), "largest": int(op.descending)})
     _, positions = b.add_all([form], [keys, integers([count])], [keys.dtype, dtypes.int64])
     return View(b.cast(positions, dtypes.int32), order)
+
+
+@lowers(TopK)
+def _top_k(b: Builder, op: TopK, x: Tensor) -> list[View]:
+    value, order = b.view(x)
+    keys, form = b.as_number(value), ("TopK", {"axis": order.index(x.rank - 1)})
+    values, positions = b.add_all([form], [keys, integers([op.count])], [keys.dtype, dtypes.int64])
+    return [View(b.cast(values, x.dtype), order), View(b.cast(positions, dtypes.int32), order)]
 
 
 @lowers(NonZero)
