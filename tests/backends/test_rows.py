@@ -56,7 +56,7 @@ def test_running_totals_have_numpy_s_bits(number, dtype):
     assert_same_in_one_call(function, x.astype(dtype), vectors=VECTORS[number % len(VECTORS)])
 
 
-@pytest.mark.parametrize(("number", "dtype"), list(enumerate(INTEGERS[::3] + ["int32"])))
+@pytest.mark.parametrize(("number", "dtype"), list(enumerate(["int8", "int32", "int64", "uint16"])))
 def test_integer_products_wrap_around(number, dtype):
     x = rows_of(dtype, 2 * 37 * 19)[0].reshape(2, 37, 19)
     assert_same_in_one_call(lambda x: ops.matmul(x, x, transpose_b=True), x, vectors=VECTORS[number % len(VECTORS)])

@@ -23,7 +23,7 @@ def device():
 
 
 def test_the_stretches_around_a_host_step_are_compiled(device):
-    step, inputs = lambda x: ops.exp(ops.cumulative("sum", ops.tanh(x))), normal(9)
+    step, inputs = lambda x: ops.exp(ops.host_call(np.cumsum, [ops.tanh(x)], [x.type], pure=True)[0]), normal(9)
     assert_close(compiled(step, *inputs, device=device), reference(step, *inputs))
     assert [[task.name for task in each.plan.tasks()] for each in device.executables] == [["tanh 9"], ["exp 9"]]
 
@@ -89,14 +89,14 @@ def test_a_large_eager_product_reads_a_transpose_where_it_lies(device):
 
 
 def test_a_profile_counts_kernels_and_host_ops_by_line(tmp_path):
-    step = Function(lambda x: ops.argsort(x @ x))
+    step = Function(lambda x: ops.cast(x @ x, "float16"))
     with levada.profile() as profile:
         for _ in range(3):
             step(*normal((100, 100)))
     by_op = {entry.name.split()[0]: entry for entry in profile.entries}
-    product, sort = by_op["matmul"], by_op["arg_sort"]
-    assert (product.flops, product.is_native, sort.is_native) == (3 * 2 * 100**3, True, False)
-    assert "ops.argsort(x @ x)" in str(product.location) and sort.location == product.location
+    product, cast = by_op["matmul"], by_op["cast"]
+    assert (product.flops, product.is_native, cast.is_native) == (3 * 2 * 100**3, True, False)
+    assert "ops.cast(x @ x" in str(product.location) and cast.location == product.location
     assert "test_stages.py" in str(profile) and "On the host" in str(profile)
     profile.save_trace(tmp_path / "trace.json")
     spans = [

@@ -22,9 +22,9 @@ SPARE_CANDIDATES = 32
 
 
 class Sort(NamedTuple):
-    """The first `count` positions of each row of `length` elements, in sorted order.
+    """The first `kept` positions of each row of `length` elements, in sorted order.
 
-    Whenever there are `room` candidates, they are sorted and all but `count` are dropped. The buffers are the rows,
+    Whenever there are `room` candidates, they are sorted and all but `kept` are dropped. The buffers are the rows,
     scratch memory for the candidates' keys and for their positions, the result, and its values if `has_values`.
     """
 
@@ -33,7 +33,7 @@ class Sort(NamedTuple):
     descending: bool
     has_values: bool
     length: int
-    count: int
+    kept: int
     room: int
 
 

@@ -176,7 +176,10 @@ def test_names_stay_text(tmp_path):
 @pytest.mark.parametrize(
     ("layer", "cause"),
     [
-        (keras.layers.Lambda(tf.sort, name="order"), r'`arg_sort` of layer "order" \(Lambda\).*needs Python'),
+        (
+            keras.layers.Lambda(lambda x: tf.linalg.inv(tf.linalg.diag(x / 2)), name="undo"),
+            r'of layer "undo" \(Lambda\).*needs Python',
+        ),
         (keras.layers.Hashing(3, name="bins"), r'of layer "bins" \(Hashing\) cannot be exported'),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import levada
-from levada import keras
+from levada import keras, tf
 from tests.deploy.library.tools import assert_raw, cnn, needs, noise, raw, run
 
 LABELS = ["<img src=x onerror=alert(1)>", "</script>", *"cdefg"]
@@ -52,6 +52,17 @@ def module(tmp_path_factory):
 def test_node(module):
     (net, folder), x = module, noise(3, 11, 9, 3)
     assert_raw(run("node", folder / "example.mjs", given=raw(x)), net(x).numpy())
+
+
+@needs("node")
+def test_sorts_running_sums_and_integer_products_in_node(tmp_path):
+    def ranked(x):
+        best, places = tf.math.top_k(x, 3)
+        return tf.cumsum(best, 1), tf.matmul(tf.argsort(x), tf.argsort(x, 0), transpose_b=True), places
+
+    x = noise(2, 99)
+    levada.export(ranked, tmp_path, "wasm", inputs=[x], batch=2)
+    assert_raw(run("node", tmp_path / "example.mjs", given=raw(x)), *(y.numpy() for y in ranked(x)))
 
 
 @needs("node")

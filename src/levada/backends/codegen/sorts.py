@@ -1,7 +1,7 @@
 """A stable sort of each row, or of its first few elements in sorted order, as a function.
 
 Each number becomes an unsigned key that rises in the wanted order. A row is scanned for candidates, which are the
-elements that may be among the first `count`. When there is no more room they are sorted and cut to `count`, and from
+elements that may be among the first `kept`. When there is no more room they are sorted and cut to `kept`, and from
 then on only a key below the last one is a candidate. So top-k passes over most of a row a vector at a time, and a
 whole sort is the case in which there is room for all. NaN is never a candidate, and keeps its place.
 """
@@ -54,11 +54,11 @@ class _Candidates:
         is_short = count <= COUNTED_VECTORS * self.lanes * dtype.size // 4
         with code.when(is_short & (count > 1)):
             self._rank_sort(count)
-        with code.when(~is_short), code.skippable() as skip:
-            with code.loop(1, count) as loop:  # Keys that are in order already are left as they are.
-                with code.when(keys.offset(loop.index - 1, dtype).load(dtype) > keys.offset(loop.index, dtype).load(dtype)):
-                    self._radix_sort(count)
-                    code.leave(skip)
+        with code.when(~is_short), code.skippable() as skip, code.loop(1, count) as loop:
+            earlier, later = (keys.offset(at, dtype).load(dtype) for at in (loop.index - 1, loop.index))
+            with code.when(earlier > later):  # Keys that are all in order stay where they are.
+                self._radix_sort(count)
+                code.leave(skip)
 
     def _rank_sort(self, count: Value) -> None:
         """Each key's place is the number of those that go before it. No branch depends on a key."""
@@ -97,7 +97,8 @@ class _Candidates:
                 at = tally(key, code.constant(byte))
                 at.store(at.load(int32) + 1)
         with code.loop(0, dtype.size) as passes:
-            with code.when(tally(first, passes.index).load(int32).differs(count.convert("trunc", int32))):
+            is_shared = tally(first, passes.index).load(int32).equals(count.convert("trunc", int32))
+            with code.when(~is_shared):
                 with code.loop(0, DIGITS, carried=[code.constant(0, int32)]) as digits:
                     at, (total,) = tallies.offset(passes.index * DIGITS + digits.index, int32), digits.carried
                     digits.carried = [total + at.load(int32)]
@@ -115,7 +116,7 @@ class _Candidates:
 class _Writer:
     def __init__(self, code: Code, kernel: Sort, candidates: _Candidates) -> None:
         self.code, self.kernel, self.candidates = code, kernel, candidates
-        self.length, self.count = code.constant(kernel.length), code.constant(kernel.count)
+        self.length, self.kept = code.constant(kernel.length), code.constant(kernel.kept)
 
     def _keyed(self, row: Value, position: Value, lanes: int = 1) -> tuple[Value, Value]:
         """Keys, and which are of numbers. Floats are read as bits, so that denormals are not taken for zeros."""
@@ -131,7 +132,7 @@ class _Writer:
         return ~key if self.kernel.descending else key, is_number
 
     def select(self, row: Value) -> None:
-        """Leave the first `count` numbers of the row, or all if there are fewer, as the sorted candidates."""
+        """Leave the first `kept` numbers of the row, or all if there are fewer, as the sorted candidates."""
         code, candidates, lanes, dtype = self.code, self.candidates, self.kernel.lanes, self.candidates.dtype
         filled, is_open, bound, start = _Slot(code), _Slot(code, bool_), _Slot(code, dtype), _Slot(code)
         for slot, value in (filled, 0), (is_open, True), (bound, 0), (start, 0):
@@ -153,15 +154,19 @@ class _Writer:
                 candidates.sort(found)
                 with code.when(is_last):
                     code.leave(leave)
-                filled.set(self.count)
+                filled.set(self.kept)
                 is_open.set(False)
-                bound.set(candidates.arrays()[0].offset(self.count - 1, dtype).load(dtype))
+                bound.set(candidates.arrays()[0].offset(self.kept - 1, dtype).load(dtype))
 
     def _skip(self, row: Value, start: _Slot, takes_all: Value, limit: Value) -> None:
         """Move `start` past the vectors that hold no candidate, but never to the end of the row."""
         code, lanes = self.code, self.kernel.lanes
         first, stop = start.get(), self.length - lanes
-        with code.when(~takes_all & (first < stop)), code.skippable() as skip, code.loop(first, stop, lanes) as loop:
+        with (
+            code.when(~takes_all & (first < stop)),
+            code.skippable() as skip,
+            code.loop(first, stop, lanes) as loop,
+        ):
             keys, are_numbers = self._keyed(row, loop.index, lanes)
             wanted = are_numbers & (keys < limit)
             with code.when(code.call(f"llvm.vector.reduce.or.{wanted.suffix}", [wanted], bool_)):
@@ -170,23 +175,31 @@ class _Writer:
 
     def write_results(self, row: Value, result: Value, values: Value | None) -> None:
         code, dtype, (_, positions) = self.code, self.candidates.dtype, self.candidates.arrays()
-        with code.loop(0, self.count, carried=[code.constant(0)]) as loop:
+        with code.loop(0, self.kept, carried=[code.constant(0)]) as loop:
             (_, is_number), (taken,) = self._keyed(row, loop.index), loop.carried
-            position = is_number.select(positions.offset(taken, int32).load(int32), loop.index.convert("trunc", int32))
+            position = is_number.select(
+                positions.offset(taken, int32).load(int32), loop.index.convert("trunc", int32)
+            )
             result.offset(loop.index, int32).store(position)
             if values is not None:
-                values.offset(loop.index, dtype).store(row.offset(position.convert("zext", int64), dtype).load(dtype))
+                values.offset(loop.index, dtype).store(
+                    row.offset(position.convert("zext", int64), dtype).load(dtype)
+                )
             loop.carried = [taken + is_number.convert("zext", int64)]
 
 
 def write_sort(code: Code, name: str, kernel: Sort) -> None:
-    """The function takes a table of buffers, and a range of rows, all of which use the first one's scratch memory."""
+    """The function takes a table of buffers, and a range of rows. They all use the first one's scratch memory."""
     with code.function(name, [POINTER, int64, int64]) as (table, begin, end):
-        rows, keys, positions, result, *values = (table.offset(n).load(POINTER) for n in range(4 + kernel.has_values))
+        rows, keys, positions, result, *values = (
+            table.offset(n).load(POINTER) for n in range(4 + kernel.has_values)
+        )
         scratch = begin * 2 * (code.constant(kernel.room) + kernel.lanes)
         candidates = _Candidates(code, kernel, keys.offset(scratch, kernel.dtype), positions.offset(scratch, int32))
         writer = _Writer(code, kernel, candidates)
         with code.loop(begin, end) as loop:
-            row, first = rows.offset(loop.index * kernel.length, kernel.dtype), loop.index * kernel.count
+            row, first = rows.offset(loop.index * kernel.length, kernel.dtype), loop.index * kernel.kept
             writer.select(row)
-            writer.write_results(row, result.offset(first, int32), values[0].offset(first, kernel.dtype) if values else None)
+            writer.write_results(
+                row, result.offset(first, int32), values[0].offset(first, kernel.dtype) if values else None
+            )

@@ -11,12 +11,11 @@ import llvmlite.binding as llvm
 
 from levada.backends import cache, codegen
 from levada.backends.codegen.accumulations import write_accumulation
-from levada.backends.codegen.sorts import write_sort
-from levada.compiler.rows import Accumulation, Sort
 from levada.backends.codegen.elements import LIBRARY
 from levada.backends.codegen.ir import Code
 from levada.backends.codegen.loops import write_nest
 from levada.backends.codegen.shims import write_external
+from levada.backends.codegen.sorts import write_sort
 from levada.backends.codegen.tiles import write_contraction
 from levada.backends.cpu import system
 from levada.backends.cpu.target import Target
@@ -24,6 +23,7 @@ from levada.compiler import debugging, machine, nests
 from levada.compiler.contractions import Contraction
 from levada.compiler.externals import External
 from levada.compiler.nests import Nest
+from levada.compiler.rows import Accumulation, Sort
 from levada.core.forking import awaited
 
 Kernel = Nest | Contraction | Sort | Accumulation | External
