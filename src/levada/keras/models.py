@@ -3,16 +3,15 @@
 import copy
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from levada.core import nest
+from levada.core import lazy, nest
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import replay
 from levada.formats import guard, limits
 from levada.keras.dialects import differences, speaking
 from levada.keras.engine.input_layer import Input, InputLayer
 from levada.keras.engine.layer import Layer
-from levada.keras.engine.lazy import lazy_names
 from levada.keras.engine.model import Functional, Model
 from levada.keras.engine.network import layer_of
 from levada.keras.engine.sequential import Sequential
@@ -20,7 +19,10 @@ from levada.keras.engine.serialization import custom_object_scope, is_builtin
 from levada.keras.engine.symbolic import LayerCall
 
 __all__ = ["Functional", "Input", "Model", "Sequential", "clone_model", "model_from_config", "model_from_json"]
-__all__ += ["load_model", "save_model"]  # noqa: F822
+__all__ += ["load_model", "save_model"]
+
+if TYPE_CHECKING:
+    from levada.keras.saving import load_model as load_model, save_model as save_model
 
 
 def model_from_config(config: Any, custom_objects: Any = None) -> Any:
@@ -92,4 +94,4 @@ def _twin(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer
     return twin
 
 
-__getattr__ = lazy_names(__name__, {"saving": "load_model save_model"})
+lazy.attach(__name__)

@@ -2,15 +2,18 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from levada.keras.engine.lazy import lazy_names
+from levada.core import lazy
 from levada.keras.engine.model import Model
 from levada.keras.models import clone_model
+
+if TYPE_CHECKING:
+    from levada.keras import wrappers as scikit_learn  # noqa: F401
 
 
 class _Estimator(BaseEstimator):
@@ -159,4 +162,4 @@ class KerasRegressor(_Regressor, _OldWrapper):
         return -self.model.evaluate(x, y, sample_weight=sample_weight, verbose=0, return_dict=True)["loss"]
 
 
-__getattr__ = lazy_names(__name__, {}, aliases="scikit_learn")
+lazy.attach(__name__)

@@ -1,9 +1,6 @@
 """What `tensorflow_addons` stands for. The real package needs TensorFlow's internals."""
 
-from levada.keras._addons import layers
+from levada.core import lazy
+from levada.keras._addons import layers as layers
 
-__all__ = ["layers"]
-
-
-def __getattr__(name: str) -> object:
-    raise AttributeError(f"Levada lacks `tensorflow_addons.{name}`.")
+lazy.attach(__name__, "tensorflow_addons")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from levada.core import lazy
 from levada.keras.engine.serialization import get_custom_objects
 from levada.keras.layers._normalization import GroupNormalization
 
@@ -50,5 +51,4 @@ get_custom_objects().update(
 )
 
 
-def __getattr__(name: str) -> object:
-    raise AttributeError(f"Levada lacks `tensorflow_addons.layers.{name}`.")
+lazy.attach(__name__, "tensorflow_addons.layers")

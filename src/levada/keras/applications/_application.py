@@ -1,6 +1,5 @@
 """What the networks have in common: their arguments, input, head and published weights."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,10 @@ from levada.keras.applications.imagenet_utils import preprocess_input
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice
 
-to_unit_range = functools.partial(preprocess_input, mode="tf")
+
+def to_unit_range(x: Any, data_format: str | None = None, *, mode: str = "tf") -> Any:
+    """Images with their pixels scaled to [-1, 1]."""
+    return preprocess_input(x, data_format, mode)
 
 
 def channel_axis() -> int:

@@ -11,7 +11,10 @@ from levada.keras.dialects import differences
 
 __all__ = ["DenseNet121", "DenseNet169", "DenseNet201", "decode_predictions", "preprocess_input"]
 
-preprocess_input = partial(imagenet_utils.preprocess_input, mode="torch")
+
+def preprocess_input(x: Any, data_format: str | None = None, *, mode: str = "torch") -> Any:
+    """Images with each channel standardized over ImageNet."""
+    return imagenet_utils.preprocess_input(x, data_format, mode)
 
 
 def _activated(x: Any, prefix: str) -> Any:
@@ -41,6 +44,43 @@ def _densenet(layers: int, depths: tuple[int, ...], *hashes: Any) -> Application
     )
 
 
-DenseNet121 = _densenet(121, (24, 16), "9d60b8095a5708f2dcce2bca79d332c7", "30ee3e1110167f948a6b9946edeeb738")
-DenseNet169 = _densenet(169, (32, 32), "d699b8f76981ab1b30698df4c175e90b", "b8c4d4c20dd625c148057b9ff1c1176b")
-DenseNet201 = _densenet(201, (48, 32), "1ceb130c1ea1b78c3bf6114dbdfd8807", "c13680b51ded0fb44dff2d8f86ac8bb1")
+def DenseNet121(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _densenet(121, (24, 16), "9d60b8095a5708f2dcce2bca79d332c7", "30ee3e1110167f948a6b9946edeeb738")
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)
+
+
+def DenseNet169(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _densenet(169, (32, 32), "d699b8f76981ab1b30698df4c175e90b", "b8c4d4c20dd625c148057b9ff1c1176b")
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)
+
+
+def DenseNet201(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _densenet(201, (48, 32), "1ceb130c1ea1b78c3bf6114dbdfd8807", "c13680b51ded0fb44dff2d8f86ac8bb1")
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)

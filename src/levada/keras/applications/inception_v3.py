@@ -61,6 +61,17 @@ def _features(x: Any) -> Any:
     return x
 
 
-InceptionV3 = Application(
-    "inception_v3", _features, ("9a0d58056eeedaa3f26cb7ebd46da564", "bcbd6486424b2319ff4ef7d526e38f63"), 299, 75
-)
+def InceptionV3(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = Application(
+        "inception_v3", _features, ("9a0d58056eeedaa3f26cb7ebd46da564", "bcbd6486424b2319ff4ef7d526e38f63"), 299, 75
+    )
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)

@@ -37,10 +37,49 @@ def _resnet(name: str, depths: tuple[int, ...], *hashes: Any) -> Application:
     return Application(name, partial(_features, depths), hashes, old_head="probs", folder="resnet")
 
 
-ResNet50 = _resnet("resnet50", (3, 4, 6, 3), "2cb95161c43110f7111970584f804107", "4d473c1dd8becc155b73f8504c6f6626")
-ResNet101 = _resnet(
-    "resnet101", (3, 4, 23, 3), "f1aeb4b969a6efcfb50fad2f0c20cfc5", "88cf7a10940856eca736dc7b7e228a21"
-)
-ResNet152 = _resnet(
-    "resnet152", (3, 8, 36, 3), "100835be76be38e30d865e96f2aaae62", "ee4c566cf9a93f14d82f913c2dc6dd0c"
-)
+def ResNet50(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _resnet(
+        "resnet50", (3, 4, 6, 3), "2cb95161c43110f7111970584f804107", "4d473c1dd8becc155b73f8504c6f6626"
+    )
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)
+
+
+def ResNet101(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _resnet(
+        "resnet101", (3, 4, 23, 3), "f1aeb4b969a6efcfb50fad2f0c20cfc5", "88cf7a10940856eca736dc7b7e228a21"
+    )
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)
+
+
+def ResNet152(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _resnet(
+        "resnet152", (3, 8, 36, 3), "100835be76be38e30d865e96f2aaae62", "ee4c566cf9a93f14d82f913c2dc6dd0c"
+    )
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)

@@ -29,5 +29,29 @@ def _vgg(name: str, depth: int, *hashes: Any) -> Application:
     return Application(name, partial(_features, depth), hashes, neck=_neck)
 
 
-VGG16 = _vgg("vgg16", 3, "64373286793e3c8b2b4e3219cbf3544b", "6d6bbae143d832006294945121d1f1fc")
-VGG19 = _vgg("vgg19", 4, "cbe5617147190e668d6c5d5026f83318", "253f8cb515780f3b799900260a226db6")
+def VGG16(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _vgg("vgg16", 3, "64373286793e3c8b2b4e3219cbf3544b", "6d6bbae143d832006294945121d1f1fc")
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)
+
+
+def VGG19(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = _vgg("vgg19", 4, "cbe5617147190e668d6c5d5026f83318", "253f8cb515780f3b799900260a226db6")
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)

@@ -38,6 +38,17 @@ def _features(x: Any) -> Any:
     return x
 
 
-Xception = Application(
-    "xception", _features, ("0a58e3b7378bc2990ea3b43d5981f1f6", "b0042744bf5b25fce3cb969f33bebb97"), 299, 71
-)
+def Xception(
+    include_top: bool = True,
+    weights: Any = "imagenet",
+    input_tensor: Any = None,
+    input_shape: Any = None,
+    pooling: str | None = None,
+    classes: int = 1000,
+    classifier_activation: Any = "softmax",
+    name: str | None = None,
+) -> Any:
+    network = Application(
+        "xception", _features, ("0a58e3b7378bc2990ea3b43d5981f1f6", "b0042744bf5b25fce3cb969f33bebb97"), 299, 71
+    )
+    return network(include_top, weights, input_tensor, input_shape, pooling, classes, classifier_activation, name)

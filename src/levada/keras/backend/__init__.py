@@ -1,40 +1,167 @@
 """Keras's settings, and Keras 2's operations, which programs know as `K`."""
 
-from levada.keras.engine.lazy import lazy_names as _lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = _lazy_names(
-    __name__,
-    {
-        "backend._arithmetic": """
-            batch_dot clip cumprod cumsum dot equal greater greater_equal less less_equal maximum mean minimum
-            not_equal pow prod sqrt sum var
-        """,
-        "backend._graphs": "function gradients in_test_phase in_train_phase placeholder",
-        "backend._math": """
-            arange argmax argmin batch_flatten batch_normalization bias_add binary_crossentropy
-            categorical_crossentropy concatenate conv1d conv2d conv2d_transpose conv3d depthwise_conv2d expand_dims
-            flatten foldl foldr gather hard_sigmoid identity in_top_k l2_normalize map_fn one_hot ones_like
-            permute_dimensions pool2d pool3d relu repeat repeat_elements reshape resize_images resize_volumes
-            reverse rnn separable_conv2d shape softmax sparse_categorical_crossentropy spatial_2d_padding
-            spatial_3d_padding stop_gradient switch temporal_padding tile zeros_like
-        """,
-        "backend._random": """
-            dropout random_bernoulli random_binomial random_normal random_normal_variable random_uniform
-            random_uniform_variable truncated_normal
-        """,
-        "backend._state": """
-            backend batch_get_value batch_set_value cast_to_floatx constant count_params epsilon eval eye floatx
-            get_session get_value image_data_format image_dim_ordering int_shape
-            is_float_dtype is_int_dtype is_sparse learning_phase learning_phase_scope moving_average_update
-            name_scope ones result_type set_epsilon set_floatx set_image_data_format set_image_dim_ordering
-            set_learning_phase set_session set_value standardize_dtype update update_add update_sub variable zeros
-        """,
-        "engine.settings": "clear_session get_uid",
-        "engine.symbolic": "is_keras_tensor",
-        "ops": """
-            abs all any cast cos dtype elu exp is_tensor log logsumexp max min ndim round sigmoid sign sin softplus
-            softsign square squeeze stack std tanh transpose
-        """,
-    },
-    aliases="tensorflow_backend",
-)
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.keras import backend as tensorflow_backend
+    from levada.keras.backend._arithmetic import (
+        batch_dot as batch_dot,
+        clip as clip,
+        cumprod as cumprod,
+        cumsum as cumsum,
+        dot as dot,
+        equal as equal,
+        greater as greater,
+        greater_equal as greater_equal,
+        less as less,
+        less_equal as less_equal,
+        maximum as maximum,
+        mean as mean,
+        minimum as minimum,
+        not_equal as not_equal,
+        pow as pow,
+        prod as prod,
+        sqrt as sqrt,
+        sum as sum,
+        var as var,
+    )
+    from levada.keras.backend._graphs import (
+        function as function,
+        gradients as gradients,
+        in_test_phase as in_test_phase,
+        in_train_phase as in_train_phase,
+        placeholder as placeholder,
+    )
+    from levada.keras.backend._math import (
+        arange as arange,
+        argmax as argmax,
+        argmin as argmin,
+        batch_flatten as batch_flatten,
+        batch_normalization as batch_normalization,
+        bias_add as bias_add,
+        binary_crossentropy as binary_crossentropy,
+        categorical_crossentropy as categorical_crossentropy,
+        concatenate as concatenate,
+        conv1d as conv1d,
+        conv2d as conv2d,
+        conv2d_transpose as conv2d_transpose,
+        conv3d as conv3d,
+        depthwise_conv2d as depthwise_conv2d,
+        expand_dims as expand_dims,
+        flatten as flatten,
+        foldl as foldl,
+        foldr as foldr,
+        gather as gather,
+        hard_sigmoid as hard_sigmoid,
+        identity as identity,
+        in_top_k as in_top_k,
+        l2_normalize as l2_normalize,
+        map_fn as map_fn,
+        one_hot as one_hot,
+        ones_like as ones_like,
+        permute_dimensions as permute_dimensions,
+        pool2d as pool2d,
+        pool3d as pool3d,
+        relu as relu,
+        repeat as repeat,
+        repeat_elements as repeat_elements,
+        reshape as reshape,
+        resize_images as resize_images,
+        resize_volumes as resize_volumes,
+        reverse as reverse,
+        rnn as rnn,
+        separable_conv2d as separable_conv2d,
+        shape as shape,
+        softmax as softmax,
+        sparse_categorical_crossentropy as sparse_categorical_crossentropy,
+        spatial_2d_padding as spatial_2d_padding,
+        spatial_3d_padding as spatial_3d_padding,
+        stop_gradient as stop_gradient,
+        switch as switch,
+        temporal_padding as temporal_padding,
+        tile as tile,
+        zeros_like as zeros_like,
+    )
+    from levada.keras.backend._random import (
+        dropout as dropout,
+        random_bernoulli as random_bernoulli,
+        random_binomial as random_binomial,
+        random_normal as random_normal,
+        random_normal_variable as random_normal_variable,
+        random_uniform as random_uniform,
+        random_uniform_variable as random_uniform_variable,
+        truncated_normal as truncated_normal,
+    )
+    from levada.keras.backend._state import (
+        backend as backend,
+        batch_get_value as batch_get_value,
+        batch_set_value as batch_set_value,
+        cast_to_floatx as cast_to_floatx,
+        constant as constant,
+        count_params as count_params,
+        epsilon as epsilon,
+        eval as eval,
+        eye as eye,
+        floatx as floatx,
+        get_session as get_session,
+        get_value as get_value,
+        image_data_format as image_data_format,
+        image_dim_ordering as image_dim_ordering,
+        int_shape as int_shape,
+        is_float_dtype as is_float_dtype,
+        is_int_dtype as is_int_dtype,
+        is_sparse as is_sparse,
+        learning_phase as learning_phase,
+        learning_phase_scope as learning_phase_scope,
+        moving_average_update as moving_average_update,
+        name_scope as name_scope,
+        ones as ones,
+        result_type as result_type,
+        set_epsilon as set_epsilon,
+        set_floatx as set_floatx,
+        set_image_data_format as set_image_data_format,
+        set_image_dim_ordering as set_image_dim_ordering,
+        set_learning_phase as set_learning_phase,
+        set_session as set_session,
+        set_value as set_value,
+        standardize_dtype as standardize_dtype,
+        update as update,
+        update_add as update_add,
+        update_sub as update_sub,
+        variable as variable,
+        zeros as zeros,
+    )
+    from levada.keras.engine.settings import clear_session as clear_session, get_uid as get_uid
+    from levada.keras.engine.symbolic import is_keras_tensor as is_keras_tensor
+    from levada.keras.ops import (
+        abs as abs,
+        all as all,
+        any as any,
+        cast as cast,
+        cos as cos,
+        dtype as dtype,
+        elu as elu,
+        exp as exp,
+        is_tensor as is_tensor,
+        log as log,
+        logsumexp as logsumexp,
+        max as max,
+        min as min,
+        ndim as ndim,
+        round as round,
+        sigmoid as sigmoid,
+        sign as sign,
+        sin as sin,
+        softplus as softplus,
+        softsign as softsign,
+        square as square,
+        squeeze as squeeze,
+        stack as stack,
+        std as std,
+        tanh as tanh,
+        transpose as transpose,
+    )
+
+lazy.attach(__name__)

@@ -1,6 +1,5 @@
 """Keras 2's arithmetic and reductions, whose element types follow TensorFlow's rules and not NumPy's."""
 
-from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
@@ -8,7 +7,6 @@ from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import listed
-from levada.keras.ops._elementwise import _named
 from levada.keras.ops._promotion import cast, floating, promoted
 from levada.nn import dense
 from levada.nn.normalization import with_rank
@@ -22,13 +20,36 @@ def _operands(x: Any, y: Any) -> list[Tensor]:
     return promoted(x, y)
 
 
-def _binary(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return _named(lambda x1, x2: op(*_operands(x1, x2)), op)
+def equal(x1: Any, x2: Any) -> Tensor:
+    return ops.equal(*_operands(x1, x2))
 
 
-equal, not_equal, less, less_equal = map(_binary, (ops.equal, ops.not_equal, ops.less, ops.less_equal))
-greater, greater_equal = map(_binary, (ops.greater, ops.greater_equal))
-maximum, minimum = map(_binary, (ops.maximum, ops.minimum))
+def not_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.not_equal(*_operands(x1, x2))
+
+
+def less(x1: Any, x2: Any) -> Tensor:
+    return ops.less(*_operands(x1, x2))
+
+
+def less_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.less_equal(*_operands(x1, x2))
+
+
+def greater(x1: Any, x2: Any) -> Tensor:
+    return ops.greater(*_operands(x1, x2))
+
+
+def greater_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.greater_equal(*_operands(x1, x2))
+
+
+def maximum(x1: Any, x2: Any) -> Tensor:
+    return ops.maximum(*_operands(x1, x2))
+
+
+def minimum(x1: Any, x2: Any) -> Tensor:
+    return ops.minimum(*_operands(x1, x2))
 
 
 def pow(x1: Any, x2: Any = None, *, a: Any = None) -> Tensor:

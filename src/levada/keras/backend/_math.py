@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
-from levada.core import nest
+from levada.core import dtypes, nest
 from levada.core.conversion import convert, convert_together
-from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
@@ -16,9 +15,14 @@ from levada.keras.ops import nn
 from levada.keras.ops._promotion import cast, floating
 from levada.nn import activations, convolution, losses, normalization, recurrent
 
-argmax, argmin, shape, l2_normalize = ops.argmax, ops.argmin, ops.shape, normalization.l2_normalize
+argmax, argmin, l2_normalize = ops.argmax, ops.argmin, normalization.l2_normalize
 conv1d = conv2d = conv3d = nn.conv
 depthwise_conv2d, separable_conv2d = nn.depthwise_conv, nn.separable_conv
+
+
+def shape(x: Any, dtype: Any = dtypes.int32) -> Tensor:
+    """The sizes, as a tensor."""
+    return ops.shape(x, dtype)
 
 
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = "int32") -> Tensor:
@@ -263,9 +267,3 @@ def resize_images(
 
 def resize_volumes(x: Any, depth_factor: int, height_factor: int, width_factor: int, data_format: str) -> Tensor:
     return keras.layers.UpSampling3D((depth_factor, height_factor, width_factor), data_format).call(convert(x))
-
-
-describe(
-    globals(),
-    shape="The sizes, as a tensor.",
-)

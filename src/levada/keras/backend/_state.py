@@ -149,18 +149,22 @@ def variable(value: Any, dtype: Any = None, name: str | None = None, constraint:
     return result
 
 
-def _filled(make: Any) -> Any:
+def _held(values: Tensor, name: str | None) -> Operand:
     """Keras 2's `zeros` and `ones` give a variable, unless the shape is not known yet."""
-
-    def filled(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
-        values = make(shape, dtype or settings.floatx)
-        return values if values.array is None else variable(values, values.dtype, name)
-
-    return filled
+    return values if values.array is None else variable(values, values.dtype, name)
 
 
-zeros, ones = _filled(ops.zeros), _filled(ops.ones)
-eye = _filled(lambda size, dtype: keras.ops.eye(*listed(size), dtype=dtype))
+def zeros(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
+    return _held(ops.zeros(shape, dtype or settings.floatx), name)
+
+
+def ones(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
+    return _held(ops.ones(shape, dtype or settings.floatx), name)
+
+
+def eye(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
+    sizes = listed(shape)
+    return _held(keras.ops.eye(sizes[0], sizes[-1], dtype=dtype or settings.floatx), name)
 
 
 def _graph_for(x: Any) -> GraphMode | None:

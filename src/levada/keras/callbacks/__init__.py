@@ -1,14 +1,28 @@
 """Callbacks: objects that `fit`, `evaluate` and `predict` tell of their progress."""
 
-from levada.keras.engine.lazy import lazy_names as _lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = _lazy_names(
-    __name__,
-    {
-        "callbacks.backup": "BackupAndRestore",
-        "callbacks.base": "Callback CallbackList History LambdaCallback ProgbarLogger",
-        "callbacks.monitoring": "EarlyStopping ModelCheckpoint ReduceLROnPlateau",
-        "callbacks.recording": "CSVLogger LearningRateScheduler TerminateOnNaN",
-        "callbacks.tensorboard": "TensorBoard",
-    },
-)
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.keras.callbacks.backup import BackupAndRestore as BackupAndRestore
+    from levada.keras.callbacks.base import (
+        Callback as Callback,
+        CallbackList as CallbackList,
+        History as History,
+        LambdaCallback as LambdaCallback,
+        ProgbarLogger as ProgbarLogger,
+    )
+    from levada.keras.callbacks.monitoring import (
+        EarlyStopping as EarlyStopping,
+        ModelCheckpoint as ModelCheckpoint,
+        ReduceLROnPlateau as ReduceLROnPlateau,
+    )
+    from levada.keras.callbacks.recording import (
+        CSVLogger as CSVLogger,
+        LearningRateScheduler as LearningRateScheduler,
+        TerminateOnNaN as TerminateOnNaN,
+    )
+    from levada.keras.callbacks.tensorboard import TensorBoard as TensorBoard
+
+lazy.attach(__name__)

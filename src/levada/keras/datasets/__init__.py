@@ -1,5 +1,19 @@
 """The standard datasets, from Keras's cache folder."""
 
-from levada.keras.engine.lazy import lazy_names as _lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = _lazy_names(__name__, {})
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.keras.datasets import (
+        boston_housing as boston_housing,
+        california_housing as california_housing,
+        cifar10 as cifar10,
+        cifar100 as cifar100,
+        fashion_mnist as fashion_mnist,
+        imdb as imdb,
+        mnist as mnist,
+        reuters as reuters,
+    )
+
+lazy.attach(__name__)

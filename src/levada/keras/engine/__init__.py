@@ -1,14 +1,16 @@
 """What layers and models are made of. Users reach it through `keras.layers` and `keras.models`."""
 
-from levada.keras.engine.lazy import lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "engine.layer": "Layer",
-        "engine.input_spec": "InputSpec",
-        "engine.input_layer": "Input InputLayer",
-        "engine.model": "Model",
-    },
-    aliases="base_layer topology training",
-)
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    # The modules of Keras 2 that held these names.
+    from levada.keras import engine as base_layer, engine as topology, engine as training
+    from levada.keras.engine import input_layer, input_spec, network, sequential
+    from levada.keras.engine.input_layer import Input as Input, InputLayer as InputLayer
+    from levada.keras.engine.input_spec import InputSpec as InputSpec
+    from levada.keras.engine.layer import Layer as Layer
+    from levada.keras.engine.model import Model as Model
+
+lazy.attach(__name__)

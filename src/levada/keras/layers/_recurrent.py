@@ -132,16 +132,15 @@ class _Standard(RNN):
 
     rank = 0
 
-    def __init__(self, cell_type: Any, arguments: dict[str, Any]) -> None:
+    def __init__(self, cell_type: Any, arguments: dict[str, Any], **kwargs: Any) -> None:
         """`arguments` are the locals of the subclass's constructor. Each goes to the cell, or else to `RNN`."""
         of_cell = {name: arguments[name] for name in Signature.of(cell_type.__init__).defaults}
         of_loop = {name: arguments[name] for name in Signature.of(RNN.__init__).defaults if name != "cell"}
-        common = arguments["kwargs"]
-        shared = {name: common[name] for name in ("dtype", "trainable") if name in common}
+        shared = {name: kwargs[name] for name in ("dtype", "trainable") if name in kwargs}
         cell = cell_type(**of_cell, **shared, name=snake_case(cell_type.__name__))
         for name in of_cell:
             setattr(self, name, getattr(cell, name))  # In the form that the cell gave it.
-        super().__init__(cell, **of_loop, **common)
+        super().__init__(cell, **of_loop, **kwargs)
         self.input_spec = InputSpec(ndim=self.rank + 3)
         if len(declared := self._batch_input_shape or ()) == 2:  # `input_dim` was given without `input_length`.
             self._batch_input_shape = (declared[0], None, declared[1])
@@ -186,7 +185,7 @@ class SimpleRNN(_Standard):
         time_major: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(_cells.SimpleRNNCell, locals())
+        super().__init__(_cells.SimpleRNNCell, locals(), **kwargs)
 
 
 class GRU(_Standard):
@@ -227,7 +226,7 @@ class GRU(_Standard):
         time_major: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(_cells.GRUCell, locals())
+        super().__init__(_cells.GRUCell, locals(), **kwargs)
 
 
 class LSTM(_Standard):
@@ -264,7 +263,7 @@ class LSTM(_Standard):
         time_major: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(_cells.LSTMCell, locals())
+        super().__init__(_cells.LSTMCell, locals(), **kwargs)
 
 
 class _ConvLSTM(_Standard):
@@ -310,7 +309,7 @@ class _ConvLSTM(_Standard):
         time_major: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(_cells.ConvLSTMCell, locals() | {"rank": self.rank})
+        super().__init__(_cells.ConvLSTMCell, locals() | {"rank": self.rank}, **kwargs)
 
 
 class ConvLSTM1D(_ConvLSTM):

@@ -243,6 +243,3 @@ class Huber(_Standard):
         self, delta: float = 1.0, reduction: str | None = _MEAN, name: str | None = "huber_loss", dtype: Any = None
     ) -> None:
         super().__init__(functions.huber, reduction, name, dtype, delta=delta)
-
-
-__all__ = [cls.__name__ for cls in _Standard.__subclasses__()]

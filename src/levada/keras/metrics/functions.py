@@ -87,9 +87,3 @@ def concordance_correlation(y_true: Any, y_pred: Any, axis: int = -1) -> Tensor:
 
 
 cosine = cosine_proximity = cosine_similarity
-
-__all__ = [
-    name
-    for name, value in dict(globals()).items()
-    if getattr(value, "__module__", "") == __name__ and name[0] != "_"
-]

@@ -276,6 +276,3 @@ class R2Score(Metric):
             scores = ops.reduce_sum(variance * scores) / ops.reduce_sum(variance)
         freedom = self.num_samples - self.num_regressors - 1
         return ops.where(freedom > 0, 1 - (1 - scores) * (self.num_samples - 1) / freedom, scores)
-
-
-__all__ = ["R2Score", *(cls.__name__ for cls in _Standard.__subclasses__())]

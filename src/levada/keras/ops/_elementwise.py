@@ -1,59 +1,257 @@
 """Functions of each element."""
 
-import builtins
 import math
-from collections.abc import Callable
 from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
-from levada.core.docstrings import describe
 from levada.core.tensor import Tensor
 from levada.keras.ops._promotion import cast, common_type, convert_to_tensor, floating, promoted
 
 
-def _named(wrapper: Callable[..., Tensor], op: Any) -> Callable[..., Tensor]:
-    """A config refers to a function by its name."""
-    wrapper.__name__ = getattr(op, "name", None) or op.__name__
-    return wrapper
+def exp(x: Any) -> Tensor:
+    """e to the power of each element."""
+    return ops.exp(floating(x))
 
 
-def _unary(op: Any, at_least: type = float) -> Callable[..., Tensor]:
-    return _named(lambda x: op(*promoted(x, at_least=at_least)), op)
+def expm1(x: Any) -> Tensor:
+    return ops.expm1(floating(x))
 
 
-def _arithmetic(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
-    """A Python number takes the other operand's type."""
-    return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least)), op)
+def log(x: Any) -> Tensor:
+    return ops.log(floating(x))
 
 
-def _binary(op: Any, at_least: type = bool) -> Callable[..., Tensor]:
-    """A Python number has 32 bits, so that `less(pixels, 300)` is true."""
-    return _named(lambda x1, x2: op(*promoted(x1, x2, at_least=at_least, weak=False)), op)
+def log1p(x: Any) -> Tensor:
+    return ops.log1p(floating(x))
 
 
-def _bitwise(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return _named(lambda x, y: op(*promoted(x, y, weak=False)), op)
+def log2(x: Any) -> Tensor:
+    return ops.log2(floating(x))
 
 
-def _shift(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return _named(lambda x, y: op(*promoted(convert(x), y)), op)
+def log10(x: Any) -> Tensor:
+    return ops.log10(floating(x))
 
 
-def _logical(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return _named(lambda x1, x2: op(cast(x1, bool), cast(x2, bool)), op)
+def sqrt(x: Any) -> Tensor:
+    return ops.sqrt(floating(x))
 
 
-def _log_add_exp(x: Tensor, y: Tensor) -> Tensor:
-    return ops.logsumexp(ops.stack([x + ops.zeros_like(y), y + ops.zeros_like(x)]), 0)
+def rsqrt(x: Any) -> Tensor:
+    return ops.rsqrt(floating(x))
 
 
-def _absolute(x: Tensor) -> Tensor:
+def floor(x: Any) -> Tensor:
+    return ops.floor(floating(x))
+
+
+def ceil(x: Any) -> Tensor:
+    return ops.ceil(floating(x))
+
+
+def sin(x: Any) -> Tensor:
+    return ops.sin(floating(x))
+
+
+def cos(x: Any) -> Tensor:
+    return ops.cos(floating(x))
+
+
+def tan(x: Any) -> Tensor:
+    return ops.tan(floating(x))
+
+
+def sinh(x: Any) -> Tensor:
+    return ops.sinh(floating(x))
+
+
+def cosh(x: Any) -> Tensor:
+    return ops.cosh(floating(x))
+
+
+def tanh(x: Any) -> Tensor:
+    return ops.tanh(floating(x))
+
+
+def arcsin(x: Any) -> Tensor:
+    return ops.asin(floating(x))
+
+
+def arccos(x: Any) -> Tensor:
+    return ops.acos(floating(x))
+
+
+def arctan(x: Any) -> Tensor:
+    return ops.atan(floating(x))
+
+
+def arcsinh(x: Any) -> Tensor:
+    return ops.asinh(floating(x))
+
+
+def arccosh(x: Any) -> Tensor:
+    return ops.acosh(floating(x))
+
+
+def arctanh(x: Any) -> Tensor:
+    return ops.atanh(floating(x))
+
+
+def erf(x: Any) -> Tensor:
+    return ops.erf(floating(x))
+
+
+def erfc(x: Any) -> Tensor:
+    return ops.erfc(floating(x))
+
+
+def erfinv(x: Any) -> Tensor:
+    return ops.erfinv(floating(x))
+
+
+def lgamma(x: Any) -> Tensor:
+    return ops.lgamma(floating(x))
+
+
+def isnan(x: Any) -> Tensor:
+    return ops.is_nan(floating(x))
+
+
+def isinf(x: Any) -> Tensor:
+    return ops.is_inf(floating(x))
+
+
+def isfinite(x: Any) -> Tensor:
+    return ops.is_finite(floating(x))
+
+
+def fabs(x: Any) -> Tensor:
+    return ops.absolute(floating(x))
+
+
+def signbit(x: Any) -> Tensor:
+    x = floating(x)
+    return ops.bitcast(x, f"int{8 * x.dtype.size}") < 0
+
+
+def exp2(x: Any) -> Tensor:
+    return 2 ** floating(x)
+
+
+def cbrt(x: Any) -> Tensor:
+    x = floating(x)
+    return ops.sign(x) * ops.absolute(x) ** (1 / 3)
+
+
+def reciprocal(x: Any) -> Tensor:
+    return 1 / floating(x)
+
+
+def deg2rad(x: Any) -> Tensor:
+    return floating(x) * (math.pi / 180)
+
+
+def rad2deg(x: Any) -> Tensor:
+    return floating(x) * (180 / math.pi)
+
+
+def isposinf(x: Any) -> Tensor:
+    return ops.equal(floating(x), math.inf)
+
+
+def isneginf(x: Any) -> Tensor:
+    return ops.equal(floating(x), -math.inf)
+
+
+def isreal(x: Any) -> Tensor:
+    return ops.equal(ops.imag(floating(x)), 0)
+
+
+def sinc(x: Any) -> Tensor:
+    x = floating(x)
+    return ops.where(ops.equal(x, 0), 1, ops.divide_no_nan(ops.sin(math.pi * x), math.pi * x))
+
+
+def angle(x: Any) -> Tensor:
+    (x,) = promoted(x)
+    return ops.angle(cast(x, common_type(x.dtype, float)))
+
+
+def absolute(x: Any) -> Tensor:
+    (x,) = promoted(x)
     return x if x.dtype.is_bool else ops.absolute(x)
 
 
-def _floor_divide(x: Tensor, y: Tensor) -> Tensor:
+def trunc(x: Any) -> Tensor:
+    (x,) = promoted(x)
+    return ops.where(x < 0, ops.ceil(x), ops.floor(x)) if x.dtype.is_floating else x
+
+
+def negative(x: Any) -> Tensor:
+    return ops.negative(*promoted(x, at_least=int))
+
+
+def sign(x: Any) -> Tensor:
+    return ops.sign(*promoted(x, at_least=int))
+
+
+def square(x: Any) -> Tensor:
+    """Each element squared."""
+    return ops.square(*promoted(x, at_least=int))
+
+
+def real(x: Any) -> Tensor:
+    return ops.real(*promoted(x))
+
+
+def imag(x: Any) -> Tensor:
+    return ops.imag(*promoted(x))
+
+
+def copy(x: Any) -> Tensor:
+    return ops.identity(*promoted(x))
+
+
+def conj(x: Any) -> Tensor:
+    return ops.conj(*promoted(x))
+
+
+def bitwise_invert(x: Any) -> Tensor:
+    return ops.invert(*promoted(x))
+
+
+def add(x1: Any, x2: Any) -> Tensor:
+    return ops.add(*promoted(x1, x2))
+
+
+def subtract(x1: Any, x2: Any) -> Tensor:
+    return ops.subtract(*promoted(x1, x2))
+
+
+def multiply(x1: Any, x2: Any) -> Tensor:
+    return ops.multiply(*promoted(x1, x2))
+
+
+def maximum(x1: Any, x2: Any) -> Tensor:
+    return ops.maximum(*promoted(x1, x2))
+
+
+def minimum(x1: Any, x2: Any) -> Tensor:
+    return ops.minimum(*promoted(x1, x2))
+
+
+def divide(x1: Any, x2: Any) -> Tensor:
+    return ops.divide(*promoted(x1, x2, at_least=float))
+
+
+def divide_no_nan(x1: Any, x2: Any) -> Tensor:
+    return ops.divide_no_nan(*promoted(x1, x2, at_least=float))
+
+
+def floor_divide(x1: Any, x2: Any) -> Tensor:
     """Floats go by the exact remainder, as in Python: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10."""
+    x, y = promoted(x1, x2)
     if not x.dtype.is_floating:
         return ops.floor_divide(x, y)
     rest = ops.truncate_mod(x, y)
@@ -61,63 +259,115 @@ def _floor_divide(x: Tensor, y: Tensor) -> Tensor:
     return ops.where(ops.equal(y, 0), ops.floor_divide(x, y), whole)
 
 
-def _heaviside(x: Tensor, at_zero: Tensor) -> Tensor:
+def fmax(x1: Any, x2: Any) -> Tensor:
+    x, y = promoted(x1, x2)
+    return ops.where((x >= y) | ops.is_nan(y), x, y)
+
+
+def fmin(x1: Any, x2: Any) -> Tensor:
+    x, y = promoted(x1, x2)
+    return ops.where((x <= y) | ops.is_nan(y), x, y)
+
+
+def _strong(x1: Any, x2: Any, at_least: type = bool) -> list[Tensor]:
+    """The operands in their common type. A Python number has 32 bits, so that `less(pixels, 300)` is true."""
+    return promoted(x1, x2, at_least=at_least, weak=False)
+
+
+def equal(x1: Any, x2: Any) -> Tensor:
+    return ops.equal(*_strong(x1, x2))
+
+
+def not_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.not_equal(*_strong(x1, x2))
+
+
+def less(x1: Any, x2: Any) -> Tensor:
+    return ops.less(*_strong(x1, x2))
+
+
+def less_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.less_equal(*_strong(x1, x2))
+
+
+def greater(x1: Any, x2: Any) -> Tensor:
+    return ops.greater(*_strong(x1, x2))
+
+
+def greater_equal(x1: Any, x2: Any) -> Tensor:
+    return ops.greater_equal(*_strong(x1, x2))
+
+
+def mod(x1: Any, x2: Any) -> Tensor:
+    return ops.mod(*_strong(x1, x2, int))
+
+
+def fmod(x1: Any, x2: Any) -> Tensor:
+    return ops.truncate_mod(*_strong(x1, x2, int))
+
+
+def arctan2(x1: Any, x2: Any) -> Tensor:
+    return ops.atan2(*_strong(x1, x2, float))
+
+
+def float_power(x1: Any, x2: Any) -> Tensor:
+    return ops.power(*_strong(x1, x2, float))
+
+
+def hypot(x1: Any, x2: Any) -> Tensor:
+    return ops.hypot(*_strong(x1, x2, float))
+
+
+def logaddexp(x1: Any, x2: Any) -> Tensor:
+    x, y = _strong(x1, x2, float)
+    return ops.logsumexp(ops.stack([x + ops.zeros_like(y), y + ops.zeros_like(x)]), 0)
+
+
+def logaddexp2(x1: Any, x2: Any) -> Tensor:
+    x, y = _strong(x1, x2, float)
+    return logaddexp(x * math.log(2), y * math.log(2)) / math.log(2)
+
+
+def copysign(x1: Any, x2: Any) -> Tensor:
+    x, y = _strong(x1, x2, float)
+    return ops.where(signbit(y), -ops.absolute(x), ops.absolute(x))
+
+
+def heaviside(x1: Any, x2: Any) -> Tensor:
+    x, at_zero = _strong(x1, x2, float)
     return ops.where(ops.equal(x, 0), at_zero, ops.where(x < 0, 0, ops.sign(x)))
 
 
-def _sign_bit(x: Tensor) -> Tensor:
-    return ops.bitcast(x, f"int{8 * x.dtype.size}") < 0
+def bitwise_and(x: Any, y: Any) -> Tensor:
+    return ops.bitwise_and(*_strong(x, y))
 
 
-exp, expm1, log, log1p = map(_unary, (ops.exp, ops.expm1, ops.log, ops.log1p))
-sqrt, rsqrt, floor, ceil = map(_unary, (ops.sqrt, ops.rsqrt, ops.floor, ops.ceil))
-sin, cos, tan, sinh, cosh, tanh = map(_unary, (ops.sin, ops.cos, ops.tan, ops.sinh, ops.cosh, ops.tanh))
-arcsin, arccos, arctan = map(_unary, (ops.asin, ops.acos, ops.atan))
-arcsinh, arccosh, arctanh = map(_unary, (ops.asinh, ops.acosh, ops.atanh))
-erf, erfc, erfinv, lgamma = map(_unary, (ops.erf, ops.erfc, ops.erfinv, ops.lgamma))
-isnan, isinf, isfinite = map(_unary, (ops.is_nan, ops.is_inf, ops.is_finite))
-fabs, signbit = map(_unary, (ops.absolute, _sign_bit))
-angle = _unary(lambda x: ops.angle(cast(x, common_type(x.dtype, float))), bool)
-abs = absolute = _named(_unary(_absolute, bool), ops.absolute)
-negative, sign, square = (_unary(op, int) for op in (ops.negative, ops.sign, ops.square))
-real, imag, copy = (_unary(op, bool) for op in (ops.real, ops.imag, ops.identity))
-conj = conjugate = _unary(ops.conj, bool)
-bitwise_invert = bitwise_not = _unary(ops.invert, bool)
-exp2 = _unary(lambda x: 2**x)
-log2 = _unary(ops.log2)
-log10 = _unary(ops.log10)
-cbrt = _unary(lambda x: ops.sign(x) * builtins.abs(x) ** (1 / 3))
-reciprocal = _unary(lambda x: 1 / x)
-deg2rad = _unary(lambda x: x * (math.pi / 180))
-rad2deg = _unary(lambda x: x * (180 / math.pi))
-isposinf = _unary(lambda x: ops.equal(x, math.inf))
-isneginf = _unary(lambda x: ops.equal(x, -math.inf))
-isreal = _unary(lambda x: ops.equal(ops.imag(x), 0))
-sinc = _unary(lambda x: ops.where(ops.equal(x, 0), 1, ops.divide_no_nan(ops.sin(math.pi * x), math.pi * x)))
-trunc = _unary(lambda x: ops.where(x < 0, ops.ceil(x), ops.floor(x)) if x.dtype.is_floating else x, bool)
+def bitwise_or(x: Any, y: Any) -> Tensor:
+    return ops.bitwise_or(*_strong(x, y))
 
-add, subtract, multiply = map(_arithmetic, (ops.add, ops.subtract, ops.multiply))
-maximum, minimum = map(_arithmetic, (ops.maximum, ops.minimum))
-floor_divide = _named(_arithmetic(_floor_divide), ops.floor_divide)
-mod = _binary(ops.mod, int)
-equal, not_equal, less, less_equal = map(_binary, (ops.equal, ops.not_equal, ops.less, ops.less_equal))
-greater, greater_equal = map(_binary, (ops.greater, ops.greater_equal))
-divide = true_divide = _arithmetic(ops.divide, float)
-divide_no_nan = _arithmetic(ops.divide_no_nan, float)
-arctan2, float_power = (_binary(op, float) for op in (ops.atan2, ops.power))
-logaddexp = _binary(_log_add_exp, float)
-logaddexp2 = _binary(lambda x, y: _log_add_exp(x * math.log(2), y * math.log(2)) / math.log(2), float)
-hypot = _binary(ops.hypot, float)
-copysign = _binary(lambda x, y: ops.where(_sign_bit(y), -builtins.abs(x), builtins.abs(x)), float)
-heaviside = _binary(_heaviside, float)
-fmod = _binary(ops.truncate_mod, int)
-fmax = _arithmetic(lambda x, y: ops.where((x >= y) | ops.is_nan(y), x, y))
-fmin = _arithmetic(lambda x, y: ops.where((x <= y) | ops.is_nan(y), x, y))
 
-bitwise_and, bitwise_or, bitwise_xor = map(_bitwise, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
-left_shift = bitwise_left_shift = _shift(ops.left_shift)
-right_shift = bitwise_right_shift = _shift(ops.right_shift)
-logical_and, logical_or, logical_xor = map(_logical, (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor))
+def bitwise_xor(x: Any, y: Any) -> Tensor:
+    return ops.bitwise_xor(*_strong(x, y))
+
+
+def left_shift(x: Any, y: Any) -> Tensor:
+    return ops.left_shift(*promoted(convert(x), y))
+
+
+def right_shift(x: Any, y: Any) -> Tensor:
+    return ops.right_shift(*promoted(convert(x), y))
+
+
+def logical_and(x1: Any, x2: Any) -> Tensor:
+    return ops.bitwise_and(cast(x1, bool), cast(x2, bool))
+
+
+def logical_or(x1: Any, x2: Any) -> Tensor:
+    return ops.bitwise_or(cast(x1, bool), cast(x2, bool))
+
+
+def logical_xor(x1: Any, x2: Any) -> Tensor:
+    return ops.bitwise_xor(cast(x1, bool), cast(x2, bool))
 
 
 def logical_not(x: Any) -> Tensor:
@@ -176,8 +426,8 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Tensor:
     return result
 
 
-describe(
-    globals(),
-    square="Each element squared.",
-    exp="e to the power of each element.",
-)
+abs = absolute
+bitwise_not = bitwise_invert
+bitwise_left_shift, bitwise_right_shift = left_shift, right_shift
+conjugate = conj
+true_divide = divide

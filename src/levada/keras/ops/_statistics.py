@@ -100,35 +100,52 @@ def _zeros_ordered(x: Tensor) -> Tensor:
     return ops.where(ops.equal(x, 0), ops.where(1 / x < 0, -float(np.finfo(x.dtype.numpy).tiny), x), x)
 
 
-def _position(find: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def position(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-        found = find(*_flat_if_no_axis(_zeros_ordered(convert(x)), axis), dtypes.int32)
-        return expand_dims(found, range(convert(x).rank) if axis is None else axis) if keepdims else found
-
-    return position
+def _position(find: Callable[..., Tensor], x: Any, axis: int | None, keepdims: bool) -> Tensor:
+    found = find(*_flat_if_no_axis(_zeros_ordered(convert(x)), axis), dtypes.int32)
+    return expand_dims(found, range(convert(x).rank) if axis is None else axis) if keepdims else found
 
 
-def _running(kind: str) -> Callable[..., Tensor]:
+def argmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    return _position(ops.argmax, x, axis, keepdims)
+
+
+def argmin(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    return _position(ops.argmin, x, axis, keepdims)
+
+
+def _running(kind: str, x: Any, axis: int | None, dtype: Any) -> Tensor:
     """Unlike a total, a running one keeps a narrow type."""
-
-    def running(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
-        (x,) = promoted(x if dtype is None else cast(x, dtype), at_least=int)
-        return ops.cumulative(kind, *_flat_if_no_axis(x, axis))
-
-    return running
+    (x,) = promoted(x if dtype is None else cast(x, dtype), at_least=int)
+    return ops.cumulative(kind, *_flat_if_no_axis(x, axis))
 
 
-def _ignoring_nan(function: Callable[..., Tensor], neutral: float) -> Callable[..., Tensor]:
-    def ignoring(x: Any, *args: Any, **kwargs: Any) -> Tensor:
-        x = convert(x)
-        return function(ops.where(ops.is_nan(x), neutral, x) if x.dtype.is_floating else x, *args, **kwargs)
-
-    return ignoring
+def cumsum(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    return _running("sum", x, axis, dtype)
 
 
-argmax, argmin, cumsum, cumprod = _position(ops.argmax), _position(ops.argmin), _running("sum"), _running("prod")
-nansum, nancumsum = _ignoring_nan(sum, 0), _ignoring_nan(cumsum, 0)
-nanprod, nancumprod = _ignoring_nan(prod, 1), _ignoring_nan(cumprod, 1)
+def cumprod(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    return _running("prod", x, axis, dtype)
+
+
+def _without_nan(x: Any, neutral: float) -> Tensor:
+    x = convert(x)
+    return ops.where(ops.is_nan(x), neutral, x) if x.dtype.is_floating else x
+
+
+def nansum(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return sum(_without_nan(x, 0), axis, keepdims)
+
+
+def nanprod(x: Any, axis: Any = None, keepdims: bool = False, dtype: Any = None) -> Tensor:
+    return prod(_without_nan(x, 1), axis, keepdims, dtype)
+
+
+def nancumsum(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    return cumsum(_without_nan(x, 0), axis, dtype)
+
+
+def nancumprod(x: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    return cumprod(_without_nan(x, 1), axis, dtype)
 
 
 def nanmean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
@@ -141,11 +158,11 @@ def _nan_if_all_are(result: Tensor, x: Any, axis: Any, keepdims: bool) -> Tensor
 
 
 def nanmax(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    return _nan_if_all_are(_ignoring_nan(max, -math.inf)(x, axis, keepdims), x, axis, keepdims)
+    return _nan_if_all_are(max(_without_nan(x, -math.inf), axis, keepdims), x, axis, keepdims)
 
 
 def nanmin(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    return _nan_if_all_are(_ignoring_nan(min, math.inf)(x, axis, keepdims), x, axis, keepdims)
+    return _nan_if_all_are(min(_without_nan(x, math.inf), axis, keepdims), x, axis, keepdims)
 
 
 def diff(a: Any, n: int = 1, axis: int = -1) -> Tensor:
@@ -230,16 +247,26 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Tensor:
     return ops.reshape(ops.bincount(x + ops.iota(rows)[:, None] * count, rows * count, weights), [rows, count])
 
 
-def _by_segment(kind: str) -> Callable[..., Tensor]:
-    def reduce(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
-        """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
-        count = max(segment_ids) + 1 if num_segments is None else num_segments
-        result = ops.segment_reduce(kind, data, segment_ids, count)
-        if sorted and kind in ("max", "min"):
-            return ops.where(with_rank(ops.bincount(segment_ids, count) > 0, result.rank), result, 0)
-        return result
-
-    return reduce
+def _by_segment(kind: str, data: Any, segment_ids: Any, num_segments: Any, sorted: bool) -> Tensor:
+    """If the ids are `sorted`, the extreme of an empty segment is 0, rather than the limit of its type."""
+    count = max(segment_ids) + 1 if num_segments is None else num_segments
+    result = ops.segment_reduce(kind, data, segment_ids, count)
+    if sorted and kind in ("max", "min"):
+        return ops.where(with_rank(ops.bincount(segment_ids, count) > 0, result.rank), result, 0)
+    return result
 
 
-segment_sum, segment_prod, segment_max, segment_min = map(_by_segment, ("sum", "prod", "max", "min"))
+def segment_sum(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
+    return _by_segment("sum", data, segment_ids, num_segments, sorted)
+
+
+def segment_prod(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
+    return _by_segment("prod", data, segment_ids, num_segments, sorted)
+
+
+def segment_max(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
+    return _by_segment("max", data, segment_ids, num_segments, sorted)
+
+
+def segment_min(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Tensor:
+    return _by_segment("min", data, segment_ids, num_segments, sorted)

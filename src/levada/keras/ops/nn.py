@@ -4,7 +4,6 @@
 
 import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 from levada import keras, ops
@@ -60,27 +59,43 @@ def _on_images(function: Any, data_format: str | None, images: Any, *args: Any) 
     return convolution.in_layout(data_format_of(data_format) == "channels_first", function, images, *args)
 
 
-def _convolving(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def convolve(
-        inputs: Any,
-        kernel: Any,
-        strides: Any = 1,
-        padding: str = "valid",
-        data_format: Any = None,
-        dilation_rate: Any = 1,
-    ) -> Tensor:
-        return _on_images(function, data_format, inputs, kernel, strides, padding.lower(), dilation_rate)
-
-    return convolve
+def conv(
+    inputs: Any,
+    kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    return _on_images(convolution.conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate)
 
 
-conv, depthwise_conv = _convolving(convolution.conv), _convolving(convolution.depthwise_conv)
+def depthwise_conv(
+    inputs: Any,
+    kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    return _on_images(
+        convolution.depthwise_conv, data_format, inputs, kernel, strides, padding.lower(), dilation_rate
+    )
 
 
-def separable_conv(inputs: Any, depthwise_kernel: Any, pointwise_kernel: Any, *args: Any, **kwargs: Any) -> Tensor:
-    """The further arguments are those of `conv`."""
-    convolve = _convolving(lambda x, kernel, *rest: convolution.separable_conv(x, kernel, pointwise_kernel, *rest))
-    return convolve(inputs, depthwise_kernel, *args, **kwargs)
+def separable_conv(
+    inputs: Any,
+    depthwise_kernel: Any,
+    pointwise_kernel: Any,
+    strides: Any = 1,
+    padding: str = "valid",
+    data_format: Any = None,
+    dilation_rate: Any = 1,
+) -> Tensor:
+    movement = strides, padding.lower(), dilation_rate
+    return _on_images(
+        convolution.separable_conv, data_format, inputs, depthwise_kernel, pointwise_kernel, *movement
+    )
 
 
 def conv_transpose(

@@ -1,29 +1,31 @@
 """Optimizers, which move weights against their gradients."""
 
-import sys as _sys
-from typing import Any as _Any
+from typing import TYPE_CHECKING, Any
 
-from levada.keras import dialects as _dialects
-from levada.keras.engine import serialization as _serialization
-from levada.keras.engine.lazy import lazy_names as _lazy_names
-from levada.keras.engine.serialization import serialize
-from levada.keras.optimizers import legacy, schedules
-from levada.keras.optimizers.base import Optimizer
-from levada.keras.optimizers.loss_scaling import LossScaleOptimizer
+from levada.core import lazy
+from levada.keras.dialects import differences
+from levada.keras.engine import serialization
+from levada.keras.engine.serialization import serialize as serialize
+from levada.keras.optimizers import legacy as legacy, schedules as schedules
+from levada.keras.optimizers.base import Optimizer as Optimizer
+from levada.keras.optimizers.loss_scaling import LossScaleOptimizer as LossScaleOptimizer
 from levada.keras.optimizers.standard import (
-    SGD,
-    Adadelta,
-    Adafactor,
-    Adagrad,
-    Adam,
-    Adamax,
-    AdamW,
-    Ftrl,
-    Lamb,
-    Lion,
-    Nadam,
-    RMSprop,
+    SGD as SGD,
+    Adadelta as Adadelta,
+    Adafactor as Adafactor,
+    Adagrad as Adagrad,
+    Adam as Adam,
+    Adamax as Adamax,
+    AdamW as AdamW,
+    Ftrl as Ftrl,
+    Lamb as Lamb,
+    Lion as Lion,
+    Nadam as Nadam,
+    RMSprop as RMSprop,
 )
+
+if TYPE_CHECKING:
+    from levada.keras import optimizers as experimental
 
 sgd = SGD
 adadelta = Adadelta
@@ -39,20 +41,20 @@ lossscaleoptimizer = LossScaleOptimizer
 nadam = Nadam
 optimizer = Optimizer
 rmsprop = RMSprop
-experimental = _sys.modules[__name__]
-
-__getattr__ = _lazy_names(__name__, {})
 
 
-def deserialize(config: _Any, custom_objects: _Any = None) -> _Any:
+def deserialize(config: Any, custom_objects: Any = None) -> Any:
     """Before Keras 3, this leaves a built-in class's name in `config` in lower case."""
-    optimizer = _serialization.deserialize(config, custom_objects, "optimizers")
+    optimizer = serialization.deserialize(config, custom_objects, "optimizers")
     is_builtin = isinstance(config, dict) and globals().get(config["class_name"]) is type(optimizer)
-    if is_builtin and _dialects.differences.DESERIALIZING_LOWERS_THE_NAME.value_in(optimizer._dialect):
+    if is_builtin and differences.DESERIALIZING_LOWERS_THE_NAME.value_in(optimizer._dialect):
         config["class_name"] = config["class_name"].lower()
     return optimizer
 
 
-def get(identifier: _Any) -> _Any:
+def get(identifier: Any) -> Any:
     """An optimizer, for a name, a config, a class or itself. None stays None."""
-    return _serialization.identify(identifier, "optimizers")
+    return serialization.identify(identifier, "optimizers")
+
+
+lazy.attach(__name__)

@@ -1,11 +1,15 @@
 """Keras 2's tools for images, text and sequences."""
 
-from levada.keras.engine.lazy import lazy_names as _lazy_names
+from typing import TYPE_CHECKING
 
-__getattr__ = _lazy_names(
-    __name__,
-    {
-        "utils.directories": "image_dataset_from_directory text_dataset_from_directory",
-        "utils.sequences": "timeseries_dataset_from_array",
-    },
-)
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.keras.preprocessing import image as image, sequence as sequence, text as text
+    from levada.keras.utils.directories import (
+        image_dataset_from_directory as image_dataset_from_directory,
+        text_dataset_from_directory as text_dataset_from_directory,
+    )
+    from levada.keras.utils.sequences import timeseries_dataset_from_array as timeseries_dataset_from_array
+
+lazy.attach(__name__)

@@ -1,15 +1,31 @@
 """Layers that prepare a model's inputs. Each family is imported when one of its names is first used."""
 
-from levada.keras.engine.lazy import lazy_names as _lazy_names
+from typing import TYPE_CHECKING
 
-_FAMILIES = {
-    "layers.preprocessing._categories": "CategoryEncoding Discretization Hashing",
-    "layers.preprocessing._images": "CenterCrop RandomBrightness RandomContrast RandomCrop RandomFlip "
-    "RandomRotation RandomTranslation RandomZoom Resizing",
-    "layers.preprocessing._lookup": "IntegerLookup StringLookup",
-    "layers.preprocessing._numbers": "Normalization Rescaling",
-    "layers.preprocessing._text": "TextVectorization",
-}
+from levada.core import lazy
 
-__all__ = " ".join(_FAMILIES.values()).split()
-__getattr__ = _lazy_names(__name__, _FAMILIES)
+if TYPE_CHECKING:
+    from levada.keras.layers.preprocessing._categories import (
+        CategoryEncoding as CategoryEncoding,
+        Discretization as Discretization,
+        Hashing as Hashing,
+    )
+    from levada.keras.layers.preprocessing._images import (
+        CenterCrop as CenterCrop,
+        RandomBrightness as RandomBrightness,
+        RandomContrast as RandomContrast,
+        RandomCrop as RandomCrop,
+        RandomFlip as RandomFlip,
+        RandomRotation as RandomRotation,
+        RandomTranslation as RandomTranslation,
+        RandomZoom as RandomZoom,
+        Resizing as Resizing,
+    )
+    from levada.keras.layers.preprocessing._lookup import (
+        IntegerLookup as IntegerLookup,
+        StringLookup as StringLookup,
+    )
+    from levada.keras.layers.preprocessing._numbers import Normalization as Normalization, Rescaling as Rescaling
+    from levada.keras.layers.preprocessing._text import TextVectorization as TextVectorization
+
+lazy.attach(__name__)
