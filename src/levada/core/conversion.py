@@ -82,7 +82,7 @@ def convert_together(*values: Any) -> list[Tensor]:
 
 @functools.lru_cache(maxsize=1024)
 def _literal(text: str, dtype: DType) -> Tensor:
-    """Keyed by its text, since 0.0 equals -0.0."""
+    """A Python number as a tensor. The cache is keyed by its text, since 0.0 equals -0.0."""
     return Literal(TensorType(dtype, ()), as_array(int(text) if text.lstrip("-").isdigit() else float(text), dtype))
 
 

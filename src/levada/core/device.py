@@ -61,7 +61,7 @@ class Device:
     place = FIRST_CPU
 
     remembers_lines = False
-    """Whether tapes note the user's line of each eager op, for errors in the backward pass. It costs time."""
+    """Whether tapes record the user's line of each eager op, for errors in the backward pass. It costs time."""
 
     def __init__(self) -> None:
         self.dispatch_cache: dict[Any, Any] = {}
@@ -77,7 +77,7 @@ class Device:
         return None
 
     def fetching_ahead(self, items: Iterable[T], tensors_of: Callable[[T], Sequence[Any]]) -> Iterable[T]:
-        """The same items. A device with its own memory copies the next one's tensors while this one is used."""
+        """The same items. A device with its own memory prefetches each one's tensors during the one before."""
         return items
 
     def program(self, graph: Graph) -> Program | None:

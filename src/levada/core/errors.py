@@ -61,7 +61,7 @@ class LevadaError(Exception):
         self._is_located = location is not None
 
     def locate(self, location: Location | None) -> None:
-        """Name the line of the node that failed, which a graph knows better than the stack. The innermost wins."""
+        """Point to the source line of the node that failed, in place of the stack's. The first call wins."""
         if location is not None and not self._is_located:
             self.location, self._is_located = location, True
 
@@ -103,4 +103,4 @@ class NoGradientError(LevadaError, LookupError):
 
 
 class SymbolicValueError(LevadaError, TypeError):
-    """Python asked for the value of a tensor that only stands for one in a graph."""
+    """Python asked for the value of a symbolic tensor."""

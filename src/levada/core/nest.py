@@ -1,4 +1,4 @@
-"""Nested lists, tuples and dicts, taken apart into leaves and put together again."""
+"""Flattening and rebuilding nests (pytrees) of lists, tuples and dicts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from levada.core.shapes import TensorType
 
 Structure = tuple[Any, ...] | None
-"""A hashable outline of a nest: None for a leaf, or (container type, dict keys or None, children)."""
+"""The hashable structure of a nest: None for a leaf, or (container type, dict keys or None, children)."""
 
 _CONTAINERS = (list, tuple, dict)
 
@@ -35,15 +35,15 @@ def structure(value: Any) -> Structure:
     return type(value), keys, tuple(map(structure, _children(value)))
 
 
-def unflatten(outline: Structure, leaves: Iterable[Any]) -> Any:
-    """The nest that has this outline and these leaves."""
-    return _build(outline, iter(leaves))
+def unflatten(structure: Structure, leaves: Iterable[Any]) -> Any:
+    """The nest that has this structure and these leaves."""
+    return _build(structure, iter(leaves))
 
 
-def _build(outline: Structure, leaves: Iterator[Any]) -> Any:
-    if outline is None:
+def _build(structure: Structure, leaves: Iterator[Any]) -> Any:
+    if structure is None:
         return next(leaves)
-    kind, keys, children = outline
+    kind, keys, children = structure
     items = [_build(child, leaves) for child in children]
     if keys is not None:
         by_key: Mapping[Any, Any] = dict(zip(sorted(keys), items, strict=True))
@@ -51,9 +51,9 @@ def _build(outline: Structure, leaves: Iterator[Any]) -> Any:
     return kind(*items) if hasattr(kind, "_fields") else kind(items)
 
 
-def pack_like(model: Any, leaves: Iterable[Any]) -> Any:
-    """`leaves` nested as `model` is."""
-    return unflatten(structure(model), leaves)
+def pack_like(template: Any, leaves: Iterable[Any]) -> Any:
+    """`leaves` nested as `template` is."""
+    return unflatten(structure(template), leaves)
 
 
 def same_structure(first: Any, second: Any) -> bool:

@@ -18,7 +18,7 @@ class DeviceError(InvalidArgumentError, ValueError):
 
 
 class Place(NamedTuple):
-    """Where an op is asked to run. What is None is left open."""
+    """A device specification, as in TensorFlow's `DeviceSpec`. A field that is None is unspecified."""
 
     job: str | None = None
     replica: int | None = None
@@ -38,14 +38,14 @@ class Place(NamedTuple):
         return Place(fields.get("job"), replica, task, fields.get("kind", "").upper() or None, number)
 
     def within(self, outer: Place | None) -> Place:
-        """What this leaves open is taken from `outer`."""
+        """This place, with its unspecified fields taken from `outer`."""
         if outer is None:
             return self
         return Place._make(other if own is None else own for own, other in zip(self, outer, strict=True))
 
     @property
     def local(self) -> Place:
-        """Without the task."""
+        """The device's kind and number, without its job and task."""
         return Place(kind=self.kind, number=self.number)
 
     @property

@@ -1,4 +1,4 @@
-"""What the engine needs to know of an op."""
+"""Primitives: the ops that graphs and tapes hold."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Primitive:
     """
 
     effectful = False
-    """Whether it matters that, and when, the op runs. Such a node is never dropped, merged or reordered."""
+    """Whether the op has side effects. Such a node is never dropped, merged or reordered."""
 
     cacheable = True
     """False if the primitive holds graphs, functions or state, which the dispatch cache must not keep alive."""
@@ -33,7 +33,7 @@ class Primitive:
     """Whether the gradient rule waits until all shapes are static."""
 
     passes_gradient = False
-    """Whether the result's gradient is that of the differentiable inputs as it is, and so stays sparse if it is."""
+    """Whether the upstream gradient goes to the differentiable inputs unchanged, so a sparse one stays sparse."""
 
     sizes: np.ndarray | None = None
     """The result as an array of objects, if it is a tensor of symbolic sizes."""
@@ -99,7 +99,7 @@ class Primitive:
         return ()
 
     def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
-        """Apply this op again, to inputs of which more may be known than when its node was made."""
+        """Apply this op again, to inputs whose shapes or values may be better known than when it was traced."""
         return dispatch.apply_all(self, inputs)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Tensor:
@@ -109,7 +109,7 @@ class Primitive:
 
 @dataclass(frozen=True)
 class Alias(Primitive):
-    """The same values as a new tensor, through which gradients pass only if `transparent`."""
+    """The identity, as a new tensor. If it is not `transparent`, it stops gradients."""
 
     transparent: bool = True
 

@@ -1,4 +1,4 @@
-"""The reverse pass. Tapes, subgraphs and compiled functions all differentiate through it."""
+"""Reverse-mode differentiation. Tapes, subgraphs and compiled functions all differentiate through it."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ def pull_back(
     results: Sequence[Tensor],
     inputs: Sequence[Tensor],
 ) -> Sequence[Operand | None]:
-    """Apply one gradient rule, or defer it until the shapes and the sizes that it needs are known."""
+    """Apply one gradient rule (a VJP), or defer it until the shapes and the sizes that it needs are known."""
     deciders = primitive.deciders(inputs, results)
     symbols = [x for x in (*inputs, *results, *upstreams) if x is not None and x.array is None]
     if not symbols or (
@@ -121,7 +121,7 @@ def pull_back(
 
 
 def _gradient(primitive: Primitive, wanted: Sequence[bool], *tensors: Any) -> list[Operand]:
-    """A deferred gradient has been promised to exist, so it is zero where the rule turns out to give none."""
+    """A deferred `pull_back`. Its node has a result for each wanted input, so a missing gradient is zeros."""
     gradients = pull_back(primitive, wanted, *tensors)
     return [
         Tensor(x.type, np.zeros(x.dims, x.dtype.numpy)) if gradient is None else gradient

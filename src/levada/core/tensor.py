@@ -26,7 +26,7 @@ class Operand:
 
     type: TensorType
     place: Place | None
-    """Where it was made. It is set only where a device was asked for."""
+    """The device that it was made on, if one was requested."""
 
     if TYPE_CHECKING:  # levada.ops installs these.
 
@@ -190,13 +190,13 @@ class Tensor(Operand):
 
     @property
     def name(self) -> str:
-        """That of the op which makes it."""
+        """The name of the op that produced it."""
         if self.node is None:
             raise AttributeError("Only a symbolic tensor that an op makes has a name.")
         return self.node.primitive.name
 
     def set_shape(self, shape: Any) -> None:
-        """Add to what is known of the shape."""
+        """Merge `shape` into the static shape."""
         self.type = self.type.with_shape(self.shape.merge_with(shape).sizes)
 
     def __getstate__(self) -> Any:
@@ -216,7 +216,7 @@ class Tensor(Operand):
 
 
 class Literal(Tensor):
-    """A Python number that was an operand. No user holds it, so nobody can ask for a gradient by it."""
+    """A constant made from a Python number in an expression. No tape can watch it."""
 
     __slots__ = ()
 

@@ -33,7 +33,7 @@ class Variable(Operand):
 
     place = None
     aggregation: Literal["mean", "sum", "first", "own", "stream"] = "mean"
-    """How the different values that replicas give it become one. A stream is a generator's state."""
+    """How the replicas' values are combined. "stream" is for a random generator's state."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class Variable(Operand):
 
     @staticmethod
     def blank(type: TensorType, name: str) -> Variable:
-        """One that is going to be assigned. It takes no memory until then."""
+        """A variable of zeros that takes no memory until it is assigned."""
         zeros = np.broadcast_to(np.zeros((), type.dtype.numpy), [size or 0 for size in type.shape or ()])
         with eagerly():
             made = Variable(Tensor.of(zeros), trainable=False, name=name)
@@ -64,7 +64,7 @@ class Variable(Operand):
         return made
 
     def aggregate_by(self, how: Any) -> None:
-        """From TensorFlow's or Keras's name for it. None leaves it as it is."""
+        """Set `aggregation` from TensorFlow's or Keras's name for it. None leaves it unchanged."""
         name = str(getattr(how, "name", how)).lower()
         if name not in ("none", "mean", "sum", "only_first_replica"):
             raise ValueError(f"`aggregation` must be 'none', 'mean', 'sum' or 'only_first_replica', not {how!r}.")
@@ -99,7 +99,7 @@ class Variable(Operand):
         return self
 
     def modify(self, function: Callable[[Variable], Any]) -> Variable:
-        """Assign `function(self)`. No other thread's update comes between the read and the assignment."""
+        """Assign `function(self)`, as one atomic read-modify-write."""
         with state_lock, using(tapes=()):
             return self.assign(function(self))
 
@@ -129,7 +129,7 @@ class Variable(Operand):
 
 
 def _value_now(tensor: Tensor) -> Tensor:
-    """An initial value is needed at once, even if it was written in the graph that is being built."""
+    """Evaluate a variable's initial value now, even if it is a tensor of the graph that is being traced."""
     trace = context.trace
     if tensor.array is not None or trace is None:
         return tensor
@@ -213,7 +213,7 @@ class Lifted(NamedTuple):
 
 
 def lift_state(graph: Graph, assigned: Sequence[Variable] | None = None, *, for_gradients: bool = False) -> Lifted:
-    """Make a graph's use of variables explicit. `assigned` overrides whose last values it gives.
+    """Turn a graph's variables into inputs and outputs. `assigned` overrides whose last values it gives.
 
     `for_gradients` keeps the gradients of the graph as a tape finds them: that of every read goes to the variable,
     and none to a value that was assigned to it.

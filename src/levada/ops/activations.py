@@ -98,7 +98,7 @@ def log_softmax(logits: Any, axis: int = -1) -> Tensor:
 
 
 def _widened(x: Tensor) -> Tensor:
-    """A sum over many classes need not fit in 16 bits."""
+    """A 16-bit tensor as float32, since a sum over many classes may overflow 16 bits."""
     return cast(x, dtypes.float32) if x.dtype.is_floating and x.dtype.size < 4 else x
 
 

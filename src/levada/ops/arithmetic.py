@@ -83,7 +83,7 @@ class MultiplyNoNan(Pointwise, Composite):
 def multiply_no_nan(x: Any, y: Any) -> Tensor:
     """`x * y`, which is 0 where `y` is, even if `x` is infinite or NaN.
 
-    With the upstream gradient for `y`, a rule passes nothing on where nothing arrives, however steep its slope.
+    Gradient rules pass the upstream gradient as `y`, so that a zero there stays zero at an infinite slope.
     """
     return MultiplyNoNan()(*convert_together(x, y))
 
@@ -124,7 +124,7 @@ def log10(x: Any) -> Tensor:
 
 
 def hypot(x: Any, y: Any) -> Tensor:
-    """The squares are taken in units of the longer side, so that they neither overflow nor vanish."""
+    """`sqrt(x**2 + y**2)`, scaled by the larger operand so that the squares neither overflow nor underflow."""
     x, y = convert_together(x, y)
     longer = Alias(transparent=False)(elementwise.maximum(absolute(x), absolute(y)))
     unit = where((longer > 0) & is_finite(longer), longer, 1)

@@ -23,7 +23,7 @@ from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensor
 
 @dataclass(frozen=True, eq=False)
 class Cond(Holding):
-    """Takes a boolean scalar, and then the inputs of both branches."""
+    """Runs one of two graphs. Its inputs are a boolean scalar and then the operands, which both graphs take."""
 
     if_true: Graph
     if_false: Graph
@@ -79,7 +79,7 @@ def predicate(value: Any) -> Tensor:
 
 
 def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
-    """What one of the two functions returns. Only that one's effects happen."""
+    """The result of the function that the predicate selects. Only that function's side effects happen."""
     condition = predicate(convert(condition))
     if condition.array is not None:
         return if_true() if condition.array else if_false()

@@ -1,4 +1,4 @@
-"""Ops that pass integers on unchanged, or raise. They guard every access and division by a tensor's values."""
+"""Run-time checks of indices and divisors. Each returns its integers unchanged, or raises."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from levada.ops.elementwise import INTEGRAL, common_dtype
 
 @dataclass(frozen=True)
 class Check(Primitive):
-    """`op` names the op that the user called."""
+    """Returns its input, or raises. `op` is the name of the user's op, for the message."""
 
     op: str
 
@@ -59,7 +59,7 @@ class Divisor(Check):
 
 @dataclass(frozen=True)
 class NonEmpty(Divisor):
-    """Of the number of integers in a range."""
+    """Checks that a range holds at least one integer. Its input is the range's length."""
 
     def error(self, value: int) -> InvalidArgumentError:
         return InvalidArgumentError(f"{self.op}: the lower bound must be less than the upper one.")

@@ -1,6 +1,6 @@
 """The parts of complex numbers.
 
-As in TensorFlow, a complex tensor's gradient has that of its real part for a real part, and likewise for the other.
+As in TensorFlow, the gradient by a complex tensor is `d/d(real) + 1j * d/d(imag)`.
 """
 
 import math
@@ -29,7 +29,7 @@ def _part(function: Callable[..., Any], direction: Callable[[Tensor], Any]) -> R
 
 
 def _joined(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Multiplying by the imaginary unit would turn an infinite part into NaN."""
+    """The complex array with these parts. `real + 1j * imag` would turn an infinite part into NaN."""
     pairs = np.stack(np.broadcast_arrays(x, y), -1, dtype=np.float64)
     return pairs.view(np.complex128)[..., 0]
 

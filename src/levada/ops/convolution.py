@@ -26,7 +26,7 @@ class _Convolving(Primitive):
     groups: int
 
     def _by_group(self, images: np.ndarray) -> np.ndarray:
-        """As (groups, pixels, channels of a group)."""
+        """The array reshaped to (groups, pixels, channels of a group)."""
         pixels = int(np.prod(images.shape[:-1]))
         return images.reshape(pixels, self.groups, images.shape[-1] // self.groups).transpose(1, 0, 2)
 

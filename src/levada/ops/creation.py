@@ -1,4 +1,4 @@
-"""Tensors from nothing but sizes."""
+"""Ops that create tensors: constants, ranges, identity matrices and one-hot codes."""
 
 import math
 from dataclasses import dataclass

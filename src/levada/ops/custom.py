@@ -34,7 +34,7 @@ class Custom(Primitive):
     definition: Definition
     attributes: dict[str, Any] = field(compare=False)
     _spelling: str = field(init=False)
-    """Stands for the attributes in comparisons, since 0.0 equals -0.0."""
+    """The key by which the attributes are compared and hashed. It tells 0.0 from -0.0."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_spelling", repr(self.attributes))
@@ -97,7 +97,7 @@ def _tensor_type(pair: Any) -> TensorType:
 
 
 class PythonCall(Custom):
-    """It is a host step, so the sizes of its results may depend on values."""
+    """A custom op in Python. It runs on the host, so the sizes of its results may depend on values."""
 
     cacheable = False
 
@@ -112,7 +112,7 @@ class PythonCall(Custom):
 
 
 class NativeCall(Custom, Foreign):
-    """The CPU's plans call it as one of their kernels. A GPU's hand it to the host, as any foreign op."""
+    """A custom op in a shared library. CPU plans call it as a kernel, and GPU plans run it on the host."""
 
     @property
     def symbol(self) -> native.Symbol:

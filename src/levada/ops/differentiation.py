@@ -38,7 +38,7 @@ def stop_gradient(x: Any) -> Tensor:
 
 @dataclass(frozen=True, eq=False)
 class WithGradient(Primitive):
-    """Takes results, their sources, and what `rule` needs besides the upstream gradients. Gives the results."""
+    """An identity with a custom gradient. Its inputs are the results, their sources, and `rule`'s residuals."""
 
     rule: Rule
     results: int

@@ -51,12 +51,12 @@ def common_dtype(op: str, kinds: str, *operands: TensorType) -> DType:
 
 
 def quotient_dtype(dtype: DType) -> DType:
-    """That of true division: integers of up to 16 bits give float32, and wider ones float64."""
+    """The result type of true division: float32 for integers of up to 16 bits, and float64 for wider ones."""
     return dtype if not dtype.is_integer else dtypes.float32 if dtype.size <= 2 else dtypes.float64
 
 
 class Pointwise(Primitive):
-    """Its `gradient` has the result's shape, and is summed here over the axes that broadcasting stretched."""
+    """An op that broadcasts its operands. Its `gradient` has the result's shape, and is unbroadcast here."""
 
     def gradients(
         self,
@@ -264,7 +264,7 @@ def bitcast(x: Any, dtype: Any) -> Tensor:
 
 
 def _each(function: Callable[[float], float]) -> Callable[[np.ndarray], Any]:
-    """For the few functions that NumPy lacks."""
+    """A scalar Python function applied to each element, for the few functions that NumPy lacks."""
     return np.vectorize(function, otypes=[np.float64])
 
 

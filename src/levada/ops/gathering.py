@@ -1,4 +1,4 @@
-"""Reading and writing at positions that a tensor holds."""
+"""Gather and scatter: reading and writing at the indices in a tensor."""
 
 import functools
 import math
@@ -30,7 +30,7 @@ from levada.ops.slicing import concat, unstack
 
 @dataclass(frozen=True)
 class Gather(Primitive):
-    """The indices, which have been checked, take the place of one axis."""
+    """`np.take` along `axis`. The indices have already been checked."""
 
     axis: int
 
@@ -106,7 +106,7 @@ class Scatter(Primitive):
 class Rows(Operand):
     """A tensor of `length` rows that is the sum of `values` at `indices`: the gradient of a gather.
 
-    Any op takes it and makes it dense. Update rules look at its parts instead.
+    It is TensorFlow's `IndexedSlices`. Ops make it dense, and optimizers read its indices and values instead.
     """
 
     __slots__ = ("indices", "length", "values")
@@ -175,7 +175,7 @@ def _picking(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 @_picking
 def gather(x: Tensor, indices: Any, axis: Any = None, batch_dims: int = 0) -> Tensor:
-    """The first `batch_dims` axes are shared by both tensors. `axis` defaults to the one after them."""
+    """The slices of `x` at `indices` along `axis`, which defaults to `batch_dims`, the number of shared axes."""
     indices = _indices("gather", indices)
     batch_dims += indices.rank if batch_dims < 0 else 0
     axis = normalize_axis("gather", batch_dims if axis is None else axis, x.dims)
@@ -289,7 +289,7 @@ def scatter_along_axis(target: Any, indices: Any, updates: Any, axis: int, kind:
 
 
 def scatter_into(variable: Variable, indices: Any, updates: Any, kind: str = "set", nd: bool = False) -> None:
-    """Assign a variable its `scatter`, or its `scatter_nd`, in one step that other threads cannot come between.
+    """Update a variable atomically by `scatter` or `scatter_nd`.
 
     Eagerly, only the rows that are named are read and written.
     """

@@ -63,7 +63,7 @@ class Foreign(Primitive):
     """
 
     def on_gpu(self, card: Any, types: Sequence[TensorType]) -> Callable[..., None] | None:
-        """What puts it on the card's stream, given the addresses of its inputs and results, which have `types`.
+        """A function that enqueues it on the GPU's stream, given the addresses of inputs and results of `types`.
 
         None means that the host must compute it.
         """

@@ -31,7 +31,7 @@ def adjoint(a: Any) -> Tensor:
 
 
 def _sides(op: str, a: TensorType, square: bool) -> tuple[Dims, Any, Any]:
-    """The batch's shape, the rows and the columns."""
+    """The batch shape, and the numbers of rows and columns."""
     if common_dtype(op, INEXACT, a).size < 4:
         raise DTypeError(f"{op} is not defined for {a}.", remedy="Cast it to float32 first.")
     check_matrix(op, a)
@@ -70,7 +70,7 @@ def _or_zeros(upstream: Tensor | None, result: Tensor) -> Tensor:
 
 
 def _for_reals(op: str, rule: Callable[..., list[Tensor]]) -> Callable[..., list[Tensor]]:
-    """The rule of a decomposition, whose complex vectors have phases that it does not follow."""
+    """Restrict a decomposition's gradient rule to real matrices: it ignores the phases of complex vectors."""
 
     def checked(*arguments: Any) -> list[Tensor]:
         if arguments[-1].dtype.is_complex:
@@ -106,7 +106,7 @@ def _adjugate_rule(g: Tensor, adjugate: Tensor, a: Tensor) -> Any:
 
 
 def _slogdet_rule(of_sign: Any, of_size: Any, sign: Tensor, size: Tensor, a: Tensor) -> list[Tensor]:
-    """As in TensorFlow, none comes through the sign. The size is real, whatever its type."""
+    """As in TensorFlow, the sign has no gradient. The log-magnitude is real, even in a complex type."""
     return [cast(real(_or_zeros(of_size, size)), a.dtype)[..., None, None] * adjoint(_lenient_inv(a))]
 
 
@@ -156,7 +156,7 @@ def _qr_rule(of_q: Any, of_r: Any, q: Tensor, r: Tensor, a: Tensor) -> list[Tens
 
 
 def _svd_rule(of_u: Any, of_s: Any, of_vt: Any, u: Tensor, s: Tensor, vt: Tensor, a: Tensor) -> list[Tensor]:
-    def turning(left: Tensor, of_left: Tensor, right: Tensor) -> Tensor:
+    def through_vectors(left: Tensor, of_left: Tensor, right: Tensor) -> Tensor:
         """The gradient that comes through the vectors on one side."""
         inner, scale = adjoint(left) @ of_left, expand_dims(s, -2)
         within = left @ (_inverse_gaps(s * s) * (inner - adjoint(inner)) * scale)
@@ -164,9 +164,9 @@ def _svd_rule(of_u: Any, of_s: Any, of_vt: Any, u: Tensor, s: Tensor, vt: Tensor
 
     terms = [u * expand_dims(_or_zeros(of_s, s), -2) @ vt]
     if of_u is not None:
-        terms.append(turning(u, of_u, adjoint(vt)))
+        terms.append(through_vectors(u, of_u, adjoint(vt)))
     if of_vt is not None:
-        terms.append(adjoint(turning(adjoint(vt), adjoint(of_vt), u)))
+        terms.append(adjoint(through_vectors(adjoint(vt), adjoint(of_vt), u)))
     return [add_n(terms)]
 
 
@@ -184,7 +184,7 @@ def _cholesky_or_nan(a: np.ndarray) -> np.ndarray:
 
 
 def _exponential(a: np.ndarray) -> np.ndarray:
-    """Taylor's series of a small enough fraction of the matrix, squared back up."""
+    """The matrix exponential, by scaling and squaring with a Taylor series."""
     halvings = max(math.frexp(abs(a).sum(-1).max(initial=0))[1], 0)
     small, identity = a.astype(np.result_type(a, np.float64)) / 2.0**halvings, np.eye(a.shape[-1])
     total = functools.reduce(lambda later, n: identity + small @ later / n, range(18, 0, -1), identity)
@@ -220,12 +220,12 @@ _eig = _routine("eig", _sorted_eig, "cm,cmn")
 
 
 def slogdet(a: Any) -> Sequence[Tensor]:
-    """The determinant's sign, and the logarithm of its size."""
+    """The determinant's sign, and the logarithm of its absolute value."""
     return _results(_slogdet, a)
 
 
 def eig(a: Any) -> Sequence[Tensor]:
-    """The eigenvalues, smallest in size first, and the eigenvectors as columns."""
+    """The eigenvalues, in ascending order of magnitude, and the eigenvectors as columns."""
     return _results(_eig, a)
 
 
@@ -248,7 +248,7 @@ def det(a: Any) -> Tensor:
 
 
 def cholesky(a: Any, strict: bool = True) -> Tensor:
-    """The lower triangular root of a symmetric, positive definite matrix. Another is an error, or gives NaN."""
+    """The lower Cholesky factor. A matrix that is not positive definite is an error, or gives NaN."""
     return (_cholesky if strict else _lenient_cholesky)(convert(a))
 
 
@@ -278,13 +278,13 @@ def pinv(a: Any, cutoff: Any) -> Tensor:
 
 
 def lstsq(a: Any, b: Any, cutoff: Any = 0.0) -> Tensor:
-    """The smallest `x` that minimizes the squares of `a @ x - b`. `cutoff` is as for `pinv`."""
+    """The least-squares solution of `a @ x = b` that has the least norm. `cutoff` is as for `pinv`."""
     a, b = convert_together(a, b)
     return pinv(a, cutoff) @ b
 
 
 def normal_solve(a: Any, b: Any, ridge: Any = 0.0) -> Tensor:
-    """`lstsq` by the normal equations, for an `a` of full rank. `ridge` times the squares of `x` count too."""
+    """`lstsq` by the normal equations, for an `a` of full rank. `ridge` weighs an L2 penalty on `x`."""
     a, b = convert_together(a, b)
     if a.type.shape is None or None in a.dims[-2:]:
         return defer(normal_solve, (a, b, ridge), (adjoint(a) @ b).type)

@@ -105,7 +105,7 @@ def attribute_array(value: Any) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Succeeded(Check):
-    """Of a report."""
+    """Checks the status in a native call's report, and raises with its message."""
 
     def reference(self, x: np.ndarray) -> np.ndarray:
         if x[0]:

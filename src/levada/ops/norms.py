@@ -1,4 +1,4 @@
-"""The sizes of vectors and matrices, and clipping by them."""
+"""Vector and matrix norms, and clipping by norm."""
 
 import math
 from collections.abc import Iterable
@@ -64,13 +64,13 @@ def euclidean_norm(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
 
 
 def global_norm(tensors: Iterable[Any]) -> Tensor:
-    """The Euclidean norm of all the tensors together. None counts for nothing, and Rows by their own values."""
+    """The Euclidean norm of all the tensors together. None is skipped, and `Rows` give their values."""
     parts = (x.values if isinstance(x, Rows) else x for x in tensors if x is not None)
     return sqrt(add_n(reduce_sum(square(x)) for x in parts))
 
 
 def clip_by_norm(x: Any, limit: Any, axis: Any = None) -> Any:
-    """`x` scaled down to a Euclidean norm of at most `limit`. Rows stay rows."""
+    """`x` scaled down to a Euclidean norm of at most `limit`. Sparse `Rows` stay sparse."""
     if isinstance(x, Rows):
         return Rows(clip_by_norm(x.values, limit, axis), x.indices, x.length)
     x = convert(x)

@@ -49,7 +49,7 @@ def _reflected(op: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]
 
 
 def _comparison(op: Callable[[Any, Any], Tensor], otherwise: bool) -> Callable[[Any, Any], Any]:
-    """Things that cannot be compared element by element are simply unequal."""
+    """Make `==` or `!=`. Operands that cannot be compared element by element count as unequal."""
 
     def compare(self: Operand, other: Any) -> Any:
         try:

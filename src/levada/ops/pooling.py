@@ -39,7 +39,7 @@ class _Pool(Composite):
 
 @dataclass(frozen=True)
 class MaxPool(_Pool):
-    """NaN is passed over, and no result is less than the lowest finite number."""
+    """The maximum of each window. NaN is ignored, and no result is less than the lowest finite number."""
 
     all_ties: bool = False
 
@@ -95,7 +95,7 @@ def _window(op: str, x: Tensor, sizes: Any, strides: Any, dilations: Any, paddin
 def max_pool(
     x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1, all_ties: bool = False
 ) -> Tensor:
-    """A window's gradient goes to its first largest element, or with `all_ties` in full to each that ties."""
+    """The maximum of each window. Its gradient goes to the first maximum, or with `all_ties` in full to each."""
     x = convert(x)
     window = _window("max_pool", x, sizes, strides, dilations, padding)
     result = spatial_result("max_pool", x, window, x.dims[-1])
@@ -108,7 +108,7 @@ def max_pool(
 def average_pool(
     x: Any, sizes: Any, strides: Any, padding: Padding = "valid", dilations: Any = 1, count_padding: bool = False
 ) -> Tensor:
-    """Padding counts among the elements of a window only if `count_padding`."""
+    """The mean of each window. Padding counts among its elements only if `count_padding`."""
     x = convert(x)
     window = _window("average_pool", x, sizes, strides, dilations, padding)
     result = spatial_result("average_pool", x, window, x.dims[-1])

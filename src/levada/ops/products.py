@@ -76,7 +76,7 @@ def _transposed(x: Tensor) -> Tensor:
 
 @needs_rank
 def tensordot(a: Any, b: Any, axes: Any) -> Tensor:
-    """`axes` is a count of last axes of `a` and first axes of `b`, or the axes of each."""
+    """Contract the last `axes` axes of `a` with the first of `b`. `axes` may also list the axes of each."""
     a, b = convert_together(a, b)
     listed = integers(axes) or ()
     if isinstance(axes, int) or len(listed) == 1:
@@ -91,7 +91,7 @@ def tensordot(a: Any, b: Any, axes: Any) -> Tensor:
 
 @needs_rank
 def einsum(equation: str, *operands: Any) -> Tensor:
-    """Operands are contracted from left to right, each pair as one matrix product."""
+    """Einstein summation. Operands are contracted from left to right, each pair as one matrix product."""
     tensors = convert_together(*operands)
     terms, output = _parse(equation, tensors)
     sizes = _sizes(equation, terms, tensors)

@@ -48,7 +48,7 @@ from levada.ops.special import erfinv
 
 @dataclass(frozen=True)
 class Draw(Composite):
-    """`kind` is bits, uniform, normal or truncated_normal."""
+    """Random values from a key. `kind` is bits, uniform, normal or truncated_normal."""
 
     kind: str
     shape: tuple[int, ...]
@@ -81,7 +81,7 @@ def _digits(dtype: DType) -> int:
 
 
 def _fraction(bits: Tensor, dtype: DType) -> Tensor:
-    """In [0, 1), with as many bits as `dtype` holds exactly."""
+    """Random bits as a float in [0, 1), with as many bits as `dtype` holds exactly."""
     top = right_shift(bits, 64 - _digits(dtype))
     whole = cast(top, dtype) if dtype is dtypes.float64 else cast(cast(top, dtypes.int32), dtypes.float32)
     return whole * 2.0 ** -_digits(dtype)
@@ -95,7 +95,7 @@ def _draw(kind: str, key: Tensor, shape: Any, dtype: Any) -> Tensor:
 
 
 def uniform(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-    """In [0, 1)."""
+    """Uniform floats in [0, 1)."""
     return _draw("uniform", key, shape, dtype)
 
 
@@ -104,7 +104,7 @@ def normal(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
 
 
 def truncated_normal(key: Tensor, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-    """The standard normal, given that it lies in [-2, 2]."""
+    """The standard normal distribution, truncated to [-2, 2]."""
     return _draw("truncated_normal", key, shape, dtype)
 
 
@@ -114,14 +114,14 @@ def bits(key: Tensor, shape: Any) -> Tensor:
 
 
 def randint(key: Tensor, shape: Any, low: Any, high: Any, dtype: Any = dtypes.int32) -> Tensor:
-    """In [low, high)."""
+    """Uniform integers in [low, high)."""
     low, high = cast(low, dtypes.int64), cast(high, dtypes.int64)
     span = NonEmpty("randint")(where(low < high, high - low, 0))
     return cast(cast(low, dtypes.uint64) + remainder(bits(key, shape), cast(span, dtypes.uint64)), dtype)
 
 
 def sample(method: str, key: Tensor, shape: Any, parameters: Sequence[Any], dtype: Any) -> Tensor:
-    """From a method of NumPy's Generator, for the distributions that need rejection, such as gamma and Poisson."""
+    """Draw by a method of NumPy's Generator, for distributions that need rejection sampling, such as gamma."""
     sizes = integers(shape)
     result = TensorType(as_dtype(dtype), sizes)
     if not are_known(sizes):

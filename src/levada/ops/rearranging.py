@@ -47,7 +47,7 @@ def repeat(x: Any, counts: Any, axis: int) -> Tensor:
 
 @needs_rank
 def roll(x: Any, shifts: Any, axes: Any) -> Tensor:
-    """Move the elements forwards along each axis by its shift; those that pass the end come round."""
+    """Move the elements forwards along each axis by its shift; those that pass the end wrap around."""
     x, axes = convert(x), integers(axes) or ()
     for shift, axis in zip(broadcast_to(cast(shifts, dtypes.int32), [len(axes)]), axes, strict=True):
         length = dims_of(x)[normalize_axis("roll", axis, x.dims)]
@@ -106,7 +106,7 @@ def _blocks(op: str, block: Any) -> tuple[int, ...]:
 
 
 def space_to_batch(x: Any, block: Any, widths: Any) -> Tensor:
-    """Pad the axes after the batch, and deal each position within a block to a batch of its own."""
+    """Pad the axes after the batch, and move the position within each block into the batch axis."""
     x, sizes = convert(x), _blocks("space_to_batch", block)
     count = len(sizes)
     x = pad(x, [(0, 0), *((pair[0], pair[1]) for pair in widths), *[(0, 0)] * (x.rank - 1 - count)])

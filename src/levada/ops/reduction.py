@@ -41,7 +41,7 @@ def identity_of(kind: str, dtype: DType) -> Any:
 
 @dataclass(frozen=True)
 class Reduce(Primitive):
-    """`kind` is a key of COMBINERS. On booleans, max is "any" and min is "all"."""
+    """A reduction over `axes`. `kind` is a key of COMBINERS. On booleans, max is "any" and min is "all"."""
 
     kind: str
     axes: tuple[int, ...]
@@ -82,7 +82,7 @@ class Reduce(Primitive):
         return is_extreme * (upstream / reduce_sum(is_extreme, self.axes, keepdims=True))
 
     def _product_of_others(self, x: Tensor) -> Tensor:
-        """Without dividing, since elements may be zero."""
+        """For each element, the product of all the others. It does not divide, since elements may be zero."""
         others = cast(1, x.dtype)
         for axis in self.axes:
             before, after = (ops.cumulative("prod", x, axis, exclusive=True, reverse=way) for way in (False, True))
@@ -139,7 +139,7 @@ def size(x: Any, dtype: Any = dtypes.int32) -> Tensor:
 
 
 def reduce_mean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    """The mean of integers is rounded towards zero."""
+    """The mean over `axis`. That of integers is rounded towards zero."""
     x = convert(x)
     if not x.type.is_static or (axes := axes_of("reduce_mean", x, axis)) is None:
         return defer(reduce_mean, (x, axis, keepdims), reduce_sum(x, axis, keepdims).type, deciders=axis)
@@ -181,7 +181,7 @@ def sum_to(x: Tensor, shape: Dims) -> Tensor:
 
 @dataclass(frozen=True)
 class ArgExtreme(Composite):
-    """The position of the first largest or smallest element along an axis. NaN is passed over unless `nan_wins`."""
+    """The position of the first largest or smallest element along an axis. NaN is ignored unless `nan_wins`."""
 
     kind: str
     axis: int
@@ -223,7 +223,7 @@ def _arg_extreme(kind: str, x: Tensor, axis: Any, dtype: DType = dtypes.int32, n
 
 
 def argmax(x: Any, axis: Any = -1, dtype: Any = dtypes.int64, nan_wins: bool = False) -> Tensor:
-    """NaN is passed over, as in TensorFlow. With `nan_wins` the first NaN is chosen, as in NumPy and MXNet."""
+    """The index of the first maximum. NaN is ignored, as in TensorFlow, or with `nan_wins` chosen, as in NumPy."""
     return _arg_extreme("max", convert(x), axis, as_dtype(dtype), nan_wins)
 
 

@@ -27,7 +27,7 @@ from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensor
 class While(Holding):
     """Takes the carried values and then constants, as its body does, which gives the next carried values.
 
-    The first carried value says whether to go on, and the second counts the steps.
+    The first carried value is the loop's condition, and the second counts the steps.
     """
 
     body: Graph

@@ -56,7 +56,7 @@ def _state_from(*seeds: int) -> int:
 
 
 def first_state(*seeds: int) -> int:
-    """That of a generator with these seeds; with none, from the system's entropy."""
+    """The initial state of a generator with these seeds; with none, one from the system's entropy."""
     return _state_from(*map(int, seeds)) if seeds else secrets.randbits(64)
 
 
@@ -96,7 +96,7 @@ class Generator:
 
 
 class GeneratorOwner:
-    """A front end's face of a generator. Checkpoints save that generator's state."""
+    """The base of a front end's wrapper around a generator. Checkpoints save that generator's state."""
 
     _stream: Generator
 

@@ -54,7 +54,7 @@ def _sizes(ids: Tensor, length: int, item_rank: int) -> Tensor:
 
 
 def bincount(values: Any, count: Any, weights: Any = None) -> Tensor:
-    """How often each integer in [0, count) occurs, or the sum of its weights. Others are passed over."""
+    """How often each integer in [0, count) occurs, or the sum of its weights. Others are ignored."""
     values = cast(values, dtypes.int32)
     ids = where(values < cast(count, dtypes.int32), values, -1)
     return segment_reduce("sum", ones_like(values) if weights is None else weights, ids, count)

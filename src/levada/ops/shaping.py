@@ -1,4 +1,4 @@
-"""Ops that give the same elements other positions."""
+"""Reshapes, transposes and broadcasts."""
 
 import math
 from collections.abc import Callable
@@ -44,7 +44,7 @@ def _reshaped(x: Tensor, sizes: Dims, function: Callable[..., Tensor], argument:
 
 
 def reshape(x: Any, shape: Any) -> Tensor:
-    """One size may be -1, to be whatever the others leave."""
+    """`x` in a new shape. One size may be -1, and is then inferred from the others."""
     x, sizes = convert(x), integers(shape)
     if sizes is None:
         return defer(reshape, (x, shape), x.type.with_shape(None), deciders=shape)
@@ -120,7 +120,7 @@ class Transpose(Primitive):
 
 @needs_rank
 def transpose(x: Any, order: Any = None) -> Tensor:
-    """Without an order, the axes are reversed."""
+    """Permute the axes. Without an order, they are reversed."""
     x = convert(x)
     axes = tuple(reversed(range(x.rank))) if order is None else integers(order)
     if axes is None or None in axes:

@@ -23,7 +23,7 @@ _LONGEST = 64
 
 @dataclass(frozen=True)
 class ShapeOf(Primitive):
-    """It is a node only while some size is unknown."""
+    """The shape of its input. It is a node only while some size is unknown."""
 
     dtype: DType
 

@@ -39,12 +39,12 @@ _DIGAMMA = (-691 / 32760, 1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12, 0)
 
 
 def polynomial(coefficients: Sequence[Any], x: Tensor) -> Tensor:
-    """The highest power's coefficient comes first."""
+    """Evaluate a polynomial by Horner's rule. The highest power's coefficient comes first."""
     return functools.reduce(lambda total, c: total * x + c, coefficients[1:], convert(coefficients[0], x.dtype))
 
 
 def digamma(x: Any) -> Tensor:
-    """By reflection to the right of 1/2, ten steps of the recurrence, and the asymptotic series."""
+    """The derivative of `lgamma`, by reflection to x >= 1/2, ten steps of the recurrence, and a series."""
     x = convert(x)
     reflected = x < 0.5
     z = where(reflected, 1 - x, x)

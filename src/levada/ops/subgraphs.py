@@ -1,4 +1,4 @@
-"""What the ops that hold graphs have in common."""
+"""Shared code of the control-flow ops, which hold subgraphs."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

@@ -83,12 +83,12 @@ class Window:
         return Pad(widths).reference(x, np.zeros((), x.dtype))
 
     def interior(self, extents: Dims) -> tuple[slice, ...]:
-        """The key that takes the padding off again."""
+        """The index that removes the padding."""
         inside = (slice(before, before + e) for e, (before, _) in zip(extents, self.padding, strict=True))
         return (slice(None), *inside)
 
     def taps(self, counts: Dims) -> Iterator[tuple[tuple[int, ...], tuple[slice, ...]]]:
-        """Each place in the window, and the key of the padded elements that it meets as the window moves."""
+        """Each offset in the window, and the index of the padded elements that it reads as the window slides."""
         for tap in itertools.product(*map(range, self.sizes)):
             axes = zip(tap, self.dilations, self.strides, counts, strict=True)
             met = (slice(k * step, k * step + count * stride, stride) for k, step, stride, count in axes)
@@ -117,7 +117,7 @@ class Windows(Primitive):
 
 @dataclass(frozen=True)
 class Overlap(Primitive):
-    """The adjoint of Windows: windows laid back over spatial axes of these sizes, and added where they meet."""
+    """The adjoint of Windows: overlap-add (col2im) into spatial axes of these sizes."""
 
     window: Window
     extents: tuple[int, ...]
