@@ -1,7 +1,8 @@
 """The messages that TFRecord files usually hold. Each is an attribute of this module."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from levada.core import lazy
 from levada.formats.protos import Schema
 
 SCHEMA = Schema(
@@ -23,6 +24,15 @@ SCHEMA = Schema(
     },
 )
 
+if TYPE_CHECKING:
+    BytesList = SCHEMA.BytesList
+    Example = SCHEMA.Example
+    Feature = SCHEMA.Feature
+    FeatureList = SCHEMA.FeatureList
+    FeatureLists = SCHEMA.FeatureLists
+    Features = SCHEMA.Features
+    FloatList = SCHEMA.FloatList
+    Int64List = SCHEMA.Int64List
+    SequenceExample = SCHEMA.SequenceExample
 
-def __getattr__(name: str) -> Any:
-    return getattr(SCHEMA, name)
+lazy.attach(__name__)

@@ -3,8 +3,9 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from levada.core import lazy
 from levada.formats import atomic, limits, tensors
 from levada.formats.errors import DataLossError, NotFoundError
 from levada.formats.guard import blaming
@@ -120,9 +121,22 @@ SCHEMA = Schema(
     },
 )
 
+if TYPE_CHECKING:
+    AssetFileDef = SCHEMA.AssetFileDef
+    AttrValue = SCHEMA.AttrValue
+    GraphDef = SCHEMA.GraphDef
+    MetaGraphDef = SCHEMA.MetaGraphDef
+    NameAttrList = SCHEMA.NameAttrList
+    NodeDef = SCHEMA.NodeDef
+    SavedConcreteFunction = SCHEMA.SavedConcreteFunction
+    SavedModel = SCHEMA.SavedModel
+    SaverDef = SCHEMA.SaverDef
+    SignatureDef = SCHEMA.SignatureDef
+    TensorInfo = SCHEMA.TensorInfo
+    TensorProto = SCHEMA.TensorProto
+    VariableDef = SCHEMA.VariableDef
 
-def __getattr__(name: str) -> Any:
-    return getattr(SCHEMA, name)
+lazy.attach(__name__)
 
 
 def read(path: str | os.PathLike[str], kind: str) -> Any:

@@ -2,10 +2,11 @@
 
 import functools
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from levada.core import lazy
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.formats import images, tensors, wav
 from levada.formats.protos import Schema
@@ -43,9 +44,15 @@ SCHEMA = Schema(
     },
 )
 
+if TYPE_CHECKING:
+    Event = SCHEMA.Event
+    HistogramProto = SCHEMA.HistogramProto
+    SessionLog = SCHEMA.SessionLog
+    Summary = SCHEMA.Summary
+    SummaryMetadata = SCHEMA.SummaryMetadata
+    TaggedRunMetadata = SCHEMA.TaggedRunMetadata
 
-def __getattr__(name: str) -> Any:
-    return getattr(SCHEMA, name)
+lazy.attach(__name__)
 
 
 def _serialized(*values: dict[str, Any]) -> bytes:

@@ -57,15 +57,6 @@ def refuse(where: str, **arguments: Any) -> None:
             raise UnsupportedError(f"Levada's `tf.{where}` lacks the argument `{name}`.")
 
 
-def lacking(module: str) -> Callable[[str], Any]:
-    """The `__getattr__` of a module, which says plainly that a name is missing."""
-
-    def missing(name: str) -> Any:
-        raise AttributeError(f"Levada lacks `{module.removeprefix('levada.')}.{name}`.", name=name)
-
-    return missing
-
-
 def leaves_of(value: Any) -> Iterator[Any]:
     """The leaves of what TensorFlow counts as a nest: also deques, ranges, any mapping, and the views of one."""
     if isinstance(value, Mapping):

@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 from levada import ops
+from levada.core import lazy
 from levada.core.tensor import Tensor
 from levada.data import decoding
 from levada.data.files import STRING
 from levada.formats import wav
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 class DecodeWav(NamedTuple):

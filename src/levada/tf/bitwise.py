@@ -3,10 +3,11 @@
 from typing import Any
 
 from levada import ops
+from levada.core import lazy
 from levada.core.tensor import Tensor
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 @op

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops
+from levada.core import lazy
 from levada.core.conversion import convert, convert_together
 from levada.core.device import Device
 from levada.core.dispatch import Context
@@ -13,11 +14,11 @@ from levada.core.errors import DTypeError, ShapeError
 from levada.core.tensor import Operand, Tensor
 from levada.runtime import devices
 from levada.runtime.device import Compiling
-from levada.tf._conventions import lacking, op, refuse
+from levada.tf._conventions import op, refuse
 from levada.tf._numerics import CheckingDevice
 from levada.tf._printing import summarized
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _use(device: Device) -> None:

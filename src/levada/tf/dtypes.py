@@ -1,36 +1,35 @@
 """Element types, and changes of type."""
 
-# ruff: noqa: F401
-
 from typing import Any
 
 from levada import ops
+from levada.core import lazy
 from levada.core.dtypes import (
-    DType,
-    as_dtype,
-    bfloat16,
-    bool_ as bool,
-    complex64,
-    complex128,
-    float16,
-    float32,
-    float64,
-    int8,
-    int16,
-    int32,
-    int64,
-    string,
-    uint8,
-    uint16,
-    uint32,
-    uint64,
+    DType as DType,
+    as_dtype as as_dtype,
+    bfloat16 as bfloat16,
+    bool_,
+    complex64 as complex64,
+    complex128 as complex128,
+    float16 as float16,
+    float32 as float32,
+    float64 as float64,
+    int8 as int8,
+    int16 as int16,
+    int32 as int32,
+    int64 as int64,
+    string as string,
+    uint8 as uint8,
+    uint16 as uint16,
+    uint32 as uint32,
+    uint64 as uint64,
 )
 from levada.core.tensor import Tensor
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
-half, double = float16, float64
+bool, half, double = bool_, float16, float64
 
 
 @op

@@ -1,18 +1,22 @@
 """The exceptions that ops raise."""
 
-# ruff: noqa: F401
-
+from levada.core import lazy
 from levada.core.errors import (
-    InvalidArgumentError,
-    OpError,
-    ResourceExhaustedError,
-    SymbolicValueError as OperatorNotAllowedInGraphError,
+    InvalidArgumentError as InvalidArgumentError,
+    OpError as OpError,
+    ResourceExhaustedError as ResourceExhaustedError,
+    SymbolicValueError,
 )
-from levada.data.errors import OutOfRangeError
-from levada.formats.errors import DataLossError, NotFoundError, UnimplementedError
-from levada.tf._conventions import lacking
+from levada.data.errors import OutOfRangeError as OutOfRangeError
+from levada.formats.errors import (
+    DataLossError as DataLossError,
+    NotFoundError as NotFoundError,
+    UnimplementedError as UnimplementedError,
+)
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
+
+OperatorNotAllowedInGraphError = SymbolicValueError
 
 
 class AlreadyExistsError(OpError):

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
-from levada.tf._conventions import lacking, op, refuse
-from levada.tf.math import l2_normalize  # noqa: F401
+from levada.tf._conventions import op, refuse
+from levada.tf.math import l2_normalize as l2_normalize
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 class _LogMatrixDeterminant(NamedTuple):

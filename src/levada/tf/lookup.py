@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
 from levada.core.errors import InvalidArgumentError, ShapeError
@@ -13,9 +13,8 @@ from levada.core.tensor import Tensor
 from levada.data import files, ragged, strings
 from levada.data.lookups import Lookup
 from levada.formats import text
-from levada.tf._conventions import lacking
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 class KeyValueTensorInitializer:

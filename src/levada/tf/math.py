@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert, convert_together
 from levada.core.errors import DTypeError
 from levada.core.tensor import Tensor
 from levada.nn import activations, normalization
 from levada.ops.elementwise import common_dtype, quotient_dtype
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _booleans(name: str, *operands: Any) -> Sequence[Tensor]:

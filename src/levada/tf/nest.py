@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from levada.core import nest as _nest
+from levada.core import lazy, nest as _nest
 from levada.data import ragged, sparse
 from levada.ops import Rows
-from levada.tf._conventions import lacking, leaves_of, refuse
+from levada.tf._conventions import leaves_of, refuse
 from levada.tf._tensors import IndexedSlices
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def is_nested(seq: Any) -> bool:

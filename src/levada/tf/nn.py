@@ -1,12 +1,9 @@
 """Activations, losses, normalizations, embeddings, convolution and pooling."""
 
-# ruff: noqa: F401
-
-import math
 from typing import Any
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert, convert_together
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorShape
@@ -15,47 +12,47 @@ from levada.distribute.replicas import replica_count
 from levada.nn import activations, candidates, losses, normalization
 from levada.nn.convolution import add_bias
 from levada.nn.dropout import dropout as _dropout
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 from levada.tf._convolutions import (
-    atrous_conv2d,
-    atrous_conv2d_transpose,
-    avg_pool,
-    avg_pool1d,
-    avg_pool2d,
-    avg_pool3d,
-    conv1d,
-    conv1d_transpose,
-    conv2d,
-    conv2d_transpose,
-    conv3d,
-    conv3d_transpose,
-    conv_transpose,
-    convolution,
-    depth_to_space,
-    depthwise_conv2d,
-    max_pool,
-    max_pool1d,
-    max_pool2d,
-    max_pool3d,
-    pool,
-    separable_conv2d,
-    space_to_depth,
+    atrous_conv2d as atrous_conv2d,
+    atrous_conv2d_transpose as atrous_conv2d_transpose,
+    avg_pool as avg_pool,
+    avg_pool1d as avg_pool1d,
+    avg_pool2d as avg_pool2d,
+    avg_pool3d as avg_pool3d,
+    conv1d as conv1d,
+    conv1d_transpose as conv1d_transpose,
+    conv2d as conv2d,
+    conv2d_transpose as conv2d_transpose,
+    conv3d as conv3d,
+    conv3d_transpose as conv3d_transpose,
+    conv_transpose as conv_transpose,
+    convolution as convolution,
+    depth_to_space as depth_to_space,
+    depthwise_conv2d as depthwise_conv2d,
+    max_pool as max_pool,
+    max_pool1d as max_pool1d,
+    max_pool2d as max_pool2d,
+    max_pool3d as max_pool3d,
+    pool as pool,
+    separable_conv2d as separable_conv2d,
+    space_to_depth as space_to_depth,
 )
 from levada.tf.math import (
-    in_top_k,
-    l2_normalize,
-    log_softmax,
-    sigmoid,
-    softmax,
-    softplus,
-    softsign,
-    tanh,
-    top_k,
-    zero_fraction,
+    in_top_k as in_top_k,
+    l2_normalize as l2_normalize,
+    log_softmax as log_softmax,
+    sigmoid as sigmoid,
+    softmax as softmax,
+    softplus as softplus,
+    softsign as softsign,
+    tanh as tanh,
+    top_k as top_k,
+    zero_fraction as zero_fraction,
 )
 from levada.tf.random import log_uniform_candidate_sampler as _zipfian_sampler
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 @op

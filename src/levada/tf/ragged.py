@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from levada.core import lazy
 from levada.core.conversion import convert
 from levada.data import ragged
 from levada.data.ragged import RaggedTensor
-from levada.tf._conventions import lacking, op, refuse
+from levada.tf._conventions import op, refuse
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _depth(value: Any) -> int:

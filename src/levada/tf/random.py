@@ -6,16 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.nn import candidates, distributions
 from levada.ops.seeds import GeneratorOwner, op_key
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def set_seed(seed: int | None) -> None:

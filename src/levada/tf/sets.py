@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.data.sparse import SparseTensor, SparseTensorSpec
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _listed(x: Any) -> list[Tensor]:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
 from levada.nn import spectra
-from levada.tf._conventions import lacking, op
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 @op

@@ -3,12 +3,13 @@
 from typing import Any
 
 from levada import ops
+from levada.core import lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.data.sparse import SparseTensor
-from levada.tf._conventions import lacking, op
+from levada.data.sparse import SparseTensor as SparseTensor
+from levada.tf._conventions import op
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 @op

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Tensor
@@ -15,9 +15,9 @@ from levada.data import patterns, ragged, strings as _strings, texts as _texts
 from levada.data.files import STRING
 from levada.data.ragged import RaggedTensor
 from levada.data.strings import combined, decoded, each, encoded, expanded, per_row
-from levada.tf._conventions import lacking, op, refuse
+from levada.tf._conventions import op, refuse
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _constant(text: Any) -> bytes:

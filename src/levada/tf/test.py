@@ -2,10 +2,11 @@
 
 from importlib.util import find_spec
 
+from levada.core import lazy
 from levada.runtime import devices
-from levada.tf._conventions import lacking, refuse
+from levada.tf._conventions import refuse
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: tuple[int, int] | None = None) -> bool:

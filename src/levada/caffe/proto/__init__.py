@@ -1,3 +1,3 @@
 """Caffe's protobuf messages."""
 
-from levada.caffe.proto import caffe_pb2
+from levada.caffe.proto import caffe_pb2 as caffe_pb2

@@ -1,14 +1,16 @@
 """Both versions of TensorFlow, and text as bytes or as `str`, whichever it comes as."""
 
-import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
-from levada import tf as v2
-from levada.tf._conventions import lacking
+from levada import tf
+from levada.core import lazy
 
+if TYPE_CHECKING:
+    from levada.tf.compat import v1 as v1
 
-def __getattr__(name: str) -> Any:
-    return importlib.import_module(f"{__name__}.v1") if name == "v1" else lacking(__name__)(name)
+v2 = tf
+
+lazy.attach(__name__)
 
 
 def as_bytes(bytes_or_text: bytes | str, encoding: str = "utf-8") -> bytes:

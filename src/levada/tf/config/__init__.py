@@ -1,11 +1,17 @@
 """Devices and settings. Unlike TensorFlow's, they may be changed at any time."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levada import runtime
+from levada.core import lazy
 from levada.core.places import Place
 from levada.runtime import devices as _devices
-from levada.tf._conventions import UnsupportedError, lacking
+from levada.tf._conventions import UnsupportedError
+
+if TYPE_CHECKING:
+    from levada.tf.config import experimental as experimental, optimizer as optimizer, threading as threading
+
+lazy.attach(__name__)
 
 
 class PhysicalDevice(NamedTuple):
@@ -84,11 +90,5 @@ def functions_run_eagerly() -> bool:
     return runtime.Function.run_eagerly
 
 
-experimental_run_functions_eagerly, experimental_functions_run_eagerly = (
-    run_functions_eagerly,
-    functions_run_eagerly,
-)
-
-__getattr__ = lacking(__name__)
-
-from levada.tf.config import experimental, optimizer, threading  # noqa: E402
+experimental_run_functions_eagerly = run_functions_eagerly
+experimental_functions_run_eagerly = functions_run_eagerly

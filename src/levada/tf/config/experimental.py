@@ -1,19 +1,21 @@
 """Older spellings, and the settings of accelerators."""
 
-# ruff: noqa: F401
-
-from levada.tf._conventions import UnsupportedError, lacking
+from levada.core import lazy
+from levada.tf._conventions import UnsupportedError
 from levada.tf.config import (
-    LogicalDeviceConfiguration as VirtualDeviceConfiguration,
+    LogicalDeviceConfiguration,
     PhysicalDevice,
-    get_visible_devices,
-    list_logical_devices,
-    list_physical_devices,
-    set_logical_device_configuration as set_virtual_device_configuration,
-    set_visible_devices,
+    get_visible_devices as get_visible_devices,
+    list_logical_devices as list_logical_devices,
+    list_physical_devices as list_physical_devices,
+    set_logical_device_configuration,
+    set_visible_devices as set_visible_devices,
 )
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
+
+VirtualDeviceConfiguration = LogicalDeviceConfiguration
+set_virtual_device_configuration = set_logical_device_configuration
 
 
 def set_memory_growth(device: PhysicalDevice, enable: bool) -> None:

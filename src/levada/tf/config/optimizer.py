@@ -1,8 +1,8 @@
 """TensorFlow's optional compiler. Levada's is always on."""
 
-from levada.tf._conventions import lacking
+from levada.core import lazy
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def set_jit(enabled: bool | str) -> None:

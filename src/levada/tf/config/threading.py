@@ -1,9 +1,9 @@
 """TensorFlow's thread pools. Their sizes change no result."""
 
+from levada.core import lazy
 from levada.runtime import devices
-from levada.tf._conventions import lacking
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 _asked = {"inter_op": 0}
 

@@ -2,14 +2,25 @@
 
 import warnings as _warnings
 
-from levada.data.dataset import INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset, NumpyIterator
-from levada.data.files import FixedLengthRecordDataset, TextLineDataset, TFRecordDataset
-from levada.data.pipeline import DatasetIterator as Iterator, DatasetSpec
-from levada.data.threads import AUTOTUNE
-from levada.tf._conventions import lacking
-from levada.tf.data import experimental
+from levada.core import lazy
+from levada.data.dataset import (
+    INFINITE_CARDINALITY as INFINITE_CARDINALITY,
+    UNKNOWN_CARDINALITY as UNKNOWN_CARDINALITY,
+    Dataset as Dataset,
+    NumpyIterator as NumpyIterator,
+)
+from levada.data.files import (
+    FixedLengthRecordDataset as FixedLengthRecordDataset,
+    TextLineDataset as TextLineDataset,
+    TFRecordDataset as TFRecordDataset,
+)
+from levada.data.pipeline import DatasetIterator, DatasetSpec as DatasetSpec
+from levada.data.threads import AUTOTUNE as AUTOTUNE
+from levada.tf.data import experimental as experimental
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
+
+Iterator = DatasetIterator
 
 
 class Options:

@@ -4,13 +4,16 @@ import enum
 from collections.abc import Callable
 from typing import Any
 
-from levada.data.dataset import INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset
-from levada.data.tables import CsvDataset, make_csv_dataset
-from levada.data.threads import AUTOTUNE
-from levada.tf._conventions import lacking
+from levada.core import lazy
+from levada.data.dataset import (
+    INFINITE_CARDINALITY as INFINITE_CARDINALITY,
+    UNKNOWN_CARDINALITY as UNKNOWN_CARDINALITY,
+    Dataset,
+)
+from levada.data.tables import CsvDataset as CsvDataset, make_csv_dataset as make_csv_dataset
+from levada.data.threads import AUTOTUNE as AUTOTUNE
 
-__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "CsvDataset", "make_csv_dataset"]
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 Transformation = Callable[[Dataset], Dataset]
 """What `Dataset.apply` takes."""

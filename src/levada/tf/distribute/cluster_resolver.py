@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any
 
+from levada.core import lazy
 from levada.distribute.world import world
-from levada.tf._conventions import lacking
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 class TFConfigClusterResolver:

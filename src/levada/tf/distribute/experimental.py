@@ -3,11 +3,14 @@
 import enum
 from typing import Any, NamedTuple
 
-from levada.tf._conventions import lacking
-from levada.tf.distribute._strategies import MirroredStrategy, MultiWorkerMirroredStrategy, ValueContext
+from levada.core import lazy
+from levada.tf.distribute._strategies import (
+    MirroredStrategy,
+    MultiWorkerMirroredStrategy as MultiWorkerMirroredStrategy,
+    ValueContext as ValueContext,
+)
 
-__all__ = ["MultiWorkerMirroredStrategy", "ValueContext"]
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 class CommunicationImplementation(enum.Enum):

@@ -6,31 +6,40 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.dtypes import as_dtype
 from levada.core.errors import DTypeError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.data import examples, files, sources, tables
-from levada.data.examples import FixedLenFeature, FixedLenSequenceFeature, RaggedFeature, VarLenFeature
-from levada.formats import atomic, compression, tensors, tfrecord
-from levada.tf._conventions import lacking, op
-from levada.tf.image._codecs import (
-    decode_bmp,
-    decode_gif,
-    decode_image,
-    decode_jpeg,
-    decode_png,
-    encode_jpeg,
-    encode_png,
-    extract_jpeg_shape,
-    is_jpeg,
+from levada.data.examples import (
+    FixedLenFeature as FixedLenFeature,
+    FixedLenSequenceFeature as FixedLenSequenceFeature,
+    RaggedFeature as RaggedFeature,
+    VarLenFeature as VarLenFeature,
 )
-from levada.tf.io import gfile
-from levada.tf.io._strings import decode_base64, decode_raw, encode_base64
+from levada.formats import atomic, compression, tensors, tfrecord
+from levada.tf._conventions import op
+from levada.tf.image._codecs import (
+    decode_bmp as decode_bmp,
+    decode_gif as decode_gif,
+    decode_image as decode_image,
+    decode_jpeg as decode_jpeg,
+    decode_png as decode_png,
+    encode_jpeg as encode_jpeg,
+    encode_png as encode_png,
+    extract_jpeg_shape as extract_jpeg_shape,
+    is_jpeg as is_jpeg,
+)
+from levada.tf.io import gfile as gfile
+from levada.tf.io._strings import (
+    decode_base64 as decode_base64,
+    decode_raw as decode_raw,
+    encode_base64 as encode_base64,
+)
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 @op

@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
+from levada.core import lazy
 from levada.data import files, sources
 from levada.formats.errors import UnreadableError
-from levada.tf._conventions import UnsupportedError, lacking
+from levada.tf._conventions import UnsupportedError
 from levada.tf.errors import AlreadyExistsError
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
 
 
 def _local(path: Any) -> str:

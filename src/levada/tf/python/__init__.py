@@ -1,7 +1,7 @@
 """TensorFlow's private paths that programs import all the same."""
 
-from levada import keras
-from levada.tf._conventions import lacking
-from levada.tf.python import ops
+from levada import keras as keras
+from levada.core import lazy
+from levada.tf.python import ops as ops
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)

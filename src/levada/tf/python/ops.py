@@ -1,6 +1,8 @@
 """Public modules under the names of the private ones that define them."""
 
-from levada.tf import summary as summary_ops_v2  # noqa: F401
-from levada.tf._conventions import lacking
+from levada.core import lazy
+from levada.tf import summary
 
-__getattr__ = lacking(__name__)
+lazy.attach(__name__)
+
+summary_ops_v2 = summary

@@ -1,11 +1,11 @@
 """`tf.saved_model`. It opens TensorFlow's folders and Levada's, and writes folders of Levada's own graphs."""
 
-from levada.tf._conventions import lacking as _lacking
-from levada.tf.saved_model._folders import Asset, contains_saved_model
-from levada.tf.saved_model._loading import load, open_model
-from levada.tf.saved_model._saving import SaveOptions, save
+from levada.core import lazy
+from levada.tf.saved_model._folders import Asset as Asset, contains_saved_model as contains_saved_model
+from levada.tf.saved_model._loading import load as load, open_model as open_model
+from levada.tf.saved_model._saving import SaveOptions as SaveOptions, save as save
 
-__getattr__ = _lacking(__name__)
+lazy.attach(__name__)
 
 SERVING, TRAINING, GPU, TPU = "serve", "train", "gpu", "tpu"
 DEFAULT_SERVING_SIGNATURE_DEF_KEY = "serving_default"

@@ -25,7 +25,7 @@ def _session_signatures(folder: str, meta: Any) -> dict[str, Signature]:
     """Those of a SavedModel of TensorFlow 1, which is a graph for a session."""
     from levada.tf.compat import v1
     from levada.tf.compat.v1._deploying import check_runnable, model_of
-    from levada.tf.compat.v1.saved_model import restore
+    from levada.tf.compat.v1.saved_model.loader import restore
 
     session = v1.Session(graph=v1.Graph())
     try:

@@ -1,128 +1,564 @@
 """TensorFlow 1's interface. The documentation of its release 1.14 is the specification of every name here."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from levada.tf.compat.v1._spelling import borrowed as _borrowed, namespace as _namespace
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada import tf
+    from levada.formats.graph_messages import (
+        AttrValue as AttrValue,
+        GraphDef as GraphDef,
+        MetaGraphDef as MetaGraphDef,
+        NameAttrList as NameAttrList,
+        NodeDef as NodeDef,
+        TensorInfo as TensorInfo,
+    )
+    from levada.formats.summaries import (
+        Event as Event,
+        HistogramProto as HistogramProto,
+        SessionLog as SessionLog,
+        Summary as Summary,
+        SummaryMetadata as SummaryMetadata,
+    )
+    from levada.tf import (
+        DType as DType,
+        GradientTape as GradientTape,
+        IndexedSlices as IndexedSlices,
+        Module as Module,
+        RaggedTensor as RaggedTensor,
+        RaggedTensorSpec as RaggedTensorSpec,
+        SparseTensor as SparseTensor,
+        SparseTensorSpec as SparseTensorSpec,
+        TensorArray as TensorArray,
+        TensorSpec as TensorSpec,
+        UnconnectedGradients as UnconnectedGradients,
+        VariableAggregation as VariableAggregation,
+        VariableSynchronization as VariableSynchronization,
+        abs as abs,
+        acos as acos,
+        acosh as acosh,
+        add as add,
+        add_n as add_n,
+        argsort as argsort,
+        as_dtype as as_dtype,
+        as_string as as_string,
+        asin as asin,
+        asinh as asinh,
+        atan as atan,
+        atan2 as atan2,
+        atanh as atanh,
+        audio as audio,
+        autograph as autograph,
+        bfloat16 as bfloat16,
+        bitcast as bitcast,
+        bitwise as bitwise,
+        bool as bool,
+        broadcast_dynamic_shape as broadcast_dynamic_shape,
+        broadcast_static_shape as broadcast_static_shape,
+        broadcast_to as broadcast_to,
+        clip_by_global_norm as clip_by_global_norm,
+        clip_by_norm as clip_by_norm,
+        clip_by_value as clip_by_value,
+        compat as compat,
+        complex as complex,
+        complex64 as complex64,
+        complex128 as complex128,
+        concat as concat,
+        config as config,
+        control_dependencies as control_dependencies,
+        cos as cos,
+        cosh as cosh,
+        cumsum as cumsum,
+        distribute as distribute,
+        divide as divide,
+        double as double,
+        dtypes as dtypes,
+        dynamic_partition as dynamic_partition,
+        dynamic_stitch as dynamic_stitch,
+        edit_distance as edit_distance,
+        eig as eig,
+        eigvals as eigvals,
+        einsum as einsum,
+        ensure_shape as ensure_shape,
+        equal as equal,
+        errors as errors,
+        executing_eagerly as executing_eagerly,
+        exp as exp,
+        eye as eye,
+        fill as fill,
+        float16 as float16,
+        float32 as float32,
+        float64 as float64,
+        floor as floor,
+        foldl as foldl,
+        foldr as foldr,
+        function as function,
+        get_current_name_scope as get_current_name_scope,
+        get_logger as get_logger,
+        grad_pass_through as grad_pass_through,
+        greater as greater,
+        greater_equal as greater_equal,
+        half as half,
+        histogram_fixed_width as histogram_fixed_width,
+        histogram_fixed_width_bins as histogram_fixed_width_bins,
+        identity as identity,
+        identity_n as identity_n,
+        init_scope as init_scope,
+        inside_function as inside_function,
+        int8 as int8,
+        int16 as int16,
+        int32 as int32,
+        int64 as int64,
+        is_symbolic_tensor as is_symbolic_tensor,
+        is_tensor as is_tensor,
+        keras as keras,
+        less as less,
+        less_equal as less_equal,
+        logical_and as logical_and,
+        logical_not as logical_not,
+        logical_or as logical_or,
+        make_ndarray as make_ndarray,
+        make_tensor_proto as make_tensor_proto,
+        map_fn as map_fn,
+        maximum as maximum,
+        meshgrid as meshgrid,
+        minimum as minimum,
+        multiply as multiply,
+        negative as negative,
+        nest as nest,
+        newaxis as newaxis,
+        no_op as no_op,
+        not_equal as not_equal,
+        one_hot as one_hot,
+        ones as ones,
+        optimizers as optimizers,
+        pow as pow,
+        print as print,
+        py_function as py_function,
+        ragged as ragged,
+        range as range,
+        rank as rank,
+        realdiv as realdiv,
+        recompute_grad as recompute_grad,
+        repeat as repeat,
+        reshape as reshape,
+        reverse as reverse,
+        roll as roll,
+        round as round,
+        saturate_cast as saturate_cast,
+        scalar_mul as scalar_mul,
+        scan as scan,
+        scatter_nd as scatter_nd,
+        searchsorted as searchsorted,
+        sequence_mask as sequence_mask,
+        sets as sets,
+        shape_n as shape_n,
+        sigmoid as sigmoid,
+        sign as sign,
+        signal as signal,
+        sin as sin,
+        sinh as sinh,
+        slice as slice,
+        sort as sort,
+        split as split,
+        sqrt as sqrt,
+        square as square,
+        stack as stack,
+        stop_gradient as stop_gradient,
+        strided_slice as strided_slice,
+        string as string,
+        string_split as string_split,
+        subtract as subtract,
+        switch_case as switch_case,
+        tan as tan,
+        tanh as tanh,
+        tensor_scatter_nd_add as tensor_scatter_nd_add,
+        tensor_scatter_nd_max as tensor_scatter_nd_max,
+        tensor_scatter_nd_min as tensor_scatter_nd_min,
+        tensor_scatter_nd_sub as tensor_scatter_nd_sub,
+        tensor_scatter_nd_update as tensor_scatter_nd_update,
+        tensordot as tensordot,
+        tile as tile,
+        truediv as truediv,
+        truncatediv as truncatediv,
+        truncatemod as truncatemod,
+        type_spec_from_value as type_spec_from_value,
+        uint8 as uint8,
+        uint16 as uint16,
+        uint32 as uint32,
+        uint64 as uint64,
+        unique as unique,
+        unique_with_counts as unique_with_counts,
+        unravel_index as unravel_index,
+        unstack as unstack,
+        vectorized_map as vectorized_map,
+        version as version,
+        zeros as zeros,
+    )
+    from levada.tf.compat.v1 import (
+        _control,
+        _elements,
+        _random,
+        _renamed,
+        app as app,
+        contrib as contrib,
+        data as data,
+        debugging as debugging,
+        distributions as distributions,
+        estimator as estimator,
+        examples as examples,
+        feature_column as feature_column,
+        flags as flags,
+        gfile as gfile,
+        graph_util as graph_util,
+        image as image,
+        initializers as initializers,
+        io as io,
+        layers as layers,
+        linalg as linalg,
+        logging as logging,
+        lookup as lookup,
+        losses as losses,
+        math as math,
+        metrics as metrics,
+        nn as nn,
+        python as python,
+        python_io as python_io,
+        random as random,
+        saved_model as saved_model,
+        sparse as sparse,
+        strings as strings,
+        summary as summary,
+        test as test,
+        train as train,
+    )
+    from levada.tf.compat.v1._arrays import (
+        arg_max as arg_max,
+        arg_min as arg_min,
+        argmax as argmax,
+        argmin as argmin,
+        batch_gather as batch_gather,
+        bincount as bincount,
+        boolean_mask as boolean_mask,
+        cast as cast,
+        cholesky as cholesky,
+        confusion_matrix as confusion_matrix,
+        constant as constant,
+        convert_to_tensor as convert_to_tensor,
+        count_nonzero as count_nonzero,
+        div as div,
+        expand_dims as expand_dims,
+        gather as gather,
+        gather_nd as gather_nd,
+        get_static_value as get_static_value,
+        matmul as matmul,
+        norm as norm,
+        ones_like as ones_like,
+        pad as pad,
+        reduce_all as reduce_all,
+        reduce_any as reduce_any,
+        reduce_logsumexp as reduce_logsumexp,
+        reduce_max as reduce_max,
+        reduce_mean as reduce_mean,
+        reduce_min as reduce_min,
+        reduce_prod as reduce_prod,
+        reduce_sum as reduce_sum,
+        reverse_sequence as reverse_sequence,
+        setdiff1d as setdiff1d,
+        shape as shape,
+        size as size,
+        squeeze as squeeze,
+        to_double as to_double,
+        to_float as to_float,
+        to_int32 as to_int32,
+        to_int64 as to_int64,
+        transpose as transpose,
+        where as where,
+        zeros_like as zeros_like,
+    )
+    from levada.tf.compat.v1._checks import (
+        Print as Print,
+        assert_equal as assert_equal,
+        assert_greater as assert_greater,
+        assert_greater_equal as assert_greater_equal,
+        assert_less as assert_less,
+        assert_less_equal as assert_less_equal,
+        assert_near as assert_near,
+        assert_negative as assert_negative,
+        assert_non_negative as assert_non_negative,
+        assert_non_positive as assert_non_positive,
+        assert_none_equal as assert_none_equal,
+        assert_positive as assert_positive,
+        assert_rank as assert_rank,
+        assert_rank_at_least as assert_rank_at_least,
+        assert_rank_in as assert_rank_in,
+        assert_scalar as assert_scalar,
+        verify_tensor_all_finite as verify_tensor_all_finite,
+    )
+    from levada.tf.compat.v1._control import (
+        case as case,
+        cond as cond,
+        custom_gradient as custom_gradient,
+        group as group,
+        py_func as py_func,
+        while_loop as while_loop,
+    )
+    from levada.tf.compat.v1._defaults import (
+        disable_eager_execution as disable_eager_execution,
+        enable_eager_execution as enable_eager_execution,
+        get_default_graph as get_default_graph,
+        get_default_session as get_default_session,
+        reset_default_graph as reset_default_graph,
+    )
+    from levada.tf.compat.v1._elements import Operation as Operation
+    from levada.tf.compat.v1._gradients import (
+        AggregationMethod as AggregationMethod,
+        gradients as gradients,
+        hessians as hessians,
+    )
+    from levada.tf.compat.v1._graph import (
+        Graph as Graph,
+        GraphKeys as GraphKeys,
+        add_to_collection as add_to_collection,
+        add_to_collections as add_to_collections,
+        get_collection as get_collection,
+        get_collection_ref as get_collection_ref,
+        name_scope as name_scope,
+    )
+    from levada.tf.compat.v1._importing import import_graph_def as import_graph_def
+    from levada.tf.compat.v1._placeholders import (
+        placeholder as placeholder,
+        placeholder_with_default as placeholder_with_default,
+        sparse_placeholder as sparse_placeholder,
+    )
+    from levada.tf.compat.v1._placing import (
+        DeviceSpec as DeviceSpec,
+        colocate_with as colocate_with,
+        device as device,
+    )
+    from levada.tf.compat.v1._queues import (
+        FIFOQueue as FIFOQueue,
+        PaddingFIFOQueue as PaddingFIFOQueue,
+        QueueBase as QueueBase,
+        RandomShuffleQueue as RandomShuffleQueue,
+    )
+    from levada.tf.compat.v1._random import multinomial as multinomial, set_random_seed as set_random_seed
+    from levada.tf.compat.v1._readers import (
+        FixedLengthRecordReader as FixedLengthRecordReader,
+        IdentityReader as IdentityReader,
+        ReaderBase as ReaderBase,
+        TextLineReader as TextLineReader,
+        TFRecordReader as TFRecordReader,
+        WholeFileReader as WholeFileReader,
+    )
+    from levada.tf.compat.v1._renamed import (
+        depth_to_space as depth_to_space,
+        linspace as linspace,
+        numpy_function as numpy_function,
+        reduce_join as reduce_join,
+        space_to_depth as space_to_depth,
+        substr as substr,
+    )
+    from levada.tf.compat.v1._requests import SparseTensorValue as SparseTensorValue
+    from levada.tf.compat.v1._scopes import (
+        AUTO_REUSE as AUTO_REUSE,
+        VariableScope as VariableScope,
+        get_local_variable as get_local_variable,
+        get_variable as get_variable,
+        get_variable_scope as get_variable_scope,
+        make_template as make_template,
+        no_regularizer as no_regularizer,
+        variable_scope as variable_scope,
+    )
+    from levada.tf.compat.v1._session import InteractiveSession as InteractiveSession, Session as Session
+    from levada.tf.compat.v1._settings import (
+        ConfigProto as ConfigProto,
+        GPUOptions as GPUOptions,
+        GraphOptions as GraphOptions,
+        OptimizerOptions as OptimizerOptions,
+        RunMetadata as RunMetadata,
+        RunOptions as RunOptions,
+        disable_resource_variables as disable_resource_variables,
+        enable_resource_variables as enable_resource_variables,
+    )
+    from levada.tf.compat.v1._shapes import (
+        Dimension as Dimension,
+        TensorShape as TensorShape,
+        dimension_value as dimension_value,
+    )
+    from levada.tf.compat.v1._state import (
+        assign as assign,
+        assign_add as assign_add,
+        assign_sub as assign_sub,
+        count_up_to as count_up_to,
+        scatter_add as scatter_add,
+        scatter_div as scatter_div,
+        scatter_max as scatter_max,
+        scatter_min as scatter_min,
+        scatter_mul as scatter_mul,
+        scatter_nd_add as scatter_nd_add,
+        scatter_nd_sub as scatter_nd_sub,
+        scatter_nd_update as scatter_nd_update,
+        scatter_sub as scatter_sub,
+        scatter_update as scatter_update,
+    )
+    from levada.tf.compat.v1._variables import (
+        Variable as Variable,
+        all_variables as all_variables,
+        assert_variables_initialized as assert_variables_initialized,
+        global_variables as global_variables,
+        global_variables_initializer as global_variables_initializer,
+        initialize_all_tables as initialize_all_tables,
+        initialize_all_variables as initialize_all_variables,
+        initialize_local_variables as initialize_local_variables,
+        initialize_variables as initialize_variables,
+        is_variable_initialized as is_variable_initialized,
+        local_variables as local_variables,
+        local_variables_initializer as local_variables_initializer,
+        model_variables as model_variables,
+        moving_average_variables as moving_average_variables,
+        report_uninitialized_variables as report_uninitialized_variables,
+        tables_initializer as tables_initializer,
+        trainable_variables as trainable_variables,
+        variables_initializer as variables_initializer,
+    )
+    from levada.tf.compat.v1.image import extract_image_patches as extract_image_patches
+    from levada.tf.compat.v1.io import (
+        FixedLenFeature as FixedLenFeature,
+        FixedLenSequenceFeature as FixedLenSequenceFeature,
+        VarLenFeature as VarLenFeature,
+        decode_base64 as decode_base64,
+        decode_csv as decode_csv,
+        decode_raw as decode_raw,
+        encode_base64 as encode_base64,
+        matching_files as matching_files,
+        parse_example as parse_example,
+        parse_single_example as parse_single_example,
+        parse_single_sequence_example as parse_single_sequence_example,
+        parse_tensor as parse_tensor,
+        read_file as read_file,
+        serialize_tensor as serialize_tensor,
+        write_file as write_file,
+    )
+    from levada.tf.compat.v1.sparse import sparse_to_dense as sparse_to_dense
+    from levada.tf.debugging import (
+        Assert as Assert,
+        assert_integer as assert_integer,
+        assert_type as assert_type,
+        check_numerics as check_numerics,
+    )
+    from levada.tf.errors import OpError as OpError
+    from levada.tf.image import random_crop as random_crop
+    from levada.tf.linalg import (
+        cholesky_solve as cholesky_solve,
+        cross as cross,
+        global_norm as global_norm,
+        matrix_transpose as matrix_transpose,
+        qr as qr,
+        svd as svd,
+        trace as trace,
+    )
+    from levada.tf.math import (
+        accumulate_n as accumulate_n,
+        angle as angle,
+        ceil as ceil,
+        conj as conj,
+        cumprod as cumprod,
+        digamma as digamma,
+        erf as erf,
+        erfc as erfc,
+        expm1 as expm1,
+        floordiv as floordiv,
+        floormod as floormod,
+        imag as imag,
+        invert_permutation as invert_permutation,
+        is_finite as is_finite,
+        is_inf as is_inf,
+        is_nan as is_nan,
+        is_non_decreasing as is_non_decreasing,
+        is_strictly_increasing as is_strictly_increasing,
+        lbeta as lbeta,
+        lgamma as lgamma,
+        log as log,
+        log1p as log1p,
+        log_sigmoid as log_sigmoid,
+        logical_xor as logical_xor,
+        mod as mod,
+        real as real,
+        reciprocal as reciprocal,
+        rint as rint,
+        rsqrt as rsqrt,
+        segment_max as segment_max,
+        segment_mean as segment_mean,
+        segment_min as segment_min,
+        segment_prod as segment_prod,
+        segment_sum as segment_sum,
+        squared_difference as squared_difference,
+        unsorted_segment_max as unsorted_segment_max,
+        unsorted_segment_mean as unsorted_segment_mean,
+        unsorted_segment_min as unsorted_segment_min,
+        unsorted_segment_prod as unsorted_segment_prod,
+        unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
+        unsorted_segment_sum as unsorted_segment_sum,
+    )
+    from levada.tf.random import truncated_normal as truncated_normal
+    from levada.tf.strings import regex_replace as regex_replace
+
+    Tensor = _elements.AnyTensor
+    constant_initializer = initializers.constant
+    diag = tf.linalg.tensor_diag
+    diag_part = tf.linalg.tensor_diag_part
+    disable_v2_behavior = disable_eager_execution
+    div_no_nan = tf.math.divide_no_nan
+    enable_v2_behavior = enable_eager_execution
+    floor_div = floordiv
+    glorot_normal_initializer = initializers.glorot_normal
+    glorot_uniform_initializer = initializers.glorot_uniform
+    matrix_band_part = tf.linalg.band_part
+    matrix_determinant = tf.linalg.det
+    matrix_diag = tf.linalg.diag
+    matrix_diag_part = tf.linalg.diag_part
+    matrix_inverse = tf.linalg.inv
+    matrix_set_diag = tf.linalg.set_diag
+    matrix_solve = tf.linalg.solve
+    matrix_solve_ls = tf.linalg.lstsq
+    matrix_triangular_solve = tf.linalg.triangular_solve
+    ones_initializer = initializers.ones
+    orthogonal_initializer = initializers.orthogonal
+    random_gamma = tf.random.gamma
+    random_normal = tf.random.normal
+    random_normal_initializer = initializers.random_normal
+    random_poisson = _random.poisson
+    random_shuffle = tf.random.shuffle
+    random_uniform = tf.random.uniform
+    random_uniform_initializer = initializers.random_uniform
+    self_adjoint_eig = tf.linalg.eigh
+    self_adjoint_eigvals = tf.linalg.eigvalsh
+    sparse_add = sparse.add
+    sparse_concat = sparse.concat
+    sparse_reduce_sum = sparse.reduce_sum
+    sparse_reorder = sparse.reorder
+    sparse_reshape = sparse.reshape
+    sparse_retain = sparse.retain
+    sparse_segment_mean = sparse.segment_mean
+    sparse_segment_sqrt_n = sparse.segment_sqrt_n
+    sparse_segment_sum = sparse.segment_sum
+    sparse_tensor_dense_matmul = sparse.sparse_dense_matmul
+    sparse_tensor_to_dense = sparse.to_dense
+    sparse_to_indicator = sparse.to_indicator
+    sparse_transpose = sparse.transpose
+    string_join = tf.strings.join
+    string_strip = tf.strings.strip
+    string_to_hash_bucket_fast = tf.strings.to_hash_bucket_fast
+    string_to_hash_bucket_strong = tf.strings.to_hash_bucket_strong
+    string_to_number = _renamed.to_number
+    truncated_normal_initializer = initializers.truncated_normal
+    tuple = _control.together
+    uniform_unit_scaling_initializer = initializers.uniform_unit_scaling
+    variance_scaling_initializer = initializers.variance_scaling
+    zeros_initializer = initializers.zeros
 
 __version__ = VERSION = "1.14.0"
 
-_REDUCTIONS = """
-    argmax argmin count_nonzero reduce_all reduce_any reduce_logsumexp reduce_max reduce_mean reduce_min reduce_prod
-    reduce_sum confusion_matrix bincount
-"""
-_ASSERTIONS = """
-    assert_equal assert_greater assert_greater_equal assert_less assert_less_equal assert_near
-    assert_negative assert_non_negative assert_non_positive assert_none_equal assert_positive assert_rank
-    assert_rank_at_least assert_rank_in assert_scalar
-"""
-
-bitwise, signal = map(_borrowed, ("bitwise", "signal"))
-strings = _borrowed("strings", {"_renamed": "length reduce_join split substr to_number"})
-debugging = _borrowed("debugging", {"_checks": f"{_ASSERTIONS} assert_all_finite=verify_tensor_all_finite"})
-linalg = _borrowed("linalg", {"_arrays": "cholesky matmul norm", "levada.tf.linalg": "transpose=matrix_transpose"})
-math = _borrowed("math", {"_arrays": _REDUCTIONS, "_renamed": "top_k", "nn": "in_top_k log_softmax softmax"})
-random = _borrowed("random", {"_random": "multinomial poisson set_random_seed"})
-
-__getattr__ = _namespace(
-    __name__,
-    {
-        "_arrays": f"""{_REDUCTIONS}
-            arg_max arg_min batch_gather boolean_mask cast cholesky constant convert_to_tensor div expand_dims
-            gather gather_nd get_static_value matmul norm ones_like pad reverse_sequence
-            setdiff1d shape size squeeze to_double to_float to_int32 to_int64 transpose where zeros_like
-        """,
-        "_checks": f"{_ASSERTIONS} Print verify_tensor_all_finite",
-        "_control": "case cond custom_gradient group py_func tuple=together while_loop",
-        "_defaults": """
-            disable_eager_execution disable_v2_behavior=disable_eager_execution enable_eager_execution
-            enable_v2_behavior=enable_eager_execution get_default_graph get_default_session reset_default_graph
-        """,
-        "_elements": "Operation Tensor=AnyTensor",
-        "_gradients": "AggregationMethod gradients hessians",
-        "_graph": """
-            Graph GraphKeys add_to_collection add_to_collections get_collection get_collection_ref name_scope
-        """,
-        "_placing": "DeviceSpec colocate_with device",
-        "_placeholders": "placeholder placeholder_with_default sparse_placeholder",
-        "_queues": "FIFOQueue PaddingFIFOQueue QueueBase RandomShuffleQueue",
-        "_random": "multinomial random_poisson=poisson set_random_seed",
-        "_renamed": """
-            depth_to_space linspace numpy_function reduce_join space_to_depth string_to_number=to_number substr
-        """,
-        "_readers": """
-            FixedLengthRecordReader IdentityReader ReaderBase TextLineReader TFRecordReader WholeFileReader
-        """,
-        "_requests": "SparseTensorValue",
-        "_scopes": """
-            AUTO_REUSE VariableScope get_local_variable get_variable get_variable_scope make_template no_regularizer
-            variable_scope
-        """,
-        "_session": "InteractiveSession Session",
-        "_settings": """
-            ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions
-            disable_resource_variables enable_resource_variables
-        """,
-        "_shapes": "Dimension TensorShape dimension_value",
-        "_state": """
-            assign assign_add assign_sub count_up_to scatter_add scatter_div scatter_max scatter_min scatter_mul
-            scatter_nd_add scatter_nd_sub scatter_nd_update scatter_sub scatter_update
-        """,
-        "_variables": """
-            Variable all_variables assert_variables_initialized global_variables global_variables_initializer
-            initialize_all_tables initialize_all_variables initialize_local_variables initialize_variables
-            is_variable_initialized local_variables local_variables_initializer model_variables
-            moving_average_variables report_uninitialized_variables tables_initializer trainable_variables
-            variables_initializer
-        """,
-        "initializers": """
-            constant_initializer=constant glorot_normal_initializer=glorot_normal
-            glorot_uniform_initializer=glorot_uniform ones_initializer=ones orthogonal_initializer=orthogonal
-            random_normal_initializer=random_normal random_uniform_initializer=random_uniform
-            truncated_normal_initializer=truncated_normal uniform_unit_scaling_initializer=uniform_unit_scaling
-            variance_scaling_initializer=variance_scaling zeros_initializer=zeros
-        """,
-        "_importing": "import_graph_def",
-        "io": """
-            FixedLenFeature FixedLenSequenceFeature VarLenFeature decode_base64 decode_csv decode_raw encode_base64
-            matching_files parse_example parse_single_example parse_single_sequence_example parse_tensor read_file
-            serialize_tensor write_file
-        """,
-        "levada.formats.graph_messages": "AttrValue GraphDef MetaGraphDef NameAttrList NodeDef TensorInfo",
-        "levada.formats.summaries": "Event HistogramProto SessionLog Summary SummaryMetadata",
-        "sparse": """
-            sparse_reduce_sum=reduce_sum sparse_reorder=reorder sparse_retain=retain
-            sparse_segment_mean=segment_mean
-            sparse_segment_sqrt_n=segment_sqrt_n sparse_segment_sum=segment_sum sparse_tensor_dense_matmul=matmul
-            sparse_tensor_to_dense=to_dense sparse_to_dense sparse_to_indicator=to_indicator
-            sparse_transpose=transpose sparse_add=add sparse_concat=concat sparse_reshape=reshape
-        """,
-        "image": "extract_image_patches",
-        "levada.tf.debugging": "Assert assert_integer assert_type check_numerics",
-        "levada.tf.errors": "OpError",
-        "levada.tf.image": "random_crop",
-        "levada.tf.linalg": """
-            cholesky_solve cross diag=tensor_diag diag_part=tensor_diag_part global_norm matrix_transpose
-            matrix_band_part=band_part matrix_determinant=det matrix_diag=diag matrix_diag_part=diag_part
-            matrix_inverse=inv matrix_set_diag=set_diag matrix_solve=solve matrix_solve_ls=lstsq
-            matrix_triangular_solve=triangular_solve qr self_adjoint_eig=eigh self_adjoint_eigvals=eigvalsh svd
-            trace
-        """,
-        "levada.tf.math": """
-            accumulate_n angle ceil conj cumprod digamma div_no_nan=divide_no_nan erf erfc expm1
-            floor_div=floordiv floordiv floormod imag invert_permutation is_finite is_inf is_nan is_non_decreasing
-            is_strictly_increasing lbeta lgamma log log1p log_sigmoid logical_xor mod real reciprocal rint rsqrt
-            segment_max segment_mean segment_min segment_prod segment_sum squared_difference unsorted_segment_max
-            unsorted_segment_mean unsorted_segment_min unsorted_segment_prod unsorted_segment_sqrt_n
-            unsorted_segment_sum
-        """,
-        "levada.tf.random": """
-            random_gamma=gamma random_normal=normal random_shuffle=shuffle
-            random_uniform=uniform truncated_normal
-        """,
-        "levada.tf.strings": """
-            regex_replace string_join=join string_strip=strip
-            string_to_hash_bucket_fast=to_hash_bucket_fast string_to_hash_bucket_strong=to_hash_bucket_strong
-        """,
-    },
-    inherits="levada.tf",
-)
+lazy.attach(__name__, "tf")

@@ -98,6 +98,13 @@ def _batch_norm(
     return y, *found
 
 
+def _old_batch_norm(*inputs: Any, variance_epsilon: float, scale_after_normalization: bool) -> Any:
+    x, mean, variance, offset, scale = inputs
+    return tf.nn.batch_normalization(
+        x, mean, variance, offset, scale if scale_after_normalization else None, variance_epsilon
+    )
+
+
 def _strided_slice(
     *inputs: Any,
     begin_mask: int = 0,
@@ -162,9 +169,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "AssignAddVariableOp": lambda variable, x: _state.write(variable, variable + x),
     "AssignSubVariableOp": lambda variable, x: _state.write(variable, variable - x),
     "AssignVariableOp": _state.write,
-    "BatchNormWithGlobalNormalization": lambda *inputs, variance_epsilon, scale_after_normalization: (
-        v1.nn.batch_norm_with_global_normalization(*inputs, variance_epsilon, scale_after_normalization)
-    ),
+    "BatchNormWithGlobalNormalization": _old_batch_norm,
     "BatchToSpaceND": lambda x, block, crops: rearranging.batch_to_space(x, block, crops),
     "BiasAdd": lambda x, bias, *, data_format="NHWC": tf.nn.bias_add(x, bias, data_format),
     "Bitcast": lambda x, *, type: tf.bitcast(x, type),
@@ -187,7 +192,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "GatherV2": lambda x, indices, axis, *, batch_dims=0: tf.gather(x, indices, axis=axis, batch_dims=batch_dims),
     "HistogramSummary": _summary(summaries.histogram),
     "IdentityN": lambda *inputs: list(map(ops.identity, inputs)),
-    "LRN": lambda x, *, depth_radius=5, bias=1.0, alpha=1.0, beta=0.5: tf.nn.lrn(
+    "LRN": lambda x, *, depth_radius=5, bias=1.0, alpha=1.0, beta=0.5: tf.nn.local_response_normalization(
         x, depth_radius, bias, alpha, beta
     ),
     "LeakyRelu": lambda x, *, alpha=0.2: tf.nn.leaky_relu(x, alpha),
@@ -195,7 +200,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "MergeSummary": _summary(summaries.merge),
     "MirrorPad": lambda x, widths, *, mode: tf.pad(x, widths, mode),
     "NoOp": lambda: None,
-    "OneHot": lambda indices, depth, on, off, axis=-1: tf.one_hot(indices, depth, on, off, axis),
+    "OneHot": lambda indices, depth, on, off, *, axis=-1: tf.one_hot(indices, depth, on, off, axis),
     "Pack": lambda *parts, axis=0: ops.stack(parts, axis),
     "PadV2": lambda x, widths, value: tf.pad(x, widths, constant_values=value),
     "Placeholder": lambda *, dtype, shape=None: v1.placeholder(dtype, shape),

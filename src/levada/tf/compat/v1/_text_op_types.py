@@ -240,7 +240,9 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
         x, axes, keep_dims, separator
     ),
     "RegexFullMatch": lambda x, pattern: tf.strings.regex_full_match(x, pattern),
-    "RegexReplace": lambda *inputs, replace_global=True: tf.strings.regex_replace(*inputs, replace_global),
+    "RegexReplace": lambda x, old, new, *, replace_global=True: tf.strings.regex_replace(
+        x, old, new, replace_global
+    ),
     "SparseFillEmptyRows": _fill_empty_rows,
     "SparseReshape": lambda indices, old, new: _parts(
         sparse.reshape(SparseTensor(indices, indices[:, 0], old), new)
@@ -274,7 +276,7 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     ),
     "StringToNumber": lambda x, *, out_type=dtypes.float32: tf.strings.to_number(x, out_type),
     "StringUpper": lambda x, *, encoding="": tf.strings.upper(x, encoding),
-    "Substr": lambda *inputs, unit="BYTE": tf.strings.substr(*inputs, unit),
+    "Substr": lambda x, start, length, *, unit="BYTE": tf.strings.substr(x, start, length, unit),
     "UnicodeDecode": _unicode_decode,
     "UnicodeEncode": lambda codes, splits, *, output_encoding, errors="replace", replacement_char=0xFFFD: (
         tf.strings.unicode_encode(RaggedTensor(codes, splits), output_encoding, errors, replacement_char)

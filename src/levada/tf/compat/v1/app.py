@@ -6,10 +6,10 @@ from typing import Any
 
 from absl import app
 
-from levada.tf.compat.v1 import flags
-from levada.tf.compat.v1._spelling import namespace
+from levada.core import lazy
+from levada.tf.compat.v1 import flags as flags
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.app")
 
 
 def _parsed(argv: Sequence[str]) -> list[str]:

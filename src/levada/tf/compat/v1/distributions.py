@@ -5,15 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops, tf
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
 from levada.nn import distributions
 from levada.tf._conventions import UnsupportedError, graph_op, refuse
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import namespace
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.distributions")
 
 
 def _batch_like(law: Any) -> Tensor:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops, tf
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import as_array
 from levada.core.dtypes import as_dtype
 from levada.data import columns, files
@@ -22,9 +22,8 @@ from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._graph import GraphKeys
 from levada.tf.compat.v1._recording import callback
 from levada.tf.compat.v1._scopes import get_variable, variable_scope
-from levada.tf.compat.v1._spelling import namespace
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.feature_column")
 
 
 def _positive(name: str, value: Any) -> int:

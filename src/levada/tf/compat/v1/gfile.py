@@ -1,9 +1,9 @@
 """`tf.gfile`: the local file system, under TensorFlow 1's names."""
 
-from levada.tf._conventions import lacking
+from levada.core import lazy
 from levada.tf.io import gfile
 
-__getattr__ = lacking("tf.gfile")
+lazy.attach(__name__, "tf.gfile")
 
 GFile = FastGFile = Open = gfile.GFile
 

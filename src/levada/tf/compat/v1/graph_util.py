@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from levada.core import lazy
 from levada.formats import graph_messages, tensors
-from levada.tf._conventions import lacking
 from levada.tf.compat.v1._importing import import_graph_def as import_graph_def
 from levada.tf.compat.v1._variables import name_of
 from levada.tf.compat.v1._wiring import split
 
-__getattr__ = lacking("tf.graph_util")
+lazy.attach(__name__, "tf.graph_util")
 
 
 def extract_sub_graph(graph_def: Any, dest_nodes: Sequence[str]) -> Any:

@@ -2,29 +2,28 @@
 
 import dataclasses
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from levada import ops, tf
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.nn import initializers
 from levada.tf._conventions import graph_op
 from levada.tf.compat.v1 import _arrays
 from levada.tf.compat.v1._shapes import TensorShape
-from levada.tf.compat.v1._spelling import namespace
 
-__getattr__ = namespace(
-    __name__,
-    {
-        "_variables": """
-            global_variables=global_variables_initializer local_variables=local_variables_initializer
-            tables_initializer variables=variables_initializer
-        """
-    },
-)
+if TYPE_CHECKING:
+    from levada.tf.compat.v1 import _variables
+    from levada.tf.compat.v1._variables import tables_initializer as tables_initializer
+
+    global_variables = _variables.global_variables_initializer
+    local_variables = _variables.local_variables_initializer
+    variables = _variables.variables_initializer
+
+lazy.attach(__name__, "tf.initializers")
 
 
 class Initializer:

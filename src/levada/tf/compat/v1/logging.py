@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from levada import tf
-from levada.tf.compat.v1._spelling import namespace
+from levada.core import lazy
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.logging")
 
 DEBUG, INFO, WARN, ERROR, FATAL = logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR, logging.CRITICAL
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops, tf
-from levada.core import dtypes, nest
+from levada.core import dtypes, lazy, nest
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
 from levada.core.dtypes import DType, as_dtype
@@ -26,11 +26,10 @@ from levada.tf._conventions import active_graph, graph_op, refuse
 from levada.tf.compat.v1._graph import GraphKeys
 from levada.tf.compat.v1._planning import needed_nodes
 from levada.tf.compat.v1._resources import Resource, state_behind
-from levada.tf.compat.v1._spelling import namespace
 from levada.tf.errors import FailedPreconditionError
-from levada.tf.lookup import TextFileIndex
+from levada.tf.lookup import TextFileIndex as TextFileIndex
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.lookup")
 
 
 class KeyValueTensorInitializer:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from levada import ops, tf
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
@@ -12,10 +12,9 @@ from levada.nn import losses
 from levada.nn.normalization import with_rank
 from levada.tf._conventions import active_graph, graph_op
 from levada.tf.compat.v1._graph import GraphKeys, add_to_collection, get_collection, name_scope
-from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1._weighting import alike, spread, squeezed_beside
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.losses")
 
 
 class Reduction:

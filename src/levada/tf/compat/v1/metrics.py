@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.nn import metrics
-from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1._streaming import Metric, paired, streaming, weights_for, zeroed
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.metrics")
 
 _OUTCOMES = "true_positives", "false_positives", "true_negatives", "false_negatives"
 _ALL_KEPT = {x: x for x in ("true_positives", "false_negatives", "true_negatives", "false_positives")}

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from levada.core import lazy
 from levada.formats import tfrecord
 from levada.tf import io
-from levada.tf._conventions import lacking
 
-__getattr__ = lacking("tf.python_io")
+lazy.attach(__name__, "tf.python_io")
 
 
 class TFRecordCompressionType:

@@ -1,26 +1,30 @@
 """`tf.sparse`, whose functions also have names such as `tf.sparse_to_dense`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from levada import ops
+from levada.core import lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.data.sparse import SparseTensor, filling
+from levada.data.sparse import SparseTensor as SparseTensor, filling
 from levada.tf._conventions import graph_op, op
 from levada.tf.compat.v1._old_keywords import one_of
-from levada.tf.compat.v1._spelling import namespace
-from levada.tf.sparse import reorder, retain
+from levada.tf.sparse import reorder as reorder, retain as retain
 
-__getattr__ = namespace(
-    __name__,
-    {
-        "_placeholders": "placeholder=sparse_placeholder",
-        "levada.tf": "SparseTensor",
-        "levada.tf.sparse": "matmul=sparse_dense_matmul",
-    },
-    inherits="levada.tf.sparse",
-)
+if TYPE_CHECKING:
+    from levada.tf.compat.v1 import _placeholders
+    from levada.tf.sparse import (
+        from_dense as from_dense,
+        sparse_dense_matmul as sparse_dense_matmul,
+        to_dense as to_dense,
+        transpose as transpose,
+    )
+
+    matmul = sparse_dense_matmul
+    placeholder = _placeholders.sparse_placeholder
+
+lazy.attach(__name__, "tf.sparse")
 
 
 @op

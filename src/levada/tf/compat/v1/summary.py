@@ -4,26 +4,30 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.formats import summaries, tfrecord
 from levada.formats.events import EventFile
-from levada.tf._conventions import lacking
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph
 from levada.tf.compat.v1._graph import Graph, GraphKeys, get_collection
 
+if TYPE_CHECKING:
+    from levada.formats.summaries import (
+        Event as Event,
+        SessionLog as SessionLog,
+        Summary as Summary,
+        TaggedRunMetadata as TaggedRunMetadata,
+    )
+
+lazy.attach(__name__, "tf.summary")
+
 Keys = Sequence[str] | None
-
-
-def __getattr__(name: str) -> Any:
-    is_message = name in ("Event", "SessionLog", "Summary", "TaggedRunMetadata")
-    return getattr(summaries, name) if is_message else lacking("tf.summary")(name)
 
 
 def summarize(function: Callable[..., bytes], *inputs: Any) -> Tensor:

@@ -6,17 +6,19 @@ import tempfile
 import unittest
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from levada.core import nest
+from levada.core import lazy, nest
 from levada.tf._conventions import active_graph
 from levada.tf.compat import v1 as tf
 from levada.tf.compat.v1._elements import InGraph
-from levada.tf.compat.v1._spelling import namespace
 
-__getattr__ = namespace(__name__, {}, inherits="levada.tf.test")
+if TYPE_CHECKING:
+    from levada.tf.test import *  # noqa: F403
+
+lazy.attach(__name__, "tf.test")
 
 _SEED = 87654321
 

@@ -6,7 +6,7 @@ from typing import Any
 from levada.tf._conventions import refuse
 from levada.tf.compat import v1 as tf
 
-_NAMED = {
+_NAMED: dict[str, Any] = {
     "Adagrad": tf.train.AdagradOptimizer,
     "Adam": tf.train.AdamOptimizer,
     "Ftrl": tf.train.FtrlOptimizer,

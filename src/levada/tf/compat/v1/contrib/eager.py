@@ -2,23 +2,31 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from levada import tf
+from levada.core import lazy
 from levada.core.conversion import convert
-from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1.layers._base import Layer
 
-__getattr__ = namespace(
-    __name__,
-    {
-        "levada.tf.compat.v1": """
-            GradientTape TensorSpec Variable custom_gradient defun=function enable_eager_execution executing_eagerly
-            function in_eager_mode=executing_eagerly py_func=py_function
-        """,
-        "levada.tf.train": "Checkpoint",
-    },
-)
+if TYPE_CHECKING:
+    from levada.tf.compat import v1
+    from levada.tf.compat.v1 import (
+        GradientTape as GradientTape,
+        TensorSpec as TensorSpec,
+        Variable as Variable,
+        custom_gradient as custom_gradient,
+        enable_eager_execution as enable_eager_execution,
+        executing_eagerly as executing_eagerly,
+        function as function,
+    )
+    from levada.tf.train import Checkpoint as Checkpoint
+
+    defun = function
+    in_eager_mode = executing_eagerly
+    py_func = v1.py_function
+
+lazy.attach(__name__, "tf.contrib.eager")
 
 
 def num_gpus() -> int:

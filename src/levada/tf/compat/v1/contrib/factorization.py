@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.nn import clustering
 from levada.nn.normalization import l2_normalize
-from levada.tf._conventions import graph_op, lacking, refuse
+from levada.tf._conventions import graph_op, refuse
 from levada.tf.compat.v1._state import write
 from levada.tf.compat.v1._variables import Variable
+
+lazy.attach(__name__, "tf.contrib.factorization")
 
 SQUARED_EUCLIDEAN_DISTANCE, COSINE_DISTANCE = "squared_euclidean", "cosine"
 RANDOM_INIT, KMEANS_PLUS_PLUS_INIT = "random", "kmeans_plus_plus"
 
 _EMPTY_CLUSTER = 1e-6
 """What a count is increased by, so that a cluster without points moves to the origin."""
-
-__getattr__ = lacking("tf.contrib.factorization")
 
 
 @dataclasses.dataclass(eq=False)

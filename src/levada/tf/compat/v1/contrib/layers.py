@@ -2,29 +2,33 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from levada.core import lazy
 from levada.tf.compat import v1 as tf
-from levada.tf.compat.v1 import initializers, layers
-from levada.tf.compat.v1._spelling import namespace
-from levada.tf.compat.v1.contrib._arguments import add_arg_scope
+from levada.tf.compat.v1 import initializers as initializers
+from levada.tf.compat.v1.contrib._arguments import add_arg_scope as add_arg_scope
 from levada.tf.compat.v1.contrib._conventions import collected, layout, model_scope
 from levada.tf.compat.v1.contrib._variables import model_variable
-from levada.tf.compat.v1.contrib._weights import xavier_initializer
+from levada.tf.compat.v1.contrib._weights import xavier_initializer as xavier_initializer
 from levada.tf.compat.v1.layers._base import activated, as_operand
 from levada.tf.compat.v1.layers._spatial import Depthwise
 
-__getattr__ = namespace(
-    __name__,
-    {
-        "contrib._normalization": "batch_norm layer_norm",
-        "contrib._training": "optimize_loss",
-        "contrib._weights": """
-            apply_regularization l1_l2_regularizer l1_regularizer l2_regularizer sum_regularizer
-            variance_scaling_initializer xavier_initializer_conv2d=xavier_initializer
-        """,
-    },
-)
+if TYPE_CHECKING:
+    from levada.tf.compat.v1.contrib._normalization import batch_norm as batch_norm, layer_norm as layer_norm
+    from levada.tf.compat.v1.contrib._training import optimize_loss as optimize_loss
+    from levada.tf.compat.v1.contrib._weights import (
+        apply_regularization as apply_regularization,
+        l1_l2_regularizer as l1_l2_regularizer,
+        l1_regularizer as l1_regularizer,
+        l2_regularizer as l2_regularizer,
+        sum_regularizer as sum_regularizer,
+        variance_scaling_initializer as variance_scaling_initializer,
+    )
+
+    xavier_initializer_conv2d = xavier_initializer
+
+lazy.attach(__name__, "tf.contrib.layers")
 
 _XAVIER = xavier_initializer()
 
@@ -64,7 +68,7 @@ def _weighted(
 
 @add_arg_scope
 def fully_connected(inputs: Any, num_outputs: int, *args: Any, **kwargs: Any) -> Any:
-    return _weighted(functools.partial(layers.Dense, num_outputs), "fully_connected", inputs, *args, **kwargs)
+    return _weighted(functools.partial(tf.layers.Dense, num_outputs), "fully_connected", inputs, *args, **kwargs)
 
 
 @add_arg_scope
@@ -81,7 +85,7 @@ def convolution(
 ) -> Any:
     inputs = as_operand(inputs)
     kind = functools.partial(
-        getattr(layers, f"Conv{len(inputs.shape) - 2}D"),
+        getattr(tf.layers, f"Conv{len(inputs.shape) - 2}D"),
         num_outputs,
         kernel_size,
         stride,
@@ -105,7 +109,7 @@ def convolution1d(
     **kwargs: Any,
 ) -> Any:
     kind = functools.partial(
-        layers.Conv1D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+        tf.layers.Conv1D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
     )
     return _weighted(kind, "Conv", inputs, *args, **kwargs)
 
@@ -123,7 +127,7 @@ def convolution2d(
     **kwargs: Any,
 ) -> Any:
     kind = functools.partial(
-        layers.Conv2D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+        tf.layers.Conv2D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
     )
     return _weighted(kind, "Conv", inputs, *args, **kwargs)
 
@@ -141,7 +145,7 @@ def convolution3d(
     **kwargs: Any,
 ) -> Any:
     kind = functools.partial(
-        layers.Conv3D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
+        tf.layers.Conv3D, num_outputs, kernel_size, stride, padding, layout(data_format), dilation_rate=rate
     )
     return _weighted(kind, "Conv", inputs, *args, **kwargs)
 
@@ -157,7 +161,9 @@ def convolution2d_transpose(
     *args: Any,
     **kwargs: Any,
 ) -> Any:
-    kind = functools.partial(layers.Conv2DTranspose, num_outputs, kernel_size, stride, padding, layout(data_format))
+    kind = functools.partial(
+        tf.layers.Conv2DTranspose, num_outputs, kernel_size, stride, padding, layout(data_format)
+    )
     return _weighted(kind, "Conv2d_transpose", inputs, *args, **kwargs)
 
 
@@ -186,7 +192,7 @@ def separable_convolution2d(
         "depth_multiplier": depth_multiplier,
         "pointwise_initializer": pointwise_initializer,
     }
-    kind = functools.partial(Depthwise if num_outputs is None else layers.SeparableConv2D, *settings, **options)
+    kind = functools.partial(Depthwise if num_outputs is None else tf.layers.SeparableConv2D, *settings, **options)
     first = activation_fn, normalizer_fn, normalizer_params, weights_initializer
     return _weighted(kind, "SeparableConv2d", inputs, *first, *args, **kwargs)
 
@@ -201,7 +207,7 @@ def max_pool2d(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    layer = layers.MaxPooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool2D")
+    layer = tf.layers.MaxPooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool2D")
     return collected(layer(inputs), outputs_collections)
 
 
@@ -215,7 +221,7 @@ def avg_pool2d(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    layer = layers.AveragePooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool2D")
+    layer = tf.layers.AveragePooling2D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool2D")
     return collected(layer(inputs), outputs_collections)
 
 
@@ -229,7 +235,7 @@ def max_pool3d(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    layer = layers.MaxPooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool3D")
+    layer = tf.layers.MaxPooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "MaxPool3D")
     return collected(layer(inputs), outputs_collections)
 
 
@@ -243,7 +249,7 @@ def avg_pool3d(
     outputs_collections: Any = None,
     scope: Any = None,
 ) -> Any:
-    layer = layers.AveragePooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool3D")
+    layer = tf.layers.AveragePooling3D(kernel_size, stride, padding, layout(data_format), name=scope or "AvgPool3D")
     return collected(layer(inputs), outputs_collections)
 
 
@@ -251,7 +257,7 @@ def avg_pool3d(
 def flatten(inputs: Any, outputs_collections: Any = None, scope: Any = None) -> Any:
     """Lay each sample out as one row."""
     with tf.name_scope(scope, "Flatten"):
-        return collected(layers.flatten(inputs), outputs_collections)
+        return collected(tf.layers.flatten(inputs), outputs_collections)
 
 
 @add_arg_scope
@@ -264,7 +270,7 @@ def dropout(
     scope: Any = None,
     seed: int | None = None,
 ) -> Any:
-    outputs = layers.dropout(inputs, 1 - keep_prob, noise_shape, seed, is_training, scope or "Dropout")
+    outputs = tf.layers.dropout(inputs, 1 - keep_prob, noise_shape, seed, is_training, scope or "Dropout")
     return collected(outputs, outputs_collections)
 
 

@@ -1,14 +1,33 @@
 """`tf.data.experimental`. How many elements are made at once changes no result, and neither does `sloppy`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from levada.core import lazy
 from levada.data import tables
-from levada.tf.compat.v1._spelling import namespace
 from levada.tf.compat.v1.data._dataset import Dataset, step
 from levada.tf.data import experimental as version_2
 
-__getattr__ = namespace(__name__, {}, inherits="levada.tf.data.experimental")
+if TYPE_CHECKING:
+    from levada.tf.data.experimental import (
+        AUTOTUNE as AUTOTUNE,
+        INFINITE_CARDINALITY as INFINITE_CARDINALITY,
+        UNKNOWN_CARDINALITY as UNKNOWN_CARDINALITY,
+        AutoShardPolicy as AutoShardPolicy,
+        bucket_by_sequence_length as bucket_by_sequence_length,
+        cardinality as cardinality,
+        dense_to_ragged_batch as dense_to_ragged_batch,
+        enumerate_dataset as enumerate_dataset,
+        group_by_window as group_by_window,
+        ignore_errors as ignore_errors,
+        scan as scan,
+        shuffle_and_repeat as shuffle_and_repeat,
+        take_while as take_while,
+        unbatch as unbatch,
+        unique as unique,
+    )
+
+lazy.attach(__name__, "tf.data.experimental")
 
 Transformation = Callable[[Dataset], Any]
 

@@ -10,7 +10,8 @@ from typing import Any
 from levada.formats import atomic
 from levada.tf.compat import v1 as tf
 from levada.tf.compat.v1._exporting import say_how_to_deploy
-from levada.tf.compat.v1.saved_model import build_signature_def, build_tensor_info, check_signatures
+from levada.tf.compat.v1.saved_model import build_signature_def, build_tensor_info
+from levada.tf.compat.v1.saved_model.signature_def_utils import check_signatures
 
 Receiving = Callable[[], "ServingInputReceiver"]
 

@@ -1,5 +1,10 @@
 """The helpers of TensorFlow's tutorials."""
 
-from levada.tf.compat.v1._spelling import namespace
+from typing import TYPE_CHECKING
 
-__getattr__ = namespace(__name__, {})
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.tf.compat.v1.examples import tutorials as tutorials
+
+lazy.attach(__name__, "tf.examples")

@@ -2,28 +2,33 @@
 
 from typing import Any
 
-from levada.keras.engine.input_spec import InputSpec
+from levada.core import lazy
+from levada.keras.engine.input_spec import InputSpec as InputSpec
 from levada.tf.compat.v1 import initializers
-from levada.tf.compat.v1._spelling import namespace
-from levada.tf.compat.v1.layers._base import Layer
-from levada.tf.compat.v1.layers._core import BatchNormalization, Dense, Dropout, Flatten
+from levada.tf.compat.v1.layers._base import Layer as Layer
+from levada.tf.compat.v1.layers._core import (
+    BatchNormalization as BatchNormalization,
+    Dense as Dense,
+    Dropout as Dropout,
+    Flatten as Flatten,
+)
 from levada.tf.compat.v1.layers._spatial import (
-    AveragePooling1D,
-    AveragePooling2D,
-    AveragePooling3D,
-    Conv1D,
-    Conv2D,
-    Conv2DTranspose,
-    Conv3D,
-    Conv3DTranspose,
-    MaxPooling1D,
-    MaxPooling2D,
-    MaxPooling3D,
-    SeparableConv1D,
-    SeparableConv2D,
+    AveragePooling1D as AveragePooling1D,
+    AveragePooling2D as AveragePooling2D,
+    AveragePooling3D as AveragePooling3D,
+    Conv1D as Conv1D,
+    Conv2D as Conv2D,
+    Conv2DTranspose as Conv2DTranspose,
+    Conv3D as Conv3D,
+    Conv3DTranspose as Conv3DTranspose,
+    MaxPooling1D as MaxPooling1D,
+    MaxPooling2D as MaxPooling2D,
+    MaxPooling3D as MaxPooling3D,
+    SeparableConv1D as SeparableConv1D,
+    SeparableConv2D as SeparableConv2D,
 )
 
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.layers")
 
 
 def _apply(kind: type[Layer], /, inputs: Any, name: Any, reuse: Any, training: Any = None, **options: Any) -> Any:

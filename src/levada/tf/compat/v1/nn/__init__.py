@@ -1,8 +1,9 @@
 """`tf.nn`: what TensorFlow 2 changed of it. The other names are TensorFlow 2's."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from levada import ops, tf
+from levada.core import lazy
 from levada.core.conversion import convert
 from levada.core.errors import ShapeError
 from levada.core.tensor import Operand, Tensor
@@ -10,17 +11,59 @@ from levada.nn import normalization
 from levada.tf._conventions import graph_op, op, refuse
 from levada.tf.compat.v1._old_keywords import one_of, required
 from levada.tf.compat.v1._placing import beside
-from levada.tf.compat.v1._spelling import namespace
 
-__getattr__ = namespace(
-    __name__,
-    {
-        "levada.tf.random": "log_uniform_candidate_sampler uniform_candidate_sampler",
-        "_renamed": "depth_to_space space_to_depth top_k",
-        "nn._rnn": "bidirectional_dynamic_rnn dynamic_rnn static_bidirectional_rnn static_rnn",
-    },
-    inherits="levada.tf.nn",
-)
+if TYPE_CHECKING:
+    from levada.tf.compat.v1._renamed import (
+        depth_to_space as depth_to_space,
+        space_to_depth as space_to_depth,
+        top_k as top_k,
+    )
+    from levada.tf.compat.v1.nn import rnn_cell as rnn_cell
+    from levada.tf.compat.v1.nn._rnn import (
+        bidirectional_dynamic_rnn as bidirectional_dynamic_rnn,
+        dynamic_rnn as dynamic_rnn,
+        static_bidirectional_rnn as static_bidirectional_rnn,
+        static_rnn as static_rnn,
+    )
+    from levada.tf.nn import (
+        atrous_conv2d as atrous_conv2d,
+        atrous_conv2d_transpose as atrous_conv2d_transpose,
+        avg_pool1d as avg_pool1d,
+        avg_pool3d as avg_pool3d,
+        batch_normalization as batch_normalization,
+        bias_add as bias_add,
+        compute_average_loss as compute_average_loss,
+        conv1d_transpose as conv1d_transpose,
+        conv_transpose as conv_transpose,
+        elu as elu,
+        gelu as gelu,
+        l2_loss as l2_loss,
+        l2_normalize as l2_normalize,
+        leaky_relu as leaky_relu,
+        local_response_normalization as local_response_normalization,
+        log_poisson_loss as log_poisson_loss,
+        lrn as lrn,
+        max_pool1d as max_pool1d,
+        max_pool2d as max_pool2d,
+        max_pool3d as max_pool3d,
+        relu as relu,
+        relu6 as relu6,
+        scale_regularization_loss as scale_regularization_loss,
+        selu as selu,
+        sigmoid as sigmoid,
+        silu as silu,
+        softplus as softplus,
+        softsign as softsign,
+        swish as swish,
+        tanh as tanh,
+        zero_fraction as zero_fraction,
+    )
+    from levada.tf.random import (
+        log_uniform_candidate_sampler as log_uniform_candidate_sampler,
+        uniform_candidate_sampler as uniform_candidate_sampler,
+    )
+
+lazy.attach(__name__, "tf.nn")
 
 
 def conv1d(

@@ -1,9 +1,19 @@
 """`tf.nn.rnn_cell`."""
 
-# ruff: noqa: F401
+from levada.core import lazy
+from levada.tf.compat.v1.nn._cells import (
+    BasicLSTMCell as BasicLSTMCell,
+    BasicRNNCell as BasicRNNCell,
+    GRUCell as GRUCell,
+    LSTMCell as LSTMCell,
+    LSTMStateTuple as LSTMStateTuple,
+    RNNCell as RNNCell,
+)
+from levada.tf.compat.v1.nn._wrappers import (
+    DeviceWrapper as DeviceWrapper,
+    DropoutWrapper as DropoutWrapper,
+    MultiRNNCell as MultiRNNCell,
+    ResidualWrapper as ResidualWrapper,
+)
 
-from levada.tf.compat.v1._spelling import namespace
-from levada.tf.compat.v1.nn._cells import BasicLSTMCell, BasicRNNCell, GRUCell, LSTMCell, LSTMStateTuple, RNNCell
-from levada.tf.compat.v1.nn._wrappers import DeviceWrapper, DropoutWrapper, MultiRNNCell, ResidualWrapper
-
-__getattr__ = namespace(__name__, {})
+lazy.attach(__name__, "tf.nn.rnn_cell")

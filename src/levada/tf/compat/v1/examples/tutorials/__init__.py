@@ -1,5 +1,10 @@
 """One package for each tutorial."""
 
-from levada.tf.compat.v1._spelling import namespace
+from typing import TYPE_CHECKING
 
-__getattr__ = namespace(__name__, {})
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.tf.compat.v1.examples.tutorials import mnist as mnist
+
+lazy.attach(__name__, "tf.examples.tutorials")

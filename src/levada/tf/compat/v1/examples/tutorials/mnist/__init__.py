@@ -1,5 +1,10 @@
 """The tutorials on handwritten digits."""
 
-from levada.tf.compat.v1._spelling import namespace
+from typing import TYPE_CHECKING
 
-__getattr__ = namespace(__name__, {})
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.tf.compat.v1.examples.tutorials.mnist import input_data as input_data
+
+lazy.attach(__name__, "tf.examples.tutorials.mnist")

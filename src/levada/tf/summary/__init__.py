@@ -5,13 +5,12 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from types import SimpleNamespace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from levada import ops
-from levada.core import dtypes
+from levada.core import dtypes, lazy
 from levada.core.conversion import convert
 from levada.core.device import Program
 from levada.core.dispatch import Context
@@ -19,10 +18,13 @@ from levada.core.graph import Graph
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.formats.events import EventFile, graph_nodes
-from levada.tf._conventions import lacking, refuse
+from levada.tf._conventions import refuse
 from levada.tf._variables import get_current_name_scope
 
-__getattr__ = lacking(__name__)
+if TYPE_CHECKING:
+    from levada.tf.summary import experimental as experimental
+
+lazy.attach(__name__)
 
 
 class _State(threading.local):
@@ -92,11 +94,6 @@ def record_if(condition: Any) -> AbstractContextManager[None]:
 def should_record_summaries() -> Tensor:
     condition = _state.condition if _state.file else False
     return convert(condition() if callable(condition) else condition)
-
-
-experimental = SimpleNamespace(
-    get_step=lambda: _state.step, set_step=lambda step: setattr(_state, "step", step), flush=flush
-)
 
 
 def _record(write: Callable[..., None], name: str, data: Any, step: Any, description: str | None) -> Tensor:

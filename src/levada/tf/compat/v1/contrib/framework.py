@@ -1,0 +1,35 @@
+"""Argument scopes, and a model's variables."""
+
+from typing import TYPE_CHECKING
+
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.tf import argsort as argsort, is_tensor as is_tensor, nest as nest, sort as sort
+    from levada.tf.compat.v1.contrib._arguments import add_arg_scope as add_arg_scope, arg_scope as arg_scope
+    from levada.tf.compat.v1.contrib._variables import (
+        add_model_variable as add_model_variable,
+        assign_from_checkpoint_fn as assign_from_checkpoint_fn,
+        get_model_variables as get_model_variables,
+        get_trainable_variables as get_trainable_variables,
+        get_unique_variable as get_unique_variable,
+        get_variables as get_variables,
+        get_variables_by_name as get_variables_by_name,
+        get_variables_by_suffix as get_variables_by_suffix,
+        get_variables_to_restore as get_variables_to_restore,
+        local_variable as local_variable,
+        model_variable as model_variable,
+        variable as variable,
+    )
+    from levada.tf.compat.v1.train import (
+        list_variables as list_variables,
+        load_checkpoint as load_checkpoint,
+        load_variable as load_variable,
+    )
+    from levada.tf.compat.v1.train._steps import (
+        create_global_step as create_global_step,
+        get_global_step as get_global_step,
+        get_or_create_global_step as get_or_create_global_step,
+    )
+
+lazy.attach(__name__, "tf.contrib.framework")
