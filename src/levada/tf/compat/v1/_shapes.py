@@ -93,7 +93,7 @@ class TensorShape(shapes.TensorShape):
         return self
 
     def __str__(self) -> str:
-        return super().__str__().replace("None", "?")
+        return "<unknown>" if self.sizes is None else str(tuple(self.as_list())).replace("None", "?")
 
 
 def scalar() -> TensorShape:
