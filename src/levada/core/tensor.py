@@ -159,7 +159,6 @@ class Tensor(Operand):
     """The variable that an eager read came from. Other tensors lack the attribute."""
 
     if TYPE_CHECKING:  # Under a default graph, a front end's op gives that graph's symbol, which has these too.
-        name: str
         op: Any
 
         def eval(self, feed_dict: Any = None, session: Any = None) -> Any: ...
