@@ -35,7 +35,7 @@ def surveyed():
         ("export", "ziglang", linking.require_linker),
         ("lmdb", "lmdb", lambda: database.write("unwritten", [])),
         ("mpi", "mpi4py", lambda: launching.launch([(2, ["levada"])])),
-        ("onnx", "onnx", lambda: imported_again("levada.deploy.onnx")),
+        ("onnx", "onnx", lambda: imported_again("levada.deploy.onnx.package")),
         ("serve", "aiohttp", lambda: imported_again("levada.deploy.serving")),
     ],
 )

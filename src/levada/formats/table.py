@@ -6,6 +6,7 @@ A table is blocks of entries, then a block that maps the last key of each to its
 import io
 import struct
 from collections.abc import Iterator, Mapping, Sequence
+from typing import BinaryIO
 
 from levada.formats.limits import Allowance
 from levada.formats.tfrecord import masked_crc
@@ -25,7 +26,7 @@ def varints(*numbers: int) -> bytes:
     return bytes(encoded)
 
 
-def read_varint(stream: io.BytesIO) -> int:
+def read_varint(stream: BinaryIO) -> int:
     number = 0
     for shift in range(0, 64, 7):
         if not (byte := stream.read(1)):

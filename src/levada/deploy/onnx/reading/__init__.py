@@ -1,16 +1,18 @@
 """An ONNX model as a function of ops, whose float initializers are variables."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import onnx
+import numpy as np
 
 from levada.deploy.model import Model
 from levada.deploy.onnx.reading import converters, files, weights
 from levada.deploy.onnx.reading.parsing import Parser, check_calls
 from levada.deploy.onnx.reading.running import Interpreter
 from levada.formats import guard
+from levada.formats.onnx_messages import Message, messages
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,17 +26,19 @@ class ImportedModel(Model):
         return replace(self, function=replace(self.function, training=training), inference=inference)
 
 
-def load(source: str | os.PathLike[str] | onnx.ModelProto) -> ImportedModel:
-    """The model in a file or a message. Whatever it holds that Levada cannot compute is refused now, by name."""
-    path = None if isinstance(source, onnx.ModelProto) else Path(source)
-    with guard.loading(path) if path else guard.blaming("the ONNX model"):
-        return _imported(source if isinstance(source, onnx.ModelProto) else files.read(Path(source)), path)
+def load(source: str | os.PathLike[str] | Message) -> ImportedModel:
+    """The model in a file or a `ModelProto`. Whatever Levada cannot compute in it is refused now, by name."""
+    if isinstance(source, str | os.PathLike):
+        with guard.loading(path := Path(source)):
+            return _imported(*files.read(path), path)
+    with guard.blaming("the ONNX model"):
+        return _imported(messages.Model.FromString(source.SerializeToString()), (), None)
 
 
-def _imported(message: onnx.ModelProto, path: Path | None) -> ImportedModel:
+def _imported(message: Message, raw: Sequence[np.ndarray | None], path: Path | None) -> ImportedModel:
     files.check_whole(message)
     check_calls(message)
-    body = Parser.of(message, path).whole(message.graph)
+    body = Parser.of(message, path).whole(message.graph, raw)
     if message.producer_name == "pytorch":
         weights.untie(body)
     variables = weights.make_variables(body)

@@ -5,9 +5,7 @@ import os
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
-import onnx
 from google.protobuf.message import DecodeError
-from onnx import TensorProto, numpy_helper
 
 from levada.core import dtypes
 from levada.core.conversion import as_array
@@ -16,29 +14,38 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.formats import guard, limits
 from levada.formats.errors import DataLossError, NotFoundError, UnimplementedError
+from levada.formats.onnx_messages import ELEMENT_TYPES, Message, messages, read_model
 
 _SAME_NAME = "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 bool string complex64 complex128"
 DTYPES: dict[int, DType] = {
-    TensorProto.FLOAT: dtypes.float32,
-    TensorProto.DOUBLE: dtypes.float64,
-    **{TensorProto.DataType.Value(name.upper()): dtypes.as_dtype(name) for name in _SAME_NAME.split()},
+    ELEMENT_TYPES.index("FLOAT"): dtypes.float32,
+    ELEMENT_TYPES.index("DOUBLE"): dtypes.float64,
+    **{ELEMENT_TYPES.index(name.upper()): dtypes.as_dtype(name) for name in _SAME_NAME.split()},
 }
 CODES = {dtype: code for code, dtype in DTYPES.items()}
+
+_FIELDS: dict[DType, tuple[str, type]] = {
+    **dict.fromkeys((dtypes.float32, dtypes.complex64), ("float_data", np.float32)),
+    **dict.fromkeys((dtypes.float64, dtypes.complex128), ("double_data", np.float64)),
+    **dict.fromkeys((dtypes.uint32, dtypes.uint64), ("uint64_data", np.uint64)),
+    dtypes.int64: ("int64_data", np.int64),
+}
+"""Where a tensor without raw data has its elements, and as what. Those of other types are in `int32_data`."""
 
 _NOT_ONNX = "it is cut short, or is not an ONNX model."
 
 
-def read(path: Path) -> onnx.ModelProto:
-    """The message alone. `tensor_of` reads any external data."""
+def read(path: Path) -> tuple[Message, list[np.ndarray | None]]:
+    """The message, and the raw data of its large initializers. `tensor_of` reads any external data."""
     if not path.is_file():
         raise NotFoundError("there is no such file.")
     try:
-        return onnx.ModelProto.FromString(path.read_bytes())
-    except DecodeError as error:
+        return read_model(path)
+    except (DecodeError, ValueError) as error:
         raise DataLossError(_NOT_ONNX) from error
 
 
-def check_whole(model: onnx.ModelProto) -> None:
+def check_whole(model: Message) -> None:
     """Much that is no model parses as one, and so does a model that is cut between two fields."""
     if model.ir_version < 1 or not model.graph.output or (model.ir_version >= 3 and not model.opset_import):
         raise DataLossError(_NOT_ONNX)
@@ -46,7 +53,7 @@ def check_whole(model: onnx.ModelProto) -> None:
         raise DataLossError("one of its outputs has no name.")
 
 
-def labels_of(model: onnx.ModelProto) -> tuple[str, ...]:
+def labels_of(model: Message) -> tuple[str, ...]:
     """The names of the classes, as Levada's exporter notes them. Other tools put other things under that key."""
     notes = {entry.key: entry.value for entry in model.metadata_props}
     try:
@@ -58,52 +65,66 @@ def labels_of(model: onnx.ModelProto) -> tuple[str, ...]:
 
 def dtype_of(code: int, owner: str) -> DType:
     if code not in DTYPES:
-        name = TensorProto.DataType.Name(code) if code in TensorProto.DataType.values() else code
+        name = ELEMENT_TYPES[code] if code in range(len(ELEMENT_TYPES)) else code
         raise UnimplementedError(f"{owner} has the element type {name}, which Levada lacks.")
     return DTYPES[code]
 
 
-def _tensor_type(value: onnx.ValueInfoProto, owner: str) -> onnx.TypeProto.Tensor:
+def _tensor_type(value: Message, owner: str) -> Message:
     if (kind := value.type.WhichOneof("value")) not in ("tensor_type", None):
         kind = kind.removesuffix("_type").replace("_", " ")
         raise UnimplementedError(f"{owner} is of the kind {kind!r}, but a model takes and gives only tensors.")
     return value.type.tensor_type
 
 
-def input_type(value: onnx.ValueInfoProto) -> TensorType:
+def input_type(value: Message) -> TensorType:
     owner = f"the input {value.name!r}"
     declared = _tensor_type(value, owner)
     sizes = (d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else None for d in declared.shape.dim)
     return TensorType(dtype_of(declared.elem_type, owner), tuple(sizes) if declared.HasField("shape") else None)
 
 
-def output_dtype(value: onnx.ValueInfoProto) -> DType | None:
+def output_dtype(value: Message) -> DType | None:
     """None if the file does not say."""
     owner = f"the output {value.name!r}"
     code = _tensor_type(value, owner).elem_type
     return dtype_of(code, owner) if code else None
 
 
-def tensor_of(message: TensorProto | onnx.SparseTensorProto, path: Path | None) -> Tensor:
-    """`path` is the model's file, beside which any external data lies."""
-    if isinstance(message, onnx.SparseTensorProto):
+def tensor_of(message: Message, path: Path | None, raw: np.ndarray | None = None) -> Tensor:
+    """`path` is the model's file, beside which any external data lies. `raw` stands for the message's raw data."""
+    if isinstance(message, messages.SparseTensor):
         return _dense(message, path)
     owner = f"the tensor {message.name!r}"
     dtype = dtype_of(message.data_type, owner)
     try:
         if not limits.is_shape(message.dims):
             raise ValueError("a size is negative, or too large")
-        if message.data_location == TensorProto.EXTERNAL:
+        if message.is_external:
             return Tensor.of(_external(message, dtype, path, owner))
-        array = numpy_helper.to_array(message)
+        return Tensor.of(_elements(message, dtype, raw).reshape(tuple(message.dims)))
     except DataLossError:
         raise
     except ValueError as error:
         raise DataLossError(f"{owner} of shape {tuple(message.dims)} is damaged: {error}.") from error
-    return Tensor.of(as_array(array, dtype) if dtype is dtypes.string else array)
 
 
-def _dense(message: onnx.SparseTensorProto, path: Path | None) -> Tensor:
+def _elements(message: Message, dtype: DType, raw: np.ndarray | None) -> np.ndarray:
+    if message.HasField("segment"):
+        raise ValueError("it is a segment of another")
+    if dtype is dtypes.string:
+        return as_array(np.array(list(message.string_data), object), dtype)
+    if raw is not None or message.HasField("raw_data"):
+        data = np.frombuffer(message.raw_data, np.uint8) if raw is None else raw
+        return data != 0 if dtype.is_bool else data.view(dtype.numpy)
+    field, stored = _FIELDS.get(dtype, ("int32_data", np.int32))
+    values: np.ndarray = np.array(getattr(message, field), stored)
+    if dtype.is_floating and dtype.size == 2:  # The integers are its bits.
+        values = values.astype(np.uint16)
+    return values.view(dtype.numpy) if dtype.is_inexact else values.astype(dtype.numpy)
+
+
+def _dense(message: Message, path: Path | None) -> Tensor:
     values, indices = (np.asarray(tensor_of(part, path)) for part in (message.values, message.indices))
     guard.claim_filled(math.prod(message.dims) * values.itemsize, f"the sparse tensor {message.values.name!r}")
     try:
@@ -114,7 +135,7 @@ def _dense(message: onnx.SparseTensorProto, path: Path | None) -> Tensor:
     return Tensor.of(dense)
 
 
-def _external(message: TensorProto, dtype: DType, path: Path | None, owner: str) -> np.ndarray:
+def _external(message: Message, dtype: DType, path: Path | None, owner: str) -> np.ndarray:
     entries = {entry.key: entry.value for entry in message.external_data}
     file = _beside(path, entries.get("location", ""), owner)
     count = math.prod(message.dims)

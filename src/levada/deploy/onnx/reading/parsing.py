@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import onnx
-from onnx import AttributeProto, FunctionProto, NodeProto, helper
+import numpy as np
 
 from levada.core.dtypes import DType
 from levada.core.errors import LayerName
@@ -17,10 +17,18 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Operand
 from levada.deploy.onnx.reading import files
 from levada.deploy.onnx.reading.bodies import Body, Called, Converted, Step
-from levada.deploy.onnx.reading.checking import check_choice, check_names, checked_schema, described, name_of
+from levada.deploy.onnx.reading.checking import (
+    check_choice,
+    check_converted,
+    check_names,
+    checked_schema,
+    described,
+    name_of,
+)
 from levada.deploy.onnx.reading.registry import SUPPLIED, Converter, converter_of
 from levada.formats import limits
 from levada.formats.errors import DataLossError, UnimplementedError
+from levada.formats.onnx_messages import ELEMENT_TYPES, Message, attribute_value, messages
 
 _HINTS = {"consumed_inputs"}
 """Attributes that cannot change a result."""
@@ -39,7 +47,7 @@ def _domain(name: str) -> str:
     return "" if name == "ai.onnx" else name
 
 
-def _versions(imports: Iterable[onnx.OperatorSetIdProto]) -> dict[str, int]:
+def _versions(imports: Iterable[Message]) -> dict[str, int]:
     return {_domain(entry.domain): entry.version for entry in imports}
 
 
@@ -51,15 +59,15 @@ def _given(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def check_calls(model: onnx.ModelProto) -> None:
+def check_calls(model: Message) -> None:
     """The model's functions are read again for each call."""
     functions = {(f.domain, f.name, f.overload): f for f in model.functions}
 
-    def calls(nodes: Iterable[NodeProto]) -> Iterator[list[Any]]:
+    def calls(nodes: Iterable[Message]) -> Iterator[list[Any]]:
         for node in nodes:
             yield [key] if (key := (node.domain, node.op_type, node.overload)) in functions else []
             for attribute in node.attribute:
-                yield from calls(attribute.g.node)
+                yield from calls(attribute.graph.node)
 
     if functions:
         limits.check_inlining([None], lambda key: calls((model.graph if key is None else functions[key]).node))
@@ -69,34 +77,38 @@ def check_calls(model: onnx.ModelProto) -> None:
 class Parser:
     path: Path | None
     opsets: Mapping[str, int]
-    functions: Mapping[tuple[str, str, str], FunctionProto]
+    functions: Mapping[tuple[str, str, str], Message]
     """The model's own, by domain, name and overload. Those that are being read are left out, which ends cycles."""
-    arguments: Mapping[str, AttributeProto] = field(default_factory=dict)
+    arguments: Mapping[str, Message] = field(default_factory=dict)
     """Within a function, the attributes that it was called with."""
     names_layers: bool = True
 
     @staticmethod
-    def of(model: onnx.ModelProto, path: Path | None) -> Parser:
+    def of(model: Message, path: Path | None) -> Parser:
         functions = {(f.domain, f.name, f.overload): f for f in model.functions}
         return Parser(path, {"": 1} | _versions(model.opset_import), functions)
 
-    def whole(self, graph: onnx.GraphProto) -> Body:
-        return _closed(self._graph(graph), "the graph")
+    def whole(self, graph: Message, raw: Sequence[np.ndarray | None]) -> Body:
+        """`raw` has the raw data that was left out of the initializers."""
+        return _closed(self._graph(graph, raw), "the graph")
 
-    def _graph(self, graph: onnx.GraphProto) -> Body:
-        stored = {x.name: x for x in graph.initializer} | {x.values.name: x for x in graph.sparse_initializer}
-        initializers: dict[str, Operand] = {name: files.tensor_of(x, self.path) for name, x in stored.items()}
+    def _graph(self, graph: Message, raw: Sequence[np.ndarray | None] = ()) -> Body:
+        stored = {x.name: (x, data) for x, data in itertools.zip_longest(graph.initializer, raw)}
+        stored |= {x.values.name: (x, None) for x in graph.sparse_initializer}
+        initializers: dict[str, Operand] = {
+            name: files.tensor_of(x, self.path, data) for name, (x, data) in stored.items()
+        }
         inputs = tuple(value.name for value in graph.input if value.name not in stored)
         return Body(inputs, initializers, self._steps(graph.node), tuple(value.name for value in graph.output))
 
-    def _steps(self, nodes: Iterable[NodeProto]) -> list[Step]:
+    def _steps(self, nodes: Iterable[Message]) -> list[Step]:
         return [self._step(self._with_arguments(node)) for node in nodes]
 
-    def _with_arguments(self, node: NodeProto) -> NodeProto:
+    def _with_arguments(self, node: Message) -> Message:
         """The node, with the enclosing function's attributes in place of references to them."""
         if not self.arguments and not any(attribute.ref_attr_name for attribute in node.attribute):
             return node
-        filled = NodeProto()
+        filled = messages.Node()
         filled.CopyFrom(node)
         del filled.attribute[:]
         for attribute in node.attribute:
@@ -106,7 +118,7 @@ class Parser:
                 filled.attribute[-1].name = attribute.name
         return filled
 
-    def _step(self, node: NodeProto) -> Step:
+    def _step(self, node: Message) -> Step:
         domain, key = _domain(node.domain), (node.domain, node.op_type, node.overload)
         layer = LayerName(name_of(node), node.op_type) if self.names_layers else None
         head = (node.op_type, layer, _given(node.input), _given(node.output))
@@ -116,15 +128,16 @@ class Parser:
             others = {other: f for other, f in self.functions.items() if other != key}
             return Called(*head, replace(self, functions=others)._function(function, node, defaults))
         opset = self.opsets.get(domain, 1)
-        schema = checked_schema(node, domain, opset)
         if not domain and (converter := converter_of(node.op_type, opset)):
+            check_converted(node, opset)
             return Converted(*head, converter, self._attributes(node, converter, opset))
+        schema = checked_schema(node, domain, opset)
         if schema is not None and (definition := self._standard(schema, node, opset)):
             return Called(*head, definition)
         op = f"{domain}.{node.op_type}" if domain else node.op_type
         raise UnimplementedError(f"the node {name_of(node)!r} has the op {op}, which Levada cannot import.")
 
-    def _function(self, function: FunctionProto, node: NodeProto, defaults: Mapping[str, AttributeProto]) -> Body:
+    def _function(self, function: Message, node: Message, defaults: Mapping[str, Message]) -> Body:
         if len(_given(node.input)) > len(function.input) or len(_given(node.output)) > len(function.output):
             raise DataLossError(f"{described(node)} has more inputs or outputs than its function.")
         arguments = {**defaults, **{attribute.name: attribute for attribute in node.attribute}}
@@ -133,16 +146,19 @@ class Parser:
         outputs = tuple(name if wanted else "" for name, wanted in pairs)
         return _closed(Body(tuple(function.input), {}, inner._steps(function.node), outputs), described(node))
 
-    def _standard(self, schema: Any, node: NodeProto, opset: int) -> Any:
+    def _standard(self, schema: Any, node: Message, opset: int) -> Any:
         """The standard's own definition of an op, if it has one."""
         for attribute in node.attribute:
-            value = _text(helper.get_attribute_value(attribute))
+            value = _text(attribute_value(attribute))
             check_choice(node, attribute, [value], _CHOICES.get(attribute.name, ()))
-        defaults = {name: a.default_value for name, a in schema.attributes.items() if a.default_value.type}
+        given = {name: a.default_value for name, a in schema.attributes.items() if a.default_value.type}
+        defaults = {name: messages.Attribute.FromString(x.SerializeToString()) for name, x in given.items()}
         inner, message = replace(self, names_layers=False), node.SerializeToString()
 
         def parsed(serialized: bytes) -> Body:
-            return inner._function(FunctionProto.FromString(serialized), NodeProto.FromString(message), defaults)
+            return inner._function(
+                messages.Function.FromString(serialized), messages.Node.FromString(message), defaults
+            )
 
         def nearest(versions: list[int]) -> int:
             return max((version for version in versions if version <= opset), default=min(versions))
@@ -150,8 +166,8 @@ class Parser:
         @functools.cache
         def for_types(types: tuple[TensorType | None, ...]) -> Body:
             version = nearest(schema.context_dependent_function_opset_versions)
-            messages = [_type_message(type).SerializeToString() for type in types]
-            serialized = schema.get_context_dependent_function_with_opset_version(version, message, messages)
+            described_types = [_type_message(type).SerializeToString() for type in types]
+            serialized = schema.get_context_dependent_function_with_opset_version(version, message, described_types)
             if not serialized:
                 raise UnimplementedError("ONNX does not define the op for these attributes and inputs.")
             return parsed(serialized)
@@ -162,7 +178,7 @@ class Parser:
             return parsed(schema.get_function_with_opset_version(nearest(schema.function_opset_versions)))
         return None
 
-    def _attributes(self, node: NodeProto, converter: Converter, opset: int) -> dict[str, Any]:
+    def _attributes(self, node: Message, converter: Converter, opset: int) -> dict[str, Any]:
         check_names(node, (converter.kinds.keys() - SUPPLIED) | _HINTS)
         found = {a.name: self._value(node, a, converter) for a in node.attribute if a.name not in _HINTS}
         supplied = {"opset": opset, "outputs": len(node.output), "training": None}
@@ -173,11 +189,11 @@ class Parser:
             raise DataLossError(f"{described(node)} does not fit its op: {error}.") from error
         return found
 
-    def _value(self, node: NodeProto, attribute: AttributeProto, converter: Converter) -> Any:
-        value = helper.get_attribute_value(attribute)
-        if isinstance(value, onnx.GraphProto):
+    def _value(self, node: Message, attribute: Message, converter: Converter) -> Any:
+        value = attribute_value(attribute)
+        if isinstance(value, messages.Graph):
             return self._graph(value)
-        if isinstance(value, onnx.TensorProto | onnx.SparseTensorProto):
+        if isinstance(value, messages.Tensor | messages.SparseTensor):
             return files.tensor_of(value, self.path)
         if converter.kinds[attribute.name] is DType:
             is_unset = not value and converter.signature.parameters[attribute.name].default is None
@@ -193,11 +209,14 @@ def _text(value: Any) -> Any:
 
 def _type_code(value: Any) -> Any:
     """The first Cast named its type."""
-    return dict(onnx.TensorProto.DataType.items()).get(_text(value), value)
+    return ELEMENT_TYPES.index(name) if (name := _text(value)) in ELEMENT_TYPES else value
 
 
-def _type_message(type: TensorType | None) -> onnx.TypeProto:
-    return onnx.TypeProto() if type is None else helper.make_tensor_type_proto(files.CODES[type.dtype], type.shape)
+def _type_message(type: TensorType | None) -> Message:
+    if type is None:
+        return messages.Type()
+    shape = None if type.shape is None else {"dim": [{"dim_value": size} for size in type.shape]}
+    return messages.Type(tensor_type={"elem_type": files.CODES[type.dtype], "shape": shape})
 
 
 def _closed(body: Body, owner: str) -> Body:

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from levada.core.graph import Graph
 from levada.deploy.model import ExportError, Model
+from levada.deploy.onnx import package  # It says how to install `onnx`, if that is missing.
 
 # Importing a module of rules registers them.
 from levada.deploy.onnx.writing import control, deferred, images, moving, pointwise, reducing
