@@ -1,21 +1,18 @@
 """Mutable storage behind immutable tensors."""
 
+import functools
 import math
-import threading
 import weakref
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
-from levada.core.forking import awaited
+from levada.core.locks import state_lock
 from levada.core.shapes import Dims
 
 ALIGNMENT = 64
 """A vector that straddles two cache lines costs two loads, and NumPy aligns to 16 bytes only."""
-
-state_lock = awaited(threading.RLock())
-"""Held while a cell is read or replaced, and by compiled code for as long as it uses cells."""
 
 
 def aligned_empty(shape: Dims, dtype: np.dtype) -> np.ndarray:
@@ -39,6 +36,20 @@ class Twin(Protocol):
     def get(self) -> np.ndarray: ...
 
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _locked(method: Method) -> Method:
+    @functools.wraps(method)
+    def locked(cell: "Cell", *arguments: Any) -> Any:
+        while True:
+            with (lock := cell.lock):
+                if lock is cell.lock:  # It may have been replaced during the wait.
+                    return method(cell, *arguments)
+
+    return cast(Method, locked)
+
+
 class Cell:
     """An array that is updated in place, unless a tensor shares it.
 
@@ -49,9 +60,11 @@ class Cell:
     A device with its own memory works on a twin from `lodge`. The values cross only when the other side needs them.
     """
 
-    __slots__ = "__weakref__ _array _holders _is_away _is_sent _loan _owned _twin _view _watchers".split()
+    __slots__ = "__weakref__ _array _holders _is_away _is_sent _loan _owned _twin _view _watchers lock".split()
 
     def __init__(self, array: np.ndarray) -> None:
+        self.lock = state_lock
+        """Held while the cell is read or replaced, and by compiled code for as long as it uses the cell."""
         self._array = array
         self._owned = False
         self._loan: weakref.ref[np.ndarray] | None = None
@@ -68,51 +81,51 @@ class Cell:
     def is_exposed(self) -> bool:
         return _alive(self._view) is not None
 
+    @_locked
     def read(self) -> np.ndarray:
         """The values, which no later update changes."""
-        with state_lock:
-            if self._is_away:
-                self._fetch()
-            if not self._owned:
-                return self._array
-            if self.is_exposed:
-                return self._array.copy()
-            if (loan := _alive(self._loan)) is None:
-                # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
-                memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()
-                loan = np.frombuffer(memory, self._array.dtype)
-                self._loan = weakref.ref(loan)
-                _warn(self._holders)
-            return loan.reshape(self._array.shape)
+        if self._is_away:
+            self._fetch()
+        if not self._owned:
+            return self._array
+        if self.is_exposed:
+            return self._array.copy()
+        if (loan := _alive(self._loan)) is None:
+            # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
+            memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()
+            loan = np.frombuffer(memory, self._array.dtype)
+            self._loan = weakref.ref(loan)
+            _warn(self._holders)
+        return loan.reshape(self._array.shape)
 
+    @_locked
     def replace(self, array: np.ndarray) -> None:
         """Hold `array`, which nobody will change."""
-        with state_lock:
-            if self.is_exposed and array.shape == self._array.shape:
-                self._array[...] = array
-            else:
-                self._array, self._owned, self._loan, self._view = array, False, None, None
-            self._is_sent = self._is_away = False
-            _warn(self._holders)
-            _warn(self._watchers)
+        if self.is_exposed and array.shape == self._array.shape:
+            self._array[...] = array
+        else:
+            self._array, self._owned, self._loan, self._view = array, False, None, None
+        self._is_sent = self._is_away = False
+        _warn(self._holders)
+        _warn(self._watchers)
 
+    @_locked
     def write(self, key: Any, values: np.ndarray) -> None:
         """`array[key] = values`. It costs a copy of the whole only while a tensor from an earlier read is alive."""
-        with state_lock:
-            self._own(writing=True)
-            self._array[key] = values
+        self._own(writing=True)
+        self._array[key] = values
 
+    @_locked
     def expose(self) -> np.ndarray:
         """A writable view, which shows every later update for as long as it lives and the shape stays."""
-        with state_lock:
-            if (view := _alive(self._view)) is None:
-                self._own(writing=True)
-                view = np.frombuffer(self._array.reshape(-1).view(np.uint8).data, self._array.dtype)
-                self._view = weakref.ref(view)
-            return view.reshape(self._array.shape)
+        if (view := _alive(self._view)) is None:
+            self._own(writing=True)
+            view = np.frombuffer(self._array.reshape(-1).view(np.uint8).data, self._array.dtype)
+            self._view = weakref.ref(view)
+        return view.reshape(self._array.shape)
 
     def pin(self, holder: Holder, writing: bool) -> np.ndarray:
-        """The aligned array, for `holder` to use under the state lock until it is marked stale."""
+        """The aligned array, for `holder` to use under the cell's lock until it is marked stale."""
         self._own(writing)
         _enlist(self._holders, holder)
         return self._array
@@ -142,7 +155,7 @@ class Cell:
         self._is_sent = not self.is_exposed
 
     def watch(self, watcher: Holder) -> None:
-        """Mark `watcher` stale as soon as the values may change. Call it under the state lock."""
+        """Mark `watcher` stale as soon as the values may change. Call it under the cell's lock."""
         _warn(self._holders)  # Those that write in place must ask again, which is how watchers hear of them.
         _enlist(self._watchers, watcher)
         if self.is_exposed:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from levada.core import shapes
-from levada.core.cell import Cell, state_lock
+from levada.core.cell import Cell
+from levada.core.locks import holding, state_lock
 from levada.core.composite import StraightThrough
 from levada.core.conversion import convert
 from levada.core.dispatch import add_node, context, eagerly, using
@@ -100,7 +102,7 @@ class Variable(Operand):
 
     def modify(self, function: Callable[[Variable], Any]) -> Variable:
         """Assign `function(self)`, as one atomic read-modify-write."""
-        with state_lock, using(tapes=()):
+        with exclusively(self), using(tapes=()):
             return self.assign(function(self))
 
     def assign_add(self, delta: Any) -> Variable:
@@ -126,6 +128,16 @@ class Variable(Operand):
     def __repr__(self) -> str:
         values = "" if context.trace else f", numpy={printed(self.cell.read(), repr)}"
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}{values}>"
+
+
+def exclusively(variable: object) -> AbstractContextManager[None]:
+    """A block in which no other thread uses the variable. In a trace, there is no value to guard."""
+    return holding([variable.cell]) if context.trace is None and isinstance(variable, Variable) else nullcontext()
+
+
+def overwrite(variable: Variable, value: Tensor) -> None:
+    """An eager assignment that takes no lock but the cell's, since it tells no listener."""
+    variable.cell.replace(variable._fitted(value).values_for("An assignment outside a graph"))
 
 
 def _value_now(tensor: Tensor) -> Tensor:
@@ -162,9 +174,9 @@ class Stateful(Primitive):
     def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
         if context.trace is not None:
             return add_node(self, inputs, self.infer(*[x.type for x in inputs])).outputs
-        with state_lock, eagerly():
+        with state_lock, self.variable.cell.lock, eagerly():
             following, results = self.step(self.variable.as_tensor(), inputs)
-            self.variable.cell.replace(following.values_for("An assignment outside a graph"))
+            overwrite(self.variable, following)
         return results
 
 

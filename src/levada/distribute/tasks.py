@@ -15,6 +15,7 @@ from levada.core.device import Device
 from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.graph import Graph
+from levada.core.locks import state_lock
 from levada.core.places import DeviceError, Place
 from levada.core.rewriting import execute
 from levada.core.shapes import TensorType
@@ -190,6 +191,10 @@ class RemoteCell(NamedTuple):
     cluster: Cluster
     task: Task
     name: Name
+
+    @property
+    def lock(self) -> Any:
+        return state_lock
 
     def read(self) -> np.ndarray:
         return self.cluster.call(self.task, "read", self.name)

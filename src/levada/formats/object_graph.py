@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from levada.core.cell import state_lock
 from levada.core.dispatch import eagerly
 from levada.core.errors import DTypeError
+from levada.core.locks import state_lock
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, before_use
 from levada.formats import bundle

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from levada.core import dtypes
-from levada.core.cell import state_lock
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer, needs_rank
 from levada.core.dispatch import context, using
@@ -17,7 +16,7 @@ from levada.core.errors import ShapeError
 from levada.core.primitive import Primitive
 from levada.core.shapes import Dims, TensorType, broadcast, compatible, contiguous_strides, normalize_axis
 from levada.core.tensor import Operand, Tensor
-from levada.core.variable import Variable
+from levada.core.variable import Variable, exclusively
 from levada.ops.checks import InRange
 from levada.ops.complexes import conj
 from levada.ops.creation import iota, ones_like, zeros, zeros_like
@@ -298,7 +297,7 @@ def scatter_into(variable: Variable, indices: Any, updates: Any, kind: str = "se
         variable.modify(lambda old: function(old, indices, updates, kind))
         return
     op = function.__name__
-    with state_lock, using(tapes=()):
+    with exclusively(variable), using(tapes=()):
         (target, indices, updates), _ = _scatter_operands(op, variable, indices, updates)
         (named, covered), shape = locate(op, target, indices), target.dims
         rows, positions = _update_rows(op, shape[covered:], named, updates), named.values_for(op).ravel()

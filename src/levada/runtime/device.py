@@ -5,15 +5,16 @@ from __future__ import annotations
 import functools
 import math
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from levada.core.cell import state_lock
 from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import apply_all
+from levada.core.forking import awaited
 from levada.core.graph import Graph
 from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
@@ -55,6 +56,9 @@ NATIVE_WORK: dict[type, int] = {
     Pointwise: 2**16,
 }
 """From how many elements, or multiply-adds, an eager op of each kind is worth generating code for."""
+
+_loading = awaited(threading.RLock())
+"""A fork waits for it, and so no child finds LLVM half imported."""
 
 
 class Compiling(Device):
@@ -128,7 +132,7 @@ class Cpu(Compiling):
     def backend(self) -> tuple[Jit, ThreadPool]:
         """LLVM is loaded only when something is first compiled."""
         if self._backend is None:
-            with state_lock:  # A fork waits for it, and so no child finds LLVM half imported.
+            with _loading:
                 self._backend = self._backend or self._new_backend()
         return self._backend
 

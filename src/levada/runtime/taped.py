@@ -1,20 +1,24 @@
 """Calling a compiled graph while a tape records: the call is one entry, and both of its passes are compiled."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from levada.core.cell import state_lock
+from levada.core.deferred import Deferred
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
+from levada.core.locks import JointLock, holding
 from levada.core.primitive import Primitive
 from levada.core.reverse import gradient_kinds, gradients_through, transpose
 from levada.core.rewriting import close, execute, replay, rewrite, specialize
 from levada.core.tensor import Operand, Tensor
-from levada.core.variable import Lifted, lift_state
+from levada.core.variable import Lifted, lift_state, overwrite
+from levada.ops.host import HostCall
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
+from levada.ops.subgraphs import Holding
 from levada.runtime.collector import collector_paused
 
 
@@ -39,6 +43,7 @@ class _Passes:
         self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
         moved = everything.pruned(self.residuals, effects=False).nodes
         self.forward = Graph(graph.inputs, (*self.graph.nodes, *moved), (*self.graph.outputs, *self.residuals))
+        self.runs_python = _runs_python(self.forward)
 
     def _transposed(self, seeded: Sequence[bool]) -> tuple[Graph, list[bool]]:
         from levada.compiler.passes.inlining import inline_outermost
@@ -65,6 +70,14 @@ class _Passes:
                 closed = close(self._lean(graph), [*self.graph.inputs, *self.residuals])
             self._backward[seeded] = closed.graph, found
         return self._backward[seeded]
+
+
+def _runs_python(graph: Graph) -> bool:
+    """Whether running a graph without state may run code that uses variables."""
+    return any(
+        isinstance(op, HostCall | Deferred) or (isinstance(op, Holding) and any(map(_runs_python, op.graphs)))
+        for op in (node.primitive for node in graph.nodes)
+    )
 
 
 def _early_results(backward: Graph, interned: dict[Hashable, object]) -> dict[Tensor, Hashable]:
@@ -118,33 +131,38 @@ class Call(Primitive):
         return [next(gradients) if has else None for has in found]
 
 
-def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor]]:
+def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor], JointLock]:
     """The graph with its variables, and then the constants that a tape might watch, as further inputs."""
     if _lifted not in graph.derived:
         lifted = lift_state(graph, for_gradients=True)
         closed, constants = close(lifted.graph)
-        graph.derived[_lifted] = lifted._replace(graph=closed), list(constants)
-    found: tuple[Lifted, list[Tensor]] = graph.derived[_lifted]
+        lock = JointLock([variable.cell for variable in lifted.used])
+        graph.derived[_lifted] = lifted._replace(graph=closed), list(constants), lock
+    found: tuple[Lifted, list[Tensor], JointLock] = graph.derived[_lifted]
     return found
 
 
 def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
-    (pure, used, assigned), constants = _lifted(graph)
-    with state_lock:
-        inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
-        tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
-        wanted = tuple([x in tracked for x in inputs])
-        key = (wanted, context.integer_gradients, *[x.type for x in inputs])
-        if key not in pure.derived:
-            with collector_paused():
-                pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
-        passes: _Passes = pure.derived[key]
+    (pure, used, assigned), constants, lock = _lifted(graph)
+    is_joined, cells = bool(assigned) and lock.join(), [variable.cell for variable in used]
+    with ExitStack() as held:
+        with holding(cells):
+            inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
+            tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
+            wanted = tuple([x in tracked for x in inputs])
+            key = (wanted, context.integer_gradients, *[x.type for x in inputs])
+            if key not in pure.derived:
+                with collector_paused():
+                    pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
+            passes: _Passes = pure.derived[key]
+            if assigned:  # No other update may come between the reads and the assignments.
+                held.enter_context(cells[0].lock if is_joined and not passes.runs_python else holding(cells))
         with eagerly():
             results = execute(passes.forward, inputs)
             # An output may be an input, or come twice, and each needs an identity of its own on the tape.
             outputs = [Tensor(y.type, y.array) for y in results[: len(pure.outputs)]]
             for variable, value in zip(assigned, outputs[len(graph.outputs) :], strict=True):
-                variable.assign(value)
+                overwrite(variable, value)
     node = Node(Call(passes, results[len(outputs) :]), tuple(inputs), tuple(outputs), None)
     for tape in context.tapes:
         tape.record(node)

@@ -17,10 +17,11 @@ from levada.backends.cpu.layouts import Frame, Status
 from levada.backends.cpu.plan_cache import PlanEntry, opaque_constants
 from levada.backends.cpu.pool import ThreadPool
 from levada.compiler import debugging
-from levada.core.cell import Cell, state_lock
+from levada.core.cell import Cell
 from levada.core.errors import LevadaError, ResourceExhaustedError
 from levada.core.fingerprints import UnnameableError
 from levada.core.graph import Graph
+from levada.core.locks import JointLock
 from levada.core.shapes import Dims, TensorType
 
 if TYPE_CHECKING:
@@ -169,15 +170,16 @@ class Executable(Call):
         if assembled.packing is not None:
             self.preparation = Preparation(assembled.packing, functions, pool)
             cells += self.preparation.results
+        self._lock = JointLock(cells)
         super().__init__(assembled.main, functions, cells, written, pool)
 
     def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-        if not self._cells:
-            return self._run(arrays)
-        with state_lock:
-            if self.preparation is not None and self.preparation.stale:
-                self.preparation.refresh()
-            return self._run(arrays)
+        return self._lock.call(self._prepare_and_run, arrays) if self._cells else self._run(arrays)
+
+    def _prepare_and_run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+        if self.preparation is not None and self.preparation.stale:
+            self.preparation.refresh()
+        return self._run(arrays)
 
 
 def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[Function]]:

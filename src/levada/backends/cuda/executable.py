@@ -3,7 +3,6 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import NoReturn
 
 import numpy as np
@@ -12,11 +11,11 @@ from levada.backends.cuda.card import Array, Card
 from levada.backends.cuda.launches import Launches, Steps
 from levada.compiler.compilation import compile_graph
 from levada.compiler.machine import GPU, round_up
-from levada.core.cell import state_lock
 from levada.core.device import Device
 from levada.core.dispatch import using
 from levada.core.errors import OpError
 from levada.core.graph import Graph
+from levada.core.locks import JointLock
 from levada.core.rewriting import evaluate
 from levada.core.tensor import Tensor
 
@@ -31,6 +30,7 @@ class Executable:
         (self._pure, self._used, assigned), self.plan, _ = compile_graph(graph, GPU)
         written = set(assigned)
         self._cells = [(variable.cell, variable in written) for variable in self._used]
+        self._lock = JointLock([variable.cell for variable in self._used])
         self._results = [y.type for y in self._pure.outputs[: len(graph.outputs)]]
         sizes = [round_up(x.nbytes, ALIGNMENT) for x in (*(x.type for x in graph.inputs), *self._results)]
         *self._offsets, self._fixed = itertools.accumulate(sizes, initial=0)
@@ -41,8 +41,11 @@ class Executable:
         self._addresses: tuple[int, list[int]] | None = None
 
     def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return self._lock.call(self._run, arrays) if self._cells else self._run(arrays)
+
+    def _run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         card = self._card
-        with state_lock if self._cells else nullcontext(), card:
+        with card:
             if self.stale:
                 self._lodge()
             base = card.arena(self._fixed + self.plan.arena_size)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from levada.core import graph as engine
-from levada.core.cell import state_lock
 from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError
 from levada.core.graph import Node
+from levada.core.locks import holding
 from levada.core.primitive import Alias
 from levada.core.rewriting import execute, replay, specialize, trace
 from levada.core.shapes import TensorType
@@ -179,6 +179,7 @@ class Plan:
         self._is_compiled = any(isinstance(op, Holding) for op in ops) or not (
             is_initializer or (len(ops) <= FEW_NODES and not is_spread)
         )
+        self._cells = [op.variable.cell for op in ops if isinstance(op, Stateful)]
         # A host call may wait for another thread, which may need the variables.
         self._is_atomic = bool(self._assigned) and all(isinstance(op, Stateful) for op in ops if op.effectful)
 
@@ -188,7 +189,7 @@ class Plan:
         if self._is_compiled:
             results = execute(self._graph, inputs)
         elif self._is_atomic:
-            with state_lock:
+            with holding(self._cells):
                 results = replay(self._graph, inputs)
         else:
             results = replay(self._graph, inputs)

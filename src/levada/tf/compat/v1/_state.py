@@ -5,11 +5,10 @@ from typing import Any
 
 from levada import ops
 from levada.core import shapes
-from levada.core.cell import state_lock
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Tensor
-from levada.core.variable import Variable
+from levada.core.variable import Variable, exclusively
 from levada.ops.gathering import scatter_into
 from levada.tf._conventions import UnsupportedError, op
 from levada.tf._functions import executing_eagerly
@@ -45,7 +44,7 @@ def assign(
 
 def changed(ref: Variable, change: Callable[..., Tensor], *operands: Any) -> Tensor:
     """The new value is computed where the variable is, so that no other task's update is lost."""
-    with beside(ref), state_lock:
+    with beside(ref), exclusively(ref):
         return written(ref, change(ref, *operands))
 
 
@@ -133,7 +132,7 @@ def count_up_to(ref: Variable, limit: int, name: str | None = None) -> Tensor:
         if count >= limit:
             raise OutOfRangeError(f"Reached limit of {limit}.")
 
-    with state_lock:
+    with exclusively(ref):
         ops.host_call(check, [count := convert(ref)], [])
         write(ref, count + 1)
     return count

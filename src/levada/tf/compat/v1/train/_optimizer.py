@@ -6,10 +6,10 @@ from typing import Any
 
 from levada import ops, tf
 from levada.core import nest, variable
-from levada.core.cell import state_lock
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.tensor import Operand
+from levada.core.variable import exclusively
 from levada.distribute.replicas import all_sum, own_share
 from levada.nn import updates
 from levada.tf._conventions import active_graph, graph_op
@@ -160,7 +160,7 @@ class Optimizer:
                 for x, w in pairs
             ]
             for gradient, (_, weight) in zip(all_sum(given), pairs, strict=True):
-                with beside(weight), state_lock:
+                with beside(weight), exclusively(weight):
                     self._move(weight, gradient, rule, rate)
             self._finish()
             if global_step is not None:

@@ -1,0 +1,90 @@
+"""The locks on variables' cells. Cells that compiled code uses together share one, so other models run meanwhile.
+
+A cell starts with `state_lock` as its lock, and its lock changes only under `state_lock`. One rule prevents
+deadlock: only the thread that has `state_lock` may wait for a lock while it holds a cell's. So code that may touch
+any variable, as Python code may, runs under `holding`. Compiled code touches only its own cells, and
+holds only their lock.
+"""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol, TypeVar
+
+from levada.core.forking import awaited
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
+
+state_lock: Any = threading.RLock()
+
+
+class Lockable(Protocol):
+    lock: Any
+
+
+_members: weakref.WeakKeyDictionary[Any, weakref.WeakSet[Lockable]] = weakref.WeakKeyDictionary()
+"""The cells of each lock but `state_lock`."""
+
+
+@contextmanager
+def holding(cells: Iterable[Lockable]) -> Iterator[None]:
+    """Keep other threads from these cells, in a block that may use any others too."""
+    with state_lock, ExitStack() as held:
+        for lock in {cell.lock for cell in cells}:
+            held.enter_context(lock)
+        yield
+
+
+class _Everything:
+    """What a fork waits for."""
+
+    def __enter__(self) -> None:
+        state_lock.acquire()
+        self._locks = list(_members)
+        for lock in self._locks:
+            lock.acquire()
+
+    def __exit__(self, *exception: object) -> None:
+        while self._locks:
+            self._locks.pop().release()
+        state_lock.release()
+
+
+awaited(_Everything())
+
+
+class JointLock:
+    """One lock for some cells, which costs the same however many they are. It joins them at its first use."""
+
+    def __init__(self, cells: Sequence[Lockable]) -> None:
+        self._cells, self._is_joined = cells, False
+
+    def call(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
+        """Call a function that touches no other cells."""
+        if not (self._is_joined or self.join()):
+            with holding(self._cells):
+                return function(argument)
+        first = self._cells[0]
+        while True:
+            with (lock := first.lock):
+                if lock is first.lock:  # It may have been replaced during the wait.
+                    return function(argument)
+
+    def join(self) -> bool:
+        """Give one lock to the cells and to all that share one with them. It fails if this thread holds any."""
+        if self._is_joined:
+            return True
+        if state_lock._is_owned() or any(cell.lock._is_owned() for cell in self._cells):
+            return False
+        with holding(self._cells):
+            locks = {cell.lock for cell in self._cells} - {state_lock}
+            kept = max(locks, key=lambda lock: len(_members[lock]), default=None) or threading.RLock()
+            moved = [*self._cells, *(cell for lock in locks - {kept} for cell in _members[lock])]
+            _members.setdefault(kept, weakref.WeakSet()).update(moved)
+            with kept:
+                for cell in moved:
+                    cell.lock = kept
+        self._is_joined = True
+        return True
