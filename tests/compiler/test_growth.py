@@ -7,8 +7,10 @@ import pytest
 
 from levada import tf
 from levada.compiler import debugging
+from levada.compiler.passes.layout import simplify_layout
 from levada.core.conversion import convert
 from levada.core.dispatch import using
+from levada.runtime import Function
 from tests.support import Watched, assert_close, compiled, normal, plan_of, reference
 
 
@@ -46,6 +48,29 @@ def test_compiling_under_a_tape_takes_work_in_proportion_to_the_depth(monkeypatc
     with using(device=Watched()):
         residual_blocks(5)
         assert python_calls(residual_blocks, 25) < 6 * python_calls(residual_blocks, 5)
+
+
+def unrolled(rows):
+    def gradient(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = sum(x[row] * (1.0 + number) for number, row in enumerate(rows))
+        return tape.gradient(y, x)
+
+    return gradient
+
+
+def test_the_gradient_of_an_unrolled_loop_over_rows_is_joined_with_work_in_proportion():
+    def work(count):
+        graph = Function(unrolled(range(count))).trace(tf.zeros((count, 3)).type).graph
+        assert not any(node.primitive.name == "add" for node in simplify_layout(graph.pruned()).nodes)
+        return python_calls(simplify_layout, graph.pruned())
+
+    assert work(200) < 11 * work(20)
+
+
+def test_rows_that_are_read_twice_out_of_order_or_never_have_their_gradients():
+    plan_of(unrolled([5, 1, 7, 2, 2, 6, 5, 3]), *normal((9, 3)))
 
 
 def filling(steps, pick):

@@ -11,12 +11,12 @@ import numpy as np
 
 from levada.core import shapes
 from levada.core.cell import Cell
-from levada.core.locks import holding, state_lock
 from levada.core.composite import StraightThrough
 from levada.core.conversion import convert
 from levada.core.dispatch import add_node, context, eagerly, using
 from levada.core.errors import LevadaError, ShapeError
 from levada.core.graph import Graph, Node
+from levada.core.locks import holding, state_lock
 from levada.core.primitive import Primitive
 from levada.core.rewriting import evaluate, rewrite
 from levada.core.shapes import TensorType

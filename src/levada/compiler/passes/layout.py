@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from levada import ops
-from levada.compiler.passes.folding import is_all
+from levada.compiler.passes.pads import join_pads
 from levada.compiler.primitives import POINTWISE
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
-from levada.ops import elementwise
 from levada.ops.activations import Relu, Softplus
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.slicing import Concat, Pad, Slice
 
 
 def simplify_layout(graph: Graph) -> Graph:
-    return rewrite(graph, _simplify).pruned()
+    return join_pads(rewrite(graph, _simplify).pruned())
 
 
 def _simplify(node: Node) -> Tensor | None:
@@ -34,8 +33,6 @@ def _simplify(node: Node) -> Tensor | None:
             return ops.concat([part for part in parts if part.dims[axis]] or parts[:1], axis)
         case Node(Concat(axis), parts) if isinstance(turn := _common_maker(parts), Transpose):
             return turn(ops.concat([part.node.inputs[0] for part in parts if part.node], turn.order[axis]))
-        case Node(elementwise.add, [x, y]) if x.type == y.type and (joined := _join_pads(x, y)) is not None:
-            return joined
     return _sink_transpose(node) if isinstance(node.primitive, (*POINTWISE, Relu, Softplus)) else None
 
 
@@ -77,40 +74,3 @@ def _sink_transpose(node: Node) -> Tensor | None:
         for x in node.inputs
     ]
     return transpose(node.primitive(*(_transpose(x, inverse) if x.rank else x for x in ranked)))
-
-
-def _placed(x: Tensor) -> tuple[int, int, Tensor] | None:
-    """If `x` is a part with zeros around it along one axis: that axis, where the part starts, and the part."""
-    match x.node:
-        case Node(Pad(widths), [part, value]) if is_all(value, 0):
-            padded = [axis for axis, triple in enumerate(widths) if any(triple)]
-            if len(padded) == 1 and not widths[padded[0]][2]:
-                return padded[0], widths[padded[0]][0], part
-    return None
-
-
-def _join_pads(x: Tensor, y: Tensor) -> Tensor | None:
-    """The gradient of a split is a sum of padded parts. Where they do not overlap, it is their concatenation."""
-    first, second = _placed(x), _placed(y)
-    if first is None or second is None or first[0] != second[0]:
-        return None
-    axis, pieces = first[0], []
-    for _, start, whole in first, second:
-        is_joined = whole.node is not None and whole.node.primitive == Concat(axis)
-        for part in whole.node.inputs if whole.node and is_joined else [whole]:
-            if not is_all(part, 0):
-                pieces.append((start, part))
-            start += part.dims[axis]
-    if not pieces:
-        return None
-    pieces.sort(key=lambda piece: piece[0])
-    parts, end = [], pieces[0][0]
-    for start, part in pieces:
-        if start < end:
-            return None
-        if start > end:
-            parts.append(ops.zeros((*x.dims[:axis], start - end, *x.dims[axis + 1 :]), x.dtype))
-        parts.append(part)
-        end = start + part.dims[axis]
-    widths = [(pieces[0][0], x.dims[axis] - end) if other == axis else (0, 0) for other in range(x.rank)]
-    return ops.pad(ops.concat(parts, axis), widths)
