@@ -34,7 +34,7 @@ class Array:
     has_masks = True
     """Whether booleans in a key are a mask. In `mx.nd` they are the positions 0 and 1."""
 
-    if TYPE_CHECKING:  # Each kind of array installs its operators, and its ops as methods.
+    if TYPE_CHECKING:  # Each kind of array has a `dtype`, and installs its operators.
 
         def _binary(self, other: Any, /) -> Any: ...
 
@@ -42,8 +42,8 @@ class Array:
         __truediv__ = __rtruediv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = _binary
         __lt__ = __le__ = __gt__ = __ge__ = _binary
 
-        def __neg__(self) -> Any: ...
-        def __getattr__(self, name: str) -> Any: ...
+        @property
+        def dtype(self) -> Any: ...
 
     def __init__(self, store: Store, ctx: Context, origin: Origin | Leaf | None = None) -> None:
         self._store, self._ctx, self._origin = store, ctx, origin

@@ -1,10 +1,10 @@
-"""The table of MXNet's ops. Each is written once, on tensors, and serves `nd`, `npx`, `sym` and symbol files."""
+"""How MXNet's ops are defined. Each is written once, on tensors, and serves `nd`, `npx`, `sym` and symbol files."""
 
 import functools
 import inspect
 from collections.abc import Callable, Sequence
 from inspect import Parameter
-from typing import Any
+from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from levada.mx._keys import as_indices
 from levada.mx._stores import Pending
 from levada.mx.base import as_list
 from levada.mx.context import usable
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 Weights = Callable[..., dict[str, Dims]]
 """Takes the data's shape and an op's arguments by name, and gives the shapes of the weights that it needs."""
@@ -77,38 +80,72 @@ class Operator:
         given.update({name: given[name]._store for name in self.state})
 
 
-OPERATORS: dict[str, Operator] = {}
+class Op(Protocol[P, R]):
+    """A function of arrays. Beside the parameters of its definition, it takes `out`, `ctx` and `name`."""
+
+    __name__: str
+    operator: Operator
+    on_tensors: Callable[P, R]
+    """The function as it is written, for other ops to call."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Any: ...
+    @overload
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
-def operator(*names: str, weights: Weights | None = None) -> Callable[[Any], Any]:
-    """Enter a function of tensors in the table, under these names or else its own. The first goes in files."""
+KINDS: dict[str, type[Array]] = {}
+"""The classes of the arrays of "nd" and of "np". They come after the ops, which are their methods."""
 
-    def enter(function: Any) -> Any:
-        known_as = names or (function.__name__,)
-        OPERATORS.update(dict.fromkeys(known_as, Operator(function, known_as[0], weights)))
-        return function
-
-    return enter
+IN_FILES: dict[str, Operator] = {}
+"""The ops under the names that `operator` was given. A symbol file may use these, and those of `mx.nd`."""
 
 
-def exposed(
-    entry: Operator, name: str, kind: type[Array], always: bool = False, order: str = ""
-) -> Callable[..., Any]:
-    """An op as a function of arrays. Its results are of `kind` if `always`, or else only if it takes no array.
+def operator(
+    *in_files: str, weights: Weights | None = None, order: str = ""
+) -> Callable[[Callable[P, R]], Op[P, R]]:
+    """Makes an op of `mx.nd` from a function of tensors. Its results are of the kind of its first array.
 
-    `order` names the positional arguments, where MXNet has `ctx` or `out` among the op's own.
+    Symbol files have the op under the first of `in_files`, or else under its own name. `order` names the
+    positional arguments, where MXNet has `ctx` or `out` among the op's own.
     """
+
+    def define(function: Callable[P, R]) -> Op[P, R]:
+        entry = Operator(function, in_files[0] if in_files else function.__name__, weights)
+        IN_FILES.update(dict.fromkeys(in_files, entry))
+        return _on_arrays(entry, order, is_numpy=False)
+
+    return define
+
+
+def numpy_function(order: str = "") -> Callable[[Callable[P, R]], Op[P, R]]:
+    """As `operator`, for a function of `mx.np`. Its results are always arrays of `mx.np`."""
+    return lambda function: _on_arrays(Operator(function, function.__name__), order, is_numpy=True)
+
+
+def for_numpy(op: Op[P, R]) -> Op[P, R]:
+    """An op of `mx.nd`, with results that are always arrays of `mx.np`."""
+    return _on_arrays(op.operator, "", is_numpy=True)
+
+
+def with_order(op: Op[P, R], order: str) -> Op[P, R]:
+    """An op of `mx.nd`, with other positional arguments. "" is for those of its definition."""
+    return _on_arrays(op.operator, order, is_numpy=False)
+
+
+def _on_arrays(entry: Operator, order: str, is_numpy: bool) -> Any:
     positional = order.split()
 
+    @functools.wraps(entry.function)
     def function(*args: Any, **kwargs: Any) -> Any:
         if 0 < len(args) <= len(positional):
             args, kwargs = (), dict(**dict(zip(positional, args, strict=False)), **kwargs)
+        if is_numpy:
+            return entry(args, kwargs, KINDS["np"])
         first = args[0] if args else next((x for x in kwargs.values() if isinstance(x, Array)), None)
-        return entry(args, kwargs, type(first) if isinstance(first, Array) and not always else kind)
+        return entry(args, kwargs, type(first) if isinstance(first, Array) else KINDS["nd"])
 
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = entry.function.__doc__
-    vars(function)["__wrapped__"] = entry.function  # It shows the op's parameters.
+    vars(function).update(operator=entry, on_tensors=entry.function)
     if positional:
         vars(function)["__signature__"] = _reordered(entry, positional)
     return function

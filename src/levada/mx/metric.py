@@ -1,7 +1,7 @@
 """Running measures of predictions, counted on the host."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -65,6 +65,7 @@ class EvalMetric:
         return f"EvalMetric: {dict(self.get_name_value())}"
 
 
+@register
 class CompositeEvalMetric(EvalMetric):
     def __init__(self, metrics: Sequence[Any] | None = None, name: str = "composite", **kwargs: Any) -> None:
         self.metrics = [create(metric) for metric in metrics or ()]
@@ -97,6 +98,7 @@ class CompositeEvalMetric(EvalMetric):
         return [name for name, _ in pairs], [value for _, value in pairs]
 
 
+@register
 class Accuracy(EvalMetric):
     """How often the predicted class is the label."""
 
@@ -112,6 +114,7 @@ class Accuracy(EvalMetric):
         return (label == guesses).sum(), len(label)
 
 
+@register
 class TopKAccuracy(EvalMetric):
     _default_name = "top_k_accuracy"
 
@@ -126,6 +129,7 @@ class TopKAccuracy(EvalMetric):
         return (best == label.astype(int).reshape(-1, 1)).sum(), len(label)
 
 
+@register
 class F1(EvalMetric):
     """The "macro" average is the mean of the updates' scores, and "micro" the score of all samples."""
 
@@ -166,6 +170,7 @@ class F1(EvalMetric):
             self.sum_metric = self._score(*self._counts) * self.num_inst
 
 
+@register
 class MCC(F1):
     _default_name = "mcc"
 
@@ -180,6 +185,7 @@ def _chances(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
     return rows[numpy.arange(len(rows)), label]
 
 
+@register
 class CrossEntropy(EvalMetric):
     _default_name = "cross-entropy"
 
@@ -191,10 +197,12 @@ class CrossEntropy(EvalMetric):
         return -numpy.log(_chances(label, pred) + self.eps).sum(), label.size
 
 
+@register
 class NegativeLogLikelihood(CrossEntropy):
     _default_name = "nll-loss"
 
 
+@register
 class Perplexity(EvalMetric):
     _default_name = "perplexity"
 
@@ -216,20 +224,47 @@ def _errors(label: numpy.ndarray, pred: numpy.ndarray) -> numpy.ndarray:
     return numpy.subtract(*(x[:, None] if x.ndim == 1 else x for x in (label, pred)))
 
 
-def _of_batches(name: str, key: str, score: Callable[[numpy.ndarray, numpy.ndarray], Any]) -> Any:
-    """A metric that is the mean of each batch's score."""
-    members = {"_default_name": key, "_measure": lambda self, label, pred: (score(label, pred), 1)}
-    return register(register(type(name, (EvalMetric,), members)), key)
+@register
+class MAE(EvalMetric):
+    """The mean of each batch's mean absolute error."""
+
+    _default_name = "mae"
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return abs(_errors(label, pred)).mean(), 1
 
 
-MAE = _of_batches("MAE", "mae", lambda label, pred: abs(_errors(label, pred)).mean())
-MSE = _of_batches("MSE", "mse", lambda label, pred: (_errors(label, pred) ** 2).mean())
-RMSE = _of_batches("RMSE", "rmse", lambda label, pred: (_errors(label, pred) ** 2).mean() ** 0.5)
-PearsonCorrelation = _of_batches(
-    "PearsonCorrelation", "pearsonr", lambda x, y: numpy.corrcoef(x.flat, y.flat)[0, 1]
-)
+@register
+class MSE(EvalMetric):
+    """The mean of each batch's mean squared error."""
+
+    _default_name = "mse"
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return (_errors(label, pred) ** 2).mean(), 1
 
 
+@register
+class RMSE(EvalMetric):
+    """The mean of each batch's root mean squared error."""
+
+    _default_name = "rmse"
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return (_errors(label, pred) ** 2).mean() ** 0.5, 1
+
+
+@register
+class PearsonCorrelation(EvalMetric):
+    """The mean of each batch's correlation."""
+
+    _default_name = "pearsonr"
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        return numpy.corrcoef(label.flat, pred.flat)[0, 1], 1
+
+
+@register
 class Loss(EvalMetric):
     """The mean of the predictions themselves."""
 
@@ -263,13 +298,10 @@ class CustomMetric(EvalMetric):
 
 np = CustomMetric
 
-for _metric, _names in {
-    Accuracy: "acc",
-    TopKAccuracy: "top_k_accuracy top_k_acc",
-    CrossEntropy: "ce",
-    NegativeLogLikelihood: "nll_loss",
-    CompositeEvalMetric: "composite",
-    **dict.fromkeys((F1, MCC, Perplexity, Loss), ""),
-}.items():
-    for _name in (None, *_names.split()):
-        register(_metric, _name)
+register(Accuracy, "acc")
+register(TopKAccuracy, "top_k_accuracy")
+register(TopKAccuracy, "top_k_acc")
+register(CrossEntropy, "ce")
+register(NegativeLogLikelihood, "nll_loss")
+register(CompositeEvalMetric, "composite")
+register(PearsonCorrelation, "pearsonr")

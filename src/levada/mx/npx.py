@@ -3,20 +3,50 @@
 import os
 from typing import Any
 
-from levada.mx import _files, np, random
-from levada.mx._operators import OPERATORS, exposed
+from levada.core import lazy
+from levada.mx import _files, nd, np, random as random
+from levada.mx._operators import for_numpy
 from levada.mx.base import Modes
-from levada.mx.context import cpu, cpu_pinned, current_context, gpu, num_gpus
+from levada.mx.context import (
+    cpu as cpu,
+    cpu_pinned as cpu_pinned,
+    current_context as current_context,
+    gpu as gpu,
+    num_gpus as num_gpus,
+)
 
-__all__ = ["cpu", "cpu_pinned", "current_context", "gpu", "num_gpus", "random"]
-
-_SAME = """batch_dot broadcast_like erf erfinv gammaln gather_nd log_softmax one_hot pick relu reshape_like
-    shape_array sigmoid slice smooth_l1 softmax stop_gradient topk cast"""
-_RENAMED = """activation=Activation batch_flatten=Flatten batch_norm=BatchNorm convolution=Convolution
-    deconvolution=Deconvolution dropout=Dropout embedding=Embedding fully_connected=FullyConnected
-    layer_norm=LayerNorm leaky_relu=LeakyReLU pooling=Pooling rnn=RNN sequence_mask=SequenceMask"""
-for _name, _, _op in (entry.partition("=") for entry in (*_SAME.split(), *_RENAMED.split())):
-    globals()[_name] = exposed(OPERATORS[_op or _name], _name, np.ndarray, always=True)
+activation = for_numpy(nd.Activation)
+batch_dot = for_numpy(nd.batch_dot)
+batch_flatten = for_numpy(nd.Flatten)
+batch_norm = for_numpy(nd.BatchNorm)
+broadcast_like = for_numpy(nd.broadcast_like)
+cast = for_numpy(nd.cast)
+convolution = for_numpy(nd.Convolution)
+deconvolution = for_numpy(nd.Deconvolution)
+dropout = for_numpy(nd.Dropout)
+embedding = for_numpy(nd.Embedding)
+erf = for_numpy(nd.erf)
+erfinv = for_numpy(nd.erfinv)
+fully_connected = for_numpy(nd.FullyConnected)
+gammaln = for_numpy(nd.gammaln)
+gather_nd = for_numpy(nd.gather_nd)
+layer_norm = for_numpy(nd.LayerNorm)
+leaky_relu = for_numpy(nd.LeakyReLU)
+log_softmax = for_numpy(nd.log_softmax)
+one_hot = for_numpy(nd.one_hot)
+pick = for_numpy(nd.pick)
+pooling = for_numpy(nd.Pooling)
+relu = for_numpy(nd.relu)
+reshape_like = for_numpy(nd.reshape_like)
+rnn = for_numpy(nd.RNN)
+sequence_mask = for_numpy(nd.SequenceMask)
+shape_array = for_numpy(nd.shape_array)
+sigmoid = for_numpy(nd.sigmoid)
+slice = for_numpy(nd.slice)
+smooth_l1 = for_numpy(nd.smooth_l1)
+softmax = for_numpy(nd.softmax)
+stop_gradient = for_numpy(nd.stop_gradient)
+topk = for_numpy(nd.topk)
 
 waitall, seed = _files.waitall, random.seed
 
@@ -43,3 +73,6 @@ def save(file: str | os.PathLike[str], arr: Any) -> None:
 
 def load(file: str | os.PathLike[str]) -> Any:
     return _files.load_as(np.ndarray, file)
+
+
+lazy.attach(__name__)

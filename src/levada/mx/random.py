@@ -3,9 +3,7 @@
 from typing import Any
 
 from levada import ops
-from levada.mx import nd
-
-globals().update(vars(nd.random))
+from levada.mx.nd.random import *  # noqa: F403
 
 
 def seed(seed_state: int, ctx: Any = "all") -> None:

@@ -6,6 +6,3 @@ from levada.mx.gluon.hybrid import HybridBlock, SymbolBlock
 from levada.mx.gluon.parameter import Constant, Parameter
 from levada.mx.gluon.parameter_dict import ParameterDict
 from levada.mx.gluon.trainer import Trainer
-
-vars(block).update(HybridBlock=HybridBlock, SymbolBlock=SymbolBlock)
-vars(parameter).update(ParameterDict=ParameterDict)

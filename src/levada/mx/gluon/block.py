@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
-from levada.core import nest
+from levada.core import lazy, nest
 from levada.core.dispatch import context, using
 from levada.core.errors import LayerName
 from levada.mx import name as names
@@ -18,7 +18,7 @@ from levada.mx.gluon import parameter_dict
 from levada.mx.gluon.parameter import Parameter
 from levada.mx.gluon.parameter_dict import ParameterDict, Path
 
-if TYPE_CHECKING:  # The package puts them here, where MXNet has them.
+if TYPE_CHECKING:  # MXNet has them here.
     from levada.mx.gluon.hybrid import HybridBlock as HybridBlock, SymbolBlock as SymbolBlock
 
 
@@ -206,3 +206,6 @@ class Block:
             self(*inputs)
         print(*(f"{kind:>24} {shapes:>40} {size:>12}" for kind, shapes, size in rows), sep="\n")
         print(f"Total params: {count(self.collect_params())}")
+
+
+lazy.attach(__name__)

@@ -154,7 +154,7 @@ class SoftmaxCrossEntropyLoss(_OfTensors):
             logs = pred if self._from_logits else ops.log_softmax(pred, self._axis)
             terms = -ops.reduce_sum(logs * ops.reshape(ops.cast(label, pred.dtype), pred.dims), self._axis)
         elif self._from_logits:
-            terms = -pick(pred, label, self._axis)
+            terms = -pick.on_tensors(pred, label, self._axis)
         else:
             logits = pred if self._axis == -1 else ops.move_axis(pred, self._axis, -1)
             classes = clipped_positions(label, logits.dims[-1])
@@ -244,5 +244,5 @@ class CTCLoss(_OfTensors):
     def _loss(self, *args: Any) -> Tensor:
         pred, label, frames, lengths, sample_weight = (*args, None, None, None)[:5]
         data, label = ops.move_axis(pred, self._time_axis, 0), ops.move_axis(label, self._batch_axis, 0)
-        terms = ctc_loss(data, label, frames, lengths, frames is not None, lengths is not None, "last")
+        terms = ctc_loss.on_tensors(data, label, frames, lengths, frames is not None, lengths is not None, "last")
         return self._weighted(terms, sample_weight)

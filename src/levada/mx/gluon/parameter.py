@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from levada.core import lazy
 from levada.core.dispatch import eagerly
 from levada.core.errors import ShapeError
 from levada.core.shapes import Dims, TensorType
@@ -17,7 +18,7 @@ from levada.mx._stores import Pending, Store
 from levada.mx.base import StateError, as_list, choose, in_modes, modes
 from levada.mx.context import Context, cpu, usable
 
-if TYPE_CHECKING:  # The package puts it here, where MXNet has it.
+if TYPE_CHECKING:  # MXNet has it here.
     from levada.mx.gluon.parameter_dict import ParameterDict as ParameterDict
 
 
@@ -258,3 +259,6 @@ class Constant(Parameter):
         self.value = value if hasattr(value, "asnumpy") else nd.array(value)
         super().__init__(name, "null", self.value.shape, self.value.dtype, differentiable=False)
         self.init = initializer.Constant(self.value)
+
+
+lazy.attach(__name__)

@@ -8,33 +8,27 @@ import numpy as np
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.mx._arrays import Array, converted, invoke
-from levada.mx._operators import OPERATORS, element_type, exposed
+from levada.mx._operators import KINDS, element_type
 from levada.mx.base import choose
 from levada.mx.context import usable
-from levada.mx.nd import _creation, _elementwise, _heads, _images, _layers, _recurrent, _reductions, _shapes
+from levada.mx.nd import _elementwise, _images, _layers, _reductions, _shapes
 
-FAMILIES = _creation, _elementwise, _heads, _images, _layers, _recurrent, _reductions, _shapes
-"""Importing them fills the table of ops."""
-
-METHODS = [
-    *_elementwise.UNARY,
-    *_reductions.REDUCTIONS,
-    *"""argmax argmax_channel argmin argsort broadcast_axes broadcast_like broadcast_to clip depth_to_space diag
-    expand_dims flatten flip log_softmax norm one_hot ones_like pad pick rcbrt relu repeat reshape_like rint round
-    rsqrt shape_array sigmoid size_array slice slice_axis slice_like softmax softmin sort space_to_depth
-    split squeeze swapaxes take tile topk zeros_like""".split(),
-]
-"""The ops that are also methods, of arrays and of symbols."""
-
-ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "mod": "mod", "pow": "power"}
-COMPARISONS = {
-    "eq": "equal",
-    "ne": "not_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-    "lt": "lesser",
-    "le": "lesser_equal",
+COMPARISONS = ("eq", "ne", "gt", "ge", "lt", "le")
+OPERATORS = {
+    "add": _elementwise.add,
+    "sub": _elementwise.subtract,
+    "mul": _elementwise.multiply,
+    "truediv": _elementwise.divide,
+    "mod": _elementwise.modulo,
+    "pow": _elementwise.power,
+    "eq": _elementwise.equal,
+    "ne": _elementwise.not_equal,
+    "gt": _elementwise.greater,
+    "ge": _elementwise.greater_equal,
+    "lt": _elementwise.lesser,
+    "le": _elementwise.lesser_equal,
 }
+"""The ops of Python's operators, for arrays and for symbols."""
 
 
 def listed(arguments: tuple[Any, ...]) -> Any:
@@ -46,6 +40,33 @@ class NDArray(Array):
     __slots__ = ()
     has_scalars = has_masks = False
 
+    # The ops that are also methods, of arrays and of symbols.
+    abs, arccos, arccosh = _elementwise.abs, _elementwise.arccos, _elementwise.arccosh
+    arcsin, arcsinh, arctan = _elementwise.arcsin, _elementwise.arcsinh, _elementwise.arctan
+    arctanh, cbrt, ceil, clip = _elementwise.arctanh, _elementwise.cbrt, _elementwise.ceil, _elementwise.clip
+    cos, cosh, degrees, exp = _elementwise.cos, _elementwise.cosh, _elementwise.degrees, _elementwise.exp
+    expm1, fix, floor, log = _elementwise.expm1, _elementwise.fix, _elementwise.floor, _elementwise.log
+    log10, log1p, log2 = _elementwise.log10, _elementwise.log1p, _elementwise.log2
+    negative, ones_like, radians = _elementwise.negative, _elementwise.ones_like, _elementwise.radians
+    rcbrt, reciprocal, relu = _elementwise.rcbrt, _elementwise.reciprocal, _elementwise.relu
+    rint, round, rsqrt, sigmoid = _elementwise.rint, _elementwise.round, _elementwise.rsqrt, _elementwise.sigmoid
+    sign, sin, sinh, sqrt = _elementwise.sign, _elementwise.sin, _elementwise.sinh, _elementwise.sqrt
+    square, tan, tanh, trunc = _elementwise.square, _elementwise.tan, _elementwise.tanh, _elementwise.trunc
+    zeros_like, depth_to_space = _elementwise.zeros_like, _images.depth_to_space
+    space_to_depth, log_softmax, softmax = _images.space_to_depth, _layers.log_softmax, _layers.softmax
+    softmin, argmax, argmax_channel = _layers.softmin, _reductions.argmax, _reductions.argmax_channel
+    argmin, argsort, max, mean = _reductions.argmin, _reductions.argsort, _reductions.max, _reductions.mean
+    min, nanprod, nansum, norm = _reductions.min, _reductions.nanprod, _reductions.nansum, _reductions.norm
+    prod, sort, sum, topk = _reductions.prod, _reductions.sort, _reductions.sum, _reductions.topk
+    broadcast_axes, broadcast_like = _shapes.broadcast_axis, _shapes.broadcast_like
+    broadcast_to, diag, expand_dims = _shapes.broadcast_to, _shapes.diag, _shapes.expand_dims
+    flatten, flip, one_hot, pad = _shapes.flatten, _shapes.reverse, _shapes.one_hot, _shapes.pad
+    pick, repeat, reshape_like = _shapes.pick, _shapes.repeat, _shapes.reshape_like
+    shape_array, size_array, slice = _shapes.shape_array, _shapes.size_array, _shapes.slice
+    slice_axis, slice_like, split = _shapes.slice_axis, _shapes.slice_like, _shapes.split
+    squeeze, swapaxes, take, tile = _shapes.squeeze, _shapes.swapaxes, _shapes.take, _shapes.tile
+    __neg__, __abs__, __pos__ = _elementwise.negative, _elementwise.abs, _elementwise.identity
+
     @property
     def dtype(self) -> Any:
         return self._store.type.dtype.numpy.type
@@ -55,10 +76,12 @@ class NDArray(Array):
         return self.transpose() if self.ndim > 1 else self
 
     def transpose(self, *order: Any, axes: Any = None) -> Any:
-        return invoke(_shapes.transpose, (self, axes or listed(order)))
+        return invoke(_shapes.transpose.on_tensors, (self, axes or listed(order)))
 
     def reshape(self, *sizes: Any, shape: Any = None, reverse: bool = False) -> Any:
-        return self._view(..., lambda x: _shapes.reshape(x, listed(sizes) if shape is None else shape, reverse))
+        return self._view(
+            ..., lambda x: _shapes.reshape.on_tensors(x, listed(sizes) if shape is None else shape, reverse)
+        )
 
     def tostype(self, stype: str) -> Any:
         choose("stype", stype, ("default",))
@@ -94,13 +117,10 @@ def install_operators(kind: type[Array], functions: dict[str, Callable[..., Any]
 
     for name, function in functions.items():
         install(name, function)
-    for name, unary in {"neg": "negative", "abs": "abs", "pos": "identity"}.items():
-        setattr(kind, f"__{name}__", exposed(OPERATORS[unary], name, kind))
 
 
-install_operators(NDArray, {k: OPERATORS[f"broadcast_{v}"].function for k, v in (ARITHMETIC | COMPARISONS).items()})
-for _name in METHODS:
-    setattr(NDArray, _name, exposed(OPERATORS[_name], _name, NDArray))
+KINDS["nd"] = NDArray
+install_operators(NDArray, {name: op.on_tensors for name, op in OPERATORS.items()})
 
 
 def copied(kind: type[Array], source: Any, dtype: Any, ctx: Any) -> Any:

@@ -23,8 +23,8 @@ def _label_shapes(shape: Dims, multi_output: bool, preserve_shape: bool, **_: An
     return {"label": (shape[0], *shape[2:]) if multi_output else shape[:-1] if preserve_shape else shape[:1]}
 
 
-@operator("SoftmaxOutput", "Softmax", weights=_label_shapes)
-def softmax_output(
+@operator(weights=_label_shapes)
+def SoftmaxOutput(
     data: Tensor,
     label: Tensor,
     grad_scale: float = 1,
@@ -58,19 +58,36 @@ def softmax_output(
     return _head(prediction, data, gradient)
 
 
-def _regression(name: str, link: Callable[[Tensor], Tensor], slope: Callable[[Tensor], Tensor]) -> None:
-    @operator(name, weights=lambda shape, **_: {"label": shape[:1] if shape[1:] == (1,) else shape})
-    def op(data: Tensor, label: Tensor, grad_scale: float = 1) -> Tensor:
-        error = link(data) - ops.reshape(label, data.dims)
-        return _head(link(data), data, slope(error) * (grad_scale / math.prod(data.dims[1:])))
+def _target_shapes(shape: Dims, **_: Any) -> dict[str, Dims]:
+    return {"label": shape[:1] if shape[1:] == (1,) else shape}
 
 
-_regression("LinearRegressionOutput", ops.identity, ops.identity)
-_regression("LogisticRegressionOutput", ops.sigmoid, ops.identity)
-_regression("MAERegressionOutput", ops.identity, lambda error: ops.where(error > 0, ops.ones_like(error), -1))
+def _regression(
+    prediction: Tensor, data: Tensor, label: Tensor, grad_scale: float, slope: Callable[[Tensor], Tensor]
+) -> Tensor:
+    error = prediction - ops.reshape(label, data.dims)
+    return _head(prediction, data, slope(error) * (grad_scale / math.prod(data.dims[1:])))
 
 
-@operator("MakeLoss", "make_loss")
+@operator(weights=_target_shapes)
+def LinearRegressionOutput(data: Tensor, label: Tensor, grad_scale: float = 1) -> Tensor:
+    return _regression(ops.identity(data), data, label, grad_scale, ops.identity)
+
+
+@operator(weights=_target_shapes)
+def LogisticRegressionOutput(data: Tensor, label: Tensor, grad_scale: float = 1) -> Tensor:
+    return _regression(ops.sigmoid(data), data, label, grad_scale, ops.identity)
+
+
+@operator(weights=_target_shapes)
+def MAERegressionOutput(data: Tensor, label: Tensor, grad_scale: float = 1) -> Tensor:
+    def slope(error: Tensor) -> Tensor:
+        return ops.where(error > 0, ops.ones_like(error), -1)
+
+    return _regression(ops.identity(data), data, label, grad_scale, slope)
+
+
+@operator("MakeLoss")
 def make_loss(data: Tensor, grad_scale: float = 1, valid_thresh: float = 0, normalization: str = "null") -> Tensor:
     valid = ops.maximum(ops.reduce_sum(ops.cast(data > valid_thresh, data.dtype)), 1)
     divisor = choose("normalization", normalization, {"null": 1, "batch": data.dims[0], "valid": valid})
@@ -84,7 +101,7 @@ def softmax_cross_entropy(data: Tensor, label: Tensor) -> Tensor:
     return ops.reduce_sum(StraightThrough()(ops.minimum(terms, -math.log(1e-8)), terms))
 
 
-@operator("CTCLoss", "ctc_loss")
+@operator("CTCLoss")
 def ctc_loss(
     data: Tensor,
     label: Tensor,

@@ -9,7 +9,7 @@ from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.mx._operators import operator, sizes
 from levada.mx.base import choose, refuse
-from levada.mx.nd._elementwise import UNARY
+from levada.mx.nd._elementwise import cbrt
 from levada.nn import normalization
 from levada.nn.convolution import add_bias, in_layout, transposed_conv
 from levada.nn.pooling import Pool
@@ -45,8 +45,8 @@ def _engine_filters(weight: Tensor, channels_first: bool) -> Tensor:
     return ops.transpose(weight, [*range(2, weight.rank), 1, 0]) if channels_first else ops.move_axis(weight, 0, -1)
 
 
-@operator("Convolution", "Convolution_v1", weights=_filter_shapes)
-def convolution(
+@operator(weights=_filter_shapes)
+def Convolution(
     data: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
@@ -81,8 +81,8 @@ def _transposed_shapes(shape: Dims, kernel: Any, num_filter: int, num_group: int
     }
 
 
-@operator("Deconvolution", weights=_transposed_shapes)
-def deconvolution(
+@operator(weights=_transposed_shapes)
+def Deconvolution(
     data: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
@@ -110,8 +110,8 @@ def deconvolution(
     return add_bias(y, None if no_bias else bias, channels_first=True)
 
 
-@operator("Pooling", "Pooling_v1")
-def pooling(
+@operator()
+def Pooling(
     data: Tensor,
     kernel: Any = (),
     pool_type: str = "max",
@@ -141,18 +141,18 @@ def pooling(
             return ops.average_pool(x, window, strides, pool.padding(x))
         power = choose("p_value", p_value, (1, 2, 3)) if pool_type == "lp" else 1
         total = ops.average_pool(x**power, window, strides, pool.padding(x), count_padding=True) * math.prod(window)
-        return UNARY["cbrt"](total) if power == 3 else total ** (1 / power)
+        return cbrt.on_tensors(total) if power == 3 else total ** (1 / power)
 
     return in_layout(is_channels_first(layout), pooled, data)
 
 
-@operator("LRN")
-def lrn(data: Tensor, alpha: float = 1e-4, beta: float = 0.75, knorm: float = 2, nsize: int = 0) -> Tensor:
+@operator()
+def LRN(data: Tensor, alpha: float = 1e-4, beta: float = 0.75, knorm: float = 2, nsize: int = 0) -> Tensor:
     return in_layout(True, normalization.local_response, data, nsize, knorm, alpha / nsize, beta)
 
 
-@operator("UpSampling")
-def upsampling(
+@operator()
+def UpSampling(
     *data: Tensor,
     scale: int,
     sample_type: str,

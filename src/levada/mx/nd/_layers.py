@@ -36,8 +36,8 @@ def _dense_shapes(shape: Dims, num_hidden: int, flatten: bool, no_bias: bool, **
     return {"weight": weight, **({} if no_bias else {"bias": (num_hidden,)})}
 
 
-@operator("FullyConnected", weights=_dense_shapes)
-def fully_connected(
+@operator(weights=_dense_shapes)
+def FullyConnected(
     data: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
@@ -51,8 +51,8 @@ def fully_connected(
     return dense(x, ops.transpose(weight), None if no_bias else bias)
 
 
-@operator("Embedding", weights=lambda shape, input_dim, output_dim, **_: {"weight": (input_dim, output_dim)})
-def embedding(
+@operator(weights=lambda shape, input_dim, output_dim, **_: {"weight": (input_dim, output_dim)})
+def Embedding(
     data: Tensor,
     weight: Tensor,
     input_dim: int = 0,
@@ -63,8 +63,8 @@ def embedding(
     return ops.gather(weight, clipped_positions(data, weight.dims[0]))
 
 
-@operator("Activation")
-def activation(data: Tensor, act_type: str) -> Tensor:
+@operator()
+def Activation(data: Tensor, act_type: str) -> Tensor:
     return choose("act_type", act_type, ACTIVATIONS)(data)
 
 
@@ -75,8 +75,8 @@ def _selu(x: Tensor) -> Tensor:
     return ops.with_gradient([y], [x], lambda upstream: [upstream * slope])[0]
 
 
-@operator("LeakyReLU", weights=lambda shape, act_type, **_: {"gamma": shape[1:2]} if act_type == "prelu" else {})
-def leaky_relu(
+@operator(weights=lambda shape, act_type, **_: {"gamma": shape[1:2]} if act_type == "prelu" else {})
+def LeakyReLU(
     data: Tensor,
     gamma: Tensor | None = None,
     act_type: str = "leaky",
@@ -134,13 +134,15 @@ def softmin(data: Tensor, axis: int = -1, temperature: float | None = None, dtyp
     return ops.softmax(-_scaled(data, temperature, dtype), axis)
 
 
-@operator("SoftmaxActivation")
-def softmax_activation(data: Tensor, mode: str = "instance") -> Tensor:
+@operator()
+def SoftmaxActivation(data: Tensor, mode: str = "instance") -> Tensor:
     return ops.softmax(data, choose("mode", mode, {"instance": -1, "channel": 1}))
 
 
-@operator("Dropout")
-def drop(data: Tensor, p: float = 0.5, mode: str = "training", axes: Any = (), cudnn_off: bool = False) -> Tensor:
+@operator()
+def Dropout(
+    data: Tensor, p: float = 0.5, mode: str = "training", axes: Any = (), cudnn_off: bool = False
+) -> Tensor:
     if not p or not (choose("mode", mode, ("training", "always")) == "always" or modes.training):
         return data
     if p == 1:  # Nothing is kept, and that is divided by 0.
@@ -185,8 +187,8 @@ def _as_if_of_batch(x: Tensor, mean: Tensor, variance: Tensor, eps: float) -> Te
     return ops.with_gradient([x], [x], rule)[0]
 
 
-@operator("BatchNorm", "BatchNorm_v1", weights=_along("gamma", "beta", "moving_mean", "moving_var"))
-def batch_norm(
+@operator(weights=_along("gamma", "beta", "moving_mean", "moving_var"))
+def BatchNorm(
     data: Tensor,
     gamma: Tensor,
     beta: Tensor,
@@ -213,26 +215,26 @@ def batch_norm(
     return ops.move_axis(y, -1, axis)
 
 
-@operator("LayerNorm", weights=_along("gamma", "beta"))
-def layer_norm(data: Tensor, gamma: Tensor, beta: Tensor, axis: int = -1, eps: float = 1e-5) -> Tensor:
+@operator(weights=_along("gamma", "beta"))
+def LayerNorm(data: Tensor, gamma: Tensor, beta: Tensor, axis: int = -1, eps: float = 1e-5) -> Tensor:
     check_weight("LayerNorm", data, beta, (data.dims[axis],))
     return normalization.layer_norm(data, [axis], gamma, beta, eps)
 
 
-@operator("InstanceNorm", weights=_along("gamma", "beta"))
-def instance_norm(data: Tensor, gamma: Tensor, beta: Tensor, eps: float = 1e-3) -> Tensor:
+@operator(weights=_along("gamma", "beta"))
+def InstanceNorm(data: Tensor, gamma: Tensor, beta: Tensor, eps: float = 1e-3) -> Tensor:
     return in_layout(True, normalization.group_norm, data, data.dims[1], gamma, beta, eps)
 
 
-@operator("GroupNorm", weights=lambda shape, num_groups, **_: dict.fromkeys(("gamma", "beta"), (num_groups,)))
-def group_norm(data: Tensor, gamma: Tensor, beta: Tensor, num_groups: int = 1, eps: float = 1e-5) -> Tensor:
+@operator(weights=lambda shape, num_groups, **_: dict.fromkeys(("gamma", "beta"), (num_groups,)))
+def GroupNorm(data: Tensor, gamma: Tensor, beta: Tensor, num_groups: int = 1, eps: float = 1e-5) -> Tensor:
     """There is one scale and one offset for each group."""
     scale, offset = (ops.repeat_each(x, data.dims[1] // x.dims[0], 0) for x in (gamma, beta))
     return in_layout(True, normalization.group_norm, data, num_groups, scale, offset, eps)
 
 
-@operator("L2Normalization")
-def l2_normalization(data: Tensor, eps: float = 1e-10, mode: str = "instance") -> Tensor:
+@operator()
+def L2Normalization(data: Tensor, eps: float = 1e-10, mode: str = "instance") -> Tensor:
     axes = choose("mode", mode, {"instance": range(1, data.rank), "channel": [1], "spatial": range(2, data.rank)})
     count = math.prod(data.dims[axis] for axis in axes)
     return normalization.rms_norm(data, axes, None, eps / count) / math.sqrt(count)

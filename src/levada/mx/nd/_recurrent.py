@@ -10,7 +10,7 @@ from levada.core.tensor import Tensor
 from levada.mx._operators import operator
 from levada.mx.base import choose, modes, refuse
 from levada.mx.nd._images import check_weight
-from levada.mx.nd._shapes import sequence_reverse, valid_steps
+from levada.mx.nd._shapes import SequenceReverse, valid_steps
 from levada.nn.dense import dense
 from levada.nn.dropout import dropout
 from levada.nn.recurrent import Elman, Gru, Lstm, compiled_recur
@@ -48,9 +48,9 @@ def stacked(
             x = dropout(ops.random.next_key(), x, rate)
         outputs = []
         for number in range(first, first + directions):
-            source = x if number == first else sequence_reverse(x, lengths, True)
+            source = x if number == first else SequenceReverse.on_tensors(x, lengths, True)
             y, state = _one_way(mode, source, weights[number], [part[number] for part in states], mask)
-            outputs.append(y if number == first else sequence_reverse(y, lengths, True))
+            outputs.append(y if number == first else SequenceReverse.on_tensors(y, lengths, True))
             last.append(state)
         x = ops.concat(outputs, -1) if directions > 1 else outputs[0]
     return [x, *map(ops.stack, zip(*last, strict=True))]
@@ -68,8 +68,8 @@ def _shapes(shape: Dims, state_size: int, num_layers: int, bidirectional: bool, 
     return {"parameters": (sum(math.prod(part) for way in parts for part in way),), **states}
 
 
-@operator("RNN", weights=_shapes)
-def rnn(
+@operator(weights=_shapes)
+def RNN(
     data: Tensor,
     parameters: Tensor,
     state: Tensor,

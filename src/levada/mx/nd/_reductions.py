@@ -1,5 +1,6 @@
 """Sums, products, extremes and orders."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -13,20 +14,19 @@ from levada.mx.nd._elementwise import in_floats
 from levada.nn.normalization import with_rank
 
 
-def _extreme(reduce: Callable[..., Tensor]) -> Callable[..., Tensor]:
+def _extreme(reduce: Callable[..., Tensor], x: Tensor, axes: Any, keepdims: bool) -> Tensor:
     """Each of several equal extremes gets the whole gradient, where the engine would share it out."""
-
-    def extreme(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
-        value = ops.stop_gradient(reduce(x, axes, True))
-        if x.dtype.is_floating or (modes.recording and x.dtype.is_integer):
-            is_extreme = ops.equal(x, value)
-            (value,) = ops.with_gradient([value], [x], lambda upstream: [ops.where(is_extreme, upstream, 0)])
-        return value if keepdims else ops.squeeze(value, axes)
-
-    return extreme
+    value = ops.stop_gradient(reduce(x, axes, True))
+    if x.dtype.is_floating or (modes.recording and x.dtype.is_integer):
+        is_extreme = ops.equal(x, value)
+        (value,) = ops.with_gradient([value], [x], lambda upstream: [ops.where(is_extreme, upstream, 0)])
+    return value if keepdims else ops.squeeze(value, axes)
 
 
-def _product(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+largest, smallest = functools.partial(_extreme, ops.reduce_max), functools.partial(_extreme, ops.reduce_min)
+
+
+def product(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
     """The gradient is the product over each factor, and so NaN for a factor of 0."""
     if not modes.recording:
         return ops.reduce_prod(x, axes, keepdims)
@@ -43,15 +43,12 @@ def euclidean_norm(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
     return length if keepdims else ops.squeeze(length, axes)
 
 
-REDUCTIONS: dict[str, Callable[..., Tensor]] = {
-    "sum": ops.reduce_sum,
-    "mean": ops.reduce_mean,
-    "prod": _product,
-    "max": _extreme(ops.reduce_max),
-    "min": _extreme(ops.reduce_min),
-    "nansum": lambda x, *how: ops.reduce_sum(ops.where(ops.is_nan(x), 0, x), *how),
-    "nanprod": lambda x, *how: _product(ops.where(ops.is_nan(x), 1, x), *how),
-}
+def nan_sum(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+    return ops.reduce_sum(ops.where(ops.is_nan(x), 0, x), axes, keepdims)
+
+
+def nan_product(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+    return product(ops.where(ops.is_nan(x), 1, x), axes, keepdims)
 
 
 def axes_of(x: Tensor, axis: Any, exclude: bool = False) -> list[int]:
@@ -60,11 +57,47 @@ def axes_of(x: Tensor, axis: Any, exclude: bool = False) -> list[int]:
     return [one for one in range(x.rank) if not named or (one in named) != bool(exclude)]
 
 
-def _reduction(name: str, reduce: Callable[..., Tensor]) -> None:
-    @operator(name, *([f"{name}_axis"] if name in ("sum", "max", "min") else []))
-    def op(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
-        axes = axes_of(data, axis, exclude)
-        return reduce(data, axes, bool(keepdims)) if axes else data
+def _reduced(reduce: Callable[..., Tensor], data: Tensor, axis: Any, keepdims: bool, exclude: bool) -> Tensor:
+    axes = axes_of(data, axis, exclude)
+    return reduce(data, axes, bool(keepdims)) if axes else data
+
+
+@operator()
+def sum(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    """The sum over `axis`, or over everything."""
+    return _reduced(ops.reduce_sum, data, axis, keepdims, exclude)
+
+
+@operator()
+def mean(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    """The mean over `axis`, or over everything."""
+    return _reduced(ops.reduce_mean, data, axis, keepdims, exclude)
+
+
+@operator()
+def prod(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    return _reduced(product, data, axis, keepdims, exclude)
+
+
+@operator()
+def max(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    """The largest element along `axis`, or of all."""
+    return _reduced(largest, data, axis, keepdims, exclude)
+
+
+@operator()
+def min(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    return _reduced(smallest, data, axis, keepdims, exclude)
+
+
+@operator()
+def nansum(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    return _reduced(nan_sum, data, axis, keepdims, exclude)
+
+
+@operator()
+def nanprod(data: Tensor, axis: Any = None, keepdims: bool = False, exclude: bool = False) -> Tensor:
+    return _reduced(nan_product, data, axis, keepdims, exclude)
 
 
 def position_of(find: Callable[..., Tensor], x: Tensor, axis: int | None, keepdims: bool) -> Tensor:
@@ -73,10 +106,6 @@ def position_of(find: Callable[..., Tensor], x: Tensor, axis: int | None, keepdi
     if axis is None:
         return ops.reshape(found, (1,) * x.rank if keepdims else ())
     return ops.expand_dims(found, axis) if keepdims else found
-
-
-for _name, _reduce in REDUCTIONS.items():
-    _reduction(_name, _reduce)
 
 
 @operator()
@@ -92,7 +121,7 @@ def argmin(data: Tensor, axis: int | None = None, keepdims: bool = False) -> Ten
 
 @operator()
 def argmax_channel(data: Tensor) -> Tensor:
-    return argmax(data, 1)
+    return argmax.on_tensors(data, 1)
 
 
 @operator()
@@ -167,8 +196,3 @@ def dot(lhs: Tensor, rhs: Tensor, transpose_a: bool = False, transpose_b: bool =
 @operator()
 def batch_dot(lhs: Tensor, rhs: Tensor, transpose_a: bool = False, transpose_b: bool = False) -> Tensor:
     return ops.matmul(lhs, rhs, transpose_a, transpose_b)
-
-
-@operator("_linalg_gemm2", "linalg_gemm2")
-def gemm2(A: Tensor, B: Tensor, transpose_a: bool = False, transpose_b: bool = False, alpha: float = 1) -> Tensor:
-    return ops.matmul(A, B, transpose_a, transpose_b) * alpha

@@ -1,5 +1,6 @@
 """Ops that move elements, or pick some."""
 
+import builtins
 import itertools
 from typing import Any
 
@@ -32,7 +33,7 @@ def _decoded(old: Dims, codes: Dims) -> list[int]:
     return new
 
 
-@operator("Reshape", "reshape")
+@operator("Reshape")
 def reshape(data: Tensor, shape: Any, reverse: bool = False) -> Tensor:
     """The same elements in another shape. A size of 0 is kept, and one of -1 is worked out."""
     way = -1 if reverse else 1
@@ -47,7 +48,7 @@ def reshape_like(lhs: Tensor, rhs: Tensor) -> Tensor:
     return ops.reshape(lhs, rhs.dims)
 
 
-@operator("Flatten", "flatten")
+@operator("Flatten")
 def flatten(data: Tensor) -> Tensor:
     return data if data.rank == 2 else ops.reshape(data, (data.dims[0], -1))
 
@@ -58,7 +59,7 @@ def transpose(data: Tensor, axes: Any = None) -> Tensor:
     return ops.transpose(data, axes or None)
 
 
-@operator("SwapAxis", "swapaxes")
+@operator("SwapAxis")
 def swapaxes(data: Tensor, dim1: int = 0, dim2: int = 0) -> Tensor:
     first, second = (normalize_axis("swapaxes", axis, data.dims) for axis in (dim1, dim2))
     return ops.transpose(data, [{first: second, second: first}.get(axis, axis) for axis in range(data.rank)])
@@ -94,7 +95,7 @@ def broadcast_like(lhs: Tensor, rhs: Tensor) -> Tensor:
     return ops.broadcast_to(lhs, rhs.dims)
 
 
-@operator("broadcast_axis", "broadcast_axes")
+@operator()
 def broadcast_axis(data: Tensor, axis: Any = (), size: Any = ()) -> Tensor:
     changed = {place % data.rank: length for place, length in zip(sizes(axis), sizes(size), strict=True)}
     return ops.broadcast_to(data, [changed.get(place, old) for place, old in enumerate(data.dims)])
@@ -112,12 +113,12 @@ def repeat(data: Tensor, repeats: int, axis: int | None = None) -> Tensor:
     return ops.repeat_each(ops.reshape(data, [-1]) if axis is None else data, repeats, axis or 0)
 
 
-@operator("reverse", "flip")
+@operator()
 def reverse(data: Tensor, axis: Any) -> Tensor:
     return ops.reverse(data, sizes(axis))
 
 
-@operator("Pad", "pad")
+@operator("Pad")
 def pad(data: Tensor, mode: str, pad_width: Any, constant_value: float = 0) -> Tensor:
     widths = list(zip(pad_width[::2], pad_width[1::2], strict=True))
     if choose("mode", mode, ("constant", "edge", "reflect")) != "edge":
@@ -129,7 +130,7 @@ def pad(data: Tensor, mode: str, pad_width: Any, constant_value: float = 0) -> T
     return data
 
 
-@operator("Concat", "concat")
+@operator("Concat")
 def concat(*data: Tensor, dim: int = 1, num_args: int | None = None) -> Tensor:
     """Join arrays along the axis `dim`."""
     return ops.concat(data, dim)
@@ -145,15 +146,17 @@ def stack(*data: Tensor, axis: int = 0, num_args: int | None = None) -> Tensor:
     return ops.stack(data, axis)
 
 
-@operator("SliceChannel", "split")
+@operator("SliceChannel")
 def split(data: Tensor, num_outputs: int, axis: int = 1, squeeze_axis: bool = False) -> Any:
     parts = [ops.squeeze(part, axis) if squeeze_axis else part for part in ops.split(data, num_outputs, axis)]
     return parts if num_outputs > 1 else parts[0]
 
 
-@operator("slice", "crop")
-def slice_block(data: Tensor, begin: Any, end: Any, step: Any = ()) -> Tensor:
-    return data[tuple(slice(*bounds) for bounds in itertools.zip_longest(*map(as_list, (begin, end, step))))]
+@operator()
+def slice(data: Tensor, begin: Any, end: Any, step: Any = ()) -> Tensor:
+    return data[
+        tuple(builtins.slice(*bounds) for bounds in itertools.zip_longest(*map(as_list, (begin, end, step))))
+    ]
 
 
 @operator()
@@ -174,7 +177,7 @@ def take(a: Tensor, indices: Tensor, axis: int = 0, mode: str = "clip") -> Tenso
     return ops.gather(a, clipped_positions(indices, a.dims[axis], mode), axis)
 
 
-@operator("pick", "batch_take")
+@operator()
 def pick(data: Tensor, index: Tensor, axis: int = -1, keepdims: bool = False, mode: str = "clip") -> Tensor:
     axis = normalize_axis("pick", axis, data.dims)
     positions = clipped_positions(index, data.dims[axis], choose("mode", mode, ("clip", "wrap")))
@@ -221,8 +224,8 @@ def valid_steps(lengths: Tensor, steps: int) -> Tensor:
     return ops.expand_dims(ops.iota(steps), 1) < as_indices(lengths)
 
 
-@operator("SequenceMask")
-def sequence_mask(
+@operator()
+def SequenceMask(
     data: Tensor,
     sequence_length: Tensor | None = None,
     use_sequence_length: bool = False,
@@ -235,8 +238,8 @@ def sequence_mask(
     return ops.where(with_rank(ops.transpose(valid) if axis else valid, data.rank), data, like(value, data))
 
 
-@operator("SequenceLast")
-def sequence_last(
+@operator()
+def SequenceLast(
     data: Tensor, sequence_length: Tensor | None = None, use_sequence_length: bool = False, axis: int = 0
 ) -> Tensor:
     by_sample = ops.move_axis(data, choose("axis", axis, (0, 1)), 1)
@@ -245,8 +248,8 @@ def sequence_last(
     return ops.gather(by_sample, as_indices(sequence_length) - 1, 1, batch_dims=1)
 
 
-@operator("SequenceReverse")
-def sequence_reverse(
+@operator()
+def SequenceReverse(
     data: Tensor, sequence_length: Tensor | None = None, use_sequence_length: bool = False, axis: int = 0
 ) -> Tensor:
     if not use_sequence_length or sequence_length is None:

@@ -1,51 +1,160 @@
 """`mx.np`: the everyday part of NumPy, on arrays that autograd records. Floats are float32 by default."""
 
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from numpy import (
+    bool_ as bool_,
+    dtype as dtype,
+    e as e,
+    float16 as float16,
+    float32 as float32,
+    float64 as float64,
+    inf as inf,
+    int8 as int8,
+    int32 as int32,
+    int64 as int64,
+    nan as nan,
+    newaxis as newaxis,
+    pi as pi,
+    set_printoptions as set_printoptions,
+    uint8 as uint8,
+)
 
-import numpy
-from numpy import bool_, e, float16, float32, float64, inf, int8, int32, int64, nan, newaxis, pi, uint8
+from levada.core import lazy
+from levada.mx.np import linalg as linalg, random as random
+from levada.mx.np._array import array as array, asarray as asarray, ndarray as ndarray, shape as shape
+from levada.mx.np._arrays import (
+    append as append,
+    arange as arange,
+    array_split as array_split,
+    broadcast_to as broadcast_to,
+    concatenate as concatenate,
+    copy as copy,
+    diag as diag,
+    expand_dims as expand_dims,
+    eye as eye,
+    flip as flip,
+    full as full,
+    full_like as full_like,
+    hstack as hstack,
+    identity as identity,
+    linspace as linspace,
+    meshgrid as meshgrid,
+    moveaxis as moveaxis,
+    nonzero as nonzero,
+    ones as ones,
+    ones_like as ones_like,
+    pad as pad,
+    ravel as ravel,
+    repeat as repeat,
+    reshape as reshape,
+    roll as roll,
+    split as split,
+    squeeze as squeeze,
+    stack as stack,
+    swapaxes as swapaxes,
+    take as take,
+    tile as tile,
+    transpose as transpose,
+    tril as tril,
+    triu as triu,
+    vstack as vstack,
+    where as where,
+    zeros as zeros,
+    zeros_like as zeros_like,
+)
+from levada.mx.np._math import (
+    abs as abs,
+    add as add,
+    arccos as arccos,
+    arccosh as arccosh,
+    arcsin as arcsin,
+    arcsinh as arcsinh,
+    arctan as arctan,
+    arctan2 as arctan2,
+    arctanh as arctanh,
+    around as around,
+    bitwise_and as bitwise_and,
+    bitwise_or as bitwise_or,
+    bitwise_xor as bitwise_xor,
+    cbrt as cbrt,
+    ceil as ceil,
+    clip as clip,
+    cos as cos,
+    cosh as cosh,
+    degrees as degrees,
+    divide as divide,
+    equal as equal,
+    exp as exp,
+    expm1 as expm1,
+    fix as fix,
+    floor as floor,
+    floor_divide as floor_divide,
+    greater as greater,
+    greater_equal as greater_equal,
+    hypot as hypot,
+    isfinite as isfinite,
+    isinf as isinf,
+    isnan as isnan,
+    less as less,
+    less_equal as less_equal,
+    log as log,
+    log1p as log1p,
+    log2 as log2,
+    log10 as log10,
+    logical_and as logical_and,
+    logical_not as logical_not,
+    logical_or as logical_or,
+    logical_xor as logical_xor,
+    matmul as matmul,
+    maximum as maximum,
+    minimum as minimum,
+    mod as mod,
+    multiply as multiply,
+    negative as negative,
+    not_equal as not_equal,
+    power as power,
+    radians as radians,
+    reciprocal as reciprocal,
+    rint as rint,
+    sign as sign,
+    sin as sin,
+    sinh as sinh,
+    sqrt as sqrt,
+    square as square,
+    subtract as subtract,
+    tan as tan,
+    tanh as tanh,
+    trunc as trunc,
+)
+from levada.mx.np._statistics import (
+    all as all,
+    any as any,
+    argmax as argmax,
+    argmin as argmin,
+    argsort as argsort,
+    cumsum as cumsum,
+    dot as dot,
+    einsum as einsum,
+    max as max,
+    mean as mean,
+    min as min,
+    nanprod as nanprod,
+    nansum as nansum,
+    outer as outer,
+    prod as prod,
+    sort as sort,
+    std as std,
+    sum as sum,
+    tensordot as tensordot,
+    trace as trace,
+    unique as unique,
+    var as var,
+)
 
-from levada.core.docstrings import describe
-from levada.mx import _operators
-from levada.mx.np import _functions
-from levada.mx.np._array import array, ndarray
-from levada.mx.random import seed as _seed
+absolute = fabs = abs
+amax, amin = max, min
+empty, empty_like = zeros, zeros_like
+remainder = mod
+round = around
+true_divide = divide
 
-if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any: ...
-
-
-def _exposed(functions: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: _operators.exposed(
-            _operators.Operator(function, name), name, ndarray, True, _functions.ORDERS.get(name, "")
-        )
-        for name, function in functions.items()
-    }
-
-
-def asarray(a: Any, dtype: Any = None) -> Any:
-    return a.astype(dtype or a.dtype, copy=False) if isinstance(a, ndarray) else array(a, dtype)
-
-
-def shape(a: Any) -> tuple[int, ...]:
-    return a.shape if isinstance(a, ndarray) else numpy.shape(a)
-
-
-dtype, set_printoptions = numpy.dtype, numpy.set_printoptions
-linalg = SimpleNamespace(**_exposed(_functions.LINALG))
-random = SimpleNamespace(**_exposed(_functions.RANDOM), seed=_seed)
-_shuffled = random.shuffle
-random.shuffle = lambda x: x.__setitem__(..., _shuffled(x))
-
-_all = _exposed(_functions.FUNCTIONS)
-for (
-    _name
-) in """all any argmax argmin argsort cumsum dot max mean min nonzero prod ravel repeat round squeeze std sum
-    swapaxes take var""".split():
-    setattr(ndarray, _name, _all[_name])
-describe(_all, arange="Evenly spaced numbers, up to but without `stop`.", zeros="An array of zeros.")
-describe(vars(random), uniform="Random numbers from `low` up to `high`.", normal="Normally distributed numbers.")
-globals().update(_all)
+lazy.attach(__name__)

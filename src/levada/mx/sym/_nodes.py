@@ -17,8 +17,9 @@ from levada.core.errors import LayerName
 from levada.formats import limits
 from levada.formats.errors import DataLossError, LimitError
 from levada.formats.params import DTYPES
+from levada.mx import nd
 from levada.mx._arrays import Array
-from levada.mx._operators import OPERATORS, Operator
+from levada.mx._operators import IN_FILES, Operator
 from levada.mx.base import ArgumentError, as_list
 
 VERSION = 10901
@@ -132,9 +133,9 @@ def _port(written: Sequence[int], nodes: Sequence[Node]) -> Port:
 def _node(entry: dict[str, Any], earlier: Sequence[Node], source: str) -> Node:
     node = Node(None, entry["name"], inputs=[_port(port, earlier) for port in entry["inputs"]])
     if entry["op"] != "null":
-        if entry["op"] not in OPERATORS:
+        node.op = IN_FILES.get(entry["op"]) or getattr(vars(nd).get(entry["op"]), "operator", None)
+        if not isinstance(node.op, Operator):
             raise ArgumentError(f"Cannot load {source}: Levada lacks the op {entry['op']}, which '{node.name}' is.")
-        node.op = OPERATORS[entry["op"]]
     for name, text in (entry.get("param", {}) | entry.get("attr", {}) | entry.get("attrs", {})).items():
         if name.startswith("__") or name in _NOTES:
             node.notes[f"__{name.strip('_')}__"] = text

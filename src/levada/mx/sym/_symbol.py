@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from levada.core.shapes import Dims
 from levada.formats import atomic, guard, journal, params
 from levada.mx import name as names, nd
-from levada.mx._operators import OPERATORS, Operator
+from levada.mx._operators import IN_FILES, Op, Operator, P
 from levada.mx.base import ArgumentError, choose
-from levada.mx.nd._array import ARITHMETIC, COMPARISONS, METHODS, listed
-from levada.mx.nd._elementwise import BINARY
+from levada.mx.nd._array import COMPARISONS, OPERATORS, listed
+from levada.mx.nd._elementwise import SCALAR_NAMES
 from levada.mx.sym._inference import infer
 from levada.mx.sym._nodes import Node, Port, evaluate, from_json, ordered, to_json
 
-_SCALAR_NAMES = {f"broadcast_{broadcast}": scalar for broadcast, scalar, *_ in BINARY}
 _SPACED = ("_rpower", "_hypot", "_equal", "_not_equal", "_greater", "_lesser", "_logical")
 """Symbols of these ops with a number are named like _equal_scalar0, and the others like _plusscalar0."""
 _INITIALIZERS = {("LeakyReLU", "gamma"): '["constant", {"value": 0.25}]'}
@@ -64,13 +64,13 @@ class Symbol:
         raise ArgumentError("A symbol has no value for Python to test.", remedy="Use F.where.")
 
     def __neg__(self) -> Symbol:
-        return compose(OPERATORS["multiply"], [self, -1.0], {})
+        return compose(nd.multiply.operator, [self, -1.0], {})
 
     def reshape(self, *sizes: Any, shape: Any = None, reverse: bool = False) -> Symbol:
-        return compose(OPERATORS["reshape"], [self, listed(sizes) if shape is None else shape, reverse], {})
+        return compose(nd.reshape.operator, [self, listed(sizes) if shape is None else shape, reverse], {})
 
     def transpose(self, *order: Any, axes: Any = None) -> Symbol:
-        return compose(OPERATORS["transpose"], [self, axes or listed(order)], {})
+        return compose(nd.transpose.operator, [self, axes or listed(order)], {})
 
     def _variables(self) -> dict[str, Node]:
         return {node.name: node for node in ordered(self._heads) if node.op is None}
@@ -207,16 +207,16 @@ def _is_needed(op: Operator, role: str, arguments: dict[str, Any]) -> bool:
 
 
 def _with_scalar(op: Operator, lhs: Any, rhs: Any) -> tuple[Operator, list[Any]]:
-    name = _SCALAR_NAMES[op.name]
+    name = SCALAR_NAMES[op.name]
     if isinstance(lhs, Symbol):
-        return OPERATORS[f"_{name}_scalar"], [lhs, rhs]
+        return IN_FILES[f"_{name}_scalar"], [lhs, rhs]
     name = f"r{name}" if name in ("minus", "div", "mod", "power") else _MIRRORED.get(name, name)
-    return OPERATORS[f"_{name}_scalar"], [rhs, lhs]
+    return IN_FILES[f"_{name}_scalar"], [rhs, lhs]
 
 
 def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str | None = None) -> Symbol:
     """A symbol without a name is numbered after `hint`, or else after the op."""
-    if op.name in _SCALAR_NAMES and len(args) == 2 and not all(isinstance(x, Symbol) for x in args):
+    if op.name in SCALAR_NAMES and len(args) == 2 and not all(isinstance(x, Symbol) for x in args):
         op, args = _with_scalar(op, *args)
         hint = op.name if op.name.startswith(_SPACED) else op.name.replace("_scalar", "scalar")
     name = names.current().get(kwargs.pop("name", None), (hint or op.name).lower())
@@ -240,19 +240,25 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str
     return Symbol([(node, number) for number in range(node.outputs)])
 
 
-def composer(name: str, reflected: bool = False) -> Callable[..., Symbol]:
-    op, hint = OPERATORS[name], name
-    if op.name in _SCALAR_NAMES and not name.startswith(("broadcast_", "elemwise_")):
-        hint = f"_{_SCALAR_NAMES[op.name]}"
-    elif op.name in ("_zeros", "_ones", "_arange", "_eye", "_linspace") or op.name.startswith("_random"):
-        hint = op.name
-    return lambda *args, **kwargs: compose(op, args[::-1] if reflected else args, kwargs, hint)
+def composer(op: Op[P, Any], hint: str | None = None) -> Op[P, Any]:
+    """An op of `mx.nd` as a function of symbols, which are numbered after `hint` or else after the op."""
+
+    @functools.wraps(op.on_tensors)
+    def composed(*args: Any, **kwargs: Any) -> Symbol:
+        return compose(op.operator, args, kwargs, hint or op.__name__)
+
+    return cast(Op[P, Any], composed)
 
 
-for _name, _op in {**dict(zip(METHODS, METHODS, strict=True)), "astype": "cast", "__abs__": "abs"}.items():
-    setattr(Symbol, _name, composer(_op))
-for _name, _op in (ARITHMETIC | COMPARISONS).items():
-    _plain = f"_{_SCALAR_NAMES[f'broadcast_{_op}']}"
-    setattr(Symbol, f"__{_name}__", composer(_plain))
-    if _name in ARITHMETIC:
-        setattr(Symbol, f"__r{_name}__", composer(_plain, reflected=True))
+def _reflected(method: Callable[[Any, Any], Symbol]) -> Callable[[Symbol, Any], Symbol]:
+    return lambda self, other: method(other, self)
+
+
+# A symbol has those methods of an array that are ops, and the same operators.
+for _name, _op in {**vars(nd.NDArray), "astype": nd.cast}.items():
+    if hasattr(_op, "operator") and _name not in ("__neg__", "__pos__"):
+        setattr(Symbol, _name, composer(_op, _name if _name in vars(nd) else None))
+for _name, _op in OPERATORS.items():
+    setattr(Symbol, f"__{_name}__", _method := composer(_op, f"_{SCALAR_NAMES[_op.operator.name]}"))
+    if _name not in COMPARISONS:
+        setattr(Symbol, f"__r{_name}__", _reflected(_method))

@@ -1,7 +1,6 @@
 """The residual networks, with the names that MXNet's files of their weights have."""
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -137,13 +136,59 @@ def get_resnet(
     return net
 
 
-_MODELS: dict[str, Callable[..., Any]] = {
-    f"resnet{depth}_v{version}": functools.partial(get_resnet, version, depth)
-    for depth in _DEPTHS
-    for version in (1, 2)
-}
-globals().update(_MODELS)
+def resnet18_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(1, 18, pretrained, ctx, root, **kwargs)
+
+
+def resnet18_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(2, 18, pretrained, ctx, root, **kwargs)
+
+
+def resnet34_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(1, 34, pretrained, ctx, root, **kwargs)
+
+
+def resnet34_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(2, 34, pretrained, ctx, root, **kwargs)
+
+
+def resnet50_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(1, 50, pretrained, ctx, root, **kwargs)
+
+
+def resnet50_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(2, 50, pretrained, ctx, root, **kwargs)
+
+
+def resnet101_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(1, 101, pretrained, ctx, root, **kwargs)
+
+
+def resnet101_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(2, 101, pretrained, ctx, root, **kwargs)
+
+
+def resnet152_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(1, 152, pretrained, ctx, root, **kwargs)
+
+
+def resnet152_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
+    return get_resnet(2, 152, pretrained, ctx, root, **kwargs)
+
+
+_MODELS = [
+    resnet18_v1,
+    resnet18_v2,
+    resnet34_v1,
+    resnet34_v2,
+    resnet50_v1,
+    resnet50_v2,
+    resnet101_v1,
+    resnet101_v2,
+    resnet152_v1,
+    resnet152_v2,
+]
 
 
 def get_model(name: str, **kwargs: Any) -> Any:
-    return choose("name", name.lower(), _MODELS)(**kwargs)
+    return choose("name", name.lower(), {model.__name__: model for model in _MODELS})(**kwargs)

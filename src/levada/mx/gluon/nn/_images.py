@@ -8,35 +8,9 @@ from levada.mx.base import ArgumentError, choose
 from levada.mx.gluon.nn._basic import Activation, Layer
 from levada.mx.nd._images import LAYOUTS, is_channels_first
 
-__all__ = [
-    "AvgPool1D",
-    "AvgPool2D",
-    "AvgPool3D",
-    "Conv1D",
-    "Conv1DTranspose",
-    "Conv2D",
-    "Conv2DTranspose",
-    "Conv3D",
-    "Conv3DTranspose",
-    "GlobalAvgPool1D",
-    "GlobalAvgPool2D",
-    "GlobalAvgPool3D",
-    "GlobalMaxPool1D",
-    "GlobalMaxPool2D",
-    "GlobalMaxPool3D",
-    "MaxPool1D",
-    "MaxPool2D",
-    "MaxPool3D",
-    "ReflectionPad2D",
-]
-
 
 class _Spatial(Layer):
     _rank: int
-
-    def __init_subclass__(cls, rank: int | None = None) -> None:
-        if rank is not None:
-            cls._rank = rank
 
     def _each(self, argument: str, value: Any) -> Dims:
         found = sizes(value) if isinstance(value, list | tuple) else sizes(value) * self._rank
@@ -203,7 +177,11 @@ class ReflectionPad2D(Layer):
 
 
 # These two take `ceil_mode` and `layout` the other way round from their kin.
-class MaxPool3D(_MaxPool, rank=3):
+
+
+class MaxPool3D(_MaxPool):
+    _rank = 3
+
     def __init__(
         self,
         pool_size: Any = 2,
@@ -216,7 +194,9 @@ class MaxPool3D(_MaxPool, rank=3):
         super().__init__(pool_size, strides, padding, layout, ceil_mode, **kwargs)
 
 
-class AvgPool1D(_AvgPool, rank=1):
+class AvgPool1D(_AvgPool):
+    _rank = 1
+
     def __init__(
         self,
         pool_size: Any = 2,
@@ -230,25 +210,73 @@ class AvgPool1D(_AvgPool, rank=1):
         super().__init__(pool_size, strides, padding, ceil_mode, layout, count_include_pad, **kwargs)
 
 
-# fmt: off
-class Conv1D(_Conv, rank=1): ...
-class Conv2D(_Conv, rank=2):
+class Conv1D(_Conv):
+    _rank = 1
+
+
+class Conv2D(_Conv):
     """A convolution over height and width."""
-class Conv3D(_Conv, rank=3): ...
-class Conv1DTranspose(_ConvTranspose, rank=1): ...
-class Conv2DTranspose(_ConvTranspose, rank=2):
+
+    _rank = 2
+
+
+class Conv3D(_Conv):
+    _rank = 3
+
+
+class Conv1DTranspose(_ConvTranspose):
+    _rank = 1
+
+
+class Conv2DTranspose(_ConvTranspose):
     """The transpose of a convolution, which enlarges an image by its strides."""
-class Conv3DTranspose(_ConvTranspose, rank=3): ...
-class MaxPool1D(_MaxPool, rank=1): ...
-class MaxPool2D(_MaxPool, rank=2):
+
+    _rank = 2
+
+
+class Conv3DTranspose(_ConvTranspose):
+    _rank = 3
+
+
+class MaxPool1D(_MaxPool):
+    _rank = 1
+
+
+class MaxPool2D(_MaxPool):
     """The largest value in each window of an image."""
-class AvgPool2D(_AvgPool, rank=2): ...
-class AvgPool3D(_AvgPool, rank=3): ...
-class GlobalMaxPool1D(_GlobalMaxPool, rank=1): ...
-class GlobalMaxPool2D(_GlobalMaxPool, rank=2): ...
-class GlobalMaxPool3D(_GlobalMaxPool, rank=3): ...
-class GlobalAvgPool1D(_GlobalAvgPool, rank=1): ...
-class GlobalAvgPool2D(_GlobalAvgPool, rank=2):
+
+    _rank = 2
+
+
+class AvgPool2D(_AvgPool):
+    _rank = 2
+
+
+class AvgPool3D(_AvgPool):
+    _rank = 3
+
+
+class GlobalMaxPool1D(_GlobalMaxPool):
+    _rank = 1
+
+
+class GlobalMaxPool2D(_GlobalMaxPool):
+    _rank = 2
+
+
+class GlobalMaxPool3D(_GlobalMaxPool):
+    _rank = 3
+
+
+class GlobalAvgPool1D(_GlobalAvgPool):
+    _rank = 1
+
+
+class GlobalAvgPool2D(_GlobalAvgPool):
     """Each channel's mean over height and width."""
-class GlobalAvgPool3D(_GlobalAvgPool, rank=3): ...
-# fmt: on
+
+    _rank = 2
+
+
+class GlobalAvgPool3D(_GlobalAvgPool):
+    _rank = 3

@@ -10,7 +10,8 @@ from levada.mx.base import as_list, choose, refuse
 from levada.mx.gluon.nn._basic import Layer
 from levada.mx.gluon.parameter import Parameter
 from levada.mx.gluon.rnn._cells import PARTS, first_states
-from levada.mx.nd._recurrent import stacked, weight_shapes
+from levada.mx.nd._recurrent import join_parameters, stacked, weight_shapes
+from levada.mx.sym._symbol import composer
 
 
 class _Stack(Layer):
@@ -110,7 +111,7 @@ class _Stack(Layer):
             column = sym.zeros_like(sym.slice(x, (0, None, 0), (1, None, 1)))
             states = [sym.broadcast_to(column, info["shape"]) for info in self.state_info()]
         settings = {"state_size": self._hidden_size, "num_layers": self._num_layers, "bidirectional": self._dir > 1}
-        joined = sym._rnn_param_concat(*flat, dim=0)
+        joined = composer(join_parameters, "_rnn_param_concat")(*flat, dim=0)
         return sym.RNN(x, joined, *states, mode=self._mode, p=self._dropout, state_outputs=True, **settings)
 
 

@@ -1,0 +1,232 @@
+"""NumPy's functions that make arrays, or move their elements."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from levada import ops
+from levada.core.tensor import Tensor
+from levada.mx._operators import element_type, numpy_function, sizes
+from levada.mx.base import choose
+from levada.mx.nd import _creation, _shapes
+from levada.mx.nd._reductions import along
+from levada.mx.np._promotion import as_tensor, promoted
+
+
+@numpy_function()
+def zeros(shape: Any, dtype: Any = None) -> Tensor:
+    """An array of zeros."""
+    return _creation.zeros.on_tensors(shape, dtype)
+
+
+@numpy_function()
+def ones(shape: Any, dtype: Any = None) -> Tensor:
+    """An array of ones."""
+    return _creation.ones.on_tensors(shape, dtype)
+
+
+@numpy_function()
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    value = fill_value if isinstance(fill_value, Tensor) else Tensor.of(np.array(fill_value))
+    kind = element_type(dtype, value.dtype if isinstance(fill_value, Tensor | bool) else "float32")
+    return ops.broadcast_to(ops.cast(value, kind), sizes(shape))
+
+
+@numpy_function()
+def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    return full.on_tensors(a.dims, fill_value, dtype or a.dtype.numpy)
+
+
+@numpy_function()
+def zeros_like(a: Any, dtype: Any = None) -> Tensor:
+    return full_like.on_tensors(a, 0, dtype)
+
+
+@numpy_function()
+def ones_like(a: Any, dtype: Any = None) -> Tensor:
+    return full_like.on_tensors(a, 1, dtype)
+
+
+@numpy_function()
+def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Tensor:
+    """Evenly spaced numbers, up to but without `stop`."""
+    return _creation.arange.on_tensors(start, stop, step, dtype=dtype)
+
+
+@numpy_function()
+def linspace(
+    start: float, stop: float, num: int = 50, endpoint: bool = True, retstep: bool = False, dtype: Any = None
+) -> Any:
+    points = _creation.linspace.on_tensors(start, stop, num, endpoint, dtype)
+    return (points, (stop - start) / (num - 1)) if retstep else points
+
+
+@numpy_function()
+def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Tensor:
+    return ops.eye(N, N if M is None else M, element_type(dtype), k)
+
+
+@numpy_function()
+def identity(n: int, dtype: Any = None) -> Tensor:
+    return _creation.eye.on_tensors(n, dtype=dtype)
+
+
+@numpy_function()
+def meshgrid(*xi: Tensor, indexing: str = "xy") -> list[Tensor]:
+    return list(ops.meshgrid(xi, choose("indexing", indexing, {"xy": True, "ij": False})))
+
+
+def _triangle(keeps: Callable[[Any, Any], Tensor], m: Tensor, k: int) -> Tensor:
+    """A vector stands for a square matrix of such rows."""
+    return ops.where(keeps(ops.iota(m.dims[-1]), ops.iota(m.dims[-2:][0])[:, None] + k), m, 0)
+
+
+@numpy_function()
+def tril(m: Tensor, k: int = 0) -> Tensor:
+    return _triangle(ops.less_equal, m, k)
+
+
+@numpy_function()
+def triu(m: Tensor, k: int = 0) -> Tensor:
+    return _triangle(ops.greater_equal, m, k)
+
+
+def _with_rank(x: Tensor, rank: int) -> Tensor:
+    return ops.reshape(x, (1,) * (rank - x.rank) + x.dims)
+
+
+@numpy_function()
+def concatenate(seq: Any, axis: int | None = 0) -> Tensor:
+    """Join arrays along `axis`."""
+    return ops.concat([along(x, axis)[0] for x in promoted(*seq)], axis or 0)
+
+
+@numpy_function()
+def append(arr: Any, values: Any, axis: Any = None) -> Tensor:
+    return concatenate.on_tensors([arr, as_tensor(values)], axis)
+
+
+@numpy_function()
+def stack(arrays: Any, axis: Any = 0) -> Tensor:
+    return ops.stack(promoted(*arrays), axis)
+
+
+@numpy_function()
+def hstack(tup: Any) -> Tensor:
+    return concatenate.on_tensors([_with_rank(x, 1) for x in tup], int(tup[0].rank > 1))
+
+
+@numpy_function()
+def vstack(tup: Any) -> Tensor:
+    return concatenate.on_tensors([_with_rank(x, 2) for x in tup])
+
+
+def _split(ary: Tensor, indices_or_sections: Any, axis: int = 0, evenly: bool = True) -> list[Tensor]:
+    cut = np.split if evenly else np.array_split
+    return list(ops.split(ary, [len(part) for part in cut(np.arange(ary.dims[axis]), indices_or_sections)], axis))
+
+
+@numpy_function()
+def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Tensor]:
+    return _split(ary, indices_or_sections, axis)
+
+
+@numpy_function()
+def array_split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Tensor]:
+    return _split(ary, indices_or_sections, axis, False)
+
+
+@numpy_function()
+def where(condition: Tensor, x: Any = None, y: Any = None) -> Any:
+    holds = ops.cast(condition, "bool")
+    return (
+        tuple(ops.unstack(ops.nonzero(_with_rank(holds, 1)), 1)) if x is None else ops.where(holds, *promoted(x, y))
+    )
+
+
+@numpy_function()
+def nonzero(a: Any) -> Any:
+    return where.on_tensors(a)
+
+
+@numpy_function()
+def pad(x: Tensor, pad_width: Any, mode: str = "constant", constant_values: float = 0) -> Tensor:
+    return _shapes.pad.on_tensors(
+        x, mode, np.broadcast_to(pad_width, (x.rank, 2)).ravel().tolist(), constant_values
+    )
+
+
+@numpy_function()
+def broadcast_to(array: Any, shape: Any) -> Tensor:
+    return ops.broadcast_to(array, sizes(shape))
+
+
+@numpy_function()
+def copy(a: Any) -> Tensor:
+    return ops.identity(a)
+
+
+@numpy_function()
+def diag(v: Any, k: int = 0) -> Tensor:
+    return _shapes.diag.on_tensors(v, k)
+
+
+@numpy_function()
+def expand_dims(a: Any, axis: Any) -> Tensor:
+    return ops.expand_dims(a, axis)
+
+
+@numpy_function()
+def flip(m: Any, axis: Any = None) -> Tensor:
+    return ops.reverse(m, range(m.rank) if axis is None else sizes(axis))
+
+
+@numpy_function()
+def moveaxis(a: Any, source: Any, destination: Any) -> Tensor:
+    return _shapes.moveaxis.on_tensors(a, source, destination)
+
+
+@numpy_function()
+def ravel(x: Any) -> Tensor:
+    return ops.reshape(x, [-1])
+
+
+@numpy_function()
+def repeat(a: Any, repeats: Any, axis: Any = None) -> Tensor:
+    return _shapes.repeat.on_tensors(a, repeats, axis)
+
+
+@numpy_function()
+def reshape(a: Any, newshape: Any) -> Tensor:
+    return ops.reshape(a, sizes(newshape))
+
+
+@numpy_function()
+def roll(a: Any, shift: Any, axis: Any = None) -> Tensor:
+    return ops.reshape(ops.roll(along(a, axis)[0], sizes(shift), sizes(axis or 0)), a.dims)
+
+
+@numpy_function()
+def squeeze(x: Any, axis: Any = None) -> Tensor:
+    return ops.squeeze(x, axis)
+
+
+@numpy_function()
+def swapaxes(a: Any, axis1: int, axis2: int) -> Tensor:
+    return _shapes.swapaxes.on_tensors(a, axis1, axis2)
+
+
+@numpy_function()
+def take(a: Any, indices: Any, axis: Any = None, mode: str = "raise") -> Tensor:
+    return _shapes.take.on_tensors(along(a, axis)[0], as_tensor(indices), axis or 0, mode)
+
+
+@numpy_function()
+def tile(A: Any, reps: Any) -> Tensor:
+    return _shapes.tile.on_tensors(A, reps)
+
+
+@numpy_function()
+def transpose(a: Any, axes: Any = None) -> Tensor:
+    return ops.transpose(a, axes)

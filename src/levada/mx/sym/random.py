@@ -1,0 +1,5 @@
+"""`mx.sym.random`: symbols of random numbers."""
+
+from levada.mx.sym._ops import normal, uniform
+
+__all__ = ["normal", "uniform"]
