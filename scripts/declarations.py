@@ -1,9 +1,7 @@
 """How a public function or class is called, and what it says of itself."""
 
-import ast
 import functools
 import inspect
-import sys
 import typing
 from inspect import Parameter, Signature
 from typing import Any
@@ -36,35 +34,21 @@ def _with_keywords(signature: Signature, *names: str) -> Signature:
     return signature.replace(parameters=sorted([*given, *added], key=lambda x: x.kind))
 
 
-@functools.cache
-def _for_checkers(module: str) -> dict[str, Any]:
-    """What a module imports under `if TYPE_CHECKING`."""
-    names: dict[str, Any] = {}
-    for line in ast.parse(inspect.getsource(sys.modules[module])).body:
-        if isinstance(line, ast.If) and ast.unparse(line.test) == "TYPE_CHECKING":
-            exec(ast.unparse([x for x in line.body if isinstance(x, ast.Import | ast.ImportFrom)]), names)
-    return names
-
-
 def calling(function: Any) -> Signature:
     """The signature, with what the front ends' wrappers add to it."""
     if not inspect.isfunction(function):
         return inspect.signature(function)
     wrapper = function.__code__.co_qualname.partition(".")[0]
-    if wrapper == "respelled":  # TensorFlow 1's order and names for the arguments of an op.
-        return _with_keywords(Signature(), *_held(function, "order"))
     if wrapper == "exposed":  # An op of MXNet's.
         signature = _with_keywords(inspect.signature(_held(function, "entry").function), "out", "ctx", "name")
         return signature.replace(return_annotation=Any)
-    signature = inspect.signature(
-        function, eval_str=True, locals=_for_checkers(inspect.unwrap(function).__module__)
-    )
+    signature = inspect.signature(function)
     for x in signature.parameters.values():
         if x.kind is x.VAR_KEYWORD and (options := _options(function, x.name)):
             kept = [y for y in signature.parameters.values() if y is not x]
             added = [Parameter(name, Parameter.KEYWORD_ONLY, default=...) for name in options]
             return signature.replace(parameters=kept + added)
-    return _with_keywords(signature, "name") if wrapper == "op" else signature
+    return signature
 
 
 def _options(function: Any, name: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Caffe's Python interface. docs/caffe.md describes it."""
 
-from levada import ops as ops
-from levada.caffe import draw as draw, io as io, net_spec as net_spec, proto as proto, stock as stock
+from levada import ops
+from levada.caffe import draw as draw, io as io, net_spec as net_spec, proto as proto, stock
 from levada.caffe.blob import Blob as Blob
 from levada.caffe.classifier import Classifier as Classifier
 from levada.caffe.devices import (
