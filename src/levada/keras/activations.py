@@ -1,7 +1,5 @@
 """Activation functions, which layers also take by name."""
 
-# ruff: noqa: F401, F811
-
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,20 +12,20 @@ from levada.keras.engine.symbolic import with_logits
 from levada.keras.ops._promotion import floating
 from levada.nn import activations as _formulas
 from levada.nn.activations import (
-    celu,
-    elu,
-    gelu,
-    glu,
-    hard_tanh,
-    log_sigmoid,
-    mish,
-    relu6,
-    silu,
-    sparsemax,
-    tanh_shrink,
-    threshold,
+    celu as celu,
+    elu as elu,
+    gelu as gelu,
+    glu as glu,
+    hard_tanh as hard_tanh,
+    log_sigmoid as log_sigmoid,
+    mish as mish,
+    relu6 as relu6,
+    silu as silu,
+    sparsemax as sparsemax,
+    tanh_shrink as tanh_shrink,
+    threshold as threshold,
 )
-from levada.ops import softplus
+from levada.ops import softplus as softplus
 
 
 def linear(x: Any) -> Any:

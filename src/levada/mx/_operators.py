@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Sequence
 from inspect import Parameter
-from typing import Any, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, ParamSpec, Protocol, TypeVar
 
 import numpy as np
 
@@ -87,12 +87,10 @@ class Op(Protocol[P, R]):
     operator: Operator
     on_tensors: Callable[P, R]
     """The function as it is written, for other ops to call."""
+    __call__: Callable[..., Any]
 
-    @overload
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Any: ...
-    @overload
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
+AnyOp = TypeVar("AnyOp", bound=Op[..., Any])
 
 KINDS: dict[str, type[Array]] = {}
 """The classes of the arrays of "nd" and of "np". They come after the ops, which are their methods."""
@@ -123,12 +121,12 @@ def numpy_function(order: str = "") -> Callable[[Callable[P, R]], Op[P, R]]:
     return lambda function: _on_arrays(Operator(function, function.__name__), order, is_numpy=True)
 
 
-def for_numpy(op: Op[P, R]) -> Op[P, R]:
+def for_numpy(op: AnyOp) -> AnyOp:
     """An op of `mx.nd`, with results that are always arrays of `mx.np`."""
     return _on_arrays(op.operator, "", is_numpy=True)
 
 
-def with_order(op: Op[P, R], order: str) -> Op[P, R]:
+def with_order(op: AnyOp, order: str) -> AnyOp:
     """An op of `mx.nd`, with other positional arguments. "" is for those of its definition."""
     return _on_arrays(op.operator, order, is_numpy=False)
 

@@ -1,21 +1,25 @@
 """Well-known image networks. Their layers have Keras's names and order, so that its published weights load."""
 
 from levada.keras.applications import (
-    densenet,
-    imagenet_utils,
-    inception_v3,
-    mobilenet_v2,
-    resnet,
-    resnet50,
-    vgg,
-    xception,
+    densenet as densenet,
+    imagenet_utils as imagenet_utils,
+    inception_v3 as inception_v3,
+    mobilenet_v2 as mobilenet_v2,
+    resnet as resnet,
+    resnet50 as resnet50,
+    vgg as vgg,
+    xception as xception,
 )
-from levada.keras.applications.densenet import DenseNet121, DenseNet169, DenseNet201
-from levada.keras.applications.inception_v3 import InceptionV3
-from levada.keras.applications.mobilenet_v2 import MobileNetV2
-from levada.keras.applications.resnet import ResNet101, ResNet152
-from levada.keras.applications.resnet50 import ResNet50
-from levada.keras.applications.vgg import VGG16, VGG19
-from levada.keras.applications.xception import Xception
+from levada.keras.applications.densenet import (
+    DenseNet121 as DenseNet121,
+    DenseNet169 as DenseNet169,
+    DenseNet201 as DenseNet201,
+)
+from levada.keras.applications.inception_v3 import InceptionV3 as InceptionV3
+from levada.keras.applications.mobilenet_v2 import MobileNetV2 as MobileNetV2
+from levada.keras.applications.resnet import ResNet101 as ResNet101, ResNet152 as ResNet152
+from levada.keras.applications.resnet50 import ResNet50 as ResNet50
+from levada.keras.applications.vgg import VGG16 as VGG16, VGG19 as VGG19
+from levada.keras.applications.xception import Xception as Xception
 
 vgg16 = vgg19 = vgg

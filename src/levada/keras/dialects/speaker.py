@@ -25,4 +25,4 @@ class Speaker:
         super().__init_subclass__(**kwargs)
         if cls.__module__.startswith("levada.keras."):
             for name in {cls.__name__, f"{cls.__module__.split('.')[2]}.{cls.__name__}"} & DEFAULTS.keys():
-                cls.__init__ = with_defaults(cls.__init__, name)  # type: ignore[method-assign]
+                setattr(cls, "__init__", with_defaults(cls.__init__, name))  # noqa: B010

@@ -65,7 +65,7 @@ class Layer(LayerState):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "build" in vars(cls):
-            cls.build = _marking_built(vars(cls)["build"])  # type: ignore[method-assign]
+            setattr(cls, "build", _marking_built(vars(cls)["build"]))  # noqa: B010
 
     def __init__(
         self,

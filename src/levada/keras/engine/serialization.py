@@ -86,7 +86,8 @@ class Configurable(dialects.Speaker):
                 vars(self).setdefault("_arguments", {})[cls] = args, kwargs
                 construct(self, *args, **kwargs)
 
-            cls.__init__ = recording  # type: ignore[method-assign, assignment]
+            # An editor would take an assignment for the signature of every subclass.
+            setattr(cls, "__init__", recording)  # noqa: B010
         super().__init_subclass__(**kwargs)  # Last, so that the dialect's defaults are recorded too.
 
     def get_config(self) -> dict[str, Any]:

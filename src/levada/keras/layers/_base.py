@@ -34,7 +34,7 @@ class BuiltinLayer(Layer):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)  # First, so that the config records today's keywords.
         if is_builtin(cls) and "__init__" in vars(cls):
-            cls.__init__ = taking_old_keywords(cls.__init__)  # type: ignore[method-assign]
+            setattr(cls, "__init__", taking_old_keywords(cls.__init__))  # noqa: B010
 
     @taking_old_keywords
     def __init__(self, **kwargs: Any) -> None:

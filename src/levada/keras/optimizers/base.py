@@ -85,7 +85,7 @@ class Optimizer(OldProtocol):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if is_builtin(cls) and cls.__name__ in differences.DEFAULTS:
-            cls.__init__ = _in_own_dialect(cls.__init__)  # type: ignore[method-assign]
+            setattr(cls, "__init__", _in_own_dialect(cls.__init__))  # noqa: B010
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         made = super().__new__(cls)

@@ -1,7 +1,8 @@
 """The optimizers of TensorFlow 2.10, in a program of any dialect."""
 
-from typing import Any
+import functools
 
+from levada.core import lazy
 from levada.keras import optimizers
 from levada.keras.optimizers import base, standard
 
@@ -34,8 +35,5 @@ class Nadam(standard.Nadam, Optimizer): ...
 class RMSprop(standard.RMSprop, Optimizer): ...
 
 
-def __getattr__(name: str) -> Any:
-    """Optimizers that came later have only one form."""
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(optimizers, name)
+# Optimizers that came later have only one form.
+lazy.attach(__name__, fallback=functools.partial(getattr, optimizers))

@@ -1,3 +1,3 @@
 """The parts of MXNet's contrib that ordinary programs use."""
 
-from levada.mx.contrib import text
+from levada.mx.contrib import text as text

@@ -8,7 +8,14 @@ import numpy as np
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.mx.base import as_list
-from levada.mx.optimizer._base import Compiled, Optimizer, Updater, create, get_updater, register
+from levada.mx.optimizer._base import (
+    Compiled as Compiled,
+    Optimizer as Optimizer,
+    Updater as Updater,
+    create as create,
+    get_updater as get_updater,
+    register as register,
+)
 from levada.nn import updates
 from levada.nn.updates import Rule, Update
 

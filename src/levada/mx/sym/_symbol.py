@@ -13,7 +13,7 @@ import numpy as np
 from levada.core.shapes import Dims
 from levada.formats import atomic, guard, journal, params
 from levada.mx import name as names, nd
-from levada.mx._operators import IN_FILES, Op, Operator, P
+from levada.mx._operators import IN_FILES, AnyOp, Operator
 from levada.mx.base import ArgumentError, choose
 from levada.mx.nd._array import COMPARISONS, OPERATORS, listed
 from levada.mx.nd._elementwise import SCALAR_NAMES
@@ -240,14 +240,14 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str
     return Symbol([(node, number) for number in range(node.outputs)])
 
 
-def composer(op: Op[P, Any], hint: str | None = None) -> Op[P, Any]:
+def composer(op: AnyOp, hint: str | None = None) -> AnyOp:
     """An op of `mx.nd` as a function of symbols, which are numbered after `hint` or else after the op."""
 
     @functools.wraps(op.on_tensors)
     def composed(*args: Any, **kwargs: Any) -> Symbol:
         return compose(op.operator, args, kwargs, hint or op.__name__)
 
-    return cast(Op[P, Any], composed)
+    return cast(AnyOp, composed)
 
 
 def _reflected(method: Callable[[Any, Any], Symbol]) -> Callable[[Symbol, Any], Symbol]:

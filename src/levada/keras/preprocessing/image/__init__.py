@@ -1,16 +1,21 @@
 """Loading and augmenting images as NumPy arrays."""
 
-from levada.keras.preprocessing.image._generator import ImageDataGenerator
+from levada.keras.preprocessing.image._generator import ImageDataGenerator as ImageDataGenerator
 from levada.keras.preprocessing.image._iterators import (
-    DataFrameIterator,
-    DirectoryIterator,
-    Iterator,
-    NumpyArrayIterator,
+    DataFrameIterator as DataFrameIterator,
+    DirectoryIterator as DirectoryIterator,
+    Iterator as Iterator,
+    NumpyArrayIterator as NumpyArrayIterator,
 )
 from levada.keras.preprocessing.image._transforms import (
-    apply_affine_transform,
-    apply_brightness_shift,
-    apply_channel_shift,
-    smart_resize,
+    apply_affine_transform as apply_affine_transform,
+    apply_brightness_shift as apply_brightness_shift,
+    apply_channel_shift as apply_channel_shift,
+    smart_resize as smart_resize,
 )
-from levada.keras.utils.images import array_to_img, img_to_array, load_img, save_img
+from levada.keras.utils.images import (
+    array_to_img as array_to_img,
+    img_to_array as img_to_array,
+    load_img as load_img,
+    save_img as save_img,
+)

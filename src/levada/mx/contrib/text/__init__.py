@@ -1,3 +1,3 @@
 """Vocabularies and word vectors."""
 
-from levada.mx.contrib.text import embedding, utils, vocab
+from levada.mx.contrib.text import embedding as embedding, utils as utils, vocab as vocab

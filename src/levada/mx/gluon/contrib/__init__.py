@@ -1,3 +1,3 @@
 """The parts of Gluon's contrib that ordinary networks use."""
 
-from levada.mx.gluon.contrib import nn
+from levada.mx.gluon.contrib import nn as nn

@@ -1,3 +1,3 @@
 """Well-known networks."""
 
-from levada.mx.gluon.model_zoo import vision
+from levada.mx.gluon.model_zoo import vision as vision
