@@ -46,6 +46,7 @@ class FactorScheduler(LRScheduler):
         if step < 1 or factor > 1:
             raise ArgumentError(f"`step` must be at least 1 and `factor` at most 1, not {step} and {factor}.")
         self.step, self.factor, self.stop_factor_lr = step, factor, stop_factor_lr
+        self.count = 0  # A trainer saves and restores only the attributes of the instance.
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.count + self.step, num_update, self.step):
@@ -62,7 +63,7 @@ class MultiFactorScheduler(LRScheduler):
         super().__init__(*args, **kwargs)
         if list(step) != sorted(set(step)) or factor > 1:
             raise ArgumentError(f"`step` must rise and `factor` be at most 1, but they are {step} and {factor}.")
-        self.step, self.factor = step, factor
+        self.step, self.factor, self.cur_step_ind = step, factor, 0
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.cur_step_ind, bisect.bisect_left(self.step, num_update)):
