@@ -21,7 +21,7 @@ RUNNERS = ["levada", "torch", "torch-compile", "jax", "tensorflow", "tensorflow-
 
 
 NEEDED = {"graphs": ["TF1_PYTHON"], "gluon": ["MXNET_PYTHON"], "caffe": list(PYTHONS.values())}
-NEEDED["inference"] = ["ONNX_MODELS"]
+NEEDED["inference"] = NEEDED["warm"] = ["ONNX_MODELS"]
 
 
 def show(*cells: object) -> None:
@@ -56,6 +56,19 @@ def start(options: argparse.Namespace) -> None:
             torch["peak_mb"],
             f"{share:.0%}",
         )
+
+
+def warm(options: argparse.Namespace) -> None:
+    """Seconds to the first result with a filled cache, imports included, and the most that the ratio should be."""
+    show("work", "levada s", "peer", "peer's s", "ratio", "target")
+    resnet50 = Path(environ["ONNX_MODELS"], "resnet50.onnx")
+    entries = [(name, "entry", "torch", 0.2) for name in ("resnet20", "transformer")]
+    for work, module, peer, target in [*entries, (resnet50, "inference", "ort", 2.0)]:
+        with tempfile.TemporaryDirectory() as cache:
+            runners = ["levada", *["levada", peer] * options.rounds]
+            _, *seconds = (spawn(r, work, 0, module=module, LEVADA_CACHE_DIR=cache)["first_s"] for r in runners)
+        own, other = statistics.median(seconds[::2]), statistics.median(seconds[1::2])
+        show(Path(str(work)).name, own, peer, other, own / other, target)
 
 
 def cores(options: argparse.Namespace) -> None:
@@ -175,6 +188,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "odd": lambda options: race(options, list(SETS["odd"]), options.runners),
     "eager": lambda options: race(options, list(SETS["usual"]), ["levada-eager", "tensorflow-eager", "torch"]),
     "start": start,
+    "warm": warm,
     "cores": cores,
     "growth": growth,
     "matmul": lambda options: probe("matmul", "torch"),

@@ -3,8 +3,10 @@
 import numpy as np
 
 from levada import ops
+from levada.core.cell import aligned_empty
 from levada.core.conversion import convert
 from levada.core.dispatch import using
+from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.runtime import Function
 from tests.support import Watched, assert_close, normal
@@ -49,6 +51,18 @@ def test_calls_of_several_shapes_share_packed_weights():
             assert_close([forward(x).numpy()], [x @ weights.numpy().T])
     first, second = (executable.preparation.results for executable in device.executables)
     assert first == second
+
+
+def test_an_aligned_value_is_read_where_it_lies_and_never_written():
+    (start := aligned_empty((8,), np.dtype("f")))[...] = 1
+    variable = Variable(Tensor.of(start))
+    total, double = (
+        Function(lambda: ops.reduce_sum(variable)),
+        Function(lambda: [variable.assign(variable * 2)][:0]),
+    )
+    assert float(total()) == 8 and np.shares_memory(variable.cell.read(), start)
+    double()
+    assert float(total()) == 16 and start.tolist() == [1] * 8
 
 
 def test_a_view_shows_every_update_and_changes_no_tensor():

@@ -77,6 +77,13 @@ class Cell:
         self._is_away = False
         """Whether only the twin has them."""
 
+    @staticmethod
+    def empty(shape: Dims, dtype: np.dtype) -> "Cell":
+        """For values that compiled code is going to write."""
+        cell = Cell(aligned_empty(shape, dtype))
+        cell._owned = True
+        return cell
+
     @property
     def is_exposed(self) -> bool:
         return _alive(self._view) is not None
@@ -164,7 +171,8 @@ class Cell:
     def _own(self, writing: bool) -> None:
         if self._is_away:
             self._fetch()
-        if not self._owned or (writing and _alive(self._loan) is not None):
+        is_shared = not self._owned or _alive(self._loan) is not None
+        if is_shared if writing else not (self._owned or _is_aligned(self._array)):
             copy = aligned_empty(self._array.shape, self._array.dtype)
             copy[...] = self._array
             self.replace(copy)
@@ -174,6 +182,10 @@ class Cell:
             if self._is_sent:
                 self._is_sent = False
                 _warn(self._holders)
+
+
+def _is_aligned(array: np.ndarray) -> bool:
+    return array.flags.c_contiguous and array.ctypes.data % ALIGNMENT == 0
 
 
 def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:

@@ -29,6 +29,8 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
+from levada.core.collector import collector_paused
+
 _BLOCK = re.compile(r"^if TYPE_CHECKING:.*\n(?:(?: .*)?\n)+", re.MULTILINE)
 
 
@@ -54,7 +56,8 @@ class _LazyNames:
             return self._exports()
         # Each `from module import x` asks for `__path__`, which is no reason to read the source.
         if name != "__path__" and (load := self._loader(name)):
-            return vars(self.module).setdefault(name, load())
+            with collector_paused():
+                return vars(self.module).setdefault(name, load())
         if self.fallback and name != "__path__":
             try:
                 return self.fallback(name)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from levada.core.collector import collector_paused
 from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import apply_all
@@ -31,7 +32,6 @@ from levada.ops.running import Cumulative
 from levada.ops.shaping import Transpose
 from levada.ops.sorting import ArgSort, TopK
 from levada.ops.windows import Overlap
-from levada.runtime.collector import collector_paused
 
 if TYPE_CHECKING:
     from levada.backends.cpu import executable as cpu
@@ -132,7 +132,7 @@ class Cpu(Compiling):
     def backend(self) -> tuple[Jit, ThreadPool]:
         """LLVM is loaded only when something is first compiled."""
         if self._backend is None:
-            with _loading:
+            with _loading, collector_paused():
                 self._backend = self._backend or self._new_backend()
         return self._backend
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada.core import nest, shapes
+from levada.core.collector import collector_paused
 from levada.core.conversion import convert
 from levada.core.dispatch import context, out_of_scope, tracing
 from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
@@ -92,7 +93,7 @@ class Function:
 
     def trace(self, *args: Any, **kwargs: Any) -> Traced:
         """The graph for these arguments, among which a TensorType stands for a tensor."""
-        with self._lock:
+        with self._lock, collector_paused():
             traced, made_variables = self._trace_once(args, kwargs)
             if made_variables:  # The first call may do things that later ones do not.
                 traced, made_variables = self._trace_once(args, kwargs)

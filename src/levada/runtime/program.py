@@ -10,6 +10,7 @@ import numpy as np
 
 from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
+from levada.core.collector import collector_paused
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import LevadaError
 from levada.core.forking import forgetful_lock
@@ -18,7 +19,6 @@ from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.host import HostCall
-from levada.runtime.collector import collector_paused
 from levada.runtime.stages import deciding_inputs, split
 
 SPECIALIZATIONS = 256

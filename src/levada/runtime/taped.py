@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+from levada.core.collector import collector_paused
 from levada.core.deferred import Deferred
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
@@ -19,7 +20,6 @@ from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.subgraphs import Holding
-from levada.runtime.collector import collector_paused
 
 
 class _Passes:

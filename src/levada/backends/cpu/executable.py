@@ -151,7 +151,7 @@ class Preparation(Call):
         self.results: list[Cell] = []
         for type, formula, sources in packing.packed:
             key = (formula, *(variable.cell for variable in sources))
-            self.results.append(self._made.setdefault(key, Cell(np.empty(type.dims, type.dtype.numpy))))
+            self.results.append(self._made.setdefault(key, Cell.empty(type.dims, type.dtype.numpy)))
         super().__init__(packing.assembly, functions, [*self._sources, *self.results], self.results, pool)
 
     def refresh(self) -> None:

@@ -1,4 +1,4 @@
-"""Pausing Python's garbage collector while graphs are compiled."""
+"""Pausing Python's garbage collector while modules are imported and graphs are traced or compiled."""
 
 import gc
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from levada.core.forking import at_fork
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Compiling makes many objects that all stay alive, and searching them for garbage is a third of its time."""
+    """Such work makes many objects that all stay alive. Searching them for garbage is a third of compiling."""
     if not gc.isenabled():
         yield
         return
