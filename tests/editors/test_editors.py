@@ -22,7 +22,6 @@ USAGE = Path(__file__).parents[1] / "api/tables/usage.tsv"
 IMPORTS = "import levada\nfrom levada import caffe, keras, mx, tf\n"
 
 
-@pytest.mark.xfail(reason="some modules still list their names in strings")
 def test_mypy_accepts_every_public_name_and_reports_each_mistake(tmp_path, pytestconfig):
     shutil.copytree(PROGRAMS, tmp_path, dirs_exist_ok=True)
     names = [path for path in snapshot.parse(snapshot.FILE.read_text("utf-8")) if path[0] != "$"]
@@ -49,7 +48,6 @@ def test_mypy_accepts_every_public_name_and_reports_each_mistake(tmp_path, pytes
         ("levada.load", "custom_objects", "Open a model"),
     ],
 )
-@pytest.mark.xfail(reason="some modules still list their names in strings")
 def test_an_editor_completes_and_explains(name, parameter, words, tmp_path, monkeypatch):
     monkeypatch.setattr(jedi.settings, "cache_directory", tmp_path)
 

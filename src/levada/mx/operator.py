@@ -71,7 +71,7 @@ class _Call(autograd.Function):
         return gradients
 
 
-def custom(*inputs: Any, op_type: str, name: str | None = None, **kwargs: Any) -> Any:
+def Custom(*inputs: Any, op_type: str, name: str | None = None, **kwargs: Any) -> Any:
     """Keywords that are not arrays go to the op's properties, as strings."""
     arrays = {key: x for key, x in kwargs.items() if isinstance(x, Array)}
     properties = choose("op_type", op_type, _properties)(
@@ -79,6 +79,3 @@ def custom(*inputs: Any, op_type: str, name: str | None = None, **kwargs: Any) -
     )
     refuse(op_type, list_auxiliary_states=properties.list_auxiliary_states())
     return _Call(properties)(*inputs, *(arrays[key] for key in properties.list_arguments()[len(inputs) :]))
-
-
-vars(nd)["Custom"] = custom

@@ -195,6 +195,7 @@ from levada.mx.nd._shapes import (
 
 if TYPE_CHECKING:
     from levada.mx import nd as ndarray, np, npx  # `hybrid_forward` reaches these through its F.
+    from levada.mx.operator import Custom as Custom
 
 batch_take = pick
 BatchNorm_v1 = BatchNorm
