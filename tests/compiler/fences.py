@@ -1,6 +1,7 @@
 """A device on which every tensor lies against a page that cannot be touched, so that a stray access is a crash."""
 
 import ctypes
+import functools
 import mmap
 from contextlib import ExitStack
 from unittest import mock
@@ -9,8 +10,10 @@ import numpy as np
 
 from levada.backends.cpu import buffers
 from levada.compiler import planning
-from levada.compiler.machine import round_up
 from levada.core import cell
+from levada.core.formulas import Formulas
+from levada.core.sizes import exact_quotient, round_up, structurally
+from levada.core.substitution import SizeMap
 from levada.core.tensor import Tensor
 from tests.support import Watched
 
@@ -36,7 +39,7 @@ def _temporaries(plan, base=0):
         start = base + plan.offsets[region]
         for x in {x for task in region.tasks for x in task.buffers if x in plan.scratch}:
             for thread in range(region.threads):
-                size = x.type.nbytes // region.units * region.step
+                size = exact_quotient(x.type.nbytes, region.units) * region.step
                 yield start + thread * plan.scratch_sizes[region] + plan.scratch[x], size
         for inner in plan.nested.get(region.tasks[0], ()):
             yield from _temporaries(inner, start)
@@ -67,16 +70,20 @@ class Fenced(Watched):
     def executable(self, graph):
         with mock.patch.object(planning, "allocate", self._allocate):
             executable = super().executable(graph)
-        executable._results = [(slot, self._empty, *rest) for slot, _, *rest in executable._results]
         calls = [call for call in (executable, executable.preparation) if call]
-        plans = [call.plan for call in calls]
         for call in calls:
             call._constants = {slot: self._copy(array) for slot, array in call._constants.items()}
 
-        def take_arena(size):
-            return _pages(size, [at for plan in plans if plan.arena_size == size for at in _temporaries(plan)])
+        def run(arrays, call=executable, binding=executable.binding, values=()):
+            @structurally()
+            def take_arena(size):
+                spans = [
+                    evaluated(list(_temporaries(x.plan))) for x in calls if evaluated(x.plan.arena_size) == size
+                ]
+                return _pages(size, [span for found in spans for span in found])
 
-        def run(arrays):
+            evaluated = SizeMap(lambda size: Formulas.of([size])(values)[0])
+            binding.results = [(slot, self._empty, *rest) for slot, _, *rest in binding.results]
             with ExitStack() as patches:
                 for module, name, value in (
                     (buffers, "take_arena", take_arena),
@@ -84,6 +91,11 @@ class Fenced(Watched):
                     (cell, "aligned_empty", self._empty),
                 ):
                     patches.enter_context(mock.patch.object(module, name, value))
-                return [y.copy() for y in executable(list(map(self._copy, arrays)))]
+                return [y.copy() for y in call(list(map(self._copy, arrays)))]
 
+        def at(values):
+            call, types = executable.at(values)
+            return functools.partial(run, call=call, binding=call.keywords["binding"], values=values), types
+
+        run.at = at
         return run

@@ -31,7 +31,7 @@ def test_what_nothing_needs_is_pruned():
 
 
 def test_constants_and_neutral_operands_fold():
-    assert names(lambda x: (x * ops.ones_like(x) + 0) * ops.exp(convert(2.0)), *normal(500)) == ["multiply"]
+    assert names(lambda x: (x * ops.ones_like(x) + 0) * ops.sqrt(convert(2.0)), *normal(500)) == ["multiply"]
 
 
 def test_multiplying_by_zero_does_not_fold_since_it_keeps_nan():

@@ -17,7 +17,15 @@ from concurrent.futures.process import BrokenProcessPool
 
 from levada.compiler import debugging
 from levada.compiler.verifier import verify
-from tests.compiler import exact_graphs, exported_graphs, large_graphs, random_graphs, stateful_graphs, view_graphs
+from tests.compiler import (
+    exact_graphs,
+    exported_graphs,
+    free_graphs,
+    large_graphs,
+    random_graphs,
+    stateful_graphs,
+    view_graphs,
+)
 from tests.compiler.fences import Fenced
 from tests.support import Watched
 
@@ -26,11 +34,12 @@ FAMILIES = {
     "smooth": random_graphs.check,
     "stateful": stateful_graphs.check,
     "views": view_graphs.check,
+    "free": free_graphs.check,
     "large": large_graphs.check,
     "exported": exported_graphs.check,
 }
-TURNS = ["exact", "stateful", "exported"] * 5 + ["views", "smooth"] * 2 + ["large"]
-"""The cheap families come most often."""
+TURNS = ["exact", "stateful", "exported"] * 5 + ["views", "smooth"] * 2 + ["large"] + ["free"] * 10
+"""The cheap families come most often, and a third of the graphs have free sizes."""
 
 MOST_SECONDS = 60
 """Of the processor's time, for one graph. It ends a compilation that has become exponential."""

@@ -9,6 +9,7 @@ from levada.compiler.pipeline import optimize
 from levada.compiler.planning import Plan, make_plan
 from levada.compiler.preparing import split_preparation
 from levada.core.graph import Graph
+from levada.core.sizes import structurally
 from levada.core.tensor import Tensor
 from levada.core.variable import Lifted, Variable, lift_state
 
@@ -31,7 +32,7 @@ class Compiled(NamedTuple):
 
 
 def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) -> Compiled:
-    """Plan a static graph of native nodes.
+    """Plan a static graph of native nodes. Any symbolic sizes have been through `settle`, and may gain guards.
 
     Work on weights alone is taken out of the plan. If the graph `is_frozen`, its weights are constants, and that
     work is done now. Otherwise they are the variables that it only reads, and that work becomes the preparation.
@@ -48,7 +49,9 @@ def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) ->
         else:
             read_only = {x: variable for variable, x in symbols.items() if variable not in written}
             main = optimize(pure, machine, read_only)
-            if parts := split_preparation(main, list(read_only)):
+            with structurally():
+                parts = split_preparation(main, list(read_only))
+            if parts:
                 packing, main = parts
                 preparation = Preparation(packing, [read_only[x] for x in packing.inputs], _fill(packing, machine))
         numbers = {variable: number for number, variable in enumerate(used, len(graph.inputs))}

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
+from levada.core.sizes import structurally
 from levada.core.tensor import Tensor
 from levada.ops.subgraphs import Holding
 
@@ -72,7 +73,8 @@ def write_graph(name: str, graph: Graph) -> None:
 
 
 def write_plan(name: str, plan: Plan) -> None:
-    _write_next("plan", name, lambda: "\n".join(_plan_lines(plan)))
+    with structurally():
+        _write_next("plan", name, lambda: "\n".join(_plan_lines(plan)))
 
 
 def write_ir(kernel: Hashable, source: Callable[[], str]) -> None:

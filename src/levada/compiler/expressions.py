@@ -1,6 +1,6 @@
 """One element of a tensor, as an expression of elements of stored tensors."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from levada.compiler.nests import Apply, Constant, Load, Position, Value, Within
 from levada.compiler.primitives import POINTWISE
 from levada.core import dtypes
 from levada.core.graph import Node
+from levada.core.primitive import SizeValues
+from levada.core.sizes import Extent, is_at_least
 from levada.core.tensor import Tensor
 from levada.ops.creation import Iota
 from levada.ops.gathering import Gather
@@ -88,6 +90,8 @@ class Expressions:
         match primitive:
             case Iota():
                 return self.add(Apply("cast", x.dtype, (self.add(Position(at[0])),)))
+            case SizeValues(sizes):
+                return self.add(Apply("cast", x.dtype, (self._one_of(sizes, indexes.flatten(at, x.dims)),)))
             case Pad():
                 return self._padded(primitive, inputs[0], inputs[1], at, guards)
             case Reshape():
@@ -109,6 +113,14 @@ class Expressions:
     def as_index(self, x: Tensor, at: Coordinates, guards: Guards = ()) -> Index:
         return indexes.of(Computed(self.add(Apply("cast", dtypes.int64, (self.element(x, at, guards),)))))
 
+    def _one_of(self, sizes: Sequence[Extent], position: Index) -> int:
+        """`sizes[position]`."""
+        chosen = self.add(Position(Index(sizes[0])))
+        for number, size in enumerate(sizes[1:], 1):
+            is_here = self.add(Within(combine([(position, 1)], -number), 1))
+            chosen = self.add(Apply("select", dtypes.int64, (is_here, self.add(Position(Index(size))), chosen)))
+        return chosen
+
     def _padded(self, pad: Pad, x: Tensor, filling: Tensor, at: Coordinates, guards: Guards) -> int:
         inner, tests = [], []
         for index, size, (before, after, between) in zip(at, x.dims, pad.widths, strict=True):
@@ -119,9 +131,9 @@ class Expressions:
         conditions = []
         for test in tests:
             low, high = test.at.bounds()
-            if high < 0 or low >= test.limit:
+            if is_at_least(-1, high) or is_at_least(low, test.limit):
                 return self.element(filling, ())
-            if low < 0 or high >= test.limit:
+            if not (is_at_least(low, 0) and is_at_least(test.limit, high + 1)):
                 conditions.append(test)
         own = tuple(map(self.add, conditions))
         value = self.element(x, tuple(inner), guards + own)

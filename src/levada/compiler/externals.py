@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from levada.compiler.machine import elements_of
 from levada.compiler.primitives import Guard
 from levada.compiler.storing import storage_of
 from levada.compiler.tasks import Task
@@ -33,7 +34,7 @@ def external_tasks(node: Node) -> list[Task]:
     )
     inputs, outputs = [storage_of(x) for x in node.inputs], node.outputs
     outcome, passed = (Tensor(REPORT), Tensor(TensorType(dtypes.bool_, ()))), Tensor(REPORT)
-    cycles = 1 + sum(x.type.size for x in (*inputs, *outputs))  # No more is known of its cost.
+    cycles = 1 + sum(elements_of(x) for x in (*inputs, *outputs))  # No more is known of its cost.
     call = Task([node], [*inputs, *outputs, *outcome], set(inputs), {*outputs, *outcome}, kernel, cycles=cycles)
     guard = Node(Guard(op.check), outcome, (passed,), node.location)
     # The guard counts as a writer of the results, so that nothing reads those of a call that has failed.

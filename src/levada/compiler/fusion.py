@@ -6,7 +6,7 @@ from typing import Any
 
 from levada.compiler.contractions import View, contraction_task, view_of
 from levada.compiler.externals import external_tasks
-from levada.compiler.looping import Body, is_chain, loop_task
+from levada.compiler.looping import Body, is_chain, loop_task, splits_lanes
 from levada.compiler.machine import Machine
 from levada.compiler.pieces import Piece, pieces_of
 from levada.compiler.primitives import ROWWISE, Contract, Guard
@@ -39,7 +39,7 @@ class _Group:
         self.writes: set[Tensor] = set()
         self.walks: set[Any] = set()
         self.cuts: set[int] = set()
-        self.summed = body.summed
+        self.summed, self.order = body.summed, body.order
         self.values = 0
         self.in_order: set[Tensor] = set()
         """The tensors that are written whole, each element at the nest's own position."""
@@ -52,7 +52,7 @@ class _Group:
         self.writes.add(piece.target)
         self.walks |= body.walks
         self.cuts |= body.cuts
-        self.summed = self.summed or body.summed
+        self.summed, self.order = self.summed or body.summed, self.order or body.order
         self.values += len(body.expressions.values)
         if store.at == body.position and piece.size == piece.target.type.size and not piece.combine:
             self.in_order.add(piece.target)
@@ -63,6 +63,9 @@ class _Group:
             return False
         loads, writes, summed = body.loads, self.writes, body.summed
         if summed and self.summed and summed != self.summed:
+            return False
+        order = self.order or body.order
+        if body.order not in (None, order) or splits_lanes(self.cuts | body.cuts, order):
             return False
         if (
             self.values + len(body.expressions.values) > MOST_VALUES
@@ -153,4 +156,4 @@ def _unfused(node: Node, stored: set[Tensor], machine: Machine) -> Task:
 
 def _whole(x: Tensor) -> View:
     strides = zip(contiguous_strides(x.dims), x.dims, strict=True)
-    return View(storage_of(x), 0, tuple(stride if size > 1 else 0 for stride, size in strides))
+    return View(storage_of(x), 0, tuple(0 if size == 1 else stride for stride, size in strides))

@@ -1,4 +1,7 @@
-"""Integer expressions of loop counters, kept as sums so that strides can be read off them."""
+"""Integer expressions of loop counters, kept as sums so that strides can be read off them.
+
+Factors, extents and divisors may be symbolic sizes, which are compared `structurally`.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from levada.core.shapes import contiguous_strides
+from levada.core.sizes import Extent, Size, exact_quotient, is_at_least, magnitude
 
 _UNBOUNDED = 1 << 62
 
@@ -15,14 +19,14 @@ class Axis(NamedTuple):
     """A loop's counter."""
 
     number: int
-    extent: int
+    extent: Extent
 
 
 class Quotient(NamedTuple):
     """Rounded down."""
 
     dividend: Index
-    divisor: int
+    divisor: Extent
 
 
 class Computed(NamedTuple):
@@ -37,10 +41,10 @@ Atom = Axis | Quotient | Computed
 class Index(NamedTuple):
     """A constant plus multiples of atoms, in a canonical order."""
 
-    constant: int = 0
-    terms: tuple[tuple[Atom, int], ...] = ()
+    constant: Extent = 0
+    terms: tuple[tuple[Atom, Extent], ...] = ()
 
-    def factor(self, atom: Atom) -> int:
+    def factor(self, atom: Atom) -> Extent:
         return next((factor for other, factor in self.terms if other == atom), 0)
 
     @property
@@ -54,7 +58,7 @@ class Index(NamedTuple):
             if isinstance(atom, Quotient):
                 yield from atom.dividend.nested()
 
-    def bounds(self) -> tuple[int, int]:
+    def bounds(self) -> tuple[Extent, Extent]:
         """No value lies outside these two."""
         low = high = self.constant
         for atom, factor in self.terms:
@@ -64,7 +68,10 @@ class Index(NamedTuple):
                 ends = [end // atom.divisor for end in atom.dividend.bounds()]
             else:
                 ends = [-_UNBOUNDED, _UNBOUNDED]
-            low, high = low + factor * ends[factor < 0], high + factor * ends[factor > 0]
+            is_rising = is_at_least(factor, 0)
+            if not is_rising and not is_at_least(0, factor):
+                return -_UNBOUNDED, _UNBOUNDED
+            low, high = low + factor * ends[not is_rising], high + factor * ends[is_rising]
         return low, high
 
 
@@ -90,13 +97,21 @@ def combine(parts: Iterable[tuple[Index, int]], constant: int = 0) -> Index:
     return Index(constant, tuple(sorted([term for term in factors.items() if term[1]], key=_order)))
 
 
-def divide(index: Index, divisor: int) -> tuple[Index, Index]:
+def _multiple(factor: Extent, divisor: Extent) -> Extent:
+    """How many whole divisors to take out of a factor."""
+    if isinstance(factor, Size) or isinstance(divisor, Size):
+        return exact_quotient(factor, divisor) or 0
+    return abs(factor) // divisor * (1 if factor > 0 else -1)
+
+
+def divide(index: Index, divisor: Extent) -> tuple[Index, Index]:
     """The quotient and the remainder. Neither holds a division where the bounds make it needless.
 
     What is left to divide has only factors below the divisor, so that nested dividends do not outgrow 64 bits.
     """
-    multiples = ((atom, abs(factor) // divisor * (1 if factor > 0 else -1)) for atom, factor in index.terms)
-    whole = Index(index.constant // divisor, tuple(term for term in multiples if term[1]))
+    multiples = ((atom, _multiple(factor, divisor)) for atom, factor in index.terms)
+    constant = _multiple(index.constant, divisor) if isinstance(divisor, Size) else index.constant // divisor
+    whole = Index(constant, tuple(term for term in multiples if term[1]))
     rest = combine([(index, 1), (whole, -divisor)])
     low, high = (end // divisor for end in rest.bounds())
     carry = Index(low) if low == high else of(Quotient(rest, divisor))
@@ -113,7 +128,7 @@ def flatten(coordinates: Sequence[Index], shape: Sequence[int]) -> Index:
 def unflatten(position: Index, shape: Sequence[int]) -> Coordinates:
     """The coordinates of a position that lies in the array."""
     coordinates = [ZERO] * len(shape)
-    long = [axis for axis, size in enumerate(shape) if size > 1]
+    long = [axis for axis, size in enumerate(shape) if size not in (0, 1)]
     for axis in reversed(long[1:]):
         position, coordinates[axis] = divide(position, shape[axis])
     if long:
@@ -128,7 +143,12 @@ def reshape(coordinates: Coordinates, shape: Sequence[int], other: Sequence[int]
     while len(result) < len(other):
         stop, end = start, len(result) + 1
         while (given := math.prod(shape[start:stop])) != (wanted := math.prod(other[len(result) : end])):
-            stop, end = (stop + 1, end) if given < wanted else (stop, end + 1)
+            if stop < len(shape) and (end == len(other) or magnitude(given) < magnitude(wanted)):
+                stop += 1
+            elif end < len(other):
+                end += 1
+            else:  # Only a guard says that the two are equal.
+                break
         result += unflatten(flatten(coordinates[start:stop], shape[start:stop]), other[len(result) : end])
         start = stop
     return tuple(result)

@@ -9,12 +9,13 @@ from typing import Any
 from levada.compiler import indexes
 from levada.compiler.expressions import Expressions
 from levada.compiler.indexes import ZERO, Atom, Axis, Index, Quotient
-from levada.compiler.machine import Machine, ceil_div
+from levada.compiler.machine import Machine, elements_of
 from levada.compiler.nests import Apply, Constant, Load, Nest, Store, Value, axes_of, dependence, indexes_in
-from levada.compiler.pieces import Piece
+from levada.compiler.pieces import Order, Piece
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.shapes import contiguous_strides
+from levada.core.sizes import Extent, Size, ceil_div, estimate, exact_quotient, gcd, magnitude
 from levada.core.tensor import Tensor
 
 CHEAP = frozenset(
@@ -26,20 +27,31 @@ CHEAP = frozenset(
 SHORT_RUN = 16
 """A shorter axis leaves lanes of the widest vectors empty."""
 
+DEALT_VECTORS = 2
+"""Among the lanes of how many vectors a sum over the last axis deals out its terms."""
+
 
 def cost_of(op: str) -> int:
     """In instructions."""
     return 1 if op in CHEAP else 6 if op in ("divide", "sqrt") else 24
 
 
-def cuts_of(shape: Sequence[int]) -> set[int]:
+def cuts_of(shape: Sequence[Extent]) -> set[Extent]:
     """A shape as the strides of its axes, and its size."""
     return {1, math.prod(shape), *contiguous_strides(tuple(shape))}
 
 
-def is_chain(cuts: Iterable[int]) -> bool:
+def is_chain(cuts: Iterable[Extent]) -> bool:
     """Whether some shape has all these strides."""
-    return all(outer % inner == 0 for inner, outer in itertools.pairwise(sorted(cuts)))
+    pairs = itertools.pairwise(sorted(cuts, key=magnitude))
+    return all(exact_quotient(outer, inner) is not None for inner, outer in pairs)
+
+
+def splits_lanes(cuts: Iterable[Extent], order: Order | None) -> bool:
+    """Whether a cut falls inside the axis that a sum deals out to lanes, which would change the order."""
+    if order is None or order.lanes is None:
+        return False
+    return any(magnitude(1) < magnitude(cut) < magnitude(order.lanes) for cut in cuts)
 
 
 def summed_strides(piece: Piece) -> frozenset[tuple[int, int]]:
@@ -47,7 +59,7 @@ def summed_strides(piece: Piece) -> frozenset[tuple[int, int]]:
     strides, ends = contiguous_strides(piece.domain), set[int]()
     for axis in piece.summed:
         ends ^= {strides[axis], strides[axis] * piece.domain[axis]}
-    ordered = sorted(ends)
+    ordered = sorted(ends, key=magnitude)
     return frozenset(zip(ordered[::2], ordered[1::2], strict=True))
 
 
@@ -57,11 +69,12 @@ class Body:
     def __init__(self, pieces: Sequence[Piece], stored: Container[Tensor], dropped: Container[Tensor] = ()) -> None:
         self.pieces = pieces
         self.summed = max(map(summed_strides, pieces), key=len)
+        self.order = next((piece.order for piece in pieces if piece.order), None)
         cuts = set().union(*(cuts_of(piece.domain) for piece in pieces))
         while True:
-            ordered = sorted(cuts, reverse=True)
+            ordered = sorted(cuts, key=magnitude, reverse=True)
             self.strides = ordered[1:]
-            self.axes = [Axis(n, outer // inner) for n, (outer, inner) in enumerate(itertools.pairwise(ordered))]
+            self.axes = [Axis(n, exact_quotient(*pair)) for n, pair in enumerate(itertools.pairwise(ordered))]
             self.position = Index(0, tuple(zip(self.axes, self.strides, strict=True)))
             self._build(stored, dropped)
             if (cut := self._better_cut()) is None:
@@ -83,13 +96,19 @@ class Body:
                     Store(expressions.buffer(piece.target), place, value, piece.combine, bool(piece.summed))
                 )
 
-    def _better_cut(self) -> int | None:
+    def _better_cut(self) -> Extent | None:
         for index in indexes_in(self.expressions.values, self.stores):
             for quotient in (atom for atom, _ in index.terms if isinstance(atom, Quotient)):
                 for axis, factor in quotient.dividend.terms:
-                    period = quotient.divisor // math.gcd(quotient.divisor, factor)
-                    if isinstance(axis, Axis) and 1 < period < axis.extent and axis.extent % period == 0:
-                        return self.strides[axis.number] * period
+                    period = exact_quotient(quotient.divisor, gcd(quotient.divisor, factor))
+                    if (
+                        isinstance(axis, Axis)
+                        and period != 1
+                        and exact_quotient(axis.extent, period) not in (None, 1)
+                    ):
+                        cut = self.strides[axis.number] * period
+                        if not splits_lanes([cut], self.order):
+                            return cut
         return None
 
     @cached_property
@@ -106,7 +125,7 @@ class Body:
         """The order in which each large tensor is gone through, in a form that does not depend on the cuts."""
         found = set()
         for x, places in self.loads.items():
-            for at in places if 2 * x.type.size > self.pieces[0].size else ():
+            for at in places if 2 * elements_of(x) > estimate(self.pieces[0].size) else ():
                 steps = [
                     (stride, at.factor(axis), axis.extent)
                     for axis, stride in zip(self.axes, self.strides, strict=True)
@@ -120,7 +139,12 @@ class Body:
         return found
 
     def is_summed(self, axis: Axis) -> bool:
-        return any(low <= self.strides[axis.number] < high for low, high in self.summed)
+        stride = magnitude(self.strides[axis.number])
+        return any(magnitude(low) <= stride < magnitude(high) for low, high in self.summed)
+
+    def is_dealt(self, axis: Axis) -> bool:
+        """Whether the order of a sum has this axis along the lanes of a vector."""
+        return self.order is not None and self.order.lanes is not None and axis == self.axes[-1]
 
 
 def _merged_axes(body: Body) -> list[list[Axis]]:
@@ -129,7 +153,7 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
     runs: list[list[Axis]] = []
     for axis in body.axes:
         outer = runs[-1][-1] if runs else None
-        alike = outer is not None and body.is_summed(outer) == body.is_summed(axis)
+        alike = outer is not None and body.is_summed(outer) == body.is_summed(axis) and not body.is_dealt(axis)
         if outer is not None and alike and all(i.factor(outer) == i.factor(axis) * axis.extent for i in found):
             runs[-1].append(axis)
         else:
@@ -138,23 +162,24 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
 
 
 def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
-    """The innermost run, unless it is summed and another is contiguous in more loads, or fills more lanes."""
+    """The innermost run. A reduction takes, of those that its order allows, the one contiguous in most loads."""
     if not runs:
         return None
     if any(piece.revisits for piece in body.pieces):  # Lanes must not meet in one element.
         (store,) = body.stores
         return runs[-1] if store.at.factor(runs[-1][-1]) == 1 else None
-    if not any(piece.summed for piece in body.pieces):
+    if not body.summed or body.is_dealt(runs[-1][-1]):
         return runs[-1]
     loads = [value.at for value in body.expressions.values if isinstance(value, Load)]
 
     def merit(run: list[Axis]) -> tuple[int, int]:
-        return -sum(at.factor(run[-1]) not in (0, 1) for at in loads), min(_extent(run), SHORT_RUN)
+        return -sum(at.factor(run[-1]) not in (0, 1) for at in loads), min(estimate(_extent(run)), SHORT_RUN)
 
-    return max(reversed(runs), key=merit)
+    free = [run for run in reversed(runs) if body.order is None or not body.is_summed(run[0])]
+    return max(free, key=merit, default=None)
 
 
-def _extent(run: Sequence[Axis]) -> int:
+def _extent(run: Sequence[Axis]) -> Extent:
     return math.prod(axis.extent for axis in run)
 
 
@@ -186,19 +211,25 @@ def loop_task(body: Body, machine: Machine) -> Task:
     across = (
         None if axis is None or summed or revisited is not None else _across(values, (rows, *extents[1:]), axis)
     )
-    width, length = 1, 1
+    width, length = 1, 1.0
     if vector is not None:
-        length = _extent(vector)
         lanes = machine.lanes(max((x.dtype for x in buffers), key=lambda dtype: dtype.size, default=dtypes.float32))
         # Several vectors a step hide the latency of a sum, and the overhead of a short body.
         unrolled = across is None and (instructions <= 40 if summed else instructions <= 16 and axis != 0)
-        width = min(lanes * (4 if unrolled else 1), max(lanes if axis == 0 else 1, 1 << (length - 1).bit_length()))
-        length = length / ceil_div(length, lanes)  # type: ignore[assignment]
-    nest = Nest(extents, len(summed), axis, width, across, tuple(values), tuple(stores))
+        width, extent = lanes * (4 if unrolled else 1), _extent(vector)
+        if body.order is not None and body.is_dealt(vector[-1]):
+            width = DEALT_VECTORS * machine.lanes(body.order.dtype)
+        elif isinstance(extent, Size):
+            width = min(width, 2 * lanes)  # Its last step may be nearly empty.
+        if not isinstance(extent, Size):  # Leaving out lanes that stay empty changes no sum.
+            width = min(width, max(lanes if axis == 0 else 1, 1 << (extent - 1).bit_length()))
+        length = estimate(extent) / ceil_div(estimate(extent), lanes)
+    has_blocks = body.order is not None and body.order.has_blocks
+    nest = Nest(extents, len(summed), axis, width, across, tuple(values), tuple(stores), has_blocks)
 
-    loads, size = body.loads, body.pieces[0].size
+    loads, size = body.loads, estimate(body.pieces[0].size)
     writes = {buffers[store.buffer] for store in stores}
-    moved = sum(min(x.type.nbytes, size * x.dtype.size) for x in buffers)
+    moved = sum(min(elements_of(x), size) * x.dtype.size for x in buffers)
     whole = all(store.at == body.position and not store.combine for store in body.stores)
     nodes = [piece.target.node for piece in reversed(body.pieces) if piece.target.node] + body.expressions.sources
     return Task(
@@ -213,6 +244,7 @@ def loop_task(body: Body, machine: Machine) -> Task:
         overwritable={x for x, places in loads.items() if whole and places == {body.position}},
         cycles=max(size / length * instructions / 2, moved / 32),
         flops=size * sum(isinstance(value, Apply) and value.dtype.is_floating for value in values),
+        volume=body.pieces[0].size,
     )
 
 
@@ -245,6 +277,6 @@ def _across(values: Sequence[Value], extents: Sequence[int], vector: int) -> int
             steps = {axis.number: factor for axis, factor in value.at.terms if isinstance(axis, Axis)}
             if steps.get(vector, 0) not in (0, 1):
                 for number, factor in steps.items():
-                    if factor == 1 and min(extents[number], extents[vector]) >= 4:
+                    if factor == 1 and min(estimate(extents[number]), estimate(extents[vector])) >= 4:
                         return number
     return None

@@ -1,8 +1,11 @@
 """What the compiler knows of the processor that it plans for."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from levada.core.dtypes import DType
+from levada.core.sizes import estimate
+from levada.core.tensor import Tensor
 
 
 class Machine(NamedTuple):
@@ -35,9 +38,11 @@ LONG_CYCLES = 10**9
 then wait milliseconds for the interpreter's lock."""
 
 
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
+def elements_of(x: Tensor) -> int:
+    """How many it has, or is likely to have if its sizes are symbolic."""
+    return estimate(x.type.size)
 
 
-def round_up(a: int, multiple: int) -> int:
-    return ceil_div(a, multiple) * multiple
+def bytes_of(tensors: Iterable[Tensor]) -> int:
+    """How many they have together, or are likely to have."""
+    return sum([estimate(x.type.nbytes) for x in tensors])

@@ -1,12 +1,14 @@
-"""Give every temporary a fixed offset, such that those which are alive together do not overlap."""
+"""Give every temporary an offset, such that those which are alive together do not overlap."""
 
 import bisect
 import heapq
+import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
-from levada.compiler.machine import round_up
 from levada.core.cell import ALIGNMENT
+from levada.core.sizes import Extent, Size, estimate, grouped_sum, maximum, round_up
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -17,11 +19,38 @@ _ENDLESS = 2**1024
 class Lifetime(NamedTuple):
     first: int
     last: int
-    size: int
+    size: Extent
 
 
-def allocate(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
-    """The offsets and the total. In order of birth, each takes the lowest gap that fits, the larger ones first."""
+def allocate(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, Extent], Extent]:
+    """The offsets and the total."""
+    is_symbolic = any(isinstance(lifetime.size, Size) for lifetime in lifetimes.values())
+    return _in_slots(lifetimes) if is_symbolic else _in_gaps(lifetimes)
+
+
+def _in_slots(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, Extent], Extent]:
+    """Those of about one size take turns in a slot, which is as large as the largest. So any sizes fit."""
+    slots: dict[Key, int] = {}
+    sizes: list[Extent] = []
+    alive: list[tuple[int, int, int]] = []  # A heap of the last use, the slot and its class.
+    idle: dict[int, list[int]] = defaultdict(list)
+    for key, (first, last, size) in sorted(lifetimes.items(), key=lambda item: item[1].first):
+        while alive and alive[0][0] < first:
+            _, slot, kind = heapq.heappop(alive)
+            idle[kind].append(slot)
+        kind = estimate(size).bit_length()
+        if not idle[kind]:
+            idle[kind].append(len(sizes))
+            sizes.append(0)
+        slots[key] = slot = idle[kind].pop()
+        sizes[slot] = maximum(sizes[slot], round_up(size, ALIGNMENT))
+        heapq.heappush(alive, (last, slot, kind))
+    starts = list(itertools.accumulate(sizes, grouped_sum, initial=0))
+    return {key: starts[slot] for key, slot in slots.items()}, starts[-1]
+
+
+def _in_gaps(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
+    """In order of birth, each takes the lowest gap that fits, the larger ones first."""
     offsets: dict[Key, int] = {}
     alive: list[tuple[int, int, int]] = []  # A heap of the last use, the start and the end.
     gaps = [(0, _ENDLESS)]  # The start and the end, in order.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from levada.compiler.indexes import Axis, Computed, Index
 from levada.core.dtypes import DType
+from levada.core.sizes import Extent
 
 
 class Constant(NamedTuple):
@@ -22,7 +23,7 @@ class Within(NamedTuple):
     """Whether 0 <= at < limit."""
 
     at: Index
-    limit: int
+    limit: Extent
 
 
 class Load(NamedTuple):
@@ -63,13 +64,15 @@ class Nest(NamedTuple):
     `width` elements at a time. Where a load is contiguous along `across` instead, it is transposed in blocks.
     """
 
-    extents: tuple[int, ...]
+    extents: tuple[Extent, ...]
     summed: int
     vector: int | None
     width: int
     across: int | None
     values: tuple[Value, ...]
     stores: tuple[Store, ...]
+    has_blocks: bool = False
+    """Whether long float32 sums are made of blocks, which are added up in float64."""
 
     @property
     def buffers(self) -> int:

@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from levada.compiler import indexes
 from levada.compiler.expressions import Expressions, window_coordinates
 from levada.compiler.indexes import ZERO, Coordinates
 from levada.compiler.nests import Constant
+from levada.compiler.primitives import SerialReduce
+from levada.core.dtypes import DType
 from levada.core.graph import Node
+from levada.core.sizes import Extent
 from levada.core.tensor import Tensor
 from levada.ops.gathering import Scatter
 from levada.ops.reduction import Reduce
@@ -17,12 +21,24 @@ from levada.ops.slicing import Concat
 from levada.ops.windows import Overlap
 
 
+class Order(NamedTuple):
+    """The order of a float sum or product, which follows from its own shape, and from no choice of the compiler's.
+
+    If the last axis that is longer than 1 is reduced, its elements are dealt out to the lanes of a vector, and
+    `lanes` is its length. All other reduced axes are taken one element at a time.
+    """
+
+    dtype: DType
+    lanes: Extent | None
+    has_blocks: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     """For each point of `domain`, `value` goes to the coordinates `place` of `target`."""
 
     target: Tensor
-    domain: tuple[int, ...]
+    domain: tuple[Extent, ...]
     value: Callable[[Expressions, Coordinates], int]
     place: Callable[[Expressions, Coordinates], Coordinates] = lambda _, at: at
     combine: str | None = None
@@ -30,9 +46,10 @@ class Piece:
     """The axes of the domain that a reduction runs over."""
     revisits: bool = False
     """Whether it changes what an earlier piece wrote, perhaps several times."""
+    order: Order | None = None
 
     @property
-    def size(self) -> int:
+    def size(self) -> Extent:
         return math.prod(self.domain)
 
 
@@ -42,6 +59,17 @@ def _elements(x: Tensor) -> Callable[[Expressions, Coordinates], int]:
 
 def _shifted(axis: int, start: int, _: Expressions, at: Coordinates) -> Coordinates:
     return (*at[:axis], indexes.combine([(at[axis], 1)], start), *at[axis + 1 :])
+
+
+def _order(node: Node, summed: tuple[int, ...]) -> Order | None:
+    (x,), reduction = node.inputs, node.primitive
+    assert isinstance(reduction, Reduce)
+    if not (summed and reduction.rounds(x.dtype)):
+        return None
+    if isinstance(reduction, SerialReduce):
+        return Order(x.dtype, None, has_blocks=False)
+    is_last = all(size == 1 for size in x.dims[summed[-1] + 1 :])
+    return Order(x.dtype, x.dims[summed[-1]] if is_last else None, has_blocks=True)
 
 
 def pieces_of(node: Node) -> Iterator[Piece]:
@@ -54,8 +82,8 @@ def pieces_of(node: Node) -> Iterator[Piece]:
                     ZERO if axis in axes else i for axis, i in enumerate(at) if keepdims or axis not in axes
                 )
 
-            summed = tuple(axis for axis in axes if x.dims[axis] > 1)
-            yield Piece(y, x.dims, _elements(x), kept, kind if summed else None, summed)
+            summed = tuple(axis for axis in axes if x.dims[axis] != 1)
+            yield Piece(y, x.dims, _elements(x), kept, kind if summed else None, summed, order=_order(node, summed))
         case Node(Concat(axis), parts):
             start = 0
             for part in parts:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from levada.compiler.fusion import fuse
-from levada.compiler.machine import LONG_CYCLES, Machine
+from levada.compiler.machine import LONG_CYCLES, Machine, bytes_of
 from levada.compiler.memory import Lifetime, allocate
 from levada.compiler.nests import Load, Nest
 from levada.compiler.primitives import Copy
@@ -18,6 +19,7 @@ from levada.compiler.storing import storage_of
 from levada.compiler.tasks import Task
 from levada.core.dispatch import add_node, tracing
 from levada.core.graph import Graph
+from levada.core.sizes import Extent, exact_quotient, maximum, structurally
 from levada.core.tensor import Tensor
 from levada.ops.branches import Cond
 from levada.ops.subgraphs import Holding
@@ -38,12 +40,12 @@ class Plan:
     nested: dict[Task, list[Plan]]
     overwriting: set[Tensor]
     """The results that are written over a variable. Once one has been begun, the call must run to its end."""
-    offsets: dict[Hashable, int] = field(default_factory=dict)
+    offsets: dict[Hashable, Extent] = field(default_factory=dict)
     """Where in the arena each temporary lives, and each region's scratch memory, and each nested arena."""
-    scratch: dict[Tensor, int] = field(default_factory=dict)
+    scratch: dict[Tensor, Extent] = field(default_factory=dict)
     """The temporaries of which only one chunk for each thread exists, and where in that thread's scratch."""
-    scratch_sizes: dict[Region, int] = field(default_factory=dict)
-    arena_size: int = 0
+    scratch_sizes: dict[Region, Extent] = field(default_factory=dict)
+    arena_size: Extent = 0
 
     @property
     def regions(self) -> list[Region]:
@@ -57,6 +59,7 @@ class Plan:
                 yield from plan.tasks()
 
 
+@structurally()
 def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nested: bool = False) -> Plan:
     """`graph` is optimized. For each output that replaces an input in its memory, `updates` names that input."""
     graph = _with_own_outputs(graph)
@@ -123,8 +126,8 @@ def _worth_overwriting(aliases: dict[Tensor, Tensor], cycles: float) -> dict[Ten
     """A long call copies its smallest variables in at its end, so that a counter or a seed does not bar Ctrl-C."""
     if cycles < LONG_CYCLES:
         return aliases
-    results, budget = sorted(aliases, key=lambda y: y.type.nbytes), cycles / CYCLES_PER_COPIED_BYTE
-    totals = itertools.accumulate(y.type.nbytes for y in results)
+    results, budget = sorted(aliases, key=lambda y: bytes_of([y])), cycles / CYCLES_PER_COPIED_BYTE
+    totals = itertools.accumulate(bytes_of([y]) for y in results)
     return {y: aliases[y] for y, total in zip(results, totals, strict=True) if total > budget}
 
 
@@ -157,13 +160,15 @@ def _place_temporaries(plan: Plan) -> None:
     for x, found in uses.items():
         first, last, home = found[0], found[-1], found[0].region
         if home is not None and all(use.region is home and use.is_local for use in found):
-            passing[home][x] = Lifetime(first.task, last.task, x.type.nbytes // home.units * home.step)
+            passing[home][x] = Lifetime(
+                first.task, last.task, exact_quotient(x.type.nbytes, home.units) * home.step
+            )
         else:
             lasting[x] = Lifetime(first.wave, last.wave, x.type.nbytes)
     for number, region in regions:
         offsets, size = allocate(passing[region])
         plan.scratch.update(offsets)
         plan.scratch_sizes[region] = size
-        nested = max((inner.arena_size for inner in plan.nested.get(region.tasks[0], ())), default=0)
+        nested = functools.reduce(maximum, (inner.arena_size for inner in plan.nested.get(region.tasks[0], ())), 0)
         lasting[region] = Lifetime(number, number, size * region.threads + nested)
     plan.offsets, plan.arena_size = allocate(lasting)

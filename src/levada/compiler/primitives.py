@@ -6,8 +6,9 @@ import numpy as np
 
 from levada.core import dtypes
 from levada.core.graph import Graph, Node
-from levada.core.primitive import Primitive
+from levada.core.primitive import Primitive, SizeValues
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent
 from levada.core.variable import Stateful
 from levada.ops.checks import Check
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
@@ -55,16 +56,23 @@ class Contract(Primitive):
 
     A free axis of the right operand may have size 1. Its panels lie side by side, and are cut to `columns`.
     The register tile is `vectors` wide, and so is each panel if there are several. `label` is for profiles.
+
+    `blocks` has a length for each depth axis, and these alone fix the order of the sums: each block is one chain of
+    multiply-adds, and the blocks' sums are added in order.
     """
 
-    depth: int
-    columns: int
+    blocks: tuple[Extent, ...]
+    columns: Extent
     vectors: int
     label: str
 
     @property
     def name(self) -> str:
         return self.label
+
+    @property
+    def depth(self) -> int:
+        return len(self.blocks)
 
     def infer(self, left: TensorType, right: TensorType) -> TensorType:
         return left.with_shape((*left.dims[: left.rank - self.depth], self.columns))
@@ -76,12 +84,16 @@ class Contract(Primitive):
         return np.asarray(panels.reshape(*left.shape[:free], -1)[..., : self.columns])
 
 
+class SerialReduce(Reduce):
+    """Takes one element at a time, in its own type. That is how a Contract adds up its blocks."""
+
+
 STRIDED = (Reshape, Transpose, BroadcastTo, Slice, Windows)
 """Views that only change how an index is worked out."""
 
 POINTWISE = (Elementwise, Select, Cast, Bitcast)
 
-INLINED = (*STRIDED, *POINTWISE, Pad, Gather, Iota)
+INLINED = (*STRIDED, *POINTWISE, Pad, Gather, Iota, SizeValues)
 """What can be computed where it is used, one element at a time."""
 
 PRODUCTS = (MatMul, Conv, ConvTranspose, ConvFilter)

@@ -18,10 +18,10 @@ from levada.compiler.machine import (
     NEAR_CACHE,
     SHARED_CACHE_BYTES_PER_CYCLE,
     Machine,
-    ceil_div,
-    round_up,
+    bytes_of,
 )
 from levada.compiler.tasks import Task
+from levada.core.sizes import Extent, Size, ceil_div, estimate, exact_quotient, gcd, maximum, minimum, round_up
 from levada.core.tensor import Tensor
 
 FORK_CYCLES = 4000
@@ -30,11 +30,14 @@ FORK_CYCLES = 4000
 CALL_CYCLES = 60
 SMALL_CYCLES = 16 * FORK_CYCLES
 
+LOAD_PER_CYCLE = 4096
+"""A load counts in fractions of a cycle, so that an element of any task has a whole number of them."""
+
 _CHUNKS_PER_THREAD = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256)
 
 
 class _Work(NamedTuple):
-    """What the time of a region depends on."""
+    """What the time of a region depends on, at likely sizes."""
 
     units: int
     cycles: float
@@ -47,12 +50,12 @@ class _Work(NamedTuple):
 
     @staticmethod
     def of(task: Task) -> "_Work":
-        common = sum(x.type.nbytes for x in task.reads - task.local)
+        common = bytes_of(task.reads - task.local)
         fetching = common / 2 / SHARED_CACHE_BYTES_PER_CYCLE if common > NEAR_CACHE else 0
-        return _Work(task.rows, task.cycles, CALL_CYCLES + fetching, sum(x.type.nbytes for x in task.local))
+        return _Work(estimate(task.rows), task.cycles, CALL_CYCLES + fetching, bytes_of(task.local))
 
-    def joined(self, other: "_Work", handed: int) -> "_Work":
-        units, footprint = math.gcd(self.units, other.units), max(self.footprint, other.footprint)
+    def joined(self, other: "_Work", units: int, handed: int) -> "_Work":
+        footprint = max(self.footprint, other.footprint)
         return _Work(
             units, self.cycles + other.cycles, self.per_chunk + other.per_chunk, footprint, self.handed + handed
         )
@@ -89,17 +92,23 @@ class Region:
     def __init__(self, task: Task, aliases: Mapping[Tensor, Tensor]) -> None:
         self.tasks = [task]
         self.work = _Work.of(task)
-        self.step, self.threads = task.rows, 1
+        self.units = self.step = task.rows
+        self.threads = 1
         self._aliases = aliases
         self.touched, self.written, self._shared = self._memory(task)
 
     @property
-    def units(self) -> int:
-        return self.work.units
+    def chunks(self) -> Extent:
+        return ceil_div(self.units, self.step)
 
     @property
-    def chunks(self) -> int:
-        return ceil_div(self.units, self.step)
+    def is_fixed(self) -> bool:
+        return not any(isinstance(task.volume, Size) or isinstance(task.rows, Size) for task in self.tasks)
+
+    @property
+    def load(self) -> Extent:
+        """Its time, as an expression of the sizes."""
+        return sum(math.ceil(LOAD_PER_CYCLE * x.cycles / estimate(x.volume)) * x.volume for x in self.tasks)
 
     def _memory(self, task: Task) -> list[set[Tensor]]:
         """What the task touches, what it writes, and what it touches outside a row's own share."""
@@ -114,13 +123,13 @@ class Region:
         contested = touched & self.written | written & self.touched
         if contested & (shared | self._shared):
             return False
-        own, handed = _Work.of(task), sum(x.type.nbytes for x in contested)
-        together = self.work.joined(own, handed)
+        own, units, handed = _Work.of(task), gcd(self.units, task.rows), bytes_of(contested)
+        together = self.work.joined(own, estimate(units), handed)
         apart = self.work.best_time(threads) + own.best_time(threads) + together.spill(handed, 1 / threads)
         if together.best_time(threads) > apart + CALL_CYCLES or together.is_worth_cutting(handed, threads):
             return False
         self.tasks.insert(0 if first else len(self.tasks), task)
-        self.work = together
+        self.work, self.units, self.step = together, units, units
         self.touched |= touched
         self.written |= written
         self._shared |= shared
@@ -128,16 +137,29 @@ class Region:
 
     def divide(self, threads: int) -> None:
         """Choose the size of a chunk, and whether other threads help."""
-        units, heaviest = self.units, max(self.tasks, key=lambda task: task.cycles)
+        work, shares = self.work, {task: estimate(exact_quotient(task.rows, self.units)) for task in self.tasks}
+        heaviest = max(self.tasks, key=lambda task: task.cycles)
 
         def time(division: tuple[int, int]) -> tuple[float, int]:
-            waste = sum(t.cycles / t.rows * (-division[0] * t.rows // units % t.grain) for t in self.tasks)
-            return self.work.time(*division, waste), division[0]
+            waste = sum(x.cycles / estimate(x.rows) * (-division[0] * shares[x] % x.grain) for x in self.tasks)
+            return work.time(*division, waste), division[0]
 
-        multiple = heaviest.grain // math.gcd(heaviest.grain, heaviest.rows // units)
-        self.step, self.threads = min(
-            self.work.divisions(threads) | self.work.divisions(threads, multiple), key=time
-        )
+        multiple = heaviest.grain // math.gcd(heaviest.grain, shares[heaviest])
+        self.step, self.threads = min(work.divisions(threads) | work.divisions(threads, multiple), key=time)
+        if not self.is_fixed:
+            self._divide_freely(threads, multiple)
+
+    def _divide_freely(self, threads: int, multiple: int) -> None:
+        """Extend it to all sizes: threads help once it pays, and chunks keep their load."""
+        load, likely = self.load, estimate(self.load)
+        least = 3 * FORK_CYCLES * LOAD_PER_CYCLE
+        least = min(least, likely) if self.threads > 1 else max(least, 2 * likely)
+        rounds = ceil_div(ceil_div(self.work.units, self.step), threads)
+        roomy = max(likely, likely * threads * (CORE_CACHE // 4) // max(self.work.footprint, 1))
+        helpers = minimum(load // least, 1) * (threads - 1)
+        chunks = (1 + helpers) * ceil_div(load, ceil_div(likely, rounds) if rounds > 1 else roomy)
+        step = minimum(round_up(ceil_div(self.units, chunks), multiple), self.units)
+        self.step, self.threads = maximum(step, 1), threads
 
 
 Wave = list[Region]
@@ -161,7 +183,9 @@ def _levels(regions: Iterable[Region]) -> list[Wave]:
 
 def _waves(regions: Sequence[Region], threads: int) -> Iterator[Wave]:
     """Among neighbours that are too small to fill the cores, those that are independent run side by side."""
-    for is_small, neighbours in itertools.groupby(regions, lambda region: 0 < region.work.cycles < SMALL_CYCLES):
+    for is_small, neighbours in itertools.groupby(
+        regions, lambda x: 0 < x.work.cycles < SMALL_CYCLES and x.is_fixed
+    ):
         for wave in _levels(neighbours) if is_small else ([region] for region in neighbours):
             cycles = [region.work.cycles for region in wave]
             together = max(*cycles, sum(cycles) / threads) + FORK_CYCLES
@@ -228,7 +252,7 @@ def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: M
         latest = regions.last_of(homes[earlier] for earlier in predecessors[task] if earlier in homes)
         if latest < 0 or not regions.items[latest].take(task, threads):
             # What makes little comes as early as it can: it frees its inputs, and its users may join a chain.
-            made, used = (sum(x.type.nbytes for x in part) for part in (task.writes, task.reads))
+            made, used = bytes_of(task.writes), bytes_of(task.reads)
             latest = latest + 1 if 2 * made <= max(used, NEAR_CACHE) else len(regions.items)
             regions.insert(latest, Region(task, aliases))
         home = homes[task] = regions.items[latest]

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from levada.compiler.contractions import view_of
 from levada.compiler.looping import cost_of, cuts_of
+from levada.compiler.machine import elements_of
 from levada.compiler.primitives import INLINED, POINTWISE, ROWWISE, STRIDED, Contract, Guard
 from levada.core.graph import Graph, Node
 from levada.core.tensor import Tensor
@@ -96,7 +97,7 @@ def _store_costly(graph: Graph, stored: set[Tensor]) -> None:
         own = cost_of(node.primitive.name) if isinstance(node.primitive, POINTWISE) else 0
         instructions[y] = own + sum(instructions.get(x, 0) for x in set(node.inputs))
         read = set().union(*(streams.get(x, {x}) for x in node.inputs))
-        streams[y] = {x for x in read if 2 * x.type.size > y.type.size and x.type.size > 1}
+        streams[y] = {x for x in read if 2 * elements_of(x) > elements_of(y) and elements_of(x) > 1}
         is_costly = instructions[y] > REPEATED_INSTRUCTIONS or len(streams[y]) > 1 or demand[y] >= OFTEN
         is_recomputed = own and ((demand[y] > 1 and is_costly) or instructions[y] > INLINED_INSTRUCTIONS)
         if is_recomputed or (demand[y] >= OFTEN and _needs_gathers(node)):
@@ -117,7 +118,7 @@ def _store_deep_views(graph: Graph, stored: set[Tensor]) -> None:
         if not isinstance(op := node.primitive, INLINED):
             continue
         (y,) = node.outputs
-        is_in_order = in_order.issuperset(x for x in node.inputs if x.type.size > 1)
+        is_in_order = in_order.issuperset(x for x in node.inputs if elements_of(x) > 1)
         depths = [views.get(x, 0) for x in node.inputs]
         depth = max(depths) if isinstance(op, POINTWISE) else 1 + sum(depths)
         grown = max((growth.get(x, 1) for x in node.inputs), default=1) * _repeats(node, is_in_order)
@@ -144,7 +145,7 @@ def _needs_gathers(node: Node) -> bool:
     """Whether neighbours along the last axis lie apart in the source, so that each vector has to be gathered."""
     if not isinstance(node.primitive, Transpose):
         return False
-    moved = [axis for axis in node.primitive.order if node.inputs[0].dims[axis] > 1]
+    moved = [axis for axis in node.primitive.order if node.inputs[0].dims[axis] != 1]
     return bool(moved) and moved[-1] != max(moved)
 
 
@@ -153,4 +154,4 @@ def _demand(x: Tensor, user: Node, demand: dict[Tensor, float], stored: set[Tens
         return 1
     (y,) = user.outputs
     passes_on = isinstance(user.primitive, (*STRIDED, Pad)) and y not in stored
-    return y.type.size / max(x.type.size, 1) * (demand[y] if passes_on else 1)
+    return elements_of(y) / max(elements_of(x), 1) * (demand[y] if passes_on else 1)

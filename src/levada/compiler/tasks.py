@@ -6,7 +6,11 @@ import functools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from levada.compiler.machine import bytes_of, elements_of
+from levada.core.formulas import Parameter
 from levada.core.graph import Node
+from levada.core.sizes import Extent
+from levada.core.substitution import SizeMap
 from levada.core.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -26,7 +30,7 @@ class Task:
     reads: set[Tensor]
     writes: set[Tensor]
     kernel: Nest | Contraction | Sort | Accumulation | External | None = None
-    rows: int = 1
+    rows: Extent = 1
     """The length of the axis that threads share."""
     grain: int = 1
     """How many rows the kernel takes at a time."""
@@ -36,16 +40,27 @@ class Task:
     """The buffers of which each element is read only just before the same element of the results is written."""
     cycles: float = 0
     flops: int = 0
+    volume: Extent = 1
+    """What its time is proportional to. `cycles` and `flops` are for a likely value of that."""
+    sizes: list[Extent] = field(init=False, default_factory=list)
+    """The values of the kernel's parameters, which follow the buffers."""
+
+    def __post_init__(self) -> None:
+        def parameter(size: Extent) -> Parameter:
+            self.sizes.append(size)
+            return Parameter(len(self.buffers) + len(self.sizes) - 1)
+
+        self.kernel = SizeMap(parameter)(self.kernel)
 
     @property
     def bytes(self) -> int:
-        return sum(x.type.nbytes for x in self.buffers)
+        return bytes_of(self.buffers)
 
     @functools.cached_property
     def name(self) -> str:
         """Its first few ops, and the shapes that say most about its size."""
         names = list(dict.fromkeys(node.primitive.name for node in self.nodes))
-        largest = max(self.buffers, key=lambda x: x.type.size)
+        largest = max(self.buffers, key=elements_of)
         shown = self.nodes[0].inputs[:1] + self.nodes[0].outputs if len(names) == 1 else [largest]
         shapes = " to ".join(dict.fromkeys("x".join(map(str, x.dims)) for x in shown))
         return f"{', '.join(names[:3] + ['...'] * (len(names) > 3))} {shapes}".strip()

@@ -10,9 +10,10 @@ from levada.compiler.scheduling import Wave
 from levada.compiler.tasks import Task
 from levada.core.graph import Node
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent
 from levada.core.tensor import Tensor
 from levada.ops.branches import Cond
-from levada.ops.loops import Scan
+from levada.ops.loops import Scan, item_type
 from levada.ops.repetition import While
 
 A = TypeVar("A", bound="Address")
@@ -77,8 +78,8 @@ class WhileLoop(Generic[A]):
 class CountedLoop(Generic[A]):
     """The body's arguments are those of the first step. Each then advances by its stride, in bytes."""
 
-    length: int
-    strides: list[int]
+    length: Extent
+    strides: list[Extent]
     body: Nested[A]
 
 
@@ -121,11 +122,11 @@ def _loop(node: Node, loop: While | Scan, body: Nested[A]) -> Iterator[PlanStep[
     if isinstance(loop, While):
         yield WhileLoop(arguments[0], body)
         return
-    tensors, length = (*node.inputs, *node.outputs), len(node.inputs[loop.carries])
+    tensors, length = (*node.inputs, *node.outputs), node.inputs[loop.carries].dims[0]
     strides = [0] * len(tensors)
     sequences = range(loop.carries, loop.carries + loop.sequences)
     for number in (*sequences, *range(inputs + loop.carries, len(tensors))):
-        item = tensors[number].type.nbytes // max(length, 1)
+        item = item_type(tensors[number]).nbytes
         strides[number] = -item if loop.reverse else item
         arguments[number] += item * (length - 1) if loop.reverse else 0
     yield CountedLoop(length, strides, body)

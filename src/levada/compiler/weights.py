@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from levada.core.graph import Graph, Node
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, assigned_variables
 
@@ -31,7 +32,7 @@ def weight_work(
     for node in graph.nodes:
         op = node.primitive
         is_pure = op.variable not in assigned if isinstance(op, Read) else not op.effectful
-        if is_pure and all(map(work.covers, node.inputs)) and admits(node):
+        if is_pure and all(map(work.covers, node.inputs)) and admits(node) and not sizes_in(op):
             sources = set[Tensor]().union(*(work.sources.get(x, ()) for x in node.inputs))
             work.sources.update(dict.fromkeys(node.outputs, sources))
             work.nodes.append(node)

@@ -13,7 +13,6 @@ from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.errors import Location
 from levada.core.graph import Graph
 from levada.core.places import Place
-from levada.core.primitive import Primitive
 from levada.core.tensor import Reference, Tensor
 from levada.core.variable import Stateful, Variable
 
@@ -36,7 +35,7 @@ def fingerprint(graph: Graph, *, located: bool = False) -> Hashable:
 
     steps = tuple(
         (
-            _op_key(node.primitive),
+            _op_key(node.primitive, located),
             (node.location, node.place) if located else None,
             *map(name, node.inputs),
             *(y.type for y in node.outputs),
@@ -59,12 +58,23 @@ def value_key(x: Tensor) -> Hashable:
     return None
 
 
-def _op_key(op: Primitive) -> Any:
+def _op_key(op: Any, located: bool) -> Any:
+    if isinstance(op, Graph):
+        return fingerprint(op, located=located)
+    if _holds_graphs(op):
+        return type(op), *(_op_key(part, located) for part in vars(op).values())
     if isinstance(op, Stateful):
         return type(op), *(x.ref() if x is op.variable else x for x in vars(op).values())
     if isinstance(op, Deferred) and all(isinstance(leaf, Hashable) for leaf in op.leaves):
         return op.function, op.outline, op.leaves, tuple(map(type, op.leaves))
     return op
+
+
+def _holds_graphs(op: Any) -> bool:
+    """Such an op is equal only to itself, and so are the tensors of its graphs."""
+    if getattr(op, "cacheable", False) or not dataclasses.is_dataclass(op):
+        return False
+    return any(isinstance(part, Graph) or _holds_graphs(part) for part in vars(op).values())
 
 
 class UnnameableError(Exception):

@@ -9,6 +9,12 @@ from typing import Any, NamedTuple
 from levada.core.sizes import OPERATIONS, Extent, Size
 
 
+class Parameter(NamedTuple):
+    """Stands for a symbolic size in plain data. Its value is at this place in some table."""
+
+    number: int
+
+
 class Formulas(NamedTuple):
     """A straight-line program, as plain data. Its values are the constants, the symbols, and each step's result."""
 

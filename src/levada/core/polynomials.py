@@ -50,6 +50,13 @@ def content(p: Polynomial) -> int:
     return math.gcd(*(coefficient for _, coefficient in p))
 
 
+def normalized(p: Polynomial) -> tuple[Polynomial, int, int]:
+    """It as `base * scale + offset`, with one base for all that differ only in those two. It is no constant."""
+    varying, offset = (p[:-1], p[-1][1]) if not p[-1][0] else (p, 0)
+    scale = content(varying) * (1 if p[0][1] > 0 else -1)
+    return tuple([(monomial, coefficient // scale) for monomial, coefficient in varying]), scale, offset
+
+
 def bounds(p: Polynomial, lows: Sequence[int], highs: Sequence[int]) -> tuple[int, int]:
     """No value lies outside these two, while each variable is between its own.
 

@@ -87,6 +87,9 @@ class Family:
         self.atoms: list[Atom] = []
         self._columns: tuple[list[int], ...] = [], [], [], []  # Each atom's example, typical, least and most value.
         self._sizes: dict[Polynomial | Atom, Size] = {}
+        self._ranges: dict[
+            Polynomial, list[int]
+        ] = {}  # The least and the most value of each normalized polynomial.
         self._results: dict[tuple[Any, ...], Extent] = {}
 
     def symbol(self, example: int, least: int = LEAST, most: int = MOST) -> Size:
@@ -115,7 +118,10 @@ class Family:
         if terms not in self._sizes:
             examples, typicals, lows, highs = self._columns
             values = (sum(c * math.prod([row[n] for n in m]) for m, c in terms) for row in (examples, typicals))
-            self._sizes[terms] = Size(self, terms, *values, *polynomials.bounds(terms, lows, highs))
+            base, scale, offset = polynomials.normalized(terms)
+            if base not in self._ranges:
+                self._ranges[base] = list(polynomials.bounds(base, lows, highs))
+            self._sizes[terms] = Size(self, terms, self._ranges[base], scale, offset, *values)
         return self._sizes[terms]
 
     def remembered(self, function: Callable[[Any, Any], Extent], a: Extent, b: Extent) -> Extent:
@@ -133,19 +139,20 @@ class Family:
         if not self.is_open or _is_structural.get():
             raise FreeSizeError(f"The value of the size {size} is needed outside the graph that it belongs to.")
         self.guards[size, relation] = Guard(size, relation, user_location())
-        low, high = size.low, size.high
-        if relation == "!=":
-            size.low, size.high = low + (low == 0), high - (high == 0)
-        else:
-            size.low, size.high = 0, 0 if relation == "==" else high
-        match size.terms:
-            case [((number,), factor), *rest] if (size.low, size.high) != (low, high) and not any(dict(rest)):
+        low, high = bounds(size)
+        size.narrow(
+            *((low + (low == 0), high - (high == 0)) if relation == "!=" else (0, high * (relation == ">=")))
+        )
+        match polynomials.normalized(size.terms)[0]:
+            case [((number,), _)] as atom if bounds(size) != (low, high):
                 _, _, lows, highs = self._columns
-                least, most = sorted((end - dict(rest).get((), 0)) * (-1) ** (factor < 0) for end in bounds(size))
-                lows[number] = max(lows[number], -(-least // abs(factor)))
-                highs[number] = min(highs[number], most // abs(factor))
-                for other in self._sizes.values():
-                    _within(other, *polynomials.bounds(other.terms, lows, highs))
+                lows[number], highs[number] = self._ranges[atom]
+                for base, ends in self._ranges.items():
+                    least, most = polynomials.bounds(base, lows, highs)
+                    ends[:] = max(ends[0], least), min(ends[1], most)
+
+    def range_of(self, atom: int) -> tuple[int, int]:
+        return self._columns[2][atom], self._columns[3][atom]
 
     @property
     def pinned(self) -> list[Size]:
@@ -194,7 +201,7 @@ def _family(a: Extent, b: Extent) -> Family:
 def _within(size: Extent, *ends: int) -> Extent:
     """The size, which is known to lie between the least and the greatest of `ends`."""
     if isinstance(size, Size):
-        size.low, size.high = max(size.low, min(ends)), min(size.high, max(ends))
+        size.narrow(min(ends), max(ends))
     return size
 
 
@@ -221,12 +228,18 @@ def _floor_divide(a: Extent, b: Extent) -> Extent:
     if not _is_structural.get() and b <= 0:
         return -a // -b if b else example(a) // 0
     family, ends = _family(a, b), [x // max(y, 1) for x in bounds(a) for y in bounds(b)]
+    if min(ends) == max(ends):
+        return ends[0]
     if (whole := exact_quotient(a, b)) is not None:
         return _within(whole, *ends)
     if isinstance(b, Size):
+        if (whole := exact_quotient(a + 1, b)) is not None:
+            return whole - 1
+        if is_at_least(a, 0) and is_at_least(b, a + 1):
+            return 0
         return family.apply("floor_divide", a, b, min(ends), max(ends))
     # What divides evenly is taken out, so that equal quotients are more often one atom.
-    whole = family.size(polynomials.collected((m, c // b) for m, c in a.terms if not m or c % b == 0))
+    whole = family.size(polynomials.collected((m, c // b) for m, c in a.terms))
     rest = a - whole * b
     if isinstance(rest, Size) and (common := math.gcd(b, *(c for m, c in rest.terms if m))) > 1:
         return whole + rest // common // (b // common) if common < b else whole
@@ -247,13 +260,27 @@ def _power(a: Extent, b: Extent) -> Extent:
 class Size:
     """A polynomial in the atoms of a family. It is never a constant: such a result is an int."""
 
-    __slots__ = ("example", "family", "high", "low", "terms", "typical")
+    __slots__ = ("_offset", "_range", "_scale", "example", "family", "terms", "typical")
     __array_priority__ = 10  # Makes NumPy's scalars leave the arithmetic to this class.
     __hash__ = object.__hash__
 
-    def __init__(self, family: Family, terms: Polynomial, *values: int) -> None:
-        self.family, self.terms = family, terms
-        self.example, self.typical, self.low, self.high = values
+    def __init__(self, family: Family, terms: Polynomial, range: list[int], *numbers: int) -> None:
+        """`range` is shared with all sizes that differ from it only in scale and offset, and is before those."""
+        self.family, self.terms, self._range = family, terms, range
+        self._scale, self._offset, self.example, self.typical = numbers
+
+    @property
+    def low(self) -> int:
+        return self._range[self._scale < 0] * self._scale + self._offset
+
+    @property
+    def high(self) -> int:
+        return self._range[self._scale > 0] * self._scale + self._offset
+
+    def narrow(self, low: int, high: int) -> None:
+        """It is known to lie between these."""
+        first, last = (end - self._offset for end in ((low, high) if self._scale > 0 else (high, low)))
+        self._range[:] = max(self._range[0], -(-first // self._scale)), min(self._range[1], last // self._scale)
 
     __add__ = __radd__ = _arithmetic(_add, operator.add)
     __mul__ = __rmul__ = _arithmetic(_multiply, operator.mul)
@@ -388,6 +415,16 @@ def same(a: Any, b: Any) -> bool:
     if isinstance(a, tuple | list) and isinstance(b, tuple | list):
         return len(a) == len(b) and all(map(same, a, b))
     return a is b if isinstance(a, Size) or isinstance(b, Size) else bool(a == b)
+
+
+def is_at_least(a: Extent, b: Extent) -> bool:
+    """Whether the bounds show that `a >= b`. It adds no guard."""
+    return bounds(a - b)[0] >= 0
+
+
+def magnitude(size: Extent) -> tuple[int, int]:
+    """A key by which positive sizes sort before their multiples."""
+    return (size.example, max(len(m) for m, _ in size.terms)) if isinstance(size, Size) else (size, 0)
 
 
 @contextmanager

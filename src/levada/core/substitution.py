@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from levada.core.graph import Graph, Node
@@ -16,11 +16,11 @@ _SYMBOLIC = OPERATIONS | {"maximum": maximum, "minimum": minimum, "largest_divis
 class SizeMap:
     """Gives any value with `function` of each size in it. What holds none is returned as it is.
 
-    It looks into tuples, dataclasses and graphs.
+    It looks into tuples, dataclasses and graphs. `kind` is the class of what stands for a size.
     """
 
-    def __init__(self, function: Callable[[Size], Extent]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[Any], Any], kind: type = Size) -> None:
+        self._function, self._kind = function, kind
         self._done: dict[int, tuple[Any, Any]] = {}
 
     def __call__(self, value: Any) -> Any:
@@ -31,7 +31,7 @@ class SizeMap:
         return self._done[id(value)][1]
 
     def _mapped(self, value: Any) -> Any:
-        if isinstance(value, Size):
+        if isinstance(value, self._kind):
             return self._function(value)
         if isinstance(value, Graph):
             return self._graph(value)
@@ -82,16 +82,20 @@ def sizes_in(value: Any) -> list[Size]:
 
 
 def substitution(values: Mapping[Size, Extent]) -> SizeMap:
-    """Replaces each symbol of `values`, by an int or by a size of any family."""
+    """Replaces each symbol of `values`, by an int or a size of any family, and whatever is pinned by its value."""
 
     @functools.cache
     def atom(size: Size, number: int) -> Extent:
-        name, first, second = size.family.atoms[number]
+        (name, first, second), (low, high) = size.family.atoms[number], size.family.range_of(number)
+        if low == high:
+            return low
         if name == "symbol":
             return values.get(size.family.symbols[first], size.family.symbols[first])
         return _SYMBOLIC[name](replace(first), replace(second))
 
     def replaced(size: Size) -> Extent:
+        if size.low == size.high:
+            return size.low
         total = 0
         for monomial, term in size.terms:
             for number in monomial:
@@ -100,6 +104,26 @@ def substitution(values: Mapping[Size, Extent]) -> SizeMap:
         return total
 
     return (replace := SizeMap(replaced))
+
+
+def settle(graph: Graph) -> Graph:
+    """The graph with a guard on whether each size is 0 or 1, and with an int for each size that is.
+
+    The compiler can then take any symbolic size of this graph to be at least 2, as it does any other int.
+    """
+    for size in dict.fromkeys(size for x in _tensors(graph) for size in x.type.shape or ()):
+        if isinstance(size, Size) and size < 2:
+            size.family.require(size - size.example, "==")
+    settled: Graph = substitution({})(graph)
+    return settled
+
+
+def _tensors(graph: Graph) -> Iterator[Tensor]:
+    yield from graph.inputs
+    for node in graph.nodes:
+        yield from node.outputs
+        for body in getattr(node.primitive, "graphs", ()):
+            yield from _tensors(body)
 
 
 def symbols_of(types: Sequence[TensorType]) -> dict[Size, tuple[int, int]]:

@@ -48,7 +48,7 @@ def numbers(numbers: Callable[[Run], Iterable[int]], dtype: Any, length: Any) ->
 
 def span(bounds: Sequence[Any], dtype: Any) -> Recipe:
     known = [ops.integer(int(bound) if isinstance(bound, float) else bound) for bound in bounds]
-    values: Any = None if None in known else range(*known)  # type: ignore[arg-type]
+    values: Any = None if None in known else range(*known)
     return numbers(lambda run: values, dtype, None if values is None else len(values))
 
 

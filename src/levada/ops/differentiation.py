@@ -92,13 +92,13 @@ def _as_graph(rule: Rule, types: Sequence[TensorType]) -> tuple[Rule, Sequence[T
 
     graph, captured = close(trace(flat, types))
     model = [None if gradient is None else True for gradient in returned]
-    return _TracedRule(graph, model), captured
+    return _TracedRule(graph, tuple(model)), captured
 
 
 @dataclass(frozen=True, eq=False)
 class _TracedRule:
     graph: Graph
-    model: list[bool | None]
+    model: tuple[bool | None, ...]
 
     def __call__(self, *inputs: Tensor) -> Any:
         return packed(self.model, replay(self.graph, inputs))

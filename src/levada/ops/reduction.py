@@ -51,6 +51,10 @@ class Reduce(Primitive):
     def name(self) -> str:
         return f"reduce_{self.kind}"
 
+    def rounds(self, dtype: DType) -> bool:
+        """Whether the result depends on the order of the elements."""
+        return dtype.is_inexact and self.kind in ("sum", "prod")
+
     def kept(self, shape: Dims) -> Dims:
         """`shape` with 1 for each reduced axis."""
         return tuple(1 if axis in self.axes else length for axis, length in enumerate(shape))

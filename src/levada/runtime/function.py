@@ -1,5 +1,6 @@
 """Python functions that run as compiled graphs."""
 
+import functools
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
@@ -16,12 +17,17 @@ from levada.core.forking import forgetful_lock
 from levada.core.graph import Graph
 from levada.core.rewriting import execute, replay
 from levada.core.shapes import TensorType
+from levada.core.sizes import Size
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable, VariableCreationError
+from levada.runtime.retracing import Retracing
 from levada.runtime.taped import call_on_tapes
 
 TRACES = 256
 """How many graphs a function keeps. On any other kind of arguments it runs eagerly."""
+
+KEYS = 4096
+"""For how many kinds of arguments it remembers which graph they take."""
 
 
 class EagerFallbackWarning(UserWarning):
@@ -56,17 +62,28 @@ class Function:
     """Traces `python_function` once for each kind of arguments, and runs the graph.
 
     Tensors and NumPy arrays count by their type, variables by their identity and all else by its value. With a
-    `signature`, a nest of TensorType for the positional arguments, one graph serves all that fit it.
+    `signature`, a nest of TensorType for the positional arguments, one graph serves all that fit it. Without one,
+    `Retracing` says which graphs serve several shapes.
     """
 
     run_eagerly = False
     """Whether every function is simply called, for debugging."""
 
-    def __init__(self, python_function: Callable[..., Any], signature: Sequence[Any] | None = None) -> None:
+    traces_each_shape = False
+    """Whether the Python runs for every new shape, even if a graph that it gave would serve."""
+
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        signature: Sequence[Any] | None = None,
+        most_traces: int | None = None,
+    ) -> None:
+        self.most_traces = most_traces
         self.python_function = python_function
         self.signature = signature
         self.trace_count = 0
         self._traces: dict[Any, Traced | None] = {}
+        self._retracings: dict[Any, Retracing] = {}
         self._lock = forgetful_lock()
         self._warned = False
 
@@ -85,7 +102,7 @@ class Function:
         try:
             traced = self._traces[key]
         except KeyError:
-            traced = self._trace_or_fall_back(key, args, kwargs)
+            traced = self._trace_or_fall_back(key, inputs, args, kwargs)
         if traced is not None:
             return traced(inputs)
         args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
@@ -135,22 +152,55 @@ class Function:
             return {key: self._fit(declared[key], value[key]) for key in declared}
         return list(map(self._fit, declared, value))
 
-    def _trace_or_fall_back(self, key: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Traced | None:
+    def _trace_or_fall_back(
+        self, key: Any, inputs: Sequence[Tensor], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Traced | None:
+        types = [x.type for x in inputs]
         with self._lock:
             if key in self._traces:
                 return self._traces[key]
-            self._traces = {known: traced for known, traced in self._traces.items() if not _has_died(known)}
-            if len(self._traces) >= TRACES:
+            if len(self._traces) >= KEYS:
+                del self._traces[next(iter(self._traces))]
+            retracing = self._retracing(key) if self.signature is None and all(x.is_fixed for x in types) else None
+            if retracing and (traced := retracing.known(types)):
+                return self._traces.setdefault(key, traced)
+            if self._is_full():
                 self._warn(
                     f"It has graphs for {TRACES} kinds of arguments. Pass numbers as tensors, and pad sequences."
                 )
                 return None
+            count = self.trace_count
             try:
-                self._traces[key] = self.trace(*args, **kwargs)
+                tracer = functools.partial(self._trace_as, args, kwargs)
+                traced = retracing.traced(types, tracer) if retracing else None
+                if traced is None:
+                    self.trace_count = count
+                    traced = self.trace(*args, **kwargs)
             except SymbolicValueError as error:
-                self._traces[key] = None
+                traced = None
                 self._warn(str(error))
-            return self._traces[key]
+            self._traces[key] = traced
+            return traced
+
+    def _retracing(self, key: Any) -> Retracing:
+        kind = tuple([(part.dtype, part.rank) if isinstance(part, TensorType) else part for part in key])
+        if kind not in self._retracings:
+            # Graphs for arguments that no longer exist go when there is a new kind, which is what replaces them.
+            self._traces = {known: traced for known, traced in self._traces.items() if not _has_died(known)}
+            self._retracings = {known: x for known, x in self._retracings.items() if not _has_died(known)}
+            if len(self._retracings) >= TRACES:
+                del self._retracings[next(iter(self._retracings))]
+            self._retracings[kind] = Retracing(self.traces_each_shape, self.most_traces)
+        return self._retracings[kind]
+
+    def _is_full(self) -> bool:
+        return len(self._traces) >= TRACES and len({id(x or key) for key, x in self._traces.items()}) >= TRACES
+
+    def _trace_as(self, args: tuple[Any, ...], kwargs: dict[str, Any], types: Sequence[TensorType]) -> Traced:
+        """With these types in place of the tensors."""
+        remaining = iter(types)
+        args, kwargs = nest.map_structure(lambda leaf: next(remaining) if _is_value(leaf) else leaf, (args, kwargs))
+        return self.trace(*args, **kwargs)
 
     def _warn(self, reason: str) -> None:
         if not self._warned:
@@ -188,13 +238,16 @@ class SignatureError(ShapeError, TypeError):
     """An argument does not fit a function's signature."""
 
 
+def _is_value(leaf: Any) -> bool:
+    return isinstance(leaf, Operand | np.ndarray | np.generic) and not isinstance(leaf, Variable)
+
+
 def _as_argument(leaf: Any) -> Any:
-    is_value = isinstance(leaf, Operand | np.ndarray | np.generic) and not isinstance(leaf, Variable)
-    return convert(leaf) if is_value else leaf
+    return convert(leaf) if _is_value(leaf) else leaf
 
 
 def _as_result(leaf: Any) -> Any:
-    is_data = isinstance(leaf, Operand | np.ndarray | np.generic | int | float | complex | str | bytes)
+    is_data = isinstance(leaf, Operand | np.ndarray | np.generic | Size | int | float | complex | str | bytes)
     return convert(leaf) if is_data else leaf
 
 

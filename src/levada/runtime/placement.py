@@ -12,6 +12,8 @@ from levada.core.device import Device
 from levada.core.dispatch import Context, context, using
 from levada.core.graph import Graph, Node
 from levada.core.places import FIRST_CPU, DeviceError, Place
+from levada.core.sizes import FreeSizeError
+from levada.core.substitution import sizes_in
 from levada.core.variable import Stateful
 from levada.runtime.device import Compiling, Cpu, Gpu
 
@@ -154,6 +156,8 @@ def placed(graph: Graph, caller: Compiling) -> Executable:
         return None if node.primitive.effectful else found[node.place]
 
     used = {found[node.place] for node in graph.nodes if not node.primitive.effectful} or {caller}
+    if (len(used) > 1 or remote or not isinstance(next(iter(used)), Cpu)) and sizes_in(graph):
+        raise FreeSizeError("Only a graph that runs on one CPU device can have free sizes.")
     if Compiling.logs:
         for node in graph.nodes:
             Compiling.log(node.primitive, (device_of(node) or caller).place)

@@ -1,8 +1,9 @@
-"""A graph that is specialized, and compiled, for each set of shapes and deciding values that it is run on."""
+"""A graph that is specialized and compiled for the shapes and deciding values that it is run on."""
 
 from __future__ import annotations
 
 import functools
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,30 +11,41 @@ import numpy as np
 
 from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
+from levada.core import dtypes
 from levada.core.collector import collector_paused
 from levada.core.dispatch import context, eagerly
-from levada.core.errors import LevadaError
+from levada.core.errors import LevadaError, warn_user
 from levada.core.forking import forgetful_lock
 from levada.core.graph import Graph
 from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.shapes import TensorType
+from levada.core.sizes import Family
+from levada.core.substitution import settle, sizes_in, substitution, symbols_of
 from levada.core.tensor import Tensor
 from levada.ops.host import HostCall
+from levada.runtime.families import Families
+from levada.runtime.function import EagerFallbackWarning
 from levada.runtime.stages import deciding_inputs, split
 
 SPECIALIZATIONS = 256
-"""For how many sets of shapes a graph is compiled. On any others it runs op by op."""
+"""For how many sets of fixed shapes a graph is compiled. On others that no family serves, it runs op by op."""
 
 DATA_SPECIALIZATIONS = 32
 """The same, for the part of a graph whose shapes depend on values. Those seldom repeat if there are many."""
 
+BINDINGS = 512
+"""For how many sets of shapes the sizes of a family's plan are kept, once they have been worked out."""
+
 Executable = Callable[[Sequence[np.ndarray]], Sequence[np.ndarray]]
-"""Runs a static graph of native nodes."""
+"""Runs a static graph of native nodes. If that has symbols, `at(values)` gives the one that does."""
 
 Compiler = Callable[[Graph], Executable]
 
 Stage = Callable[[Sequence[Tensor]], tuple[Sequence[Tensor], "Program | None"]]
 """Gives the graph's results; or, with the program that goes on from there, that program's inputs."""
+
+Stages = Callable[[Sequence[int]], Stage]
+"""Gives the stage for these values of a family's symbols."""
 
 
 class Program:
@@ -46,7 +58,11 @@ class Program:
         self._graph = Graph(graph.inputs, graph.nodes, graph.outputs)
         self._compiler, self._deciding, self._limit = compiler, deciding, limit
         self.stages: dict[Any, Stage] = {}
+        self._families = Families[Stages](self._graph, deciding)
+        self._bound: deque[Any] = deque()
+        """The keys of the stages that families gave, oldest first."""
         self._lock = forgetful_lock()
+        self._warned = False
 
     def __call__(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
         program: Program | None = self
@@ -59,43 +75,92 @@ class Program:
 
     def _add(self, key: Any, inputs: Sequence[Tensor]) -> Stage:
         with self._lock, eagerly(), collector_paused():
-            if key not in self.stages:
-                if len(self.stages) >= self._limit:
-                    return _interpreted(self._graph)
-                self.stages[key] = self._stage(inputs)
+            if key in self.stages:
+                return self.stages[key]
+            _check_fixed_sizes(self._graph, inputs)
+            if found := self._families.find(inputs, self._stages):
+                self._bound.append(key)
+                if len(self._bound) > BINDINGS:
+                    self.stages.pop(self._bound.popleft(), None)
+                self.stages[key] = found[0](found[1])
+            elif len(self.stages) - len(self._bound) < self._limit:
+                self.stages[key] = self._stages(self._fixed(inputs), Family())(())
+            else:
+                self._warn()
+                return _interpreted(self._graph)
             return self.stages[key]
 
-    def _stage(self, inputs: Sequence[Tensor]) -> Stage:
-        graph = self._graph
-        keep_shapes(graph.inputs, inputs)
-        if self._deciding or not graph.is_static:
-            graph = specialize(graph, [x if n in self._deciding else x.type for n, x in enumerate(inputs)])
+    def _warn(self) -> None:
+        if not self._warned:
+            self._warned = True
+            reason = self._families.obstacle or "Its shapes differ in more than their sizes."
+            message = f"A graph has been compiled for {self._limit} sets of shapes, and runs op by op on others."
+            warn_user(f"{message} {reason}", EagerFallbackWarning)
+
+    def _fixed(self, inputs: Sequence[Tensor]) -> Graph:
+        if not self._deciding and self._graph.is_static and all(x.type.is_fixed for x in self._graph.inputs):
+            return self._graph
+        return specialize(self._graph, [x if n in self._deciding else x.type for n, x in enumerate(inputs)])
+
+    def _stages(self, graph: Graph, family: Family) -> Stages:
         if deciding := deciding_inputs(graph):
-            by_value = Program(graph, self._compiler, deciding, DATA_SPECIALIZATIONS)
-            return lambda inputs: (inputs, by_value)
+            return _Continuation(graph, family, self._compiler, deciding, DATA_SPECIALIZATIONS).at
         graph = inline(graph).pruned()
         if not graph.nodes:
-            return _interpreted(graph)
+            return lambda values: _interpreted(_bound(graph, family, values))
+        graph = settle(graph) if family.symbols else graph
         if all(map(is_native, graph.nodes)) and all(
             is_native_type(x.type) for x in (*graph.inputs, *graph.outputs)
         ):
-            return Native(graph, self._compiler(graph))
-        return Staged(graph, self._compiler)
+            return _compiled(graph, family, self._compiler)
+        return Staged(graph, family, self._compiler).at
+
+
+def _check_fixed_sizes(graph: Graph, inputs: Sequence[Tensor]) -> None:
+    """Those that are symbolic have been checked by whoever made their family."""
+    if not sizes_in([x.type for x in graph.inputs]):
+        keep_shapes(graph.inputs, inputs)
+
+
+def _bound(graph: Graph, family: Family, values: Sequence[int]) -> Graph:
+    bound: Graph = substitution(dict(zip(family.symbols, values, strict=True)))(graph) if values else graph
+    return bound
 
 
 def _interpreted(graph: Graph) -> Stage:
     return lambda inputs: (evaluate(graph, inputs), None)
 
 
+def _compiled(graph: Graph, family: Family, compiler: Compiler) -> Stages:
+    executable: Any = compiler(graph)
+    if family.symbols and sizes_in(graph):
+        return lambda values: Native(*executable.at(values))
+    return lambda _: Native(executable, [y.type for y in graph.outputs])
+
+
 class Native:
     """A whole graph as one call."""
 
-    def __init__(self, graph: Graph, executable: Executable) -> None:
-        self.executable = executable
-        self._types = [y.type for y in graph.outputs]
+    def __init__(self, executable: Executable, types: Sequence[TensorType]) -> None:
+        self.executable, self._types = executable, types
 
     def __call__(self, inputs: Sequence[Tensor]) -> tuple[list[Tensor], None]:
         return list(map(Tensor, self._types, self.executable([x.array for x in inputs]))), None  # type: ignore[misc]
+
+
+class _Continuation:
+    """A program that goes on with a family's sizes. It is told each symbol as the length of an empty input."""
+
+    def __init__(self, graph: Graph, family: Family, *settings: Any) -> None:
+        used = {symbol for size in sizes_in(graph) for symbol in size.symbols()} if family.symbols else set()
+        used -= set(symbols_of([x.type for x in graph.inputs]))
+        self._told = [number for number, symbol in enumerate(family.symbols) if symbol in used]
+        carriers = [Tensor(TensorType(dtypes.bool_, (family.symbols[number], 0))) for number in self._told]
+        self._program = Program(Graph((*graph.inputs, *carriers), graph.nodes, graph.outputs), *settings)
+
+    def at(self, values: Sequence[int]) -> Stage:
+        carriers = [Tensor.of(np.empty((values[number], 0), bool)) for number in self._told]
+        return lambda inputs: ([*inputs, *carriers], self._program)
 
 
 def _host_calls(graph: Graph) -> Callable[[Sequence[Tensor]], list[Tensor]] | None:
@@ -123,22 +188,29 @@ def _host_calls(graph: Graph) -> Callable[[Sequence[Tensor]], list[Tensor]] | No
 class Staged:
     """A compiled stretch and the host steps after it. What follows is specialized when it is reached."""
 
-    def __init__(self, graph: Graph, compiler: Compiler) -> None:
-        native, self.host, rest, self._picks = split(graph)
-        self._native = Native(native, compiler(native)) if native.nodes else None
+    def __init__(self, graph: Graph, family: Family, compiler: Compiler) -> None:
+        native, self._host, rest, self._picks = split(graph)
+        self._family = family
+        self._native = _compiled(native, family, compiler) if native.nodes else None
         # What an iterator or a queue gives is as regular as what a caller does.
-        is_input = all(isinstance(op, HostCall) and op.effectful for op in (x.primitive for x in self.host.nodes))
+        is_input = all(isinstance(op, HostCall) and op.effectful for op in (x.primitive for x in self._host.nodes))
         limit = SPECIALIZATIONS if is_input else DATA_SPECIALIZATIONS
-        self._rest: Program | None = Program(rest, compiler, limit=limit)
-        if not native.nodes and not self.host.nodes:  # Some op is waiting for a value that only running it gives.
-            self.host, self._rest = graph, None
-        self._on_host = _host_calls(self.host) or functools.partial(evaluate, self.host)
+        self._rest: _Continuation | None = _Continuation(rest, family, compiler, (), limit)
+        if not native.nodes and not self._host.nodes:  # Some op is waiting for a value that only running it gives.
+            self._host, self._rest = graph, None
 
-    def __call__(self, inputs: Sequence[Tensor]) -> tuple[Sequence[Tensor], Program | None]:
+    def at(self, sizes: Sequence[int]) -> Stage:
+        host, picks = _bound(self._host, self._family, sizes), self._picks
         if self._rest is None:
-            return evaluate(self.host, inputs), None
-        values = list(inputs)
-        if self._native is not None:
-            values += self._native([values[number] for number in self._picks[0]])[0]
-        values += self._on_host([values[number] for number in self._picks[1]])
-        return [values[number] for number in self._picks[2]], self._rest
+            return _interpreted(host)
+        native, rest = self._native and self._native(sizes), self._rest.at(sizes)
+        on_host = _host_calls(host) or functools.partial(evaluate, host)
+
+        def stage(inputs: Sequence[Tensor]) -> tuple[Sequence[Tensor], Program | None]:
+            values = list(inputs)
+            if native is not None:
+                values += native([values[number] for number in picks[0]])[0]
+            values += on_host([values[number] for number in picks[1]])
+            return rest([values[number] for number in picks[2]])
+
+        return stage

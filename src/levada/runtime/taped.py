@@ -1,7 +1,7 @@
 """Calling a compiled graph while a tape records: the call is one entry, and both of its passes are compiled."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from levada.core.locks import JointLock, holding
 from levada.core.primitive import Primitive
 from levada.core.reverse import gradient_kinds, gradients_through, transpose
 from levada.core.rewriting import close, execute, replay, rewrite, specialize
+from levada.core.sizes import FreeSizeError
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Lifted, lift_state, overwrite
 from levada.ops.host import HostCall
@@ -20,6 +21,7 @@ from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.subgraphs import Holding
+from levada.runtime.families import Families
 
 
 class _Passes:
@@ -122,10 +124,13 @@ class Call(Primitive):
         results: Sequence[Tensor],
         inputs: Sequence[Tensor],
     ) -> Sequence[Operand | None]:
-        if context.tapes or context.trace is not None:  # This gradient may be differentiated in its turn.
+        graph = None
+        if not context.tapes and context.trace is None:  # Or else this gradient may be differentiated in its turn.
+            with suppress(FreeSizeError):  # It needs a guard that the forward call was not asked to pass.
+                graph, found = self.passes.backward(tuple(upstream is not None for upstream in upstreams))
+        if graph is None:
             pure = self.passes.graph.pruned(effects=False)
             return gradients_through(lambda xs: replay(pure, xs), inputs, wanted, upstreams)
-        graph, found = self.passes.backward(tuple(upstream is not None for upstream in upstreams))
         seeds = [upstream for upstream in upstreams if upstream is not None]
         gradients = iter(execute(graph, [*seeds, *inputs, *self.residuals]))
         return [next(gradients) if has else None for has in found]
@@ -142,6 +147,18 @@ def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor], JointLock]:
     return found
 
 
+def _passes(graph: Graph, inputs: Sequence[Tensor], wanted: tuple[bool, ...]) -> _Passes:
+    kind = _passes, wanted, context.integer_gradients
+    if (key := (*kind, *[x.type for x in inputs])) not in graph.derived:
+        if kind not in graph.derived:
+            graph.derived[kind] = Families(Graph(graph.inputs, graph.nodes, graph.outputs))
+        with collector_paused():
+            found = graph.derived[kind].find(inputs, lambda specialized, _: _Passes(specialized, wanted))
+            graph.derived[key] = found[0] if found else _Passes(specialize(graph, [x.type for x in inputs]), wanted)
+    passes: _Passes = graph.derived[key]
+    return passes
+
+
 def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
     (pure, used, assigned), constants, lock = _lifted(graph)
     is_joined, cells = bool(assigned) and lock.join(), [variable.cell for variable in used]
@@ -150,11 +167,7 @@ def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
             inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
             tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
             wanted = tuple([x in tracked for x in inputs])
-            key = (wanted, context.integer_gradients, *[x.type for x in inputs])
-            if key not in pure.derived:
-                with collector_paused():
-                    pure.derived[key] = _Passes(specialize(pure, [x.type for x in inputs]), wanted)
-            passes: _Passes = pure.derived[key]
+            passes = _passes(pure, inputs, wanted)
             if assigned:  # No other update may come between the reads and the assignments.
                 held.enter_context(cells[0].lock if is_joined and not passes.runs_python else holding(cells))
         with eagerly():

@@ -19,9 +19,16 @@ from levada.core.tensor import Operand
 class Function(runtime.Function):
     """A compiled function, which as a method keeps graphs for each instance."""
 
-    def __init__(self, python_function: Callable[..., Any], input_signature: Sequence[Any] | None = None) -> None:
+    traces_each_shape = True
+
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        input_signature: Sequence[Any] | None = None,
+        most_traces: int | None = None,
+    ) -> None:
         signature = None if input_signature is None else nest.map_structure(_declared, tuple(input_signature))
-        super().__init__(python_function, signature)
+        super().__init__(python_function, signature, most_traces)
         functools.update_wrapper(self, python_function, updated=())
         self.input_signature = input_signature
         self.concrete_calls: list[Any] = []
@@ -39,7 +46,7 @@ class Function(runtime.Function):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts without graphs, which hold the original's variables."""
-        return type(self), (self.python_function, self.input_signature)
+        return type(self), (self.python_function, self.input_signature, self.most_traces)
 
     def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
         _check_plain(nest.flatten((args, kwargs)))
@@ -99,7 +106,7 @@ class _Method:
             return method(owner(), *args, **kwargs)
 
         bound.__signature__ = inspect.signature(types.MethodType(method, instance))  # type: ignore[attr-defined]
-        self._function = type(unbound)(bound, unbound.input_signature)
+        self._function = type(unbound)(bound, unbound.input_signature, unbound.most_traces)
         self.__signature__ = inspect.signature(method)
 
     def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -120,10 +127,18 @@ def function(
     experimental_compile: bool | None = None,
     experimental_autograph_options: Any = None,
 ) -> Any:
-    """Compile a function. The options after `input_signature` tune TensorFlow's speed, and change no result."""
+    """Compile a function. With `reduce_retracing`, sizes that have varied are unknown from its second trace on.
+
+    The other options after `input_signature` tune TensorFlow's speed, and change no result.
+    """
+    relaxes = bool(reduce_retracing or experimental_relax_shapes)
     if func is None:
-        return functools.partial(function, input_signature=input_signature)
-    return Function(func) if input_signature is None else _Declared(func, input_signature)
+        return functools.partial(function, input_signature=input_signature, reduce_retracing=relaxes)
+    return (
+        Function(func, None, 1 if relaxes else None)
+        if input_signature is None
+        else _Declared(func, input_signature)
+    )
 
 
 def executing_eagerly() -> bool:

@@ -74,6 +74,12 @@ class Value:
     def __add__(self, other: Any) -> Value:
         return self.binary(other, "fadd", "add")
 
+    def __radd__(self, other: Any) -> Value:
+        return self + other
+
+    def __rmul__(self, other: Any) -> Value:
+        return self * other
+
     def __sub__(self, other: Any) -> Value:
         return self.binary(other, "fsub", "sub")
 
@@ -213,6 +219,8 @@ class Loop:
 
     index: Value
     carried: list[Value]
+    following: Value | None = None
+    """The next index, where the body sets it."""
 
 
 class Code:
@@ -302,10 +310,10 @@ class Code:
 
     @contextmanager
     def loop(
-        self, start: Value | int, stop: Value | int, step: int = 1, carried: Sequence[Value] = ()
+        self, start: Value | int, stop: Value | int, step: Value | int = 1, carried: Sequence[Value] = ()
     ) -> Iterator[Loop]:
         """A loop that runs at least once."""
-        if isinstance(start, int) and isinstance(stop, int) and start + step >= stop:
+        if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) and start + step >= stop:
             yield Loop(self.constant(start), list(carried))
             return
         before, body, after = self.block, self.name(), self.name()
@@ -316,7 +324,7 @@ class Code:
         self.line("")
         loop = Loop(current[0], current[1:])
         yield loop
-        following = self.emit(f"add nsw {loop.index}, {step}", dtypes.int64)
+        following = loop.following or self.emit(f"add nsw {loop.index}, {self.constant(step).text}", dtypes.int64)
         self.lines[position] = "\n".join(
             f"{x.text} = phi {x.type} [{first.text}, %{before}], [{later.text}, %{self.block}]"
             for x, first, later in zip(current, initial, [following, *loop.carried], strict=True)
@@ -331,6 +339,19 @@ class Code:
         yield f"br label %{after}"
         self.line(f"br label %{after}")
         self.start(after)
+
+    @contextmanager
+    def loop_if_any(self, start: Value, stop: Value, step: int, carried: Sequence[Value] = ()) -> Iterator[Loop]:
+        """A loop that need not run at all."""
+        before = self.block
+        with self.when(start < stop):
+            with self.loop(start, stop, step, carried) as loop:
+                yield loop
+            last = self.block
+        loop.carried = [
+            self.emit(f"phi {old.type} [{old.text}, %{before}], [{new.text}, %{last}]", old.dtype, old.lanes)
+            for old, new in zip(carried, loop.carried, strict=True)
+        ]
 
     @contextmanager
     def forever(self) -> Iterator[tuple[str, str]]:

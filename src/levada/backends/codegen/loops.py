@@ -3,16 +3,19 @@
 import functools
 import operator
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, FirstLanes, Value
+from levada.backends.codegen.parameters import with_parameters
 from levada.compiler.indexes import Axis, Computed, Index
-from levada.compiler.machine import CACHE_LINE, Machine, ceil_div
+from levada.compiler.machine import CACHE_LINE, Machine
 from levada.compiler.nests import Apply, Constant, Load, Nest, Position, Store, Within, axes_of, dependence
 from levada.core import dtypes
 from levada.core.dtypes import DType
+from levada.core.sizes import ceil_div
 from levada.ops.reduction import identity_of
 
 PREFETCH_BYTES = 1536
@@ -26,6 +29,13 @@ Totals = list[Value]
 
 Body = Callable[[Value, Value | None, Totals], Totals]
 """Writes one step of a loop, given its counter, its mask and the totals so far."""
+
+
+class _Blocks(NamedTuple):
+    """Addresses on the stack: of the steps so far, and of the float64 total of each float32 sum, by its number."""
+
+    steps: Value
+    totals: dict[int, Value]
 
 
 class Scope:
@@ -61,28 +71,33 @@ class NestWriter:
         if (
             nest.vector
             and nest.vector < self.kept
+            and isinstance(nest.extents[nest.vector], int)
             and nest.extents[nest.vector] <= nest.width
             and nest.across is None
         ):
             self.order.insert(0, self.order.pop(nest.vector))  # One step: what varies only with it is hoisted.
-        self.blocked_axis, self.block_steps = self._blocking()
+        self.blocks = self._blocks()
 
-    def _blocking(self) -> tuple[int | None, int]:
-        """The summed axis that runs in blocks, if the sums are long, and how many of its steps make a block."""
-        nest, terms = self.nest, 1
-        if any(self._is_narrow_sum(store) for store in self.reductions):
-            for axis in reversed(range(self.kept, len(nest.extents))):
-                steps = ceil_div(nest.extents[axis], nest.width if axis == nest.vector else 1)
-                if terms * steps > BLOCK_TERMS:
-                    return axis, BLOCK_TERMS // terms
-                terms *= steps
-        return None, 0
+    def _blocks(self) -> _Blocks | None:
+        """None if no sum can be as long as one."""
+        nest, code, steps = self.nest, self.code, 1
+        for axis, extent in enumerate(nest.extents[self.kept :], self.kept):
+            steps *= ceil_div(extent, self._width(axis)) if isinstance(extent, int) else BLOCK_TERMS + 1
+        narrow = [store.combine == "sum" and self._dtype(store) is dtypes.float32 for store in self.reductions]
+        if not nest.has_blocks or steps <= BLOCK_TERMS or not any(narrow):
+            return None
+        blocks = _Blocks(
+            code.stack(8), {n: code.stack(8 * nest.width) for n, is_narrow in enumerate(narrow) if is_narrow}
+        )
+        for total in blocks.totals.values():
+            total.store(code.constant(0, dtypes.float64).spread(nest.width))
+        return blocks
+
+    def _width(self, axis: int) -> int:
+        return self.nest.width if axis == self.nest.vector else 1
 
     def _dtype(self, store: Store) -> DType:
         return getattr(self.nest.values[store.value], "dtype", dtypes.int64)
-
-    def _is_narrow_sum(self, store: Store) -> bool:
-        return store.combine == "sum" and self._dtype(store) is dtypes.float32
 
     def run(self, level: int, scope: Scope, totals: Totals, reducing: bool = False) -> Totals:
         """Write the loops from `level` inwards. Each value is computed as far out as it can be."""
@@ -102,21 +117,24 @@ class NestWriter:
         def body(counter: Value, mask: Value | None, totals: Totals) -> Totals:
             return self.run(level + 1, scope.entering(axis, counter, mask), totals, reducing)
 
-        along = self._in_blocks if axis == self.blocked_axis else self._along
-        return along(axis, self.nest.width if axis == self.nest.vector else 1, body, totals)
+        if self.blocks is not None and level == len(self.order) - 1:
+            return self._in_blocks(self.blocks, axis, body, totals)
+        return self._along(*self.ranges[axis], self._width(axis), body, totals)
 
-    def _along(self, axis: int, width: int, body: Body, totals: Totals) -> Totals:
+    def _along(self, start: Value | int, stop: Value | int, width: int, body: Body, totals: Totals) -> Totals:
         """Whole vectors, and then a masked one."""
-        code, (start, stop) = self.code, self.ranges[axis]
-        if width > 1 and isinstance(start, Value) and isinstance(stop, Value):
-            whole = start if self.machine.has_masks else stop - ((stop - start) & (width - 1))
-            if whole is not start:
-                with code.when(start < whole), code.loop(start, whole, width) as loop:
-                    body(loop.index, None, [])
-            with code.when(whole < stop), code.loop(whole, stop, width) as loop:
+        code = self.code
+        if width > 1 and isinstance(stop, Value):
+            first = code.constant(start)
+            whole = first if self.machine.has_masks else stop - ((stop - first) & (width - 1))
+            if whole is not first:
+                with code.loop_if_any(first, whole, width, totals) as loop:
+                    loop.carried = body(loop.index, None, loop.carried)
+                totals = loop.carried
+            with code.loop_if_any(whole, stop, width, totals) as loop:
                 left = (stop - loop.index).intrinsic("smin", width).convert("trunc", dtypes.int32)
-                body(loop.index, code.vector(range(width), dtypes.int32) < left, [])
-            return []
+                loop.carried = body(loop.index, code.vector(range(width), dtypes.int32) < left, loop.carried)
+            return loop.carried
         tail = stop % width if isinstance(stop, int) else 0
         if tail != stop:
             with code.loop(start, stop - tail, width, totals) as loop:
@@ -126,37 +144,49 @@ class NestWriter:
             totals = body(code.constant(stop - tail), FirstLanes(code, tail, width), totals)
         return totals
 
-    def _in_blocks(self, axis: int, width: int, body: Body, totals: Totals) -> Totals:
-        """As `_along`, where float32 sums are carried in float64, and start from 0 in each block."""
-        code, stop, length = self.code, self.nest.extents[axis], self.block_steps * width
-        narrow, tail = list(map(self._is_narrow_sum, self.reductions)), stop % width
-        zeros = code.constant(0, dtypes.float32).spread(self.nest.width)
+    def _in_blocks(self, blocks: _Blocks, axis: int, body: Body, totals: Totals) -> Totals:
+        """The innermost loop. Steps count across all the summed axes, so it does not matter how those are cut."""
+        code, stop, width = self.code, self.code.constant(self.nest.extents[axis]), self._width(axis)
+        with code.loop(0, stop, carried=totals) as loop:
+            steps = blocks.steps.load()
+            room = BLOCK_TERMS - (steps & (BLOCK_TERMS - 1))
+            loop.following = (loop.index + room * width).intrinsic("smin", stop)
+            loop.carried = self._along(loop.index, loop.following, width, body, loop.carried)
+            taken = (loop.following - loop.index + (width - 1)) >> (width.bit_length() - 1)
+            blocks.steps.store(steps + taken)
+            with code.when(is_full := taken.equals(room)):
+                for number, total in blocks.totals.items():
+                    total.store(self._added(total, loop.carried[number]))
+            for number in blocks.totals:
+                loop.carried[number] = is_full.select(0, loop.carried[number])
+        return loop.carried
 
-        def started(totals: Totals) -> Totals:
-            return [zeros if is_narrow else total for is_narrow, total in zip(narrow, totals, strict=True)]
+    @staticmethod
+    def _added(total: Value, part: Value) -> Value:
+        return total.load(dtypes.float64, part.lanes) + elements.cast(part, dtypes.float64)
 
-        def finished(totals: Totals, parts: Totals) -> Totals:
-            triples = zip(narrow, totals, parts, strict=True)
-            return [old + elements.cast(new, old.dtype) if is_narrow else new for is_narrow, old, new in triples]
-
-        with code.loop(0, stop - tail, length, totals) as blocks:
-            end = (blocks.index + length).intrinsic("smin", stop - tail)
-            with code.loop(blocks.index, end, width, started(blocks.carried)) as loop:
-                loop.carried = body(loop.index, None, loop.carried)
-            blocks.carried = finished(blocks.carried, loop.carried)
-        if not tail:
-            return blocks.carried
-        last = body(code.constant(stop - tail), FirstLanes(code, tail, width), started(blocks.carried))
-        return finished(blocks.carried, last)
+    def _finished(self, blocks: _Blocks, totals: Totals) -> Totals:
+        """With the whole blocks added, if there were any."""
+        code, width = self.code, self.nest.width
+        results = {number: code.stack(4 * width) for number in blocks.totals}
+        for number, result in results.items():
+            result.store(totals[number])
+        with code.when(blocks.steps.load() >= BLOCK_TERMS):
+            for number, total in blocks.totals.items():
+                results[number].store(elements.cast(self._added(total, totals[number]), dtypes.float32))
+                total.store(code.constant(0, dtypes.float64).spread(width))
+        return [results[n].load(dtypes.float32, width) if n in results else x for n, x in enumerate(totals)]
 
     def _reduce(self, level: int, scope: Scope) -> None:
-        starts = []
+        code, starts = self.code, []
         for store in self.reductions:
-            is_widened = self.blocked_axis is not None and self._is_narrow_sum(store)
-            dtype = dtypes.float64 if is_widened else self._dtype(store)
-            starts.append(self.code.constant(identity_of(str(store.combine), dtype), dtype).spread(self.nest.width))
-        for store, total in zip(self.reductions, self.run(level, scope, starts, reducing=True), strict=True):
-            total = elements.cast(total, self._dtype(store))
+            dtype = self._dtype(store)
+            starts.append(code.constant(identity_of(str(store.combine), dtype), dtype).spread(self.nest.width))
+        if self.blocks is not None:
+            self.blocks.steps.store(code.constant(0))
+        totals = self.run(level, scope, starts, reducing=True)
+        totals = totals if self.blocks is None else self._finished(self.blocks, totals)
+        for store, total in zip(self.reductions, totals, strict=True):
             if self.nest.vector in scope.counters:
                 self._address(store, total, scope).store(total, scope.mask)
             else:
@@ -205,7 +235,7 @@ class NestWriter:
                         inner.values[n] = staged[n].offset(row.index * width, load.dtype).load(load.dtype, width)
                     return self.run(len(self.order), inner, [])
 
-            self._along(vector, width, block, [])
+            self._along(*self.ranges[vector], width, block, [])
 
     def _runs_across(self, load: Load) -> bool:
         steps = {atom.number: factor for atom, factor in load.at.terms if isinstance(atom, Axis)}
@@ -220,7 +250,8 @@ class NestWriter:
         vector, width = self.nest.vector or 0, self.nest.width
         extent, rows = self.nest.extents[vector], []
         for lane in range(width):
-            counter = first + lane if extent % width == 0 else (first + lane).intrinsic("smin", extent - 1)
+            is_even = isinstance(extent, int) and extent % width == 0
+            counter = first + lane if is_even else (first + lane).intrinsic("smin", extent - 1)
             scope, at = corner.entering(vector, counter), load.at
             position = self._first(at, scope)
             for test in (self.nest.values[guard] for guard in load.guards):
@@ -281,7 +312,7 @@ class NestWriter:
         )
         return self.buffers[store.buffer].offset(position, value.dtype)
 
-    def _step(self, index: Index) -> int | None:
+    def _step(self, index: Index) -> Value | int | None:
         """From one lane to the next, if that is constant."""
         others = Index(0, tuple(term for term in index.terms if not isinstance(term[0], Axis)))
         if self.nest.vector in axes_of(others, self.varying):
@@ -306,6 +337,8 @@ class NestWriter:
         """The index in every lane; a scalar if they are all alike."""
         step = self._step(Index(0, tuple(term for term in index.terms if isinstance(term[0], Axis))))
         first = self._first(index, scope)
+        if isinstance(step, Value):
+            return first + self.code.vector(range(self.nest.width), dtypes.int64) * step
         return first + self.code.vector([step * n for n in range(self.nest.width)], dtypes.int64) if step else first
 
 
@@ -313,4 +346,4 @@ def write_nest(code: Code, name: str, nest: Nest, machine: Machine) -> None:
     """The function takes a table of buffers, and the range of axis 0, which is not empty."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
         buffers = [table.offset(number).load(POINTER) for number in range(nest.buffers)]
-        NestWriter(code, nest, machine, buffers, begin, end).run(0, Scope(), [])
+        NestWriter(code, with_parameters(nest, table), machine, buffers, begin, end).run(0, Scope(), [])

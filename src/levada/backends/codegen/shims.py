@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.backends.codegen.parameters import with_parameters
 from levada.compiler.externals import External
 from levada.core.dtypes import int32, int64
 from levada.core.shapes import TensorType
@@ -42,6 +43,7 @@ def _tensors(code: Code, types: Sequence[TensorType], addresses: Sequence[Value]
 def write_external(code: Code, name: str, external: External) -> None:
     """The function has the signature of any kernel, and one row."""
     with code.function(name, [POINTER, int64, int64]) as (table, _, _):
+        external = with_parameters(external, table)
         count = len(external.inputs)
         *buffers, report, failed = (table.offset(n).load(POINTER) for n in range(count + len(external.outputs) + 2))
         padded = (content + bytes(-len(content) % 8) for _, content in external.attributes)

@@ -1,14 +1,17 @@
 """A tiled product as a function. This one register tile serves matmul, convolution and their gradients."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from levada.backends.codegen.ir import POINTER, Code, FirstLanes, Value
+from levada.backends.codegen.parameters import with_parameters
 from levada.compiler.contractions import Contraction, Walk
-from levada.compiler.machine import CACHE_LINE, ceil_div
+from levada.compiler.machine import CACHE_LINE
 from levada.core import dtypes
+from levada.core.sizes import ceil_div
 
 UNROLLED_PRODUCTS = 64
 """A short innermost loop is written out while it holds no more multiply-adds than this."""
@@ -23,6 +26,17 @@ class _Place(NamedTuple):
     left: Value
     right: Value
     result: Value
+
+
+_Masks = dict[int, Value | None]
+"""The first column of each vector of a tile, and its mask unless it is full."""
+
+
+class _Pass(NamedTuple):
+    walks: list[tuple[Value | int, Walk]]
+    """Each depth axis, with the number of its steps in this pass."""
+    resumes: Value | None
+    """Whether a pass came before it, if there are several."""
 
 
 class _Stream(NamedTuple):
@@ -54,11 +68,11 @@ class _Writer:
     def _following(self, right: Value, panel: Value, steps_left: Value) -> Value:
         """The part of the right operand that comes after this pass over this panel."""
         product, count = self.product, ceil_div(self.product.columns, self.product.width)
-        first, end = self.panels or (0, count)
-        next_pass = (first - panel) * product.panel + product.block * product.depth[0].right
+        (first, end), block = self.panels or (0, count), product.blocks[0]
+        next_pass = (first - panel) * product.panel + block * product.depth[0].right
         # After the last pass, a thread most likely goes on with the next panels.
         next_panels = product.panel - (product.depth[0].extent - steps_left) * product.depth[0].right
-        at_end = (steps_left > product.block).select(next_pass, next_panels)
+        at_end = (steps_left > block).select(next_pass, next_panels)
         return right.offset((panel + 1 < end).select(product.panel, at_end), self.dtype)
 
     def _moved(self, place: _Place, strides: Sequence[int], steps: Value) -> _Place:
@@ -77,29 +91,50 @@ class _Writer:
     def run(self, place: _Place) -> None:
         """For each right operand, pass and panel, all of the rows: they share the panel while it is in cache."""
         product, code = self.product, self.code
-        depth, (panels, rest) = product.depth[0], divmod(product.columns, product.width)
         batch = [axis for axis, walk in enumerate(product.free) if walk.right]
-        with self._over(batch, place) as place, code.loop(0, depth.extent, product.block) as passes:
-            place, steps = self._moved(place, depth[1:], passes.index), code.constant(depth.extent) - passes.index
-            steps_now = steps.intrinsic("smin", product.block) if depth.extent % product.block else product.block
-            resumes = passes.index > 0 if product.block < depth.extent else None
-            first, end = self.panels or (0, panels + 1)
+        with self._over(batch, place) as place, ExitStack() as loops:
+            steps, remaining, resumes = [], [], None
+            for walk, block in zip(product.depth, product.blocks, strict=True):
+                left, is_even = code.constant(walk.extent), True
+                if block != walk.extent:
+                    first = loops.enter_context(code.loop(0, walk.extent, block)).index
+                    place, left = self._moved(place, walk[1:], first), left - first
+                    resumes = first > 0 if resumes is None else resumes | (first > 0)
+                    is_even = isinstance(walk.extent, int) and isinstance(block, int) and walk.extent % block == 0
+                steps.append(block if is_even else left.intrinsic("smin", block))
+                remaining.append(left)
+            self._panels(place, _Pass(list(zip(steps, product.depth, strict=True)), resumes), remaining[0])
 
-            def panel(number: Value, columns: int) -> None:
-                here = self._moved(place, (0, product.panel, product.width), number)
-                if self.stream:
-                    self.stream.cursor.store(self._following(here.right, number, steps))
-                self._panel(here, columns, steps_now, resumes)
+    def _panels(self, place: _Place, this: _Pass, steps_left: Value) -> None:
+        product, code, lanes = self.product, self.code, self.product.lanes
+        columns, width = product.columns, product.width
+        panels = columns // width if isinstance(columns, int) else columns / width
+        (first, end), rest = self.panels or (0, panels + 1), columns - panels * width
 
-            if panels:
-                stop = panels if isinstance(end, int) else end.intrinsic("smin", panels)
-                with code.when(first < stop), code.loop(first, stop) as loop:
-                    panel(loop.index, product.width)
-            if rest:
-                with code.when(end > panels):
-                    panel(code.constant(panels), rest)
+        def panel(number: Value, masks: _Masks) -> None:
+            here = self._moved(place, (0, product.panel, width), number)
+            if self.stream:
+                self.stream.cursor.store(self._following(here.right, number, steps_left))
+            self._panel(here, masks, this)
 
-    def _panel(self, place: _Place, columns: int, steps: Value | int, resumes: Value | None) -> None:
+        if panels:
+            stop = code.constant(end).intrinsic("smin", panels) if self.panels else panels
+            with code.when(stop > first), code.loop(first, stop) as loop:
+                panel(loop.index, dict.fromkeys(range(0, width, lanes)))
+        if rest:
+            with code.when(end > panels if self.panels else True):
+                for last in range(0, width, lanes):  # The last panel has as many vectors as it needs.
+                    if isinstance(rest, Value):
+                        with code.when((rest > last) & (rest <= last + lanes)):
+                            mask = code.vector(range(last, last + lanes), dtypes.int32) < rest.convert(
+                                "trunc", dtypes.int32
+                            )
+                            panel(code.constant(panels), {**dict.fromkeys(range(0, last, lanes)), last: mask})
+                    elif last < rest <= last + lanes:
+                        fixed = None if rest == last + lanes else FirstLanes(code, rest - last, lanes)
+                        panel(code.constant(panels), {**dict.fromkeys(range(0, last, lanes)), last: fixed})
+
+    def _panel(self, place: _Place, masks: _Masks, this: _Pass) -> None:
         product, code = self.product, self.code
         outer = [axis for axis, walk in enumerate(product.free) if not walk.right and axis != product.tiled]
         walk, (start, stop) = product.free[product.tiled], self.ranges[product.tiled]
@@ -109,27 +144,27 @@ class _Writer:
             if not isinstance(stop, int) or stop % product.height:  # Rows past the end repeat the last one.
                 last = code.constant(stop) - loop.index - 1
                 rows[1:] = [last.intrinsic("smin", row) for row in rows[1:]]
-            self._tile([self._moved(place, walk[1:], row) for row in rows], columns, steps, resumes)
+            self._tile([self._moved(place, walk[1:], row) for row in rows], masks, this)
 
-    def _tile(self, rows: Sequence[_Place], columns: int, steps: Value | int, resumes: Value | None) -> None:
-        code, lanes, dtype = self.code, self.product.lanes, self.dtype
-        masks: dict[int, Value | None] = {
-            first: None if first + lanes <= columns else FirstLanes(code, columns - first, lanes)
-            for first in range(0, columns, lanes)
-        }
-        zero = code.constant(0, dtype).spread(lanes)
-        walks = [(steps, self.product.depth[0]), *((walk.extent, walk) for walk in self.product.depth[1:])]
-        ahead = None
+    def _tile(self, rows: Sequence[_Place], masks: _Masks, this: _Pass) -> None:
+        code, lanes, dtype, (walks, resumes) = self.code, self.product.lanes, self.dtype, this
+        zero, ahead = code.constant(0, dtype).spread(lanes), None
         if self.stream:
             ahead = self.stream.cursor.load(POINTER)
-            self.stream.cursor.store(self._further(ahead, code.constant(steps), walks[1:]))
-        lefts, zeros = [row.left for row in rows], [zero] * (len(rows) * len(masks))
-        totals = self._sum(walks, lefts, rows[0].right, ahead, masks, zeros)
-        targets = [(row.result.offset(first, dtype), mask) for row in rows for first, mask in masks.items()]
-        if resumes is not None:  # Every load comes before any store, since rows may repeat.
-            earlier = [resumes.select(address.load(dtype, lanes, mask), zero) for address, mask in targets]
-            totals = [total + part for total, part in zip(totals, earlier, strict=True)]
-        for (address, mask), total in zip(targets, totals, strict=True):
+            self.stream.cursor.store(self._further(ahead, code.constant(walks[0][0]), walks[1:]))
+
+        def targets() -> list[tuple[Value, Value | None]]:
+            return [(row.result.offset(first, dtype), mask) for row in rows for first, mask in masks.items()]
+
+        def earlier(resumes: Value) -> list[Value]:
+            """Every load comes before any store, since rows may repeat."""
+            return [resumes.select(address.load(dtype, lanes, mask), zero) for address, mask in targets()]
+
+        totals = earlier(resumes) if resumes and self.product.continues else [zero] * (len(rows) * len(masks))
+        totals = self._sum(walks, [row.left for row in rows], rows[0].right, ahead, masks, totals)
+        if resumes and not self.product.continues:
+            totals = list(map(operator.add, totals, earlier(resumes)))
+        for (address, mask), total in zip(targets(), totals, strict=True):
             address.store(total, mask)
 
     def _further(self, ahead: Value, steps: Value, inner: Sequence[tuple[Any, Walk]]) -> Value:
@@ -144,7 +179,7 @@ class _Writer:
         lefts: Sequence[Value],
         right: Value,
         ahead: Value | None,
-        masks: dict[int, Value | None],
+        masks: _Masks,
         totals: list[Value],
     ) -> list[Value]:
         dtype, lanes = self.dtype, self.product.lanes
@@ -161,9 +196,9 @@ class _Writer:
             distance = counter * walk.left
             moved = [left.offset(distance, dtype) for left in lefts]
             here = right.offset(counter * walk.right, dtype)
-            if not inner and walk.left * dtype.size >= CACHE_LINE:
+            if not inner and (isinstance(walk.left, Value) or walk.left * dtype.size >= CACHE_LINE):
                 moved[-1].offset(PREFETCH_STEPS * walk.left, dtype).prefetch()
-            if not inner and walk.right > self.product.width:
+            if not inner and (isinstance(walk.right, Value) or walk.right > self.product.width):
                 for first in range(0, max(masks) + 1, CACHE_LINE // dtype.size):
                     here.offset(PREFETCH_STEPS * walk.right + first, dtype).prefetch()
             further = ahead and self._further(ahead, counter, inner)
@@ -183,6 +218,7 @@ class _Writer:
 def write_contraction(code: Code, name: str, product: Contraction) -> None:
     """The function takes a table of buffers, and the range that this thread is to cover, which is not empty."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
+        product = with_parameters(product, table)
         starts = enumerate((*product.starts, 0))
         place = _Place(*(table.offset(n).load(POINTER).offset(start, product.dtype) for n, start in starts))
         _Writer(code, product, begin, end).run(place)

@@ -14,20 +14,23 @@ from levada.backends.cpu.assembly import (
     Packing,
 )
 from levada.backends.cpu.jit import Kernel
-from levada.backends.cpu.layouts import Frame, Op, Run, Status
+from levada.backends.cpu.layouts import PAUSE_CYCLES, Frame, Op, Run, Status
 from levada.compiler.compilation import Preparation, compile_graph
 from levada.compiler.machine import LONG_CYCLES, Machine
 from levada.compiler.planning import Plan
 from levada.compiler.preparing import alone
 from levada.compiler.primitives import Guard
-from levada.compiler.scheduling import Region, Wave
+from levada.compiler.scheduling import LOAD_PER_CYCLE, Region, Wave
 from levada.compiler.tasks import Task
 from levada.compiler.walking import Branch, CountedLoop, ForeignCall, Kernels, Move, Nested, Test, WhileLoop, walk
 from levada.core.dispatch import using
 from levada.core.fingerprints import digest
+from levada.core.formulas import Formulas, Parameter
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import close
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent, Size, estimate, exact_quotient, minimum, structurally
+from levada.core.substitution import SizeMap
 from levada.core.tensor import Tensor
 
 Locator = Callable[[Tensor], Address]
@@ -69,17 +72,26 @@ def _assemble(
     arguments[inputs:inputs] = map(assembler.constant, opaque)
     assembler.plan(plan, arguments, Address(Frame.ARENA))
     assembler.emit(Op.HALT, Status.DONE)
+    sizes: dict[Size, int] = {}
+    plain = SizeMap(lambda size: Parameter(sizes.setdefault(size, len(sizes))))
+    sized = [(position, plain(x).number) for position, x in enumerate(assembler.words) if isinstance(x, Size)]
+    foreign = [
+        (node.primitive, [(at, x.type) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)])
+        for node, addresses in assembler.foreign
+    ]
     return Assembly(
-        words=assembler.words,
+        words=[0 if isinstance(word, Size) else word for word in assembler.words],
         relocations=list(assembler.calls),
         slots=assembler.slots,
         inputs=inputs,
-        results=results,
+        results=plain(results),
         constants=[(slot, x) for x, slot in assembler.constants.items()],
-        guards=[_failure(node, operand) for node, operand in assembler.guards],
-        foreign=assembler.foreign,
-        arena_size=plan.arena_size,
+        guards=plain([_failure(node, operand) for node, operand in assembler.guards]),
+        foreign=plain(foreign),
+        arena_size=plain(plan.arena_size),
         is_parallel=assembler.is_parallel,
+        formulas=Formulas.of(sizes) if sizes else None,
+        sized=sized,
         debug_info=DebugInfo(plan, assembler.calls),
     )
 
@@ -92,7 +104,7 @@ def _failure(node: Node, operand: Address) -> Failure:
 class Assembler:
     def __init__(self, locate: Callable[[Kernel], int], arguments: int) -> None:
         self.locate = locate
-        self.words: list[int] = []
+        self.words: list[Extent] = []
         self.slots = Frame.ARGUMENTS + arguments
         self.constants: dict[Tensor, int] = {}
         """The slot that is to hold each constant's address."""
@@ -107,7 +119,7 @@ class Assembler:
         self._unpaused = 0.0
         """The cycles that each thread has worked since the last pause."""
 
-    def emit(self, *words: int) -> int:
+    def emit(self, *words: Extent) -> int:
         """Gives the position of the last word, to fill in later."""
         self.words += words
         return len(self.words) - 1
@@ -117,6 +129,7 @@ class Assembler:
             self.constants[x], self.slots = self.slots, self.slots + 1
         return Address(self.constants[x])
 
+    @structurally()
     def plan(self, plan: Plan, arguments: Sequence[Address], arena: Address) -> None:
         """A long plan pauses now and then, for Ctrl-C, but never once it has begun to overwrite a variable."""
         may_pause = True
@@ -128,10 +141,12 @@ class Assembler:
                     may_pause &= all(plan.overwriting.isdisjoint(x.writes) for region in wave for x in region.tasks)
                     if len(wave) > 1:
                         self._side_by_side(plan, wave, address, arena)
+                    elif not wave[0].is_fixed:
+                        self._free_region(plan, wave[0], address, arena, may_pause)
                     elif may_pause:
                         self._in_parts(plan, wave[0], address, arena)
                     else:
-                        self._region(plan, wave[0], range(wave[0].chunks), address, arena)
+                        self._region(plan, wave[0], 0, wave[0].chunks, address, arena)
                 case Move(target, source, type):
                     self.emit(Op.COPY, *target, *source, type.nbytes)
                 case Test(node, operand, failed):
@@ -165,7 +180,7 @@ class Assembler:
         self.is_parallel = True
         for number, region in enumerate(wave):
             self.words[start + Run.SIZE + number] = len(self.words) - start
-            self._region(plan, region, range(region.chunks), address, arena)
+            self._region(plan, region, 0, region.chunks, address, arena)
         self.words[start + Run.LENGTH] = len(self.words) - start
 
     def _in_parts(self, plan: Plan, region: Region, address: Locator, arena: Address) -> None:
@@ -173,25 +188,39 @@ class Assembler:
         count = math.ceil(LONG_CYCLES * region.chunks / max(region.work.cycles, 1)) * region.threads
         for first in range(0, region.chunks, count):
             self._pause_if_due()
-            self._region(plan, region, range(region.chunks)[first : first + count], address, arena)
+            self._region(plan, region, first, min(count, region.chunks - first), address, arena)
 
-    def _region(self, plan: Plan, region: Region, chunks: range, address: Locator, arena: Address) -> None:
-        start, scratch = len(self.words), arena + plan.offsets[region]
+    def _free_region(self, plan: Plan, region: Region, address: Locator, arena: Address, may_pause: bool) -> None:
+        """Its length is not known, so the driver counts it towards a pause, as it does the steps of a loop."""
+        self._region(plan, region, 0, region.chunks, address, arena)
+        if may_pause:
+            share = LOAD_PER_CYCLE * region.threads * LONG_CYCLES // PAUSE_CYCLES
+            self.emit(Op.JUMP, len(self.words) + 3, region.load // share)
+
+    def _region(
+        self, plan: Plan, region: Region, first: int, chunks: Extent, address: Locator, arena: Address
+    ) -> None:
+        """So many of its chunks, from the `first`."""
+        start, scratch, units = len(self.words), arena + plan.offsets[region], region.units
         per_thread = plan.scratch_sizes[region] if region.threads > 1 else 0
-        first = chunks.start * region.step
-        self.emit(Op.RUN, 0, len(region.tasks), region.units, region.step, len(chunks), region.threads, first)
+        threads = minimum(chunks, region.threads)
+        self.emit(Op.RUN, 0, len(region.tasks), units, region.step, chunks, threads, first * region.step)
         for task in region.tasks:
             assert task.kernel is not None
-            self.calls[len(self.words)] = task, region.chunks
-            self.emit(self.locate(task.kernel), task.rows // region.units, len(task.buffers))
+            self.calls[len(self.words)] = task, max(1, estimate(region.chunks))
+            self.emit(
+                self.locate(task.kernel), exact_quotient(task.rows, units), len(task.buffers) + len(task.sizes)
+            )
             for x in task.buffers:
                 if x in plan.scratch:  # The chunk's first row falls on the start of the thread's copy.
-                    self.emit(*(scratch + plan.scratch[x]), per_thread, -x.type.nbytes // region.units)
+                    self.emit(*(scratch + plan.scratch[x]), per_thread, -exact_quotient(x.type.nbytes, units))
                 else:
                     self.emit(*address(x), 0, 0)
+            for size in task.sizes:
+                self.emit(Frame.ZERO, size, 0, 0)
         self.words[start + Run.LENGTH] = len(self.words) - start
         self.is_parallel |= region.threads > 1
-        cycles = region.work.cycles * len(chunks) / region.chunks
+        cycles = region.work.cycles * estimate(chunks) / estimate(region.chunks)
         self._cycles += cycles
         self._unpaused += cycles / region.threads
 

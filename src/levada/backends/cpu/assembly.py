@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from levada.core.errors import Location
-from levada.core.graph import Node
+from levada.core.formulas import Formulas
+from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
@@ -45,7 +45,10 @@ class DebugInfo(NamedTuple):
 
 
 class Assembly(NamedTuple):
-    """One program for the driver. Its frame holds so many `inputs`, then cells, and then the `results`."""
+    """One program for the driver. Its frame holds so many `inputs`, then cells, and then the `results`.
+
+    Where a size is symbolic, a `Parameter` stands for it, and numbers a result of `formulas`.
+    """
 
     words: list[int]
     relocations: list[int]
@@ -57,10 +60,13 @@ class Assembly(NamedTuple):
     """The slots that hold a constant's address."""
     guards: list[Failure]
     """One for each status of failure."""
-    foreign: list[tuple[Node, Sequence[Address]]]
-    """For each status that asks for a foreign op, its node and where its inputs and results are."""
+    foreign: list[tuple[Primitive, list[tuple[Address, TensorType]]]]
+    """For each status that asks for a foreign op, that op and where its inputs and results are."""
     arena_size: int
     is_parallel: bool
+    formulas: Formulas | None
+    sized: list[tuple[int, int]]
+    """The position of each word that is a parameter, and that one's number."""
     debug_info: DebugInfo | None
 
 

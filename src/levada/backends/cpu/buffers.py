@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 
 from levada.core.cell import aligned_empty
+from levada.core.sizes import round_up
 
 LARGE = 32 * 1024
 """From this many bytes on, a result is aligned and its memory is used again."""
@@ -24,6 +25,11 @@ arenas: list[np.ndarray] = []
 """Those that no call is using. All programs share them, so memory follows the largest and not the sum."""
 
 
+def _rounded(size: int) -> int:
+    """Up by at most an eighth, so that memory can serve the next call of sizes that vary."""
+    return round_up(size, 1 << max(size.bit_length() - 4, 0))
+
+
 def take_arena(size: int) -> np.ndarray:
     try:
         if len(arena := arenas.pop()) >= size:
@@ -31,12 +37,12 @@ def take_arena(size: int) -> np.ndarray:
         del arena
     except IndexError:
         pass
-    return aligned_empty((size,), _BYTE)
+    return aligned_empty((_rounded(size),), _BYTE)
 
 
 def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """An array whose memory comes back here when it and all views of it are gone."""
-    size = math.prod(shape) * dtype.itemsize
+    size = _rounded((count := math.prod(shape)) * dtype.itemsize)
     try:
         memory = _idle[size].pop()
     except LookupError:
@@ -50,7 +56,7 @@ def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
             _idle.setdefault(size, []).append(memory)
 
     # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
-    loan = np.frombuffer(memory.data, dtype)
+    loan = np.frombuffer(memory.data, dtype, count)
     _loans[id(memory)] = weakref.ref(loan, give_back)
     return loan.reshape(shape)
 

@@ -10,7 +10,19 @@ from contextlib import contextmanager, nullcontext
 
 from levada.backends.codegen.ir import POINTER, Code, Value
 from levada.backends.cpu.jit import ENTRY
-from levada.backends.cpu.layouts import EVENT_SIZE, Buffer, Call, Events, Frame, Op, Pool, Run, Seat, Status
+from levada.backends.cpu.layouts import (
+    EVENT_SIZE,
+    PAUSE_CYCLES,
+    Buffer,
+    Call,
+    Events,
+    Frame,
+    Op,
+    Pool,
+    Run,
+    Seat,
+    Status,
+)
 from levada.backends.cpu.target import Target
 from levada.core.dtypes import bool_, int32, int64, uint32
 
@@ -22,9 +34,6 @@ SPINS = 256
 YIELDS = 192
 """How many times an idle worker does that before it sleeps: about a millisecond in all, which bridges the
 Python between the calls of a define-by-run step."""
-
-PAUSE_CYCLES = 10**8
-"""About how long loops run before Python gets a turn, to see Ctrl-C."""
 
 
 def _get(table: Value, position: int | Value) -> Value:
@@ -133,7 +142,9 @@ class _Writer(Code):
                 with self.loop(0, _get(call, Call.BUFFERS), carried=[call.offset(Call.SIZE)]) as buffers:
                     (buffer,) = buffers.carried
                     shift = thread * _get(buffer, Buffer.PER_THREAD) + first * _get(buffer, Buffer.PER_UNIT)
-                    table.offset(buffers.index).store(_address(frame, buffer, Buffer.SLOT).offset(shift, bool_))
+                    # A whole word, even where addresses are shorter, since it may be a size.
+                    base = _get(frame, _get(buffer, Buffer.SLOT))
+                    table.offset(buffers.index).store(base + _get(buffer, Buffer.OFFSET) + shift)
                     buffers.carried = [buffer.offset(Buffer.SIZE)]
                 rows = _get(call, Call.ROWS_PER_UNIT)
                 with self.timed(frame, call, thread) if self.has_pool else nullcontext():

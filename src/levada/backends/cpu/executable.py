@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -20,9 +21,11 @@ from levada.compiler import debugging
 from levada.core.cell import Cell
 from levada.core.errors import LevadaError, ResourceExhaustedError
 from levada.core.fingerprints import UnnameableError
+from levada.core.formulas import Parameter
 from levada.core.graph import Graph
 from levada.core.locks import JointLock
 from levada.core.shapes import Dims, TensorType
+from levada.core.substitution import SizeMap, sizes_in
 
 if TYPE_CHECKING:
     from levada.compiler.planning import Plan
@@ -45,6 +48,27 @@ class _Frame:
         return np.frombuffer(memoryview(memory), type.dtype.numpy).reshape(type.dims)
 
 
+class _Binding:
+    """All of a call that depends on its sizes."""
+
+    def __init__(self, call: Call, symbols: Sequence[int]) -> None:
+        assembly, self.program = call.assembly, call.program
+        self.values = assembly.formulas(symbols) if assembly.formulas else []
+        if assembly.sized:
+            self.program = call.program.copy()
+            self.program[call.sized[0]] = np.array(self.values, np.int64)[call.sized[1]]
+        self.address: int = _word_at(id(self.program) + _DATA).value
+        self.types: list[TensorType] = self.bound(assembly.results)
+        self.arena_size: int = self.bound(assembly.arena_size)
+        self.results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
+            (slot, np.empty if y.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
+            for slot, y in enumerate(self.types, call.first_result)
+        ]
+
+    def bound(self, value: Any) -> Any:
+        return SizeMap(lambda parameter: self.values[parameter.number], Parameter)(value) if self.values else value
+
+
 class Call:
     """An assembly, linked with this process's kernels, constants and cells."""
 
@@ -64,11 +88,8 @@ class Call:
         self._constants = {slot: np.require(x.array, requirements=["C", "A"]) for slot, x in assembly.constants}
         first, updated = Frame.ARGUMENTS + assembly.inputs, set(written)
         self._cells = [(slot, cell, cell in updated) for slot, cell in enumerate(cells, first)]
-        self._results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
-            (slot, np.empty if y.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
-            for slot, y in enumerate(assembly.results, first + len(cells))
-        ]
-        self._size = assembly.arena_size + sum(y.nbytes for y in assembly.results)
+        self.first_result, self.sized = first + len(cells), np.array(assembly.sized, np.intp).reshape(-1, 2).T
+        self.binding = None if assembly.formulas else _Binding(self, ())
         self._frames: list[_Frame] = []
 
     @property
@@ -80,7 +101,7 @@ class Call:
     def plan(self) -> Plan:
         return self.debug_info.plan
 
-    def _run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def _run(self, arrays: Sequence[np.ndarray], binding: Any) -> list[np.ndarray]:
         try:
             frame = self._frames.pop()
         except IndexError:
@@ -96,43 +117,43 @@ class Call:
                     copies.append(array := np.ascontiguousarray(array))
                 words[slot] = _word_at(id(array) + _DATA).value
                 slot += 1
-            for slot, allocate, shape, dtype in self._results:
+            for slot, allocate, shape, dtype in binding.results:
                 results.append(array := allocate(shape, dtype))
                 words[slot] = _word_at(id(array) + _DATA).value
-            arena = buffers.take_arena(self.assembly.arena_size)
+            arena = buffers.take_arena(binding.arena_size)
         except (MemoryError, ValueError) as error:  # NumPy raises the second for sizes past its own limit.
-            raise ResourceExhaustedError(
-                f"Out of memory: this function needs {self._size / 2**30:,.1f} GiB."
-            ) from error
+            size = binding.arena_size + sum(y.nbytes for y in binding.types)
+            raise ResourceExhaustedError(f"Out of memory: this function needs {size / 2**30:,.1f} GiB.") from error
+        words[_PROGRAM] = binding.address
         words[_ARENA] = _word_at(id(arena) + _DATA).value
         if self.pool.unstarted and self.assembly.is_parallel:
             self.pool.start()
         status = self.drive(frame.address)
         while status == _PAUSED or status < 0:
             if status < 0:
-                self._call_foreign(status, frame)
+                self._call_foreign(status, frame, binding)
             status = self.drive(frame.address)
         if status:
-            self._raise(status, frame)
+            self._raise(status, frame, binding)
         buffers.arenas.append(arena)
         self._frames.append(frame)
         return results
 
     def _new_frame(self) -> _Frame:
         frame = _Frame(self.assembly.slots)
-        frame.words[Frame.PROGRAM], frame.words[Frame.POOL] = self.program.ctypes.data, self.pool.address
+        frame.words[Frame.POOL] = self.pool.address
         for slot, array in self._constants.items():
             frame.words[slot] = array.ctypes.data
         return frame
 
-    def _call_foreign(self, status: int, frame: _Frame) -> None:
-        node, addresses = self.assembly.foreign[Status.FOREIGN - status]
-        views = [frame.view(at, x.type) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)]
-        views[-1][...] = node.primitive.reference(*views[:-1])
+    def _call_foreign(self, status: int, frame: _Frame, binding: _Binding) -> None:
+        op, operands = binding.bound(self.assembly.foreign[Status.FOREIGN - status])
+        views = [frame.view(at, type) for at, type in operands]
+        views[-1][...] = op.reference(*views[:-1])
 
-    def _raise(self, status: int, frame: _Frame) -> None:
+    def _raise(self, status: int, frame: _Frame, binding: _Binding) -> None:
         """Native code only says which check failed. Its reference finds the value and words the error."""
-        check, location, type, operand = self.assembly.guards[status - Status.FAILED]
+        check, location, type, operand = binding.bound(self.assembly.guards[status - Status.FAILED])
         try:
             check.reference(frame.view(operand, type).copy())
         except LevadaError as error:
@@ -155,7 +176,7 @@ class Preparation(Call):
         super().__init__(packing.assembly, functions, [*self._sources, *self.results], self.results, pool)
 
     def refresh(self) -> None:
-        self._run(())
+        self._run((), self.binding)
         self.stale = False
         for cell in self._sources:
             cell.watch(self)
@@ -173,19 +194,26 @@ class Executable(Call):
         self._lock = JointLock(cells)
         super().__init__(assembled.main, functions, cells, written, pool)
 
-    def __call__(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-        return self._lock.call(self._prepare_and_run, arrays) if self._cells else self._run(arrays)
+    def at(self, symbols: Sequence[int]) -> tuple[Callable[..., list[np.ndarray]], list[TensorType]]:
+        """The call for these values of its graph's symbols, and the types of its results."""
+        binding = _Binding(self, symbols)
+        return functools.partial(self, binding=binding), binding.types
 
-    def _prepare_and_run(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def __call__(self, arrays: Sequence[np.ndarray], binding: _Binding | None = None) -> list[np.ndarray]:
+        if not self._cells:
+            return self._run(arrays, binding or self.binding)
+        return self._lock.call(self._prepare_and_run, (arrays, binding or self.binding))
+
+    def _prepare_and_run(self, arguments: tuple[Sequence[np.ndarray], _Binding | None]) -> list[np.ndarray]:
         if self.preparation is not None and self.preparation.stale:
             self.preparation.refresh()
-        return self._run(arrays)
+        return self._run(*arguments)
 
 
 def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[Function]]:
     """A static graph of native nodes as data, with its kernels: from the plan cache, or else from the compiler."""
     opaque, entry = opaque_constants(graph), None
-    if use_cache and not debugging.is_watched():
+    if use_cache and not debugging.is_watched() and not sizes_in(graph):
         with contextlib.suppress(UnnameableError):
             entry = PlanEntry(graph, opaque, f"{jit.stamp} {threads}")
     if entry and (stored := entry.read()) and (functions := jit.cached(stored[1])) is not None:
@@ -200,4 +228,4 @@ def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple
 
 
 # Plain integers, since looking up an enum's member would be a good part of a small call.
-_ARGUMENTS, _ARENA, _PAUSED = int(Frame.ARGUMENTS), int(Frame.ARENA), int(Status.PAUSED)
+_ARGUMENTS, _ARENA, _PROGRAM, _PAUSED = map(int, (Frame.ARGUMENTS, Frame.ARENA, Frame.PROGRAM, Status.PAUSED))

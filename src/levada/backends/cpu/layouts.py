@@ -91,6 +91,9 @@ class Events(IntEnum):
 
 EVENT_SIZE = 6
 
+PAUSE_CYCLES = 10**8
+"""About how long loops run before Python gets a turn, to see Ctrl-C."""
+
 LINE = 16
 """Words that different threads write lie this far apart, so that they share no pair of cache lines."""
 

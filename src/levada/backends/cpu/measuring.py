@@ -23,13 +23,13 @@ Report = Callable[[dict[int, tuple[Task, int]], np.ndarray], None]
 
 def record(executable: Call, report: Report) -> None:
     """From now on, report the kernels of each call."""
-    drive, tasks, origin = executable.drive, executable.debug_info.calls, executable.program.ctypes.data
+    drive, tasks = executable.drive, executable.debug_info.calls
 
     def recording(frame: int) -> int:
         table = np.empty(Events.SIZE + MOST_EVENTS * EVENT_SIZE, np.int64)
         table[[Events.COUNT, Events.CAPACITY, Events.CLOCK]] = 0, MOST_EVENTS, system.CLOCK
         ctypes.c_int64.from_address(frame + 8 * Frame.EVENTS).value = table.ctypes.data
-        status = drive(frame)
+        origin, status = ctypes.c_int64.from_address(frame + 8 * Frame.PROGRAM).value, drive(frame)
         events = table[Events.SIZE :].reshape(-1, EVENT_SIZE)[: table[Events.COUNT]]
         times = system.nanoseconds(events[:, 2::2], events[:, 3::2])
         report(tasks, np.column_stack([(events[:, 0] - origin) // 8, events[:, 1], times]))

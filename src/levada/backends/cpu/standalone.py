@@ -18,11 +18,11 @@ from levada.backends.cpu.jit import ENTRY, Kernel, kernel_source, llvm_lock, new
 from levada.backends.cpu.layouts import Frame, Op, Status
 from levada.backends.cpu.target import Target
 from levada.compiler import debugging
-from levada.compiler.machine import round_up
 from levada.compiler.planning import Plan
 from levada.core.cell import ALIGNMENT
 from levada.core.dtypes import bool_, int32, int64
 from levada.core.graph import Node
+from levada.core.sizes import round_up
 from levada.core.tensor import Tensor
 
 _WEIGHTS, _STATE, _FIRST = range(Frame.ARGUMENTS, Frame.ARGUMENTS + 3)

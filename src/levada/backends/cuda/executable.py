@@ -10,13 +10,14 @@ import numpy as np
 from levada.backends.cuda.card import Array, Card
 from levada.backends.cuda.launches import Launches, Steps
 from levada.compiler.compilation import compile_graph
-from levada.compiler.machine import GPU, round_up
+from levada.compiler.machine import GPU
 from levada.core.device import Device
 from levada.core.dispatch import using
 from levada.core.errors import OpError
 from levada.core.graph import Graph
 from levada.core.locks import JointLock
 from levada.core.rewriting import evaluate
+from levada.core.sizes import round_up
 from levada.core.tensor import Tensor
 
 ALIGNMENT = 256

@@ -5,19 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from levada import ops
-from levada.compiler.primitives import POINTWISE, STRIDED
+from levada.compiler.primitives import POINTWISE, PRODUCTS, STRIDED
 from levada.core.device import reference_kernel
 from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.errors import OpError
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Check
 from levada.ops.custom import NativeCall
 from levada.ops.elementwise import Select
+from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo
 from levada.ops.subgraphs import Holding
+from levada.ops.windows import Overlap
+
+_EXACT = frozenset("add subtract multiply divide sqrt negative abs sign maximum minimum floor ceil rint".split())
 
 
 def fold(graph: Graph) -> Graph:
@@ -38,8 +43,21 @@ def _empty(node: Node, result: Tensor) -> Tensor | None:
     return Tensor.of(np.empty(result.dims, result.dtype.numpy)) if result.type.size == 0 else None
 
 
+def _rounds_alike(node: Node, result: Tensor) -> bool:
+    """Whether NumPy gives the bits of generated code. With symbolic sizes, the same node would be left to that."""
+    if not result.dtype.is_floating:
+        return True
+    if isinstance(node.primitive, elementwise.Elementwise):
+        return node.primitive.name in _EXACT
+    if isinstance(node.primitive, Reduce):
+        return not node.primitive.rounds(result.dtype) or node.inputs[0].type.size == result.type.size
+    return not isinstance(node.primitive, (*PRODUCTS, Overlap))
+
+
 def _constant(node: Node, result: Tensor) -> Tensor | None:
-    if result.type.size > FOLDED_ELEMENTS or any(x.array is None for x in node.inputs):
+    if any(x.array is None for x in node.inputs) or sizes_in(node.primitive) or result.type.size > FOLDED_ELEMENTS:
+        return None
+    if not _rounds_alike(node, result):
         return None
     if isinstance(node.primitive, BroadcastTo) and result.type.size > 1:
         return None  # As a broadcast it needs no memory.

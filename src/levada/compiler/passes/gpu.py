@@ -11,7 +11,7 @@ from levada.compiler.machine import GPU
 from levada.compiler.passes.products import Lowering
 from levada.core import dtypes
 from levada.core.graph import Node
-from levada.core.shapes import TensorType
+from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.host import Foreign
@@ -115,8 +115,8 @@ def _convolve(op: Any, first: Tensor, second: Tensor) -> Tensor:
 class _AsSums(Lowering):
     """Each element of a product is one thread's loop."""
 
-    def contract(self, left: Tensor, right: Tensor, depth: int, tiled: int) -> Tensor:
-        return ops.reduce_sum(ops.expand_dims(left, -1) * right, range(left.rank - depth, left.rank))
+    def contract(self, left: Tensor, right: Tensor, blocks: Dims, tiled: int) -> Tensor:
+        return ops.reduce_sum(ops.expand_dims(left, -1) * right, range(left.rank - len(blocks), left.rank))
 
 
 def split_reduction(reduction: Reduce, x: Tensor, result: Tensor) -> Tensor | None:

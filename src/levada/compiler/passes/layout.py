@@ -9,10 +9,11 @@ from levada.compiler.primitives import POINTWISE
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive
 from levada.core.rewriting import rewrite
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.ops.activations import Relu, Softplus
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
-from levada.ops.slicing import Concat, Pad, Slice
+from levada.ops.slicing import Concat, Pad, Range, Slice
 
 
 def simplify_layout(graph: Graph) -> Graph:
@@ -25,15 +26,19 @@ def _simplify(node: Node) -> Tensor | None:
             return _reshape(x, shape, node)
         case Node(Transpose(order), [x]):
             return _transpose(x, order, node)
-        case Node(BroadcastTo() | Pad(), [x, *_]) if x.type == node.outputs[0].type:
+        case Node(BroadcastTo() | Pad(), [x, *_]) if same(x.dims, node.outputs[0].dims):
             return x
-        case Node(Slice() as cut, [x]) if cut.ranges(x.dims) == [range(size) for size in x.dims]:
+        case Node(Slice() as cut, [x]) if all(map(_is_whole, cut.ranges(x.dims), x.dims)):
             return x
         case Node(Concat(axis), parts) if any(part.dims[axis] == 0 for part in parts):
             return ops.concat([part for part in parts if part.dims[axis]] or parts[:1], axis)
         case Node(Concat(axis), parts) if isinstance(turn := _common_maker(parts), Transpose):
             return turn(ops.concat([part.node.inputs[0] for part in parts if part.node], turn.order[axis]))
     return _sink_transpose(node) if isinstance(node.primitive, (*POINTWISE, Relu, Softplus)) else None
+
+
+def _is_whole(kept: Range, size: int) -> bool:
+    return same(kept.length, size) and (kept.step == 1 or same(size, 1))
 
 
 def _common_maker(parts: Sequence[Tensor]) -> Primitive | None:
@@ -44,15 +49,15 @@ def _common_maker(parts: Sequence[Tensor]) -> Primitive | None:
 def _reshape(x: Tensor, shape: tuple[int, ...], node: Node | None = None) -> Tensor | None:
     match x.node:
         case Node(Reshape(), [source]):
-            return source if source.dims == shape else Reshape(shape)(source)
-    return x if x.dims == shape else None if node else Reshape(shape)(x)
+            return source if same(source.dims, shape) else Reshape(shape)(source)
+    return x if same(x.dims, shape) else None if node else Reshape(shape)(x)
 
 
 def _transpose(x: Tensor, order: tuple[int, ...], node: Node | None = None) -> Tensor | None:
     match x.node:
         case Node(Transpose(inner), [source]):
             return _transpose(source, tuple(inner[axis] for axis in order))
-    moved = [axis for axis in order if x.dims[axis] != 1]
+    moved = [axis for axis in order if not same(x.dims[axis], 1)]
     if moved == sorted(moved):
         return _reshape(x, tuple(x.dims[axis] for axis in order))
     return None if node else Transpose(order)(x)
@@ -65,7 +70,7 @@ def _sink_transpose(node: Node) -> Tensor | None:
     """
     result = node.outputs[0]
     full = [x for x in node.inputs if x.type.size == result.type.size]
-    orders = Counter(x.node.primitive if x.node and x.dims == result.dims else None for x in full)
+    orders = Counter(x.node.primitive if x.node and x.rank == result.rank else None for x in full)
     if len(orders) != 1 or not isinstance(transpose := next(iter(orders)), Transpose):
         return None
     inverse = tuple(transpose.order.index(axis) for axis in range(result.rank))

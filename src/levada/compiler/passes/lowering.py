@@ -1,13 +1,10 @@
 """Rewrite products, checks and long sums in the forms that kernels take."""
 
-import math
 from collections.abc import Container, Sequence
 
-import numpy as np
-
 from levada import ops
-from levada.compiler.machine import Machine, ceil_div
-from levada.compiler.passes import gpu, products
+from levada.compiler.machine import Machine
+from levada.compiler.passes import gpu, products, sums
 from levada.compiler.passes.rows import lower_rowwise
 from levada.compiler.primitives import PRODUCTS, ROWWISE, Guard
 from levada.core.graph import Graph, Node
@@ -15,20 +12,15 @@ from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
 from levada.ops.checks import Check, InRange
 from levada.ops.gathering import Gather, Scatter
-from levada.ops.reduction import Reduce, identity_of
+from levada.ops.reduction import Reduce
 from levada.ops.slicing import Pad
 from levada.ops.windows import Overlap
-
-PART_ELEMENTS = 4096
-"""The least that one part of a split sum should add up."""
-
-MOST_PARTS = 64
 
 
 def lower(graph: Graph, machine: Machine, repeated: bool = False, steady: Container[Tensor] = ()) -> Graph:
     """`repeated` says that the graph is the body of a loop."""
     lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated, steady)
-    split = gpu.split_reduction if machine.is_gpu else _split
+    split = gpu.split_reduction if machine.is_gpu else sums.Lowering(graph)
 
     def rule(node: Node) -> Tensor | Sequence[Tensor] | None:
         if isinstance(node.primitive, ROWWISE):
@@ -54,7 +46,7 @@ def _without_elements(node: Node) -> Tensor | None:
     result = node.outputs[0]
     match node:
         case Node(Reduce(kind)):
-            return ops.broadcast_to(_identity(kind, result), result.dims)
+            return ops.broadcast_to(sums.identity(kind, result), result.dims)
         case Node(Pad(), [_, value]):
             return ops.broadcast_to(value, result.dims)
         case Node(Scatter(), [target, _, _]):
@@ -64,31 +56,7 @@ def _without_elements(node: Node) -> Tensor | None:
     return ops.zeros_like(result) if isinstance(node.primitive, (Overlap, *PRODUCTS)) else None
 
 
-def _identity(kind: str, like: Tensor) -> Tensor:
-    return Tensor.of(np.array(identity_of(kind, like.dtype), like.dtype.numpy))
-
-
 def _failures(check: Check, x: Tensor) -> Tensor:
     if isinstance(check, InRange):
         return ops.cast(x, "uint64") >= check.limit  # A negative number becomes a huge one.
     return ops.equal(x, 0)
-
-
-def _split(reduction: Reduce, x: Tensor, result: Tensor) -> Tensor | None:
-    """A long sum over the first axes becomes parts that threads can share, and a sum of those parts.
-
-    The parts depend on the shape alone, so the result does not depend on the threads.
-    """
-    leading = next((axis for axis, size in enumerate(x.dims) if size > 1 and axis not in reduction.axes), x.rank)
-    rows, rest = math.prod(x.dims[:leading]), x.dims[leading:]
-    most = min(MOST_PARTS, x.type.size // PART_ELEMENTS, x.type.size // result.type.size // 16, rows)
-    if most < 2:
-        return None
-    parts = max(count for count in range(1, most + 1) if rows % count == 0)
-    flat = ops.reshape(x, (rows, *rest))
-    if 8 * parts <= most:
-        parts = most
-        flat = ops.pad(flat, [(0, -rows % parts), *[(0, 0)] * len(rest)], _identity(reduction.kind, x))
-    axes = [1, *(axis - leading + 2 for axis in reduction.axes if axis >= leading)]
-    partial = ops.reduce(reduction.kind, ops.reshape(flat, (parts, ceil_div(rows, parts), *rest)), axes)
-    return ops.reshape(ops.reduce(reduction.kind, partial, 0), result.dims)

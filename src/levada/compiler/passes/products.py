@@ -1,13 +1,19 @@
-"""Matrix products, convolutions and their gradients, each as one contraction of strided views."""
+"""Matrix products, convolutions and their gradients, each as one contraction of strided views.
+
+The blocks of a sum are a formula of the sizes. Tiles, packing and parts change no bits, and follow estimates.
+"""
 
 import math
+import operator
 from collections.abc import Container
 
 from levada import ops
 from levada.compiler.contractions import best_vectors
-from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, Machine
-from levada.compiler.primitives import STRIDED, Contract, Copy
+from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, Machine, elements_of
+from levada.compiler.primitives import STRIDED, Contract, Copy, SerialReduce
 from levada.core.graph import Node
+from levada.core.shapes import Dims
+from levada.core.sizes import Extent, ceil_div, estimate, largest_divisor, maximum, minimum, same
 from levada.core.tensor import Tensor
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.shaping import Transpose
@@ -16,13 +22,17 @@ from levada.ops.windows import Overlap, Window, Windows
 CONFLICTING_BYTES = 1024
 """Rows that are a multiple of this apart all fall in the same few sets of the cache."""
 
-MOST_PARTS = 64
+GRADIENT_STEPS = 256, 512
+FILTER_STEPS = 1024
+"""The longest blocks of the gradient of a small and of a large matrix, and of that of a convolution's filters."""
+
+LEAST_PARTS = 8
 
 
 def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
     """As (batch, *positions, *window, groups, channels of a group)."""
     view = Windows(window.unpadded)(window.pad(x))
-    return ops.reshape(view, (*view.dims[:-1], groups, -1))
+    return ops.reshape(view, (*view.dims[:-1], groups, view.dims[-1] // groups))
 
 
 def _moves_last_axis(x: Tensor) -> bool:
@@ -40,10 +50,17 @@ def _viewed(x: Tensor) -> Tensor:
     return x
 
 
-def _parts(length: int, result: int, operands: int, most: int = MOST_PARTS) -> int:
-    """Into how many partial results to cut a long sum, while they stay small beside the operands."""
-    most = max(1, min(MOST_PARTS, most, operands // (2 * result)))
-    return max(count for count in range(1, most + 1) if length % count == 0)
+def _block(length: Extent, most: Extent) -> Extent:
+    """The length of the blocks of an axis. They are equal, unless they would then be far too short."""
+    most = maximum(most, 1)
+    return minimum(length, maximum(largest_divisor(length, most), ceil_div(most, 2)))
+
+
+def _parts(depth: Dims, blocks: Dims) -> list[int] | None:
+    """How many blocks each axis has, if they are equal and their number is fixed."""
+    if all(isinstance(size, int) for size in (*depth, *blocks)) and not any(map(operator.mod, depth, blocks)):
+        return list(map(operator.floordiv, depth, blocks))
+    return None
 
 
 class Lowering:
@@ -75,35 +92,50 @@ class Lowering:
         # A variable that this graph only reads is packed when it changes, which at worst is before every call.
         if source in self.steady and (rows >= 96 or source.array is not None):
             return True
-        return rows >= (48 if right.dims[-1] * right.dtype.size % CONFLICTING_BYTES == 0 else 384)
+        return rows >= (48 if estimate(right.dims[-1]) * right.dtype.size % CONFLICTING_BYTES == 0 else 384)
 
-    def contract(self, left: Tensor, right: Tensor, depth: int, tiled: int) -> Tensor:
+    def _blocks(self, depth: Dims) -> Dims:
+        """Along the first axis that is longer than 1, so that the widest panel of a block stays in cache."""
+        steps = CORE_CACHE // 4 // (self.machine.registers // 8 * self.machine.vector_bytes)
+        first = next((axis for axis, size in enumerate(depth) if size != 1), 0)
+        return (*depth[:first], ceil_div(depth[first], ceil_div(math.prod(depth), steps)), *depth[first + 1 :])
+
+    def contract(self, left: Tensor, right: Tensor, blocks: Dims, tiled: Extent) -> Tensor:
         """`right` is (*free, *depth, columns). `tiled` is the length of the axis that tiles will run along."""
-        free, columns = left.rank - depth, right.dims[-1]
+        free, columns = left.rank - len(blocks), right.dims[-1]
         right = ops.reshape(right, (1,) * (left.rank + 1 - right.rank) + right.dims)
-        panel = math.prod(right.dims[free:]) * right.dtype.size
-        vectors = best_vectors(self.machine, left.dtype, tiled, columns, math.prod(left.dims[free:]))
+        panel = estimate(math.prod(right.dims[free:])) * right.dtype.size
+        vectors = best_vectors(self.machine, left.dtype, tiled, columns, estimate(math.prod(left.dims[free:])))
         width = vectors * self.machine.lanes(left.dtype)
-        rows = math.prod(left.dims[:free]) // math.prod(right.dims[:free])
-        if columns > width and panel > NEAR_CACHE and self._packs(right, rows):
-            padded = ops.pad(right, [*[(0, 0)] * (right.rank - 1), (0, -columns % width)])
-            right = Copy()(ops.move_axis(ops.reshape(padded, (*right.dims[:-1], -1, width)), -2, free))
+        rows = estimate(math.prod(left.dims[:free])) // estimate(math.prod(right.dims[:free]))
+        if estimate(columns) > width and panel > NEAR_CACHE and self._packs(right, rows):
+            panels = ceil_div(columns, width)
+            padded = ops.pad(right, [*[(0, 0)] * (right.rank - 1), (0, panels * width - columns)])
+            right = Copy()(ops.move_axis(ops.reshape(padded, (*right.dims[:-1], panels, width)), -2, free))
         else:
             right = ops.expand_dims(right, free)
-        return Contract(depth, columns, vectors, self.label)(left, right)
+        return Contract(tuple(blocks), columns, vectors, self.label)(left, right)
 
     def matmul(self, a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
         (rows, depth), columns = a.dims[-2:], b.dims[-1]
+        blocks, parts = self._blocks((depth,)), None
+        if not batch and a.node is not None and isinstance(a.node.primitive, Transpose):
+            # A weight's gradient sums over the batch. Its blocks are long enough to keep their sums small.
+            least, most = GRADIENT_STEPS
+            is_large = minimum(2 * rows * columns // (rows + columns) // (least + 1), 1)
+            blocks = (_block(depth, least + is_large * (most - least)),)
+            parts = _parts((depth,), blocks)
         if not batch and b in self._packed:  # One copy for two products saves more than a better tile would.
             right, vectors = self._packed[b]
-            return Contract(1, columns, vectors, self.label)(a, right)
-        # A weight's gradient sums over the batch. In parts, it can run beside the kernels that make its operands.
-        is_gradient = not batch and a.node is not None and isinstance(a.node.primitive, Transpose)
-        if is_gradient and (parts := _parts(depth, rows * columns, a.type.size + b.type.size, depth // 256)) >= 8:
-            a = ops.move_axis(ops.reshape(a, (rows, parts, -1)), 1, 0)
-            return ops.reduce_sum(self.contract(a, ops.reshape(b, (parts, 1, -1, columns)), 1, rows), 0)
+            return Contract(blocks, columns, vectors, self.label)(a, right)
+        # In parts, it can run beside the kernels that make its operands.
+        if parts and LEAST_PARTS <= parts[0] <= (elements_of(a) + elements_of(b)) // estimate(2 * rows * columns):
+            a = ops.move_axis(ops.reshape(a, (rows, *parts, *blocks)), 1, 0)
+            return SerialReduce("sum", (0,))(
+                self.contract(a, ops.reshape(b, (*parts, 1, *blocks, columns)), blocks, rows)
+            )
         tiled = rows if b.rank > 2 else math.prod(a.dims[:-1])
-        result = self.contract(ops.broadcast_to(a, (*batch, rows, depth)), ops.expand_dims(b, -3), 1, tiled)
+        result = self.contract(ops.broadcast_to(a, (*batch, rows, depth)), ops.expand_dims(b, -3), blocks, tiled)
         match result.node:
             case Node(Contract(vectors=vectors), [_, Tensor(node=Node(Copy())) as right]) if not batch:
                 self._packed[b] = right, vectors
@@ -114,19 +146,16 @@ class Lowering:
         if groups > 1 and w.dims[-2] == 1:
             return ops.reduce_sum(view * ops.reshape(w, (*window.sizes, groups, -1)), self._taps(spatial))
         filters = ops.move_axis(ops.reshape(w, (*w.dims[:-1], groups, -1)), -2, 0)
-        tiled = math.prod(x.dims[:-1]) if view.type.size == x.type.size else view.dims[spatial]
-        return self.contract(ops.move_axis(view, -2, spatial + 1), filters, spatial + 1, tiled)
+        tiled = math.prod(x.dims[:-1]) if same(view.type.size, x.type.size) else view.dims[spatial]
+        return self.contract(ops.move_axis(view, -2, spatial + 1), filters, self._blocks(w.dims[:-1]), tiled)
 
     def conv_transpose(self, y: Tensor, w: Tensor, window: Window, groups: int, extents: tuple[int, ...]) -> Tensor:
         spatial, positions = len(extents), y.dims[1:-1]
         filters = ops.reshape(w, (*w.dims[:-1], groups, -1))
         margins = [(span - 1 - a, span - 1 - b) for span, (a, b) in zip(window.spans, window.padding, strict=True)]
         # With stride 1 this is a convolution by the flipped filters, unless much of that would meet padding.
-        if (
-            max(window.strides) == 1
-            and min(map(min, margins)) >= 0
-            and math.prod(extents) <= 1.3 * math.prod(positions)
-        ):
+        is_dense = max(window.strides) == 1 and min(map(min, margins)) >= 0
+        if is_dense and (spatial == 1 or 10 * math.prod(extents) <= 13 * math.prod(positions)):
             flipped = ops.reverse(ops.transpose(filters, [*range(spatial), -1, -2, -3]), range(spatial))
             full = Window(window.sizes, window.strides, window.dilations, tuple(margins))
             return self.conv(y, ops.reshape(flipped, (*flipped.dims[:-2], -1)), full, groups)
@@ -137,8 +166,10 @@ class Lowering:
             by_group = ops.reshape(
                 ops.transpose(filters, [-2, -1, *range(spatial + 1)]), (groups, filters.dims[-1], -1)
             )
-            rows = ops.reshape(y, (-1, groups, filters.dims[-1]))
-            spread = ops.reshape(self.contract(rows, by_group, 1, len(rows)), (len(rows), groups, -1, w.dims[-2]))
+            count = math.prod(y.dims[:-1])
+            rows = ops.reshape(y, (count, groups, filters.dims[-1]))
+            spread = self.contract(rows, by_group, self._blocks(rows.dims[-1:]), count)
+            spread = ops.reshape(spread, (count, groups, -1, w.dims[-2]))
             spread = ops.move_axis(spread, 1, 2)
         spread = ops.reshape(spread, (*y.dims[:-1], *window.sizes, -1))
         return Overlap(window.unpadded, window.padded(extents))(spread)[window.interior(extents)]
@@ -148,18 +179,23 @@ class Lowering:
         if groups > 1 and view.dims[-1] == 1:
             # Each tap goes over the pixels again, so sum as many at a time as stay in cache.
             terms = view * ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1))
-            outer = 1 if spatial == 1 or x.type.nbytes // len(x) <= CORE_CACHE // 4 else 2
+            outer = 1 if spatial == 1 or math.prod(x.dims[1:]) * x.dtype.size <= CORE_CACHE // 4 else 2
             return ops.reduce_sum(ops.reduce_sum(terms, range(outer, spatial + 1)), range(outer))
+        # A block is some images, or some rows of one.
+        (images, rows, *rest), row = y.dims[:-1], math.prod(y.dims[2:-1])
+        blocks = _block(images, FILTER_STEPS // (rows * row)), _block(rows, FILTER_STEPS // row), *rest
         size = math.prod(window.sizes) * view.dims[-1] * y.dims[-1]
-        parts = _parts(len(x), size, x.type.size + y.type.size)
-        view = ops.reshape(view, (parts, -1, *view.dims[1:]))
-        pixels, taps = range(1, spatial + 2), range(spatial + 2, 2 * spatial + 2)
-        left = ops.transpose(view, [0, *taps, -1, -2, *pixels])
-        right = ops.move_axis(ops.reshape(y, (parts, -1, *y.dims[1:-1], groups, y.dims[-1] // groups)), -2, 1)
-        right = ops.reshape(right, (parts, *[1] * (spatial + 1), *right.dims[1:]))
+        parts = _parts((images, rows), blocks[:2])
+        if parts is None or math.prod(parts) * estimate(size) > elements_of(x) + elements_of(y):
+            parts = [1, 1]
+        cut = parts[0], images // parts[0], parts[1], rows // parts[1], *rest
+        pixels, taps = [1, *range(3, spatial + 3)], range(spatial + 3, 2 * spatial + 3)
+        left = ops.transpose(ops.reshape(view, (*cut, *view.dims[spatial + 1 :])), [0, 2, *taps, -1, -2, *pixels])
+        right = ops.transpose(ops.reshape(y, (*cut, groups, y.dims[-1] // groups)), [0, 2, -2, *pixels, -1])
+        right = ops.reshape(right, (*parts, *[1] * (spatial + 1), *right.dims[2:]))
         is_dense = groups == 1 and window.dilations[-1] == 1
-        partial = self.contract(left, right, spatial + 1, view.dims[-1] * (window.sizes[-1] if is_dense else 1))
-        return ops.reduce_sum(partial, 0) if parts > 1 else partial
+        partial = self.contract(left, right, blocks, view.dims[-1] * (window.sizes[-1] if is_dense else 1))
+        return SerialReduce("sum", (0, 1))(partial) if parts != [1, 1] else partial
 
     @staticmethod
     def _taps(spatial: int) -> range:

@@ -10,6 +10,8 @@ from levada.compiler.primitives import STRIDED, Guard
 from levada.core.dispatch import apply_all
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import close, replay, rewrite
+from levada.core.shapes import compatible
+from levada.core.sizes import estimate
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.checks import Check
@@ -73,7 +75,7 @@ def _addends(loop: Scan) -> dict[int, Tensor]:
     for number, (total, following) in enumerate(zip(body.inputs[: loop.carries], body.outputs, strict=False)):
         match following.node:
             case Node(elementwise.add, [old, addend]):
-                if old is total and uses[total] == uses[following] == 1 and addend.type == total.type:
+                if old is total and uses[total] == uses[following] == 1 and compatible(addend.dims, total.dims):
                     found[number] = addend
     return found
 
@@ -125,6 +127,7 @@ def _sink_scatters(node: Node) -> Sequence[Tensor] | None:
     if not isinstance(loop, Scan):
         return None
     given = dict(zip(loop.parts(loop.body.inputs)[2], loop.parts(node.inputs)[2], strict=True))
+    steps = node.inputs[loop.carries].dims[0]
     sunk: dict[int, tuple[Node, list[Node]]] = {}
     for number, addend in _addends(loop).items():
         source, views = addend.node, []
@@ -134,7 +137,7 @@ def _sink_scatters(node: Node) -> Sequence[Tensor] | None:
         match source:
             case Node(Scatter("sum"), [target, index, _]) if (fill := uniform_value(target)) is not None:
                 # With more steps than rows, what is kept would outgrow the total.
-                is_sparse = index.type.size == 1 and len(node.inputs[loop.carries]) <= len(target)
+                is_sparse = index.type.size == 1 and estimate(steps) <= estimate(target.dims[0])
                 if is_sparse and is_all(given.get(fill, fill), 0) and is_all(node.inputs[number], 0):
                     sunk[number] = source, views
     if not sunk:

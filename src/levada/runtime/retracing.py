@@ -1,0 +1,94 @@
+"""A function's graphs for arguments that differ only in their sizes."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from levada.core import shapes
+from levada.core.fingerprints import fingerprint
+from levada.core.shapes import TensorType
+from levada.core.substitution import SizeMap
+from levada.runtime.families import FAMILIES, WASTED, Pattern, Vector, is_worth_freeing, pinning
+
+if TYPE_CHECKING:
+    from levada.runtime.function import Traced
+
+Tracer = Callable[[Sequence[TensorType]], "Traced"]
+
+
+class Retracing:
+    """Once a size has varied, the function is traced with a symbol for it.
+
+    That graph serves later calls that pass its guards, unless the function has read a free size as an int, or must
+    run its Python for `each_shape`. Then it is traced again, and a graph that comes out alike is the same one, with
+    the same plans. After `most_traces`, sizes that varied are unknown to the function instead, as in TensorFlow.
+    """
+
+    def __init__(self, each_shape: bool, most_traces: int | None) -> None:
+        self._each_shape, self._most_traces = each_shape, most_traces
+        self._history: list[Vector] = []
+        self._served: list[tuple[Pattern, Traced]] = []
+        self._alike: dict[Hashable, Traced] = {}
+        self._relaxed: tuple[list[TensorType], Traced] | None = None
+        self._traces = self._spent = 0
+
+    def known(self, types: Sequence[TensorType]) -> Traced | None:
+        """A graph that serves these types without running the function."""
+        vector = _vector(types)
+        for pattern, traced in self._served:
+            if pattern.values(vector) is not None:
+                return traced
+        if self._relaxed and all(
+            shapes.compatible(a.shape, b.shape) for a, b in zip(self._relaxed[0], types, strict=True)
+        ):
+            return self._relaxed[1]
+        return None
+
+    def traced(self, types: Sequence[TensorType], tracer: Tracer) -> Traced | None:
+        """A graph for more than these types. None asks for one with fixed sizes."""
+        self._traces += 1
+        history, first_axes = [*self._history, _vector(types)], itertools.accumulate([0, *(x.rank for x in types)])
+        try:
+            if self._most_traces is not None and self._traces > self._most_traces:
+                return self._with_unknown_sizes(types, history, tracer)
+            if self._spent < FAMILIES and is_worth_freeing(history, first_axes):
+                return self._with_symbols(types, history, tracer)
+        except Exception:  # Any code may need a true int. With fixed sizes it gets one, or fails in its own words.
+            self._spent, self._most_traces = self._spent + 2 * WASTED, None
+        self._history = history[-FAMILIES:]
+        return None
+
+    def _with_unknown_sizes(self, types: Sequence[TensorType], history: list[Vector], tracer: Tracer) -> Traced:
+        sizes = (column[0] if len(set(column)) == 1 else None for column in zip(*history, strict=True))
+        relaxed = [x.with_shape(itertools.islice(sizes, x.rank)) for x in types]
+        self._relaxed, self._history = (relaxed, tracer(relaxed)), history
+        return self._relaxed[1]
+
+    def _with_symbols(self, types: Sequence[TensorType], history: list[Vector], tracer: Tracer) -> Traced | None:
+        if not (pattern := Pattern(history)).anchors:
+            self._history = history
+            return None
+        sizes = iter(pattern.sizes)
+        try:
+            traced = tracer([x.with_shape(itertools.islice(sizes, x.rank)) for x in types])
+        finally:
+            pattern.close()
+        if not (self._each_shape or pattern.family.is_observed):
+            self._served.append((pattern, traced))
+            self._traces -= 1
+            self._spent += WASTED if pinning(pattern.family) else 1
+        else:
+            key = SizeMap(repr)(fingerprint(traced.graph, located=True)), traced.outline, *map(id, traced.template)
+            if key in self._alike:
+                self._spent = 0
+                return self._alike[key]
+            self._alike[key] = traced
+            self._spent += 2 * WASTED
+        self._history = history
+        return traced
+
+
+def _vector(types: Sequence[TensorType]) -> Vector:
+    return tuple([size for x in types for size in x.dims])
