@@ -8,12 +8,12 @@ import pytest
 
 from levada import ops
 from levada.backends.cpu import plan_cache
-from levada.compiler import debugging
+from levada.compiler import debugging, pipeline
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.core.errors import InvalidArgumentError
 from levada.core.fingerprints import UnnameableError, digest
-from levada.core.rewriting import trace
+from levada.core.rewriting import rewrite, trace
 from levada.core.variable import Variable
 from levada.ops.host import host_call
 from levada.runtime import Function
@@ -137,6 +137,55 @@ def test_a_failed_guard_names_the_line_of_the_graph_that_is_running():
             compiled(function, X, np.array([1, 9]), device=device)
         assert caught.value.location.line == function.__code__.co_firstlineno + 1
     assert device.hits == [False, True]
+
+
+def with_free_length(function, *lengths):
+    """Whether each plan was found. The first two lengths make the axis free, and the others ask its guards."""
+    device, function = Caching(), Function(function)
+    for length in lengths:
+        x, rows = normal((3, length))[0], np.array([0, 2])
+        with using(device=device):
+            assert_close([function(x, rows).numpy()], reference(function.python_function, x, rows))
+    return device.hits
+
+
+def mixing(x, rows):
+    return ops.gather(ops.transpose(ops.tanh(x)) @ x, rows)
+
+
+def test_a_plan_for_a_free_size_serves_a_process_with_other_sizes():
+    assert with_free_length(mixing, 20, 21, 22, 40) == [False, False]
+    assert with_free_length(mixing, 20, 25, 9, 300) == [True, True]
+
+
+def test_a_guard_of_a_cached_plan_words_its_error_with_the_present_size():
+    for _ in range(2):
+        device, function = Caching(), Function(mixing)
+        with using(device=device), pytest.raises(InvalidArgumentError, match=r"index 8 is not in \[0, 7\)"):
+            for length in 20, 21, 7:
+                function(np.ones((3, length), "f"), np.array([8]))
+    assert device.hits == [True, True]
+
+
+def test_the_guards_that_compiling_added_come_with_a_plan(monkeypatch):
+    def choosing(graph):
+        """A pass whose result shows which side of a guard it was made for."""
+        wanted = ops.sin if graph.inputs[0].dims[1] < 24 else ops.cos
+        return rewrite(graph, lambda node: wanted(*node.inputs) if node.primitive.name == "tan" else None)
+
+    monkeypatch.setattr(pipeline, "fold", choosing)
+
+    def hits(*lengths):
+        device, function = Caching(), Function(ops.tan)
+        for length in lengths:
+            with using(device=device):
+                value = float(function(np.ones((3, length), "f"))[0, 0])
+            assert value == pytest.approx(np.sin(1) if length < 24 else np.cos(1))
+        return device.hits[1:]
+
+    assert hits(10, 11, 12) == [False]
+    assert hits(10, 13, 14, 30, 31) == [True, False]
+    assert hits(10, 28, 29, 12) == [True, True]
 
 
 def test_a_damaged_plan_or_a_missing_kernel_is_a_miss(folder):

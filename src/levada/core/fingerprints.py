@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from levada.core.conditions import conditions_of
 from levada.core.deferred import Deferred
 from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.errors import Location
+from levada.core.formulas import Formulas
 from levada.core.graph import Graph
 from levada.core.places import Place
+from levada.core.sizes import Family, Size, structurally
 from levada.core.tensor import Reference, Tensor
 from levada.core.variable import Stateful, Variable
 
@@ -85,17 +88,28 @@ class Digest(NamedTuple):
     text: str
     mentioned: list[Any]
     """The graph's variables, large constants, ops, types and lines. Those of equal digests correspond in order."""
+    family: Family
+    """That of the graph's symbolic sizes. It is empty if there are none."""
 
 
 def digest(graph: Graph, *, located: bool = False) -> Digest:
     """The fingerprint as a hash that is the same in every process, down through branches and loops.
 
     Constants count by their values, variables by their types, and if `located`, lines by which nodes share one.
+    Symbolic sizes count by their formulas and their family's guards, and not by their examples.
     Raises `UnnameableError` rather than leave anything else out.
     """
     speller = _Speller(located)
-    text = speller.spell(fingerprint(graph, located=located))
-    return Digest(hashlib.sha256(text.encode()).hexdigest(), speller.mentioned)
+    with structurally():
+        text = speller.spell(fingerprint(graph, located=located))
+    family = Family()
+    if sizes := [x for x in speller.mentioned if isinstance(x, Size)]:
+        family = sizes[0].family
+        if any(size.family is not family for size in sizes):
+            raise UnnameableError(sizes)
+        symbols = [(symbol.low, symbol.high, symbol.typical) for symbol in family.symbols]
+        text += repr((Formulas.of(sizes), symbols, conditions_of(family)))
+    return Digest(hashlib.sha256(text.encode()).hexdigest(), speller.mentioned, family)
 
 
 class _Speller:
@@ -124,7 +138,7 @@ class _Speller:
 
     def _in_full(self, value: Any) -> str:
         match value:
-            case Location() | Place():
+            case Location() | Place() | Size():
                 return type(value).__name__
             case Variable():
                 return f"variable {self.spell(value.type)}"

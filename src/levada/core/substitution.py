@@ -10,7 +10,7 @@ from levada.core.shapes import TensorType
 from levada.core.sizes import OPERATIONS, Extent, Size, largest_divisor, maximum, minimum
 from levada.core.tensor import Tensor
 
-_SYMBOLIC = OPERATIONS | {"maximum": maximum, "minimum": minimum, "largest_divisor": largest_divisor}
+SYMBOLIC_OPERATIONS = OPERATIONS | {"maximum": maximum, "minimum": minimum, "largest_divisor": largest_divisor}
 
 
 class SizeMap:
@@ -91,7 +91,7 @@ def substitution(values: Mapping[Size, Extent]) -> SizeMap:
             return low
         if name == "symbol":
             return values.get(size.family.symbols[first], size.family.symbols[first])
-        return _SYMBOLIC[name](replace(first), replace(second))
+        return SYMBOLIC_OPERATIONS[name](replace(first), replace(second))
 
     def replaced(size: Size) -> Extent:
         if size.low == size.high:

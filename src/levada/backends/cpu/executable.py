@@ -25,7 +25,7 @@ from levada.core.formulas import Parameter
 from levada.core.graph import Graph
 from levada.core.locks import JointLock
 from levada.core.shapes import Dims, TensorType
-from levada.core.substitution import SizeMap, sizes_in
+from levada.core.substitution import SizeMap
 
 if TYPE_CHECKING:
     from levada.compiler.planning import Plan
@@ -213,7 +213,7 @@ class Executable(Call):
 def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[Function]]:
     """A static graph of native nodes as data, with its kernels: from the plan cache, or else from the compiler."""
     opaque, entry = opaque_constants(graph), None
-    if use_cache and not debugging.is_watched() and not sizes_in(graph):
+    if use_cache and not debugging.is_watched():
         with contextlib.suppress(UnnameableError):
             entry = PlanEntry(graph, opaque, f"{jit.stamp} {threads}")
     if entry and (stored := entry.read()) and (functions := jit.cached(stored[1])) is not None:

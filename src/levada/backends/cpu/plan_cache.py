@@ -5,6 +5,7 @@ The entry is JSON. It refers to the graph's variables, ops and lines by their po
 process links it with its own.
 """
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -24,16 +25,26 @@ from levada.backends.cpu.assembly import (
     Packing,
 )
 from levada.compiler.weights import weight_work
+from levada.core.conditions import Condition, conditions_of, impose
 from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import Location
 from levada.core.fingerprints import ENGINE_PACKAGES, UnnameableError, digest
+from levada.core.formulas import Formulas, Parameter
 from levada.core.graph import Graph
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
+from levada.ops.checks import Check
+
+VARIANTS = 8
+"""How many plans are kept for a graph with symbolic sizes. They differ in the guards that compiling added."""
 
 _RECORDS: dict[str, Any] = {
-    kind.__name__: kind for kind in (Address, AssembledGraph, Assembly, Failure, PackedWeight, Packing, TensorType)
+    kind.__name__: kind
+    for kind in (
+        *(Address, AssembledGraph, Assembly, Failure, PackedWeight, Packing),
+        *(Condition, Formulas, Parameter, TensorType),
+    )
 }
 
 
@@ -60,22 +71,33 @@ class PlanEntry:
 
     def __init__(self, graph: Graph, constants: list[Tensor], machine: str) -> None:
         """Raises `UnnameableError` if the graph can have none. `constants` are its opaque ones."""
-        text, mentioned = digest(Graph((*graph.inputs, *constants), graph.nodes, graph.outputs), located=True)
-        key = f"{_compiler_version()} {machine} {len(constants)} {text}"
-        self._name = "levada_" + hashlib.sha256(key.encode()).hexdigest()
+        whole = Graph((*graph.inputs, *constants), graph.nodes, graph.outputs)
+        text, mentioned, self._family = digest(whole, located=True)
+        self._key = f"{_compiler_version()} {machine} {len(constants)} {text}"
         self._objects = [*mentioned, *constants]
+        self._known_guards, self._variant = len(self._family.guards), 0
         self._disk = cache.Cache(cache.folder())
 
+    @property
+    def _name(self) -> str:
+        return "levada_" + hashlib.sha256(f"{self._key} {self._variant}".encode()).hexdigest()
+
     def read(self) -> tuple[AssembledGraph, list[str]] | None:
-        """The graph, and the names of its kernels."""
-        content = self._disk.get(self._name)
-        return None if content is None else json.loads(content, object_hook=self._decoded)
+        """The graph, and the names of its kernels. Its family gains the guards that compiling it would add."""
+        for variant in range(VARIANTS):
+            self._variant = variant
+            if (content := self._disk.get(self._name)) is None:
+                break
+            assembled, kernels, conditions = json.loads(content, object_hook=self._decoded)
+            if impose(self._family, conditions):
+                return assembled, kernels
+        return None
 
     def write(self, assembled: AssembledGraph, kernels: list[str]) -> None:
-        """Nothing is written if some part has no form as data."""
+        """It takes the place where `read` stopped. Nothing is written if some part has no form as data."""
         positions = {_key(value): position for position, value in enumerate(self._objects)}
         try:
-            encoded = _encoded((assembled, kernels), positions)
+            encoded = _encoded((assembled, kernels, conditions_of(self._family, self._known_guards)), positions)
         except UnnameableError:
             return
         self._disk.put(self._name, json.dumps(encoded, separators=(",", ":")).encode())
@@ -89,6 +111,8 @@ class PlanEntry:
                 return tuple(value)
             case "dtype":
                 return as_dtype(value)
+            case "check":
+                return value[0](*value[1:])
             case "constant":
                 type, content = value
                 return Tensor(type, np.frombuffer(bytes.fromhex(content), type.dtype.numpy).reshape(type.dims))
@@ -118,6 +142,8 @@ def _encoded(value: Any, positions: dict[object, int]) -> Any:
             return {type(value).__name__: each(value)}
         case _ if _key(value) in positions:
             return {"object": positions[_key(value)]}
+        case Check():  # One with a parameter in place of a size.
+            return {"check": each((type(value), *(getattr(value, x.name) for x in dataclasses.fields(value))))}
         case Location():  # The node had no line, and was charged to the one that happened to compile it.
             return None
         case Tensor(array=np.ndarray() as array) if array.size <= FOLDED_ELEMENTS:
