@@ -50,3 +50,8 @@ def test_plain_ops_on_symbolic_tensors_are_copied(copied):
     twin = copied(model)
     np.testing.assert_array_equal(twin.predict(TOKENS, verbose=0), model.predict(TOKENS, verbose=0))
     assert twin.get_config() == model.get_config()
+
+
+@pytest.mark.parametrize("name", ["batch_dot", "clip", "cumprod", "cumsum", "dropout", "sqrt"])
+def test_a_lambdas_function_is_found_where_it_was(name):
+    assert pickle.loads(f"clevada.keras.backend._math\n{name}\n.".encode()) is getattr(keras.backend, name)

@@ -36,9 +36,6 @@ class LRScheduler:
 
 
 class FactorScheduler(LRScheduler):
-    count = 0
-    """The number of updates at the last cut."""
-
     def __init__(
         self, step: int, factor: float = 1, stop_factor_lr: float = 1e-8, *args: Any, **kwargs: Any
     ) -> None:
@@ -46,7 +43,10 @@ class FactorScheduler(LRScheduler):
         if step < 1 or factor > 1:
             raise ArgumentError(f"`step` must be at least 1 and `factor` at most 1, not {step} and {factor}.")
         self.step, self.factor, self.stop_factor_lr = step, factor, stop_factor_lr
-        self.count = 0  # A trainer saves and restores only the attributes of the instance.
+        self.count = 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"count": 0} | state)  # A pickle of release 0.1 has made no cut in `base_lr`.
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.count + self.step, num_update, self.step):
@@ -56,14 +56,14 @@ class FactorScheduler(LRScheduler):
 
 
 class MultiFactorScheduler(LRScheduler):
-    cur_step_ind = 0
-    """The number of cuts so far."""
-
     def __init__(self, step: Sequence[int], factor: float = 1, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if list(step) != sorted(set(step)) or factor > 1:
             raise ArgumentError(f"`step` must rise and `factor` be at most 1, but they are {step} and {factor}.")
         self.step, self.factor, self.cur_step_ind = step, factor, 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"cur_step_ind": 0} | state)  # As in `FactorScheduler`.
 
     def _after_warmup(self, num_update: int) -> float:
         for _ in range(self.cur_step_ind, bisect.bisect_left(self.step, num_update)):

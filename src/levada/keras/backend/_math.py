@@ -7,6 +7,10 @@ from levada import keras, ops
 from levada.core import dtypes, nest
 from levada.core.conversion import convert, convert_together
 from levada.core.tensor import Tensor
+
+# A `Lambda` that release 0.1 pickled looks for these functions here.
+from levada.keras.backend._arithmetic import batch_dot, clip, cumprod, cumsum, sqrt  # noqa: F401
+from levada.keras.backend._random import dropout  # noqa: F401
 from levada.keras.dialects import differences
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import logits_of, with_logits
