@@ -19,7 +19,7 @@ from levada.caffe.wiring import _is_included
 from levada.core import dtypes
 from levada.core.dispatch import eagerly
 from levada.core.errors import Location
-from levada.core.forking import forgetful_lock
+from levada.core.forking import fork_safe_lock
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
@@ -30,7 +30,7 @@ from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
 from levada.formats.errors import DataLossError
 
-_python_layers = forgetful_lock()
+_python_layers = fork_safe_lock()
 """Such a layer may keep values on itself between `reshape` and `forward`."""
 
 

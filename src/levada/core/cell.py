@@ -26,8 +26,8 @@ class Holder(Protocol):
     stale: bool
 
 
-class Twin(Protocol):
-    """Room for a cell's values in the memory of another device."""
+class DeviceBuffer(Protocol):
+    """A cell's values in the memory of another device."""
 
     owner: object
     address: int
@@ -53,14 +53,16 @@ def _locked(method: Method) -> Method:
 class Cell:
     """An array that is updated in place, unless a tensor shares it.
 
-    Reading lends the array without a copy. Whoever wants to write in place first asks for it with `pin`, which
+    It is copy-on-write: `read` lends the array without a copy. Code that writes in place first calls `pin`, which
     copies it only if some tensor from an earlier read is still alive. While the user holds a writable view from
     `expose`, it is the other way round: the array stays where it is, and reading and replacing copy.
 
-    A device with its own memory works on a twin from `lodge`. The values cross only when the other side needs them.
+    A device with its own memory works on a buffer from `upload`. Values are transferred only when they are needed.
     """
 
-    __slots__ = "__weakref__ _array _holders _is_away _is_sent _loan _owned _twin _view _watchers lock".split()
+    __slots__ = """
+        __weakref__ _array _buffer _holders _is_host_stale _is_uploaded _loan _owned _view _watchers lock
+    """.split()
 
     def __init__(self, array: np.ndarray) -> None:
         self.lock = state_lock
@@ -71,11 +73,11 @@ class Cell:
         self._view: weakref.ref[np.ndarray] | None = None
         self._holders: list[weakref.ref[Holder]] = []
         self._watchers: list[weakref.ref[Holder]] = []
-        self._twin: Twin | None = None
-        self._is_sent = False
-        """Whether the twin has the present values."""
-        self._is_away = False
-        """Whether only the twin has them."""
+        self._buffer: DeviceBuffer | None = None
+        self._is_uploaded = False
+        """Whether the device's buffer has the current values."""
+        self._is_host_stale = False
+        """Whether only that buffer has them."""
 
     @staticmethod
     def empty(shape: Dims, dtype: np.dtype) -> "Cell":
@@ -91,8 +93,8 @@ class Cell:
     @_locked
     def read(self) -> np.ndarray:
         """The values, which no later update changes."""
-        if self._is_away:
-            self._fetch()
+        if self._is_host_stale:
+            self._download()
         if not self._owned:
             return self._array
         if self.is_exposed:
@@ -102,7 +104,7 @@ class Cell:
             memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()
             loan = np.frombuffer(memory, self._array.dtype)
             self._loan = weakref.ref(loan)
-            _warn(self._holders)
+            _invalidate(self._holders)
         return loan.reshape(self._array.shape)
 
     @_locked
@@ -112,9 +114,9 @@ class Cell:
             self._array[...] = array
         else:
             self._array, self._owned, self._loan, self._view = array, False, None, None
-        self._is_sent = self._is_away = False
-        _warn(self._holders)
-        _warn(self._watchers)
+        self._is_uploaded = self._is_host_stale = False
+        _invalidate(self._holders)
+        _invalidate(self._watchers)
 
     @_locked
     def write(self, key: Any, values: np.ndarray) -> None:
@@ -134,43 +136,45 @@ class Cell:
     def pin(self, holder: Holder, writing: bool) -> np.ndarray:
         """The aligned array, for `holder` to use under the cell's lock until it is marked stale."""
         self._own(writing)
-        _enlist(self._holders, holder)
+        _register(self._holders, holder)
         return self._array
 
-    def lodge(self, holder: Holder, owner: object, make: Callable[[np.ndarray], Twin], writing: bool) -> Twin:
-        """As `pin`, for the device `owner`. An exposed cell is lodged before each call, and settled after."""
-        if self._twin is None or self._twin.owner is not owner:
-            self._twin, self._is_sent = make(self.read()), False
-        if self.is_exposed or not self._is_sent:
-            self._twin.put(self.read())
-            _warn(self._holders)
-        if writing and not self._is_away:
-            _warn(self._holders)
-            _warn(self._watchers)
-        self._is_sent, self._is_away = not self.is_exposed, self._is_away or writing
-        _enlist(self._holders, holder)
-        return self._twin
+    def upload(
+        self, holder: Holder, owner: object, make: Callable[[np.ndarray], DeviceBuffer], writing: bool
+    ) -> DeviceBuffer:
+        """As `pin`, for the device `owner`. An exposed cell is uploaded before each call, and synced after."""
+        if self._buffer is None or self._buffer.owner is not owner:
+            self._buffer, self._is_uploaded = make(self.read()), False
+        if self.is_exposed or not self._is_uploaded:
+            self._buffer.put(self.read())
+            _invalidate(self._holders)
+        if writing and not self._is_host_stale:
+            _invalidate(self._holders)
+            _invalidate(self._watchers)
+        self._is_uploaded, self._is_host_stale = not self.is_exposed, self._is_host_stale or writing
+        _register(self._holders, holder)
+        return self._buffer
 
-    def settle(self) -> None:
-        """Show a view what a device has written."""
-        if self._is_away and self.is_exposed:
-            self._fetch()
+    def sync_view(self) -> None:
+        """Download what a device has written, if the user holds a view."""
+        if self._is_host_stale and self.is_exposed:
+            self._download()
 
-    def _fetch(self) -> None:
-        assert self._twin is not None
-        self.replace(self._twin.get())
-        self._is_sent = not self.is_exposed
+    def _download(self) -> None:
+        assert self._buffer is not None
+        self.replace(self._buffer.get())
+        self._is_uploaded = not self.is_exposed
 
     def watch(self, watcher: Holder) -> None:
         """Mark `watcher` stale as soon as the values may change. Call it under the cell's lock."""
-        _warn(self._holders)  # Those that write in place must ask again, which is how watchers hear of them.
-        _enlist(self._watchers, watcher)
+        _invalidate(self._holders)  # Those that write in place must ask again, which is how watchers hear of them.
+        _register(self._watchers, watcher)
         if self.is_exposed:
             watcher.stale = True
 
     def _own(self, writing: bool) -> None:
-        if self._is_away:
-            self._fetch()
+        if self._is_host_stale:
+            self._download()
         is_shared = not self._owned or _alive(self._loan) is not None
         if is_shared if writing else not (self._owned or _is_aligned(self._array)):
             copy = aligned_empty(self._array.shape, self._array.dtype)
@@ -178,10 +182,10 @@ class Cell:
             self.replace(copy)
             self._owned = True
         if writing:
-            _warn(self._watchers)
-            if self._is_sent:
-                self._is_sent = False
-                _warn(self._holders)
+            _invalidate(self._watchers)
+            if self._is_uploaded:
+                self._is_uploaded = False
+                _invalidate(self._holders)
 
 
 def _is_aligned(array: np.ndarray) -> bool:
@@ -192,12 +196,12 @@ def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:
     return None if reference is None else reference()
 
 
-def _enlist(holders: list[weakref.ref[Holder]], holder: Holder) -> None:
+def _register(holders: list[weakref.ref[Holder]], holder: Holder) -> None:
     if (reference := weakref.ref(holder)) not in holders:
         holders[:] = [other for other in holders if other() is not None] + [reference]
 
 
-def _warn(holders: list[weakref.ref[Holder]]) -> None:
+def _invalidate(holders: list[weakref.ref[Holder]]) -> None:
     while holders:
         if (holder := holders.pop()()) is not None:
             holder.stale = True

@@ -1,7 +1,7 @@
-"""Keeping state sound across `fork`, on the systems that have it.
+"""Fork safety: keeping state consistent across `fork`, on the systems that have it.
 
 A child has only the thread that forked. A lock that another thread held would stay held there for ever, so a lock
-that a model needs is either one that a fork waits for, or one that the child gets back.
+that a model needs is either one that a fork waits for, or one that is reset in the child.
 """
 
 import os
@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 Lock = TypeVar("Lock", bound=AbstractContextManager[Any])
 
-_awaited: list[AbstractContextManager[Any]] = []
-_forgotten: weakref.WeakSet[Any] = weakref.WeakSet()
+_held_during_fork: list[AbstractContextManager[Any]] = []
+_reset_in_child: weakref.WeakSet[Any] = weakref.WeakSet()
 _forking = threading.local()
 
 
@@ -24,27 +24,27 @@ def at_fork(**handlers: Callable[[], object]) -> None:
         os.register_at_fork(**handlers)
 
 
-def awaited(lock: Lock) -> Lock:
-    """For state that is unsound halfway: a fork first takes this lock, after those that were named before it."""
-    _awaited.append(lock)
+def held_during_fork(lock: Lock) -> Lock:
+    """Make a fork wait for this lock, so that no child sees a half-made update. Locks are taken in this order."""
+    _held_during_fork.append(lock)
     return lock
 
 
-def forgetful_lock() -> AbstractContextManager[Any]:
-    """For work that shows only once it is finished: in a child it is free, and the work is done again."""
-    _forgotten.add(lock := threading.RLock())
+def fork_safe_lock() -> AbstractContextManager[Any]:
+    """A lock that is released in a child. It suits work that publishes its result only when it is finished."""
+    _reset_in_child.add(lock := threading.RLock())
     return lock
 
 
 def _before() -> None:
     _forking.held = ExitStack()
-    for lock in _awaited:
+    for lock in _held_during_fork:
         _forking.held.enter_context(lock)
 
 
 def _in_child() -> None:
     _forking.held.close()
-    for lock in _forgotten:
+    for lock in _reset_in_child:
         if lock.acquire(blocking=False):
             lock.release()
         else:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol, TypeVar
 
-from levada.core.forking import awaited
+from levada.core.forking import held_during_fork
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
@@ -52,7 +52,7 @@ class _Everything:
         state_lock.release()
 
 
-awaited(_Everything())
+held_during_fork(_Everything())
 
 
 class JointLock:

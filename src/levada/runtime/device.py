@@ -15,7 +15,7 @@ from levada.core.collector import collector_paused
 from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import apply_all
-from levada.core.forking import awaited
+from levada.core.forking import held_during_fork
 from levada.core.graph import Graph
 from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
@@ -57,7 +57,7 @@ NATIVE_WORK: dict[type, int] = {
 }
 """From how many elements, or multiply-adds, an eager op of each kind is worth generating code for."""
 
-_loading = awaited(threading.RLock())
+_loading = held_during_fork(threading.RLock())
 """A fork waits for it, and so no child finds LLVM half imported."""
 
 

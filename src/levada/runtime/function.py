@@ -13,7 +13,7 @@ from levada.core.collector import collector_paused
 from levada.core.conversion import convert
 from levada.core.dispatch import context, out_of_scope, tracing
 from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
-from levada.core.forking import forgetful_lock
+from levada.core.forking import fork_safe_lock
 from levada.core.graph import Graph
 from levada.core.rewriting import execute, replay
 from levada.core.shapes import TensorType
@@ -84,7 +84,7 @@ class Function:
         self.trace_count = 0
         self._traces: dict[Any, Traced | None] = {}
         self._retracings: dict[Any, Retracing] = {}
-        self._lock = forgetful_lock()
+        self._lock = fork_safe_lock()
         self._warned = False
 
     @property

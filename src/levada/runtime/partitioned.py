@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from levada.compiler.partition import HOST, partition
-from levada.core.forking import at_fork, forgetful_lock
+from levada.core.forking import at_fork, fork_safe_lock
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import evaluate
 from levada.core.tensor import Tensor
 
-_submitting = forgetful_lock()
+_submitting = fork_safe_lock()
 """All of a call's parts join their queues at once, so that two calls never wait for each other."""
 
 

@@ -15,7 +15,7 @@ from levada.core import dtypes
 from levada.core.collector import collector_paused
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import LevadaError, warn_user
-from levada.core.forking import forgetful_lock
+from levada.core.forking import fork_safe_lock
 from levada.core.graph import Graph
 from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.shapes import TensorType
@@ -61,7 +61,7 @@ class Program:
         self._families = Families[Stages](self._graph, deciding)
         self._bound: deque[Any] = deque()
         """The keys of the stages that families gave, oldest first."""
-        self._lock = forgetful_lock()
+        self._lock = fork_safe_lock()
         self._warned = False
 
     def __call__(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:

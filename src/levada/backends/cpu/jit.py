@@ -24,15 +24,15 @@ from levada.compiler.contractions import Contraction
 from levada.compiler.externals import External
 from levada.compiler.nests import Nest
 from levada.compiler.rows import Accumulation, Sort
-from levada.core.forking import awaited
+from levada.core.forking import held_during_fork
 
 Kernel = Nest | Contraction | Sort | Accumulation | External
 
 ENTRY = "entry"
 """The function that a module is for. It is renamed after the module's hash."""
 
-llvm_lock = awaited(threading.RLock())
-awaited(llvm.ffi.lib._lock)  # Any thread takes llvmlite's own when it drops an engine.
+llvm_lock = held_during_fork(threading.RLock())
+held_during_fork(llvm.ffi.lib._lock)  # Any thread takes llvmlite's own when it drops an engine.
 
 
 def kernel_source(kernel: Kernel, target: Target) -> str:

@@ -65,13 +65,13 @@ class Executable:
             if card.failed.get():
                 self._raise(arrays)
             for cell, _ in self._cells if self.stale else ():
-                cell.settle()
+                cell.sync_view()
         return results
 
     def _lodge(self) -> None:
         make = functools.partial(Array, self._card)
-        twins = [cell.lodge(self, self._card, make, is_written) for cell, is_written in self._cells]
-        self._variables = [twin.address for twin in twins]
+        buffers = [cell.upload(self, self._card, make, is_written) for cell, is_written in self._cells]
+        self._variables = [buffer.address for buffer in buffers]
         self.stale = any(cell.is_exposed for cell, _ in self._cells)
 
     def _raise(self, arrays: Sequence[np.ndarray]) -> NoReturn:

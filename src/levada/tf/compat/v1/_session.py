@@ -9,7 +9,7 @@ from typing import Any, Self
 from levada.core import nest
 from levada.core.dispatch import context, eagerly
 from levada.core.fingerprints import fingerprint
-from levada.core.forking import forgetful_lock
+from levada.core.forking import fork_safe_lock
 from levada.core.tensor import Tensor
 from levada.tf.compat.v1._defaults import get_default_graph, sessions
 from levada.tf.compat.v1._graph import Graph
@@ -44,7 +44,7 @@ class Session:
         self._config.apply()
         self._requests: dict[Hashable, Request] = {}
         self._plans: dict[Hashable, Plan] = {}
-        self._lock = forgetful_lock()
+        self._lock = fork_safe_lock()
         self._entered = ExitStack()
         self._closed = False
 

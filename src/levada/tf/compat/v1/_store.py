@@ -9,7 +9,7 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.cell import Cell
 from levada.core.dispatch import eagerly
-from levada.core.forking import forgetful_lock
+from levada.core.forking import fork_safe_lock
 from levada.core.graph import Node
 from levada.core.places import Place
 from levada.core.shapes import TensorType
@@ -54,7 +54,7 @@ class Store:
         self.initialized: set[Variable] = set()
         self._twins: dict[Variable, Variable] = {}
         self._resources: dict[Any, Any] = {}
-        self._lock = forgetful_lock()
+        self._lock = fork_safe_lock()
 
     def twin(self, variable: Variable) -> Variable:
         """The variable that holds the value. One that is not a graph's, such as a Keras weight, holds its own."""
