@@ -19,29 +19,8 @@ def constructor(cls: type) -> Any:
     return cls.__init__ if inspect.isfunction(cls.__init__) else None
 
 
-def _held(function: Any, name: str) -> Any:
-    """A variable of a closure, or None."""
-    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    return cells[name].cell_contents if name in cells else None
-
-
-def _with_keywords(signature: Signature, *names: str) -> Signature:
-    """Optional ones come after the others."""
-    given = list(signature.parameters.values())
-    is_closed = any(x.kind in (x.VAR_POSITIONAL, x.KEYWORD_ONLY) for x in given)
-    kind = Parameter.KEYWORD_ONLY if is_closed else Parameter.POSITIONAL_OR_KEYWORD
-    added = [Parameter(name, kind, default=None) for name in names if name not in signature.parameters]
-    return signature.replace(parameters=sorted([*given, *added], key=lambda x: x.kind))
-
-
 def calling(function: Any) -> Signature:
-    """The signature, with what the front ends' wrappers add to it."""
-    if not inspect.isfunction(function):
-        return inspect.signature(function)
-    wrapper = function.__code__.co_qualname.partition(".")[0]
-    if wrapper == "exposed":  # An op of MXNet's.
-        signature = _with_keywords(inspect.signature(_held(function, "entry").function), "out", "ctx", "name")
-        return signature.replace(return_annotation=Any)
+    """The signature, with `**options: Unpack[Options]` written out as keywords."""
     signature = inspect.signature(function)
     for x in signature.parameters.values():
         if x.kind is x.VAR_KEYWORD and (options := _options(function, x.name)):
