@@ -1,15 +1,17 @@
 """Ops that are defined by other ops."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.dispatch import apply_all, context, eagerly
+from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias, Primitive
 from levada.core.reverse import gradients_through
-from levada.core.rewriting import trace
+from levada.core.rewriting import keep_shapes, replay, rewrite, trace
+from levada.core.shapes import TensorType
 from levada.core.tensor import Operand, Tensor
 
 
@@ -27,8 +29,12 @@ class Composite(Primitive):
     def expand(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         return nest.flatten(self.body(*inputs))
 
+    def graph(self, types: Iterable[TensorType]) -> Graph:
+        """The body, for inputs of these types."""
+        return trace(lambda *inputs: self.expand(inputs), types).pruned()
+
     def infer(self, *args: Any, **kwargs: Any) -> Any:
-        return [y.type for y in trace(lambda *inputs: self.expand(inputs), args).outputs]
+        return [y.type for y in self.graph(args).outputs]
 
     def reference(self, *arrays: np.ndarray) -> tuple[Any, ...]:
         with eagerly():
@@ -62,3 +68,37 @@ class StraightThrough(Alias):
 
     def differentiable(self, which: int) -> bool:
         return which == 1
+
+
+class Block(Composite):
+    """A composite with the work of a layer, such as attention, whose gradient is that of its body.
+
+    It is a node for the sake of back ends and exporters. Eager code runs the body's ops, and so compiles nothing
+    more for a new shape. In a graph the gradient repeats the body, and compiling merges the two.
+    """
+
+    def results(self, *inputs: Tensor) -> Sequence[Tensor]:
+        is_eager = context.trace is None and all(x.array is not None for x in inputs)
+        return self.expand(inputs) if is_eager else apply_all(self, inputs)
+
+
+def inline_blocks(graph: Graph, kind: type[Block] = Block) -> Graph:
+    """Replace the blocks of a kind by their bodies.
+
+    A graph needs this before its forward and backward passes part, so that the first can keep the values inside a
+    block for the second.
+    """
+
+    def inline(node: Node) -> Sequence[Tensor] | None:
+        if not isinstance(node.primitive, kind):
+            return None
+        body = inline_blocks(node.primitive.graph(x.type for x in node.inputs), kind)
+        keep_shapes(node.outputs, results := replay(body, node.inputs, located=False))
+        return results
+
+    if not any(isinstance(node.primitive, kind) for node in graph.nodes):
+        return graph
+    if kind not in graph.derived:  # Every gradient of a loop must find the same tensors in its body.
+        graph.derived[kind] = rewrite(graph, inline)
+    found: Graph = graph.derived[kind]
+    return found

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from levada.compiler.passes.affine import fold_into_weights
 from levada.compiler.passes.precomputing import precompute
+from levada.core.composite import inline_blocks
+from levada.nn.normalization import Standardize
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias
@@ -38,7 +40,7 @@ def simplify(graph: Graph) -> Graph:
                 return [x]
         return None
 
-    return fold_into_weights(rewrite(graph.pruned(), plain))
+    return fold_into_weights(rewrite(inline_blocks(graph.pruned(), Standardize), plain))
 
 
 def freeze(graph: Graph, changing: Iterable[Variable] = ()) -> Graph:

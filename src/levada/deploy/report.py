@@ -77,7 +77,7 @@ def flops_of(node: Node) -> int | None:
         )
         return 2 * images.size * math.prod(filters.dims[:-1])
     if isinstance(op, Composite) and all(type.is_static for type in types):
-        return _total(map(flops_of, trace(lambda *inputs: op.expand(inputs), types).nodes))
+        return _total(map(flops_of, op.graph(types).nodes))
     if isinstance(op, Holding):
         counts = [_total(map(flops_of, graph.nodes)) for graph in op.graphs]
         if (once := _total(counts)) in (None, 0):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
-from levada.core.composite import Composite
+from levada.core.composite import Block, Composite
 from levada.core.conversion import convert
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
@@ -98,13 +98,23 @@ def log_sigmoid(x: Any) -> Tensor:
     return -ops.softplus(-convert(x))
 
 
-def hard_sigmoid(x: Any, slope: float = 1 / 6) -> Tensor:
-    """A line through (0, 1/2), kept within [0, 1]. Keras 2 and MXNet have a slope of 0.2.
+@dataclass(frozen=True)
+class HardSigmoid(Block):
+    """`x * slope + offset`, kept within [0, 1].
 
-    At the kinks the gradient is the line's, except with the default slope: that one is defined by `relu6`.
+    At the kinks the gradient is the line's, except with the defaults: that one is defined by `relu6`.
     """
-    x = convert(x)
-    return relu6(x + 3) / 6 if slope == 1 / 6 else ops.clip(x * slope + 0.5, 0, 1)
+
+    slope: float = 1 / 6
+    offset: float = 0.5
+
+    def body(self, x: Tensor) -> Tensor:
+        return relu6(x + 3) / 6 if self == HardSigmoid() else ops.clip(x * self.slope + self.offset, 0, 1)
+
+
+def hard_sigmoid(x: Any, slope: float = 1 / 6, offset: float = 0.5) -> Tensor:
+    """Keras 2 and MXNet have a slope of 0.2."""
+    return HardSigmoid(float(slope), float(offset))(convert(x))
 
 
 def hard_silu(x: Any) -> Tensor:

@@ -4,25 +4,29 @@ import functools
 import math
 import operator
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
+from levada.core.composite import Block
+from levada.core.conversion import convert_together
+from levada.core.shapes import TensorType, broadcast
+from levada.nn.dropout import dropout
+from levada.ops.elementwise import FLOATING, common_dtype
+from levada.ops.products import MatMul
 from levada.core.tensor import Tensor
 from levada.nn.activations import softmax
 
 
-def _distances(queries: Any, keys: Any) -> Tensor:
-    return ops.expand_dims(ops.iota(queries), -1) - ops.iota(keys)
+def position_mask(queries: Any, keys: Any, causal: bool, window: int | None = None) -> Tensor | None:
+    """For these numbers of queries and keys, which keys each query sees, or None if it sees all.
 
-
-def causal_mask(queries: Any, keys: Any) -> Tensor:
-    """For these numbers of queries and keys, whether a key comes no later than a query."""
-    return _distances(queries, keys) >= 0
-
-
-def window_mask(queries: Any, keys: Any, width: int) -> Tensor:
-    """Whether a key is fewer than `width` positions from a query."""
-    return abs(_distances(queries, keys)) < width
+    If `causal`, those that come no later than it. With a `window`, those that are fewer positions from it than that.
+    """
+    if not (causal or window):
+        return None
+    distances = ops.expand_dims(ops.iota(queries), -1) - ops.iota(keys)
+    return all_of(distances >= 0 if causal else None, abs(distances) < window if window else None)
 
 
 def all_of(*masks: Any) -> Tensor | None:
@@ -53,6 +57,63 @@ def attention_weights(scores: Tensor, mask: Any = None, masking: str = "zero") -
     if masking == "replace":
         return ops.softmax(ops.where(mask, scores, lowest))
     return ops.softmax(scores + (1 - ops.cast(mask, scores.dtype)) * max(lowest, -1e9))
+
+
+@dataclass(frozen=True)
+class Attention(Block):
+    """Scaled dot-product attention. Gives the attended values, and the weights as they are before dropout.
+
+    After the query, the key and the value it takes the inputs that `optional` names: a `bias` for the scores, a
+    `mask` of the scores that count, and the `random_key` of dropout. The axes before the last two broadcast.
+    """
+
+    optional: tuple[str, ...] = ()
+    scale: float | None = None
+    """The factor of the scores, if they have one."""
+    masking: str = "zero"
+    """See `attention_weights`."""
+    causal: bool = False
+    window: int | None = None
+    """For these two, see `position_mask`."""
+    groups: int = 1
+    """How many heads of queries in a row share a head of keys and values. Heads are the third axis from the end."""
+    rate: float = 0.0
+    """That of dropout on the weights."""
+
+    def infer(self, *inputs: TensorType) -> Sequence[TensorType]:
+        query, key, value, *others = inputs
+        given = dict(zip(self.optional, others, strict=True))
+        if any(x.shape is None or len(x.shape) < 2 + (self.groups > 1) for x in (query, key, value)):
+            return super().infer(*inputs)  # type: ignore[no-any-return]
+        if self.groups > 1:
+            key, value = (x.with_shape((*x.dims[:-3], x.dims[-3] and x.dims[-3] * self.groups, *x.dims[-2:])) for x in (key, value))
+        common_dtype("attention", FLOATING, query, given.get("bias", query))
+        scores = MatMul().infer(query, key.with_shape((*key.dims[:-2], key.dims[-1], key.dims[-2])))
+        terms = [given[name].shape for name in ("bias", "mask") if name in given]
+        weights = scores.with_shape(broadcast("attention", scores.shape, *terms))
+        return value.with_shape(None) if weights.shape is None else MatMul().infer(weights, value), weights
+
+    def body(self, query: Tensor, key: Tensor, value: Tensor, *others: Tensor) -> tuple[Tensor, Tensor]:
+        given = dict(zip(self.optional, others, strict=True))
+        if self.groups > 1:
+            key, value = (ops.repeat_each(x, self.groups, -3) for x in (key, value))
+        scores = dot_scores(query, key, self.scale)
+        mask = given.get("mask")
+        if self.causal or self.window:
+            mask = all_of(mask, position_mask(*ops.dims_of(scores)[-2:], self.causal, self.window))
+        weights = attention_weights(scores + given["bias"] if "bias" in given else scores, mask, self.masking)
+        return (dropout(given["random_key"], weights, self.rate) if self.rate else weights) @ value, weights
+
+
+def attend(
+    query: Any, key: Any, value: Any, bias: Any = None, mask: Any = None, random_key: Any = None, **settings: Any
+) -> Sequence[Tensor]:
+    """The attended values and the weights. `settings` are those of `Attention`."""
+    query, key, value = convert_together(query, key, value)
+    bias = None if bias is None else convert_together(query, bias)[1]
+    optional = {"bias": bias, "mask": all_of(mask), "random_key": random_key}
+    given = {name: x for name, x in optional.items() if x is not None}
+    return Attention(tuple(given), **settings).results(query, key, value, *given.values())
 
 
 class Layout:

@@ -1,10 +1,18 @@
 """Dropout and its relatives. Each takes a key from `ops.random`, and is for training only."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
+from levada.core import shapes
+from levada.core.composite import Block
 from levada.core.conversion import convert
+from levada.core.deferred import defer
+from levada.core.errors import ShapeError
+from levada.core.shapes import Dims, TensorType
+from levada.ops.elementwise import INEXACT, common_dtype
+from levada.ops.sizes import are_known
 from levada.core.tensor import Operand, Tensor
 from levada.nn.activations import SELU_ALPHA, SELU_SCALE
 
@@ -23,18 +31,45 @@ def _kept(key: Tensor, x: Tensor, rate: Any, noise_shape: Any) -> Tensor:
     return ops.random.uniform(key, _noise_sizes(x, noise_shape)) >= ops.cast(rate, "float32")
 
 
+@dataclass(frozen=True)
+class Dropout(Block):
+    """Takes a key and `x`; and then the rate, if `rate` is None."""
+
+    rate: float | None
+    noise_shape: Dims | None = None
+
+    def infer(self, key: TensorType, x: TensorType, *rate: TensorType) -> TensorType:
+        common_dtype("dropout", INEXACT, x)
+        for shape in self.noise_shape, *(part.shape for part in rate):
+            if not shapes.compatible(shapes.broadcast("dropout", x.shape, shape), x.shape):
+                raise ShapeError(f"dropout: noise of shape {shape} does not fit shape {x.shape}.")
+        return x
+
+    def differentiable(self, which: int) -> bool:
+        return which > 0
+
+    def body(self, key: Tensor, x: Tensor, rate: Any = None) -> Tensor:
+        if self.rate is None:
+            scale: Any = ops.divide_no_nan(1, 1 - ops.cast(rate, x.dtype))
+        else:
+            rate, scale = self.rate, 1 / (1 - self.rate) if self.rate < 1 else 0
+        # A rate of unknown rank would otherwise hide what is known of the shape.
+        return ops.ensure_shape(ops.where(_kept(key, x, rate, self.noise_shape), x * scale, 0), x.type.shape)
+
+
 def dropout(key: Tensor, x: Any, rate: Any, noise_shape: Any = None) -> Tensor:
     """Zero each element with probability `rate`, which may be a tensor, and scale the rest to keep the mean.
 
     Along an axis for which `noise_shape` has 1, elements are dropped together.
     """
-    x = convert(x)
+    x, sizes = convert(x), None
+    if noise_shape is not None:
+        wanted = _noise_sizes(x, noise_shape)
+        if not are_known(sizes := ops.integers(wanted)):
+            return defer(dropout, (key, x, rate, wanted), x.type, deciders=wanted)
     if isinstance(rate, Operand):
-        scale: Any = ops.divide_no_nan(1, 1 - ops.cast(rate, x.dtype))
-    else:
-        scale = 1 / (1 - float(rate)) if rate < 1 else 0
-    # A rate of unknown rank would otherwise hide what is known of the shape.
-    return ops.ensure_shape(ops.where(_kept(key, x, rate, noise_shape), x * scale, 0), x.type.shape)
+        return Dropout(None, sizes)(key, x, rate.as_tensor())
+    return Dropout(float(rate), sizes)(key, x)
 
 
 def alpha_dropout(key: Tensor, x: Any, rate: float, noise_shape: Any = None) -> Tensor:

@@ -1,12 +1,16 @@
 """Batch, layer, group and other normalizations. A scale or an offset of None is left out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
-from levada.core.conversion import convert
+from levada.core.composite import Block
+from levada.core.conversion import convert, convert_together
+from levada.core.deferred import defer
+from levada.ops.reduction import axes_of
 from levada.core.dispatch import using
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
 
 Pool = Callable[..., Sequence[Tensor]]
@@ -24,11 +28,26 @@ def _along(parameter: Any, x: Tensor, axes: Sequence[int], default: int = 0) -> 
     return ops.reshape(parameter, [next(sizes) if axis in axes else 1 for axis in range(x.rank)])
 
 
-def standardize(x: Any, mean: Any, variance: Any, scale: Any, offset: Any, epsilon: float) -> Tensor:
+@dataclass(frozen=True)
+class Standardize(Block):
+    """Batch normalization by given statistics. After those come the scale and the offset, if it has them."""
+
+    epsilon: float
+    has_scale: bool = True
+    has_offset: bool = True
+
+    def body(self, x: Tensor, mean: Tensor, variance: Tensor, *parameters: Tensor) -> Tensor:
+        factor = ops.rsqrt(variance + self.epsilon)
+        y = (x - mean) * (factor * parameters[0] if self.has_scale else factor)
+        return y + parameters[-1] if self.has_offset else y
+
+
+def standardize(x: Any, mean: Any, variance: Any, scale: Any, offset: Any, epsilon: Any) -> Tensor:
     """Normalize by statistics that are given. Everything broadcasts against `x`."""
-    factor = ops.rsqrt(convert(variance) + epsilon)
-    y = ops.subtract(x, mean) * (factor if scale is None else factor * scale)
-    return y if offset is None else y + offset
+    if isinstance(epsilon, Operand):
+        variance, epsilon = variance + epsilon, 0
+    operands = convert_together(x, mean, variance, *(p for p in (scale, offset) if p is not None))
+    return Standardize(float(epsilon), scale is not None, offset is not None)(*operands)
 
 
 def frozen_batch_norm(
@@ -104,30 +123,67 @@ def group_norm(x: Any, groups: int, scale: Any, offset: Any, epsilon: float) -> 
     return ops.reshape(grouped[0], [*outer, channels])
 
 
+@dataclass(frozen=True)
+class RmsNormalize(Block):
+    """Divides `x` by its root mean square over `axes`, and multiplies it by a scale that broadcasts."""
+
+    axes: tuple[int, ...]
+    epsilon: float
+
+    def body(self, x: Tensor, scale: Tensor) -> Tensor:
+        return x * ops.rsqrt(ops.reduce_mean(x * x, self.axes, keepdims=True) + self.epsilon) * scale
+
+
 def rms_norm(x: Any, axes: Sequence[int], scale: Any, epsilon: float) -> Tensor:
-    """Divide by the root mean square over `axes`."""
+    """Divide by the root mean square over `axes`, which are those of the scale."""
     x = convert(x)
-    return x * ops.rsqrt(ops.reduce_mean(x * x, list(axes), keepdims=True) + epsilon) * _along(scale, x, axes, 1)
+    op = RmsNormalize(axes_of("rms_norm", x, list(axes)) or (), float(epsilon))
+    return op(*convert_together(x, _along(scale, x, axes, 1)))
 
 
-def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
+@dataclass(frozen=True)
+class L2Normalize(Block):
+    """Divides `x` by its Euclidean norm over `axes`, whose square counts as at least `epsilon`."""
+
+    axes: tuple[int, ...]
+
+    def body(self, x: Tensor, epsilon: Tensor) -> Tensor:
+        return x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, self.axes, keepdims=True), epsilon))
+
+
+def l2_normalize(x: Any, axis: Any = None, epsilon: Any = 1e-12) -> Tensor:
     """Divide by the Euclidean norm, whose square counts as at least `epsilon`."""
-    x = convert(x)
-    return x * ops.rsqrt(ops.maximum(ops.reduce_sum(x * x, axis, keepdims=True), epsilon))
+    x, epsilon = convert_together(x, epsilon)
+    if x.type.shape is None or (axes := axes_of("l2_normalize", x, axis)) is None:
+        return defer(l2_normalize, (x, axis, epsilon), x.type, deciders=axis)
+    return L2Normalize(axes)(x, epsilon)
 
 
-def local_response(x: Any, width: int, bias: float, alpha: float, beta: float, spatial: bool = False) -> Tensor:
-    """Divide by `(bias + alpha * sum of squares) ** beta`, over `width` neighbouring channels, which are last.
+@dataclass(frozen=True)
+class LocalResponse(Block):
+    """Divides by `(bias + alpha * sum of squares) ** beta`, over `width` neighbouring channels, which are last.
 
     If `spatial`, the sum is over a window of that width in the element's own channel.
     """
-    x = convert(x)
-    if spatial:
-        nearby = ops.average_pool(x * x, width, 1, "same", count_padding=True) * width ** (x.rank - 2)
-    else:
-        channels = ops.reshape(x * x, [-1, ops.shape(x)[-1], 1])
-        nearby = ops.reshape(ops.reduce_sum(ops.patches(channels, width, 1, "same"), 2), ops.shape(x))
-    return x * ops.exp(-beta * ops.log(bias + alpha * nearby))  # These two are inline, and a power is a call.
+
+    width: int
+    bias: float
+    alpha: float
+    beta: float
+    spatial: bool = False
+
+    def body(self, x: Tensor) -> Tensor:
+        if self.spatial:
+            nearby = ops.average_pool(x * x, self.width, 1, "same", count_padding=True) * self.width ** (x.rank - 2)
+        else:
+            channels = ops.reshape(x * x, [-1, ops.shape(x)[-1], 1])
+            nearby = ops.reshape(ops.reduce_sum(ops.patches(channels, self.width, 1, "same"), 2), ops.shape(x))
+        # These two are inline, and a power is a call.
+        return x * ops.exp(-self.beta * ops.log(self.bias + self.alpha * nearby))
+
+
+def local_response(x: Any, width: int, bias: float, alpha: float, beta: float, spatial: bool = False) -> Tensor:
+    return LocalResponse(int(width), float(bias), float(alpha), float(beta), spatial)(convert(x))
 
 
 def spectral_norm(kernel: Any, vector: Any, iterations: int) -> tuple[Tensor, Tensor]:

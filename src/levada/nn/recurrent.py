@@ -1,18 +1,30 @@
-"""Recurrent cells, and the loop that runs them. Sequences are (time, batch, ...).
+"""Recurrent cells, the loop that runs any cell, and the layers of the standard ones. Sequences are (time, batch, ...).
 
 A cell's step takes its input already multiplied by the input kernel, so that a layer does that for all times in
 one product. Cells are tuples of their tensors and settings, and so can be arguments of a compiled function.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from levada import ops
 from levada.core import nest
+from levada.core.composite import Block, Composite
+from levada.core.conversion import convert
+from levada.core.errors import ShapeError
+from levada.core.graph import Node
+from levada.core.primitive import Alias, Primitive
+from levada.core.rewriting import trace
+from levada.core.shapes import TensorType, broadcast, compatible
+from levada.ops.elementwise import FLOATING, Elementwise, common_dtype
+from levada.ops.products import MatMul
 from levada.core.tensor import Tensor
 from levada.nn.dense import dense
 from levada.nn.normalization import with_rank
 from levada.runtime import Function
+
+T = TypeVar("T")
 
 Activation = Callable[[Tensor], Tensor]
 
@@ -49,8 +61,8 @@ class Lstm(NamedTuple):
     keep: Tensor | None = None
     order: str = "ifco"
     """Where the input gate, the forget gate, the candidate and the output gate lie along the last axis."""
-    peepholes: Sequence[Tensor] | None = None
-    """Vectors by which the input, forget and output gates see the memory."""
+    peepholes: Tensor | None = None
+    """Three rows, by which the input, forget and output gates see the memory."""
     projection: Tensor | None = None
     memory_limit: float | None = None
     output_limit: float | None = None
@@ -153,5 +165,140 @@ def recur(
     return nest.map_structure(lambda y: y[-1], outputs) if only_last else outputs, state
 
 
-compiled_recur = Function(recur)
-"""`recur` for the cells of this module. Both of its passes are compiled loops, even in eager code."""
+@dataclass(frozen=True)
+class Recurrent(Block):
+    """A standard cell, run over `x @ input_kernel + input_bias`. Gives its output at each time, then its last state.
+
+    `operands` names the inputs: `x`, `input_kernel`, `hidden`, the LSTM's `memory`, the tensors of the cell, and
+    optionally these:
+
+    - `input_bias`, which broadcasts against one time's product.
+    - `mask`, of (time, batch). Where it is false the state stays as it is, and the output is that state's.
+    - `carry`, of (time, batch), by which the state is multiplied before each step.
+
+    A subclass's other fields are the settings of its cell, with a primitive for each activation.
+    """
+
+    operands: tuple[str, ...]
+    activation: Activation
+
+    cell: ClassVar[Any]
+    gates: ClassVar[int]
+    states: ClassVar[tuple[str, ...]] = ("hidden",)
+
+    def named(self, inputs: Sequence[T]) -> dict[str, T]:
+        return dict(zip(self.operands, inputs, strict=True))
+
+    def infer(self, *inputs: TensorType) -> Sequence[TensorType]:
+        given = self.named(inputs)
+        x, state = given["x"], [given[name] for name in self.states]
+        if any(part.shape is None or part.rank != rank for part, rank in ((x, 3), *((s, 2) for s in state))):
+            return super().infer(*inputs)  # type: ignore[no-any-return]
+        common_dtype(self.name, FLOATING, *(part for name, part in given.items() if name != "mask"))
+        length, batch, width = MatMul().infer(x, given["input_kernel"]).dims
+        for name in "mask", "carry":
+            if name in given and given[name].shape:
+                length = given[name].dims[0] if length is None else length
+                broadcast(self.name, given[name].shape, (length, batch))
+        step = (None if batch == 1 else batch, width and width // self.gates)
+        if not compatible(state[-1].shape, step) or not compatible(given["kernel"].shape, (state[0].dims[1], width)):
+            raise ShapeError(
+                f"{self.name}: a state of {' and '.join(str(part.shape) for part in state)} does not fit inputs of "
+                f"{x.shape} and kernels of {given['input_kernel'].shape} and {given['kernel'].shape}."
+            )
+        return state[0].with_shape((length, *state[0].dims)), *state
+
+    def body(self, *inputs: Tensor) -> list[Tensor]:
+        given = self.named(inputs)
+        cell = self.cell(**{name: x for name, x in (vars(self) | given).items() if name in self.cell._fields})
+
+        def step(state: Any, item: Any) -> tuple[Any, Tensor]:
+            projected, valid, carry = item
+            _, following = cell(projected, state if carry is None else [x * with_rank(carry, x.rank) for x in state])
+            following = following if valid is None else _choose(valid, following, state)
+            return following, following[0]
+
+        sequences = dense(given["x"], given["input_kernel"], given.get("input_bias")), given.get("mask"), given.get("carry")
+        state, outputs = ops.scan(step, [given[name] for name in self.states], sequences)
+        return [outputs, *state]
+
+
+@dataclass(frozen=True)
+class ElmanLayer(Recurrent):
+    cell, gates = Elman, 1
+
+
+@dataclass(frozen=True)
+class LstmLayer(Recurrent):
+    gate: Activation
+    order: str = "ifco"
+    memory_limit: float | None = None
+    output_limit: float | None = None
+    output_activation: Activation | None = None
+
+    cell, gates, states = Lstm, 4, ("hidden", "memory")
+
+
+@dataclass(frozen=True)
+class GruLayer(Recurrent):
+    gate: Activation
+    reset_after: bool = True
+    reset_first: bool = False
+    carries_dropped: bool = False
+
+    cell, gates = Gru, 3
+
+
+_LAYERS: dict[type, type[Recurrent]] = {Elman: ElmanLayer, Lstm: LstmLayer, Gru: GruLayer}
+
+
+def _as_primitive(activation: Activation, type: TensorType) -> Activation:
+    """The one op that an activation applies; or the activation itself, if it does more."""
+    graph = trace(lambda x: [convert(activation(x))], [type]).pruned()
+    match graph.nodes:
+        case [] if graph.outputs[0] is graph.inputs[0]:
+            return Alias()
+        case [Node(Elementwise() | Composite() as op, [x]) as node] if x is graph.inputs[0]:
+            return op if len(node.outputs) == 1 and node.outputs[0] is graph.outputs[0] else activation
+    return activation
+
+
+def layer(
+    cell: Elman | Lstm | Gru,
+    x: Any,
+    kernel: Any,
+    bias: Any,
+    state: Sequence[Any],
+    mask: Any = None,
+    zero_masked: bool = False,
+    only_last: bool = False,
+    carry: Any = None,
+) -> tuple[Tensor, list[Tensor]]:
+    """`recur` for a standard cell over `x @ kernel + bias`. It is one op, if each activation is."""
+    kind = _LAYERS[type(cell)]
+    settings = {field.name: getattr(cell, field.name) for field in fields(kind)[1:]}
+    tensors = {"x": x, "input_kernel": kernel, "input_bias": bias, "mask": mask, "carry": carry}
+    tensors |= {name: part for name, part in cell._asdict().items() if name not in settings}
+    tensors |= zip(kind.states, state, strict=True)
+    given = {name: convert(part) for name, part in tensors.items() if part is not None}
+    activations = {name: _as_primitive(f, given[kind.states[-1]].type) for name, f in settings.items() if callable(f)}
+    op = kind(tuple(given), **settings | activations)
+    is_named = all(isinstance(activation, Primitive) for activation in activations.values())
+    outputs, *last = op.results(*given.values()) if is_named else op.body(*given.values())
+    outputs = last[0] if only_last else outputs
+    if mask is None:
+        return outputs, last
+    if zero_masked:
+        return _choose(given["mask"][-1] if only_last else given["mask"], outputs, 0), last
+    return _choose(ops.reduce_max(mask, 0) if only_last else _has_started(given["mask"]), outputs, 0), last
+
+
+def _has_started(mask: Tensor) -> Tensor:
+    """Whether each time is its sequence's first valid one, or later."""
+    length = ops.shape(mask)[0]
+    times = ops.expand_dims(ops.iota(length), 1)
+    return times >= ops.reduce_min(ops.where(mask, times, length), 0)
+
+
+compiled_layer = Function(layer)
+"""Both of its passes are compiled loops, even in eager code."""

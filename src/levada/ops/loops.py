@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from levada.core import nest, shapes
+from levada.core.composite import inline_blocks
 from levada.core.conversion import convert_together
 from levada.core.dispatch import apply_all, context
 from levada.core.errors import DTypeError, ShapeError
@@ -87,7 +88,7 @@ class Scan(Holding):
     ) -> list[Tensor | None]:
         """A scan in the other direction, over what the forward steps computed."""
         forward, count = self.specialized(inputs), self.carries
-        body, (starts, sequences, constants) = forward.body, self.parts(inputs)
+        body, (starts, sequences, constants) = inline_blocks(forward.body), self.parts(inputs)
         floating = [x.dtype.is_inexact for x in starts]
         seeded = floating + [upstream is not None for upstream in upstreams[count:]]
         backward, found = transpose(body, floating + list(wanted[count:]), seeded)

@@ -11,7 +11,8 @@ import numpy as np
 from levada.core.conversion import convert_together
 from levada.core.deferred import defer, needs_rank
 from levada.core.errors import ShapeError
-from levada.core.primitive import Primitive
+from levada.core.graph import Node
+from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import TensorType, broadcast, normalize_axis
 from levada.core.tensor import Tensor
 from levada.ops.complexes import conj
@@ -67,6 +68,9 @@ def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False)
 def _is_transposed(matrix: Tensor) -> bool:
     if matrix.array is not None:
         return matrix.array.flags.f_contiguous and not matrix.array.flags.c_contiguous
+    match matrix.node:
+        case Node(Alias(), [source, *_]):
+            return _is_transposed(source)
     return matrix.node is not None and isinstance(matrix.node.primitive, Transpose)
 
 

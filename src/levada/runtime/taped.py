@@ -7,6 +7,7 @@ from typing import Any
 
 from levada.core.collector import collector_paused
 from levada.core.deferred import Deferred
+from levada.core.composite import inline_blocks
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.locks import JointLock, holding
@@ -35,6 +36,7 @@ class _Passes:
     def __init__(self, graph: Graph, wanted: tuple[bool, ...]) -> None:
         from levada.compiler.passes.layout import simplify_layout
 
+        graph = inline_blocks(graph)
         self.graph, self.wanted = simplify_layout(graph) if graph.is_static else graph, wanted
         self._backward: dict[tuple[bool, ...], tuple[Graph, list[bool]]] = {}
         self._keys: dict[Hashable, object] = {}

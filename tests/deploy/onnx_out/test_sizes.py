@@ -8,7 +8,7 @@ import pytest
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.deploy.model import ExportError
-from levada.nn.attention import causal_mask
+from levada.nn.attention import position_mask
 from levada.nn.pooling import Pool
 from levada.nn.resizing import resize
 from tests.deploy.onnx_out.exported import Exported, model_of, noise
@@ -27,7 +27,7 @@ FORMULAS = {
     "joined": lambda x: ops.reshape(ops.transpose(x, [1, 0, 2]), [-1, len(x) * 3]),
     "filled": lambda x: ops.concat([x, np.ones((*x.dims[:2], 2), "f")], 2),
     "positions": lambda x: x + ops.sin(ops.iota(x.dims[1], "float32")[:, None] / np.array([1, 10, 100], "f")),
-    "causal": lambda x: ops.cast(causal_mask(x.dims[1], x.dims[1]), "float32") @ x,
+    "causal": lambda x: ops.cast(position_mask(x.dims[1], x.dims[1], True), "float32") @ x,
     "sorted": lambda x: ops.sort(x, 1),
     "rounded_up": lambda x: Pool([3], [2], [0]).maximum(ops.pad(x, [(0, 0), (2, 0), (0, 0)])),
     "selected": lambda x: ops.reduce_mean(ops.boolean_mask(x, x[..., 0] < 9)[:, None, 1:], 0),

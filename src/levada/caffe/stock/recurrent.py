@@ -30,20 +30,16 @@ def _unrolled(
     exposed, width, shape = states * param.expose_hidden, gates * param.num_output, (x.dims[1], param.num_output)
     require(len(rest) - exposed in (0, 1), f"it takes {2 + exposed} bottoms, or one more that is static.")
     rows = ops.reshape(x, [*cont.dims, math.prod(x.dims[2:])])
-    projected = dense(rows, _kernel(layer, rows.dims[-1], width), layer.weight([width], param.bias_filler))
+    kernel, bias = _kernel(layer, rows.dims[-1], width), layer.weight([width], param.bias_filler)
     if len(rest) > exposed:
         static = ops.flatten(rest.pop(0), 1)
         require(len(static) == shape[0], f"its static bottom has {len(static)} rows, for {shape[0]} streams.")
-        projected += static @ _kernel(layer, static.dims[-1], width)
+        bias = bias + static @ _kernel(layer, static.dims[-1], width)
     cell = make_cell(_kernel(layer, param.num_output, width))
     first = [fitted(ops.stop_gradient(state), shape, "states") for state in rest] or [
         layer.carried(shape) for _ in range(states)
     ]
-
-    def advance(item: tuple[Tensor, Tensor], state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        return cell(item[0], [part * item[1] for part in state])
-
-    outputs, last = recurrent.recur(advance, (projected, ops.expand_dims(ops.stop_gradient(cont), -1)), first)
+    outputs, last = recurrent.layer(cell, rows, kernel, bias, first, carry=ops.stop_gradient(cont))
     if not exposed:
         layer.carry(last)
     return [outputs, *(ops.expand_dims(ops.stop_gradient(state), 0) for state in last[:exposed])]

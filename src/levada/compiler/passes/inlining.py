@@ -6,7 +6,7 @@ from levada.compiler.passes.nested import in_subgraphs
 from levada.core.composite import Composite
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias
-from levada.core.rewriting import replay, rewrite, trace
+from levada.core.rewriting import keep_shapes, replay, rewrite
 from levada.core.tensor import Tensor
 from levada.ops.differentiation import WithGradient
 
@@ -27,7 +27,8 @@ def inline_outermost(graph: Graph) -> Graph:
         if not isinstance(primitive, Composite) or not all(type.is_static for type in types):
             return None
         if (key := (primitive, *types)) not in bodies:
-            bodies[key] = inline(trace(lambda *inputs: primitive.expand(inputs), types).pruned())
-        return replay(bodies[key], node.inputs, located=False)
+            bodies[key] = inline(primitive.graph(types))
+        keep_shapes(node.outputs, results := replay(bodies[key], node.inputs, located=False))
+        return results
 
     return rewrite(graph, expand)

@@ -38,8 +38,9 @@ class _Attending(Seeded):
     def _may_draw(self) -> bool:
         return bool(self.dropout)
 
-    def _dropped(self, weights: Tensor, training: Any) -> Tensor:
-        return dropout(self._key(), weights, self.dropout) if training and self.dropout else weights
+    def _dropout(self, training: Any) -> tuple[Tensor | None, float]:
+        """The key and the rate of this call's dropout."""
+        return (self._key(), float(self.dropout)) if training and self.dropout else (None, 0.0)
 
 
 class Attention(_Attending):
@@ -81,14 +82,22 @@ class Attention(_Attending):
         if not isinstance(inputs, list | tuple) or len(inputs) not in (2, 3):
             raise ShapeError(f"{type(self).__name__} takes [query, value] or [query, value, key].")
         (query, value), (query_mask, value_mask) = inputs[:2], (mask or [None, None])[:2]
-        scores = self._calculate_scores(query, inputs[-1])
-        causal = attention.causal_mask(*ops.dims_of(scores)[-2:]) if use_causal_mask or self.causal else None
+        key, visible, causal = inputs[-1], _expanded(value_mask, -2), bool(use_causal_mask or self.causal)
         spreads = value_mask is not None and not differences.ATTENDING_TO_NOTHING_GIVES_ZERO(self._dialect)
-        visible = attention.all_of(_expanded(value_mask, -2), causal)
-        weights = self._dropped(
-            attention.attention_weights(scores, visible, "add" if spreads else "zero"), training
-        )
-        outputs = weights @ value
+        masking, (random_key, rate) = "add" if spreads else "zero", self._dropout(training)
+        if type(self)._calculate_scores is Attention._calculate_scores and self.concat_score_weight is None:
+            query = query if self.scale is None else query * self.scale
+            outputs, weights = attention.attend(
+                query, key, value, None, visible, random_key, masking=masking, causal=causal, rate=rate
+            )
+            if random_key is not None and return_attention_scores:
+                weights = dropout(random_key, weights, rate)
+        else:
+            scores = self._calculate_scores(query, key)
+            visible = attention.all_of(visible, attention.position_mask(*ops.dims_of(scores)[-2:], causal))
+            weights = attention.attention_weights(scores, visible, masking)
+            weights = weights if random_key is None else dropout(random_key, weights, rate)
+            outputs = weights @ value
         outputs = outputs if query_mask is None else ops.where(_expanded(query_mask, -1), outputs, 0)
         return (outputs, weights) if return_attention_scores else outputs
 
@@ -186,14 +195,6 @@ class _Heads(_Attending):
     def _attended_axes(self, rank: int) -> list[int]:
         return list(range(1, rank - 1))
 
-    def _mask(self, query: Tensor, value: Tensor, causal: bool, *masks: Any) -> Tensor | None:
-        lengths = ops.dims_of(query)[1], ops.dims_of(value)[1]
-        return attention.all_of(
-            *masks,
-            attention.causal_mask(*lengths) if causal else None,
-            attention.window_mask(*lengths, self.sliding_window) if self.sliding_window else None,
-        )
-
     @with_defaults
     def call(
         self,
@@ -210,21 +211,33 @@ class _Heads(_Attending):
     ) -> Any:
         padding = _expanded(query_mask, -1), _expanded(value_mask, -2), _expanded(key_mask, -2)
         is_padded = any(x is not None for x in padding) and differences.HEADS_HEED_MASKS(self._dialect)
-        mask = self._mask(query, value, use_causal_mask, attention_mask, *padding * is_padded)
+        mask = attention.all_of(attention_mask, *padding * is_padded)
         layout = attention.Layout(query.rank + 1, self._attended_axes(query.rank))
+        causal, window = bool(use_causal_mask), self.sliding_window or None
+        if layout.axes != [1]:  # Keras still counts positions along the first axis alone.
+            lengths = ops.dims_of(query)[1], ops.dims_of(value)[1]
+            mask, causal, window = attention.all_of(mask, attention.position_mask(*lengths, causal, window)), False, None
         queries, values = self._query_dense(query), self._value_dense(value)
         keys = self._key_dense(value if key is None else key)
-        if (repeats := queries.dims[-2] // keys.dims[-2]) > 1:
-            keys, values = (ops.repeat_each(x, repeats, -2) for x in (keys, values))
-        scores = attention.dot_scores(layout.joined(queries), layout.joined(keys), 1 / math.sqrt(keys.dims[-1]))
         # Keras 3's fused kernel and its plain code differ in what a query that sees nothing attends to.
         if query.rank == 3 and not (self.dropout or return_attention_scores):
             row, matters = differences.FUSED_ATTENTION_MASKING, query_mask is not None
         else:
             row, matters = differences.SOFTMAX_MASKING, is_padded or attention_mask is not None
         masking = row(self._dialect) if matters else row.quietly(self._dialect)
-        weights = attention.attention_weights(scores, layout.joined_mask(mask, queries, keys), masking)
-        attended = layout.restored(self._dropped(weights, training) @ layout.joined(values), queries)
+        random_key, rate = self._dropout(training)
+        attended, weights = attention.attend(
+            *map(layout.joined, (queries, keys, values)),
+            mask=layout.joined_mask(mask, queries, keys),
+            random_key=random_key,
+            scale=1 / math.sqrt(keys.dims[-1]),
+            masking=masking,
+            causal=causal,
+            window=window,
+            groups=queries.dims[-2] // keys.dims[-2],
+            rate=rate,
+        )
+        attended = layout.restored(attended, queries)
         outputs = self._output_dense(attended if self._gate_dense is None else attended * self._gate_dense(query))
         return (outputs, layout.split_scores(weights, queries, keys)) if return_attention_scores else outputs
 

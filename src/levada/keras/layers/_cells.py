@@ -1,6 +1,7 @@
 """The cells of recurrent layers: their weights, and one step or a whole run of each."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,9 @@ from levada.runtime import Function
 
 
 @functools.cache
-def _compiled_recur(dialect: Dialect) -> Function:
+def _compiled(loop: Callable[..., Any], dialect: Dialect) -> Function:
     """Each dialect has its own traces, since an activation such as `hard_sigmoid` depends on it."""
-    return Function(recurrent.recur)
+    return Function(loop)
 
 
 class _Cell(Seeded):
@@ -84,8 +85,15 @@ class _Cell(Seeded):
         batch_size = ops.dims_of(inputs)[0] if batch_size is None else batch_size
         return [ops.zeros([batch_size, self.units], dtype or self._compute_type) for _ in range(self._states)]
 
+    def _input_bias(self) -> Tensor | None:
+        return None if self.bias is None else self.bias.as_tensor()
+
     def _project(self, inputs: Tensor) -> Tensor:
-        return dense(inputs, self.kernel, self.bias)
+        return dense(inputs, self.kernel, self._input_bias())
+
+    def _loop(self, step: Any, inputs: Tensor, state: list[Tensor], **options: Any) -> Any:
+        run = _compiled(recurrent.layer, self._dialect)
+        return run(step, inputs, self.kernel.as_tensor(), self._input_bias(), state, **options)
 
     def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         raise NotImplementedError
@@ -93,7 +101,7 @@ class _Cell(Seeded):
     def _started(
         self, inputs: Tensor, state: list[Tensor], training: Any, timed: bool = True
     ) -> tuple[recurrent.Cell, Tensor]:
-        """The step, and its input. If the first axis is `timed`, dropout drops the same elements all along it."""
+        """The step, and the inputs after dropout. If the first axis is `timed`, dropout drops the same elements all along it."""
         keep = None
         if training and self.dropout:
             inputs = dropout(self._key(), inputs, self.dropout, [None] * (inputs.rank - timed))
@@ -102,16 +110,16 @@ class _Cell(Seeded):
         if len(state) != self._states or any(part.shape[-1] not in (self.units, None) for part in state):
             found = [part.dims for part in state]
             raise ShapeError(f"The state of '{self.name}' is {self._states} of width {self.units}, not {found}.")
-        return self._step(self.recurrent_kernel.as_tensor(), keep), self._project(inputs)
+        return self._step(self.recurrent_kernel.as_tensor(), keep), inputs
 
     def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
         state = [part.as_tensor() for part in nest.flatten(state)]
-        step, projected = self._started(ops.cast(inputs, self._compute_type), state, training)
-        return _compiled_recur(self._dialect)(step, projected, state, **options)
+        step, inputs = self._started(ops.cast(inputs, self._compute_type), state, training)
+        return self._loop(step, inputs, state, **options)  # type: ignore[no-any-return]
 
     def call(self, inputs: Tensor, states: Any, training: Any = False) -> tuple[Tensor, Any]:
-        step, projected = self._started(inputs, state := nest.flatten(states), training, timed=False)
-        output, following = step(projected, state)
+        step, inputs = self._started(inputs, state := nest.flatten(states), training, timed=False)
+        output, following = step(self._project(inputs), state)
         return output, following if nest.is_nested(states) else following[0]
 
 
@@ -185,8 +193,8 @@ class GRUCell(_Cell):
     def _make_bias(self, width: int) -> Any:
         return self._weight("bias", 2, width) if self.reset_after else self._weight("bias", width)
 
-    def _project(self, inputs: Tensor) -> Tensor:
-        return dense(inputs, self.kernel, self.bias[0] if self.bias is not None and self.reset_after else self.bias)
+    def _input_bias(self) -> Tensor | None:
+        return self.bias[0] if self.bias is not None and self.reset_after else super()._input_bias()
 
     def _step(self, kernel: Tensor, keep: Tensor | None) -> Any:
         bias = self.bias[1] if self.bias is not None and self.reset_after else None
@@ -301,6 +309,9 @@ class ConvLSTMCell(Sliding, _Lstm):
 
     def _project(self, inputs: Tensor) -> Tensor:
         return convolution.add_bias(over_time(self._convolved, inputs), self.bias)
+
+    def _loop(self, step: Any, inputs: Tensor, state: list[Tensor], **options: Any) -> Any:
+        return _compiled(recurrent.recur, self._dialect)(step, self._project(inputs), state, **options)
 
     def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
         inputs, state = nest.map_structure(lambda x: ops.move_axis(x, self.channel_axis, -1), (inputs, state))

@@ -193,12 +193,19 @@ def dot_product_attention(
 ) -> Tensor:
     """Of tensors that are (batch, length, heads, depth). Groups of query heads may share a head of keys."""
     query, key, value = (ops.move_axis(x, 1, 2) for x in promoted(query, key, value))
-    if query.dims[1] and key.dims[1] and 1 < key.dims[1] < query.dims[1]:
-        key, value = (ops.repeat_each(x, query.dims[1] // key.dims[1], 1) for x in (key, value))
-    scores = attention.dot_scores(query, key, 1 / math.sqrt(key.dims[-1]) if scale is None else scale)
-    mask = attention.all_of(mask, attention.causal_mask(*ops.dims_of(scores)[-2:]) if is_causal else None)
-    weights = attention.attention_weights(scores if bias is None else scores + bias, mask, "replace")
-    return ops.move_axis(weights @ value, 2, 1)
+    heads, key_heads = query.dims[1], key.dims[1]
+    attended, _ = attention.attend(
+        query,
+        key,
+        value,
+        bias,
+        mask,
+        scale=1 / math.sqrt(key.dims[-1]) if scale is None else float(scale),
+        masking="replace",
+        causal=bool(is_causal),
+        groups=heads // key_heads if heads and key_heads and 1 < key_heads < heads else 1,
+    )
+    return ops.move_axis(attended, 2, 1)
 
 
 def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> Tensor:

@@ -13,7 +13,7 @@ from levada.mx.nd._images import check_weight
 from levada.mx.nd._shapes import SequenceReverse, valid_steps
 from levada.nn.dense import dense
 from levada.nn.dropout import dropout
-from levada.nn.recurrent import Elman, Gru, Lstm, compiled_recur
+from levada.nn.recurrent import Elman, Gru, Lstm, compiled_layer
 
 GATES = {"rnn_relu": 1, "rnn_tanh": 1, "lstm": 4, "gru": 3}
 
@@ -22,14 +22,14 @@ def _one_way(mode: str, x: Tensor, weights: Sequence[Tensor], state: list[Tensor
     to_input, to_hidden, input_bias, hidden_bias = weights
     check_weight("RNN", x, to_input, (to_input.dims[0], x.dims[-1]))
     kernel = ops.transpose(to_hidden)
-    projected = dense(x, ops.transpose(to_input), input_bias if mode == "gru" else input_bias + hidden_bias)
+    bias = input_bias if mode == "gru" else input_bias + hidden_bias
     cells = {
         "rnn_relu": Elman(kernel, ops.relu),
         "rnn_tanh": Elman(kernel),
         "lstm": Lstm(kernel),
         "gru": Gru(kernel, hidden_bias, reset_first=True),
     }
-    return compiled_recur(cells[mode], projected, state, mask, True)
+    return compiled_layer(cells[mode], x, ops.transpose(to_input), bias, state, mask, zero_masked=True)
 
 
 def stacked(

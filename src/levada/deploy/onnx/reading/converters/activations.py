@@ -58,7 +58,7 @@ def gelu(x: Tensor, *, approximate: Literal["none", "tanh"] = "none") -> Tensor:
 
 @converts("HardSigmoid")
 def hard_sigmoid(x: Tensor, *, alpha: float = 0.2, beta: float = 0.5) -> Tensor:
-    return ops.clip(affine(x, alpha=alpha, beta=beta), 0, 1)
+    return activations.hard_sigmoid(x, alpha, beta)
 
 
 def _hardmax(x: Tensor, axis: int) -> Tensor:

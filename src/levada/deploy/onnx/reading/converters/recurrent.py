@@ -9,7 +9,7 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.reading.registry import Floats, converter_of, converts
 from levada.nn.dense import dense
-from levada.nn.recurrent import Activation, Elman, Gru, Lstm, recur
+from levada.nn.recurrent import Activation, Elman, Gru, Lstm, layer
 
 Direction = Literal["forward", "reverse", "bidirectional"]
 ActivationName = Literal[
@@ -76,7 +76,7 @@ def _run(
         cell, bias = cell_of(way)
         turned = functools.partial(_turned, is_backward)
         state = [zeros if start is None else start[:, way] if layout else start[way] for start in starts]
-        y, state = recur(cell, turned(dense(x, ops.transpose(w[way]), bias)), state, turned(mask), zero_masked=True)
+        y, state = layer(cell, turned(x), ops.transpose(w[way]), bias, state, turned(mask), zero_masked=True)
         outputs.append(turned(y))
         ends.append(state)
     y = ops.stack(outputs, 1)
@@ -168,7 +168,7 @@ def lstm(
 
     def cell_of(way: int) -> tuple[Lstm, Tensor | None]:
         gate, candidate, output = functions[3 * way : 3 * way + 3]
-        peepholes = None if p is None else [ops.split(p[way], 3)["iof".index(name)] for name in "ifo"]
+        peepholes = None if p is None else ops.gather(ops.reshape(p[way], (3, -1)), [0, 2, 1])  # From i, o, f.
         cell = Lstm(
             ops.transpose(r[way]),
             _clipped(candidate, clip),

@@ -91,10 +91,11 @@ class _Stock(RNNCell):
     def _packed(self, state: Sequence[Tensor]) -> Any:
         return state[0]
 
-    def _projected(self, x: Tensor, weights: Sequence[Any], activation: Any) -> tuple[Any, Tensor]:
+    def _separated(self, weights: Sequence[Any], activation: Any) -> tuple[Any, Tensor, Tensor]:
+        """The engine's cell, and the kernel and the bias of the inputs."""
         cell, bias = self._parts(list(map(convert, weights)), activation)
         units = self.output_size
-        return cell._replace(kernel=cell.kernel[-units:]), dense(x, cell.kernel[:-units], bias)
+        return cell._replace(kernel=cell.kernel[-units:]), cell.kernel[:-units], bias
 
     def _step(self, x: Tensor, state: Any, weights: Sequence[Any], activation: Any) -> tuple[Tensor, Any]:
         """One product serves the input and the output before, side by side."""
@@ -103,8 +104,8 @@ class _Stock(RNNCell):
         return output, self._packed(following)
 
     def _steps(self, x: Tensor, state: Any, mask: Any, weights: Sequence[Any], activation: Any) -> Any:
-        cell, projected = self._projected(x, weights, activation)
-        outputs, last = recurrent.recur(cell, projected, self._listed(state), mask, zero_masked=True)
+        cell, kernel, bias = self._separated(weights, activation)
+        outputs, last = recurrent.layer(cell, x, kernel, bias, self._listed(state), mask, zero_masked=True)
         return outputs, self._packed(last)
 
     def call(self, inputs: Any, state: Any) -> Any:
@@ -167,8 +168,8 @@ class GRUCell(_Stock):
         return recurrent.Gru(kernel, activation=activation, reset_after=False), bias
 
     def _step(self, x: Tensor, state: Any, weights: Sequence[Any], activation: Any) -> tuple[Tensor, Any]:
-        cell, projected = self._projected(x, weights, activation)
-        output, _ = cell(projected, self._listed(state))
+        cell, kernel, bias = self._separated(weights, activation)
+        output, _ = cell(dense(x, kernel, bias), self._listed(state))
         return output, output
 
 
@@ -221,7 +222,7 @@ class LSTMCell(_Stock):
             kernel,
             activation,
             order="icfo",
-            peepholes=(others[1], others[0], others[2]) if self._use_peepholes else None,
+            peepholes=ops.stack([others[1], others[0], others[2]]) if self._use_peepholes else None,
             projection=others[-1] if self._num_proj else None,
             memory_limit=self._limits[0],
             output_limit=self._limits[1],
