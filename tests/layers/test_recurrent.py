@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from levada import keras, ops, tf
+from levada.core.composite import inline_blocks
 from levada.core.shapes import TensorType
 from levada.keras import layers
 from levada.runtime import Function
@@ -66,7 +67,7 @@ def test_a_cell_may_take_nested_inputs():
 @pytest.mark.parametrize("kind", [layers.SimpleRNN, layers.GRU, layers.LSTM])
 def test_the_graph_is_one_loop_with_one_product_a_step(kind):
     graph = Function(kind(4)).trace(TensorType(tf.float32, (2, 50, 3))).graph
-    (loop,) = [node.primitive for node in graph.nodes if isinstance(node.primitive, ops.loops.Scan)]
+    (loop,) = [node.primitive for node in inline_blocks(graph).nodes if isinstance(node.primitive, ops.loops.Scan)]
     inside = [node.primitive.name for node in loop.body.nodes]
     assert inside.count("matmul") == 1
     assert "select" not in inside

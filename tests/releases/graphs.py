@@ -19,6 +19,7 @@ from levada.core.errors import LevadaError
 from levada.core.rewriting import replay, trace
 from levada.core.tensor import Tensor
 from levada.formats import graphs
+from levada.nn import dropout, recurrent
 from levada.tf.compat.v1._exporting import vocabulary
 from tests.ops.cases import CASES
 
@@ -43,6 +44,25 @@ ON_IMAGES = {
     "pool": lambda x: tf.nn.max_pool(x, 2, 1, "VALID"),
     "frames": lambda x: tf.signal.frame(x, 2, 1),
     "gelu": lambda x: tf.nn.gelu(x),
+    "attention": lambda x: keras.ops.dot_product_attention(x, x[:, :, :2], x[:, :, 2:], is_causal=True),
+    "dropout": lambda x: dropout.dropout(ops.random.key_from([1]), x, 0.3, [tf.shape(x)[0], 1, 4, 1]),
+    "normalizations": lambda x: [
+        tf.nn.batch_normalization(x, 0.5, 2.0, None, x, 0.1),
+        keras.ops.rms_normalization(x),
+        tf.nn.l2_normalize(x, 1),
+        tf.nn.local_response_normalization(x, 1),
+    ],
+    "recurrent": lambda x: [
+        recurrent.layer(
+            cell(ops.tile(x[0, 0, :3], [1, gates]), activation=keras.ops.hard_sigmoid),
+            x[0],
+            ops.tile(x[1, 0, 1:], [1, gates]),
+            None,
+            [x[1, 0]] * states,
+            x[1, :, :, 0] > 0,
+        )[0]
+        for cell, gates, states in ((recurrent.Elman, 1, 1), (recurrent.Gru, 3, 1), (recurrent.Lstm, 4, 2))
+    ],
     "noise": lambda x: x * tf.random.stateless_uniform(tf.shape(x), [1, 2]),
     "random crop": lambda x: tf.image.stateless_random_crop(x, (2, 2, 2, 3), [1, 2]),
     "complex": lambda x: [f(tf.complex(x, x * x)) for f in (tf.abs, tf.math.real, tf.math.imag, tf.math.conj)],

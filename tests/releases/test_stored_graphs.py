@@ -37,6 +37,7 @@ NEVER_STORED = {
     "ops.elementwise.Elementwise": "Each instance has a term.",
     "ops.host.Routine": "Likewise.",
     "core.primitive.SizeValues": "Only a graph that has been specialized has symbolic sizes.",
+    "nn.recurrent.Recurrent": "Each kind of cell has a subclass.",
     "ops.custom": "A custom op is code.",
     "ops.native": "So is its check.",
     "ops.random.sample": "It calls NumPy's generator by a method's name, which no file may choose.",

@@ -43,7 +43,7 @@ class Primitive:
 
     @property
     def name(self) -> str:
-        return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(self).__name__).lower()
 
     def infer(self, *args: Any, **kwargs: Any) -> Any:
         """The types of the results, from those of the inputs. Raises if they do not fit."""

@@ -97,6 +97,7 @@ def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
     result = []
     for axis in range(-max(map(len, known)), 0):
         sizes = [shape[axis] for shape in known if len(shape) >= -axis]
+        sizes = [size for size in sizes if not same(size, 1)] or [1]  # Whether a symbol is 1 then seldom matters.
         size = functools.reduce(
             _plainer, sizes[:1] if same(sizes[1:], sizes[:-1]) else [x for x in sizes if x != 1] or [1]
         )

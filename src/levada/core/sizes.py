@@ -77,7 +77,9 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {">=": operator.ge, "==": oper
 class Family:
     """Symbols, the sizes that are made of them, and the guards that say which values they may have."""
 
-    def __init__(self) -> None:
+    def __init__(self, shows_examples: bool = True) -> None:
+        self.shows_examples = shows_examples
+        """Whether users' code sees a size as a true int. If it sees the Size, guards cover all that it does."""
         self.symbols: list[Size] = []
         self.guards: dict[tuple[Size, str], Guard] = {}
         self.is_open = True
@@ -380,7 +382,7 @@ class ObservedSize(int):
 
 def observe(size: Extent) -> Any:
     """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
-    if not isinstance(size, Size):
+    if not isinstance(size, Size) or not size.family.shows_examples:
         return size
     if not size.family.is_open:
         return int(size)

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from levada.compiler.passes.affine import fold_into_weights
 from levada.compiler.passes.precomputing import precompute
 from levada.core.composite import inline_blocks
-from levada.nn.normalization import Standardize
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias
 from levada.core.rewriting import replay, rewrite, trace
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Variable, assigned_variables
+from levada.nn.normalization import Standardize
 from levada.ops.differentiation import WithGradient
 from levada.ops.shaping import Reshape
 
@@ -36,7 +37,7 @@ def simplify(graph: Graph) -> Graph:
         match node:
             case Node(Alias() | WithGradient()):
                 return node.inputs[: len(node.outputs)]
-            case Node(Reshape(), [x]) if x.type.is_static and x.type == node.outputs[0].type:
+            case Node(Reshape(), [x]) if x.type.is_static and same(x.dims, node.outputs[0].dims):
                 return [x]
         return None
 

@@ -9,7 +9,6 @@ from levada.core.deferred import Deferred
 from levada.core.dispatch import eagerly
 from levada.core.errors import LayerName
 from levada.core.graph import Graph, Node
-from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Variable

@@ -8,6 +8,7 @@ import numpy as np
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.shapes import Dims
+from levada.core.sizes import example
 from levada.core.tensor import Tensor
 from levada.ops.gathering import wrap_negative
 from levada.ops.indexing import IndexingError
@@ -30,6 +31,7 @@ def is_block(key: Key, shape: Dims) -> bool:
         return True
     if any(isinstance(item, Tensor) for item in key):
         return False
+    shape = tuple(1 if size == 1 else example(size) for size in shape)  # That is all that matters of a symbol.
     try:
         return bool(np.empty(shape, np.uint8)[key].flags.c_contiguous)  # Its memory is never touched.
     except IndexError:

@@ -12,6 +12,7 @@ from levada import ops
 from levada.core.dispatch import eagerly
 from levada.core.dtypes import DType, as_dtype
 from levada.core.shapes import Dims
+from levada.core.sizes import Size
 from levada.core.tensor import Tensor
 from levada.mx._arrays import Array, invoke
 from levada.mx._keys import as_indices
@@ -162,7 +163,7 @@ def element_type(dtype: Any, default: Any = "float32") -> DType:
 
 
 def sizes(shape: Any) -> Dims:
-    return (int(shape),) if isinstance(shape, int | np.integer) else tuple(map(int, shape))
+    return tuple(n if isinstance(n, Size) else int(n) for n in (shape if np.iterable(shape) else [shape]))
 
 
 def like(value: Any, model: Tensor) -> Any:

@@ -11,17 +11,17 @@ from levada import ops
 from levada.core.composite import Block
 from levada.core.conversion import convert_together
 from levada.core.shapes import TensorType, broadcast
+from levada.core.tensor import Tensor
+from levada.nn.activations import softmax
 from levada.nn.dropout import dropout
 from levada.ops.elementwise import FLOATING, common_dtype
 from levada.ops.products import MatMul
-from levada.core.tensor import Tensor
-from levada.nn.activations import softmax
 
 
 def position_mask(queries: Any, keys: Any, causal: bool, window: int | None = None) -> Tensor | None:
     """For these numbers of queries and keys, which keys each query sees, or None if it sees all.
 
-    If `causal`, those that come no later than it. With a `window`, those that are fewer positions from it than that.
+    If `causal`, those that come no later than it. With a `window`, those that are fewer positions away than that.
     """
     if not (causal or window):
         return None
@@ -84,9 +84,12 @@ class Attention(Block):
         query, key, value, *others = inputs
         given = dict(zip(self.optional, others, strict=True))
         if any(x.shape is None or len(x.shape) < 2 + (self.groups > 1) for x in (query, key, value)):
-            return super().infer(*inputs)  # type: ignore[no-any-return]
+            return super().infer(*inputs)
         if self.groups > 1:
-            key, value = (x.with_shape((*x.dims[:-3], x.dims[-3] and x.dims[-3] * self.groups, *x.dims[-2:])) for x in (key, value))
+            key, value = (
+                x.with_shape((*x.dims[:-3], x.dims[-3] and x.dims[-3] * self.groups, *x.dims[-2:]))
+                for x in (key, value)
+            )
         common_dtype("attention", FLOATING, query, given.get("bias", query))
         scores = MatMul().infer(query, key.with_shape((*key.dims[:-2], key.dims[-1], key.dims[-2])))
         terms = [given[name].shape for name in ("bias", "mask") if name in given]
@@ -100,7 +103,8 @@ class Attention(Block):
         scores = dot_scores(query, key, self.scale)
         mask = given.get("mask")
         if self.causal or self.window:
-            mask = all_of(mask, position_mask(*ops.dims_of(scores)[-2:], self.causal, self.window))
+            *_, queries, keys = ops.dims_of(scores)
+            mask = all_of(mask, position_mask(queries, keys, self.causal, self.window))
         weights = attention_weights(scores + given["bias"] if "bias" in given else scores, mask, self.masking)
         return (dropout(given["random_key"], weights, self.rate) if self.rate else weights) @ value, weights
 

@@ -11,10 +11,10 @@ from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.errors import ShapeError
 from levada.core.shapes import Dims, TensorType
-from levada.ops.elementwise import INEXACT, common_dtype
-from levada.ops.sizes import are_known
 from levada.core.tensor import Operand, Tensor
 from levada.nn.activations import SELU_ALPHA, SELU_SCALE
+from levada.ops.elementwise import INEXACT, common_dtype
+from levada.ops.sizes import are_known
 
 
 def _noise_sizes(x: Tensor, noise_shape: Any) -> Any:

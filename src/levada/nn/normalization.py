@@ -8,10 +8,10 @@ from levada import ops
 from levada.core.composite import Block
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer
-from levada.ops.reduction import axes_of
 from levada.core.dispatch import using
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
+from levada.ops.reduction import axes_of
 
 Pool = Callable[..., Sequence[Tensor]]
 """Adds to some sums those of the rest of the batch, which is elsewhere."""

@@ -2,13 +2,16 @@
 
 import functools
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from levada import ops
+from levada.core import sizes
 from levada.core.errors import ShapeError
+from levada.core.sizes import Extent
 from levada.core.tensor import Tensor
 
 
@@ -23,21 +26,24 @@ class Pool(NamedTuple):
     start_inside: bool = True
     """Whether, with padding, that window must start inside the image."""
 
-    def starts(self, x: Tensor) -> list[range]:
-        """Where each window starts, along each axis of the image."""
+    def counts(self, x: Tensor) -> list[Extent]:
+        """How many windows there are, along each axis of the image."""
         found = []
         for extent, size, stride, pad in zip(x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True):
-            count = (math.ceil if self.round_up else math.floor)((extent + 2 * pad - size) / stride) + 1
-            if self.start_inside and any(self.pads) and (count - 1) * stride >= extent + pad:
-                count -= 1
+            count = (extent + 2 * pad - size + (stride - 1) * self.round_up) // stride + 1
+            if self.start_inside and any(self.pads):  # One fewer, if the last would start past the image.
+                count -= sizes.minimum(sizes.maximum((count - 1) * stride - extent - pad + 1, 0), 1)
             if count < 1:
                 raise ShapeError(f"pool: a window of {tuple(self.sizes)} does not fit in sizes {x.dims[1:-1]}.")
-            found.append(range(-pad, count * stride - pad, stride))
+            found.append(count)
         return found
 
-    def padding(self, x: Tensor) -> list[tuple[int, int]]:
-        axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
-        return [(pad, max(0, starts[-1] + size - extent)) for starts, extent, size, pad in axes]
+    def padding(self, x: Tensor) -> list[tuple[int, Extent]]:
+        axes = zip(self.counts(x), x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True)
+        return [
+            (pad, sizes.maximum(0, (count - 1) * stride - pad + size - extent))
+            for count, extent, size, stride, pad in axes
+        ]
 
     def _windows(self, x: Tensor, filling: float) -> Tensor:
         """As (batch, *positions, elements of a window, channels)."""
@@ -58,8 +64,13 @@ class Pool(NamedTuple):
     def average(self, x: Tensor) -> Tensor:
         """The padding counts among a window's elements, but what hangs over it does not."""
         y = ops.average_pool(x, self.sizes, self.strides, self.padding(x), count_padding=True)
-        axes = zip(self.starts(x), x.dims[1:-1], self.sizes, self.pads, strict=True)
-        shares = [size / np.clip(extent + pad - np.array(starts), 1, size) for starts, extent, size, pad in axes]
+        if not self.round_up and all(map(operator.lt, self.pads, self.sizes)):
+            return y
+        axes = zip(self.counts(x), x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True)
+        shares = [
+            size / np.clip(int(extent) + 2 * pad - np.arange(int(count)) * stride, 1, int(size))
+            for count, extent, size, stride, pad in axes
+        ]
         correction = functools.reduce(np.multiply.outer, shares)[..., None]
         return y if (correction == 1).all() else y * correction.astype(x.dtype.numpy)
 

@@ -1,4 +1,4 @@
-"""Recurrent cells, the loop that runs any cell, and the layers of the standard ones. Sequences are (time, batch, ...).
+"""Recurrent cells, a loop for any cell, and the standard layers. Sequences are (time, batch, ...).
 
 A cell's step takes its input already multiplied by the input kernel, so that a layer does that for all times in
 one product. Cells are tuples of their tensors and settings, and so can be arguments of a compiled function.
@@ -10,18 +10,21 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from levada import ops
 from levada.core import nest
-from levada.core.composite import Block, Composite
+from levada.core.composite import Block
 from levada.core.conversion import convert
-from levada.core.errors import ShapeError
+from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.graph import Node
-from levada.core.primitive import Alias, Primitive
+from levada.core.primitive import Alias
 from levada.core.rewriting import trace
 from levada.core.shapes import TensorType, broadcast, compatible
-from levada.ops.elementwise import FLOATING, Elementwise, common_dtype
-from levada.ops.products import MatMul
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
+from levada.nn.activations import Gelu, HardSigmoid
 from levada.nn.dense import dense
 from levada.nn.normalization import with_rank
+from levada.ops.activations import Relu, Softplus, Softsign
+from levada.ops.elementwise import FLOATING, common_dtype
+from levada.ops.products import MatMul
 from levada.runtime import Function
 
 T = TypeVar("T")
@@ -167,7 +170,7 @@ def recur(
 
 @dataclass(frozen=True)
 class Recurrent(Block):
-    """A standard cell, run over `x @ input_kernel + input_bias`. Gives its output at each time, then its last state.
+    """A standard cell over `x @ input_kernel + input_bias`. Gives its output at each time, then its last state.
 
     `operands` names the inputs: `x`, `input_kernel`, `hidden`, the LSTM's `memory`, the tensors of the cell, and
     optionally these:
@@ -190,18 +193,21 @@ class Recurrent(Block):
         return dict(zip(self.operands, inputs, strict=True))
 
     def infer(self, *inputs: TensorType) -> Sequence[TensorType]:
+        if not all(_is_standard(value) for value in vars(self).values() if callable(value)):
+            raise InvalidArgumentError(f"{self.name}: one of its activations is not a standard one.")
         given = self.named(inputs)
         x, state = given["x"], [given[name] for name in self.states]
         if any(part.shape is None or part.rank != rank for part, rank in ((x, 3), *((s, 2) for s in state))):
-            return super().infer(*inputs)  # type: ignore[no-any-return]
+            return super().infer(*inputs)
         common_dtype(self.name, FLOATING, *(part for name, part in given.items() if name != "mask"))
         length, batch, width = MatMul().infer(x, given["input_kernel"]).dims
         for name in "mask", "carry":
             if name in given and given[name].shape:
                 length = given[name].dims[0] if length is None else length
                 broadcast(self.name, given[name].shape, (length, batch))
-        step = (None if batch == 1 else batch, width and width // self.gates)
-        if not compatible(state[-1].shape, step) or not compatible(given["kernel"].shape, (state[0].dims[1], width)):
+        step = (None if same(batch, 1) else batch, width and width // self.gates)
+        fits = compatible(state[-1].shape, step) and compatible(state[0].dims[:1], state[-1].dims[:1])
+        if not fits or not compatible(given["kernel"].shape, (state[0].dims[1], width)):
             raise ShapeError(
                 f"{self.name}: a state of {' and '.join(str(part.shape) for part in state)} does not fit inputs of "
                 f"{x.shape} and kernels of {given['input_kernel'].shape} and {given['kernel'].shape}."
@@ -214,11 +220,17 @@ class Recurrent(Block):
 
         def step(state: Any, item: Any) -> tuple[Any, Tensor]:
             projected, valid, carry = item
-            _, following = cell(projected, state if carry is None else [x * with_rank(carry, x.rank) for x in state])
+            _, following = cell(
+                projected, state if carry is None else [x * with_rank(carry, x.rank) for x in state]
+            )
             following = following if valid is None else _choose(valid, following, state)
             return following, following[0]
 
-        sequences = dense(given["x"], given["input_kernel"], given.get("input_bias")), given.get("mask"), given.get("carry")
+        sequences = (
+            dense(given["x"], given["input_kernel"], given.get("input_bias")),
+            given.get("mask"),
+            given.get("carry"),
+        )
         state, outputs = ops.scan(step, [given[name] for name in self.states], sequences)
         return [outputs, *state]
 
@@ -252,14 +264,24 @@ class GruLayer(Recurrent):
 _LAYERS: dict[type, type[Recurrent]] = {Elman: ElmanLayer, Lstm: LstmLayer, Gru: GruLayer}
 
 
+def _is_standard(activation: object) -> bool:
+    """Whether a layer's op may have it."""
+    is_named = isinstance(activation, Relu | HardSigmoid | Softplus | Softsign | Gelu)
+    return is_named or activation in (ops.tanh, ops.sigmoid, Alias())
+
+
 def _as_primitive(activation: Activation, type: TensorType) -> Activation:
-    """The one op that an activation applies; or the activation itself, if it does more."""
+    """The one standard op that an activation applies; or else the activation itself."""
+    if _is_standard(activation):
+        return activation
     graph = trace(lambda x: [convert(activation(x))], [type]).pruned()
     match graph.nodes:
         case [] if graph.outputs[0] is graph.inputs[0]:
             return Alias()
-        case [Node(Elementwise() | Composite() as op, [x]) as node] if x is graph.inputs[0]:
-            return op if len(node.outputs) == 1 and node.outputs[0] is graph.outputs[0] else activation
+        case [Node(op, [x]) as node] if (
+            _is_standard(op) and x is graph.inputs[0] and node.outputs[0] is graph.outputs[0]
+        ):
+            return op
     return activation
 
 
@@ -274,16 +296,18 @@ def layer(
     only_last: bool = False,
     carry: Any = None,
 ) -> tuple[Tensor, list[Tensor]]:
-    """`recur` for a standard cell over `x @ kernel + bias`. It is one op, if each activation is."""
+    """`recur` for a standard cell over `x @ kernel + bias`. It is one op, if its activations are standard."""
     kind = _LAYERS[type(cell)]
     settings = {field.name: getattr(cell, field.name) for field in fields(kind)[1:]}
     tensors = {"x": x, "input_kernel": kernel, "input_bias": bias, "mask": mask, "carry": carry}
     tensors |= {name: part for name, part in cell._asdict().items() if name not in settings}
     tensors |= zip(kind.states, state, strict=True)
     given = {name: convert(part) for name, part in tensors.items() if part is not None}
-    activations = {name: _as_primitive(f, given[kind.states[-1]].type) for name, f in settings.items() if callable(f)}
+    activations = {
+        name: _as_primitive(f, given[kind.states[-1]].type) for name, f in settings.items() if callable(f)
+    }
     op = kind(tuple(given), **settings | activations)
-    is_named = all(isinstance(activation, Primitive) for activation in activations.values())
+    is_named = all(map(_is_standard, activations.values()))
     outputs, *last = op.results(*given.values()) if is_named else op.body(*given.values())
     outputs = last[0] if only_last else outputs
     if mask is None:

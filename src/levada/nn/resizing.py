@@ -125,8 +125,8 @@ def resize(
     batch = ops.dims_of(images)[:-3]
     x = ops.reshape(images, [*batch, height, width * channels])
     rows, columns = (
-        _taps(height, sizes[0], method, antialias, grid, 1),
-        _taps(width, sizes[1], method, antialias, grid, channels),
+        _taps(int(height), int(sizes[0]), method, antialias, grid, 1),
+        _taps(int(width), int(sizes[1]), method, antialias, grid, int(channels)),
     )
     if x.array is not None and x.rank == 2 and x.array.size >= LARGE and not (context.tapes or context.trace):
         x = _compiled(roomy(x.array), *rows, *columns)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops
+from levada.core import sizes
 from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.errors import ShapeError
@@ -31,10 +32,11 @@ def frame(signal: Any, length: int, step: int, pad_end: bool = False, pad_value:
     if (size := signal.dims[-1]) is None:
         result = signal.type.with_shape((*signal.dims[:-1], None, length))
         return defer(frame, (signal, length, step, pad_end, pad_value), result)
-    starts = np.arange(0, size if pad_end else size - length + 1, step)
-    if len(starts) and (lack := int(starts[-1]) + length - size) > 0:
+    count = sizes.maximum(sizes.ceil_div(size if pad_end else size - length + 1, step), 0)
+    if pad_end:
+        lack = sizes.maximum((count - 1) * step + length - size, 0)
         signal = ops.pad(signal, [*[(0, 0)] * (signal.rank - 1), (0, lack)], pad_value)
-    return ops.gather(signal, ops.iota(len(starts))[:, None] * step + ops.iota(length), -1)
+    return ops.gather(signal, ops.iota(count)[:, None] * step + ops.iota(length), -1)
 
 
 @functools.lru_cache(maxsize=8)

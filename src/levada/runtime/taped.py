@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from levada.core.collector import collector_paused
-from levada.core.deferred import Deferred
 from levada.core.composite import inline_blocks
+from levada.core.deferred import Deferred
 from levada.core.dispatch import context, eagerly
 from levada.core.graph import Graph, Node
 from levada.core.locks import JointLock, holding

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from levada import ops
-from levada.core import nest
+from levada.core import nest, sizes
 from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.dispatch import context
@@ -141,9 +141,11 @@ def _written(stacked: Tensor, index: Tensor, value: Tensor, grows: bool) -> Tens
             _written, (stacked, index, value, grows), stacked.type.with_shape(None), index if grows else ()
         )
     if not stacked.type.size:
-        stacked = ops.zeros([len(stacked), *value.dims], value.dtype)
+        stacked = ops.zeros([stacked.dims[0], *value.dims], value.dtype)
     if grows:
-        stacked = ops.pad(stacked, [(0, max(0, int(index) + 1 - len(stacked))), *[(0, 0)] * value.rank])
+        stacked = ops.pad(
+            stacked, [(0, sizes.maximum(0, int(index) + 1 - stacked.dims[0])), *[(0, 0)] * value.rank]
+        )
     return ops.scatter(stacked, index, value)
 
 

@@ -96,6 +96,22 @@ def test_masked_sequences_with_given_states(tmp_path):
     assert exported.counts["LSTM"] == 1 and not exported.counts["Scan"]
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"), [({"use_peepholes": True}, "LSTM"), ({"num_proj": 2, "cell_clip": 0.5}, "Scan")]
+)
+def test_tensorflow_1_s_cells(options, expected, tmp_path):
+    v1 = tf.compat.v1
+    with v1.Graph().as_default(), v1.Session() as session:
+        x, lengths = v1.placeholder(tf.float32, (None, None, 3), "x"), v1.placeholder(tf.int32, [None], "lengths")
+        y, _ = v1.nn.dynamic_rnn(v1.nn.rnn_cell.LSTMCell(4, **options), x, lengths, dtype=tf.float32)
+        session.run(v1.global_variables_initializer())
+        v1.saved_model.simple_save(session, str(tmp_path / "saved"), {"x": x, "lengths": lengths}, {"y": y})
+    exported = Exported(load(tmp_path / "saved"), tmp_path)
+    given = {"x": noise(3, 5, 3), "lengths": np.int32([5, 0, 2])}
+    exported.agrees(*map(given.get, exported.model.inputs))
+    assert exported.counts[expected] == 1
+
+
 def test_a_transformer_block_takes_any_length_up_to_its_positions(tmp_path):
     class Positions(layers.Layer):
         def build(self, shape):

@@ -30,8 +30,13 @@ def test_an_op_means_the_same(case, tmp_path):
         with pytest.raises(ExportError, match="cannot be exported to ONNX: ONNX has no such op"):
             Exported(model, tmp_path)
         return
+    if case.name == "expand_and_squeeze":  # Squeezing all axes gives a batch of 1 another rank.
+        with pytest.raises(ExportError, match="other steps at batch=1"):
+            Exported(model, tmp_path)
+        Exported(model, tmp_path, batch=4).agrees(*case.arrays(np.float32, 4))
+        return
     exported = Exported(model, tmp_path)
-    for size in 4 if case.name == "expand_and_squeeze" else 1, 6:  # Squeezing all axes keeps a free one.
+    for size in 1, 6:
         exported.agrees(*case.arrays(np.float32, size))
 
 
@@ -83,7 +88,9 @@ def test_branches_and_loops_nest(tmp_path):
     def function(x):
         def step(state):
             count, y = state
-            return count + 1, ops.cond(count % 2 > 0, lambda: y * 2 + ops.ones_like(y) / len(x), lambda: y + abs(x))
+            return count + 1, ops.cond(
+                count % 2 > 0, lambda: y * 2 + ops.ones_like(y) / x.dims[0], lambda: y + abs(x)
+            )
 
         return ops.while_loop(lambda state: ops.reduce_mean(state[1]) < 20, step, (convert(0), x))
 

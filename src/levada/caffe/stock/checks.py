@@ -26,7 +26,7 @@ def check_rank(x: Tensor, rank: int, axes: str) -> None:
 
 
 def check_same(xs: Sequence[Tensor]) -> None:
-    if len({x.dims for x in xs}) > 1:
+    if any(x.dims != xs[0].dims for x in xs):
         raise ShapeError(f"its bottoms must have one shape, but have {', '.join(str(x.dims) for x in xs)}.")
 
 

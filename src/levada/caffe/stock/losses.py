@@ -84,7 +84,7 @@ def infogain_loss(layer: Call, x: Tensor, label: Tensor, gains: Any = None) -> l
 def sigmoid_loss(layer: Call, x: Tensor, target: Tensor) -> Tensor:
     target = fitted(ops.stop_gradient(target), x.dims, "targets")
     terms = ops.sigmoid_cross_entropy(target, x)
-    return _normalized(layer.param, terms, _is_counted(layer.param, target), len(x), "BATCH_SIZE")
+    return _normalized(layer.param, terms, _is_counted(layer.param, target), x.dims[0], "BATCH_SIZE")
 
 
 def _rows_and_labels(x: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
@@ -103,7 +103,7 @@ def multinomial_loss(layer: Call, x: Tensor, label: Tensor) -> Tensor:
 def hinge_loss(layer: Call, x: Tensor, label: Tensor) -> Tensor:
     rows, is_label = _rows_and_labels(x, label)
     terms = ops.relu(losses.hinge(ops.where(is_label, 1.0, -1.0), rows))  # At the margin, the gradient is 0.
-    return ops.reduce_sum(terms if layer.param.norm == layer.param.L1 else terms * terms) / len(x)
+    return ops.reduce_sum(terms if layer.param.norm == layer.param.L1 else terms * terms) / x.dims[0]
 
 
 def _squared_distances(x: Tensor, y: Tensor) -> Tensor:

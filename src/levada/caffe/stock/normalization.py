@@ -7,6 +7,7 @@ from levada import ops
 from levada.caffe.layer import register_layer
 from levada.caffe.steps import Call
 from levada.caffe.stock.checks import axis_of, channels_last, check_rank, require
+from levada.core import sizes
 from levada.core.tensor import Tensor
 from levada.nn import normalization
 
@@ -24,7 +25,7 @@ def batch_norm(layer: Call, x: Tensor) -> Tensor:
     def by_batch(x: Tensor) -> Tensor:
         y, mean, variance = normalization.batch_norm(x, -1, None, None, param.eps)
         count = x.type.size // channels
-        for number, latest in enumerate([mean, variance * (count / max(count - 1, 1)), 1]):
+        for number, latest in enumerate([mean, variance * count / sizes.maximum(count - 1, 1), 1]):
             layer.update(number, sums[number] * param.moving_average_fraction + latest)
         return y
 

@@ -32,7 +32,8 @@ def _inside(axis: int, x: Tensor) -> int:
 @register_layer("Concat")
 def concat(layer: Call, first: Tensor, *others: Tensor) -> Tensor:
     axis, xs = _either_axis(layer.param, "concat_dim", first), [first, *others]
-    if len({(x.rank, x.dims[:axis], x.dims[axis + 1 :]) for x in xs}) > 1:
+    rests = [(x.rank, x.dims[:axis], x.dims[axis + 1 :]) for x in xs]
+    if any(rest != rests[0] for rest in rests):
         raise ShapeError(
             f"its bottoms may differ only in axis {axis}, but are {', '.join(str(x.dims) for x in xs)}."
         )

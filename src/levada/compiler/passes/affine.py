@@ -9,6 +9,7 @@ from levada.core.dispatch import using
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.shapes import Dims
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
 from levada.ops.convolution import Conv
@@ -54,7 +55,7 @@ def fold_into_weights(graph: Graph) -> Graph:
         original, op = next(originals), node.primitive
         if all(map(is_steady, original.outputs)):
             return None
-        if (affine := extended(node)) is None or affine.dims != node.outputs[0].type.shape:
+        if (affine := extended(node)) is None or not same(affine.dims, node.outputs[0].type.shape):
             return None  # The shapes differ where an operand broadcasts the product, which weights cannot do.
         is_new = affine.product is node or isinstance(op, Transpose)
         result = node.outputs[0] if is_new else affine.written()

@@ -94,7 +94,8 @@ class Attention(_Attending):
                 weights = dropout(random_key, weights, rate)
         else:
             scores = self._calculate_scores(query, key)
-            visible = attention.all_of(visible, attention.position_mask(*ops.dims_of(scores)[-2:], causal))
+            *_, queries, keys = ops.dims_of(scores)
+            visible = attention.all_of(visible, attention.position_mask(queries, keys, causal))
             weights = attention.attention_weights(scores, visible, masking)
             weights = weights if random_key is None else dropout(random_key, weights, rate)
             outputs = weights @ value
@@ -215,8 +216,8 @@ class _Heads(_Attending):
         layout = attention.Layout(query.rank + 1, self._attended_axes(query.rank))
         causal, window = bool(use_causal_mask), self.sliding_window or None
         if layout.axes != [1]:  # Keras still counts positions along the first axis alone.
-            lengths = ops.dims_of(query)[1], ops.dims_of(value)[1]
-            mask, causal, window = attention.all_of(mask, attention.position_mask(*lengths, causal, window)), False, None
+            seen = attention.position_mask(ops.dims_of(query)[1], ops.dims_of(value)[1], causal, window)
+            mask, causal, window = attention.all_of(mask, seen), False, None
         queries, values = self._query_dense(query), self._value_dense(value)
         keys = self._key_dense(value if key is None else key)
         # Keras 3's fused kernel and its plain code differ in what a query that sees nothing attends to.
@@ -227,7 +228,9 @@ class _Heads(_Attending):
         masking = row(self._dialect) if matters else row.quietly(self._dialect)
         random_key, rate = self._dropout(training)
         attended, weights = attention.attend(
-            *map(layout.joined, (queries, keys, values)),
+            layout.joined(queries),
+            layout.joined(keys),
+            layout.joined(values),
             mask=layout.joined_mask(mask, queries, keys),
             random_key=random_key,
             scale=1 / math.sqrt(keys.dims[-1]),

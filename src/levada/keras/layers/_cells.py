@@ -101,7 +101,7 @@ class _Cell(Seeded):
     def _started(
         self, inputs: Tensor, state: list[Tensor], training: Any, timed: bool = True
     ) -> tuple[recurrent.Cell, Tensor]:
-        """The step, and the inputs after dropout. If the first axis is `timed`, dropout drops the same elements all along it."""
+        """The step, and the inputs after dropout. If the first axis is `timed`, that is the same all along it."""
         keep = None
         if training and self.dropout:
             inputs = dropout(self._key(), inputs, self.dropout, [None] * (inputs.rank - timed))
@@ -115,7 +115,7 @@ class _Cell(Seeded):
     def _run_over(self, inputs: Tensor, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
         state = [part.as_tensor() for part in nest.flatten(state)]
         step, inputs = self._started(ops.cast(inputs, self._compute_type), state, training)
-        return self._loop(step, inputs, state, **options)  # type: ignore[no-any-return]
+        return self._loop(step, inputs, state, **options)
 
     def call(self, inputs: Tensor, states: Any, training: Any = False) -> tuple[Tensor, Any]:
         step, inputs = self._started(inputs, state := nest.flatten(states), training, timed=False)

@@ -11,7 +11,6 @@ from levada.mx._operators import operator
 from levada.mx.base import choose, modes, refuse
 from levada.mx.nd._images import check_weight
 from levada.mx.nd._shapes import SequenceReverse, valid_steps
-from levada.nn.dense import dense
 from levada.nn.dropout import dropout
 from levada.nn.recurrent import Elman, Gru, Lstm, compiled_layer
 

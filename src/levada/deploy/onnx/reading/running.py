@@ -18,6 +18,7 @@ from levada.core.dispatch import using
 from levada.core.dtypes import DType
 from levada.core.errors import InvalidArgumentError, LayerName, LevadaError, ResourceExhaustedError
 from levada.core.shapes import TensorType
+from levada.core.substitution import SizeMap
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
 from levada.deploy.onnx.reading.bodies import Body, Called, Converted, Step
@@ -120,7 +121,8 @@ def _argument(step: Converted, position: int, value: Any) -> Any:
 def _definition(step: Called, inputs: Sequence[Any]) -> Body:
     if isinstance(step.definition, Body):
         return step.definition
-    return step.definition(tuple(x.type if isinstance(x, Operand) else None for x in inputs))
+    types = tuple(x.type if isinstance(x, Operand) else None for x in inputs)
+    return step.definition(SizeMap(lambda size: None)(types))  # To ONNX a symbolic size is an unknown one.
 
 
 def _operands(step: Step, scope: Mapping[str, Any]) -> list[Operand]:

@@ -8,6 +8,7 @@ import numpy as np
 from levada.core.errors import ShapeError
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import evaluate
+from levada.core.sizes import lift
 from levada.core.tensor import Tensor
 
 
@@ -40,10 +41,14 @@ def constant_value(x: Tensor) -> np.ndarray | None:
 
 def decided(x: Tensor, kind: Any) -> Any:
     """The value as a Python number or a flat tuple of them, such as `int` or `tuple[float, ...]`."""
-    if (array := constant_value(x)) is None:
+    items = typing.get_args(kind)
+    number = items[0] if items else kind
+    is_symbolic = number is int and x.dtype.is_integer and x.sizes is not None
+    array, number = (x.sizes, lift) if is_symbolic else (constant_value(x), number)
+    if array is None:
         raise UndecidedError(x)
-    if items := typing.get_args(kind):
-        return tuple(map(items[0], array.ravel().tolist()))
+    if items:
+        return tuple(map(number, array.ravel().tolist()))
     if array.size != 1:
         raise ShapeError(f"an input must be one number, but has shape {array.shape}.")
-    return kind(array.item())
+    return number(array.item())

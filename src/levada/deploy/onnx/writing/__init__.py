@@ -1,27 +1,25 @@
 """A model as an ONNX file.
 
-The engine's graphs have static shapes, so the model is traced at several sizes (`probing`). Each trace is frozen
-and lowered (`builder` and its rules), the results must be the same steps (`merging`), and each constant that
-differs among them must be a formula of the sizes (`sizes`).
+The model is traced with a symbol for each free size, frozen, and lowered to steps (`builder` and its rules), which
+are then joined (`fusing`). What the trace took for granted of those sizes must not matter (`cases`). Last, the
+expressions that steps use become steps too (`formulas`).
 """
 
+import itertools
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from levada.core.graph import Graph
+from levada.core.dispatch import eagerly
+from levada.core.shapes import TensorType
 from levada.deploy.model import ExportError, Model
 from levada.deploy.onnx import package  # It says how to install `onnx`, if that is missing.
 
 # Importing a module of rules registers them.
-from levada.deploy.onnx.writing import control, deferred, images, moving, pointwise, reducing
-from levada.deploy.onnx.writing.builder import Builder
-from levada.deploy.onnx.writing.fusing import fuse
-from levada.deploy.onnx.writing.merging import Overlay
-from levada.deploy.onnx.writing.probing import Probing
+from levada.deploy.onnx.writing import control, deferred, images, moving, pointwise, recurrent, reducing
+from levada.deploy.onnx.writing.cases import for_all_sizes
+from levada.deploy.onnx.writing.formulas import compute_sizes
 from levada.deploy.onnx.writing.saving import save
-from levada.deploy.onnx.writing.sizes import Resolver
-from levada.deploy.onnx.writing.steps import Body
-from levada.deploy.onnx.writing.tracing import frozen_except, varying_nodes
 
 
 def write(
@@ -31,34 +29,17 @@ def write(
     shapes: Mapping[str, Sequence[int]] | None = None,
 ) -> None:
     """Every size that the model leaves free stays so, unless `batch` or an input's whole shape fixes it."""
-    probing = Probing(model, batch, shapes or {})
-    graphs = probing.graphs()
-    body = _merged(graphs)
-    fuse(body)
-    Resolver().resolve(body)
-    save(model, body, probing.names(), path)
+    with eagerly():
+        body, names = for_all_sizes(model, _declared(model, batch, shapes or {}))
+    compute_sizes(body, list(names))
+    save(model, body, names, path)
 
 
-def _merged(graphs: Sequence[Graph]) -> Body:
-    held = varying_nodes(graphs)
-    known = Builder().body(frozen_except(graphs[0], held))
-    for graph in graphs[1:]:
-        other = Builder().body(frozen_except(graph, held))
-        try:
-            overlay = Overlay(known, other)
-        except ExportError:
-            # Where an axis shrinks to 1 or 0, the same work may be laid out in another way.
-            if _collapsed_axes(graph) <= _collapsed_axes(graphs[0]) or _work(known) != _work(other):
-                raise
-        else:
-            overlay.commit()
-    return known
-
-
-def _collapsed_axes(graph: Graph) -> int:
-    tensors = (*graph.inputs, *(y for node in graph.nodes for y in node.outputs))
-    return sum(size in (0, 1) for x in tensors for size in x.type.shape or ())
-
-
-def _work(body: Body) -> list[str]:
-    return [step.forms[-1][0] for step in body.steps if step.op not in ("Transpose", "Reshape", "Unsqueeze")]
+def _declared(model: Model, batch: int | None, shapes: Mapping[str, Sequence[int]]) -> dict[str, TensorType]:
+    """The types of the inputs, with None for each size that stays free."""
+    for size in (*([] if batch is None else [batch]), *itertools.chain(*shapes.values())):
+        if size < 1:
+            raise ExportError(f"A size must be at least 1, but {size} was given.")
+    ranked = {name: [size or 1 for size in x.shape] for name, x in model.inputs.items() if x.shape is not None}
+    model.types(sizes=ranked | dict(shapes))  # It names a shape that is missing or does not fit.
+    return model.narrowed(batch, shapes)

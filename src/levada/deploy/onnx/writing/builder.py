@@ -1,4 +1,4 @@
-"""Turning one static graph into ONNX steps.
+"""Turning a graph into ONNX steps.
 
 A transpose makes no step. It changes only how a tensor is seen, and most ops work on their operand as it is stored.
 So images stay channels-first from one convolution to the next, whichever way the front end holds them.
@@ -9,16 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from levada.core import dtypes, nest
 from levada.core.composite import Composite
 from levada.core.dtypes import DType
 from levada.core.graph import Graph, Node
+from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful
 from levada.deploy.model import ExportError
-from levada.deploy.onnx.writing.steps import NO_NODE, Body, Form, Step, Value, integers
-from levada.deploy.onnx.writing.tracing import unfolded
+from levada.deploy.onnx.writing.steps import NO_NODE, Body, Step, Value, integers
 from levada.ops.host import HostCall
 from levada.ops.random import NextKey
 
@@ -62,8 +65,6 @@ class Builder:
         self.steps: list[Step] = []
         self.node = node
         """The node that is being lowered."""
-        self.unmasked: dict[Tensor, tuple[Tensor, View]] = {}
-        """For a masked recurrent layer's outputs: the mask, and something cheaper that is equal where it holds."""
         self._origin: Node | None = None
         self._views: dict[Tensor, View] = {}
         self._turned: dict[tuple[Value, Order], Value] = {}
@@ -80,20 +81,22 @@ class Builder:
     def body(self, graph: Graph, outer: Sequence[View] = ()) -> Body:
         """Lower a whole graph, whose last inputs are the values `outer` of an enclosing one."""
         own = graph.inputs[: len(graph.inputs) - len(outer)]
-        inputs = [Value(x.dtype, [x.dims]) for x in own]
-        self._lower(graph, [*(View(x, plain(len(x.shapes[0]))) for x in inputs), *outer])
+        inputs = [Value(x.dtype, x.dims) for x in own]
+        self._lower(graph, [*(View(x, plain(len(x.dims))) for x in inputs), *outer])
         return Body(inputs, self.steps, [self.get(y) for y in graph.outputs]).pruned()
 
     def view(self, x: Tensor) -> View:
         if x not in self._views:
-            made = View(Value.of(x.array, x.dtype), plain(x.rank))
-            # Equal numbers may be one tensor by chance, and part at other sizes.
-            return self._views.setdefault(x, made) if x.rank else made
+            self._views[x] = View(Value.of(x.array, x.dtype), plain(x.rank))
         return self._views[x]
+
+    def constant(self, x: Tensor) -> np.ndarray | None:
+        """Its elements, if they are known. A loop's body knows those of the constants that it is handed."""
+        return None if self.view(x).value.array is None else self.get(x).array
 
     def tensor(self, value: Value, type: TensorType) -> Tensor:
         """A tensor that stands for a value, for `inline`."""
-        x, value.shapes = Tensor(type), [type.dims]
+        x, value.shape = Tensor(type), type.dims
         self._views[x] = View(value, plain(type.rank))
         return x
 
@@ -104,12 +107,12 @@ class Builder:
             order = plain(x.rank)
         if added := len(order) - x.rank:
             stored = (*range(added), *(axis + added for axis in stored))
-            if value.arrays:
-                value = Value.of(value.arrays[0][(None,) * added], x.dtype)
+            if value.array is not None:
+                value = Value.of(value.array[(None,) * added], x.dtype)
             else:
-                shape = (1,) * added + value.shapes[0]
+                shape = (1,) * added + value.dims
                 value = self.add("Unsqueeze", value, integers(range(added)))
-                value.shapes = [shape]
+                value.shape = shape
         return self._transposed(value, tuple(stored.index(axis) for axis in order))
 
     def ordered(self, view: View) -> Value:
@@ -119,17 +122,19 @@ class Builder:
     def common_order(self, operands: Sequence[Tensor]) -> Order:
         """The order in which to combine tensors that broadcast to the result, so that few of them move."""
         rank = self.result.rank
-        moving = [x for x in operands if x.rank == rank and not self.view(x).value.arrays]
-        orders = [self.view(x).order for x in [x for x in moving if x.dims == self.result.dims] or moving]
+        moving = [x for x in operands if x.rank == rank and self.view(x).value.array is None]
+        orders = [self.view(x).order for x in [x for x in moving if same(x.dims, self.result.dims)] or moving]
         return next((order for order in orders if order != plain(rank)), plain(rank))
 
     def add(self, op: str, *inputs: Value | None, dtype: DType | None = None, **attributes: Any) -> Value:
         """A step with one result, which by default has the element type of the first input."""
         assert inputs[0] is not None
-        return self.add_all([(op, attributes)], inputs, [dtype or inputs[0].dtype])[0]
+        return self.add_all(op, inputs, [dtype or inputs[0].dtype], **attributes)[0]
 
-    def add_all(self, forms: list[Form], inputs: Iterable[Value | None], results: Iterable[DType]) -> list[Value]:
-        self.steps.append(Step(forms, list(inputs), [Value(dtype) for dtype in results], self.origin))
+    def add_all(
+        self, op: str, inputs: Iterable[Value | None], results: Iterable[DType], **attributes: Any
+    ) -> list[Value]:
+        self.steps.append(Step(op, list(inputs), [Value(dtype) for dtype in results], attributes, self.origin))
         return self.steps[-1].outputs
 
     def cast(self, x: Value, dtype: DType) -> Value:
@@ -141,7 +146,7 @@ class Builder:
 
     def inline(self, function: Callable[..., Any], *inputs: Tensor) -> list[View]:
         """Lower a function that is written in ops, in place of the current node."""
-        graph = unfolded(lambda *xs: nest.flatten(function(*xs)), [x.type for x in inputs])
+        graph = trace(lambda *xs: nest.flatten(function(*xs)), [x.type for x in inputs]).pruned()
         node, origin = self.node, self._origin
         self._origin = self.origin
         self._lower(graph, [self.view(x) for x in inputs])
@@ -155,11 +160,11 @@ class Builder:
         if axes == plain(len(axes)):
             return value
         if (value, axes) not in self._turned:
-            if value.arrays:
-                turned = Value.of(value.arrays[0].transpose(axes), value.dtype)
+            if value.array is not None:
+                turned = Value.of(value.array.transpose(axes), value.dtype)
             else:
                 turned = self.add("Transpose", value, perm=axes)
-                turned.shapes = [tuple(value.shapes[0][axis] for axis in axes)]
+                turned.shape = tuple(value.dims[axis] for axis in axes)
             self._turned[value, axes] = turned
         return self._turned[value, axes]
 
@@ -172,7 +177,7 @@ class Builder:
             results = self._apply(node)
             for y, result in zip(node.outputs, results if isinstance(results, list) else [results], strict=True):
                 view = self._views[y] = result if isinstance(result, View) else View(result, plain(y.rank))
-                view.value.shapes = [tuple(y.dims[axis] for axis in view.order)]
+                view.value.shape = tuple(y.dims[axis] for axis in view.order)
 
     def _apply(self, node: Node) -> Any:
         op = node.primitive

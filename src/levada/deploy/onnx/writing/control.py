@@ -6,7 +6,6 @@ from levada.core import dtypes
 from levada.core.graph import Graph
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, lowers
-from levada.deploy.onnx.writing.recurrent import recurrence
 from levada.deploy.onnx.writing.steps import Body, Value
 from levada.ops.branches import Cond
 from levada.ops.loops import Scan
@@ -20,7 +19,7 @@ def _body(b: Builder, graph: Graph, outer: Sequence[Tensor]) -> Body:
 @lowers(Cond)
 def _cond(b: Builder, op: Cond, condition: Tensor, *operands: Tensor) -> list[Value]:
     branches = {"then_branch": _body(b, op.if_true, operands), "else_branch": _body(b, op.if_false, operands)}
-    return b.add_all([("If", branches)], [b.get(condition)], [y.dtype for y in b.node.outputs])
+    return b.add_all("If", [b.get(condition)], [y.dtype for y in b.node.outputs], **branches)
 
 
 @lowers(Scan)
@@ -32,14 +31,13 @@ def _scan(b: Builder, op: Scan, *inputs: Tensor) -> list[Value]:
         if items := len(op.body.outputs) - op.carries:
             attributes["scan_output_directions"] = (1,) * items
     walked = [b.get(x) for x in starts + sequences]
-    results = b.add_all([("Scan", attributes)], walked, [y.dtype for y in b.node.outputs])
-    return recurrence(b, op, inputs, results) or results
+    return b.add_all("Scan", walked, [y.dtype for y in b.node.outputs], **attributes)
 
 
 @lowers(While)
 def _while(b: Builder, op: While, *inputs: Tensor) -> list[Value]:
     body = _body(b, op.body, inputs[op.carries :])
-    body.inputs.insert(0, Value(dtypes.int64, [()]))  # ONNX counts the steps too.
+    body.inputs.insert(0, Value(dtypes.int64, ()))  # ONNX counts the steps too.
     carried = [b.get(x) for x in inputs[: op.carries]]
-    results = b.add_all([("Loop", {"body": body})], [None, *carried], [x.dtype for x in carried[1:]])
+    results = b.add_all("Loop", [None, *carried], [x.dtype for x in carried[1:]], body=body)
     return [Value.of(False), *results]

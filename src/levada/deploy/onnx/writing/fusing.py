@@ -1,4 +1,4 @@
-"""Joining steps into the ops that other runtimes optimize. It comes after merging, so it holds at every size."""
+"""Joining steps into the ops that other runtimes optimize."""
 
 import math
 from collections import Counter
@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from levada.core import dtypes
-from levada.deploy.onnx.writing.steps import Body, Step, Value
+from levada.core.sizes import Size, bounds, same
+from levada.deploy.onnx.writing.steps import Body, Step, Value, integers
 
 
 def fuse(body: Body) -> None:
@@ -16,42 +17,27 @@ def fuse(body: Body) -> None:
     for step in body.steps:
         step.inputs = [x and replaced.get(x, x) for x in step.inputs]
         for inner in step.bodies:
-            _substitute(inner, replaced)
+            inner.replace(replaced)
             fuse(inner)
         _transpose_as_reshape(step)
         _join_reshapes(step)
         _add_bias(step, uses)
         steps += _mean(step)
-        if (same := _unchanged(step)) is not None:
-            replaced[step.outputs[0]] = same
-            uses[same] += uses[step.outputs[0]] - 1
+        if (source := _unchanged(step)) is not None:
+            replaced[step.outputs[0]] = source
+            uses[source] += uses[step.outputs[0]] - 1
     body.outputs = [replaced.get(y, y) for y in body.outputs]
     body.steps = Body(body.inputs, steps, body.outputs).pruned().steps
-
-
-def _substitute(body: Body, replaced: dict[Value, Value]) -> None:
-    body.outputs = [replaced.get(y, y) for y in body.outputs]
     for step in body.steps:
-        step.inputs = [x and replaced.get(x, x) for x in step.inputs]
-        for inner in step.bodies:
-            _substitute(inner, replaced)
-
-
-def _is_known(x: Value) -> bool:
-    return bool(x.shapes) and None not in x.shapes[0]
-
-
-def _shape_of(x: Value) -> Value:
-    shapes = {shape: np.array(shape, np.int64) for shape in x.shapes}
-    return Value(dtypes.int64, arrays=[shapes[shape] for shape in x.shapes])
+        _fix_target(step)
 
 
 def _transpose_as_reshape(step: Step) -> None:
     """Where only axes of size 1 change places."""
-    if step.op == "Transpose" and _is_known(x := step.operands[0]) and 0 not in x.shapes[0]:
-        moved = [axis for axis in step.attributes["perm"] if set(x.sizes[axis]) != {1}]
+    if step.op == "Transpose" and (x := step.operands[0]).is_static:
+        moved = [axis for axis in step.attributes["perm"] if not same(x.dims[axis], 1)]
         if moved == sorted(moved):
-            step.forms, step.inputs = [("Reshape", {})], [x, _shape_of(step.outputs[0])]
+            step.op, step.inputs, step.attributes = "Reshape", [x, integers(step.outputs[0].dims)], {"allowzero": 1}
 
 
 def _join_reshapes(step: Step) -> None:
@@ -59,15 +45,30 @@ def _join_reshapes(step: Step) -> None:
         step.inputs[0] = before.inputs[0]
 
 
+def _fix_target(step: Step) -> None:
+    """Make the shape of a Reshape a constant: there 0 keeps the operand's size, and -1 is what the others leave."""
+    if step.op != "Reshape" or "allowzero" not in step.attributes:
+        return
+    x, target = step.operands
+    if (given := target.array if target.sizes is None else target.sizes) is None:
+        return
+    wanted, old = given.tolist(), x.shape or ()
+    free = [axis for axis, size in enumerate(wanted) if isinstance(size, Size)]
+    new = [axis for axis in free if not same(old[axis : axis + 1], wanted[axis : axis + 1])]
+    if len(new) <= 1 and all(axis in new or bounds(size)[0] for axis, size in enumerate(wanted)):
+        fixed = [-1 if axis in new else 0 if axis in free else size for axis, size in enumerate(wanted)]
+        step.inputs[1], step.attributes = integers(fixed), {}
+
+
 def _unchanged(step: Step) -> Value | None:
     """The value that a step only repeats."""
-    if step.op in ("Reshape", "Expand") and _is_known(x := step.operands[0]):
-        return x if x.shapes == step.outputs[0].shapes else None
+    if step.op in ("Reshape", "Expand") and (x := step.operands[0]).is_static:
+        return x if same(x.shape, step.outputs[0].shape) else None
     if step.op == "Cast" and (before := step.operands[0].step) and before.op == "Cast":
         source = before.operands[0]
         is_position = source.step is not None and source.step.op in ("ArgMax", "ArgMin", "TopK", "Range")
         if source.dtype is step.outputs[0].dtype and is_position and before.outputs[0].dtype is dtypes.int32:
-            source.shapes = step.outputs[0].shapes
+            source.shape = step.outputs[0].shape
             return source if source.dtype is dtypes.int64 else None
     return None
 
@@ -76,23 +77,18 @@ def _add_bias(step: Step, uses: Counter[Value]) -> None:
     """A sum of a product and a constant along its channels becomes that product with a bias."""
     if step.op != "Add":
         return
-    product, constant = sorted(step.operands, key=lambda x: bool(x.arrays))
+    product, constant = sorted(step.operands, key=lambda x: x.array is not None)
     maker, bias = product.step, constant.array
-    if (
-        maker is None
-        or bias is None
-        or len(maker.inputs) != 2
-        or uses[product] > 1
-        or not product.dtype.is_floating
-    ):
+    if maker is None or bias is None or len(maker.inputs) != 2 or uses[product] > 1:
         return
-    if not _is_known(product) or product.shapes != step.outputs[0].shapes or len(product.sizes) < 2:
+    if not (product.dtype.is_floating and product.is_static and same(product.shape, step.outputs[0].shape)):
         return
-    channels, shape = product.shapes[0][1], (1,) * (len(product.sizes) - bias.ndim) + bias.shape
-    if bias.size != shape[1] or len(set(product.sizes[1])) > 1:
+    shape = (1,) * (len(product.dims) - bias.ndim) + bias.shape
+    if len(shape) < 2 or bias.size != shape[1] or isinstance(channels := product.dims[1], Size):
         return
     if maker.op in ("Conv", "ConvTranspose") or (maker.op == "MatMul" and len(shape) == 2):
-        step.forms, step.origin = [("Gemm", {})] if maker.op == "MatMul" else maker.forms, maker.origin
+        step.op = "Gemm" if maker.op == "MatMul" else maker.op
+        step.attributes, step.origin = maker.attributes, maker.origin
         step.inputs = [*maker.inputs, Value.of(np.broadcast_to(bias.reshape(-1), channels), product.dtype)]
 
 
@@ -101,14 +97,15 @@ def _mean(step: Step) -> list[Step]:
     if step.op != "Div" or (total := step.operands[0].step) is None or total.op != "ReduceSum":
         return [step]
     (x, listed), divisor, result = total.operands, step.operands[1], step.outputs[0]
-    if not _is_known(x) or not x.dtype.is_floating or not divisor.arrays or divisor.arrays[0].ndim:
+    count = divisor.array if divisor.sizes is None else divisor.sizes
+    if not x.is_static or not x.dtype.is_floating or count is None or count.ndim or listed.array is None:
         return [step]
-    axes = listed.arrays[0].tolist()
-    counts = [math.prod(shape[axis] for axis in axes) for shape in x.shapes]
-    if listed.varies or counts != [float(array) for array in divisor.arrays]:
+    axes = listed.array.tolist()
+    # The mean of nothing is NaN, but runtimes give 0.
+    if not same(count.item(), terms := math.prod(x.dims[axis] for axis in axes)) or not bounds(terms)[0]:
         return [step]
-    if len(x.sizes) < 4 or axes != list(range(2, len(x.sizes))):
-        return [Step([("ReduceMean", total.attributes)], [x, listed], [result], step.origin)]
+    if len(x.dims) < 4 or axes != list(range(2, len(x.dims))):
+        return [Step("ReduceMean", [x, listed], [result], total.attributes, step.origin)]
     pooled = result if total.attributes["keepdims"] else Value(x.dtype)
-    steps = [Step([("GlobalAveragePool", {})], [x], [pooled], step.origin)]
-    return steps if pooled is result else [*steps, Step([("Flatten", {})], [pooled], [result], step.origin)]
+    steps = [Step("GlobalAveragePool", [x], [pooled], {}, step.origin)]
+    return steps if pooled is result else [*steps, Step("Flatten", [pooled], [result], {}, step.origin)]

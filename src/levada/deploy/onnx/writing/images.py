@@ -1,24 +1,21 @@
 """Convolution and pooling. ONNX has the channels first."""
 
 import math
+import operator
+from dataclasses import replace
 from typing import Any
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.graph import Node
 from levada.core.shapes import Dims
+from levada.core.sizes import bounds, same
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, Order, View, lowers
-from levada.deploy.onnx.writing.pointwise import number
-from levada.deploy.onnx.writing.steps import Form
-from levada.ops import elementwise as each
+from levada.nn.normalization import LocalResponse
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
-from levada.ops.elementwise import Elementwise
 from levada.ops.gathering import Gather
 from levada.ops.pooling import AveragePool, MaxPool
-from levada.ops.reduction import Reduce
-from levada.ops.shaping import Reshape
-from levada.ops.slicing import Pad
 from levada.ops.windows import Overlap, Window, Windows
 
 
@@ -31,60 +28,70 @@ def _moves(window: Window) -> dict[str, Any]:
     return {"kernel_shape": window.sizes, "strides": window.strides, **dilations}
 
 
-def _pads(window: Window) -> dict[str, Any]:
-    return {"pads": tuple(pair[side] for side in (0, 1) for pair in window.padding)}
-
-
-def _paddings(window: Window, extents: Dims) -> list[dict[str, Any]]:
-    same = Window.over("export", extents, window.sizes, window.strides, window.dilations, "same")
+def _padding(window: Window, extents: Dims) -> dict[str, Any] | None:
+    """None if it depends on the sizes in a way that no attribute says."""
+    if not sizes_in(window):
+        return {"pads": tuple(pair[side] for side in (0, 1) for pair in window.padding)}
     # Runtimes disagree about automatic padding of a window that is dilated or that skips elements.
-    is_dense = max(window.dilations) == 1 and all(map(int.__ge__, window.sizes, window.strides))
-    return [_pads(window), *[{"auto_pad": "SAME_UPPER"}] * (window == same and is_dense)]
+    if sizes_in(window.unpadded) or max(window.dilations) > 1 or any(map(int.__lt__, window.sizes, window.strides)):
+        return None
+    automatic = Window.over("export", extents, window.sizes, window.strides, window.dilations, "same")
+    return {"auto_pad": "SAME_UPPER"} if same(window.padding, automatic.padding) else None
 
 
-def _rounding_up(window: Window, extents: Dims) -> list[dict[str, Any]]:
-    """Equal padding on both sides and a last window that hangs over, if that gives the same windows."""
-    axes = zip(
-        extents, window.spans, window.strides, window.padding, window.positions("pool", extents), strict=True
-    )
-    for extent, span, stride, (before, _), count in axes:
-        if count != math.ceil((extent + 2 * before - span) / stride) + 1 or (count - 1) * stride >= extent + before:
-            return []
-    return [{"pads": tuple(before for before, _ in window.padding) * 2, "ceil_mode": 1}]
-
-
-def _on_images(b: Builder, forms: list[Form], x: Tensor, *filters: Tensor) -> View:
+def _on_images(b: Builder, name: str, x: Tensor, *filters: Tensor, **attributes: Any) -> View:
+    if sizes_in(list(attributes.values())):
+        raise b.refusal("its window depends on a free size")
     order = _channels_first(x.rank)
     kernels = [b.get(w, (w.rank - 1, w.rank - 2, *range(w.rank - 2))) for w in filters]
-    return View(b.add_all(forms, [b.get(x, order), *kernels], [x.dtype])[0], order)
+    return View(b.add(name, b.get(x, order), *kernels, **attributes), order)
 
 
 @lowers(Conv)
-def _conv(b: Builder, op: Conv, x: Tensor, w: Tensor) -> View:
-    common = _moves(op.window) | {"group": op.groups}
-    return _on_images(b, [("Conv", common | padding) for padding in _paddings(op.window, x.dims[1:-1])], x, w)
+def _conv(b: Builder, op: Conv, x: Tensor, w: Tensor) -> Any:
+    padding = {} if sizes_in(op.window.unpadded) else _padding(op.window, x.dims[1:-1])
+    if padding is None:
+        return b.inline(lambda x, w: Conv(op.window.unpadded, op.groups)(op.window.pad(x), w), x, w)
+    return _on_images(b, "Conv", x, w, **_moves(op.window), **padding, group=op.groups)
 
 
 @lowers(ConvTranspose)
-def _conv_transpose(b: Builder, op: ConvTranspose, y: Tensor, w: Tensor) -> View:
-    window = op.window
-    axes = zip(window.padded(op.extents), window.spans, window.strides, strict=True)
-    extra = {"group": op.groups, "output_padding": tuple((extent - span) % step for extent, span, step in axes)}
-    return _on_images(b, [("ConvTranspose", _moves(window) | _pads(window) | extra)], y, w)
+def _conv_transpose(b: Builder, op: ConvTranspose, y: Tensor, w: Tensor) -> Any:
+    window, padded = op.window, op.window.padded(op.extents)
+    axes = zip(y.dims[1:-1], window.spans, window.strides, strict=True)
+    reached = tuple((count - 1) * stride + span for count, span, stride in axes)
+    beyond = tuple(map(operator.sub, padded, reached))
+
+    def trimmed(y: Tensor, w: Tensor) -> Tensor:
+        whole = ConvTranspose(window.unpadded, op.groups, reached)(y, w)
+        return ops.pad(whole, [(0, 0), *((0, width) for width in beyond), (0, 0)])[window.interior(op.extents)]
+
+    if sizes_in((window.padding, beyond)):
+        return b.inline(trimmed, y, w)
+    padding = _padding(window, op.extents) or {}
+    return _on_images(b, "ConvTranspose", y, w, **_moves(window), **padding, group=op.groups, output_padding=beyond)
 
 
 @lowers(MaxPool, AveragePool)
-def _pool(b: Builder, op: MaxPool | AveragePool, x: Tensor) -> View | None:
+def _pool(b: Builder, op: MaxPool | AveragePool, x: Tensor) -> Any:
     window, name, extents = op.window, type(op).__name__, x.dims[1:-1]
-    if not x.dtype.is_floating or any(max(pair) >= n for pair, n in zip(window.padding, window.sizes, strict=True)):
+    if not x.dtype.is_floating:
         return None
-    common, paddings = _moves(window), _paddings(window, extents)
-    if isinstance(op, AveragePool):
-        common["count_include_pad"] = int(op.count_padding)
-    else:
-        paddings += _rounding_up(window, extents)
-    whole: list[Form] = [(f"Global{name}", {})] if window == window.unpadded and window.sizes == extents else []
-    return _on_images(b, whole + [(name, common | padding) for padding in paddings], x)
+    if same((window.sizes, window.padding), (extents, window.unpadded.padding)):
+        return _on_images(b, f"Global{name}", x)
+    if sizes_in(window.unpadded):
+        return None
+    padding = _padding(window, extents)
+    is_narrow = all(
+        bounds(width)[1] < n for pair, n in zip(window.padding, window.sizes, strict=True) for width in pair
+    )
+    if padding is not None and is_narrow:
+        counting = {"count_include_pad": int(op.count_padding)} if isinstance(op, AveragePool) else {}
+        return _on_images(b, name, x, **_moves(window), **padding, **counting)
+    if isinstance(op, AveragePool) and not op.count_padding:
+        return None
+    filling = float(x.dtype.min) if isinstance(op, MaxPool) else 0
+    return b.inline(lambda x: replace(op, window=window.unpadded)(window.pad(x, filling)), x)
 
 
 @lowers(Windows)
@@ -124,38 +131,9 @@ def _conv_filter(b: Builder, op: ConvFilter, x: Tensor, y: Tensor) -> list[View]
     return b.inline(product, x, y)
 
 
-def _operand(x: Tensor | None, op: Any) -> tuple[Tensor | None, float]:
-    """The last input of the `op` that made `x`, and its first input if that is a number."""
-    if x is None or x.node is None or not (x.node.primitive is op or type(x.node.primitive) is op):
-        return None, math.nan
-    first = number(x.node.inputs[0])
-    return x.node.inputs[-1], math.nan if first is None else first
-
-
-@lowers(Elementwise, first=True)
-def _local_response(b: Builder, op: Elementwise, *operands: Tensor) -> View | None:
-    """`nn.normalization.local_response`, read from its last product backwards."""
-    x = operands[0]
-    if op is not each.multiply or x.rank != 4 or x.dtype is not dtypes.float32:
+@lowers(LocalResponse)
+def _local_response(b: Builder, op: LocalResponse, x: Tensor) -> View | None:
+    """ONNX Runtime has only these."""
+    if op.spatial or x.rank != 4 or x.dtype is not dtypes.float32 or not (op.width % 2 and op.alpha > 0 < op.beta):
         return None
-    inner, beta = _operand(_operand(operands[1], each.exp)[0], each.multiply)
-    inner, bias = _operand(_operand(inner, each.log)[0], each.add)
-    nearby, alpha = _operand(inner, each.multiply)
-    total = _operand(nearby, Reshape)[0]
-    if nearby is None or total is None or nearby.dims != x.dims or not (alpha > 0 > beta and bias >= 0):
-        return None
-    match total.node:
-        case Node(Reduce("sum", (2,)), [Tensor(node=Node(Windows(Window((width,), (1,), (1,))), [padded]))]):
-            match padded.node:
-                case Node(Pad(widths), [lines, zero]) if widths == (
-                    (0, 0, 0),
-                    (width // 2, width // 2, 0),
-                    (0, 0, 0),
-                ):
-                    squares = _operand(lines, Reshape)[0]
-                    source = squares.node if squares is not None else None
-                    is_of_x = source and source.primitive is each.multiply and all(y is x for y in source.inputs)
-                    if is_of_x and width % 2 and number(zero) == 0 and lines.dims[1:] == (x.dims[-1], 1):
-                        attributes = {"size": width, "alpha": alpha * width, "beta": -beta, "bias": bias}
-                        return _on_images(b, [("LRN", attributes)], x)
-    return None
+    return _on_images(b, "LRN", x, size=op.width, alpha=op.alpha * op.width, beta=op.beta, bias=op.bias)

@@ -6,8 +6,9 @@ from typing import Any
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.graph import Node
+from levada.core.primitive import SizeValues
 from levada.core.shapes import Dims
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, Order, View, lowers, plain
 from levada.deploy.onnx.writing.steps import Value, integers
@@ -15,7 +16,7 @@ from levada.ops.creation import Iota
 from levada.ops.gathering import Gather, Scatter
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.sizes import ShapeOf
-from levada.ops.slicing import WHOLE, Concat, Pad, Slice
+from levada.ops.slicing import Concat, Pad, Slice
 from levada.ops.sorting import ArgSort, NonZero, TopK
 
 FAR = 2**63 - 1
@@ -34,26 +35,30 @@ def _reshape(b: Builder, op: Reshape, x: Tensor) -> View:
     order = None if stored == plain(x.rank) else _order_after_reshape(x.dims, stored, op.shape)
     if order is None:
         value, order = b.get(x), plain(len(op.shape))
-    literal: dict[str, Any] = {"allowzero": 1} if 0 in op.shape else {}
-    return View(b.add("Reshape", value, integers([op.shape[axis] for axis in order]), **literal), order)
+    return View(b.add("Reshape", value, integers([op.shape[axis] for axis in order]), allowzero=1), order)
 
 
 def _order_after_reshape(old: Dims, stored: Order, new: Dims) -> Order | None:
     """How the result lies if no element moves. That needs the axes which are joined to be stored side by side."""
-    if math.prod(old) <= 1:
+    if math.prod(old) in {0, 1}:
         return None
-    cuts = {math.prod(old[:i]) for i in range(len(old))} & {math.prod(new[:i]) for i in range(len(new))}
+    cuts = ({math.prod(old[:i]) for i in range(len(old))} & {math.prod(new[:i]) for i in range(len(new))}) - {1}
 
     def block(dims: Dims, axis: int) -> int:
         """An axis of size 1 goes with the one before it."""
-        return sum(1 < cut < math.prod(dims[: axis + 1]) for cut in cuts)
+        return len(cuts & {math.prod(dims[:i]) for i in range(axis + 1)} - {math.prod(dims[: axis + 1])})
 
-    long = [axis for axis in stored if old[axis] > 1]
+    long = [axis for axis in stored if not same(old[axis], 1)]
     runs = [(key, list(axes)) for key, axes in itertools.groupby(long, lambda axis: block(old, axis))]
     blocks = [key for key, _ in runs]
     if len(set(blocks)) < len(blocks) or any(axes != sorted(axes) for _, axes in runs):
         return None
     return tuple(sorted(range(len(new)), key=lambda axis: blocks.index(block(new, axis))))
+
+
+@lowers(SizeValues)
+def _sizes(b: Builder, op: SizeValues) -> Value:
+    return Value(op.type.dtype, op.type.shape, sizes=op.sizes)
 
 
 @lowers(BroadcastTo)
@@ -74,20 +79,20 @@ def _shape(b: Builder, op: ShapeOf, x: Tensor) -> Value:
 
 @lowers(Slice)
 def _slice(b: Builder, op: Slice, x: Tensor) -> View:
-    cut = {axis: bounds for axis, bounds in enumerate(op.bounds) if bounds != WHOLE}
-    match x.node, list(cut.items()):
-        case Node(ArgSort() as sort, [keys]), [(axis, (0 | None, int(count), 1 | None))] if axis == sort.axis:
-            if 0 < count <= x.dims[axis]:
-                return _first_sorted(b, sort, keys, count)
     value, order = b.view(x)
-    rows = []
-    for axis, (start, stop, step) in cut.items():
-        first, last = (0, FAR) if (step or 1) > 0 else (-1, -FAR)
-        row = (first if start is None else start, last if stop is None else stop, order.index(axis), step or 1)
-        # Going backwards from before the first element, Python takes nothing and ONNX takes that element.
-        is_before = row[3] < 0 and x.dims[axis] is not None and row[0] < -x.dims[axis]
-        rows.append((0, 0, *row[2:]) if is_before else row)
-    return View(b.add("Slice", value, *map(integers, zip(*rows, strict=True))) if rows else value, order)
+    rows, flips = [], []
+    for axis, (start, stop, step) in zip(map(order.index, range(x.rank)), op.bounds, strict=True):
+        step = 1 if step is None else int(step)
+        if step < 0 and start is not None:
+            # Going backwards from before the first element, Python takes nothing and ONNX takes that element.
+            flips.append((-1, -FAR, axis, -1))
+            start, stop, step = -1 - start, None if stop is None else -1 - stop, -step
+        first, last = (0, FAR) if step > 0 else (-1, -FAR)
+        if not same((start, stop, step), (None, None, 1)):
+            rows.append((first if start is None else start, last if stop is None else stop, axis, step))
+    for table in filter(None, (flips, rows)):
+        value = b.add("Slice", value, *map(integers, zip(*table, strict=True)))
+    return View(value, order)
 
 
 @lowers(Pad)
@@ -151,23 +156,19 @@ def _scatter(b: Builder, op: Scatter, target: Tensor, indices: Tensor, updates: 
 
 @lowers(ArgSort)
 def _argsort(b: Builder, op: ArgSort, x: Tensor) -> View:
-    return _first_sorted(b, op, x, x.dims[op.axis])
-
-
-def _first_sorted(b: Builder, op: ArgSort, x: Tensor, count: int | None) -> View:
-    if count is None:
+    if (count := x.dims[op.axis]) is None:
         raise b.refusal("its length depends on the values of a tensor")
     value, order = b.view(x)
-    keys, form = b.as_number(value), ("TopK", {"axis": order.index(op.axis), "largest": int(op.descending)})
-    _, positions = b.add_all([form], [keys, integers([count])], [keys.dtype, dtypes.int64])
+    keys, attributes = b.as_number(value), {"axis": order.index(op.axis), "largest": int(op.descending)}
+    _, positions = b.add_all("TopK", [keys, integers([count])], [keys.dtype, dtypes.int64], **attributes)
     return View(b.cast(positions, dtypes.int32), order)
 
 
 @lowers(TopK)
 def _top_k(b: Builder, op: TopK, x: Tensor) -> list[View]:
     value, order = b.view(x)
-    keys, form = b.as_number(value), ("TopK", {"axis": order.index(x.rank - 1)})
-    values, positions = b.add_all([form], [keys, integers([op.count])], [keys.dtype, dtypes.int64])
+    keys, axis = b.as_number(value), order.index(x.rank - 1)
+    values, positions = b.add_all("TopK", [keys, integers([op.count])], [keys.dtype, dtypes.int64], axis=axis)
     return [View(b.cast(values, x.dtype), order), View(b.cast(positions, dtypes.int32), order)]
 
 

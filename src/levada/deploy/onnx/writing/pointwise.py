@@ -8,10 +8,11 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.graph import Node
 from levada.core.primitive import Alias, Primitive
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, View, lowers
 from levada.deploy.onnx.writing.steps import Value
-from levada.nn.activations import Gelu
+from levada.nn.activations import Gelu, HardSigmoid
 from levada.ops import elementwise as each
 from levada.ops.activations import Relu, Softplus
 from levada.ops.checks import Check
@@ -147,7 +148,7 @@ def _rectifier(b: Builder, op: Select, condition: Tensor, chosen: Tensor, other:
             match source.node:
                 case Node(each.subtract, [unshifted, shift]) if number(shift) == 0:
                     source = unshifted
-            if source is x and number(zero) == 0 and slope.array is not None and x.dims == other.dims:
+            if source is x and number(zero) == 0 and slope.array is not None and same(x.dims, other.dims):
                 alpha = number(slope)
                 return _applied(b, "PRelu", x, slope) if alpha is None else _applied(b, "LeakyRelu", x, alpha=alpha)
     return None
@@ -164,6 +165,11 @@ def _select(b: Builder, op: Select, *operands: Tensor) -> View:
 @lowers(Relu, Softplus, Gelu)
 def _activation(b: Builder, op: Primitive, x: Tensor) -> View | None:
     return _applied(b, type(op).__name__, x) if x.dtype.is_floating else None
+
+
+@lowers(HardSigmoid)
+def _hard_sigmoid(b: Builder, op: HardSigmoid, x: Tensor) -> View | None:
+    return _applied(b, "HardSigmoid", x, alpha=op.slope, beta=op.offset) if x.dtype is dtypes.float32 else None
 
 
 @lowers(Cast)

@@ -6,6 +6,7 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, Order, View, lowers
 from levada.deploy.onnx.writing.steps import Value, integers
@@ -72,7 +73,8 @@ def _normalize(b: Builder, op: Normalize, x: Tensor, *parameters: Tensor) -> lis
     first = x.rank - len(op.axes)
     if not op.axes or op.axes[0] != first or any(p.array is None or p.rank > len(op.axes) for p in parameters):
         return None
-    if b.result.dims != x.dims or 0 in x.dims[first:]:  # ONNX Runtime refuses to normalize no elements.
+    # ONNX Runtime refuses to normalize no elements.
+    if not same(b.result.dims, x.dims) or not all(isinstance(size, int) and size for size in x.dims[first:]):
         return None
     scale, offset = (Value.of(np.broadcast_to(np.asarray(p.array), x.dims[first:]), x.dtype) for p in parameters)
     _, *statistics = b.inline(op.body, x, *parameters)

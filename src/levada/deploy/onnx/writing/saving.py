@@ -14,8 +14,8 @@ from onnx import helper, numpy_helper
 
 from levada.core import dtypes
 from levada.core.dtypes import DType
+from levada.core.sizes import Size
 from levada.deploy.model import ExportError, Model
-from levada.deploy.onnx.writing.probing import Axis
 from levada.deploy.onnx.writing.steps import IR_VERSION, OPSET, Body, Step, Value
 from levada.formats import atomic
 
@@ -29,7 +29,7 @@ _PAGE = 1 << 16
 _WEIGHTS = {"Conv": "XWB", "ConvTranspose": "XWB", "Gemm": "XWB", "LSTM": "XWRB", "GRU": "XWRB", "RNN": "XWRB"}
 
 
-def save(model: Model, body: Body, free: Mapping[Axis, str], path: str | os.PathLike[str]) -> None:
+def save(model: Model, body: Body, free: Mapping[Size, str], path: str | os.PathLike[str]) -> None:
     encoder = _Encoder(model, body, free)
     graph = encoder.graph(body, model.name or "model", model.outputs)
     proto = helper.make_model(graph, ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)])
@@ -93,13 +93,13 @@ def _takes(op: str, position: int, dtype: DType) -> bool:
 class _Encoder:
     """Names everything once for the whole model, as nested graphs need."""
 
-    def __init__(self, model: Model, body: Body, free: Mapping[Axis, str]) -> None:
+    def __init__(self, model: Model, body: Body, free: Mapping[Size, str]) -> None:
         self.constants: dict[str, np.ndarray] = {}
         self._names = dict(zip(body.inputs, model.inputs, strict=True))
         self._counts = Counter([*model.inputs, *model.outputs])
         self._small: dict[Any, str] = {}
         fed = dict(zip(model.inputs, body.inputs, strict=True))
-        self._free = {fed[name].sizes[axis]: label for (name, axis), label in free.items()}
+        self._free = free
         for name, y in zip(model.outputs, body.outputs, strict=True):
             if not name or self._counts[name] > 1 + (fed.get(name) is y):
                 raise ExportError(
@@ -159,5 +159,5 @@ class _Encoder:
         return name
 
     def _described(self, name: str, x: Value) -> onnx.ValueInfoProto:
-        shape = [series[0] if len(set(series)) == 1 else self._free.get(series) for series in x.sizes]
+        shape = [self._free.get(size) if isinstance(size, Size) else size for size in x.dims]
         return helper.make_tensor_value_info(name, _element_type(x.dtype.numpy), shape)

@@ -1,9 +1,9 @@
-"""An ONNX graph in the making. It holds what each of several traces, at different sizes, showed of it."""
+"""An ONNX graph in the making."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,69 +13,61 @@ from levada.core.dtypes import DType, as_dtype
 from levada.core.graph import Node
 from levada.core.primitive import Alias
 from levada.core.shapes import Dims
+from levada.core.sizes import Size
 
 OPSET, IR_VERSION = 20, 9
 
 NO_NODE = Node(Alias(), (), (), None)
-"""The origin of a step that only hands an output over."""
-
-Form = tuple[str, dict[str, Any]]
-"""An ONNX op and its attributes. An attribute may be a `Body`."""
+"""The origin of a step that belongs to no op of the model."""
 
 
 @dataclass(eq=False)
 class Value:
     dtype: DType
-    shapes: list[Dims] = field(default_factory=list)
-    """One for each trace, or none if nothing needs to know."""
-    arrays: list[np.ndarray] = field(default_factory=list)
-    """For a constant, one for each trace. Those that equal the first are the same object."""
+    shape: Dims | None = None
+    """None if nothing needs to know."""
+    array: np.ndarray | None = None
+    """The elements of a constant."""
+    sizes: np.ndarray | None = None
+    """The elements as an array of objects, if some are symbolic sizes and the rest are ints."""
     step: Step | None = None
 
     @staticmethod
     def of(values: Any, dtype: DType | None = None) -> Value:
         array = np.asarray(values, None if dtype is None else dtype.numpy)
-        return Value(dtype or as_dtype(array.dtype), [array.shape], [array])
+        return Value(dtype or as_dtype(array.dtype), array.shape, array)
 
     @property
-    def varies(self) -> bool:
-        """Whether it is a constant that depends on the free sizes."""
-        return any(array is not self.arrays[0] for array in self.arrays)
+    def dims(self) -> Dims:
+        assert self.shape is not None
+        return self.shape
 
     @property
-    def array(self) -> np.ndarray | None:
-        """Its elements, if they are the same at every size."""
-        return self.arrays[0] if self.arrays and not self.varies else None
-
-    @property
-    def sizes(self) -> list[tuple[int, ...]]:
-        """For each axis, its size in each trace."""
-        return list(zip(*self.shapes, strict=True))
+    def is_static(self) -> bool:
+        return self.shape is not None and None not in self.shape
 
 
 def integers(values: Any) -> Value:
-    return Value.of(values, dtypes.int64)
+    """An int64 scalar or vector, from ints and symbolic sizes."""
+    is_scalar = not np.iterable(values)
+    items = np.fromiter([values] if is_scalar else values, object).reshape(() if is_scalar else -1)
+    if any(isinstance(item, Size) for item in items.flat):
+        return Value(dtypes.int64, items.shape, sizes=items)
+    return Value.of(items, dtypes.int64)
 
 
 @dataclass(eq=False)
 class Step:
-    forms: list[Form]
-    """Ways to say the same thing at the sizes seen so far, best first. They may part at other sizes."""
+    op: str
     inputs: list[Value | None]
     outputs: list[Value]
+    attributes: dict[str, Any]
+    """One may be a `Body`."""
     origin: Node
 
     def __post_init__(self) -> None:
         for y in self.outputs:
             y.step = self
-
-    @property
-    def op(self) -> str:
-        return self.forms[0][0]
-
-    @property
-    def attributes(self) -> dict[str, Any]:
-        return self.forms[0][1]
 
     @property
     def operands(self) -> list[Value]:
@@ -104,6 +96,14 @@ class Body:
         for step in self.steps:
             yield from step.uses()
 
+    def replace(self, values: Mapping[Value, Value]) -> None:
+        """Use other values in place of these, in inner bodies too."""
+        self.outputs = [values.get(y, y) for y in self.outputs]
+        for step in self.steps:
+            step.inputs = [x and values.get(x, x) for x in step.inputs]
+            for body in step.bodies:
+                body.replace(values)
+
     def pruned(self) -> Body:
         needed, kept = set(self.outputs), []
         for step in reversed(self.steps):
@@ -111,11 +111,3 @@ class Body:
                 needed.update(step.uses())
                 kept.append(step)
         return Body(self.inputs, kept[::-1], self.outputs)
-
-
-def same_elements(first: np.ndarray, second: np.ndarray) -> bool:
-    if first is second:
-        return True
-    if first.shape != second.shape or first.dtype != second.dtype:
-        return False
-    return bool((first == second).all() or ((first == second) | ((first != first) & (second != second))).all())

@@ -5,11 +5,12 @@ A list of tensors is one stacked tensor. Until something is written to it, its s
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from levada import ops
-from levada.core import shapes
+from levada.core import shapes, sizes
 from levada.core.conversion import convert
 from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
@@ -85,8 +86,8 @@ def _steps(condition: Function, counters: dict[int, int], fixed: dict[int, Any])
             return None
         if (limit := ops.integer(condition.evaluate(known, sources[1:])[0])) is None:
             return None
-        counts.append(max(0, limit - starts[sources[0]]))
-    return min(counts, default=None)
+        counts.append(sizes.maximum(0, limit - starts[sources[0]]))
+    return functools.reduce(sizes.minimum, counts) if counts else None
 
 
 def _scanned(
@@ -102,7 +103,7 @@ def _scanned(
         node, sources = body.made_by((name, 0))
         if node.op == "TensorListGetItem" and sources[0] in lists and sources[1] in indexes:
             read = convert(lists[sources[0]])
-            if read.type.is_static and not is_blank(read.type) and len(read) >= steps:
+            if read.type.is_static and not is_blank(read.type) and read.dims[0] >= steps:
                 sequences[node.name, 0] = read[:steps]
 
     changing = [at for at in range(len(inputs)) if at not in fixed and at not in counters]
@@ -111,7 +112,7 @@ def _scanned(
         node, sources = body.made_by(body.results[at])
         if node.op == "TensorListSetItem" and sources[0] == body.arguments[at] and sources[1] in indexes:
             others = [sources[2], *(body.results[other] for other in changing if other != at)]
-            if len(inputs[at]) == steps and body.arguments[at][0] not in body.needed(others):
+            if inputs[at].dims[0] == steps and body.arguments[at][0] not in body.needed(others):
                 written[at] = sources[2]
     carried = [at for at in changing if at not in written]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from levada import ops
+from levada.core.dispatch import eagerly
 from levada.core.dtypes import DType
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.reading.registry import converts
@@ -135,6 +136,9 @@ def where(condition: Tensor, chosen: Tensor, other: Tensor) -> Tensor:
 @converts("Cast")
 def cast(x: Tensor, *, to: DType, saturate: int = 1, round_mode: str = "up") -> Tensor:
     """The last two concern only floats of 8 bits, which are refused."""
+    if x.array is not None and to.is_integer:
+        with eagerly():  # Old opsets write a shape's constants as floats, which a graph does not fold.
+            return ops.cast(x, to)
     return ops.cast(x, to)
 
 

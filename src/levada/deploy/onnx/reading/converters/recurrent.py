@@ -8,7 +8,6 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.reading.registry import Floats, converter_of, converts
-from levada.nn.dense import dense
 from levada.nn.recurrent import Activation, Elman, Gru, Lstm, layer
 
 Direction = Literal["forward", "reverse", "bidirectional"]
@@ -69,7 +68,7 @@ def _run(
     if len(r) != len(backwards) or hidden_size not in (None, r.dims[-1]):
         raise ShapeError(f"weights of shape {r.dims} do not fit a {direction} layer of {hidden_size} units.")
     x = ops.move_axis(x, 1, 0) if layout else x
-    mask = None if lengths is None else ops.iota(len(x), lengths.dtype)[:, None] < lengths
+    mask = None if lengths is None else ops.iota(x.dims[0], lengths.dtype)[:, None] < lengths
     zeros = ops.zeros([x.dims[1], r.dims[-1]], x.dtype)
     outputs, ends = [], []
     for way, is_backward in enumerate(backwards):

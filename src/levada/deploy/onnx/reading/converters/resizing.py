@@ -8,6 +8,7 @@ import numpy as np
 
 from levada import ops
 from levada.core.errors import ShapeError
+from levada.core.sizes import Extent, same
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.reading.registry import Floats, Ints, converts
 from levada.nn.normalization import with_rank
@@ -68,13 +69,18 @@ def _picked(x: Tensor, axis: int, elements: np.ndarray) -> Tensor:
     return ops.gather(x, elements, axis)
 
 
+def _scaled(size: Extent, scale: float) -> Extent:
+    """A whole scale leaves a symbolic size free."""
+    return size * int(scale) if scale % 1 == 0 else int(np.float32(size) * np.float32(scale))
+
+
 def _targets(old: Ints, scales: Floats, sizes: Ints, policy: str) -> list[tuple[int, float]]:
     """Each axis's new size and its scale, which need not be their exact ratio."""
-    if bool(scales) == bool(sizes) or len(scales or sizes) != len(old) or min(scales or sizes) <= 0:
+    if bool(scales) == bool(sizes) or len(scales or sizes) != len(old) or any(n <= 0 for n in scales or sizes):
         raise ShapeError(f"sizes {old} need either a positive scale or size each, but got {scales} and {sizes}.")
     if scales:
-        return [(int(np.float32(size) * np.float32(scale)), scale) for size, scale in zip(old, scales, strict=True)]
-    ratios = [new / size for new, size in zip(sizes, old, strict=True)]
+        return [(_scaled(size, scale), scale) for size, scale in zip(old, scales, strict=True)]
+    ratios = [1.0 if same(new, size) else new / size for new, size in zip(sizes, old, strict=True)]
     if policy == "stretch":
         return list(zip(sizes, ratios, strict=True))
     ratio = min(ratios) if policy == "not_larger" else max(ratios)
@@ -101,6 +107,7 @@ def resize(
     axes, grid, dtype = axes or tuple(range(x.rank)), coordinate_transformation_mode, x.dtype
     targets = _targets(tuple(x.dims[axis] for axis in axes), scales, sizes, keep_aspect_ratio_policy)
     is_cropping = grid == "tf_crop_and_resize"
+    repeats = (mode, grid, nearest_mode) == ("nearest", "asymmetric", "floor")
     # With the channels last, the transposes cancel against those of the convolutions on either side.
     order = [0, *range(2, x.rank), 1][: x.rank]
     y = ops.transpose(x if mode == "nearest" or dtype.is_floating else ops.cast(x, "float32"), order)
@@ -109,7 +116,10 @@ def resize(
         axis, region = order.index(range(x.rank)[axes[which]]), roi[which :: len(axes)] if is_cropping else (0, 1)
         if (old := y.dims[axis]) == new and scale == 1 and region == (0, 1):
             continue
-        positions = _positions(grid, old, new, scale, region)
+        if repeats and scale % 1 == 0 and same(new, old * int(scale)):
+            y = ops.repeat_each(y, int(scale), axis)
+            continue
+        positions = _positions(grid, int(old), int(new), scale, region)
         if is_cropping:
             outside.append(with_rank((positions < 0) | (positions > old - 1), x.rank - axis))
         if mode == "nearest":  # In float32, a position that should be a tie or a whole number is one.

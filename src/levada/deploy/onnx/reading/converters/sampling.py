@@ -102,14 +102,16 @@ def deformable_conv(
     if x.rank != 4 or kernel_shape not in ((), w.dims[2:]):
         raise ShapeError(f"it takes images of two axes and filters of its kernel_shape, not {x.dims} and {w.dims}.")
     window, places = window_of(x.dims[2:], w.dims[2:], strides, dilations, pads), offsets.dims[2:]
-    count, taps = len(x) * offset_group, math.prod(window.sizes)
+    count, taps = x.dims[0] * offset_group, math.prod(window.sizes)
     moves = ops.unstack(ops.reshape(ops.cast(offsets, dtypes.float32), [count, taps, 2, -1]), 2)
     within, starts = (np.indices(shape, np.float32).reshape(2, -1) for shape in (window.sizes, places))
     axes = zip(moves, within, window.dilations, starts, window.strides, window.padding, strict=True)
     rows, columns = (move + (tap[:, None] * d + start * s - pair[0]) for move, tap, d, start, s, pair in axes)
     values = first(warping.sample(last(ops.reshape(x, [count, -1, *x.dims[2:]])), rows, columns))
     values = values if mask is None else values * ops.reshape(mask, [count, 1, taps, -1])
-    return conv(ops.reshape(values, [len(x), -1, *places]), ops.reshape(w, [len(w), -1, 1, 1]), bias, group=group)
+    return conv(
+        ops.reshape(values, [x.dims[0], -1, *places]), ops.reshape(w, [len(w), -1, 1, 1]), bias, group=group
+    )
 
 
 @converts("RoiAlign")

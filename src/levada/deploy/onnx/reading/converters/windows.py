@@ -230,6 +230,6 @@ def columns_to_image(
     x: Tensor, image_shape: Ints, block_shape: Ints, *, dilations: Ints = (), pads: Ints = (), strides: Ints = ()
 ) -> Tensor:
     window, rank = window_of(image_shape, block_shape, strides, dilations, pads), len(image_shape)
-    blocks = ops.reshape(x, [len(x), -1, *block_shape, *window.positions("Col2Im", image_shape)])
+    blocks = ops.reshape(x, [x.dims[0], -1, *block_shape, *window.positions("Col2Im", image_shape)])
     blocks = ops.transpose(blocks, [0, *range(2 + rank, blocks.rank), *range(2, 2 + rank), 1])
     return first(Overlap(window.unpadded, window.padded(image_shape))(blocks)[window.interior(image_shape)])
