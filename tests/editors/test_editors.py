@@ -15,7 +15,7 @@ import pytest
 
 from levada import keras, tf
 from scripts.declarations import description
-from tests.surface import snapshot
+from tests.surface.finding import public_names, resolve
 
 PROGRAMS = Path(__file__).with_name("programs")
 USAGE = Path(__file__).parents[1] / "api/tables/usage.tsv"
@@ -24,8 +24,8 @@ IMPORTS = "import levada\nfrom levada import caffe, keras, mx, tf\n"
 
 def test_mypy_accepts_every_public_name_and_reports_each_mistake(tmp_path, pytestconfig):
     shutil.copytree(PROGRAMS, tmp_path, dirs_exist_ok=True)
-    names = [path for path in snapshot.parse(snapshot.FILE.read_text("utf-8")) if path[0] != "$"]
-    names = [path for path in names if inspect.ismodule(snapshot.resolve(path.rpartition(".")[0]))]
+    public = public_names()
+    names = [path for path in public if inspect.ismodule(public.get(path.rpartition(".")[0]))]
     names = [path for path in names if not keyword.iskeyword(path.rpartition(".")[2])]
     (tmp_path / "names.py").write_text(IMPORTS + "\n".join(names), "utf-8")
     cache = pytestconfig.cache.mkdir("mypy")
@@ -72,7 +72,7 @@ def test_the_most_used_names_have_docstrings():
     with USAGE.open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if int(row["programs"]) >= 20]
     paths = [re.sub("^tf", "tf.compat.v1" if x["family"] == "tf1" else "tf", x["name"]) for x in rows]
-    found = {path: snapshot.resolve(path.replace("mxnet", "mx", 1)) for path in paths}
+    found = {path: resolve(path.replace("mxnet", "mx", 1)) for path in paths}
     callables = {path: x for path, x in found.items() if inspect.isclass(x) or inspect.isroutine(x)}
     assert len(callables) > 100
     assert [path for path, x in callables.items() if not description(x)] == []

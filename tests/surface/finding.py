@@ -5,6 +5,7 @@ imports or uses itself. Caffe's names, and Levada's own, are listed here.
 """
 
 import ast
+import functools
 import importlib
 import inspect
 import lzma
@@ -116,6 +117,11 @@ def attribute(owner, name):
         if not path or name not in (found.name for found in pkgutil.iter_modules(path)):
             raise
         return importlib.import_module(f"{owner.__name__}.{name}")
+
+
+def resolve(path):
+    first, *rest = path.split(".")
+    return functools.reduce(attribute, rest, root(first))
 
 
 def public_names():

@@ -1,74 +1,33 @@
-"""No public name, parameter, command or flag of a release is ever taken away."""
+"""No name, keyword, command or flag that a release's manual shows is ever taken away."""
 
-import pytest
-
-from levada import keras, tf
-from tests.surface import snapshot
-from tests.surface.signatures import describe, narrowings
-
-TEXT = snapshot.FILE.read_text("utf-8")
+from tests.surface import promises
 
 
 def test_every_promise_is_kept():
-    faults = snapshot.broken(snapshot.parse(TEXT))
-    assert not faults, "\n".join(faults)
+    lines = promises.FILE.read_text("utf-8").splitlines()
+    assert len(lines) > 600 and not promises.broken(lines)
 
 
-def test_the_snapshot_is_in_the_form_that_its_command_writes():
-    assert snapshot.render(snapshot.parse(TEXT)) == TEXT
+def test_each_kind_of_loss_is_reported():
+    kept = ["tf.nn.relu", "tf.nn.relu(features=)", "levada run", "levada caffe time --phase TEST"]
+    lost = ["tf.nn.lost", "tf.nn.relu(lost=)", "levada lost", "levada run --lost", "levada caffe time --phase LOST"]
+    assert promises.broken(kept + lost) == lost
 
 
-@pytest.mark.parametrize(
-    ("function", "fault"),
-    [
-        (lambda x, axis=0, *, name=None: 0, None),
-        (lambda x, axis=0, dtype=None, *, name=None, out=None, **more: 0, None),
-        (lambda x=1, axis=0, name=None: 0, None),
-        (lambda x, axis=0: 0, "`name` is gone"),
-        (lambda x, axis=0, **more: 0, "`name` is gone"),
-        (lambda x, dim=0, *, name=None: 0, "`axis` is gone"),
-        (lambda x, /, axis=0, *, name=None: 0, "`x` is gone"),
-        (lambda x, dtype=None, axis=0, *, name=None: 0, "`axis` is no longer argument 2"),
-        (lambda x, *, axis=0, name=None: 0, "`axis` is no longer argument 2"),
-        (lambda x, axis=-1, *, name=None: 0, "`axis` no longer defaults to 0"),
-        (lambda x, axis, *, name=None: 0, "`axis` no longer defaults to 0"),
-        (lambda x, axis=0, *, dtype, name=None: 0, "`dtype` is new and required"),
-    ],
-)
-def test_a_signature_may_only_widen(function, fault):
-    assert narrowings("(x, axis=0, *, name=None)", describe(function)) == ([fault] if fault else [])
+def test_a_manual_promises_only_what_it_shows_and_what_works():
+    manual = """
+Call `load_model(path, compile=False)`, but not `tf.lost`. Run `levada demo` with `--epochs N`.
 
-
-def test_variadic_parameters_count():
-    assert narrowings("(x, *args, **kwargs)", "(x)") == ["**kwargs is gone", "*args is gone"]
-    assert narrowings("(*args)", "(first=0, *args)") == ["`first` takes the place of *args"]
-
-
-def test_each_kind_of_loss_is_reported(monkeypatch):
-    monkeypatch.setattr(tf.nn, "relu", None)
-    monkeypatch.setattr(keras.layers, "Dense", type("Dense", (), {}))
-    promised = """
-[tf.nn]
-relu(features, name=None)
-lost
-[keras.layers]
-Dense < keras.Layer
-Input = keras.Model
-[$ levada]
-lost()
-[$ levada caffe]
-train()
-[$ levada caffe train]
---lost()
---level(value=1)
+```python
+manager.save(checkpoint_number=tf.abs(step))
+```
 """
-    assert sorted(snapshot.broken(snapshot.parse(promised))) == [
-        "keras.layers.Dense: it is no longer a keras.Layer",
-        "keras.layers.Input: it is no longer keras.Model",
-        "levada caffe train --level: `value` no longer defaults to 1",
-        "levada caffe train --lost: it is gone",
-        "levada caffe train --solver: it is now required",
-        "levada lost: it is gone",
-        "tf.nn.lost: it is gone",
-        "tf.nn.relu: it is no longer a function",
-    ]
+    assert promises.shown_in(manual) == {
+        "keras.models.load_model",
+        "keras.models.load_model(compile=)",
+        "levada demo",
+        "levada demo --epochs",
+        "tf.abs",
+        "tf.train.CheckpointManager.save",
+        "tf.train.CheckpointManager.save(checkpoint_number=)",
+    }
