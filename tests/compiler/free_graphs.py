@@ -127,8 +127,7 @@ def check(seed, device=Watched):
     function, inputs, lengths, vectors = sample(seed)
     sizes = [tuple(size for x in inputs(*pair) for size in x.shape) for pair in lengths]
     pattern = Pattern(sizes)
-    symbols = iter(pattern.sizes)
-    types = [convert(x).type.with_shape([next(symbols) for _ in x.shape]) for x in inputs(*lengths[-1])]
+    types = pattern.types_like([convert(x).type for x in inputs(*lengths[-1])])
     graph = trace(lambda *xs: [y for part in function(*xs) for y in part], types).pruned()
     pattern.close()
     served = [pair for pair, vector in zip(lengths, sizes, strict=True) if pattern.values(vector) is not None]

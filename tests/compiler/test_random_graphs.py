@@ -9,7 +9,15 @@ import pytest
 
 from levada import ops
 from levada.backends.codegen import loops
-from tests.compiler import exact_graphs, exported_graphs, large_graphs, random_graphs, stateful_graphs, view_graphs
+from tests.compiler import (
+    exact_graphs,
+    exported_graphs,
+    free_graphs,
+    large_graphs,
+    random_graphs,
+    stateful_graphs,
+    view_graphs,
+)
 from tests.support import VECTORS, compiled, normal
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the fences are made with Linux's mprotect")
@@ -18,6 +26,11 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the fences are ma
 @pytest.mark.parametrize("seed", range(80))
 def test_a_smooth_graph_and_its_gradients_compile_to_the_reference_s_results(seed):
     random_graphs.check(seed)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_plan_for_free_sizes_gives_the_reference_s_results_and_a_fixed_plan_s_bits(seed):
+    free_graphs.check(seed)
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -55,7 +68,7 @@ def fenced(work):
 
 
 @on_linux
-@pytest.mark.parametrize("family", [exact_graphs, random_graphs])
+@pytest.mark.parametrize("family", [exact_graphs, random_graphs, free_graphs])
 def test_generated_code_stays_inside_its_buffers(family):
     assert fenced(lambda device: [family.check(seed, device) for seed in range(1000, 1012)]) == 0
 

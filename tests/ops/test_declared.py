@@ -9,10 +9,13 @@ from levada.core import nest, shapes
 from levada.core.conversion import convert
 from levada.core.device import Device
 from levada.core.dispatch import using
+from levada.core.formulas import Formulas
 from levada.core.rewriting import evaluate, specialize, trace
+from levada.core.sizes import RELATIONS, Family
 from levada.core.tape import Tape
 from levada.runtime import Function
 from tests.ops.cases import CASES
+from tests.ops.declaration import N
 
 every_case = pytest.mark.parametrize("case", CASES, ids=repr)
 pytestmark = pytest.mark.filterwarnings("error::levada.runtime.function.EagerFallbackWarning")
@@ -79,6 +82,16 @@ def test_a_graph_with_unknown_shapes_specializes(case, unknown, references):
     assert_all_close(evaluate(specialize(graph, [x.type for x in inputs]), inputs), expected, 1e-9)
     for promised, found in zip(graph.outputs, expected, strict=True):
         assert promised.dtype is found.dtype and shapes.compatible(promised.type.shape, found.dims)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.can_be_empty], ids=repr)
+def test_a_graph_with_a_symbolic_size_serves_other_sizes(case, references):
+    function, family = with_gradients(case.op), Family()
+    n, declared = family.symbol(3), zip(tensors(case), case.inputs, strict=True)
+    graph = trace(function, [x.type.with_shape(n if size is N else size for size in y.shape) for x, y in declared])
+    assert all(RELATIONS[relation](Formulas.of([size])([7])[0], 0) for size, relation in family.guards)
+    inputs = tensors(case, np.float64, 7)
+    assert_all_close(evaluate(graph, inputs), function(*inputs), 1e-9)
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.can_be_empty], ids=repr)

@@ -384,8 +384,8 @@ def observe(size: Extent) -> Any:
     """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
     if not isinstance(size, Size) or not size.family.shows_examples:
         return size
-    if not size.family.is_open:
-        return int(size)
+    if not size.family.is_open:  # A tensor that has outlived its trace shows the shape that it had there.
+        return size.example
     size.family.is_observed = True
     observed = ObservedSize(size.example)
     observed.size = size

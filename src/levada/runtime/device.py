@@ -14,14 +14,12 @@ import numpy as np
 from levada.core.collector import collector_paused
 from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
-from levada.core.dispatch import apply_all
+from levada.core.dispatch import CACHE_ENTRIES
 from levada.core.forking import held_during_fork
 from levada.core.graph import Graph
 from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
-from levada.core.rewriting import trace
 from levada.core.shapes import TensorType
-from levada.core.tensor import Tensor
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.elementwise import Pointwise
 from levada.ops.gathering import Scatter
@@ -29,7 +27,6 @@ from levada.ops.products import MatMul
 from levada.ops.random import Draw
 from levada.ops.reduction import Reduce
 from levada.ops.running import Cumulative
-from levada.ops.shaping import Transpose
 from levada.ops.sorting import ArgSort, TopK
 from levada.ops.windows import Overlap
 
@@ -67,6 +64,13 @@ class Compiling(Device):
     logs = False
     """Whether every op says where it runs: an eager one each time, and a graph's when that is compiled."""
 
+    has_free_sizes = False
+    """Whether `executable` takes a graph with symbolic sizes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._op_families: dict[Any, dict[Any, Any]] = {}
+
     def executable(self, graph: Graph) -> Executable:
         """For a static graph of native nodes, all of which run here."""
         raise NotImplementedError
@@ -79,11 +83,11 @@ class Compiling(Device):
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         """The choice depends on the shapes alone, so that a call always gives the same bits."""
-        is_native = self.is_worth_compiling(primitive, types) and self._native(primitive, types, ()) is not None
-        kernel = NativeOp(self, primitive, types) if is_native else super().kernel(primitive, types)
+        native = self._native(primitive, types) if self.is_worth_compiling(primitive, types) else None
+        kernel = native or super().kernel(primitive, types)
 
         def logged(*arrays: np.ndarray) -> Any:
-            self.log(primitive, self.place if is_native or self.place.kind == "CPU" else FIRST_CPU)
+            self.log(primitive, self.place if native or self.place.kind == "CPU" else FIRST_CPU)
             return kernel(*arrays)
 
         return logged if self.logs else kernel
@@ -96,20 +100,18 @@ class Compiling(Device):
     def log(primitive: Primitive, place: Place) -> None:
         print(f"Executing op {primitive.name} in device {place.full_name}", file=sys.stderr)
 
-    def _native(self, primitive: Primitive, types: Sequence[TensorType], orders: Sequence[Any]) -> Graph | None:
-        """The op's graph, if all of it is native. An input with an order comes transposed by that."""
-        from levada.compiler.passes.inlining import inline
-        from levada.compiler.primitives import is_native
+    def _native(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel | None:
+        from levada.runtime.eager import NativeOp, graph_of
 
-        orders = orders or [None] * len(types)
-
-        def op(*inputs: Tensor) -> Sequence[Tensor]:
-            pairs = zip(inputs, orders, strict=True)
-            return apply_all(primitive, [Transpose(tuple(np.argsort(o).tolist()))(x) if o else x for x, o in pairs])
-
-        stored = [x.with_shape(x.dims[a] for a in o) if o else x for x, o in zip(types, orders, strict=True)]
-        graph = inline(trace(op, stored))
-        return graph if all(map(is_native, graph.nodes)) else None
+        kind = primitive, *[(x.dtype, x.rank) for x in types]
+        if (families := self._op_families.get(kind)) is None:
+            if graph_of(primitive, types, [None] * len(types)) is None:
+                return None
+            if self.has_free_sizes and primitive.cacheable:
+                if len(self._op_families) >= CACHE_ENTRIES:
+                    self._op_families.clear()
+                families = self._op_families[kind] = {}
+        return NativeOp(primitive, types, self.executable, families)
 
 
 class Cpu(Compiling):
@@ -118,6 +120,7 @@ class Cpu(Compiling):
     The target and the number of threads default to the processor's, or to the environment's settings.
     """
 
+    has_free_sizes = True
     caches_plans = True
     """False for a device that looks at its executables' plans, which the cache does not keep."""
 
@@ -185,26 +188,3 @@ def _work(primitive: Primitive, types: Sequence[TensorType]) -> int:
         x.size for x in (*types, *([results] if isinstance(results, TensorType) else results)) if x.is_static
     )
     return math.prod(results.dims) * types[0].dims[-1] if isinstance(primitive, MatMul) else largest
-
-
-class NativeOp:
-    """One op, compiled for each order in memory that its inputs come in, so that a transpose is never copied."""
-
-    def __init__(self, device: Compiling, primitive: Primitive, types: Sequence[TensorType]) -> None:
-        self._device, self._primitive, self._types = device, primitive, types
-        self._executables: dict[tuple[Any, ...], Executable] = {}
-
-    def __call__(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-        orders = tuple([None if array.flags.c_contiguous else _memory_order(array) for array in arrays])
-        if orders not in self._executables:
-            graph = self._device._native(self._primitive, self._types, orders)
-            assert graph is not None
-            self._executables[orders] = self._device.executable(graph)
-        return tuple(
-            self._executables[orders]([x.transpose(o) if o else x for x, o in zip(arrays, orders, strict=True)])
-        )
-
-
-def _memory_order(array: np.ndarray) -> tuple[int, ...] | None:
-    order = tuple(sorted(range(array.ndim), key=lambda axis: -array.strides[axis]))
-    return order if array.transpose(order).flags.c_contiguous else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
@@ -29,6 +30,10 @@ Vector = tuple[int, ...]
 """The sizes of a call, one after another."""
 
 
+def sizes_of(types: Sequence[TensorType]) -> Vector:
+    return tuple([size for x in types for size in x.dims])
+
+
 class Pattern:
     """A vector with a symbol for each size that has varied. Sizes that have varied together share one."""
 
@@ -48,6 +53,11 @@ class Pattern:
                 self.anchors.append(position)
             self.sizes[position] = size
         self._formulas: Formulas | None = None
+
+    def types_like(self, types: Sequence[TensorType]) -> list[TensorType]:
+        """Where its vectors are all the sizes of such types."""
+        sizes = iter(self.sizes)
+        return [x.with_shape(itertools.islice(sizes, x.rank)) for x in types]
 
     def close(self) -> None:
         """All that depends on the sizes has been decided."""

@@ -156,7 +156,7 @@ def placed(graph: Graph, caller: Compiling) -> Executable:
         return None if node.primitive.effectful else found[node.place]
 
     used = {found[node.place] for node in graph.nodes if not node.primitive.effectful} or {caller}
-    if (len(used) > 1 or remote or not isinstance(next(iter(used)), Cpu)) and sizes_in(graph):
+    if (len(used) > 1 or remote or not getattr(next(iter(used)), "has_free_sizes", False)) and sizes_in(graph):
         raise FreeSizeError("Only a graph that runs on one CPU device can have free sizes.")
     if Compiling.logs:
         for node in graph.nodes:

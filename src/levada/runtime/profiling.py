@@ -21,7 +21,8 @@ from levada.core.errors import Location, user_location
 from levada.core.graph import Graph
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
-from levada.runtime.device import Cpu, NativeOp
+from levada.runtime.device import Cpu
+from levada.runtime.eager import NativeOp
 from levada.runtime.placement import devices
 
 TRACE_EVENTS = 200_000

@@ -10,7 +10,7 @@ from levada.core import shapes
 from levada.core.fingerprints import fingerprint
 from levada.core.shapes import TensorType
 from levada.core.substitution import SizeMap
-from levada.runtime.families import FAMILIES, WASTED, Pattern, Vector, is_worth_freeing, pinning
+from levada.runtime.families import FAMILIES, WASTED, Pattern, Vector, is_worth_freeing, pinning, sizes_of
 
 if TYPE_CHECKING:
     from levada.runtime.function import Traced
@@ -36,7 +36,7 @@ class Retracing:
 
     def known(self, types: Sequence[TensorType]) -> Traced | None:
         """A graph that serves these types without running the function."""
-        vector = _vector(types)
+        vector = sizes_of(types)
         for pattern, traced in self._served:
             if pattern.values(vector) is not None:
                 return traced
@@ -49,7 +49,7 @@ class Retracing:
     def traced(self, types: Sequence[TensorType], tracer: Tracer) -> Traced | None:
         """A graph for more than these types. None asks for one with fixed sizes."""
         self._traces += 1
-        history, first_axes = [*self._history, _vector(types)], itertools.accumulate([0, *(x.rank for x in types)])
+        history, first_axes = [*self._history, sizes_of(types)], itertools.accumulate([0, *(x.rank for x in types)])
         try:
             if self._most_traces is not None and self._traces > self._most_traces:
                 return self._with_unknown_sizes(types, history, tracer)
@@ -70,9 +70,8 @@ class Retracing:
         if not (pattern := Pattern(history)).anchors:
             self._history = history
             return None
-        sizes = iter(pattern.sizes)
         try:
-            traced = tracer([x.with_shape(itertools.islice(sizes, x.rank)) for x in types])
+            traced = tracer(pattern.types_like(types))
         finally:
             pattern.close()
         if not (self._each_shape or pattern.family.is_observed):
@@ -88,7 +87,3 @@ class Retracing:
             self._spent += 2 * WASTED
         self._history = history
         return traced
-
-
-def _vector(types: Sequence[TensorType]) -> Vector:
-    return tuple([size for x in types for size in x.dims])
