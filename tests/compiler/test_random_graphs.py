@@ -58,11 +58,11 @@ def test_a_graph_gives_the_same_results_once_it_is_saved_or_exported(seed):
     exported_graphs.check(seed)
 
 
-def fenced(work):
+def with_guard_pages(work):
     """The exit code of a child that does the work, given the class of the device."""
-    from tests.compiler.fences import Fenced
+    from tests.compiler.guard_pages import GuardPages
 
-    (child := multiprocessing.get_context("fork").Process(target=work, args=[Fenced])).start()
+    (child := multiprocessing.get_context("fork").Process(target=work, args=[GuardPages])).start()
     child.join()
     return child.exitcode
 
@@ -70,7 +70,7 @@ def fenced(work):
 @on_linux
 @pytest.mark.parametrize("family", [exact_graphs, random_graphs, free_graphs])
 def test_generated_code_stays_inside_its_buffers(family):
-    assert fenced(lambda device: [family.check(seed, device) for seed in range(1000, 1012)]) == 0
+    assert with_guard_pages(lambda device: [family.check(seed, device) for seed in range(1000, 1012)]) == 0
 
 
 @on_linux
@@ -83,7 +83,7 @@ def test_the_fences_catch_a_read_that_is_off_by_one(threads, shift, tmp_path, mo
             compiled(lambda x: -x, np.ones(37, "f"), device=device(None, threads))
 
     monkeypatch.setenv("LEVADA_CACHE_DIR", str(tmp_path))
-    assert fenced(work) == -signal.SIGSEGV
+    assert with_guard_pages(work) == -signal.SIGSEGV
 
 
 @on_linux
@@ -93,7 +93,7 @@ def test_the_unused_end_of_a_wide_vector_is_not_loaded_from_padding():
         return ops.average_pool(ops.pad(x, [(0, 3), (0, 3), (3, 0), (1, 0)], 0.7), [1, 2], 1, "same")
 
     assert (
-        fenced(
+        with_guard_pages(
             lambda device: [compiled(pooled, *normal((31, 31, 48, 1)), device=device("avx2", n)) for n in (1, 2)]
         )
         == 0
@@ -107,4 +107,4 @@ def test_one_gathered_column_of_padding_is_not_read_from_the_tensor(threads, col
         return ops.gather(ops.pad(x, [(3, 3), (2, 2)]), index, 1)
 
     inputs = *normal((1, 3)), np.array([column], np.int32)
-    assert fenced(lambda device: compiled(picked, *inputs, device=device(None, threads))) == 0
+    assert with_guard_pages(lambda device: compiled(picked, *inputs, device=device(None, threads))) == 0

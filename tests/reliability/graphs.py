@@ -1,4 +1,4 @@
-"""The random-graph tester: `python -m tests.reliability.graphs FAMILY FIRST END [--fenced]`.
+"""The random-graph tester: `python -m tests.reliability.graphs FAMILY FIRST END [--guard-pages]`.
 
 The family `all` takes the others in turn, each with its own seeds from 0. It prints each failing family and seed,
 and at the end which primitives the graphs held. Seeds run in child processes, so that a crash counts as a failure.
@@ -26,7 +26,7 @@ from tests.compiler import (
     stateful_graphs,
     view_graphs,
 )
-from tests.compiler.fences import Fenced
+from tests.compiler.guard_pages import GuardPages
 from tests.support import Watched
 
 FAMILIES = {
@@ -51,13 +51,13 @@ def cases(family):
     return ((name, next(seeds[name])) for name in itertools.cycle(TURNS if family == "all" else [family]))
 
 
-def outcome(family, seed, is_fenced):
+def outcome(family, seed, has_guard_pages):
     """What went wrong, if anything, the primitives that reached the compiler, and the seconds that it took."""
     seen, problem, start = set(), None, time.process_time()
     debugging.observers[:] = [verify, lambda graph: seen.update(type(x.primitive).__name__ for x in graph.nodes)]
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
-        FAMILIES[family](seed, Fenced if is_fenced else Watched)
+        FAMILIES[family](seed, GuardPages if has_guard_pages else Watched)
     except Exception as error:
         problem = f"{type(error).__name__}: {' '.join(str(error).split())[:240]}"
     return problem, seen, time.process_time() - start
@@ -68,7 +68,7 @@ def main(options):
     for family, seed in itertools.islice(cases(options.family), options.first, options.end):
         child = child or ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
         try:
-            problem, primitives, spent = child.submit(outcome, family, seed, options.fenced).result()
+            problem, primitives, spent = child.submit(outcome, family, seed, options.guard_pages).result()
         except BrokenProcessPool:
             problem, primitives, spent, child = "the process crashed, or ran out of time", (), 0, None
         seen.update(primitives)
@@ -88,6 +88,6 @@ if __name__ == "__main__":
     parser.add_argument("family", choices=["all", *FAMILIES])
     parser.add_argument("first", type=int)
     parser.add_argument("end", type=int)
-    parser.add_argument("--fenced", action="store_true", help="put a guard page against every buffer")
+    parser.add_argument("--guard-pages", action="store_true", help="put a guard page against every buffer")
     with tempfile.TemporaryDirectory() as os.environ["LEVADA_CACHE_DIR"]:
         raise SystemExit(bool(main(parser.parse_args())))

@@ -14,7 +14,7 @@ from levada.caffe import logs, saving
 from levada.caffe.blob import Blob
 from levada.caffe.layer import TEST, TRAIN, type_of
 from levada.caffe.net import Net
-from levada.caffe.steps import Call, Step, Value, blamed
+from levada.caffe.steps import Call, LayerStep, Value, blamed
 from levada.caffe.wiring import _is_included
 from levada.core import dtypes
 from levada.core.dispatch import eagerly
@@ -37,7 +37,7 @@ _python_layers = fork_safe_lock()
 class _FreshCall(Call):
     """Each call starts from a state of zeros, in the phase that was asked for."""
 
-    def __init__(self, step: Step, training: bool) -> None:
+    def __init__(self, step: LayerStep, training: bool) -> None:
         super().__init__(step, step.weights(), None)
         self.training = training
 
@@ -52,7 +52,7 @@ class _FreshCall(Call):
             super().update(number, value)
 
 
-def _on_host(step: Step, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
+def _on_host(step: LayerStep, bottoms: Sequence[Tensor]) -> Sequence[Tensor]:
     """A layer that Python runs. The sizes of its tops may depend on values, as the number of detections does."""
 
     def forward(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -78,7 +78,7 @@ def model_of(net: Net, outputs: Sequence[str] = (), training: bool = False) -> M
         top: value for step in wiring.steps for top, value in zip(step.definition.top, step.outputs, strict=False)
     }
     results = [made[name] for name in outputs]
-    needed, steps = set(results), list[Step]()
+    needed, steps = set(results), list[LayerStep]()
     for step in reversed(wiring.steps):
         if not needed.isdisjoint(step.made):
             needed.update(step.inputs)
@@ -110,7 +110,7 @@ def model_of(net: Net, outputs: Sequence[str] = (), training: bool = False) -> M
     return model if is_recurrent else with_free_batch(model)  # A recurrent net's first axis is time.
 
 
-def _variables(steps: Sequence[Step]) -> list[Variable]:
+def _variables(steps: Sequence[LayerStep]) -> list[Variable]:
     """The weights, filled in and named, and marked as trainable where a solver would change them."""
     found = {}
     for step in steps:

@@ -15,7 +15,7 @@ from levada.caffe.blob import Blob, BlobVec
 from levada.caffe.layer import TEST, TRAIN, Layer
 from levada.caffe.logs import logger
 from levada.caffe.passes import Finish
-from levada.caffe.steps import Step
+from levada.caffe.steps import LayerStep
 from levada.caffe.stock.data import MemoryData
 from levada.caffe.stretches import Stretch, stages_of
 from levada.caffe.wiring import Wiring
@@ -77,7 +77,7 @@ class Net:
         """Whether the program has asked for `blobs`, and so may read any of them after any pass."""
         self._keeps_diffs = False
         """The same for the weights."""
-        self._staged: dict[tuple[int, int], list[Step | Stretch]] = {}
+        self._staged: dict[tuple[int, int], list[LayerStep | Stretch]] = {}
         for name, blob in wiring.blobs.items():
             if "_split_" not in name:
                 logger.info(f"Top shape of {name}: {''.join(f'{size} ' for size in blob.shape)}({blob.count})")
@@ -197,7 +197,7 @@ class Net:
                 blob._data = shared._data
         self._staged.clear()
 
-    def _stages(self, first: int = 0, last: int | None = None) -> list[Step | Stretch]:
+    def _stages(self, first: int = 0, last: int | None = None) -> list[LayerStep | Stretch]:
         key = (first, len(self._layer_names) - 1 if last is None else last)
         if key not in self._staged:
             outputs = [self._wiring.blobs[name] for name in self.outputs]
@@ -223,7 +223,7 @@ class Net:
         """A forward and a backward pass. Unless the net trains at once, `finish` must be `accumulate`."""
         whole, loss = self._trains_at_once(), 0.0
         for stage in self._stages():
-            if isinstance(stage, Step):
+            if isinstance(stage, LayerStep):
                 loss += stage.forward()
             else:  # A backward pass of its own would compute again whatever was not kept.
                 loss += stage.train(keep, finish, *further) if stage is whole else stage.forward(keep or not whole)

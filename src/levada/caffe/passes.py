@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from levada import ops
 from levada.caffe.backward_rules import Blobs
 from levada.caffe.blob import Blob, Shape
-from levada.caffe.steps import Step, Value, blame
+from levada.caffe.steps import LayerStep, Value, blame
 from levada.core.errors import LevadaError
 from levada.core.reverse import gradients_through
 from levada.core.tensor import Tensor
@@ -47,7 +47,7 @@ def _is_channels_last(x: Tensor) -> bool:
     return array.ndim == 4 and not array.flags.c_contiguous and array.transpose(0, 2, 3, 1).flags.c_contiguous
 
 
-def seeds_of(steps: Sequence[Step]) -> list[Blob]:
+def seeds_of(steps: Sequence[LayerStep]) -> list[Blob]:
     """The blobs whose gradients the backward pass of these steps reads, and does not compute."""
     seeds, written = [], set[Blob]()
     for step in reversed(steps):
@@ -56,7 +56,7 @@ def seeds_of(steps: Sequence[Step]) -> list[Blob]:
     return seeds
 
 
-def propagated(step: Step) -> list[Blob]:
+def propagated(step: LayerStep) -> list[Blob]:
     return [blob for blob, wanted in zip(step.bottoms, step.propagates, strict=True) if wanted]
 
 
@@ -70,9 +70,9 @@ class Pass:
 
     def __init__(
         self,
-        computed: Sequence[Step],
+        computed: Sequence[LayerStep],
         kept: Sequence[Value] = (),
-        differentiated: Sequence[Step] = (),
+        differentiated: Sequence[LayerStep] = (),
         seeded: Sequence[Blob] = (),
         kept_diffs: Sequence[Blob] = (),
         finish: Finish | None = None,
@@ -113,7 +113,7 @@ class Pass:
         values = {value: next(inputs) for value in self.given}
         diffs: dict[Blob, Tensor | None] = {blob: next(inputs) for blob in self.seeded}
         memos = {step: [next(inputs) for _ in step.memo] for step in self._steps if self._repeats}
-        weights: dict[Step, list[Tensor]] = {}
+        weights: dict[LayerStep, list[Tensor]] = {}
         losses = [ops.zeros(())]
         for step in self._steps:
             weights[step] = [next(inputs) for _ in step.layer.blobs] if self._takes_weights else step.weights()
@@ -143,7 +143,7 @@ def _others(values: Sequence[Value], excluded: Collection[Value]) -> list[Value]
     return [value for value in dict.fromkeys(values) if value not in excluded]
 
 
-def _apply_rule(step: Step, values: Mapping[Value, Tensor], diffs: dict[Blob, Tensor | None]) -> None:
+def _apply_rule(step: LayerStep, values: Mapping[Value, Tensor], diffs: dict[Blob, Tensor | None]) -> None:
     """As `_differentiate`, for a layer that has a rule of its own, and so one bottom, one top and no weights."""
     assert step.backward_rule is not None
     (bottom,), (top,), (weight,) = step.bottoms, step.tops, step.loss_weights
@@ -156,7 +156,7 @@ def _apply_rule(step: Step, values: Mapping[Value, Tensor], diffs: dict[Blob, Te
 
 
 def _differentiate(
-    step: Step,
+    step: LayerStep,
     bottoms: Sequence[Tensor],
     weights: Sequence[Tensor],
     memo: Sequence[Tensor],

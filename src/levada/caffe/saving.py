@@ -8,7 +8,7 @@ import numpy as np
 
 from levada.caffe.blob import Blob, Shape
 from levada.caffe.logs import logger
-from levada.caffe.steps import Step
+from levada.caffe.steps import LayerStep
 from levada.caffe.wiring import Wiring
 from levada.core.errors import ShapeError
 from levada.formats.caffe import weights
@@ -25,7 +25,7 @@ def _essential(shape: Shape) -> Shape:
     return tuple(itertools.dropwhile(lambda size: size == 1, shape))
 
 
-def check_fit(step: Step, shapes: Mapping[int, Shape], source: object, borrowed: Iterable[int] = ()) -> None:
+def check_fit(step: LayerStep, shapes: Mapping[int, Shape], source: object, borrowed: Iterable[int] = ()) -> None:
     """Raise unless `shapes`, those in `source`, are of this layer's weights. It may lack the `borrowed`."""
     remedy = "To train this layer afresh, give it another name."
     with step.blamed():
@@ -40,7 +40,7 @@ def check_fit(step: Step, shapes: Mapping[int, Shape], source: object, borrowed:
                 )
 
 
-def _borrowed(wiring: Wiring, step: Step) -> list[int]:
+def _borrowed(wiring: Wiring, step: LayerStep) -> list[int]:
     owned = [weight.blob for weight in wiring.weights if weight.owner is step]
     return [number for number, blob in enumerate(step.layer.blobs) if blob not in owned]
 
@@ -77,7 +77,7 @@ def load_inline(wiring: Wiring) -> None:
 
 
 def save(wiring: Wiring, name: str, path: File, diffs: bool = False) -> None:
-    def encoded(step: Step) -> Iterable[bytes]:
+    def encoded(step: LayerStep) -> Iterable[bytes]:
         for blob, shape in zip(step.layer.blobs, step.weight_shapes, strict=True):
             yield weights.encode_blob(blob._data.array().reshape(shape), blob._diff.array() if diffs else None)
 

@@ -65,7 +65,7 @@ def blame(error: Exception, definition: Any, place: Location) -> None:
         error.locate(place)
 
 
-class Step:
+class LayerStep:
     """One layer of a net. Its `function` is traced; if it has none, Python calls the methods of `layer`."""
 
     def __init__(self, definition: Any, place: Location) -> None:
@@ -177,7 +177,7 @@ class Step:
 class Call:
     """What a layer's function gets before its bottoms: its settings, its weights and its state."""
 
-    def __init__(self, step: Step, weights: Sequence[Tensor] | None, memo: Sequence[Tensor] | None) -> None:
+    def __init__(self, step: LayerStep, weights: Sequence[Tensor] | None, memo: Sequence[Tensor] | None) -> None:
         self.definition = step.definition
         """The whole LayerParameter."""
         self.param: Any = step.param

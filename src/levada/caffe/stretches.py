@@ -8,7 +8,7 @@ from typing import Any
 
 from levada.caffe.blob import Blob, Buffer, NotKeptError
 from levada.caffe.passes import Finish, Pass, Results, propagated, seeds_of
-from levada.caffe.steps import Step
+from levada.caffe.steps import LayerStep
 from levada.core.tensor import Tensor
 
 
@@ -31,7 +31,9 @@ class Stretch:
     to its last, from which a backward pass computes again whatever was not stored.
     """
 
-    def __init__(self, steps: Sequence[Step], wanted: Collection[Buffer], earlier: Sequence[Step]) -> None:
+    def __init__(
+        self, steps: Sequence[LayerStep], wanted: Collection[Buffer], earlier: Sequence[LayerStep]
+    ) -> None:
         self.steps, self._earlier = steps, earlier
         self._differentiated = [step for step in steps if step.runs_backward]
         self.runs_backward = bool(self._differentiated)
@@ -65,7 +67,10 @@ class Stretch:
 
     def backward(self, keep: bool) -> None:
         """Add to the weights' diffs."""
-        needed, computed = {x for step in self._differentiated for x in (*step.inputs, *step.reread)}, list[Step]()
+        needed, computed = (
+            {x for step in self._differentiated for x in (*step.inputs, *step.reread)},
+            list[LayerStep](),
+        )
         for step in reversed(self._earlier):
             if step.function and any(value in needed and not value.is_stored for value in step.made):
                 computed.insert(0, step)
@@ -126,10 +131,12 @@ class _Recovery:
                 value.buffer.put(y.values_for("A blob"))
 
 
-def stages_of(steps: Sequence[Step], first: int, last: int, outputs: Collection[Blob]) -> list[Step | Stretch]:
+def stages_of(
+    steps: Sequence[LayerStep], first: int, last: int, outputs: Collection[Blob]
+) -> list[LayerStep | Stretch]:
     """The steps from `first` to `last`, in an order that has few stretches."""
-    groups: list[Step | list[Step]] = []
-    current: list[Step] = []
+    groups: list[LayerStep | list[LayerStep]] = []
+    current: list[LayerStep] = []
     for step in steps[first : last + 1]:
         if step.function is not None:
             current.append(step)
@@ -138,9 +145,9 @@ def stages_of(steps: Sequence[Step], first: int, last: int, outputs: Collection[
                 groups.append(current)
                 current = []
             groups.append(step)
-    stages: list[Step | Stretch] = []
+    stages: list[LayerStep | Stretch] = []
     for group in filter(None, (*groups, current)):
-        if isinstance(group, Step):
+        if isinstance(group, LayerStep):
             stages.append(group)
         else:
             read = [blob for step in steps if step not in group for blob in step.bottoms]

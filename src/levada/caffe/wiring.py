@@ -8,7 +8,7 @@ from typing import Any
 
 from levada.caffe import backward_rules
 from levada.caffe.blob import Blob
-from levada.caffe.steps import Step, Value, blamed
+from levada.caffe.steps import LayerStep, Value, blamed
 from levada.core.errors import Location
 from levada.formats.caffe.errors import DefinitionError
 from levada.formats.caffe.schema import messages
@@ -19,7 +19,7 @@ class Weight:
     """A blob that a solver updates. However many layers share it, it is listed once."""
 
     blob: Blob
-    owner: Step
+    owner: LayerStep
     spec: Any
 
 
@@ -77,7 +77,7 @@ class Wiring:
     """The steps of a NetParameter in its own `state`. It changes the message."""
 
     def __init__(self, net: Any, places: Mapping[str, Location]) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[LayerStep] = []
         self.blobs: dict[str, Blob] = {}
         self.weights: list[Weight] = []
         self._named: dict[str, Weight] = {}
@@ -91,7 +91,7 @@ class Wiring:
             if not layer.HasField("phase"):
                 layer.phase = net.state.phase
             with blamed(layer, lines[origin.name]):
-                self.steps.append(step := Step(layer, lines[origin.name]))
+                self.steps.append(step := LayerStep(layer, lines[origin.name]))
                 self._connect(step, shares_values=layer is not origin)
                 step.set_up()
                 self._list_weights(step)
@@ -101,7 +101,7 @@ class Wiring:
         for step in self.steps:
             _find_backward_rule(step)
 
-    def _connect(self, step: Step, shares_values: bool) -> None:
+    def _connect(self, step: LayerStep, shares_values: bool) -> None:
         layer = step.definition
         for name in layer.bottom:
             if name not in self.blobs:
@@ -133,7 +133,7 @@ class Wiring:
             step.outputs.append(step.inputs[0] if shares_values else Value(blob._data))
             blob._data.holds, blob._gradient.initial = step.outputs[-1], weight
 
-    def _list_weights(self, step: Step) -> None:
+    def _list_weights(self, step: LayerStep) -> None:
         specs, blobs = step.definition.param, step.layer.blobs
         if len(specs) > len(blobs):
             raise DefinitionError(f"it has {len(specs)} of param, but {len(blobs)} weights.")
@@ -174,7 +174,7 @@ class Wiring:
                 step.propagates, step.learns = [True] * len(step.bottoms), [True] * len(step.learns)
 
 
-def _find_backward_rule(step: Step) -> None:
+def _find_backward_rule(step: LayerStep) -> None:
     """It is called when each blob holds its last value."""
     last: list[Any] = [blob._data.holds for blob in (*step.bottoms, *step.tops)]
     step.backward_rule = backward_rules.rule_for(step.definition, last != [*step.inputs, *step.outputs])

@@ -7,7 +7,7 @@ from levada.compiler.machine import Machine
 from levada.compiler.passes.precomputing import precompute
 from levada.compiler.pipeline import optimize
 from levada.compiler.planning import Plan, make_plan
-from levada.compiler.preparing import split_preparation
+from levada.compiler.prepacking import split_preparation
 from levada.core.graph import Graph
 from levada.core.sizes import structurally
 from levada.core.tensor import Tensor

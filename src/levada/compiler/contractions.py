@@ -7,7 +7,7 @@ from typing import NamedTuple
 from levada.compiler import indexes
 from levada.compiler.expressions import Expressions
 from levada.compiler.indexes import Axis
-from levada.compiler.machine import CORE_CACHE, CORE_CACHE_BYTES_PER_CYCLE, NEAR_CACHE, Machine, bytes_of
+from levada.compiler.machine import L1_BYTES, L2_BYTES, L2_BYTES_PER_CYCLE, Machine, bytes_of
 from levada.compiler.nests import Load
 from levada.compiler.primitives import Contract
 from levada.compiler.tasks import Task
@@ -21,7 +21,7 @@ RAGGED_ROWS = 10
 """A tile that may hang over its axis keeps an address for each row, and there are only so many registers."""
 
 
-class Walk(NamedTuple):
+class Dimension(NamedTuple):
     """An axis, and its stride in each operand and in the result."""
 
     extent: Extent
@@ -43,8 +43,8 @@ class Contraction(NamedTuple):
     dtype: DType
     lanes: int
     starts: tuple[Extent, Extent]
-    free: tuple[Walk, ...]
-    depth: tuple[Walk, ...]
+    free: tuple[Dimension, ...]
+    depth: tuple[Dimension, ...]
     columns: Extent
     tiled: int
     height: int
@@ -73,7 +73,7 @@ def view_of(x: Tensor, stored: Container[Tensor]) -> View | None:
 def _step_cycles(machine: Machine, height: int, vectors: int, depth: int) -> float:
     """One step of a tile, on a core that starts two multiply-adds and two loads a cycle, which take four."""
     streamed = vectors * machine.vector_bytes
-    waiting = streamed / CORE_CACHE_BYTES_PER_CYCLE if streamed * depth > NEAR_CACHE else 0
+    waiting = streamed / L2_BYTES_PER_CYCLE if streamed * depth > L1_BYTES else 0
     return max(height * vectors / 2, (height + vectors) / 1.8, 4.5, waiting) + 0.25 + height * vectors / depth
 
 
@@ -101,27 +101,27 @@ def best_vectors(machine: Machine, dtype: DType, tiled: Extent, columns: Extent,
     )
 
 
-def _merged(walks: Iterable[Walk], blocks: Iterable[Extent]) -> tuple[list[Walk], list[Extent]]:
+def _merged(dims: Iterable[Dimension], blocks: Iterable[Extent]) -> tuple[list[Dimension], list[Extent]]:
     """Axes that step as one does become one, unless the inner is cut into blocks."""
-    merged: list[Walk] = []
+    merged: list[Dimension] = []
     lengths: list[Extent] = []
-    for walk, block in zip(walks, blocks, strict=True):
-        if merged and block == walk.extent and merged[-1][1:] == tuple(stride * block for stride in walk[1:]):
-            merged[-1], lengths[-1] = walk._replace(extent=merged[-1].extent * block), lengths[-1] * block
-        elif walk.extent != 1:
-            merged.append(walk)
+    for dim, block in zip(dims, blocks, strict=True):
+        if merged and block == dim.extent and merged[-1][1:] == tuple(stride * block for stride in dim[1:]):
+            merged[-1], lengths[-1] = dim._replace(extent=merged[-1].extent * block), lengths[-1] * block
+        elif dim.extent != 1:
+            merged.append(dim)
             lengths.append(block)
     return merged, lengths
 
 
-def _pass_length(depth: Sequence[Walk], tiled: Walk, vectors: int, machine: Machine, dtype: DType) -> int:
+def _pass_length(depth: Sequence[Dimension], tiled: Dimension, vectors: int, machine: Machine, dtype: DType) -> int:
     """How many steps of the first depth axis stay in cache."""
-    room = CORE_CACHE // 4
+    room = L2_BYTES // 4
     if tiled.left == 1 and vectors == 1:
-        room = NEAR_CACHE // 2  # Each step needs two new cache lines for few multiply-adds.
+        room = L1_BYTES // 2  # Each step needs two new cache lines for few multiply-adds.
     elif estimate(depth[-1].left) * dtype.size >= 1024:
-        room = CORE_CACHE // 8  # Each step needs a line of the left operand, and such lines compete for few sets.
-    panel = math.prod(walk.extent for walk in depth) * vectors * machine.lanes(dtype) * dtype.size
+        room = L2_BYTES // 8  # Each step needs a line of the left operand, and such lines compete for few sets.
+    panel = math.prod(dim.extent for dim in depth) * vectors * machine.lanes(dtype) * dtype.size
     return int(ceil_div(depth[0].extent, ceil_div(panel, room)))
 
 
@@ -130,34 +130,34 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
     assert isinstance(contract, Contract) and (right.strides[-1] == 1 or b.dims[-1] == 1)
     count, lanes = a.rank - contract.depth, machine.lanes(a.dtype)
     width, steps = contract.vectors * lanes, estimate(math.prod(a.dims[count:]))
-    walks = map(Walk, a.dims[:count], left.strides, right.strides, contiguous_strides(result.dims))
-    free, _ = _merged(walks, a.dims[:count])
-    summed = [Walk(a.dims[i], left.strides[i], right.strides[i + 1], 0) for i in range(count, a.rank)]
+    dims = map(Dimension, a.dims[:count], left.strides, right.strides, contiguous_strides(result.dims))
+    free, _ = _merged(dims, a.dims[:count])
+    summed = [Dimension(a.dims[i], left.strides[i], right.strides[i + 1], 0) for i in range(count, a.rank)]
     depth, blocks = _merged(summed, contract.blocks)
-    depth, blocks = depth or [Walk(1, 0, 0, 0)], blocks or [1]
-    if all(walk.right for walk in free):
-        free.append(Walk(1, 0, 0, 0))
+    depth, blocks = depth or [Dimension(1, 0, 0, 0)], blocks or [1]
+    if all(dim.right for dim in free):
+        free.append(Dimension(1, 0, 0, 0))
     if estimate(free[0].extent) < 8 and not free[0].right:  # Too few rows to share.
         free.insert(0, free.pop(max(range(len(free)), key=lambda axis: estimate(free[axis].extent))))
 
     def tile(axis: int) -> tuple[float, int]:
         cycles, height = _best_height(machine, free[axis].extent, contract.vectors, steps, axis == 0)
         # Rows that lie far apart use little of each cache line.
-        is_last = estimate(free[axis].left) == min(estimate(walk.left) for walk in free if not walk.right)
+        is_last = estimate(free[axis].left) == min(estimate(dim.left) for dim in free if not dim.right)
         return cycles / estimate(free[axis].extent) * (1 if is_last else 1.5), height
 
-    tiled = min((axis for axis, walk in enumerate(free) if not walk.right), key=tile)
+    tiled = min((axis for axis, dim in enumerate(free) if not dim.right), key=tile)
     (row_cycles, height), rows = tile(tiled), free[0].extent
-    is_fixed = not any(isinstance(walk.extent, Size) for walk in depth)
-    if continues := is_fixed and blocks == [walk.extent for walk in depth]:  # One chain can be cut anywhere.
+    is_fixed = not any(isinstance(dim.extent, Size) for dim in depth)
+    if continues := is_fixed and blocks == [dim.extent for dim in depth]:  # One chain can be cut anywhere.
         blocks[0] = _pass_length(depth, free[tiled], contract.vectors, machine, a.dtype)
     panels = ceil_div(contract.columns, width)
     has_few_rows = estimate(panels) > estimate(rows) / (height if tiled == 0 else 1) < machine.threads
     is_packed = b.dims[count] != 1 and right.strides[count] * panels == right.base.type.size
     # Threads that share the rows each read all of the weights. Those that share the panels each keep their own.
-    is_heavy = is_packed and bytes_of([b]) > max(CORE_CACHE // 2, 2 * bytes_of([left.base, result]))
+    is_heavy = is_packed and bytes_of([b]) > max(L2_BYTES // 2, 2 * bytes_of([left.base, result]))
     by_panels = not free[0].right and (has_few_rows or is_heavy)
-    is_plain = b.type.is_fixed and blocks[1:] == [walk.extent for walk in depth[1:]]
+    is_plain = b.type.is_fixed and blocks[1:] == [dim.extent for dim in depth[1:]]
     kernel = Contraction(
         dtype=a.dtype,
         lanes=lanes,
@@ -171,7 +171,7 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
         panel=width if b.dims[count] == 1 else right.strides[count],
         blocks=tuple(blocks),
         continues=continues,
-        streamed=is_packed and is_plain and bytes_of([b]) > CORE_CACHE // 2,
+        streamed=is_packed and is_plain and bytes_of([b]) > L2_BYTES // 2,
     )
     buffers = [left.base, right.base, result]
     is_local = [stride * rows == x.type.size for x, stride in zip(buffers, free[0][1:], strict=True)]

@@ -18,7 +18,7 @@ from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
 from levada.core.sizes import structurally
 from levada.core.tensor import Tensor
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 if TYPE_CHECKING:
     from levada.compiler.planning import Plan
@@ -97,7 +97,7 @@ def _details(node: Node) -> str:
         text += f" kind={kind}"
     if node.location:
         text += f"  # {Path(node.location.file).name}:{node.location.line}"
-    bodies = op.graphs if isinstance(op, Holding) else ()
+    bodies = op.graphs if isinstance(op, HigherOrder) else ()
     return "\n".join([text, *(textwrap.indent(body.listing(_details), "    ") for body in bodies)])
 
 

@@ -32,7 +32,7 @@ def window_coordinates(window: Window, at: Coordinates) -> Coordinates:
     return (at[0], *(combine([(place, stride), (tap, step)]) for place, stride, tap, step in steps), at[-1])
 
 
-def _stretched(x: Tensor, at: Coordinates) -> Coordinates:
+def _broadcast(x: Tensor, at: Coordinates) -> Coordinates:
     return tuple(ZERO if size == 1 else index for size, index in zip(x.dims, at[len(at) - x.rank :], strict=True))
 
 
@@ -85,7 +85,7 @@ class Expressions:
         primitive, inputs = x.node.primitive, x.node.inputs
         if isinstance(primitive, POINTWISE):
             self.sources.append(x.node)
-            arguments = tuple(self.element(operand, _stretched(operand, at), guards) for operand in inputs)
+            arguments = tuple(self.element(operand, _broadcast(operand, at), guards) for operand in inputs)
             return self.add(Apply(primitive.name, x.dtype, arguments))
         match primitive:
             case Iota():
@@ -99,7 +99,7 @@ class Expressions:
             case Transpose(order):
                 at = tuple(at[order.index(axis)] for axis in range(x.rank))
             case BroadcastTo():
-                at = _stretched(inputs[0], at)
+                at = _broadcast(inputs[0], at)
             case Slice():
                 kept = zip(at, primitive.ranges(inputs[0].dims), strict=True)
                 at = tuple(combine([(index, part.step)], part.start) for index, part in kept)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from levada.compiler.machine import elements_of
+from levada.compiler.materialization import storage_of
 from levada.compiler.primitives import Guard
-from levada.compiler.storing import storage_of
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.graph import Node

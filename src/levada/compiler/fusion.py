@@ -1,4 +1,4 @@
-"""Group the stored tensors' pieces into loop nests, and give every other node a task of its own."""
+"""Group the stored tensors' statements into loop nests, and give every other node a task of its own."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from typing import Any
 
 from levada.compiler.contractions import View, contraction_task, view_of
 from levada.compiler.externals import external_tasks
-from levada.compiler.looping import Body, is_chain, loop_task, splits_lanes
+from levada.compiler.loop_nests import Body, is_chain, loop_task, splits_lanes
 from levada.compiler.machine import Machine
-from levada.compiler.pieces import Piece, pieces_of
+from levada.compiler.materialization import materialized_tensors, storage_of
 from levada.compiler.primitives import ROWWISE, Contract, Guard
 from levada.compiler.rows import row_task
-from levada.compiler.storing import storage_of, stored_tensors
+from levada.compiler.statements import Statement, statements_of
 from levada.compiler.tasks import Task
 from levada.core.graph import Graph, Node
 from levada.core.shapes import contiguous_strides
@@ -19,25 +19,25 @@ from levada.core.tensor import Tensor
 from levada.ops.custom import NativeCall
 from levada.ops.gathering import Gather, Scatter
 from levada.ops.host import Foreign
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 MOST_VALUES = 192
 MOST_BUFFERS = 24
 """The size of a loop nest that still compiles quickly, and keeps most of its addresses in registers."""
 
 NEIGHBOURS = 24
-"""How far back a piece looks for a nest to join."""
+"""How far back a statement looks for a nest to join."""
 
 
 class _Group:
-    """Pieces of one size that run in one nest."""
+    """Statements of one size that run in one nest."""
 
     def __init__(self, body: Body) -> None:
         self.first = body
-        self.pieces: list[Piece] = []
+        self.statements: list[Statement] = []
         self.reads: set[Tensor] = set()
         self.writes: set[Tensor] = set()
-        self.walks: set[Any] = set()
+        self.traversals: set[Any] = set()
         self.cuts: set[int] = set()
         self.summed, self.order = body.summed, body.order
         self.values = 0
@@ -46,20 +46,20 @@ class _Group:
         self.add(body)
 
     def add(self, body: Body) -> None:
-        (piece,), (store,) = body.pieces, body.stores
-        self.pieces.append(piece)
+        (statement,), (store,) = body.statements, body.stores
+        self.statements.append(statement)
         self.reads.update(body.loads)
-        self.writes.add(piece.target)
-        self.walks |= body.walks
+        self.writes.add(statement.target)
+        self.traversals |= body.traversals
         self.cuts |= body.cuts
         self.summed, self.order = self.summed or body.summed, self.order or body.order
         self.values += len(body.expressions.values)
-        if store.at == body.position and piece.size == piece.target.type.size and not piece.combine:
-            self.in_order.add(piece.target)
+        if store.at == body.position and statement.size == statement.target.type.size and not statement.combine:
+            self.in_order.add(statement.target)
 
-    def welcomes(self, body: Body) -> bool:
-        (piece,), own = body.pieces, self.pieces[0]
-        if piece.size != own.size or piece.revisits or own.revisits or not is_chain(self.cuts | body.cuts):
+    def can_fuse(self, body: Body) -> bool:
+        (statement,), own = body.statements, self.statements[0]
+        if statement.size != own.size or statement.revisits or own.revisits or not is_chain(self.cuts | body.cuts):
             return False
         loads, writes, summed = body.loads, self.writes, body.summed
         if summed and self.summed and summed != self.summed:
@@ -74,60 +74,60 @@ class _Group:
             return False
         if any(x not in self.in_order or loads[x] != {body.position} for x in writes.intersection(loads)):
             return False
-        return not writes.isdisjoint(loads) or not self.walks.isdisjoint(body.walks)
+        return not writes.isdisjoint(loads) or not self.traversals.isdisjoint(body.traversals)
 
 
 def fuse(graph: Graph, machine: Machine) -> list[Task]:
     """The graph's tasks, in an order in which they can run."""
-    stored = stored_tensors(graph)
+    stored = materialized_tensors(graph)
     units: list[_Group | Task] = []
     finished: dict[Tensor, int] = {}  # The last unit that writes each tensor.
-    for node in _scatters_last(_by_urgency(graph)):
+    for node in _scatters_last(_by_priority(graph)):
         if stored.isdisjoint(node.outputs):
             continue
-        if isinstance(node.primitive, (Contract, Guard, Holding, Foreign, *ROWWISE)):
+        if isinstance(node.primitive, (Contract, Guard, HigherOrder, Foreign, *ROWWISE)):
             is_external = isinstance(node.primitive, NativeCall) and not machine.is_gpu
             units += external_tasks(node) if is_external else [_unfused(node, stored, machine)]
             finished.update(dict.fromkeys(node.outputs, len(units) - 1))
             continue
-        for piece in pieces_of(node):
-            body = Body([piece], stored)
+        for statement in statements_of(node):
+            body = Body([statement], stored)
             earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads))
             for position in range(earliest, len(units)):
-                if isinstance(unit := units[position], _Group) and unit.welcomes(body):
+                if isinstance(unit := units[position], _Group) and unit.can_fuse(body):
                     unit.add(body)
                     break
             else:
                 position = len(units)
                 units.append(_Group(body))
-            finished[piece.target] = max(position, finished.get(piece.target, 0))
+            finished[statement.target] = max(position, finished.get(statement.target, 0))
     # A tensor that only its own nest reads need not be written after all.
     touches = Counter([*map(storage_of, graph.outputs), *(x for unit in units for x in unit.reads | unit.writes)])
     return [unit if isinstance(unit, Task) else _looped(unit, stored, touches, machine) for unit in units]
 
 
 def _looped(group: _Group, stored: set[Tensor], touches: Counter[Tensor], machine: Machine) -> Task:
-    if len(group.pieces) == 1:
+    if len(group.statements) == 1:
         return loop_task(group.first, machine)
-    return loop_task(Body(group.pieces, stored, {x for x in group.in_order if touches[x] == 1}), machine)
+    return loop_task(Body(group.statements, stored, {x for x in group.in_order if touches[x] == 1}), machine)
 
 
-def _by_urgency(graph: Graph) -> Sequence[Node]:
+def _by_priority(graph: Graph) -> Sequence[Node]:
     """Checks and effects come as early as they can.
 
     Variables can be updated in place only once no check can fail, and a message travels while the rest is computed.
     """
-    urgency: dict[Node | None, int] = {}
+    priority: dict[Node | None, int] = {}
     effects = 0
     for node in graph.nodes:
         if node.primitive.effectful or isinstance(node.primitive, Guard | NativeCall):
             effects += node.primitive.effectful
-            urgency[node] = effects
+            priority[node] = effects
     for node in reversed(graph.nodes):
-        own = urgency.setdefault(node, effects + 1)
+        own = priority.setdefault(node, effects + 1)
         for x in node.inputs:
-            urgency[x.node] = min(own, urgency.get(x.node, own))
-    return sorted(graph.nodes, key=urgency.__getitem__)
+            priority[x.node] = min(own, priority.get(x.node, own))
+    return sorted(graph.nodes, key=priority.__getitem__)
 
 
 def _scatters_last(nodes: Sequence[Node]) -> list[Node]:

@@ -28,10 +28,10 @@ GPU = Machine(vector_bytes=4, registers=255, has_masks=True, is_gpu=True)
 
 # Sizes that hold, or nearly, for the cores of the last ten years.
 CACHE_LINE = 64
-NEAR_CACHE = 32 * 1024
-CORE_CACHE = 1024 * 1024
-CORE_CACHE_BYTES_PER_CYCLE = 24
-SHARED_CACHE_BYTES_PER_CYCLE = 16
+L1_BYTES = 32 * 1024
+L2_BYTES = 1024 * 1024
+L2_BYTES_PER_CYCLE = 24
+L3_BYTES_PER_CYCLE = 16
 
 LONG_CYCLES = 10**9
 """About a third of a second, after which a call gives Python a turn, to see Ctrl-C. No sooner, since it may

@@ -5,12 +5,12 @@ from functools import partial
 
 from levada.compiler import debugging
 from levada.compiler.machine import Machine
-from levada.compiler.passes.folding import fold
+from levada.compiler.passes.common_subexpressions import eliminate_common_subexpressions, merge_scans
+from levada.compiler.passes.constant_folding import fold_constants
 from levada.compiler.passes.layout import simplify_layout
 from levada.compiler.passes.lowering import lower
-from levada.compiler.passes.merging import merge_common, merge_scans
-from levada.compiler.passes.nested import Pass, in_subgraphs
 from levada.compiler.passes.scans import hoist_invariants, prune_scans, sink_products, sink_scatters
+from levada.compiler.passes.subgraphs import Pass, in_subgraphs
 from levada.core.graph import Graph
 from levada.core.tensor import Tensor
 
@@ -26,21 +26,23 @@ def _run(graph: Graph, *passes: Pass) -> Graph:
 
 def _simplify(graph: Graph) -> Graph:
     # Loops are merged before their bodies are touched, while they still look alike.
-    graph = _run(graph, Graph.pruned, fold, merge_common, merge_scans, prune_scans)
+    graph = _run(graph, Graph.pruned, fold_constants, eliminate_common_subexpressions, merge_scans, prune_scans)
     inner = partial(in_subgraphs, transform=_simplify)
-    return _run(graph, inner, sink_products, sink_scatters, prune_scans, simplify_layout, merge_common)
+    return _run(
+        graph, inner, sink_products, sink_scatters, prune_scans, simplify_layout, eliminate_common_subexpressions
+    )
 
 
-def _lower(graph: Graph, machine: Machine, repeated: bool = False, steady: Container[Tensor] = ()) -> Graph:
+def _lower(graph: Graph, machine: Machine, repeated: bool = False, read_only: Container[Tensor] = ()) -> Graph:
     inner = partial(in_subgraphs, transform=partial(_lower, machine=machine, repeated=True))
-    outer = partial(lower, machine=machine, repeated=repeated, steady=steady)
+    outer = partial(lower, machine=machine, repeated=repeated, read_only=read_only)
     lowered = _run(graph, outer, inner, hoist_invariants, prune_scans)
-    return _run(lowered, simplify_layout, merge_common)
+    return _run(lowered, simplify_layout, eliminate_common_subexpressions)
 
 
-def optimize(graph: Graph, machine: Machine, steady: Container[Tensor] = ()) -> Graph:
+def optimize(graph: Graph, machine: Machine, read_only: Container[Tensor] = ()) -> Graph:
     """A static graph of native nodes, without state, as the graph that kernels are made from.
 
-    The caller will take the work on the `steady` inputs and constants out of the result, and so that costs little.
+    The caller will take the work on the `read_only` inputs and constants out of the result, so it is cheap.
     """
-    return _lower(_simplify(graph), machine, steady=steady)
+    return _lower(_simplify(graph), machine, read_only=read_only)

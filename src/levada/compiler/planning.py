@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 
 from levada.compiler.fusion import fuse
 from levada.compiler.machine import LONG_CYCLES, Machine, bytes_of
+from levada.compiler.materialization import storage_of
 from levada.compiler.memory import Lifetime, allocate
 from levada.compiler.nests import Load, Nest
 from levada.compiler.primitives import Copy
 from levada.compiler.scheduling import Region, Wave, schedule
-from levada.compiler.storing import storage_of
 from levada.compiler.tasks import Task
 from levada.core.dispatch import add_node, tracing
 from levada.core.graph import Graph
 from levada.core.sizes import Extent, exact_quotient, maximum, structurally
 from levada.core.tensor import Tensor
 from levada.ops.branches import Cond
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 CYCLES_PER_COPIED_BYTE = 1000
 """So much work hides the copying of one byte."""
@@ -77,7 +77,7 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nes
             moves.append((y, updates[j]))
     nested = {}
     for task in tasks:
-        if isinstance(holder := task.nodes[0].primitive, Holding):
+        if isinstance(holder := task.nodes[0].primitive, HigherOrder):
             loop: Any = holder
             carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
             nested[task] = [make_plan(body, carried, machine, is_nested=True) for body in holder.graphs]

@@ -22,7 +22,7 @@ from levada.ops.running import Cumulative
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.slicing import Concat, Pad, Slice
 from levada.ops.sorting import ArgSort, TopK
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.ops.windows import Overlap, Windows
 
 
@@ -116,7 +116,7 @@ def is_native(node: Node) -> bool:
         return False
     if isinstance(primitive, Stateful):
         return is_native_type(primitive.variable.type)
-    if isinstance(primitive, Holding):
+    if isinstance(primitive, HigherOrder):
         return all(map(_is_all_native, primitive.graphs))
     if primitive is raised:
         return node.outputs[0].dtype.is_floating

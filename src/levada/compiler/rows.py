@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from levada.compiler.machine import Machine
-from levada.compiler.storing import storage_of
+from levada.compiler.materialization import storage_of
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.dtypes import DType

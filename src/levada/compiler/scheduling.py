@@ -13,10 +13,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from levada.compiler.machine import (
-    CORE_CACHE,
+    L1_BYTES,
+    L2_BYTES,
+    L3_BYTES_PER_CYCLE,
     LONG_CYCLES,
-    NEAR_CACHE,
-    SHARED_CACHE_BYTES_PER_CYCLE,
     Machine,
     bytes_of,
 )
@@ -51,7 +51,7 @@ class _Work(NamedTuple):
     @staticmethod
     def of(task: Task) -> "_Work":
         common = bytes_of(task.reads - task.local)
-        fetching = common / 2 / SHARED_CACHE_BYTES_PER_CYCLE if common > NEAR_CACHE else 0
+        fetching = common / 2 / L3_BYTES_PER_CYCLE if common > L1_BYTES else 0
         return _Work(estimate(task.rows), task.cycles, CALL_CYCLES + fetching, bytes_of(task.local))
 
     def joined(self, other: "_Work", units: int, handed: int) -> "_Work":
@@ -61,7 +61,7 @@ class _Work(NamedTuple):
         )
 
     def spill(self, size: int, share: float) -> float:
-        return 2 * size * min(1, self.footprint * share / CORE_CACHE) / SHARED_CACHE_BYTES_PER_CYCLE
+        return 2 * size * min(1, self.footprint * share / L2_BYTES) / L3_BYTES_PER_CYCLE
 
     def time(self, step: int, threads: int, waste: float = 0) -> float:
         share = step / self.units
@@ -155,7 +155,7 @@ class Region:
         least = 3 * FORK_CYCLES * LOAD_PER_CYCLE
         least = min(least, likely) if self.threads > 1 else max(least, 2 * likely)
         rounds = ceil_div(ceil_div(self.work.units, self.step), threads)
-        roomy = max(likely, likely * threads * (CORE_CACHE // 4) // max(self.work.footprint, 1))
+        roomy = max(likely, likely * threads * (L2_BYTES // 4) // max(self.work.footprint, 1))
         helpers = minimum(load // least, 1) * (threads - 1)
         chunks = (1 + helpers) * ceil_div(load, ceil_div(likely, rounds) if rounds > 1 else roomy)
         step = minimum(round_up(ceil_div(self.units, chunks), multiple), self.units)
@@ -253,7 +253,7 @@ def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: M
         if latest < 0 or not regions.items[latest].take(task, threads):
             # What makes little comes as early as it can: it frees its inputs, and its users may join a chain.
             made, used = bytes_of(task.writes), bytes_of(task.reads)
-            latest = latest + 1 if 2 * made <= max(used, NEAR_CACHE) else len(regions.items)
+            latest = latest + 1 if 2 * made <= max(used, L1_BYTES) else len(regions.items)
             regions.insert(latest, Region(task, aliases))
         home = homes[task] = regions.items[latest]
         for waiting in (earlier for earlier in predecessors[task] if earlier not in homes):

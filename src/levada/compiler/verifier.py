@@ -3,7 +3,7 @@
 from levada.core import shapes
 from levada.core.dispatch import result_types
 from levada.core.graph import Graph
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 
 class MalformedGraphError(AssertionError):
@@ -25,7 +25,7 @@ def verify(graph: Graph) -> None:
             if y.dtype is not type.dtype or not shapes.compatible(y.type.shape, type.shape):
                 raise MalformedGraphError(f"{name} gives {type}, but its result is {y.type}:\n{graph}")
         defined.update(node.outputs)
-        for held in node.primitive.graphs if isinstance(node.primitive, Holding) else ():
+        for held in node.primitive.graphs if isinstance(node.primitive, HigherOrder) else ():
             verify(held)
     if any(y.array is None and y not in defined for y in graph.outputs):
         raise MalformedGraphError(f"An output is not defined:\n{graph}")

@@ -18,7 +18,7 @@ from levada.ops.branches import Cond
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.loops import Scan
 from levada.ops.products import MatMul
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.runtime.footprint import Footprint, footprint
 
 Weight = Variable | Tensor
@@ -77,7 +77,7 @@ def flops_of(node: Node) -> int | None:
         return 2 * images.size * math.prod(filters.dims[:-1])
     if isinstance(op, Composite) and all(type.is_static for type in types):
         return _total(map(flops_of, op.graph(types).nodes))
-    if isinstance(op, Holding):
+    if isinstance(op, HigherOrder):
         counts = [_total(map(flops_of, graph.nodes)) for graph in op.graphs]
         if (once := _total(counts)) in (None, 0):
             return once

@@ -11,13 +11,15 @@ from levada.core.rewriting import replay
 from levada.core.tensor import Tensor
 from levada.core.variable import Read, Stateful, Variable, lift_state
 from levada.distribute.replicas import AllSum, Replica
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.runtime import placement
 
 
 def sums_in(graph: Graph) -> list[Node]:
     """The nodes at which replicas meet. One in a branch or a loop raises."""
-    for held in (x for node in graph.nodes if isinstance(node.primitive, Holding) for x in node.primitive.graphs):
+    for held in (
+        x for node in graph.nodes if isinstance(node.primitive, HigherOrder) for x in node.primitive.graphs
+    ):
         for node in sums_in(held):
             node.primitive.reference()
     return [node for node in graph.nodes if isinstance(node.primitive, AllSum)]

@@ -24,7 +24,7 @@ from levada.ops.loops import Scan
 from levada.ops.reduction import COMBINERS, Reduce
 from levada.ops.repetition import While
 from levada.ops.slicing import Concat
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.ops.windows import Overlap, Window, Windows
 
 _FLAG = TensorType(dtypes.bool_, ())
@@ -35,7 +35,7 @@ def checked(node: Node) -> list[Node]:
     op = node.primitive
     if isinstance(op, Stateful):  # These check their values whenever they are applied.
         return [node]
-    fits = _holds(op, node.inputs) if isinstance(op, Holding) else _fits(op, [x.type for x in node.inputs])
+    fits = _holds(op, node.inputs) if isinstance(op, HigherOrder) else _fits(op, [x.type for x in node.inputs])
     if not fits or not _agree(result_types(op, node.inputs), [y.type for y in node.outputs]):
         taken, given = (", ".join(str(x.type) for x in side) for side in (node.inputs, node.outputs))
         raise ValueError(f"its op `{op.name}` cannot take ({taken}) and give ({given})")
@@ -97,7 +97,7 @@ def _fits(op: Any, types: Sequence[TensorType]) -> bool:
     return not isinstance(op, Reduce | Scatter)
 
 
-def _holds(op: Holding, inputs: Sequence[Tensor]) -> bool:
+def _holds(op: HigherOrder, inputs: Sequence[Tensor]) -> bool:
     """Whether an op's graphs take what it hands them, and a loop's body gives what it takes."""
     types = [x.type for x in inputs]
     match op:

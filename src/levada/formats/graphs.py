@@ -43,7 +43,7 @@ from levada.formats.graph_migration import upgraded
 from levada.formats.graph_terms import Vocabulary
 from levada.formats.graph_vocabulary import ENGINE, Failing
 from levada.ops.host import HostCall
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 VERSION = 2
 
@@ -72,7 +72,7 @@ def innermost_nodes(graph: Graph) -> list[Node]:
     """The graph's nodes, with those of its branches and loops in place of the nodes that hold them."""
     found = []
     for node in graph.nodes:
-        if isinstance(node.primitive, Holding):
+        if isinstance(node.primitive, HigherOrder):
             found += [x for inner in node.primitive.graphs for x in innermost_nodes(inner)]
         else:
             found.append(node)

@@ -15,7 +15,7 @@ from levada.core.dtypes import as_dtype
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.mx import _history, _keys
-from levada.mx._history import Leaf, Origin, Step
+from levada.mx._history import Leaf, Origin, RecordedOp
 from levada.mx._stores import Store, View
 from levada.mx.base import ArgumentError, StateError, choose, modes
 from levada.mx.context import Context, usable
@@ -211,11 +211,11 @@ def _key_items(key: Any, has_masks: bool) -> tuple[Any, ...]:
     return tuple(map(plain, key if isinstance(key, tuple) else (key,)))
 
 
-def seeded(heads: Sequence[Array], head_grads: Sequence[Any]) -> tuple[Step, list[tuple[Tensor, Tensor]]]:
+def seeded(heads: Sequence[Array], head_grads: Sequence[Any]) -> tuple[RecordedOp, list[tuple[Tensor, Tensor]]]:
     """The step at which a backward pass starts, and each head with its gradient."""
     if len(heads) != len(head_grads):
         raise ArgumentError(f"backward: there are {len(heads)} heads, but {len(head_grads)} head gradients.")
-    step, seeds = Step(), []
+    step, seeds = RecordedOp(), []
     for head, given in zip(heads, head_grads, strict=True):
         if head._origin is None:
             raise StateError(
@@ -244,7 +244,7 @@ def _at_least_vector(x: Tensor) -> Tensor:
     return x if x.type.shape else ops.reshape(x, (1,))
 
 
-def _unwrapped(value: Any, step: Step | None, arrays: list[Array]) -> Any:
+def _unwrapped(value: Any, step: RecordedOp | None, arrays: list[Array]) -> Any:
     if isinstance(value, Array):
         arrays.append(value)
         return value._store.read() if step is None else step.take(value._store.read(), value._origin)
@@ -253,7 +253,7 @@ def _unwrapped(value: Any, step: Step | None, arrays: list[Array]) -> Any:
     )
 
 
-def _wrapped(value: Any, step: Step | None, kind: type[Array], ctx: Context) -> Any:
+def _wrapped(value: Any, step: RecordedOp | None, kind: type[Array], ctx: Context) -> Any:
     if isinstance(value, Tensor):
         value = value if kind.has_scalars else _at_least_vector(value)
         return kind(Store(value), ctx, Origin(step, value) if step is not None and step.is_needed else None)
@@ -270,7 +270,7 @@ def invoke(
     ctx: Context | None = None,
 ) -> Any:
     """Call a function of tensors on arrays, which may also be in lists. Results are of the first one's kind."""
-    step = Step() if modes.recording and not is_nested() else None
+    step = RecordedOp() if modes.recording and not is_nested() else None
     arrays: list[Array] = []
     args = [_unwrapped(value, step, arrays) for value in args]
     kwargs = {name: _unwrapped(value, step, arrays) for name, value in kwargs.items()} if kwargs else {}

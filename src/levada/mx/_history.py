@@ -48,15 +48,15 @@ class Leaf:
 class Origin(NamedTuple):
     """The step that made an array, and the tensor that stands for the array in it."""
 
-    step: Step
+    step: RecordedOp
     tensor: Tensor
 
 
-class Step(Tape):
+class RecordedOp(Tape):
     def __init__(self, ctx: Any = None) -> None:
         super().__init__(watch_variables=False)
         self.ctx, self.number = ctx, next(_numbers)
-        self.parents: list[Step] = []
+        self.parents: list[RecordedOp] = []
         self.sources: list[tuple[Leaf, Tensor]] = []
         self.is_freed = False
 
@@ -85,7 +85,7 @@ class Step(Tape):
     def is_needed(self) -> bool:
         return bool(self.parents or self.sources)
 
-    def ancestry(self) -> list[Step]:
+    def ancestry(self) -> list[RecordedOp]:
         """This step and all before it, oldest first."""
         found, waiting = {self}, [self]
         while waiting:
@@ -122,7 +122,7 @@ def _in_mode(training: bool) -> Iterator[None]:
 
 
 def differentiate(
-    last: Step,
+    last: RecordedOp,
     seeds: Sequence[tuple[Tensor, Tensor]],
     leaves: Sequence[Leaf] | None,
     retain: bool,
@@ -150,7 +150,7 @@ def differentiate(
     return gradients
 
 
-def accumulate(last: Step, seeds: Sequence[tuple[Tensor, Tensor]], retain: bool, training: bool) -> None:
+def accumulate(last: RecordedOp, seeds: Sequence[tuple[Tensor, Tensor]], retain: bool, training: bool) -> None:
     """Give every leaf in the history its gradient."""
     for leaf, gradient in differentiate(last, seeds, None, retain, False, training).items():
         leaf.receive(gradient)

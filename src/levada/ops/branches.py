@@ -18,11 +18,11 @@ from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
 from levada.ops.elementwise import cast
 from levada.ops.shaping import reshape
-from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensors_of
+from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, run, tensors_of
 
 
 @dataclass(frozen=True, eq=False)
-class Cond(Holding):
+class Cond(HigherOrder):
     """Runs one of two graphs. Its inputs are a boolean scalar and then the operands, which both graphs take."""
 
     if_true: Graph

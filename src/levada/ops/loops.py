@@ -18,14 +18,14 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
 from levada.ops.slicing import stack
-from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensors_of
+from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, run, tensors_of
 
 Step = Callable[[Any, Any], tuple[Any, Any]]
 """Takes the carried values and one item, and gives the next carried values and one result. All are nests."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scan(Holding):
+class Scan(HigherOrder):
     """Takes `carries` starting values, `sequences` tensors of one length, and constants.
 
     The body takes the carried values, an item of each sequence and the constants; it gives the next carried

@@ -20,11 +20,11 @@ from levada.ops.branches import predicate
 from levada.ops.creation import iota, zeros
 from levada.ops.loops import carried_like, check_carried, traced_scan
 from levada.ops.sizes import integer
-from levada.ops.subgraphs import Holding, bodies, knowledge, packed, run, tensors_of
+from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, run, tensors_of
 
 
 @dataclass(frozen=True, eq=False)
-class While(Holding):
+class While(HigherOrder):
     """Takes the carried values and then constants, as its body does, which gives the next carried values.
 
     The first carried value is the loop's condition, and the second counts the steps.

@@ -16,7 +16,7 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Variable, lift_state
 
 
-class Holding(Primitive):
+class HigherOrder(Primitive):
     """An op that holds graphs. They take all that they use as inputs, and hold no stateful nodes."""
 
     cacheable = False

@@ -7,7 +7,7 @@ from levada.compiler.compilation import compile_graph
 from levada.compiler.passes.inlining import inline
 from levada.compiler.primitives import is_native, is_native_type
 from levada.core.graph import Graph, Node
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.runtime.stages import split
 
 
@@ -53,6 +53,6 @@ def _on_host(graph: Graph) -> list[Node]:
             has_shapes = all(x.type.is_static for x in node.inputs)
             is_hosted = has_shapes or not all(is_native_type(type.with_shape(())) for type in types)
         if is_hosted:
-            inner = node.primitive.graphs if isinstance(node.primitive, Holding) else ()
+            inner = node.primitive.graphs if isinstance(node.primitive, HigherOrder) else ()
             found += [x for body in inner for x in _on_host(body)] or [node]
     return found

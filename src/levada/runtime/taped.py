@@ -21,7 +21,7 @@ from levada.ops.host import HostCall
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.runtime.families import Families
 
 
@@ -44,7 +44,7 @@ class _Passes:
         everything, _ = self._transposed([y.dtype.kind in gradient_kinds() for y in graph.outputs])
         self._early = {meaning: y for y, meaning in _early_results(everything, self._keys).items()}
         given = set(graph.inputs)
-        self.residuals = [x for x in self._lean(everything).free_tensors() if x.array is None and x not in given]
+        self.residuals = [x for x in self._minimal(everything).free_tensors() if x.array is None and x not in given]
         moved = everything.pruned(self.residuals, effects=False).nodes
         self.forward = Graph(graph.inputs, (*self.graph.nodes, *moved), (*self.graph.outputs, *self.residuals))
         self.runs_python = _runs_python(self.forward)
@@ -55,7 +55,7 @@ class _Passes:
         graph, found = transpose(self.graph, self.wanted, seeded)
         return inline_outermost(graph), found
 
-    def _lean(self, backward: Graph) -> Graph:
+    def _minimal(self, backward: Graph) -> Graph:
         """A backward graph that takes its early results from outside, and makes its own views."""
         early = _early_results(backward, self._keys)
         taken = {y: self._early[key] for y, key in early.items() if key in self._early}
@@ -71,7 +71,7 @@ class _Passes:
         if seeded not in self._backward:
             with collector_paused():
                 graph, found = self._transposed(seeded)
-                closed = close(self._lean(graph), [*self.graph.inputs, *self.residuals])
+                closed = close(self._minimal(graph), [*self.graph.inputs, *self.residuals])
             self._backward[seeded] = closed.graph, found
         return self._backward[seeded]
 
@@ -79,7 +79,7 @@ class _Passes:
 def _runs_python(graph: Graph) -> bool:
     """Whether running a graph without state may run code that uses variables."""
     return any(
-        isinstance(op, HostCall | Deferred) or (isinstance(op, Holding) and any(map(_runs_python, op.graphs)))
+        isinstance(op, HostCall | Deferred) or (isinstance(op, HigherOrder) and any(map(_runs_python, op.graphs)))
         for op in (node.primitive for node in graph.nodes)
     )
 

@@ -10,7 +10,7 @@ from levada.core.dispatch import context, using
 from levada.core.errors import InvalidArgumentError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 
 def _holds(test: np.ufunc, arrays: Sequence[Any]) -> bool:
@@ -31,7 +31,7 @@ class CheckingDevice(Device):
         self.inner, self.place = inner, inner.place
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
-        if isinstance(primitive, Holding):  # Its graphs' own ops are checked.
+        if isinstance(primitive, HigherOrder):  # Its graphs' own ops are checked.
             return super().kernel(primitive, types)
         unchecked = self.inner.kernel(primitive, types)
 

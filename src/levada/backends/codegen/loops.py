@@ -220,7 +220,7 @@ class NestWriter:
                 self._transposing(scope.entering(between[0], loop.index), between[1:])
             return
         (start, stop), loads = self.ranges[across], dict(enumerate(nest.values))
-        turned = {n: load for n, load in loads.items() if isinstance(load, Load) and self._runs_across(load)}
+        transposed = {n: load for n, load in loads.items() if isinstance(load, Load) and self._runs_across(load)}
         with code.loop(start, stop, width) as outer:
             count = (code.constant(stop) - outer.index).intrinsic("smin", width)
             is_even = isinstance(stop, int) and stop % width == 0
@@ -228,10 +228,10 @@ class NestWriter:
 
             def block(first: Value, mask: Value | None, _: Totals) -> Totals:
                 corner = scope.entering(across, outer.index)
-                staged = {n: self._stage(load, corner, first, present) for n, load in turned.items()}
+                staged = {n: self._stage(load, corner, first, present) for n, load in transposed.items()}
                 with code.loop(0, count) as row:
                     inner = scope.entering(across, outer.index + row.index).entering(vector, first, mask)
-                    for n, load in turned.items():
+                    for n, load in transposed.items():
                         inner.values[n] = staged[n].offset(row.index * width, load.dtype).load(load.dtype, width)
                     return self.run(len(self.order), inner, [])
 

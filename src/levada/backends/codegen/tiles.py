@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from levada.backends.codegen.ir import POINTER, Code, FirstLanes, Value
 from levada.backends.codegen.parameters import with_parameters
-from levada.compiler.contractions import Contraction, Walk
+from levada.compiler.contractions import Contraction, Dimension
 from levada.compiler.machine import CACHE_LINE
 from levada.core import dtypes
 from levada.core.sizes import ceil_div
@@ -33,7 +33,7 @@ _Masks = dict[int, Value | None]
 
 
 class _Pass(NamedTuple):
-    walks: list[tuple[Value | int, Walk]]
+    dims: list[tuple[Value | int, Dimension]]
     """Each depth axis, with the number of its steps in this pass."""
     resumes: Value | None
     """Whether a pass came before it, if there are several."""
@@ -52,7 +52,7 @@ class _Writer:
     def __init__(self, code: Code, product: Contraction, begin: Value, end: Value) -> None:
         self.code, self.product, self.dtype = code, product, product.dtype
         self.ranges: list[tuple[Value | int, Value | int]] = [
-            (0, walk.extent) if walk.extent else (begin, end) for walk in product.free
+            (0, dim.extent) if dim.extent else (begin, end) for dim in product.free
         ]
         self.panels = (begin, end) if product.free[0].extent else None
         self.stream = self._stream() if product.streamed else None
@@ -91,16 +91,16 @@ class _Writer:
     def run(self, place: _Place) -> None:
         """For each right operand, pass and panel, all of the rows: they share the panel while it is in cache."""
         product, code = self.product, self.code
-        batch = [axis for axis, walk in enumerate(product.free) if walk.right]
+        batch = [axis for axis, dim in enumerate(product.free) if dim.right]
         with self._over(batch, place) as place, ExitStack() as loops:
             steps, remaining, resumes = [], [], None
-            for walk, block in zip(product.depth, product.blocks, strict=True):
-                left, is_even = code.constant(walk.extent), True
-                if block != walk.extent:
-                    first = loops.enter_context(code.loop(0, walk.extent, block)).index
-                    place, left = self._moved(place, walk[1:], first), left - first
+            for dim, block in zip(product.depth, product.blocks, strict=True):
+                left, is_even = code.constant(dim.extent), True
+                if block != dim.extent:
+                    first = loops.enter_context(code.loop(0, dim.extent, block)).index
+                    place, left = self._moved(place, dim[1:], first), left - first
                     resumes = first > 0 if resumes is None else resumes | (first > 0)
-                    is_even = isinstance(walk.extent, int) and isinstance(block, int) and walk.extent % block == 0
+                    is_even = isinstance(dim.extent, int) and isinstance(block, int) and dim.extent % block == 0
                 steps.append(block if is_even else left.intrinsic("smin", block))
                 remaining.append(left)
             self._panels(place, _Pass(list(zip(steps, product.depth, strict=True)), resumes), remaining[0])
@@ -136,22 +136,22 @@ class _Writer:
 
     def _panel(self, place: _Place, masks: _Masks, this: _Pass) -> None:
         product, code = self.product, self.code
-        outer = [axis for axis, walk in enumerate(product.free) if not walk.right and axis != product.tiled]
-        walk, (start, stop) = product.free[product.tiled], self.ranges[product.tiled]
+        outer = [axis for axis, dim in enumerate(product.free) if not dim.right and axis != product.tiled]
+        dim, (start, stop) = product.free[product.tiled], self.ranges[product.tiled]
         with self._over(outer, place) as place, code.loop(start, stop, product.height) as loop:
-            place = self._moved(place, walk[1:], loop.index)
+            place = self._moved(place, dim[1:], loop.index)
             rows = [code.constant(row) for row in range(product.height)]
             if not isinstance(stop, int) or stop % product.height:  # Rows past the end repeat the last one.
                 last = code.constant(stop) - loop.index - 1
                 rows[1:] = [last.intrinsic("smin", row) for row in rows[1:]]
-            self._tile([self._moved(place, walk[1:], row) for row in rows], masks, this)
+            self._tile([self._moved(place, dim[1:], row) for row in rows], masks, this)
 
     def _tile(self, rows: Sequence[_Place], masks: _Masks, this: _Pass) -> None:
-        code, lanes, dtype, (walks, resumes) = self.code, self.product.lanes, self.dtype, this
+        code, lanes, dtype, (dims, resumes) = self.code, self.product.lanes, self.dtype, this
         zero, ahead = code.constant(0, dtype).spread(lanes), None
         if self.stream:
             ahead = self.stream.cursor.load(POINTER)
-            self.stream.cursor.store(self._further(ahead, code.constant(walks[0][0]), walks[1:]))
+            self.stream.cursor.store(self._further(ahead, code.constant(dims[0][0]), dims[1:]))
 
         def targets() -> list[tuple[Value, Value | None]]:
             return [(row.result.offset(first, dtype), mask) for row in rows for first, mask in masks.items()]
@@ -161,21 +161,19 @@ class _Writer:
             return [resumes.select(address.load(dtype, lanes, mask), zero) for address, mask in targets()]
 
         totals = earlier(resumes) if resumes and self.product.continues else [zero] * (len(rows) * len(masks))
-        totals = self._sum(walks, [row.left for row in rows], rows[0].right, ahead, masks, totals)
+        totals = self._sum(dims, [row.left for row in rows], rows[0].right, ahead, masks, totals)
         if resumes and not self.product.continues:
             totals = list(map(operator.add, totals, earlier(resumes)))
         for (address, mask), total in zip(targets(), totals, strict=True):
             address.store(total, mask)
 
-    def _further(self, ahead: Value, steps: Value, inner: Sequence[tuple[Any, Walk]]) -> Value:
+    def _further(self, ahead: Value, steps: Value, inner: Sequence[tuple[Any, Dimension]]) -> Value:
         assert self.stream is not None
-        return ahead.offset(
-            steps * (self.stream.stride * math.prod(walk.extent for _, walk in inner)), dtypes.uint8
-        )
+        return ahead.offset(steps * (self.stream.stride * math.prod(dim.extent for _, dim in inner)), dtypes.uint8)
 
     def _sum(
         self,
-        walks: Sequence[tuple[Value | int, Walk]],
+        dims: Sequence[tuple[Value | int, Dimension]],
         lefts: Sequence[Value],
         right: Value,
         ahead: Value | None,
@@ -183,24 +181,24 @@ class _Writer:
         totals: list[Value],
     ) -> list[Value]:
         dtype, lanes = self.dtype, self.product.lanes
-        if not walks:
+        if not dims:
             vectors = [right.offset(first, dtype).load(dtype, lanes, mask) for first, mask in masks.items()]
             following, earlier = [], iter(totals)
             for left in lefts:
                 factor = left.load(dtype).spread(lanes)
                 following += [factor.multiply_add(vector, next(earlier)) for vector in vectors]
             return following
-        (steps, walk), *inner = walks
+        (steps, dim), *inner = dims
 
         def step(counter: Value, totals: list[Value]) -> list[Value]:
-            distance = counter * walk.left
+            distance = counter * dim.left
             moved = [left.offset(distance, dtype) for left in lefts]
-            here = right.offset(counter * walk.right, dtype)
-            if not inner and (isinstance(walk.left, Value) or walk.left * dtype.size >= CACHE_LINE):
-                moved[-1].offset(PREFETCH_STEPS * walk.left, dtype).prefetch()
-            if not inner and (isinstance(walk.right, Value) or walk.right > self.product.width):
+            here = right.offset(counter * dim.right, dtype)
+            if not inner and (isinstance(dim.left, Value) or dim.left * dtype.size >= CACHE_LINE):
+                moved[-1].offset(PREFETCH_STEPS * dim.left, dtype).prefetch()
+            if not inner and (isinstance(dim.right, Value) or dim.right > self.product.width):
                 for first in range(0, max(masks) + 1, CACHE_LINE // dtype.size):
-                    here.offset(PREFETCH_STEPS * walk.right + first, dtype).prefetch()
+                    here.offset(PREFETCH_STEPS * dim.right + first, dtype).prefetch()
             further = ahead and self._further(ahead, counter, inner)
             if further and not inner:
                 further.prefetch(soon=False)

@@ -17,12 +17,22 @@ from levada.backends.cpu.jit import Kernel
 from levada.backends.cpu.layouts import PAUSE_CYCLES, Frame, Op, Run, Status
 from levada.compiler.compilation import Preparation, compile_graph
 from levada.compiler.machine import LONG_CYCLES, Machine
+from levada.compiler.plan_steps import (
+    Branch,
+    CountedLoop,
+    ForeignCall,
+    Kernels,
+    Move,
+    Nested,
+    Test,
+    WhileLoop,
+    walk,
+)
 from levada.compiler.planning import Plan
-from levada.compiler.preparing import alone
+from levada.compiler.prepacking import alone
 from levada.compiler.primitives import Guard
 from levada.compiler.scheduling import LOAD_PER_CYCLE, Region, Wave
 from levada.compiler.tasks import Task
-from levada.compiler.walking import Branch, CountedLoop, ForeignCall, Kernels, Move, Nested, Test, WhileLoop, walk
 from levada.core.dispatch import using
 from levada.core.fingerprints import digest
 from levada.core.formulas import Formulas, Parameter

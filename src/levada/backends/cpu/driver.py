@@ -17,10 +17,10 @@ from levada.backends.cpu.layouts import (
     Call,
     Events,
     Frame,
+    Mailbox,
     Op,
     Pool,
     Run,
-    Seat,
     Status,
 )
 from levada.backends.cpu.target import Target
@@ -48,8 +48,8 @@ def _address(frame: Value, words: Value, position: int) -> Value:
     return _pointer(frame, _get(words, position)).offset(_get(words, position + 1), bool_)
 
 
-def _seat(pool: Value, number: Value) -> Value:
-    return pool.offset(number * Seat.SIZE + Pool.SIZE)
+def _mailbox(pool: Value, number: Value) -> Value:
+    return pool.offset(number * Mailbox.SIZE + Pool.SIZE)
 
 
 class _Writer(Code):
@@ -156,7 +156,10 @@ class _Writer(Code):
         with self.function("help", [POINTER, int64], "internal void") as (pool, thread):
             threads = _get(pool, Pool.THREADS)
             with self.loop(0, threads) as turn, self.forever() as (_, leave):
-                is_own, word = turn.index.equals(0), _seat(pool, (thread + turn.index).binary(threads, "", "urem"))
+                is_own, word = (
+                    turn.index.equals(0),
+                    _mailbox(pool, (thread + turn.index).binary(threads, "", "urem")),
+                )
                 waiting = self.peek(word)
                 first, end = waiting & 0xFFFFFFFF, waiting >> 32
                 with self.when(first >= end):
@@ -183,29 +186,31 @@ class _Writer(Code):
         pool.offset(Pool.RUN).store(run)
         self.publish(pool.offset(Pool.FINISHED), 0)
         with self.loop(0, threads) as loop:
-            seat = _seat(pool, loop.index)
+            mailbox = _mailbox(pool, loop.index)
             first, end = (((loop.index + side) * chunks + threads - 1) / threads for side in (0, 1))
-            self.publish(seat, first | end << 32)
-            parked = seat.offset(Seat.PARKED)
+            self.publish(mailbox, first | end << 32)
+            parked = mailbox.offset(Mailbox.PARKED)
             with self.when(self.peek(parked).differs(0) & (first < end)), self.when(self.replace(parked, 1, 0)):
-                self.call(_pointer(pool, Pool.RELEASE), [_pointer(seat, Seat.LOCK)])
+                self.call(_pointer(pool, Pool.RELEASE), [_pointer(mailbox, Mailbox.LOCK)])
         self.call("help", [pool, self.constant(0)])
         with self.forever(), self.spinning(pool), self.when(self.peek(pool.offset(Pool.FINISHED)).equals(chunks)):
             self.publish(pool.offset(Pool.BUSY), 0)
             self.leave("ret void")
 
     def write_worker(self) -> None:
-        with self.function(ENTRY, [POINTER]) as (seat,):
-            pool = _pointer(seat, Seat.POOL)
+        with self.function(ENTRY, [POINTER]) as (mailbox,):
+            pool = _pointer(mailbox, Mailbox.POOL)
             self.flush_denormals()
             with self.forever() as (again, _):
                 with self.loop(0, YIELDS), self.spinning(pool):
-                    waiting = self.peek(seat)
+                    waiting = self.peek(mailbox)
                     with self.when((waiting & 0xFFFFFFFF) < waiting >> 32):
-                        self.call("help", [pool, _get(seat, Seat.NUMBER)])
+                        self.call("help", [pool, _get(mailbox, Mailbox.NUMBER)])
                         self.leave(again)
-                self.publish(seat.offset(Seat.PARKED), 1)
-                self.call(_pointer(pool, Pool.ACQUIRE), [_pointer(seat, Seat.LOCK), self.constant(1, int32)], int32)
+                self.publish(mailbox.offset(Mailbox.PARKED), 1)
+                self.call(
+                    _pointer(pool, Pool.ACQUIRE), [_pointer(mailbox, Mailbox.LOCK), self.constant(1, int32)], int32
+                )
 
     def write_interpreter(self) -> None:
         with self.function(ENTRY, [POINTER], "i64") as (frame,):
@@ -255,7 +260,7 @@ class _Writer(Code):
 
 
 def driver_sources(target: Target) -> list[str]:
-    """Two modules: the interpreter, which takes a Frame and gives a Status, and a worker, which takes a Seat."""
+    """Two modules: the interpreter, which takes a Frame and gives a Status, and a worker, which takes a Mailbox."""
     interpreter, worker = _Writer(target), _Writer(target)
     for code in interpreter, worker:
         code.write_chunk()

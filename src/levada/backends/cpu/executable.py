@@ -13,7 +13,7 @@ import numpy as np
 
 from levada.backends.cpu import buffers
 from levada.backends.cpu.assembly import Address, AssembledGraph, Assembly, DebugInfo, Packing
-from levada.backends.cpu.jit import Function, Jit, llvm_lock
+from levada.backends.cpu.jit import Jit, LoadedCode, llvm_lock
 from levada.backends.cpu.layouts import Frame, Status
 from levada.backends.cpu.plan_cache import PlanEntry, opaque_constants
 from levada.backends.cpu.pool import ThreadPool
@@ -75,7 +75,7 @@ class Call:
     def __init__(
         self,
         assembly: Assembly,
-        functions: Sequence[Function],
+        functions: Sequence[LoadedCode],
         cells: Sequence[Cell],
         written: Sequence[Cell],
         pool: ThreadPool,
@@ -166,7 +166,7 @@ class Preparation(Call):
 
     _made: ClassVar[weakref.WeakValueDictionary[Hashable, Cell]] = weakref.WeakValueDictionary()
 
-    def __init__(self, packing: Packing, functions: Sequence[Function], pool: ThreadPool) -> None:
+    def __init__(self, packing: Packing, functions: Sequence[LoadedCode], pool: ThreadPool) -> None:
         self.stale = True
         self._sources = [variable.cell for variable in packing.sources]
         self.results: list[Cell] = []
@@ -185,7 +185,7 @@ class Preparation(Call):
 class Executable(Call):
     """A static graph of native nodes as one call into machine code, which updates variables in place."""
 
-    def __init__(self, assembled: AssembledGraph, functions: Sequence[Function], pool: ThreadPool) -> None:
+    def __init__(self, assembled: AssembledGraph, functions: Sequence[LoadedCode], pool: ThreadPool) -> None:
         cells, written = [v.cell for v in assembled.used], [v.cell for v in assembled.assigned]
         self.preparation = None
         if assembled.packing is not None:
@@ -210,7 +210,7 @@ class Executable(Call):
         return self._run(*arguments)
 
 
-def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[Function]]:
+def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[LoadedCode]]:
     """A static graph of native nodes as data, with its kernels: from the plan cache, or else from the compiler."""
     opaque, entry = opaque_constants(graph), None
     if use_cache and not debugging.is_watched():

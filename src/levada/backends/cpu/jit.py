@@ -104,7 +104,7 @@ def object_code(source: str, target: Target) -> bytes:
         return bytes(_shared_machine(target).emit_object(module))
 
 
-class Function:
+class LoadedCode:
     """Code at an address, for as long as this object lives."""
 
     def __init__(self, engine: llvm.ExecutionEngine, name: str) -> None:
@@ -121,10 +121,10 @@ class Jit:
         """How many modules were not in the cache."""
         self.stamp = repr((target, target.machine, llvm.llvm_version_info))
         """All that object code depends on, other than its source."""
-        self._by_name: weakref.WeakValueDictionary[str, Function] = weakref.WeakValueDictionary()
-        self._by_kernel: weakref.WeakValueDictionary[Kernel, Function] = weakref.WeakValueDictionary()
+        self._by_name: weakref.WeakValueDictionary[str, LoadedCode] = weakref.WeakValueDictionary()
+        self._by_kernel: weakref.WeakValueDictionary[Kernel, LoadedCode] = weakref.WeakValueDictionary()
 
-    def kernels(self, kernels: Sequence[Kernel]) -> list[Function]:
+    def kernels(self, kernels: Sequence[Kernel]) -> list[LoadedCode]:
         with llvm_lock:
             found = {kernel: self._by_kernel.get(kernel) for kernel in kernels}
             for kernel in found:
@@ -138,14 +138,14 @@ class Jit:
             self._by_kernel.update(fresh)
             return [found[kernel] or fresh[kernel] for kernel in kernels]
 
-    def load(self, sources: Sequence[str]) -> list[Function]:
+    def load(self, sources: Sequence[str]) -> list[LoadedCode]:
         return self._compile({source: source.__str__ for source in sources})
 
-    def cached(self, names: Sequence[str]) -> list[Function] | None:
+    def cached(self, names: Sequence[str]) -> list[LoadedCode] | None:
         """The functions of these names, unless one is neither loaded nor in the cache."""
         return self._functions(names, cache.Cache(cache.folder()).get)
 
-    def _compile(self, sources: Mapping[str, Callable[[], str]]) -> list[Function]:
+    def _compile(self, sources: Mapping[str, Callable[[], str]]) -> list[LoadedCode]:
         """Each key is some text that determines a module. The module is written only if it is not in the cache."""
         disk = cache.Cache(cache.folder())
         named = {"levada_" + hashlib.sha256((self.stamp + k).encode()).hexdigest(): v for k, v in sources.items()}
@@ -159,7 +159,7 @@ class Jit:
 
         return self._functions(list(named), code_of) or []
 
-    def _functions(self, names: Sequence[str], code_of: Callable[[str], bytes | None]) -> list[Function] | None:
+    def _functions(self, names: Sequence[str], code_of: Callable[[str], bytes | None]) -> list[LoadedCode] | None:
         with llvm_lock:
             found = {name: function for name in names if (function := self._by_name.get(name))}
             codes = {name: code_of(name) for name in names if name not in found}
@@ -172,6 +172,6 @@ class Jit:
                 for code in codes.values():
                     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
                 engine.finalize_object()
-                found |= {name: Function(engine, name) for name in codes}
+                found |= {name: LoadedCode(engine, name) for name in codes}
                 self._by_name.update(found)
             return [found[name] for name in names]

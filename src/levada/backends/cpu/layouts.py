@@ -99,7 +99,7 @@ LINE = 16
 
 
 class Pool(IntEnum):
-    """A Seat for each thread follows, the caller's first."""
+    """A Mailbox for each thread follows, the caller's first."""
 
     THREADS = 0
     ACQUIRE = 1
@@ -113,7 +113,7 @@ class Pool(IntEnum):
     SIZE = 4 * LINE
 
 
-class Seat(IntEnum):
+class Mailbox(IntEnum):
     CHUNKS = 0
     """The chunks that wait for this thread: the first in the low half, and the end in the high half."""
     PARKED = 1

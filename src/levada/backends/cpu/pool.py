@@ -8,7 +8,7 @@ import numpy as np
 from levada.backends.cpu import system
 from levada.backends.cpu.driver import driver_sources
 from levada.backends.cpu.jit import Jit
-from levada.backends.cpu.layouts import Pool, Seat
+from levada.backends.cpu.layouts import Mailbox, Pool
 from levada.backends.cpu.target import Target
 from levada.core.cell import aligned_empty
 from levada.core.forking import at_fork
@@ -27,7 +27,7 @@ class ThreadPool:
         self._driver, self._worker = Jit(target).load(driver_sources(target))
         self.drive = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(self._driver.address)
         self.threads = threads
-        self._table = aligned_empty((Pool.SIZE + threads * Seat.SIZE,), np.dtype(np.int64))
+        self._table = aligned_empty((Pool.SIZE + threads * Mailbox.SIZE,), np.dtype(np.int64))
         self.address = self._table.ctypes.data
         self._reset()
         at_fork(after_in_child=self._reset)
@@ -47,10 +47,10 @@ class ThreadPool:
         """If the system refuses a thread, the others take its chunks."""
         numbers, self.unstarted = self.unstarted, []
         for number in numbers:
-            seat, lock = self._table[Pool.SIZE + number * Seat.SIZE :], _new_lock()
+            mailbox, lock = self._table[Pool.SIZE + number * Mailbox.SIZE :], _new_lock()
             _acquire(lock, 1)
-            seat[[Seat.LOCK, Seat.POOL, Seat.NUMBER]] = lock, self.address, number
-            _start(self._worker.address, seat.ctypes.data)
+            mailbox[[Mailbox.LOCK, Mailbox.POOL, Mailbox.NUMBER]] = lock, self.address, number
+            _start(self._worker.address, mailbox.ctypes.data)
 
 
 @functools.cache

@@ -48,7 +48,7 @@ class Executable:
         card = self._card
         with card:
             if self.stale:
-                self._lodge()
+                self._upload()
             base = card.arena(self._fixed + self.plan.arena_size)
             inputs = [base + offset for offset in self._offsets[: len(arrays)]]
             outputs = [base + offset for offset in self._offsets[len(arrays) :]]
@@ -68,7 +68,7 @@ class Executable:
                 cell.sync_view()
         return results
 
-    def _lodge(self) -> None:
+    def _upload(self) -> None:
         make = functools.partial(Array, self._card)
         buffers = [cell.upload(self, self._card, make, is_written) for cell, is_written in self._cells]
         self._variables = [buffer.address for buffer in buffers]

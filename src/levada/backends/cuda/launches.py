@@ -12,16 +12,26 @@ from levada.backends.cuda.card import Array, Card
 from levada.compiler import indexes
 from levada.compiler.nests import Load, Nest, Store
 from levada.compiler.passes.gpu import Convolve, Gemm
+from levada.compiler.plan_steps import (
+    Branch,
+    CountedLoop,
+    ForeignCall,
+    Kernels,
+    Move,
+    Nested,
+    Test,
+    WhileLoop,
+    walk,
+)
 from levada.compiler.planning import Plan
 from levada.compiler.tasks import Task
-from levada.compiler.walking import Branch, CountedLoop, ForeignCall, Kernels, Move, Nested, Test, WhileLoop, walk
 from levada.core.graph import Node
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.host import Foreign
 
 
-class Step(NamedTuple):
+class CardStep(NamedTuple):
     run: Callable[[], None]
     waits: bool = False
     """Whether the host takes part, so that it cannot be in a CUDA graph."""
@@ -30,21 +40,21 @@ class Step(NamedTuple):
 class Steps:
     """Its first run launches one by one, which lets the libraries load their kernels. Later ones replay graphs."""
 
-    def __init__(self, card: Card, steps: Iterator[Step]) -> None:
+    def __init__(self, card: Card, steps: Iterator[CardStep]) -> None:
         self._card, self._steps, self._runs = card, list(steps), 0
 
     def __call__(self) -> None:
         if self._runs == 1:
             runs = [(waits, [x.run for x in group]) for waits, group in itertools.groupby(self._steps, _waits)]
             self._steps = [
-                Step(run) for waits, group in runs for run in (group if waits else [self._card.capture(group)])
+                CardStep(run) for waits, group in runs for run in (group if waits else [self._card.capture(group)])
             ]
         self._runs += 1
         for step in self._steps:
             step.run()
 
 
-def _waits(step: Step) -> bool:
+def _waits(step: CardStep) -> bool:
     return step.waits
 
 
@@ -56,7 +66,7 @@ class Launches:
         self._constants: dict[Tensor, Array] = {}
         self._launchers: dict[object, Callable[..., None] | None] = {}
 
-    def of(self, plan: Plan, arguments: Sequence[int], arena: int) -> Iterator[Step]:
+    def of(self, plan: Plan, arguments: Sequence[int], arena: int) -> Iterator[CardStep]:
         """A counted loop is launched step by step."""
         for step in walk(plan, arguments, arena, self._constant):
             match step:
@@ -82,9 +92,9 @@ class Launches:
     def _nested(self, nested: Nested[int]) -> Steps:
         return Steps(self._card, self.of(nested.plan, nested.arguments, nested.arena))
 
-    def _launch(self, task: Task, at: Sequence[int]) -> Step:
+    def _launch(self, task: Task, at: Sequence[int]) -> CardStep:
         launch = self._launcher(task)
-        return Step(functools.partial(launch, *at)) if launch else self._on_host(task.nodes[0], at)
+        return CardStep(functools.partial(launch, *at)) if launch else self._on_host(task.nodes[0], at)
 
     def _constant(self, x: Tensor) -> int:
         assert x.array is not None
@@ -108,18 +118,18 @@ class Launches:
                 self._launchers[task] = op.on_gpu(self._card, types)
         return self._launchers[task]
 
-    def _copy(self, target: int, source: int, type: TensorType) -> Iterator[Step]:
+    def _copy(self, target: int, source: int, type: TensorType) -> Iterator[CardStep]:
         """By a kernel, since it too must do nothing after a failed check."""
         if type.size:
             at = indexes.of(indexes.Axis(0, 0))
             nest = Nest((0,), 0, None, 1, None, (Load(0, type.dtype, at),), (Store(1, at, 0),))
             launch = self._launchers[type] = self._launchers.get(type) or self._card.launcher(nest, type.size)
-            yield Step(functools.partial(launch, source, target))
+            yield CardStep(functools.partial(launch, source, target))
 
     def _holds(self, condition: int) -> bool:
         return not self._card.failed.get() and bool(self._card.download(condition, (), np.dtype(bool)))
 
-    def _on_host(self, node: Node, at: Sequence[int]) -> Step:
+    def _on_host(self, node: Node, at: Sequence[int]) -> CardStep:
         def run() -> None:
             if not node.primitive.effectful and self._card.failed.get():
                 return  # Its inputs were never computed.
@@ -131,14 +141,14 @@ class Launches:
             for own, y, result in zip(at[len(arrays) :], node.outputs, results, strict=True):
                 self._card.upload(own, np.asarray(result, y.dtype.numpy))
 
-        return Step(run, waits=True)
+        return CardStep(run, waits=True)
 
-    def _branch(self, condition: int, then: Steps, otherwise: Steps) -> Step:
-        return Step(lambda: (then if self._holds(condition) else otherwise)(), waits=True)
+    def _branch(self, condition: int, then: Steps, otherwise: Steps) -> CardStep:
+        return CardStep(lambda: (then if self._holds(condition) else otherwise)(), waits=True)
 
-    def _while(self, condition: int, body: Steps) -> Step:
+    def _while(self, condition: int, body: Steps) -> CardStep:
         def repeat() -> None:
             while self._holds(condition):
                 body()
 
-        return Step(repeat, waits=True)
+        return CardStep(repeat, waits=True)

@@ -49,11 +49,11 @@ class _Affine:
 def fold_into_weights(graph: Graph) -> Graph:
     """It pays only where the work on the weights is done once: in a graph that is frozen, or that prepares them."""
     uses = Counter([*graph.outputs, *(x for node in graph.nodes for x in node.inputs)])
-    originals, found, is_steady = iter(graph.nodes), dict[Tensor, _Affine](), weight_work(graph).covers
+    originals, found, is_read_only = iter(graph.nodes), dict[Tensor, _Affine](), weight_work(graph).covers
 
     def rule(node: Node) -> Tensor | None:
         original, op = next(originals), node.primitive
-        if all(map(is_steady, original.outputs)):
+        if all(map(is_read_only, original.outputs)):
             return None
         if (affine := extended(node)) is None or not same(affine.dims, node.outputs[0].type.shape):
             return None  # The shapes differ where an operand broadcasts the product, which weights cannot do.
@@ -65,14 +65,14 @@ def fold_into_weights(graph: Graph) -> Graph:
 
     def extended(node: Node) -> _Affine | None:
         match node.primitive, node.inputs:
-            case Conv() | MatMul() as op, [x, w] if is_steady(w) and w.type.is_static and x.type.is_static:
+            case Conv() | MatMul() as op, [x, w] if is_read_only(w) and w.type.is_static and x.type.is_static:
                 is_plain = w.dtype.is_floating and (isinstance(op, Conv) or w.rank == 2)
                 return _Affine(node, w, None, tuple(range(x.rank))) if is_plain else None
             case Transpose(order), [x] if x in found:
                 return replace(found[x], order=tuple(found[x].order[axis] for axis in order))
-            case op, [x, other] if x in found and is_steady(other):
+            case op, [x, other] if x in found and is_read_only(other):
                 return _after(found[x], op, other)
-            case elementwise.add | elementwise.multiply as op, [other, x] if x in found and is_steady(other):
+            case elementwise.add | elementwise.multiply as op, [other, x] if x in found and is_read_only(other):
                 return _after(found[x], op, other)
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from levada.compiler.passes.nested import in_subgraphs
+from levada.compiler.passes.subgraphs import in_subgraphs
 from levada.core.composite import Composite
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias

@@ -32,8 +32,10 @@ def _simplify(node: Node) -> Tensor | None:
             return x
         case Node(Concat(axis), parts) if any(part.dims[axis] == 0 for part in parts):
             return ops.concat([part for part in parts if part.dims[axis]] or parts[:1], axis)
-        case Node(Concat(axis), parts) if isinstance(turn := _common_maker(parts), Transpose):
-            return turn(ops.concat([part.node.inputs[0] for part in parts if part.node], turn.order[axis]))
+        case Node(Concat(axis), parts) if isinstance(transpose := _common_maker(parts), Transpose):
+            return transpose(
+                ops.concat([part.node.inputs[0] for part in parts if part.node], transpose.order[axis])
+            )
     return _sink_transpose(node) if isinstance(node.primitive, (*POINTWISE, Relu, Softplus)) else None
 
 

@@ -17,9 +17,9 @@ from levada.ops.slicing import Pad
 from levada.ops.windows import Overlap
 
 
-def lower(graph: Graph, machine: Machine, repeated: bool = False, steady: Container[Tensor] = ()) -> Graph:
+def lower(graph: Graph, machine: Machine, repeated: bool = False, read_only: Container[Tensor] = ()) -> Graph:
     """`repeated` says that the graph is the body of a loop."""
-    lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated, steady)
+    lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated, read_only)
     split = gpu.split_reduction if machine.is_gpu else sums.Lowering(graph)
 
     def rule(node: Node) -> Tensor | Sequence[Tensor] | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from levada import ops
-from levada.compiler.passes.folding import is_all
+from levada.compiler.passes.constant_folding import is_all
 from levada.core import sizes
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite

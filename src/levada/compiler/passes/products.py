@@ -9,7 +9,7 @@ from collections.abc import Container
 
 from levada import ops
 from levada.compiler.contractions import best_vectors
-from levada.compiler.machine import CORE_CACHE, NEAR_CACHE, Machine, elements_of
+from levada.compiler.machine import L1_BYTES, L2_BYTES, Machine, elements_of
 from levada.compiler.primitives import STRIDED, Contract, Copy, SerialReduce
 from levada.core.graph import Node
 from levada.core.shapes import Dims
@@ -66,8 +66,8 @@ def _parts(depth: Dims, blocks: Dims) -> list[int] | None:
 class Lowering:
     """For one graph. `repeated` says that it is a loop's body, out of which the packing of weights is hoisted."""
 
-    def __init__(self, machine: Machine, repeated: bool = False, steady: Container[Tensor] = ()) -> None:
-        self.machine, self.repeated, self.steady, self.label = machine, repeated, steady, ""
+    def __init__(self, machine: Machine, repeated: bool = False, read_only: Container[Tensor] = ()) -> None:
+        self.machine, self.repeated, self.read_only, self.label = machine, repeated, read_only, ""
         self._packed: dict[Tensor, tuple[Tensor, int]] = {}
         """For each matrix that has been packed, that copy and the vectors of its panels."""
 
@@ -90,13 +90,13 @@ class Lowering:
             return True
         source = _viewed(right)
         # A variable that this graph only reads is packed when it changes, which at worst is before every call.
-        if source in self.steady and (rows >= 96 or source.array is not None):
+        if source in self.read_only and (rows >= 96 or source.array is not None):
             return True
         return rows >= (48 if estimate(right.dims[-1]) * right.dtype.size % CONFLICTING_BYTES == 0 else 384)
 
     def _blocks(self, depth: Dims) -> Dims:
         """Along the first axis that is longer than 1, so that the widest panel of a block stays in cache."""
-        steps = CORE_CACHE // 4 // (self.machine.registers // 8 * self.machine.vector_bytes)
+        steps = L2_BYTES // 4 // (self.machine.registers // 8 * self.machine.vector_bytes)
         first = next((axis for axis, size in enumerate(depth) if size != 1), 0)
         return (*depth[:first], ceil_div(depth[first], ceil_div(math.prod(depth), steps)), *depth[first + 1 :])
 
@@ -108,7 +108,7 @@ class Lowering:
         vectors = best_vectors(self.machine, left.dtype, tiled, columns, estimate(math.prod(left.dims[free:])))
         width = vectors * self.machine.lanes(left.dtype)
         rows = estimate(math.prod(left.dims[:free])) // estimate(math.prod(right.dims[:free]))
-        if estimate(columns) > width and panel > NEAR_CACHE and self._packs(right, rows):
+        if estimate(columns) > width and panel > L1_BYTES and self._packs(right, rows):
             panels = ceil_div(columns, width)
             padded = ops.pad(right, [*[(0, 0)] * (right.rank - 1), (0, panels * width - columns)])
             right = Copy()(ops.move_axis(ops.reshape(padded, (*right.dims[:-1], panels, width)), -2, free))
@@ -179,7 +179,7 @@ class Lowering:
         if groups > 1 and view.dims[-1] == 1:
             # Each tap goes over the pixels again, so sum as many at a time as stay in cache.
             terms = view * ops.reshape(y, (*y.dims[:-1], *[1] * spatial, groups, -1))
-            outer = 1 if spatial == 1 or math.prod(x.dims[1:]) * x.dtype.size <= CORE_CACHE // 4 else 2
+            outer = 1 if spatial == 1 or math.prod(x.dims[1:]) * x.dtype.size <= L2_BYTES // 4 else 2
             return ops.reduce_sum(ops.reduce_sum(terms, range(outer, spatial + 1)), range(outer))
         # A block is some images, or some rows of one.
         (images, rows, *rest), row = y.dims[:-1], math.prod(y.dims[2:-1])

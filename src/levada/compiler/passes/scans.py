@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from levada import ops
-from levada.compiler.passes.folding import is_all, uniform_value
+from levada.compiler.passes.constant_folding import is_all, uniform_value
 from levada.compiler.primitives import STRIDED, Guard
 from levada.core.dispatch import apply_all
 from levada.core.graph import Graph, Node
@@ -20,7 +20,7 @@ from levada.ops.gathering import Scatter
 from levada.ops.loops import Scan
 from levada.ops.products import MatMul
 from levada.ops.shaping import Reshape, Transpose
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 
 def prune_scans(graph: Graph) -> Graph:
@@ -165,7 +165,9 @@ def _hoist(node: Node) -> Sequence[Tensor] | None:
     body, constants = loop.body, loop.parts(loop.body.inputs)[2]
     varying = set(body.inputs[: loop.carries + loop.sequences])
     for step in body.nodes:
-        if not varying.isdisjoint(step.inputs) or isinstance(step.primitive, Check | Guard | Holding | NativeCall):
+        if not varying.isdisjoint(step.inputs) or isinstance(
+            step.primitive, Check | Guard | HigherOrder | NativeCall
+        ):
             varying.update(step.outputs)
     # A view stays with its user, for whom it costs nothing.
     needed, inside = set(body.outputs), []

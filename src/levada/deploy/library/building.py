@@ -22,7 +22,7 @@ from levada.ops.checks import Divisor, InRange, NonEmpty
 from levada.ops.custom import NativeCall
 from levada.ops.host import Foreign
 from levada.ops.native import Library as Extension
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.runtime import Function
 
 MOST_BYTES = 2**31 - 2**24
@@ -119,7 +119,7 @@ def _entry(name: str, graph: Graph, machine: Machine, offset_of: Callable[[Varia
 def _nodes(graph: Graph) -> Iterable[Node]:
     """Those inside a branch or a loop come before it, since they say more of what is wrong."""
     for node in graph.nodes:
-        for body in node.primitive.graphs if isinstance(node.primitive, Holding) else ():
+        for body in node.primitive.graphs if isinstance(node.primitive, HigherOrder) else ():
             yield from _nodes(body)
         yield node
 

@@ -17,7 +17,7 @@ from levada.ops.reduction import Reduce
 from levada.ops.running import Cumulative
 from levada.ops.slicing import WHOLE, Concat, Slice
 from levada.ops.sorting import ArgSort, TopK
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 _MARK = 1013
 """A prime that hardly any layer has for a size. With this batch, an axis whose size it divides holds the rows."""
@@ -42,7 +42,7 @@ def keeps_rows_apart(model: Model, types: Sequence[TensorType]) -> bool:
 def _mixes_rows(graph: Graph) -> bool:
     for node in graph.nodes:
         op = node.primitive
-        if isinstance(op, Holding):
+        if isinstance(op, HigherOrder):
             if any(map(_mixes_rows, op.graphs)):
                 return True
         elif op.effectful and not (isinstance(op, Read) or is_assertion(op)):

@@ -24,7 +24,7 @@ from levada.keras.engine.matching import map_identifiers
 from levada.keras.engine.serialization import deserialize_value, is_builtin, serialize
 from levada.keras.engine.settings import frozen_in_phase
 from levada.keras.engine.signatures import Signature
-from levada.keras.engine.steps import Step
+from levada.keras.engine.steps import CompiledStep
 from levada.keras.engine.tracking import unique
 from levada.keras.metrics import Metric
 
@@ -279,7 +279,7 @@ class Compilable(Layer):
         has_state = any(x._running_state() for layer in flags for x in layer._flatten_layers())
         return flags if has_state and not differences.COMPILE_FIXES_UPDATES(self._training_dialect) else {}
 
-    def _step(self, name: str) -> Step:
+    def _step(self, name: str) -> CompiledStep:
         """The compiled form of train_step, test_step or predict_step."""
         steps = vars(self).setdefault("_steps", {})
         if name not in steps:
@@ -289,16 +289,16 @@ class Compilable(Layer):
             if name == "train_step":
                 self._first_step_trainable = self._flags_for_updates()
             if name == "predict_step":
-                steps[name] = Step(method, name, self.run_eagerly)
+                steps[name] = CompiledStep(method, name, self.run_eagerly)
             elif self._team is None or (self._team.size == 1 and self._team.places[0] is None):
-                steps[name] = Step(self._as_compiled()(method), name, self.run_eagerly)
+                steps[name] = CompiledStep(self._as_compiled()(method), name, self.run_eagerly)
             else:
                 from levada.keras.engine.shared_steps import SharedStep
 
                 steps[name] = SharedStep(self._as_compiled()(method), name, self.run_eagerly, self._team)
         return steps[name]
 
-    def make_predict_function(self, force: bool = False) -> Step:
+    def make_predict_function(self, force: bool = False) -> CompiledStep:
         if force:
             self._forget_steps()
         return self._step("predict_step")

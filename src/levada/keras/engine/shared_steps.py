@@ -10,10 +10,10 @@ from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.distribute.team import Team
 from levada.keras.engine.batches import Batch
-from levada.keras.engine.steps import Step
+from levada.keras.engine.steps import CompiledStep
 
 
-class SharedStep(Step):
+class SharedStep(CompiledStep):
     def __init__(self, method: Callable[[Any], Any], name: str, is_eager: bool, team: Team) -> None:
         def on_replicas(data: Any) -> Any:
             shares, parts = data

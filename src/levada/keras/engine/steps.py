@@ -12,7 +12,7 @@ MOST_TRACES = 4
 """For how many shapes of batch a step that reads its sizes is traced. After that, those that varied are unknown."""
 
 
-class Step:
+class CompiledStep:
     """Calls `method` with the nest that a batch stands for."""
 
     def __init__(self, method: Callable[[Any], Any], name: str, is_eager: bool) -> None:

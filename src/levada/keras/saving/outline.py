@@ -12,7 +12,7 @@ from levada.core.tensor import Tensor
 from levada.keras.engine.symbolic import LayerCall, is_symbolic
 
 
-class Step(NamedTuple):
+class OutlineNode(NamedTuple):
     """One call of a layer, or one op."""
 
     path: str
@@ -24,12 +24,12 @@ class Step(NamedTuple):
     outputs: Sequence[Tensor]
 
 
-def outline(model: Any, expand_nested: bool) -> list[Step]:
+def outline(model: Any, expand_nested: bool) -> list[OutlineNode]:
     """The steps, each after its sources. A subclassed model, whose wiring is not known, is one step."""
-    steps: dict[str, Step] = {}
+    steps: dict[str, OutlineNode] = {}
     if _is_wired(model):
         _add_model(model, "", {}, steps, expand_nested)
-    return list(steps.values()) or [Step(model.name, type(model).__name__, model, [], (), ())]
+    return list(steps.values()) or [OutlineNode(model.name, type(model).__name__, model, [], (), ())]
 
 
 def _is_wired(layer: Any) -> bool:
@@ -37,7 +37,7 @@ def _is_wired(layer: Any) -> bool:
 
 
 def _add_model(
-    model: Any, scope: str, makers: dict[Tensor, str], steps: dict[str, Step], expand: bool
+    model: Any, scope: str, makers: dict[Tensor, str], steps: dict[str, OutlineNode], expand: bool
 ) -> list[str]:
     """`makers` has the path of the step that gives each tensor. Returns those of the model's outputs."""
     outputs, own_inputs = nest.flatten(model.outputs), set(nest.flatten(model.inputs))
@@ -61,6 +61,6 @@ def _add_model(
             makers.update(zip(node.outputs, _add_model(layer, f"{path}/", given, steps, expand), strict=True))
         else:
             kind = node.primitive.name if layer is None else type(layer).__name__
-            steps[path] = Step(path, kind, layer, sources, inputs, node.outputs)
+            steps[path] = OutlineNode(path, kind, layer, sources, inputs, node.outputs)
             makers.update(dict.fromkeys(node.outputs, path))
     return [makers[y] for y in outputs]

@@ -6,7 +6,7 @@ from typing import Any
 
 from levada.core.tensor import Tensor
 from levada.keras import dialects
-from levada.keras.saving.outline import Step, outline
+from levada.keras.saving.outline import OutlineNode, outline
 
 
 @dialects.with_defaults
@@ -30,7 +30,7 @@ def plot_model(
     if not model.built:
         raise ValueError(f"Model '{model.name}' cannot be drawn yet. Call it, or its build method.")
 
-    def lines(step: Step) -> list[str]:
+    def lines(step: OutlineNode) -> list[str]:
         activation = getattr(step.layer, "activation", None)
         facts = [
             (True, f"{step.path} ({step.kind})" if show_layer_names else step.kind),

@@ -21,9 +21,9 @@ from levada.tf.saved_model import _folders, _structures
 from levada.tf.saved_model._restored import (
     Body,
     ConcreteFunction,
-    Function,
     Restored,
     RestoredCallable,
+    RestoredFunction,
     Signature,
     specs_of,
 )
@@ -106,7 +106,9 @@ class Objects:
                 return self._call_part(number, "_create_resource")[0]
             case "function":
                 parameters = _structures.decode_parameters(saved.function_spec)
-                return Function(name, parameters, [self._concrete(name, x) for x in saved.concrete_functions])
+                return RestoredFunction(
+                    name, parameters, [self._concrete(name, x) for x in saved.concrete_functions]
+                )
             case "bare_concrete_function":
                 return self._signature(name, saved)
         if number and saved.identifier in LISTS + DICTS:

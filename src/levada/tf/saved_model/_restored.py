@@ -108,7 +108,7 @@ class ConcreteFunction:
         )
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return Function(self.name, None, [self])(*args, **kwargs)
+        return RestoredFunction(self.name, None, [self])(*args, **kwargs)
 
     def __repr__(self) -> str:
         return (
@@ -135,7 +135,7 @@ class Signature(ConcreteFunction):
         return Model(self.flat, inputs, outputs, name, weights=self.variables, origin="SavedModel")
 
 
-class Function:
+class RestoredFunction:
     """The graphs that a `tf.function` had when it was saved. It cannot trace more."""
 
     def __init__(self, name: str, parameters: inspect.Signature | None, graphs: Sequence[ConcreteFunction]) -> None:

@@ -88,7 +88,7 @@ def _unwrapped(value: Any) -> tuple[Callable[..., Any], inspect.Signature, list[
             return value.python_function, inspect.signature(value.python_function), [(tuple(specs or ()), {})]
         case _concrete.ConcreteFunction():
             return value, value._parameters, [value.structured_input_signature]
-        case _restored.Function(parameters=inspect.Signature() as parameters):
+        case _restored.RestoredFunction(parameters=inspect.Signature() as parameters):
             return (
                 value,
                 parameters,

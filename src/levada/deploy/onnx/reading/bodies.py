@@ -13,7 +13,7 @@ from levada.deploy.onnx.reading.registry import Converter
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class ParsedNode:
     """A node. An input or an output that is left out has an empty name."""
 
     op: str
@@ -33,7 +33,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Converted(Step):
+class Converted(ParsedNode):
     converter: Converter
     attributes: Mapping[str, Any]
 
@@ -43,7 +43,7 @@ class Converted(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Called(Step):
+class Called(ParsedNode):
     """An op that the model or the standard defines by other ops."""
 
     definition: Body | Callable[[tuple[TensorType | None, ...]], Body]
@@ -56,7 +56,7 @@ class Body:
 
     inputs: tuple[str, ...]
     initializers: dict[str, Operand]
-    steps: list[Step]
+    steps: list[ParsedNode]
     outputs: tuple[str, ...]
 
     @property

@@ -16,7 +16,7 @@ from levada.core.errors import LayerName
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand
 from levada.deploy.onnx.reading import files
-from levada.deploy.onnx.reading.bodies import Body, Called, Converted, Step
+from levada.deploy.onnx.reading.bodies import Body, Called, Converted, ParsedNode
 from levada.deploy.onnx.reading.checking import (
     check_choice,
     check_converted,
@@ -101,7 +101,7 @@ class Parser:
         inputs = tuple(value.name for value in graph.input if value.name not in stored)
         return Body(inputs, initializers, self._steps(graph.node), tuple(value.name for value in graph.output))
 
-    def _steps(self, nodes: Iterable[Message]) -> list[Step]:
+    def _steps(self, nodes: Iterable[Message]) -> list[ParsedNode]:
         return [self._step(self._with_arguments(node)) for node in nodes]
 
     def _with_arguments(self, node: Message) -> Message:
@@ -118,7 +118,7 @@ class Parser:
                 filled.attribute[-1].name = attribute.name
         return filled
 
-    def _step(self, node: Message) -> Step:
+    def _step(self, node: Message) -> ParsedNode:
         domain, key = _domain(node.domain), (node.domain, node.op_type, node.overload)
         layer = LayerName(name_of(node), node.op_type) if self.names_layers else None
         head = (node.op_type, layer, _given(node.input), _given(node.output))

@@ -21,7 +21,7 @@ from levada.core.shapes import TensorType
 from levada.core.substitution import SizeMap
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable
-from levada.deploy.onnx.reading.bodies import Body, Called, Converted, Step
+from levada.deploy.onnx.reading.bodies import Body, Called, Converted, ParsedNode
 from levada.deploy.onnx.reading.registry import VALUE_KINDS, Statistic
 from levada.deploy.onnx.reading.values import UndecidedError, decided
 from levada.formats.errors import UnimplementedError
@@ -79,7 +79,7 @@ class Interpreter:
             self._apply(step, scope)
         return [_read(scope[name]) if name else None for name in body.outputs]
 
-    def _apply(self, step: Step, scope: Scope) -> None:
+    def _apply(self, step: ParsedNode, scope: Scope) -> None:
         if not all(x.type.is_static for x in _operands(step, scope)):
             raise UndecidedError
         inputs = [scope[name] if name else None for name in step.inputs]
@@ -125,7 +125,7 @@ def _definition(step: Called, inputs: Sequence[Any]) -> Body:
     return step.definition(SizeMap(lambda size: None)(types))  # To ONNX a symbolic size is an unknown one.
 
 
-def _operands(step: Step, scope: Mapping[str, Any]) -> list[Operand]:
+def _operands(step: ParsedNode, scope: Mapping[str, Any]) -> list[Operand]:
     return [x for x in nest.flatten([scope[name] for name in step.reads]) if x is not None]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from levada import ops
-from levada.compiler.passes.folding import is_all
+from levada.compiler.passes.constant_folding import is_all
 from levada.core import dtypes
 from levada.core.sizes import same
 from levada.core.tensor import Tensor

@@ -14,7 +14,7 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Assign, Read, Stateful, Variable
 from levada.distribute.replicas import AllSum
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.tf.compat.v1._elements import Operation
 from levada.tf.compat.v1._placing import resolved
 from levada.tf.compat.v1._recording import Recording
@@ -176,7 +176,7 @@ class Plan:
         }
         is_spread = bool(places - {None, context.device.place})
         is_initializer = bool(self._assigned) and not self._needed and not graph.outputs
-        self._is_compiled = any(isinstance(op, Holding) for op in ops) or not (
+        self._is_compiled = any(isinstance(op, HigherOrder) for op in ops) or not (
             is_initializer or (len(ops) <= FEW_NODES and not is_spread)
         )
         self._cells = [op.variable.cell for op in ops if isinstance(op, Stateful)]

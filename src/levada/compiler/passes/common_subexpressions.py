@@ -16,7 +16,7 @@ def _identity(x: Tensor) -> Hashable:
     return value_key(x) or id(x)
 
 
-def merge_common(graph: Graph) -> Graph:
+def eliminate_common_subexpressions(graph: Graph) -> Graph:
     seen: dict[Any, Node] = {}
 
     def reuse(node: Node) -> Sequence[Tensor] | None:

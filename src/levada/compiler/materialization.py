@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from levada.compiler.contractions import view_of
-from levada.compiler.looping import cost_of, cuts_of
+from levada.compiler.loop_nests import cost_of, cuts_of
 from levada.compiler.machine import elements_of
 from levada.compiler.primitives import INLINED, POINTWISE, ROWWISE, STRIDED, Contract, Guard
 from levada.core.graph import Graph, Node
@@ -12,7 +12,7 @@ from levada.ops.gathering import Gather, Scatter
 from levada.ops.host import Foreign
 from levada.ops.shaping import Reshape, Transpose
 from levada.ops.slicing import Pad
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 REPEATED_INSTRUCTIONS = 8
 """The most that is computed twice rather than stored."""
@@ -37,7 +37,7 @@ def storage_of(x: Tensor) -> Tensor:
     return x
 
 
-def stored_tensors(graph: Graph) -> set[Tensor]:
+def materialized_tensors(graph: Graph) -> set[Tensor]:
     stored = {storage_of(y) for y in graph.outputs}
     scattered = {storage_of(node.inputs[0]) for node in graph.nodes if isinstance(node.primitive, Scatter)}
     for node in graph.nodes:
@@ -45,7 +45,7 @@ def stored_tensors(graph: Graph) -> set[Tensor]:
         reads_table = isinstance(node.primitive, Gather) and storage_of(node.inputs[0]) in scattered
         if reads_table or not isinstance(node.primitive, INLINED):
             stored.update(node.outputs)
-        if isinstance(node.primitive, (Guard, Holding, Foreign, *ROWWISE)):
+        if isinstance(node.primitive, (Guard, HigherOrder, Foreign, *ROWWISE)):
             stored.update(map(storage_of, node.inputs))
     products = [node for node in graph.nodes if isinstance(node.primitive, Contract)]
     _store_operands(products, stored)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from levada.compiler.materialization import materialized_tensors
 from levada.compiler.primitives import INLINED, Copy
-from levada.compiler.storing import stored_tensors
 from levada.compiler.weights import weight_work
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
@@ -13,16 +13,16 @@ LEAST_BYTES = 256 * 1024
 """Less than this is packed in about the time that a second call takes."""
 
 
-def split_preparation(graph: Graph, steady: Sequence[Tensor]) -> tuple[Graph, Graph] | None:
-    """A graph of some of the `steady` inputs, and the rest, which takes that graph's results as further inputs.
+def split_preparation(graph: Graph, read_only: Sequence[Tensor]) -> tuple[Graph, Graph] | None:
+    """A graph of some of the `read_only` inputs, and the rest, which takes that graph's results as further inputs.
 
-    `graph` is optimized. Only tensors that it would store anyway are prepared: packed, turned or scaled weights.
+    `graph` is optimized. Only what it would store anyway is prepared: packed, transposed or scaled weights.
     """
-    work = weight_work(graph, steady, lambda node: isinstance(node.primitive, (*INLINED, Copy)))
+    work = weight_work(graph, read_only, lambda node: isinstance(node.primitive, (*INLINED, Copy)))
     made = [node.outputs[0] for node in work.nodes]
     if sum(y.type.nbytes for y in made) < LEAST_BYTES:
         return None
-    stored = stored_tensors(graph)
+    stored = materialized_tensors(graph)
     symbols = {y: Tensor(y.type) for y in made if y in stored and y.type.size and work.is_worth_keeping(y)}
     originals = iter(graph.nodes)
 

@@ -1,4 +1,4 @@
-"""Pieces as one loop nest: its axes, their order, and which of them is the vector's."""
+"""Statements as one loop nest: its axes, their order, and which of them is the vector's."""
 
 import itertools
 import math
@@ -11,7 +11,7 @@ from levada.compiler.expressions import Expressions
 from levada.compiler.indexes import ZERO, Atom, Axis, Index, Quotient
 from levada.compiler.machine import Machine, elements_of
 from levada.compiler.nests import Apply, Constant, Load, Nest, Store, Value, axes_of, dependence, indexes_in
-from levada.compiler.pieces import Order, Piece
+from levada.compiler.statements import Order, Statement
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.shapes import contiguous_strides
@@ -27,7 +27,7 @@ CHEAP = frozenset(
 SHORT_RUN = 16
 """A shorter axis leaves lanes of the widest vectors empty."""
 
-DEALT_VECTORS = 2
+LANE_SUM_VECTORS = 2
 """Among the lanes of how many vectors a sum over the last axis deals out its terms."""
 
 
@@ -54,23 +54,25 @@ def splits_lanes(cuts: Iterable[Extent], order: Order | None) -> bool:
     return any(magnitude(1) < magnitude(cut) < magnitude(order.lanes) for cut in cuts)
 
 
-def summed_strides(piece: Piece) -> frozenset[tuple[int, int]]:
+def summed_strides(statement: Statement) -> frozenset[tuple[int, int]]:
     """The reduced axes as ranges of strides, which do not depend on how the other axes are cut."""
-    strides, ends = contiguous_strides(piece.domain), set[int]()
-    for axis in piece.summed:
-        ends ^= {strides[axis], strides[axis] * piece.domain[axis]}
+    strides, ends = contiguous_strides(statement.domain), set[int]()
+    for axis in statement.summed:
+        ends ^= {strides[axis], strides[axis] * statement.domain[axis]}
     ordered = sorted(ends, key=magnitude)
     return frozenset(zip(ordered[::2], ordered[1::2], strict=True))
 
 
 class Body:
-    """The values and stores of pieces of one size, over axes that are cut so that indexes need no division."""
+    """The values and stores of statements of one size, over axes that are cut so that indexes need no division."""
 
-    def __init__(self, pieces: Sequence[Piece], stored: Container[Tensor], dropped: Container[Tensor] = ()) -> None:
-        self.pieces = pieces
-        self.summed = max(map(summed_strides, pieces), key=len)
-        self.order = next((piece.order for piece in pieces if piece.order), None)
-        cuts = set().union(*(cuts_of(piece.domain) for piece in pieces))
+    def __init__(
+        self, statements: Sequence[Statement], stored: Container[Tensor], dropped: Container[Tensor] = ()
+    ) -> None:
+        self.statements = statements
+        self.summed = max(map(summed_strides, statements), key=len)
+        self.order = next((statement.order for statement in statements if statement.order), None)
+        cuts = set().union(*(cuts_of(statement.domain) for statement in statements))
         while True:
             ordered = sorted(cuts, key=magnitude, reverse=True)
             self.strides = ordered[1:]
@@ -85,15 +87,21 @@ class Body:
     def _build(self, stored: Container[Tensor], dropped: Container[Tensor]) -> None:
         self.expressions = expressions = Expressions(stored)
         self.stores: list[Store] = []
-        for piece in self.pieces:
-            at = indexes.unflatten(self.position, piece.domain)
-            value = piece.value(expressions, at)
-            place = indexes.flatten(piece.place(expressions, at), piece.target.dims)
-            if piece.combine is None and not piece.revisits:
-                expressions.forwarded[piece.target, place] = value
-            if piece.target not in dropped:
+        for statement in self.statements:
+            at = indexes.unflatten(self.position, statement.domain)
+            value = statement.value(expressions, at)
+            place = indexes.flatten(statement.place(expressions, at), statement.target.dims)
+            if statement.combine is None and not statement.revisits:
+                expressions.forwarded[statement.target, place] = value
+            if statement.target not in dropped:
                 self.stores.append(
-                    Store(expressions.buffer(piece.target), place, value, piece.combine, bool(piece.summed))
+                    Store(
+                        expressions.buffer(statement.target),
+                        place,
+                        value,
+                        statement.combine,
+                        bool(statement.summed),
+                    )
                 )
 
     def _better_cut(self) -> Extent | None:
@@ -121,11 +129,11 @@ class Body:
         return found
 
     @cached_property
-    def walks(self) -> set[tuple[Tensor, frozenset[Any]]]:
+    def traversals(self) -> set[tuple[Tensor, frozenset[Any]]]:
         """The order in which each large tensor is gone through, in a form that does not depend on the cuts."""
         found = set()
         for x, places in self.loads.items():
-            for at in places if 2 * elements_of(x) > estimate(self.pieces[0].size) else ():
+            for at in places if 2 * elements_of(x) > estimate(self.statements[0].size) else ():
                 steps = [
                     (stride, at.factor(axis), axis.extent)
                     for axis, stride in zip(self.axes, self.strides, strict=True)
@@ -142,7 +150,7 @@ class Body:
         stride = magnitude(self.strides[axis.number])
         return any(magnitude(low) <= stride < magnitude(high) for low, high in self.summed)
 
-    def is_dealt(self, axis: Axis) -> bool:
+    def is_lane_axis(self, axis: Axis) -> bool:
         """Whether the order of a sum has this axis along the lanes of a vector."""
         return self.order is not None and self.order.lanes is not None and axis == self.axes[-1]
 
@@ -153,7 +161,7 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
     runs: list[list[Axis]] = []
     for axis in body.axes:
         outer = runs[-1][-1] if runs else None
-        alike = outer is not None and body.is_summed(outer) == body.is_summed(axis) and not body.is_dealt(axis)
+        alike = outer is not None and body.is_summed(outer) == body.is_summed(axis) and not body.is_lane_axis(axis)
         if outer is not None and alike and all(i.factor(outer) == i.factor(axis) * axis.extent for i in found):
             runs[-1].append(axis)
         else:
@@ -165,10 +173,10 @@ def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
     """The innermost run. A reduction takes, of those that its order allows, the one contiguous in most loads."""
     if not runs:
         return None
-    if any(piece.revisits for piece in body.pieces):  # Lanes must not meet in one element.
+    if any(statement.revisits for statement in body.statements):  # Lanes must not meet in one element.
         (store,) = body.stores
         return runs[-1] if store.at.factor(runs[-1][-1]) == 1 else None
-    if not body.summed or body.is_dealt(runs[-1][-1]):
+    if not body.summed or body.is_lane_axis(runs[-1][-1]):
         return runs[-1]
     loads = [value.at for value in body.expressions.values if isinstance(value, Load)]
 
@@ -188,7 +196,7 @@ def loop_task(body: Body, machine: Machine) -> Task:
     vector = _vector_run(body, runs)
     kept, summed = ([run for run in runs if body.is_summed(run[0]) == side] for side in (False, True))
     (summed if vector in summed else kept).sort(key=lambda run: run is vector)
-    revisited = body.pieces[0].target if body.pieces[0].revisits else None
+    revisited = body.statements[0].target if body.statements[0].revisits else None
     if not kept or (
         revisited is not None and body.stores[0].at.factor(kept[0][-1]) * _extent(kept[0]) != revisited.type.size
     ):
@@ -217,8 +225,8 @@ def loop_task(body: Body, machine: Machine) -> Task:
         # Several vectors a step hide the latency of a sum, and the overhead of a short body.
         unrolled = across is None and (instructions <= 40 if summed else instructions <= 16 and axis != 0)
         width, extent = lanes * (4 if unrolled else 1), _extent(vector)
-        if body.order is not None and body.is_dealt(vector[-1]):
-            width = DEALT_VECTORS * machine.lanes(body.order.dtype)
+        if body.order is not None and body.is_lane_axis(vector[-1]):
+            width = LANE_SUM_VECTORS * machine.lanes(body.order.dtype)
         elif isinstance(extent, Size):
             width = min(width, 2 * lanes)  # Its last step may be nearly empty.
         if not isinstance(extent, Size):  # Leaving out lanes that stay empty changes no sum.
@@ -227,11 +235,13 @@ def loop_task(body: Body, machine: Machine) -> Task:
     has_blocks = body.order is not None and body.order.has_blocks
     nest = Nest(extents, len(summed), axis, width, across, tuple(values), tuple(stores), has_blocks)
 
-    loads, size = body.loads, estimate(body.pieces[0].size)
+    loads, size = body.loads, estimate(body.statements[0].size)
     writes = {buffers[store.buffer] for store in stores}
     moved = sum(min(elements_of(x), size) * x.dtype.size for x in buffers)
     whole = all(store.at == body.position and not store.combine for store in body.stores)
-    nodes = [piece.target.node for piece in reversed(body.pieces) if piece.target.node] + body.expressions.sources
+    nodes = [
+        statement.target.node for statement in reversed(body.statements) if statement.target.node
+    ] + body.expressions.sources
     return Task(
         nodes=list(dict.fromkeys(nodes)),
         buffers=buffers,
@@ -244,7 +254,7 @@ def loop_task(body: Body, machine: Machine) -> Task:
         overwritable={x for x, places in loads.items() if whole and places == {body.position}},
         cycles=max(size / length * instructions / 2, moved / 32),
         flops=size * sum(isinstance(value, Apply) and value.dtype.is_floating for value in values),
-        volume=body.pieces[0].size,
+        volume=body.statements[0].size,
     )
 
 

@@ -19,18 +19,18 @@ from levada.ops.custom import NativeCall
 from levada.ops.elementwise import Select
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 from levada.ops.windows import Overlap
 
 _EXACT = frozenset("add subtract multiply divide sqrt negative abs sign maximum minimum floor ceil rint".split())
 
 
-def fold(graph: Graph) -> Graph:
+def fold_constants(graph: Graph) -> Graph:
     return rewrite(graph, _fold).pruned()
 
 
 def _fold(node: Node) -> Tensor | Sequence[Tensor] | None:
-    if isinstance(node.primitive, Holding) or node.primitive.effectful or len(node.outputs) != 1:
+    if isinstance(node.primitive, HigherOrder) or node.primitive.effectful or len(node.outputs) != 1:
         return None
     for rule in _empty, _constant, _uniform, _neutral:
         if (result := rule(node, node.outputs[0])) is not None:

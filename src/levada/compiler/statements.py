@@ -34,7 +34,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Statement:
     """For each point of `domain`, `value` goes to the coordinates `place` of `target`."""
 
     target: Tensor
@@ -45,7 +45,7 @@ class Piece:
     summed: tuple[int, ...] = ()
     """The axes of the domain that a reduction runs over."""
     revisits: bool = False
-    """Whether it changes what an earlier piece wrote, perhaps several times."""
+    """Whether it changes what an earlier statement wrote, perhaps several times."""
     order: Order | None = None
 
     @property
@@ -72,7 +72,7 @@ def _order(node: Node, summed: tuple[int, ...]) -> Order | None:
     return Order(x.dtype, x.dims[summed[-1]] if is_last else None, has_blocks=True)
 
 
-def pieces_of(node: Node) -> Iterator[Piece]:
+def statements_of(node: Node) -> Iterator[Statement]:
     (y,) = node.outputs
     match node:
         case Node(Reduce(kind, axes, keepdims), [x]):
@@ -83,28 +83,32 @@ def pieces_of(node: Node) -> Iterator[Piece]:
                 )
 
             summed = tuple(axis for axis in axes if x.dims[axis] != 1)
-            yield Piece(y, x.dims, _elements(x), kept, kind if summed else None, summed, order=_order(node, summed))
+            yield Statement(
+                y, x.dims, _elements(x), kept, kind if summed else None, summed, order=_order(node, summed)
+            )
         case Node(Concat(axis), parts):
             start = 0
             for part in parts:
-                yield Piece(y, part.dims, _elements(part), partial(_shifted, axis, start))
+                yield Statement(y, part.dims, _elements(part), partial(_shifted, axis, start))
                 start += part.dims[axis]
         case Node(Scatter(kind), [target, positions, updates]):
 
             def row(expressions: Expressions, at: Coordinates) -> Coordinates:
                 return (expressions.as_index(positions, at[:1]), *at[1:])
 
-            yield Piece(y, y.dims, _elements(target))
-            yield Piece(y, updates.dims, _elements(updates), row, None if kind == "set" else kind, revisits=True)
+            yield Statement(y, y.dims, _elements(target))
+            yield Statement(
+                y, updates.dims, _elements(updates), row, None if kind == "set" else kind, revisits=True
+            )
         case Node(Overlap(window), [x]):
             tiles = window.spans == window.sizes == window.strides and x.type.size == y.type.size
             if not tiles:
-                yield Piece(
+                yield Statement(
                     y, y.dims, lambda expressions, _: expressions.add(Constant(y.dtype, bytes(y.dtype.size)))
                 )
             combine = None if tiles else "sum"
-            yield Piece(
+            yield Statement(
                 y, x.dims, _elements(x), lambda _, at: window_coordinates(window, at), combine, (), not tiles
             )
         case _:
-            yield Piece(y, y.dims, lambda expressions, at: expressions.computed(y, at))
+            yield Statement(y, y.dims, lambda expressions, at: expressions.computed(y, at))

@@ -8,17 +8,19 @@ from levada.core.dispatch import add_node
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
-from levada.ops.subgraphs import Holding
+from levada.ops.subgraphs import HigherOrder
 
 Pass = Callable[[Graph], Graph]
 
 
 def in_subgraphs(graph: Graph, transform: Pass) -> Graph:
     def replace(node: Node) -> Sequence[Tensor] | None:
-        if not isinstance(node.primitive, Holding):
+        if not isinstance(node.primitive, HigherOrder):
             return None
         holder: Any = node.primitive
         graphs = {name: transform(value) for name, value in vars(holder).items() if isinstance(value, Graph)}
         return add_node(dataclasses.replace(holder, **graphs), node.inputs, [y.type for y in node.outputs]).outputs
 
-    return rewrite(graph, replace) if any(isinstance(node.primitive, Holding) for node in graph.nodes) else graph
+    return (
+        rewrite(graph, replace) if any(isinstance(node.primitive, HigherOrder) for node in graph.nodes) else graph
+    )

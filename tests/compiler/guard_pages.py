@@ -45,7 +45,7 @@ def _temporaries(plan, base=0):
             yield from _temporaries(inner, start)
 
 
-class Fenced(Watched):
+class GuardPages(Watched):
     """With one thread the fences are before the tensors, and with more they are after them."""
 
     def _offset(self, size):
