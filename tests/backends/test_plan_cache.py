@@ -173,7 +173,7 @@ def test_the_guards_that_compiling_added_come_with_a_plan(monkeypatch):
         wanted = ops.sin if graph.inputs[0].dims[1] < 24 else ops.cos
         return rewrite(graph, lambda node: wanted(*node.inputs) if node.primitive.name == "tan" else None)
 
-    monkeypatch.setattr(pipeline, "fold", choosing)
+    monkeypatch.setattr(pipeline, "fold_constants", choosing)
 
     def hits(*lengths):
         device, function = Caching(), Function(ops.tan)

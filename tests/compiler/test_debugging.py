@@ -29,7 +29,7 @@ def written(tmp_path, monkeypatch):
 def test_each_pass_writes_its_graph(written, capsys):
     files = written("graph")
     names = [re.fullmatch(r"\d+/\d+-(\w+)\.txt", name)[1] for name in files]
-    assert names[:3] == ["input", "pruned", "fold"] and "lower" in names and "plan" not in names
+    assert names[:3] == ["input", "pruned", "fold_constants"] and "lower" in names and "plan" not in names
     given = next(iter(files.values()))
     assert "order=(1, 0)  # test_debugging.py:14" in given
     assert re.search(r"scan\(.*\n    graph\(.*\n.* = add\(", given)
