@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from levada.core.dtypes import DType
 from levada.core.errors import ShapeError
-from levada.core.sizes import Size, lift, observe, same
+from levada.core.sizes import Size, lift, maximum, observe, same
 
 Dims = tuple[Any, ...]
 """One size for each axis: an int, a symbolic Size, or None where a graph does not know it yet."""
@@ -106,8 +106,17 @@ def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
                 f"{op}: incompatible shapes {' and '.join(map(str, known))}.",
                 remedy="Counted from the last axis, sizes must be equal or 1.",
             )
-        result.append(size)
+        result.append(_longest(sizes, size) if isinstance(size, Size) and size.family.is_exported else size)
     return tuple(result)
+
+
+def _longest(sizes: list[Any], chosen: Size) -> Any:
+    """The same formula whichever of them is 1. Plain symbols need none, since equal ones will be merged."""
+    if not all(isinstance(size, Size) for size in sizes) or all(
+        x is chosen or (x.is_symbol and chosen.is_symbol) for x in sizes
+    ):
+        return chosen
+    return functools.reduce(maximum, sizes) if chosen >= 1 else chosen
 
 
 def normalize_axis(op: str, axis: Any, shape: Dims, extra: int = 0) -> int:

@@ -77,9 +77,13 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {">=": operator.ge, "==": oper
 class Family:
     """Symbols, the sizes that are made of them, and the guards that say which values they may have."""
 
-    def __init__(self, shows_examples: bool = True) -> None:
-        self.shows_examples = shows_examples
-        """Whether users' code sees a size as a true int. If it sees the Size, guards cover all that it does."""
+    def __init__(self, is_exported: bool = False) -> None:
+        self.is_exported = is_exported
+        """Whether one graph is to serve the sizes that fail its guards too, if a trace at those gives the same.
+
+        Users' code then sees a Size as it is, so that guards cover all that it does, and only inequalities
+        narrow bounds.
+        """
         self.symbols: list[Size] = []
         self.guards: dict[tuple[Size, str], Guard] = {}
         self.is_open = True
@@ -141,6 +145,8 @@ class Family:
         if not self.is_open or _is_structural.get():
             raise FreeSizeError(f"The value of the size {size} is needed outside the graph that it belongs to.")
         self.guards[size, relation] = Guard(size, relation, user_location())
+        if self.is_exported and relation != ">=":
+            return
         low, high = bounds(size)
         size.narrow(
             *((low + (low == 0), high - (high == 0)) if relation == "!=" else (0, high * (relation == ">=")))
@@ -382,7 +388,7 @@ class ObservedSize(int):
 
 def observe(size: Extent) -> Any:
     """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
-    if not isinstance(size, Size) or not size.family.shows_examples:
+    if not isinstance(size, Size) or size.family.is_exported:
         return size
     if not size.family.is_open:  # A tensor that has outlived its trace shows the shape that it had there.
         return size.example

@@ -61,6 +61,18 @@ def test_a_net_that_halves_and_doubles_takes_the_sizes_that_it_took(tmp_path):
     exported.agrees(noise(1, 4, 4, 2))
 
 
+def test_a_sum_that_broadcasts_on_the_smallest_images_needs_no_branch(tmp_path):
+    skips = [x := keras.Input((None, None, 2))]
+    skips.append(layers.Conv2D(2, 3, 2, "same")(x))
+    y = layers.Conv2D(2, 3, 2, "same")(skips[1])
+    for skip in skips[::-1]:
+        y = layers.UpSampling2D()(y) + skip
+    exported = Exported(trained(keras.Model(x, y)), tmp_path)
+    for shape in (2, 8, 12), (1, 1, 4):
+        exported.agrees(noise(*shape, 2))
+    assert not exported.counts["If"]
+
+
 RECURRENT = {
     "lstm": (lambda **options: layers.LSTM(4, **options), ["LSTM"]),
     "hard": (lambda **options: layers.LSTM(4, recurrent_activation="hard_sigmoid", **options), ["LSTM"]),

@@ -31,7 +31,7 @@ def test_an_op_means_the_same(case, tmp_path):
             Exported(model, tmp_path)
         return
     if case.name == "expand_and_squeeze":  # Squeezing all axes gives a batch of 1 another rank.
-        with pytest.raises(ExportError, match="other steps at batch=1"):
+        with pytest.raises(ExportError, match="another rank or element type at batch=1"):
             Exported(model, tmp_path)
         Exported(model, tmp_path, batch=4).agrees(*case.arrays(np.float32, 4))
         return

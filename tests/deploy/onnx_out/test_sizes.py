@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from levada import keras, ops, tf
+from levada.core.device import Device
+from levada.core.dispatch import using
 from levada.core.errors import ShapeError
 from levada.deploy.model import ExportError
 from levada.interop.loading import as_model, load
@@ -60,16 +62,37 @@ def test_lengths_that_must_be_equal_share_a_name_and_others_are_independent(tmp_
     assert exported.shapes() == {"x0": first, "x1": first, "x2": last, "y": ["batch"], "z": ["x0_1", "x2_1"]}
 
 
+BRANCHING = {
+    "when_single": lambda x: x if x.dims[0] == 1 else ops.tanh(x),
+    "when_long": lambda x: ops.tanh(x) if x.shape[1] > 512 else x,
+    "when_very_long": lambda x: ops.tanh(x) if x.shape[1] > 70_000 else x,
+    "at_one_length": lambda x: x * (2 if 3 * x.dims[1] == 150_003 else 1),
+    "when_square": lambda x: x * (2 if x.dims[0] == x.dims[1] else 1),
+    "capped_in_python": lambda x: x * min(100, x.dims[1]),
+    "at_least_one": lambda x: x / max(x.dims[0] - 1, 1) / max(x.dims[1] - 1, 1),
+    "cond": lambda x: tf.cond(tf.shape(x)[1] > 2048, lambda: x[:, :2048], lambda: x),
+    "where": lambda x: x[:, : tf.where(tf.shape(x)[1] % 2 > 0, 1, tf.shape(x)[1])],
+}
+
+
+@pytest.mark.parametrize("name", BRANCHING)
+def test_other_steps_at_other_sizes_become_branches(name, tmp_path):
+    kernel = noise(3, 30)
+    with pytest.warns(UserWarning, match=r"takes other steps at batch=.* decided at .*test_sizes.py"):
+        exported = Exported(model_of(lambda x: BRANCHING[name](x) @ kernel, (None, None, 3)), tmp_path)
+    for shape in (1, 1), (1, 100), (2, 1), (3, 3), (2, 101), (2, 513), (1, 50_001), (1, 70_001):
+        exported.agrees(x := noise(*shape, 3))
+    assert exported.shapes()["y"][::2] == ["batch", 30]
+    assert sum(len(array.raw_data) == kernel.nbytes for array in exported.proto.graph.initializer) == 1
+    with using(device=Device()):
+        np.testing.assert_allclose(load(exported.path)(x), *exported(x), 1e-4, 1e-3)
+
+
 UNRULY = {
     "unrolled": lambda x: sum(ops.unstack(x, 1)),
     "stacked": lambda x: ops.stack(ops.unstack(x)),
-    "only_when_single": lambda x: x if x.dims[0] == 1 else ops.tanh(x),
-    "only_when_long": lambda x: ops.tanh(x) if x.shape[1] > 512 else x,
-    "only_when_very_long": lambda x: ops.tanh(x) if x.shape[1] > 700_000 else x,
-    "only_at_one_length": lambda x: x * (2 if 3 * x.dims[1] == 150_003 else 1),
-    "only_when_square": lambda x: x * (2 if x.dims[0] == x.dims[1] else 1),
-    "capped_in_python": lambda x: x * min(100, x.dims[1]),
-    "at_least_one": lambda x: x / max(x.dims[0] - 1, 1),
+    "squeezed": lambda x: ops.squeeze(x),
+    "in_many_ways": lambda x: x * [1.5, 2, 3, 4, 5, 6, 7, 8, 9, 10][min(x.dims[1], 10) - 1],
     "numpy_of_a_size": lambda x: x * np.ones(x.dims, "f"),
     "method_of_an_int": lambda x: x * x.dims[1].bit_length(),
     "logarithm": lambda x: x * math.log(len(x)),
@@ -118,9 +141,10 @@ def test_sizes_that_the_model_refuses_are_no_obstacle(tmp_path):
 
 def test_lengths_that_the_model_only_compares_are_not_taken_to_be_equal(tmp_path):
     model = model_of(lambda a, b: ops.concat([a, b if a.dims[1] == b.dims[1] else -b], 1), *[(None, None)] * 2)
-    with pytest.raises(ExportError, match=r"takes other steps at batch=.*, x0_1=.*, x1_1=") as caught:
-        Exported(model, tmp_path)
-    assert "if a.dims[1] == b.dims[1]" in str(caught.value)
+    with pytest.warns(UserWarning, match="takes other steps"):
+        exported = Exported(model, tmp_path)
+    for length in 2, 3:
+        exported.agrees(noise(4, 2), noise(4, length))
 
 
 def test_many_inputs_share_their_batch(tmp_path):

@@ -1,8 +1,8 @@
 """A model as an ONNX file.
 
 The model is traced with a symbol for each free size, frozen, and lowered to steps (`builder` and its rules), which
-are then joined (`fusing`). What the trace took for granted of those sizes must not matter (`cases`). Last, the
-expressions that steps use become steps too (`formulas`).
+are then joined (`fusing`). The size expressions that they use become steps too (`formulas`). `cases` accounts for
+what the trace took for granted of those sizes.
 """
 
 import itertools
@@ -18,7 +18,6 @@ from levada.deploy.onnx import package  # It says how to install `onnx`, if that
 # Importing a module of rules registers them.
 from levada.deploy.onnx.writing import control, deferred, images, moving, pointwise, recurrent, reducing
 from levada.deploy.onnx.writing.cases import for_all_sizes
-from levada.deploy.onnx.writing.formulas import compute_sizes
 from levada.deploy.onnx.writing.saving import save
 
 
@@ -31,7 +30,6 @@ def write(
     """Every size that the model leaves free stays so, unless `batch` or an input's whole shape fixes it."""
     with eagerly():
         body, names = for_all_sizes(model, _declared(model, batch, shapes or {}))
-    compute_sizes(body, list(names))
     save(model, body, names, path)
 
 

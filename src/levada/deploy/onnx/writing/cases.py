@@ -1,8 +1,8 @@
 """Steps that are right at every size that a model takes.
 
 A trace with symbols holds for the sizes that pass its guards: it is one case. Most models have no other. Where a
-guard can fail, the model is traced again there, until every size belongs to a case. In each, the model must either
-raise or take the steps of the first.
+guard can fail, the model is traced again there, until every size belongs to a case. One in which the model neither
+raises nor takes steps that the file already has becomes a branch.
 """
 
 import itertools
@@ -12,21 +12,23 @@ from typing import Any
 import numpy as np
 
 from levada.core.dispatch import using
-from levada.core.errors import ShapeError
+from levada.core.errors import ShapeError, warn_user
 from levada.core.graph import Graph, Node, Trace
 from levada.core.shapes import TensorType
 from levada.core.sizes import Family, Guard, Size
 from levada.deploy.inference import freeze
 from levada.deploy.model import ExportError, Model
 from levada.deploy.onnx.writing import points
+from levada.deploy.onnx.writing.branching import Region, branched
 from levada.deploy.onnx.writing.builder import Builder
+from levada.deploy.onnx.writing.formulas import compute_sizes
 from levada.deploy.onnx.writing.fusing import fuse
 from levada.deploy.onnx.writing.outlines import difference, outline
 from levada.deploy.onnx.writing.steps import NO_NODE, Body
 from levada.ops.host import is_assertion
 from levada.ops.windows import Window
 
-MOST_CASES = 256
+MOST_CASES, MOST_BRANCHES = 256, 8
 
 REMEDY = "Fix the sizes with `--batch N` or `--shape NAME=1,32,32,3`, or with `batch=` and `shapes=` in Python."
 
@@ -47,13 +49,25 @@ def for_all_sizes(model: Model, declared: Mapping[str, TensorType]) -> tuple[Bod
     first.check_free()
     first.lower()
     search.add_landmarks()
+    served: dict[_Case, list[Region]] = {first: []}
+    reasons = []
     for case in search.cases():
         if case.graph is not None:
             case.lower()
         search.add_landmarks()
         if case.graph is not None:
-            first.check_serves(case, search.points_of(case))
-    return first.body, dict(zip(first.family.symbols, search.names, strict=True))
+            at = search.points_of(case)
+            server = next((known for known in served if known.difference(case, at) is None), case)
+            served.setdefault(server, []).append(case.region)
+            if server is case:
+                reasons.append(first.check_branch(case, at, len(served)))
+    if reasons:
+        warn_user(reasons[0])
+    for case in served:
+        compute_sizes(case.body, case.family.symbols)
+    others = [(case.body, regions) for case, regions in served.items() if case is not first]
+    body = branched(first.body, others) if others else first.body
+    return body, dict(zip(first.family.symbols, search.names, strict=True))
 
 
 class _Watching(Trace):
@@ -86,7 +100,7 @@ class _Case:
     """The model's graph for the sizes that are like `point`, or the error that it raises for them."""
 
     def __init__(self, search: "_Search", point: np.ndarray) -> None:
-        self.search, self.point, self.family = search, point, Family(shows_examples=False)
+        self.search, self.point, self.family = search, point, Family(is_exported=True)
         symbols = [self.family.symbol(size, 1, points.MOST) for size in point.tolist()]
         self.trace = _Watching(self.family)
         self.graph: Graph | None = None
@@ -129,13 +143,27 @@ class _Case:
                 node = (self.trace.after_guards[number:] or [NO_NODE])[0]
                 raise self.refusal(node, f"it needs one value for the size {names[0]!r}", guard)
 
-    def check_serves(self, other: "_Case", at: np.ndarray) -> None:
-        found = [difference(*pair, at) for pair in zip(self.outlines, other.outlines, strict=True)]
-        if found[0] is not None and found[1] is not None:
-            node, point = found[0]
-            guard = next((x for x in self.guards if not points.passing([x], point[None])), None)
-            where, usual = self.search.described(point), self.search.described(self.point)
-            raise self.refusal(node, f"it takes other steps at {where} than at {usual}", guard)
+    @property
+    def region(self) -> Region:
+        return Region(self.body.inputs, self.family.symbols, list(itertools.filterfalse(_is_limit, self.guards)))
+
+    def difference(self, other: "_Case", at: np.ndarray) -> tuple[Node, np.ndarray] | None:
+        """None if its steps do for the other case, whose points these are. Otherwise an op and a point."""
+        before, after = (difference(*pair, at) for pair in zip(self.outlines, other.outlines, strict=True))
+        return None if after is None else before
+
+    def check_branch(self, other: "_Case", at: np.ndarray, count: int) -> str:
+        """Refuse another case as the last of so many branches, or say why it is one."""
+        node, point = self.difference(other, at) or (NO_NODE, other.point)
+        guard = next((x for x in self.guards if not points.passing([x], point[None])), None)
+        where = f"at {self.search.described(point)} than at {self.search.described(self.point)}"
+        ours, theirs = ([(y.dtype, len(y.dims)) for y in case.body.outputs] for case in (self, other))
+        if ours != theirs:
+            raise self.refusal(node, f"an output has another rank or element type {where}", guard)
+        if count > MOST_BRANCHES:
+            raise self.refusal(node, f"it takes other steps {where}, and so in over {MOST_BRANCHES} ways", guard)
+        line = f" That is decided at {guard.location}" if guard and guard.location else ""
+        return f"{self.search.model.name} takes other steps {where}, so the file has each way as a branch.{line}"
 
     def refusal(self, node: Node, reason: str, guard: Guard | None = None) -> ExportError:
         if node is NO_NODE:
@@ -169,7 +197,7 @@ class _Search:
         return ", ".join(f"{name}={size}" for name, size in zip(self.names, point, strict=True))
 
     def points_of(self, case: _Case) -> np.ndarray:
-        return self.left[points.passing(case.guards, self.left)]
+        return np.concatenate([case.point[None], self.left[points.passing(case.guards, self.left)]])
 
     def add_landmarks(self) -> None:
         """Add points on both sides of where the guards of the latest case may turn."""
@@ -192,6 +220,7 @@ class _Search:
             if len(self.found) == MOST_CASES:
                 raise self.found[0].refusal(NO_NODE, f"it treats sizes in over {MOST_CASES} ways")
             self.found.append(_Case(self, self.left[0]))
+            self.left = self.left[1:]
             yield self.found[-1]
 
     def first(self) -> _Case | None:

@@ -52,7 +52,8 @@ class _Writer:
         return self.add("Shape", x, start=axis, end=axis + 1)
 
     def floor_divide(self, a: Value | int, b: Value | int) -> Value:
-        """ONNX rounds a quotient towards zero."""
+        """ONNX rounds a quotient towards zero. A divisor can be 0 only where the result is of no use."""
+        b = self.add("Max", b, 1) if isinstance(b, Value) else b
         return self.add("Div", self.add("Sub", a, self.add("Mod", a, b)), b)
 
     def tensor(self, like: Value, numbers: Sequence[Value | int]) -> Value:
