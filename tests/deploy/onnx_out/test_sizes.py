@@ -115,6 +115,7 @@ def test_what_cannot_follow_a_size_is_refused_until_it_is_fixed(name, tmp_path):
 CAPPED = {
     "slice": lambda x, n: tf.reduce_mean(x[:, :2048], 1),
     "minimum": lambda x, n: tf.reduce_mean(x[:, : tf.minimum(n, 2048)], 1),
+    "lower_minimum": lambda x, n: tf.reduce_mean(x[:, : tf.minimum(n, 512)], 1),
     "shape": lambda x, n: tf.reduce_sum(x, 1) / tf.cast(tf.shape(x[:, :2048])[1], "float32"),
     "ones": lambda x, n: tf.reduce_sum(tf.ones_like(x[:, :2048]), 1),
     "padded": lambda x, n: tf.reduce_mean(tf.pad(x, [[0, 0], [0, tf.maximum(2048 - n, 0)], [0, 0]]), 1),

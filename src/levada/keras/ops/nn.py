@@ -8,7 +8,7 @@ from typing import Any
 
 from levada import keras, ops
 from levada.core.conversion import convert
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.distribute.replicas import own_share, sum_over_samples
 from levada.keras.activations import (
     celu,
@@ -194,6 +194,8 @@ def dot_product_attention(
     """Of tensors that are (batch, length, heads, depth). Groups of query heads may share a head of keys."""
     query, key, value = (ops.move_axis(x, 1, 2) for x in promoted(query, key, value))
     heads, key_heads = query.dims[1], key.dims[1]
+    if isinstance(scale, Operand):
+        query, scale = query * scale, 1
     attended, _ = attention.attend(
         query,
         key,
