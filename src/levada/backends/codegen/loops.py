@@ -146,20 +146,25 @@ class NestWriter:
 
     def _in_blocks(self, blocks: _Blocks, axis: int, body: Body, totals: Totals) -> Totals:
         """The innermost loop. Steps count across all the summed axes, so it does not matter how those are cut."""
-        code, stop, width = self.code, self.code.constant(self.nest.extents[axis]), self._width(axis)
-        with code.loop(0, stop, carried=totals) as loop:
-            steps = blocks.steps.load()
-            room = BLOCK_TERMS - (steps & (BLOCK_TERMS - 1))
+        code, extent, width = self.code, self.nest.extents[axis], self._width(axis)
+        if isinstance(extent, int) and extent <= width:
+            return self._counted(blocks, 1, self._along(0, extent, width, body, totals))
+        with code.loop(0, stop := code.constant(extent), carried=totals) as loop:
+            room = BLOCK_TERMS - (blocks.steps.load() & (BLOCK_TERMS - 1))
             loop.following = (loop.index + room * width).intrinsic("smin", stop)
-            loop.carried = self._along(loop.index, loop.following, width, body, loop.carried)
             taken = (loop.following - loop.index + (width - 1)) >> (width.bit_length() - 1)
-            blocks.steps.store(steps + taken)
-            with code.when(is_full := taken.equals(room)):
-                for number, total in blocks.totals.items():
-                    total.store(self._added(total, loop.carried[number]))
-            for number in blocks.totals:
-                loop.carried[number] = is_full.select(0, loop.carried[number])
+            loop.carried = self._counted(
+                blocks, taken, self._along(loop.index, loop.following, width, body, loop.carried)
+            )
         return loop.carried
+
+    def _counted(self, blocks: _Blocks, taken: Value | int, totals: Totals) -> Totals:
+        """After so many more steps. If they have filled a block, its sums move to float64 and start again."""
+        blocks.steps.store(steps := blocks.steps.load() + taken)
+        with self.code.when(is_full := (steps & (BLOCK_TERMS - 1)).equals(0)):
+            for number, total in blocks.totals.items():
+                total.store(self._added(total, totals[number]))
+        return [is_full.select(0, x) if number in blocks.totals else x for number, x in enumerate(totals)]
 
     @staticmethod
     def _added(total: Value, part: Value) -> Value:

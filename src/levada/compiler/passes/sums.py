@@ -22,6 +22,7 @@ PART_ELEMENTS = 4096
 PART_ROWS = 16
 """The least that one part of a split sum should add up."""
 
+SHORT_ROW = 32
 MOST_PARTS = 64
 FEW_PARTS = 8
 
@@ -46,6 +47,10 @@ class Lowering:
             return SerialReduce(**vars(reduction))(x)  # A window is short, and its positions fill the lanes better.
         kept = [axis for axis, size in enumerate(x.dims) if size != 1 and axis not in reduction.axes]
         first = max(kept, default=-1) + 1
+        outer = tuple(axis for axis in reduction.axes if axis < first and x.dims[axis] != 1)
+        if outer and 1 < math.prod(x.dims[first:]) <= SHORT_ROW:  # As in group norm: the kept axes fill the lanes.
+            partial = (early := Reduce(reduction.kind, outer, keepdims=True))(x)
+            return reduction(self(early, x, partial))
         if sum(size != 1 for size in x.dims[first:]) > 1 and self._is_flat(x):
             axes = (*(axis for axis in reduction.axes if axis < first), first)
             reduction, x = Reduce(reduction.kind, axes), ops.flatten(x, first)
