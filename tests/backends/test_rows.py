@@ -5,8 +5,11 @@ import pytest
 
 from levada import ops
 from levada.compiler.rows import Sort
+from levada.core.conversion import convert
+from levada.core.dispatch import using
+from levada.runtime import Function
 from tests.compiler.exact_graphs import INTEGERS
-from tests.support import VECTORS, Watched, compiled, plan_of, reference, with_gradients
+from tests.support import VECTORS, Watched, arrays, compiled, plan_of, reference, with_gradients
 
 NUMBERS = [*INTEGERS, "float32", "float64"]
 
@@ -60,6 +63,21 @@ def test_running_totals_have_numpy_s_bits(number, dtype):
 def test_integer_products_wrap_around(number, dtype):
     x = rows_of(dtype, 2 * 37 * 19)[0].reshape(2, 37, 19)
     assert_same_in_one_call(lambda x: ops.matmul(x, x, transpose_b=True), x, vectors=VECTORS[number % len(VECTORS)])
+
+
+def test_one_plan_sorts_and_sums_rows_of_any_length():
+    def function(x):
+        best = ops.top_k(x, ops.shape(x)[1] // 3)
+        return ops.top_k(x, 2), best, ops.argsort(x, 0), [ops.cumulative("sum", ops.cast(x > 1, "int32"), n) for n in (0, 1)]
+
+    step, device = Function(function), Watched(threads=3)
+    for rows, length in (3, 7), (5, 12), (4, 9), (7, 2000), (2, 6), (6, 131):
+        x, before = rows_of("float32", length)[:rows], len(device.executables)
+        with using(device=device):
+            found = arrays(step(convert(x)))
+        for got, wanted in zip(found, reference(function, x), strict=True):
+            np.testing.assert_array_equal(got, wanted, strict=True)
+        assert len(device.executables) == before or length < 13
 
 
 def test_top_k_of_long_rows_keeps_few_candidates_and_shares_the_rows():

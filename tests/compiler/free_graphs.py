@@ -22,7 +22,7 @@ class Builder(random_graphs.Builder):
     """Its choices depend on no free size but through comparisons, so one seed gives one function at all sizes."""
 
     MOST_ELEMENTS = 400_000
-    NAMES = (*random_graphs.Builder.NAMES, "reduce", "reduce", "gram", "gram", "counted", "capped")
+    NAMES = (*random_graphs.Builder.NAMES, "reduce", "reduce", "gram", "gram", "counted", "capped", "ranked")
 
     def __init__(self, seed, inputs, free):
         super().__init__(seed, inputs)
@@ -86,6 +86,13 @@ class Builder(random_graphs.Builder):
         """A loop with as many steps as an axis is long, up to a few."""
         count = ops.minimum(ops.shape(x)[self.axis(x)], 6)
         return ops.while_loop(lambda s: s[0] < count, lambda s: [s[0] + 1, ops.tanh(s[1] + x)], [convert(0), x])[1]
+
+    def ranked(self, x):
+        """By keys that are exact, so that rounding cannot change the order."""
+        keys, axis = self.constant(x.dims, x), self.axis(x)
+        if self.random.random() < 0.5 or x.dims[-1] < 2:
+            return ops.take_along_axis(x, ops.argsort(keys, axis), axis)
+        return ops.take_along_axis(x, ops.top_k(keys, minimum(x.dims[-1], self.random.choice([2, 9, 99])))[1], -1)
 
     def capped(self, x):
         axis, cap = self.axis(x), self.random.choice([4, 20])

@@ -1,18 +1,19 @@
 """The kernels in which an element depends on the rest of its row: sorts, top-k and running totals.
 
-Their inputs are stored. A generator treats every length in these descriptions as a value known only at run time.
+Their inputs are stored. No length in these descriptions decides anything in the code that is generated from them.
 """
 
 import math
 from typing import NamedTuple
 
-from levada.compiler.machine import Machine
 from levada.compiler.materialization import storage_of
+from levada.compiler.machine import Machine, elements_of
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.dtypes import DType
 from levada.core.graph import Node
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent, estimate
 from levada.core.tensor import Tensor
 from levada.ops.running import Cumulative
 from levada.ops.sorting import ArgSort, TopK
@@ -32,9 +33,9 @@ class Sort(NamedTuple):
     lanes: int
     descending: bool
     has_values: bool
-    length: int
-    kept: int
-    room: int
+    length: Extent
+    kept: Extent
+    room: Extent
 
 
 class Accumulation(NamedTuple):
@@ -47,8 +48,8 @@ class Accumulation(NamedTuple):
     dtype: DType
     width: int
     by_columns: bool
-    length: int
-    columns: int
+    length: Extent
+    columns: Extent
 
 
 def key_dtype(dtype: DType) -> DType:
@@ -66,7 +67,7 @@ def row_task(node: Node, machine: Machine) -> Task:
     return _sort_task(node, node.primitive.descending, node.inputs[0].dims[-1], machine)
 
 
-def _sort_task(node: Node, descending: bool, room: int, machine: Machine) -> Task:
+def _sort_task(node: Node, descending: bool, room: Extent, machine: Machine) -> Task:
     (x,), (*values, positions) = node.inputs, node.outputs
     rows, length, lanes = math.prod(x.dims[:-1]), x.dims[-1], machine.lanes(x.dtype)
     scratch = [Tensor(TensorType(dtype, (rows, 2, room + lanes))) for dtype in (key_dtype(x.dtype), dtypes.int32)]
@@ -79,7 +80,8 @@ def _sort_task(node: Node, descending: bool, room: int, machine: Machine) -> Tas
         kernel=Sort(x.dtype, lanes, descending, bool(values), length, positions.dims[-1], room),
         rows=rows,
         local=set(buffers),
-        cycles=rows * (length + 8 * x.dtype.size * room),
+        cycles=estimate(rows * (length + 8 * x.dtype.size * room)),
+        volume=x.type.size,
     )
 
 
@@ -98,6 +100,7 @@ def _accumulation_task(node: Node, kind: str, axis: int, machine: Machine) -> Ta
         rows=columns if by_columns else rows,
         grain=width if by_columns else 1,
         local=set() if by_columns else set(buffers),
-        cycles=4 * x.type.size // width + 1,
-        flops=x.type.size * x.dtype.is_floating,
+        cycles=4 * elements_of(x) / width,
+        flops=elements_of(x) * x.dtype.is_floating,
+        volume=x.type.size,
     )

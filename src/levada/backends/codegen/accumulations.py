@@ -2,6 +2,7 @@
 
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.backends.codegen.parameters import with_parameters
 from levada.compiler.rows import Accumulation
 from levada.core.dtypes import int32, int64
 from levada.ops.reduction import identity_of
@@ -15,6 +16,7 @@ def write_accumulation(code: Code, name: str, kernel: Accumulation) -> None:
     """The function takes a table of buffers, and the range that this thread is to cover, which is not empty."""
     dtype, width = kernel.dtype, kernel.width
     with code.function(name, [POINTER, int64, int64]) as (table, begin, end):
+        kernel = with_parameters(kernel, table)
         source, target = (table.offset(number).load(POINTER) for number in range(2))
         length, columns = code.constant(kernel.length), code.constant(kernel.columns)
         identity = code.constant(identity_of(kernel.kind, dtype), dtype).spread(width)

@@ -10,6 +10,7 @@ import numpy as np
 
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, Value
+from levada.backends.codegen.parameters import with_parameters
 from levada.compiler.rows import Sort, key_dtype
 from levada.core.dtypes import DType, bool_, int32, int64
 
@@ -191,6 +192,7 @@ class _Writer:
 def write_sort(code: Code, name: str, kernel: Sort) -> None:
     """The function takes a table of buffers, and a range of rows. They all use the first one's scratch memory."""
     with code.function(name, [POINTER, int64, int64]) as (table, begin, end):
+        kernel = with_parameters(kernel, table)
         rows, keys, positions, result, *values = (
             table.offset(n).load(POINTER) for n in range(4 + kernel.has_values)
         )
