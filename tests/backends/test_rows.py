@@ -68,7 +68,12 @@ def test_integer_products_wrap_around(number, dtype):
 def test_one_plan_sorts_and_sums_rows_of_any_length():
     def function(x):
         best = ops.top_k(x, ops.shape(x)[1] // 3)
-        return ops.top_k(x, 2), best, ops.argsort(x, 0), [ops.cumulative("sum", ops.cast(x > 1, "int32"), n) for n in (0, 1)]
+        return (
+            ops.top_k(x, 2),
+            best,
+            ops.argsort(x, 0),
+            [ops.cumulative("sum", ops.cast(x > 1, "int32"), n) for n in (0, 1)],
+        )
 
     step, device = Function(function), Watched(threads=3)
     for rows, length in (3, 7), (5, 12), (4, 9), (7, 2000), (2, 6), (6, 131):

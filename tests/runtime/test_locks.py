@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from levada import tf
+from levada import ops, tf
 from levada.ops.host import Foreign
 
 PATIENCE = 60
@@ -51,8 +51,12 @@ def under_a_tape(function):
 
 @pytest.mark.parametrize("wrap", [lambda step: step, under_a_tape], ids=["plain", "taped"])
 def test_unrelated_models_are_inside_their_steps_at_once(wrap):
+    tf.random.set_seed(None)  # So that both draw from the shared generator.
     meet, variables = Meet(threading.Barrier(3)), [tf.Variable(1.0) for _ in range(3)]
-    steps = [wrap(tf.function(lambda v=v: v.assign(meet(v + 1)))) for v in variables[:2]]
+    steps = [
+        wrap(tf.function(lambda v=v: v.assign(meet(v + tf.math.ceil(tf.random.uniform((), 0.5, 1))))))
+        for v in variables[:2]
+    ]
 
     def eager():
         while meet.barrier.n_waiting < 2 and not meet.barrier.broken:
@@ -88,6 +92,23 @@ def test_no_update_is_lost_while_models_come_to_share_variables():
         lambda: eager(ring[::-1]),
     )
     assert [float(v) for v in ring] == [80] * len(ring)
+
+
+@pytest.mark.parametrize("wrap", [lambda step: step, under_a_tape], ids=["plain", "taped"])
+def test_threads_and_failed_calls_neither_skip_nor_repeat_a_key(wrap):
+    def keys(index):
+        return tf.gather(ops.stack([ops.random.next_key(), ops.random.next_key()]), index)
+
+    def drawing(function):
+        return lambda: [key for _ in range(50) for key in function(tf.constant([0, 1])).numpy().tolist()]
+
+    tf.random.set_seed(1)
+    expected, step = [key for _ in range(3) for key in drawing(keys)()], wrap(tf.function(keys))
+    tf.random.set_seed(1)
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        step(tf.constant([0, 2]))
+    found = at_once(drawing(step), drawing(step), drawing(keys))
+    assert sorted(key for part in found for key in part) == sorted(expected)
 
 
 def test_an_update_may_call_a_compiled_function_of_its_variable():

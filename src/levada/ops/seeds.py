@@ -135,6 +135,10 @@ def generator(seed: int | None = None) -> Generator:
     return _generators[seed]
 
 
+def is_shared(state: Variable) -> bool:
+    return any(state is stream.state for stream in list(_generators.values()))
+
+
 def is_seeded() -> bool:
     return bool(_global_seed)
 

@@ -23,6 +23,7 @@ from levada.core.sizes import Family
 from levada.core.substitution import settle, sizes_in, substitution, symbols_of
 from levada.core.tensor import Tensor
 from levada.ops.host import HostCall
+from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.runtime.families import Families
 from levada.runtime.function import EagerFallbackWarning
 from levada.runtime.stages import deciding_inputs, split
@@ -132,6 +133,10 @@ def _interpreted(graph: Graph) -> Stage:
 
 
 def _compiled(graph: Graph, family: Family, compiler: Compiler) -> Stages:
+    graph, reservations = with_reserved_draws(graph)
+    if reservations:
+        stages = _compiled(graph, family, compiler)
+        return lambda values: functools.partial(call_with_draws, stages(values), reservations)
     executable: Any = compiler(graph)
     if family.symbols and sizes_in(graph):
         return lambda values: Native(*executable.at(values))

@@ -1,5 +1,6 @@
 """Calling a compiled graph while a tape records: the call is one entry, and both of its passes are compiled."""
 
+import functools
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from levada.ops.host import HostCall
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
+from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.ops.subgraphs import HigherOrder
 from levada.runtime.families import Families
 
@@ -162,6 +164,12 @@ def _passes(graph: Graph, inputs: Sequence[Tensor], wanted: tuple[bool, ...]) ->
 
 
 def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
+    if with_reserved_draws not in graph.derived:
+        drawing, reservations = with_reserved_draws(graph)
+        call = functools.partial(call_with_draws, functools.partial(call_on_tapes, drawing), reservations)
+        graph.derived[with_reserved_draws] = call if reservations else None
+    if graph.derived[with_reserved_draws]:
+        return list(graph.derived[with_reserved_draws](arguments))
     (pure, used, assigned), constants, lock = _lifted(graph)
     is_joined, cells = bool(assigned) and lock.join(), [variable.cell for variable in used]
     with ExitStack() as held:
