@@ -85,6 +85,13 @@ def test_one_plan_sorts_and_sums_rows_of_any_length():
         assert len(device.executables) == before or length < 13
 
 
+def test_a_sum_runs_backwards_over_rows_of_any_length_that_were_joined():
+    step = Function(lambda x: ops.cumulative("sum", ops.reshape(ops.transpose(x), [-1]), reverse=True))
+    for length in 3, 5, 6, 7:
+        x = np.arange(4 * length).reshape(length, 4)
+        np.testing.assert_array_equal(step(convert(x)), x.T.ravel()[::-1].cumsum()[::-1])
+
+
 def test_top_k_of_long_rows_keeps_few_candidates_and_shares_the_rows():
     plan = plan_of(lambda x: ops.top_k(x, 5), np.random.default_rng(0).random((8, 20_000), np.float32))
     (region,) = plan.regions

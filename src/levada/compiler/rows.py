@@ -6,8 +6,8 @@ Their inputs are stored. No length in these descriptions decides anything in the
 import math
 from typing import NamedTuple
 
-from levada.compiler.materialization import storage_of
 from levada.compiler.machine import Machine, elements_of
+from levada.compiler.materialization import storage_of
 from levada.compiler.tasks import Task
 from levada.core import dtypes
 from levada.core.dtypes import DType

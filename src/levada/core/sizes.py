@@ -483,13 +483,14 @@ def exact_quotient(a: Extent, b: Extent) -> Extent:
 
 
 def gcd(a: Extent, b: Extent) -> Extent:
-    """A large size that divides both for all values of their symbols."""
+    """A large positive size that divides both for all values of their symbols."""
     if not isinstance(a, Size) and not isinstance(b, Size):
         return math.gcd(a, b)
     contents = [polynomials.content(_terms(x)) for x in (a, b)]
     parts = [exact_quotient(x, content or 1) for x, content in zip((a, b), contents, strict=True)]
     common = (p for p, q in (parts, parts[::-1]) if not same(p, 0) and exact_quotient(q, p) is not None)
-    return math.gcd(*contents) * next(common, 1)
+    divisor = math.gcd(*contents) * next(common, 1)
+    return -divisor if example(divisor) < 0 else divisor
 
 
 def ceil_div(a: Extent, b: Extent) -> Extent:

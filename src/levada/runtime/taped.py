@@ -22,8 +22,8 @@ from levada.ops.host import HostCall
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
 from levada.ops.shaping import BroadcastTo, Reshape, Transpose
-from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.ops.subgraphs import HigherOrder
+from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.runtime.families import Families
 
 
