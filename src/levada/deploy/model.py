@@ -47,6 +47,7 @@ class Model:
 
     `function` is written in ops, and is in inference mode unless there is an `inference`. It takes the inputs and
     gives the outputs in order. It is only ever given static shapes, so it may read `dims` whatever is left open.
+    The sizes in them may be symbolic.
     """
 
     function: Callable[..., Sequence[Tensor]]

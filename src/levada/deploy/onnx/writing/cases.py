@@ -91,9 +91,8 @@ def _traced(model: Model, types: Sequence[TensorType], trace: Trace) -> Graph:
     with using(trace=trace, place=None):
         outputs = tuple(model.function(*map(trace.input, types)))
     trace.is_open = False
-    return Graph(
-        tuple(trace.inputs), tuple(x for x in trace.nodes if not is_assertion(x.primitive)), outputs
-    ).pruned()
+    nodes = tuple(node for node in trace.nodes if not is_assertion(node.primitive))
+    return Graph(tuple(trace.inputs), nodes, outputs).pruned()
 
 
 class _Case:
