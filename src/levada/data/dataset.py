@@ -5,32 +5,37 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 
 from levada import ops
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
+from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError, ShapeError
-from levada.core.tensor import Tensor
+from levada.core.shapes import TensorType
+from levada.core.tensor import Operand, Tensor
 from levada.data import batching, caching, combining, sources, stages, threads
 from levada.data.closures import with_present_values
 from levada.data.mapping import Mapper
-from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source
-from levada.data.specs import Element
-from levada.data.streams import OpStream, Stream
+from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source, Values
+from levada.data.specs import Compound, Element, normalized, spec_of
+from levada.data.streams import Argument, OpStream, Stream
 from levada.data.threads import AUTOTUNE
 from levada.formats.errors import NotFoundError
+from levada.ops.subgraphs import leaves_of
 
 INFINITE_CARDINALITY, UNKNOWN_CARDINALITY = -1, -2
 Function = Callable[..., Any]
+P = ParamSpec("P")
 
 
 def _count(name: str, value: Any, least: int = 1) -> Any:
@@ -53,6 +58,38 @@ def _workers(calls: Any) -> int:
     return threads.core_count() if calls == AUTOTUNE else _count("num_parallel_calls", calls)
 
 
+def _when_run(method: Callable[P, Dataset]) -> Callable[P, Dataset]:
+    """Call a method again each time that a graph runs, if an argument is, or is made from, its tensor."""
+
+    @functools.wraps(method)
+    def call(*args: P.args, **kwargs: P.kwargs) -> Dataset:
+        if context.trace is None:
+            return method(*args, **kwargs)
+        needed: list[Argument] = []
+
+        def late(leaf: Any) -> Callable[[Values], Any]:
+            if isinstance(leaf, Pipeline):
+                needed.extend(x for x in leaf.streams if isinstance(x, Argument))
+                return leaf.bound
+            if not isinstance(leaf, Operand | Compound):
+                return lambda values: leaf
+            spec = spec_of(leaf := normalized(leaf))
+            parts = spec.parts(leaf)
+            needed.extend(Argument(x) for x in parts if x.array is None)
+            return lambda values: spec.assemble(Tensor.of(values[x]) if x.array is None else x for x in parts)
+
+        arguments = nest.map_structure(late, (args, kwargs))
+
+        def rebuilt(values: Values) -> Dataset:
+            args, kwargs = nest.map_structure(lambda argument: argument(values), arguments)
+            return method(*args, **kwargs)
+
+        made = method(*args, **kwargs)
+        return made.standing_for(rebuilt, needed) if needed else made
+
+    return call
+
+
 class Dataset(Pipeline):
     """A sequence of elements, each a nest of tensors. Every method returns a new dataset and reads nothing."""
 
@@ -61,15 +98,18 @@ class Dataset(Pipeline):
     """If `batch` made it."""
 
     @staticmethod
+    @_when_run
     def from_tensors(tensors: Any, name: Any = None) -> Dataset:
         return Dataset(*sources.single(tensors))
 
     @staticmethod
+    @_when_run
     def from_tensor_slices(tensors: Any, name: Any = None) -> Dataset:
         """A dataset of the rows of an array, or of a structure of arrays."""
         return Dataset(*sources.slices(tensors))
 
     @staticmethod
+    @_when_run
     def from_generator(
         generator: Function,
         output_types: Any = None,
@@ -83,10 +123,12 @@ class Dataset(Pipeline):
         return Dataset(*sources.generated(generator, args or (), output_signature))
 
     @staticmethod
+    @_when_run
     def range(*args: Any, output_type: Any = dtypes.int64, name: Any = None) -> Dataset:
         return Dataset(*sources.span(args, output_type))
 
     @staticmethod
+    @_when_run
     def counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64, name: Any = None) -> Dataset:
         return Dataset(*sources.counter(start, step, dtype))
 
@@ -98,6 +140,7 @@ class Dataset(Pipeline):
         return dataset if shuffle is False else dataset.shuffle(len(files), seed)
 
     @staticmethod
+    @_when_run
     def zip(*args: Any, datasets: Any = None, name: Any = None) -> Dataset:
         """A dataset whose elements hold one from each of these, until the shortest ends."""
         return Dataset(*combining.zipped(datasets or (args[0] if len(args) == 1 else args)))
@@ -119,6 +162,7 @@ class Dataset(Pipeline):
     ) -> Dataset:
         return Dataset(*combining.chosen(datasets, choice_dataset, stop_on_empty_dataset))
 
+    @_when_run
     def concatenate(self, dataset: Dataset, name: Any = None) -> Dataset:
         return Dataset(*combining.concatenated(self, dataset))
 
@@ -135,12 +179,14 @@ class Dataset(Pipeline):
         cut = stages.sliced if self.columns is None else itertools.islice  # A table's rows cannot fail.
         return self._selection(lambda run: cut(self.source(run), start, stop, step), length)
 
+    @_when_run
     def take(self, count: Any, name: Any = None) -> Dataset:
         """At most the first `count` elements."""
         count = _count_or_all(count)
         self._warn_of_leak("take", count)
         return self._sliced(0, math.inf if count == -1 else count)
 
+    @_when_run
     def skip(self, count: Any, name: Any = None) -> Dataset:
         count = _count_or_all(count)
         self._warn_of_leak("skip", count)
@@ -159,12 +205,14 @@ class Dataset(Pipeline):
                 stacklevel=3,
             )
 
+    @_when_run
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         num_shards, index = _count("num_shards", num_shards), _count("index", index, 0)
         if None not in (num_shards, index) and index >= num_shards:
             raise ShapeError(f"The index must be less than num_shards, {num_shards}, but is {index}.")
         return self._sliced(index, math.inf, num_shards)
 
+    @_when_run
     def repeat(self, count: Any = None, name: Any = None) -> Dataset:
         """The elements `count` times over, or for ever."""
         count = _count_or_all(-1 if count is None else count)
@@ -174,6 +222,7 @@ class Dataset(Pipeline):
             length = math.inf if count == -1 else None if None in (count, self.length) else count * self.length
         return self._selection(lambda run: stages.repeated(lambda: self.source(run), count), length)
 
+    @_when_run
     def shuffle(
         self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: bool | None = True, name: Any = None
     ) -> Dataset:
@@ -189,12 +238,14 @@ class Dataset(Pipeline):
 
         return self._selection(source, self.length, stream)
 
+    @_when_run
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
         """Keep the elements of the first whole pass, in memory or in a file, for the passes that follow."""
         if prefix := sources.paths(filename)[0]:
             return Dataset(self.element_spec, caching.in_file(self, prefix), self.length)
         return Dataset(self.element_spec, caching.in_memory(self), self.length, (), self.columns)
 
+    @_when_run
     def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
         """Prepare elements ahead of their use."""
         size = 2 if buffer_size == AUTOTUNE else _count("buffer_size", buffer_size, 0)
@@ -210,6 +261,7 @@ class Dataset(Pipeline):
 
         return self._selection(lambda run: filter(is_element, self.source(run)), None)
 
+    @_when_run
     def batch(
         self,
         batch_size: Any,
@@ -224,6 +276,7 @@ class Dataset(Pipeline):
         batches._batch_size = size
         return batches
 
+    @_when_run
     def padded_batch(
         self,
         batch_size: Any,
@@ -235,15 +288,18 @@ class Dataset(Pipeline):
         size = _count("batch_size", batch_size)
         return Dataset(*batching.padded(self, size, bool(drop_remainder), padded_shapes, padding_values))
 
+    @_when_run
     def ragged_batch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
         return Dataset(*batching.ragged(self, _count("batch_size", batch_size), bool(drop_remainder)))
 
+    @_when_run
     def unbatch(self, name: Any = None) -> Dataset:
         return Dataset(*batching.unbatched(self))
 
     def rebatch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
         return self.unbatch().batch(batch_size, drop_remainder)
 
+    @_when_run
     def window(
         self, size: Any, shift: Any = None, stride: Any = 1, drop_remainder: bool = False, name: Any = None
     ) -> Dataset:
@@ -409,12 +465,21 @@ class Dataset(Pipeline):
         def step(state: Any, element: Any) -> tuple[Any, Any]:
             return (reduce_func(state, element),) * 2
 
+        if context.trace is not None:
+            start = normalized(initial_state)
+            shapes = [x.type.shape if isinstance(x, Tensor) else None for x in leaves_of(start)]
+            return self.for_each(reduce_func, start, None, [x and (None,) * len(x) for x in shapes])
         state = Dataset.from_tensors(initial_state).get_single_element()
         for state in self.scan(initial_state, step):  # noqa: B007
             pass
         return state
 
     def get_single_element(self, name: Any = None) -> Any:
+        if context.trace is not None:
+            first, second = (iterator := iter(self)).get_next_as_optional(), iterator.get_next_as_optional()
+            ops.require(first.has_value(), "The dataset has no element.")
+            ops.require(~second.has_value(), "The dataset has more than one element.")
+            return first.get_value()
         if len(found := list(self._sliced(0, 2))) != 1:
             raise InvalidArgumentError(f"The dataset has {'more than one' if found else 'no'} element.")
         return found[0]
@@ -423,6 +488,8 @@ class Dataset(Pipeline):
         return NumpyIterator(iter(self))
 
     def cardinality(self) -> Tensor:
+        if self.length is None and self.arguments:
+            return ops.host_call(*self.on_host(Dataset.cardinality), [TensorType(dtypes.int64, ())])[0]
         special = {None: UNKNOWN_CARDINALITY, math.inf: INFINITE_CARDINALITY}
         return convert(special.get(self.length, self.length), dtypes.int64)
 

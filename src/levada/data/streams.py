@@ -13,6 +13,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from levada.core.dispatch import eagerly
+from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.ops import seeds
 
@@ -93,6 +94,17 @@ class Borrowed(Stream):
     def starts(self, draw: int) -> None:
         with eagerly():
             self._variable.assign(np.uint64(self.state(draw)))
+
+
+class Argument(Stream):
+    """A tensor of the graph being traced, which a dataset is made from.
+
+    It draws nothing. It travels from stage to stage with the streams, since it too is what a run must be given.
+    """
+
+    def __init__(self, tensor: Tensor, is_handle: bool = False) -> None:
+        super().__init__(0)
+        self.tensor, self.is_handle = tensor, is_handle
 
 
 def stream_for(state: Variable) -> Stream:

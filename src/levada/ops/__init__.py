@@ -100,6 +100,7 @@ from levada.ops.gathering import (
 )
 from levada.ops.host import host_call, require
 from levada.ops.indexing import index, slice_from, with_item
+from levada.ops.iteration import Traversable
 from levada.ops.loops import scan, traced_scan
 from levada.ops.matrices import band_part, cross, diag, diagonal, eye, set_diagonal
 from levada.ops.normalization import normalize
@@ -140,5 +141,6 @@ from levada.ops.sizes import dims_of, integer, integers, shape
 from levada.ops.slicing import concat, pad, reverse, slice_axis, split, stack, unstack
 from levada.ops.sorting import argsort, boolean_mask, in_top_k, nonzero, sort, top_k
 from levada.ops.special import digamma, erfcinv, erfinv, polynomial
+from levada.ops.subgraphs import Carried
 
 operators.install()

@@ -18,7 +18,7 @@ from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
 from levada.ops.elementwise import cast
 from levada.ops.shaping import reshape
-from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, run, tensors_of
+from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, repeatable, run, tensors_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Cond(HigherOrder):
         condition, *operands = inputs
 
         def backward(graph: Graph) -> Callable[[], list[Any]]:
-            pure = graph.pruned(effects=False)
+            pure = repeatable(graph)
 
             def branch() -> list[Any]:
                 found = gradients_through(lambda xs: replay(pure, xs), operands, wanted[1:], upstreams)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from levada.core import dtypes
 from levada.core.errors import InvalidArgumentError
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
-from levada.ops.elementwise import INTEGRAL, common_dtype
+from levada.core.tensor import Tensor
+from levada.ops.elementwise import INTEGRAL, cast, common_dtype, maximum, where
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,22 @@ class InRange(Check):
 
     def error(self, value: int) -> InvalidArgumentError:
         return InvalidArgumentError(f"{self.op}: {self.what} {value} is not in [0, {self.limit}).")
+
+
+@dataclass(frozen=True)
+class Below(InRange):
+    """For `below`, which hands it an index that is too large as -2 minus that index, and a negative one as -1."""
+
+    def error(self, value: int) -> InvalidArgumentError:
+        fault = "is negative" if value == -1 else f"{-2 - value} is past the end"
+        return InvalidArgumentError(f"{self.op}: {self.what} {fault}.")
+
+
+def below(indices: Tensor, limit: Tensor, op: str) -> Tensor:
+    """The indices, checked against a limit that is a tensor."""
+    common_dtype(op, INTEGRAL, indices.type)
+    indices, limit = cast(indices, dtypes.int64), cast(limit, dtypes.int64)
+    return Below(op, dtypes.int64.max)(where(indices < limit, maximum(indices, -1), -2 - indices))
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,10 @@ class HostCall(Primitive):
         return False
 
 
+class Consume(HostCall):
+    """A call whose results can be had only once, as an iterator's next element can."""
+
+
 class Foreign(Primitive):
     """An op which a library computes in the middle of a plan, on the plan's own memory.
 

@@ -18,7 +18,17 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.creation import zeros_like
 from levada.ops.slicing import stack
-from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, run, tensors_of
+from levada.ops.subgraphs import (
+    Carried,
+    HigherOrder,
+    bodies,
+    knowledge,
+    leaves_of,
+    packed,
+    repeatable,
+    run,
+    tensors_of,
+)
 
 Step = Callable[[Any, Any], tuple[Any, Any]]
 """Takes the carried values and one item, and gives the next carried values and one result. All are nests."""
@@ -99,7 +109,7 @@ class Scan(HigherOrder):
         # This repeats the forward loop with more results. Compiling makes the two loops one.
         keeping = Graph(body.inputs, body.nodes, (*body.outputs, *kept))
         if body.effectful:
-            keeping = keeping.pruned(effects=False)
+            keeping = repeatable(keeping)
         residuals = apply_all(replace(forward, body=keeping), inputs)[len(body.outputs) :]
         # What does not vary is computed again from the constants, rather than kept for every step.
         whole = Graph(
@@ -145,12 +155,22 @@ def check_carried(op: str, before: Sequence[TensorType], after: Sequence[TensorT
             raise kind(f"{op}: a value enters the loop as {old}, but is {new} after one step.")
 
 
-def carried_like(op: str, model: Any, values: Any) -> list[Tensor]:
-    """The tensors that a loop's body gave, with Python numbers taking the types of those that it took."""
-    old, new = ([leaf for leaf in nest.flatten(x) if leaf is not None] for x in (model, values))
+def carried_like(op: str, model: Any, values: Any) -> Any:
+    """What a loop's body gave, nested as what it took, with Python numbers taking the types of those tensors."""
+    old, new = leaves_of(model), leaves_of(values)
     if len(old) != len(new):
         raise ShapeError(f"{op}: the body takes {len(old)} values, but gives {len(new)}.")
-    return [convert_together(before, after)[1] for before, after in zip(old, new, strict=True)]
+
+    def like(before: Any, after: Any) -> Any:
+        if not isinstance(before, Carried) and not isinstance(after, Carried):
+            return convert_together(before, after)[1]
+        if type(before) is not type(after):
+            kinds = type(before).__name__, type(after).__name__
+            raise DTypeError(f"{op}: a value enters the loop as a {kinds[0]}, but is a {kinds[1]} after one step.")
+        return after
+
+    remaining = map(like, old, new)
+    return nest.map_structure(lambda leaf: None if leaf is None else next(remaining), model)
 
 
 def traced_scan(step: Step, start: Any, sequences: Any, reverse: bool = False) -> tuple[Any, Any]:
@@ -164,7 +184,7 @@ def traced_scan(step: Step, start: Any, sequences: Any, reverse: bool = False) -
         carried = packed(start, inputs[:count])
         following, item = step(carried, packed(sequences, inputs[count:]))
         returned.append(item)
-        return [*carried_like("scan", carried, following), *tensors_of(item)]
+        return [*tensors_of(carried_like("scan", carried, following)), *tensors_of(item)]
 
     traced = bodies([flat], [*(x.type for x in starts), *map(item_type, walked)])
     (graph,), state = traced.graphs, [variable.as_tensor() for variable in traced.assigned]
@@ -191,6 +211,6 @@ def scan(step: Step, start: Any, sequences: Any, reverse: bool = False) -> tuple
     carried, items = packed(start, starts), {}
     for i in range(len(walked[0]))[:: -1 if reverse else 1]:
         following, items[i] = step(carried, packed(sequences, [x[i] for x in walked]))
-        carried = packed(start, carried_like("scan", carried, following))
+        carried = carried_like("scan", carried, following)
     columns = zip(*(tensors_of(items[i]) for i in sorted(items)), strict=True)
     return carried, packed(items[0], [stack(column) for column in columns])

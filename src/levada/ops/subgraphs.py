@@ -1,19 +1,22 @@
 """Shared code of the control-flow ops, which hold subgraphs."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.conversion import convert
-from levada.core.dispatch import FOLDED_ELEMENTS
-from levada.core.graph import Graph
+from levada.core.dispatch import FOLDED_ELEMENTS, add_node
+from levada.core.errors import NoGradientError
+from levada.core.graph import Graph, Node
 from levada.core.primitive import Primitive, SizeValues
 from levada.core.rewriting import capturable, close, execute, rewrite, trace
-from levada.core.shapes import TensorType
+from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable, lift_state
+from levada.ops.host import Consume
 
 
 class HigherOrder(Primitive):
@@ -29,6 +32,32 @@ class HigherOrder(Primitive):
     def effectful(self) -> bool:  # type: ignore[override]
         return any(graph.effectful for graph in self.graphs)
 
+    def mapped(self, transform: Callable[[Graph], Graph]) -> Self:
+        """The same op, with `transform` of each of its graphs."""
+        op: Any = self
+        fields = ((field.name, getattr(op, field.name)) for field in dataclasses.fields(op))
+        mapped: Self = dataclasses.replace(op, **{name: transform(x) for name, x in fields if isinstance(x, Graph)})
+        return mapped
+
+
+def repeatable(graph: Graph) -> Graph:
+    """The graph without the effects that its results do not need, at any depth, for a gradient to run again."""
+
+    def quietened(node: Node) -> Sequence[Tensor] | None:
+        if isinstance(op := node.primitive, Consume):
+            error = NoGradientError(
+                "A gradient runs a branch or a loop again, which would take further elements of an iterator.",
+                remedy="Open the tape after `next`, or write the loop as `for element in iterator`.",
+            )
+            error.locate(node.location)
+            raise error
+        if not isinstance(op, HigherOrder) or not op.effectful:
+            return None
+        return add_node(op.mapped(repeatable), node.inputs, [y.type for y in node.outputs]).outputs
+
+    pruned = graph.pruned(effects=False)
+    return rewrite(pruned, quietened) if pruned.effectful else pruned
+
 
 def run(graph: Graph, arrays: Sequence[np.ndarray]) -> list[Any]:
     """Run a subgraph from the host, compiled if the device compiles."""
@@ -43,14 +72,44 @@ def knowledge(x: Tensor) -> TensorType | Tensor | SizeValues:
     return x if is_small and x.dtype.kind in "biu" else x.type
 
 
+class Carried:
+    """A value other than a tensor, which passes through branches and loops as the tensors it is made of."""
+
+    has_buffer = False
+    """Whether its first part is one of `While.buffers`."""
+
+    def parts(self) -> list[Tensor]:
+        raise NotImplementedError
+
+    def part_shapes(self) -> list[Dims | None]:
+        """The shapes that its parts keep from step to step."""
+        return [x.type.shape for x in self.parts()]
+
+    def with_parts(self, parts: Iterator[Tensor]) -> Any:
+        """A value like this one, made of as many of these as it needs."""
+        raise NotImplementedError
+
+
+def leaves_of(values: Any) -> list[Any]:
+    return [leaf for leaf in nest.flatten(values) if leaf is not None]
+
+
 def tensors_of(values: Any) -> list[Tensor]:
-    return [convert(leaf) for leaf in nest.flatten(values) if leaf is not None]
+    return [
+        x for leaf in leaves_of(values) for x in (leaf.parts() if isinstance(leaf, Carried) else [convert(leaf)])
+    ]
 
 
 def packed(model: Any, tensors: Sequence[Tensor]) -> Any:
     """The inverse of `tensors_of`."""
     remaining = iter(tensors)
-    return nest.map_structure(lambda leaf: None if leaf is None else next(remaining), model)
+
+    def filled(leaf: Any) -> Any:
+        return (
+            None if leaf is None else leaf.with_parts(remaining) if isinstance(leaf, Carried) else next(remaining)
+        )
+
+    return nest.map_structure(filled, model)
 
 
 class Bodies(NamedTuple):

@@ -3,7 +3,7 @@
 import functools
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +32,20 @@ KEYS = 4096
 
 class EagerFallbackWarning(UserWarning):
     """A function could not be traced, and runs op by op."""
+
+
+class Resource:
+    """An argument, such as a dataset, that a graph takes as one tensor, and so serves others of its kind."""
+
+    def kind(self) -> Hashable:
+        raise NotImplementedError
+
+    def handle(self) -> Tensor:
+        raise NotImplementedError
+
+    def stand_in(self, handle: Tensor) -> Any:
+        """What the function sees while it is traced."""
+        raise NotImplementedError
 
 
 class Traced(NamedTuple):
@@ -128,7 +142,7 @@ class Function:
             if len(types) == len(args):
                 return tuple(types), args
         leaves = [_as_argument(leaf) for leaf in nest.flatten((args, kwargs))]
-        inputs = [leaf for leaf in leaves if isinstance(leaf, Tensor)]
+        inputs = [x if isinstance(x, Tensor) else x.handle() for x in leaves if isinstance(x, Tensor | Resource)]
         if self.signature is not None and not kwargs:
             return None, inputs
         return (nest.structure((args, kwargs)), *map(_identity, leaves)), inputs
@@ -199,7 +213,12 @@ class Function:
     def _trace_as(self, args: tuple[Any, ...], kwargs: dict[str, Any], types: Sequence[TensorType]) -> Traced:
         """With these types in place of the tensors."""
         remaining = iter(types)
-        args, kwargs = nest.map_structure(lambda leaf: next(remaining) if _is_value(leaf) else leaf, (args, kwargs))
+
+        def typed(leaf: Any) -> Any:
+            type = next(remaining) if _is_value(leaf) or isinstance(leaf, Resource) else None
+            return type if _is_value(leaf) else leaf
+
+        args, kwargs = nest.map_structure(typed, (args, kwargs))
         return self.trace(*args, **kwargs)
 
     def _warn(self, reason: str) -> None:
@@ -217,6 +236,8 @@ class Function:
             def symbolic(value: Any) -> Any:
                 if isinstance(value, TensorType):
                     return built.input(next(declared, value))
+                if isinstance(value, Resource):
+                    return value.stand_in(built.input(value.handle().type))
                 if not isinstance(value := _as_argument(value), Tensor):
                     return value
                 symbol = built.input(next(declared, value.type))
@@ -257,6 +278,8 @@ def _identity(leaf: Any) -> Any:
         return leaf.type
     if isinstance(leaf, Variable):
         return leaf.ref()
+    if isinstance(leaf, Resource):
+        return leaf.kind()
     if type(leaf).__hash__ is None:
         return _Same(leaf)
     try:  # Weakly, so that a graph that is kept does not itself keep a model or a dataset.

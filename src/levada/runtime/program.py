@@ -171,7 +171,9 @@ class _Continuation:
 def _host_calls(graph: Graph) -> Callable[[Sequence[Tensor]], list[Tensor]] | None:
     """A quicker `evaluate` for a graph of Python calls alone, each of which checks its own results' shapes."""
     for node in graph.nodes:
-        if type(node.primitive) is not HostCall or node.primitive.results != tuple(y.type for y in node.outputs):
+        if not isinstance(node.primitive, HostCall) or node.primitive.results != tuple(
+            y.type for y in node.outputs
+        ):
             return None
     kernels = [(node, context.device.kernel(node.primitive, [x.type for x in node.inputs])) for node in graph.nodes]
 

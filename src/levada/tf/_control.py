@@ -9,24 +9,17 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
-from levada.core.shapes import TensorShape
+from levada.core.shapes import Dims, TensorShape
 from levada.core.tensor import Operand
+from levada.ops.subgraphs import packed, tensors_of
 from levada.tf._conventions import active_graph, op
-from levada.tf._tensor_array import Carrier, TensorArray
 
 Branch = Callable[[], Any]
 
 
 @op
 def cond(pred: Any, true_fn: Branch, false_fn: Branch, name: str | None = None) -> Any:
-    carrier, returned = Carrier(), []
-
-    def packed(branch: Branch) -> Any:
-        returned.append(branch())
-        return nest.pack_like(returned[-1], carrier.pack(returned[-1]))
-
-    results = ops.cond(pred, lambda: packed(true_fn), lambda: packed(false_fn))
-    return carrier.unpack(returned[0], nest.flatten(results))
+    return ops.cond(pred, true_fn, false_fn)
 
 
 @op
@@ -81,34 +74,27 @@ def while_loop(
     maximum_iterations: Any = None,
     name: str | None = None,
 ) -> Any:
-    loop_vars = nest.map_structure(
-        lambda x: x if x is None or isinstance(x, TensorArray) else convert(x), loop_vars
-    )
-    carrier = Carrier()
-
     def going(state: Any) -> Any:
-        holds = cond(*carrier.unpack(loop_vars, state[1]))
+        holds = cond(*state[1])
         return holds if maximum_iterations is None else (state[0] < maximum_iterations) & convert(holds)
 
-    def step(state: Any) -> Any:
-        return state[0] + 1, carrier.pack(body(*carrier.unpack(loop_vars, state[1])))
+    invariants = None
+    if shape_invariants is not None:
+        pairs = zip(nest.flatten(loop_vars), nest.flatten(shape_invariants), strict=True)
+        invariants = [(), *(_invariant(leaf, shape) for leaf, shape in pairs if leaf is not None)]
+    start = convert(0, getattr(maximum_iterations, "dtype", None)), loop_vars
+    results = ops.while_loop(going, lambda state: (state[0] + 1, body(*state[1])), start, invariants)[1]
+    return _finished(results, back_prop)
 
-    leaves, starts = nest.flatten(loop_vars), carrier.pack(loop_vars)
-    declared = leaves if shape_invariants is None else nest.flatten(shape_invariants)
-    invariants = [
-        None if isinstance(leaf, TensorArray) else TensorShape(getattr(shape, "shape", shape)).sizes
-        for leaf, shape in zip(leaves, declared, strict=True)
-        if leaf is not None
-    ]
-    count = convert(0, getattr(maximum_iterations, "dtype", None))
-    carried = [leaf for leaf in (count, *leaves) if leaf is not None]
-    buffers = [number for number, leaf in enumerate(carried) if isinstance(leaf, TensorArray)]
-    results = ops.while_loop(going, step, (count, starts), [(), *invariants], buffers)[1]
-    return carrier.unpack(loop_vars, _finished(results, back_prop))
+
+def _invariant(leaf: Any, declared: Any) -> Dims | None:
+    return None if isinstance(leaf, ops.Carried) else TensorShape(getattr(declared, "shape", declared)).sizes
 
 
 def _finished(results: Any, back_prop: bool) -> Any:
-    return results if back_prop else nest.map_structure(lambda x: x if x is None else ops.stop_gradient(x), results)
+    if back_prop:
+        return results
+    return packed(results, [ops.stop_gradient(x) for x in tensors_of(results)])
 
 
 def _fold(fn: Callable[[Any, Any], Any], elems: Any, start: Any, reverse: bool, keep: bool) -> Any:

@@ -14,6 +14,7 @@ from levada.core.dispatch import context, eagerly
 from levada.core.errors import SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Operand
+from levada.runtime.function import Resource
 
 
 class Function(runtime.Function):
@@ -49,7 +50,7 @@ class Function(runtime.Function):
         return type(self), (self.python_function, self.input_signature, self.most_traces)
 
     def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
-        _check_plain(nest.flatten((args, kwargs)))
+        _check_plain([x for x in nest.flatten((args, kwargs)) if not isinstance(x, Resource)])
         with ops.random.function_body():
             traced = super().trace(*args, **kwargs)
         _check_plain(traced.template)

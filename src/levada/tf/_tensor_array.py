@@ -1,26 +1,30 @@
 """`tf.TensorArray`: a list of tensors that a loop in a graph can fill."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from levada import ops
-from levada.core import nest, sizes
+from levada.core import dtypes
 from levada.core.conversion import convert
-from levada.core.deferred import defer
 from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.errors import InvalidArgumentError
-from levada.core.shapes import TensorShape
+from levada.core.shapes import Dims, TensorShape
 from levada.core.tensor import Tensor
+from levada.ops.buffers import Reserve, write_row
+from levada.ops.checks import below
 from levada.tf._conventions import op
 
 
-class TensorArray:
+class TensorArray(ops.Carried):
     """It is a Python list while its size and indices are known, and one stacked tensor once a graph decides them.
 
-    An element that was never written reads as zeros, and reading clears nothing.
+    With a `dynamic_size`, that tensor has rows to spare, and another counts those in use. An element that was never
+    written reads as zeros, and reading clears nothing.
     """
+
+    has_buffer = True
 
     def __init__(
         self,
@@ -38,6 +42,17 @@ class TensorArray:
         self.element_shape, self._infer_shape = TensorShape(element_shape), infer_shape
         length = 0 if size is None else ops.integer(size)
         self._items: list[Tensor | None] | Tensor = self._blank(size) if length is None else [None] * length
+        self._length: Tensor | None = None
+        """How many of the stacked rows are in use, unless all are."""
+
+    def parts(self) -> list[Tensor]:
+        return [self._stacked(), self._size()] if self.dynamic_size else [self._stacked()]
+
+    def part_shapes(self) -> list[Dims | None]:
+        return [None, ()] if self.dynamic_size else [None]
+
+    def with_parts(self, parts: Iterator[Tensor]) -> "TensorArray":
+        return self._holding(next(parts), next(parts) if self.dynamic_size else None)
 
     def _blank(self, length: Any) -> Tensor:
         """Zeros. Until the elements' shape is known, there is no room for any."""
@@ -45,10 +60,10 @@ class TensorArray:
             [length, *(self.element_shape if self.element_shape.is_fully_defined() else [0])], self.dtype
         )
 
-    def _holding(self, items: Any) -> "TensorArray":
+    def _holding(self, items: Any, length: Tensor | None = None) -> "TensorArray":
         """Eager code may drop what `write` returns, so there the array itself changes."""
         array = self if context.trace is None else copy.copy(self)
-        array._items = items
+        array._items, array._length = items, length
         return array
 
     def _filled(self, items: Sequence[Tensor | None]) -> list[Tensor]:
@@ -65,9 +80,14 @@ class TensorArray:
             raise InvalidArgumentError(f"TensorArray: index {position} is not in [0, {len(self._items)}).")
         return position
 
+    def _size(self) -> Tensor:
+        if self._length is not None:
+            return self._length
+        return ops.shape(self._items)[0] if isinstance(self._items, Tensor) else convert(len(self._items))
+
     @op
     def size(self, name: str | None = None) -> Tensor:
-        return ops.shape(self._items)[0] if isinstance(self._items, Tensor) else convert(len(self._items))
+        return self._size()
 
     @op
     def read(self, index: Any, name: str | None = None) -> Tensor:
@@ -79,12 +99,17 @@ class TensorArray:
         value, position = convert(value, self.dtype), self._position(index, self.dynamic_size)
         if self._infer_shape:
             self.element_shape = self.element_shape.merge_with(value.shape)
-        if position is None:
-            return self._holding(_written(self._stacked(), convert(index), value, self.dynamic_size))
-        items: Any = self._items if context.trace is None else list(self._items)
-        items.extend([None] * (position + 1 - len(items)))
-        items[position] = value
-        return self._holding(items)
+        if position is not None:
+            items: Any = self._items if context.trace is None else list(self._items)
+            items.extend([None] * (position + 1 - len(items)))
+            items[position] = value
+            return self._holding(items)
+        index = convert(index)
+        if not self.dynamic_size:
+            return self._holding(write_row(self._stacked(), index, value))
+        rows = ops.cast(index, dtypes.int32) + 1
+        (roomy,) = Reserve().rebuild([self._stacked(), rows])
+        return self._holding(write_row(roomy, index, value), ops.maximum(self._size(), rows))
 
     def _stacked(self) -> Tensor:
         if isinstance(self._items, Tensor):
@@ -92,8 +117,8 @@ class TensorArray:
         is_blank = all(x is None for x in self._items)
         return self._blank(len(self._items)) if is_blank else ops.stack(self._filled(self._items))
 
-    @op
-    def stack(self, name: str | None = None) -> Tensor:
+    def _rows(self) -> Tensor:
+        """The stacked tensor, with all that is known of its shape."""
         if isinstance(self._items, list) and not self._items and not self.element_shape.is_fully_defined():
             return ops.zeros([0], self.dtype)
         stacked = self._stacked()
@@ -102,14 +127,20 @@ class TensorArray:
         return ops.ensure_shape(stacked, TensorShape([None]).concatenate(self.element_shape).sizes)
 
     @op
+    def stack(self, name: str | None = None) -> Tensor:
+        return self._rows() if self._length is None else self._rows()[: self._length]
+
+    @op
     def concat(self, name: str | None = None) -> Tensor:
         if isinstance(self._items, Tensor):
-            return ops.reshape(self.stack(), [-1, ops.shape(self.stack())[2:]])
+            return ops.reshape(stacked := self.stack(), [-1, ops.shape(stacked)[2:]])
         return ops.concat(self._filled(self._items), 0)
 
     @op
     def gather(self, indices: Any, name: str | None = None) -> Tensor:
-        return ops.gather(self.stack(), indices)
+        if self._length is not None:
+            indices = below(convert(indices), self._length, "TensorArray")
+        return ops.gather(self._rows(), indices)
 
     @op
     def unstack(self, value: Any, name: str | None = None) -> "TensorArray":
@@ -133,39 +164,3 @@ class TensorArray:
     @op
     def close(self, name: str | None = None) -> None:
         """The elements are freed with the array."""
-
-
-def _written(stacked: Tensor, index: Tensor, value: Tensor, grows: bool) -> Tensor:
-    if not (stacked.type.is_static and value.type.is_static) or (grows and index.array is None):
-        return defer(
-            _written, (stacked, index, value, grows), stacked.type.with_shape(None), index if grows else ()
-        )
-    if not stacked.type.size:
-        stacked = ops.zeros([stacked.dims[0], *value.dims], value.dtype)
-    if grows:
-        stacked = ops.pad(
-            stacked, [(0, sizes.maximum(0, int(index) + 1 - stacked.dims[0])), *[(0, 0)] * value.rank]
-        )
-    return ops.scatter(stacked, index, value)
-
-
-class Carrier:
-    """Takes a nest that may hold arrays through a branch or a loop, which take only tensors."""
-
-    def __init__(self) -> None:
-        self._arrays: dict[int, TensorArray] = {}
-
-    def pack(self, values: Any) -> list[Any]:
-        """The leaves. Outside a graph an array goes round the side, and leaves None in its place."""
-        leaves = nest.flatten(values)
-        for place, leaf in enumerate(leaves):
-            if isinstance(leaf, TensorArray):
-                self._arrays[place] = leaf
-                leaves[place] = None if context.trace is None else leaf._stacked()
-        return leaves
-
-    def unpack(self, model: Any, leaves: Sequence[Any]) -> Any:
-        leaves = list(leaves)
-        for place, array in self._arrays.items():
-            leaves[place] = array if leaves[place] is None else array._holding(leaves[place])
-        return nest.pack_like(model, leaves)

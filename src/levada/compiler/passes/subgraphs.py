@@ -1,8 +1,6 @@
 """Applying a pass to the graphs that branches and loops hold."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from levada.core.dispatch import add_node
 from levada.core.graph import Graph, Node
@@ -17,9 +15,7 @@ def in_subgraphs(graph: Graph, transform: Pass) -> Graph:
     def replace(node: Node) -> Sequence[Tensor] | None:
         if not isinstance(node.primitive, HigherOrder):
             return None
-        holder: Any = node.primitive
-        graphs = {name: transform(value) for name, value in vars(holder).items() if isinstance(value, Graph)}
-        return add_node(dataclasses.replace(holder, **graphs), node.inputs, [y.type for y in node.outputs]).outputs
+        return add_node(node.primitive.mapped(transform), node.inputs, [y.type for y in node.outputs]).outputs
 
     return (
         rewrite(graph, replace) if any(isinstance(node.primitive, HigherOrder) for node in graph.nodes) else graph

@@ -10,6 +10,8 @@ from levada.data.dataset import (
     UNKNOWN_CARDINALITY as UNKNOWN_CARDINALITY,
     Dataset,
 )
+from levada.data.optional import Optional as Optional
+from levada.data.pipeline import DatasetIterator
 from levada.data.tables import CsvDataset as CsvDataset, make_csv_dataset as make_csv_dataset
 from levada.data.threads import AUTOTUNE as AUTOTUNE
 
@@ -25,6 +27,7 @@ class AutoShardPolicy(enum.IntEnum):
 
 Counter = Dataset.counter
 cardinality = Dataset.cardinality
+get_next_as_optional = DatasetIterator.get_next_as_optional
 get_single_element = Dataset.get_single_element
 sample_from_datasets = Dataset.sample_from_datasets
 

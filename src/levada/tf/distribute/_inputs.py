@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from levada import ops
 from levada.core import nest
+from levada.core.dispatch import context
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
+from levada.data.pipeline import check_not_endless
 from levada.distribute.team import Team
 from levada.tf.distribute._values import together
+
+Step = Callable[[Any, Any], Any]
 
 
 class InputContext(NamedTuple):
@@ -35,7 +40,7 @@ class InputOptions(NamedTuple):
     experimental_per_replica_buffer_size: int = 1
 
 
-class DistributedDataset:
+class DistributedDataset(ops.Traversable):
     """Each element of `dataset` is a global batch, which every process reads; or, if `is_own`, one replica's."""
 
     def __init__(self, dataset: Any, team: Team, is_own: bool) -> None:
@@ -43,6 +48,21 @@ class DistributedDataset:
 
     def __iter__(self) -> DistributedIterator:
         return DistributedIterator(self)
+
+    def for_each(self, step: Step, start: Any, condition: Any = None, invariants: Any = None) -> Any:
+        if self.is_own:
+            return iter(self).for_each(step, start, condition, invariants)
+        return self.dataset.for_each(lambda state, x: step(state, self.dealt(x)), start, condition, invariants)
+
+    def dealt(self, batch: Any) -> Any:
+        """Each replica's part of a global batch."""
+        if self.team.size == 1:
+            return batch
+        leaves = nest.flatten(batch)
+        if not all(isinstance(x, Tensor) and x.rank for x in leaves):
+            raise ShapeError("Only a dataset of dense batches can be distributed.", remedy="Call `batch` first.")
+        bounds = self.team.rows(ops.dims_of(leaves[0])[0])
+        return together([nest.pack_like(batch, [x[start:end] for x in leaves]) for start, end in bounds])
 
     def whole(self) -> Any:
         """The global batches, which `fit` deals out itself."""
@@ -63,22 +83,23 @@ class DistributedDataset:
         return len(self.dataset) // (len(self.team.places) if self.is_own else 1)
 
 
-class DistributedIterator(Iterator[Any]):
+class DistributedIterator(Iterator[Any], ops.Traversable):
     def __init__(self, source: DistributedDataset) -> None:
         self._source, self._elements = source, iter(source.dataset)
+        self._count = len(source.team.places) if source.is_own else 1
+        """How many of the dataset's elements make one of this iterator's."""
+
+    def _joined(self, elements: Sequence[Any]) -> Any:
+        return together(list(elements)) if self._source.is_own else self._source.dealt(elements[0])
 
     def __next__(self) -> Any:
-        team = self._source.team
-        if self._source.is_own:
-            return together([next(self._elements) for _ in team.places])
-        batch = next(self._elements)
-        if team.size == 1:
-            return batch
-        leaves = nest.flatten(batch)
-        if not all(isinstance(x, Tensor) and x.rank for x in leaves):
-            raise ShapeError("Only a dataset of dense batches can be distributed.", remedy="Call `batch` first.")
-        bounds = team.rows(ops.dims_of(leaves[0])[0])
-        return together([nest.pack_like(batch, [x[start:end] for x in leaves]) for start, end in bounds])
+        if context.trace is not None:
+            check_not_endless(context.trace, sys._getframe(1))
+        return self._joined([next(self._elements) for _ in range(self._count)])
+
+    def for_each(self, step: Step, start: Any, condition: Any = None, invariants: Any = None) -> Any:
+        groups = self._elements.zipped(*[self._elements] * (self._count - 1))
+        return groups.for_each(lambda state, group: step(state, self._joined(group)), start, condition, invariants)
 
     def get_next(self) -> Any:
         from levada.tf.errors import OutOfRangeError

@@ -10,8 +10,8 @@ from levada import ops
 from levada.core.conversion import convert
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.buffers import write_row
 from levada.tf._conventions import refuse
-from levada.tf._tensor_array import _written
 
 
 def is_blank(type: TensorType) -> bool:
@@ -58,14 +58,14 @@ OP_TYPES: dict[str, Callable[..., Any]] = {
     "TensorArrayScatterV3": _scattered,
     "TensorArraySizeV3": lambda handle, flow: ops.shape(flow)[0],
     "TensorArrayV3": _tensor_array,
-    "TensorArrayWriteV3": lambda handle, index, value, flow: _written(flow, index, value, False),
+    "TensorArrayWriteV3": lambda handle, index, value, flow: write_row(flow, index, value, False),
     "TensorListFromTensor": lambda x, shape: x,
     "TensorListGather": lambda stacked, indices, shape: ops.gather(_readable(stacked, shape), indices),
     "TensorListGetItem": lambda stacked, index, shape: ops.gather(_readable(stacked, shape), index),
     "TensorListLength": lambda stacked: ops.shape(stacked)[0],
-    "TensorListPushBack": lambda stacked, x: _written(stacked, ops.shape(stacked)[0], x, True),
+    "TensorListPushBack": lambda stacked, x: write_row(stacked, ops.shape(stacked)[0], x, True),
     "TensorListReserve": _reserve,
-    "TensorListSetItem": lambda stacked, index, x, *, resize_if_index_out_of_bounds=False: _written(
+    "TensorListSetItem": lambda stacked, index, x, *, resize_if_index_out_of_bounds=False: write_row(
         stacked, index, x, resize_if_index_out_of_bounds
     ),
     "TensorListStack": _readable,

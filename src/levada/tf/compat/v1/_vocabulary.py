@@ -9,7 +9,7 @@ from levada.formats import summaries, text
 from levada.formats.graph_terms import Term, Vocabulary
 from levada.keras.layers.preprocessing import _images
 from levada.nn.graph_vocabulary import LAYERS
-from levada.tf import _convolutions, _tensor_array
+from levada.tf import _convolutions
 from levada.tf.compat.v1 import _arrays, _weighting, lookup
 from levada.tf.image import _geometry
 from levada.tf.io import _strings
@@ -85,7 +85,6 @@ VOCABULARY = Vocabulary(
          "rank", "input", "filters", "output_shape", "strides", "padding", "data_format", "dilations"),
     Term("tf_pool", _convolutions._pool,
          "function", "rank", "input", "ksize", "strides", "padding", "data_format"),
-    Term("tensor_array_write", _tensor_array._written, "stacked", "index", "value", "grows"),
     Term("select_rows", _arrays._select, "x", "y", "condition"),
     Term("ranked_as", _weighting.ranked_as, "weights", "values"),
     Term("squeezed_beside", _weighting.squeezed_beside, "x", "other", "fewer"),

@@ -1,0 +1,45 @@
+"""Python objects, such as iterators, as values in a graph. A handle is an int64 scalar that numbers one."""
+
+import itertools
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levada.core import dtypes
+from levada.core.dispatch import apply_all, eagerly
+from levada.core.shapes import TensorType
+from levada.core.tensor import Tensor
+from levada.ops.host import HostCall
+
+HANDLE = TensorType(dtypes.int64, ())
+
+_objects: dict[int, Any] = {}
+_numbers = itertools.count(1)
+
+
+def handle_of(target: Any) -> np.ndarray:
+    """The object lives as long as this very array does, which a graph keeps until its last use."""
+    handle = np.array(number := next(_numbers), np.int64)
+    _objects[number] = target
+    weakref.finalize(handle, _objects.pop, number).atexit = False
+    return handle
+
+
+def object_of(handle: np.ndarray) -> Any:
+    return _objects[int(handle)]
+
+
+@dataclass(frozen=True, eq=False)
+class Acquire(HostCall):
+    """Gives a handle of what its function returns."""
+
+    def reference(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+        with eagerly():
+            return (handle_of(self.function(*arrays)),)
+
+
+def acquire(function: Callable[..., Any], inputs: Sequence[Tensor]) -> Tensor:
+    return apply_all(Acquire(function, (HANDLE,), pure=False), inputs)[0]
