@@ -40,6 +40,7 @@ class _LoadOptions(_ModelOptions, total=False):
 
 class _ExportOptions(_ModelOptions, total=False):
     batch: int | None
+    bounds: Mapping[str, int | tuple[int, int]] | None
     name: str | None
     target: str | None
     vectors: str | None

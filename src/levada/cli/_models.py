@@ -1,5 +1,6 @@
 """What the commands that take a model share: its options, and how errors end them."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -78,13 +79,22 @@ def _pairs(given: Sequence[str] | None, option: str, example: str) -> dict[str, 
     return {name: value for name, _, value in parts}
 
 
-def parse_shapes(given: Sequence[str] | None) -> dict[str, tuple[int, ...]]:
+def parse_shapes(given: Sequence[str] | None, with_names: bool = False) -> dict[str, tuple[Any, ...]]:
     found = {}
     for name, text in _pairs(given, "--shape", "data=1,3,224,224").items():
-        sizes = [size.strip() for size in text.strip("()[]").replace("x", ",").split(",")]
-        if not all(size.isdecimal() and int(size) > 0 for size in sizes):
+        sizes = [size.strip() for size in re.split(r",|(?<![a-z_])x(?![a-z_])", text.strip("()[]"))]
+        if not all(int(size) > 0 if size.isdecimal() else with_names and size.isidentifier() for size in sizes):
             raise typer.BadParameter(f"the sizes in {text!r} must be whole numbers above 0.", param_hint="--shape")
-        found[name] = tuple(map(int, sizes))
+        found[name] = tuple(int(size) if size.isdecimal() else size for size in sizes)
+    return found
+
+
+def parse_bounds(given: Sequence[str] | None) -> dict[str, tuple[int, int]]:
+    found = {}
+    for name, text in _pairs(given, "--bound", "batch=32").items():
+        if not (ends := re.fullmatch(r"(?:(\d+):)?(\d+)", text)):
+            raise typer.BadParameter("write it as in batch=32 or length=8:512.", param_hint="--bound")
+        found[name] = int(ends[1] or 1), int(ends[2])
     return found
 
 

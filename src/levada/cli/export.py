@@ -22,6 +22,10 @@ def export(
         int | None, typer.Option(min=1, help="The batch size. By default it is free in ONNX, and 1 in a library.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="Starts the names of a library's files and functions.")] = None,
+    bounds: Annotated[
+        list[str] | None,
+        _for_libraries("Take a size at run time: batch=32, length=8:512, or one that --shape names.", "--bound"),
+    ] = None,
     target: Annotated[str | None, _for_libraries("Such as aarch64-linux-gnu. By default, this machine.")] = None,
     vectors: Annotated[str | None, _for_libraries("For x86-64: sse, avx2 (the default) or avx512.")] = None,
     train: Annotated[bool, _for_libraries("Export a step of training too.", "--train")] = False,
@@ -57,7 +61,8 @@ def export(
             outputs=outputs,
             signature=signature,
             labels=labels,
-            shapes=_models.parse_shapes(shapes),
+            shapes=_models.parse_shapes(shapes, with_names=True),
+            bounds=_models.parse_bounds(bounds),
             feeds=_models.parse_feeds(feeds),
         )
     print(f"Wrote {out}")

@@ -18,6 +18,8 @@ class Machine(NamedTuple):
     threads: int = 1
     is_gpu: bool = False
     """Whether each element has a thread of its own, and libraries compute the products."""
+    packing_rows: int = 0
+    """If not 0, the rows for which the width of every product's panels is chosen, whatever rows it has."""
 
     def lanes(self, dtype: DType) -> int:
         return max(1, self.vector_bytes // max(dtype.size, 4))

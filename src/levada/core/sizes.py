@@ -77,13 +77,14 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {">=": operator.ge, "==": oper
 class Family:
     """Symbols, the sizes that are made of them, and the guards that say which values they may have."""
 
-    def __init__(self, is_exported: bool = False) -> None:
+    def __init__(self, is_exported: bool = False, shows_examples: bool = True) -> None:
         self.is_exported = is_exported
         """Whether one graph is to serve the sizes that fail its guards too, if a trace at those gives the same.
 
-        Users' code then sees a Size as it is, so that guards cover all that it does, and only inequalities
-        narrow bounds.
+        Only inequalities then narrow bounds.
         """
+        self.shows_examples = shows_examples and not is_exported
+        """Whether users' code sees a size as a true int. If it sees the Size, guards cover all that it does."""
         self.symbols: list[Size] = []
         self.guards: dict[tuple[Size, str], Guard] = {}
         self.is_open = True
@@ -388,7 +389,7 @@ class ObservedSize(int):
 
 def observe(size: Extent) -> Any:
     """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
-    if not isinstance(size, Size) or size.family.is_exported:
+    if not isinstance(size, Size) or not size.family.shows_examples:
         return size
     if not size.family.is_open:  # A tensor that has outlived its trace shows the shape that it had there.
         return size.example

@@ -1,12 +1,12 @@
 """Any model, in any form that can leave Python."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from levada.deploy.adapting import OptionError
+from levada.deploy.bounds import Bounds, NamedShapes, free_shapes, ranges_of, unnamed
 from levada.interop.loading import as_model
 from levada.interop.loading.options import refuse
 
@@ -19,7 +19,8 @@ def export(
     to: str | None = None,
     *,
     batch: int | None = None,
-    shapes: Mapping[str, Sequence[int]] | None = None,
+    shapes: NamedShapes | None = None,
+    bounds: Bounds | None = None,
     name: str | None = None,
     target: str | None = None,
     vectors: str | None = None,
@@ -38,23 +39,30 @@ def export(
         refuse(f"an export to {to}", target=target, vectors=vectors, train=train and to == "onnx")
     if not train:
         refuse("an export without `train`", loss=loss, optimizer=optimizer, learning_rate=learning_rate)
-    model = as_model(thing, shapes=shapes, training=train, **options)
+    if to == "onnx":
+        refuse("an export to onnx, whose sizes need no bounds", bounds=bounds)
+    if batch is not None and "batch" in (bounds or ()):
+        raise OptionError(f"The batch cannot both be {batch} and have a bound.")
+    ranges, named = ranges_of(bounds or {}, shapes or {}), shapes or {}
+    fixed = unnamed(named, ranges)
+    model = as_model(thing, shapes=fixed or None, training=train, **options)
     model = replace(model, name=name or model.name)
     if batch is not None and not any(
-        x.shape and x.shape[0] == batch for x in model.narrowed(batch, shapes).values()
+        x.shape and x.shape[0] == batch for x in model.narrowed(batch, fixed).values()
     ):
         raise OptionError(f"The shapes of the inputs of {model.name} are fixed, so the batch cannot be {batch}.")
     if to == "onnx":
         from levada.deploy.onnx import writing
 
-        return writing.write(model, path, batch, shapes)
+        return writing.write(model, path, batch, fixed)
 
     from levada.deploy import library
     from levada.deploy.library import platforms
 
     platform = platforms.WASM if to == "wasm" else platforms.named(target, vectors)
+    free = free_shapes(model, batch or 1, named, ranges)
     if train and (model.step is None or any(x is not None for x in (loss, optimizer, learning_rate))):
         from levada.keras.training_steps import with_step
 
-        model = with_step(model, model.types(batch or 1, shapes), loss, optimizer, learning_rate)
-    return library.write(model, path, platform, batch or 1, shapes, train)
+        model = with_step(model, free.symbolic(), loss, optimizer, learning_rate)
+    return library.write(model, path, platform, free, train)

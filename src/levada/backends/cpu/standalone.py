@@ -3,13 +3,16 @@
 All of that is read-only. What a call changes is on its stack, or in memory that the caller gives.
 """
 
+import functools
 import hashlib
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
 import numpy as np
 
+from levada.backends.codegen.formulas import write_sizes
 from levada.backends.codegen.ir import POINTER, Code, Value
 from levada.backends.cpu.assembler import Assembler
 from levada.backends.cpu.assembly import Address
@@ -22,10 +25,13 @@ from levada.compiler.planning import Plan
 from levada.core.cell import ALIGNMENT
 from levada.core.dtypes import bool_, int32, int64
 from levada.core.graph import Node
-from levada.core.sizes import round_up
+from levada.core.shapes import TensorType
+from levada.core.sizes import LEAST, Extent, Guard, Size, round_up
 from levada.core.tensor import Tensor
 
 _WEIGHTS, _STATE, _FIRST = range(Frame.ARGUMENTS, Frame.ARGUMENTS + 3)
+
+_RELATIONS = {">=": operator.ge, "==": Value.equals, "!=": Value.differs}
 
 
 class Block:
@@ -41,15 +47,32 @@ class Block:
         return offset
 
 
-class Entry(NamedTuple):
-    """`int name([state,] *inputs, *results, workspace)`, which gives 0 or the number of a guard, from 1."""
+class Case(NamedTuple):
+    """A plan for the calls whose sizes are like `sizes`, each an int or a symbol, and pass the `guards`."""
 
-    name: str
+    sizes: Sequence[Extent]
+    guards: Sequence[Guard]
     plan: Plan
-    inputs: int
+    arena_size: int
+    """Enough for any of those sizes."""
     variables: Sequence[int]
     """Where in the state each of the plan's further inputs is."""
-    results: int
+    inputs: Sequence[TensorType]
+    results: Sequence[TensorType]
+
+
+class Entry(NamedTuple):
+    """`int name([state,] *sizes, *inputs, *results, workspace)`, which runs the first case that serves the sizes.
+
+    If there are any sizes, `int name_shapes(*sizes, int64_t *shapes)` writes all the arrays' shapes in a row. Both
+    give 0 or a status: OUT_OF_BOUNDS or UNFIT if there are sizes, and after those the number of a guard.
+    """
+
+    name: str
+    cases: Sequence[Case]
+
+
+OUT_OF_BOUNDS, UNFIT = 1, 2
 
 
 class _Assembler(Assembler):
@@ -64,19 +87,24 @@ class _Assembler(Assembler):
 class Standalone:
     """`state` is what a call may change, as it is at first. If there is any, `reset` names what copies it out."""
 
-    def __init__(self, target: Target, entries: Sequence[Entry], state: Block, reset: str) -> None:
-        self.target = target
+    def __init__(
+        self, target: Target, entries: Sequence[Entry], ranges: Sequence[range], state: Block, reset: str
+    ) -> None:
+        self.target, self.ranges = target, ranges
         self.kernels: dict[Kernel, int] = {}
         self.guards: list[Node] = []
         self.weights = Block()
         self.weights.content += state.content
-        self.workspace = max(round_up(entry.plan.arena_size, ALIGNMENT) for entry in entries) + ALIGNMENT
-        """It has room to align the arena, so any memory will do."""
+        self.workspace = 0
+        """Enough for any sizes. It has room to align the arena, so any memory will do."""
         self.exported = [entry.name for entry in entries] + [reset] * bool(state.content)
         self._offsets: dict[bytes, int] = {}
         self._code = code = Code()
+        self._globals: list[str] = []
         for entry in entries:
             self._write_entry(entry, bool(state.content))
+            if ranges:
+                self._write_shapes(entry)
         if state.content:
             with code.function(reset, [POINTER]) as (at,):
                 size, is_volatile = code.constant(len(state.content)), code.constant(False, bool_)
@@ -93,41 +121,104 @@ class Standalone:
     def _global(self, name: str) -> Value:
         return Value(self._code, f"@{name}", POINTER)
 
+    def _cases(self, entry: Entry, sizes: Sequence[Value]) -> Iterator[tuple[Case, list[Value]]]:
+        """Write the choice among the cases. The caller writes each one's code, given its symbols, and returns."""
+        code, sizes = self._code, [size.convert("sext", int64) for size in sizes]
+        for size, values in zip(sizes, self.ranges, strict=True):
+            with code.when((size < values.start) | (size >= values.stop)):
+                code.leave(f"ret i32 {OUT_OF_BOUNDS}")
+        for case in entry.cases:
+            pairs = list(zip(sizes, case.sizes, strict=True))
+            symbols = [size for size, own in pairs if isinstance(own, Size)]
+            tests = [size >= LEAST if isinstance(own, Size) else size.equals(own) for size, own in pairs]
+            guarded = write_sizes(code, (guard.size for guard in case.guards), symbols)
+            tests += [_RELATIONS[x.relation](size, 0) for x, size in zip(case.guards, guarded, strict=True)]
+            with code.when(functools.reduce(operator.and_, tests, code.constant(True, bool_))):
+                yield case, symbols
+        code.leave(f"ret i32 {UNFIT}")
+
+    def _write_shapes(self, entry: Entry) -> None:
+        code, name = self._code, f"{entry.name}_shapes"
+        self.exported.append(name)
+        with code.function(name, [*[int32] * len(self.ranges), POINTER], "i32") as (*sizes, shapes):
+            for case, symbols in self._cases(entry, sizes):
+                dims = (size for x in (*case.inputs, *case.results) for size in x.dims)
+                for number, size in enumerate(write_sizes(code, dims, symbols)):
+                    shapes.offset(number).store(size)
+                code.leave("ret i32 0")
+
     def _write_entry(self, entry: Entry, has_state: bool) -> None:
-        code, count = self._code, entry.inputs + entry.results
+        first, end = int(has_state), has_state + len(self.ranges)
+        arrays = len(entry.cases[0].inputs) + len(entry.cases[0].results)
+        parameters = [*[POINTER] * has_state, *[int32] * len(self.ranges), *[POINTER] * (arrays + 1)]
+        with self._code.function(entry.name, parameters, "i32") as (*arguments, workspace):
+            aligned = workspace.offset(-workspace.convert("ptrtoint", int64) & (ALIGNMENT - 1), bool_)
+            pointers = dict(enumerate(arguments[:first] + arguments[end:], _STATE if has_state else _FIRST))
+            for number, (case, symbols) in enumerate(self._cases(entry, arguments[first:end])):
+                self._write_call(f"{entry.name}.program{number or ''}", case, symbols, pointers, aligned)
+
+    def _write_call(
+        self, name: str, case: Case, symbols: Sequence[Value], pointers: Mapping[int, Value], workspace: Value
+    ) -> None:
+        """A program that depends on the sizes is completed at the start of the workspace. The arena follows."""
+        code, inputs, count = self._code, len(case.inputs), len(case.inputs) + len(case.results)
         given = [Address(_FIRST + number) for number in range(count)]
-        variables = [Address(_STATE, offset) for offset in entry.variables]
+        variables = [Address(_STATE, offset) for offset in case.variables]
         assembly = _Assembler(self, _FIRST - Frame.ARGUMENTS + count)
-        assembly.plan(
-            entry.plan, [*given[: entry.inputs], *variables, *given[entry.inputs :]], Address(Frame.ARENA)
-        )
+        assembly.plan(case.plan, [*given[:inputs], *variables, *given[inputs:]], Address(Frame.ARENA))
         assembly.emit(Op.HALT, Status.DONE)
-        program = self._write_program(f"{entry.name}.program", assembly)
-        with code.function(entry.name, [POINTER] * (has_state + count + 1), "i32") as (*arguments, workspace):
-            frame = code.stack(8 * assembly.slots)
-            for field in Frame.POSITION, Frame.ZERO:
-                frame.offset(field).store(code.constant(0))
-            arena = workspace.offset(-workspace.convert("ptrtoint", int64) & (ALIGNMENT - 1), bool_)
-            pointers = {Frame.PROGRAM: program, Frame.ARENA: arena, _WEIGHTS: self._global("weights")}
-            for slot, pointer in (*pointers.items(), *enumerate(arguments, _STATE if has_state else _FIRST)):
-                frame.offset(slot).store(pointer)
-            with code.forever():
-                status = code.call("drive", [frame], int64)
-                with code.when(status.differs(Status.PAUSED)):
-                    number = status.equals(Status.DONE).select(0, status + (len(self.guards) + 1 - Status.FAILED))
-                    code.leave(f"ret {number.convert('trunc', int32)}")
+        program, reserved = self._write_program(name, assembly), 0
+        if any(isinstance(word, Size) for word in assembly.words):
+            reserved = self._complete(assembly.words, symbols, program, workspace)
+            program = workspace
+        needed = reserved + round_up(case.arena_size, ALIGNMENT) + ALIGNMENT
+        self.workspace = max(self.workspace, needed)
+        frame = code.stack(8 * assembly.slots)
+        for field in Frame.POSITION, Frame.ZERO:
+            frame.offset(field).store(code.constant(0))
+        own = {
+            Frame.PROGRAM: program,
+            Frame.ARENA: workspace.offset(reserved, bool_),
+            _WEIGHTS: self._global("weights"),
+        }
+        for slot, pointer in (*own.items(), *pointers.items()):
+            frame.offset(slot).store(pointer)
+        first_guard = (UNFIT if self.ranges else 0) + 1 + len(self.guards)
+        with code.forever():
+            status = code.call("drive", [frame], int64)
+            with code.when(status.differs(Status.PAUSED)):
+                number = status.equals(Status.DONE).select(0, status + (first_guard - Status.FAILED))
+                code.leave(f"ret {number.convert('trunc', int32)}")
         self.guards += [node for node, _ in assembly.guards]
+
+    def _complete(self, words: Sequence[Extent], symbols: Sequence[Value], program: Value, copy: Value) -> int:
+        """Copy a program, with the value of each symbolic word. Gives the bytes that this takes."""
+        code, numbers = self._code, dict[int, tuple[int, Size]]()
+        for word in words:
+            if isinstance(word, Size):
+                numbers.setdefault(id(word), (len(numbers), word))
+        values = copy.offset(len(words))
+        for number, value in enumerate(write_sizes(code, (size for _, size in numbers.values()), symbols)):
+            values.offset(number).store(value)
+        sources = np.array([numbers[id(word)][0] if isinstance(word, Size) else -1 for word in words], np.int32)
+        table = self._global("weights").offset(self.offset_of(sources), bool_)
+        with code.loop(0, len(words)) as loop:
+            source = table.offset(loop.index, int32).load(int32).convert("sext", int64)
+            copy.offset(loop.index).store(
+                (source < 0).select(program.offset(loop.index), values.offset(source)).load()
+            )
+        return int(round_up(8 * (len(words) + len(numbers)), ALIGNMENT))
 
     def _write_program(self, name: str, assembly: Assembler) -> Value:
         """The linker fills in the kernels' addresses. A word has 64 bits, whatever an address has."""
         padding = ["i32 0"] * self.target.is_wasm
         fields = [
             field
-            for position, word in enumerate(assembly.words)
+            for position, word in enumerate(0 if isinstance(word, Size) else word for word in assembly.words)
             for field in ([f"ptr @kernel.{word}", *padding] if position in assembly.calls else [f"i64 {int(word)}"])
         ]
         types = ", ".join(field.partition(" ")[0] for field in fields)
-        self._code.line(f"@{name} = private constant <{{{types}}}> <{{{', '.join(fields)}}}>, align 8")
+        self._globals.append(f"@{name} = private constant <{{{types}}}> <{{{', '.join(fields)}}}>, align 8")
         return self._global(name)
 
     def object_code(self) -> bytes:
@@ -136,7 +227,9 @@ class Standalone:
             debugging.write_ir(kernel, source.__str__)
         declared = [f"declare void @{name}(ptr, i64, i64)" for name in parts]
         parts["drive"] = lone_driver_source(self.target)
-        main = "\n".join([str(self._code), *declared, _bytes_named("weights", self.weights.content)])
+        main = "\n".join(
+            [str(self._code), *self._globals, *declared, _bytes_named("weights", self.weights.content)]
+        )
         machine = new_machine(self.target)
         with llvm_lock, llvm.create_context() as context, llvm.parse_assembly(main, context) as module:
             for name, source in parts.items():

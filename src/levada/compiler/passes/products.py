@@ -105,7 +105,13 @@ class Lowering:
         free, columns = left.rank - len(blocks), right.dims[-1]
         right = ops.reshape(right, (1,) * (left.rank + 1 - right.rank) + right.dims)
         panel = estimate(math.prod(right.dims[free:])) * right.dtype.size
-        vectors = best_vectors(self.machine, left.dtype, tiled, columns, estimate(math.prod(left.dims[free:])))
+        vectors = best_vectors(
+            self.machine,
+            left.dtype,
+            self.machine.packing_rows or tiled,
+            columns,
+            estimate(math.prod(left.dims[free:])),
+        )
         width = vectors * self.machine.lanes(left.dtype)
         rows = estimate(math.prod(left.dims[:free])) // estimate(math.prod(right.dims[:free]))
         if estimate(columns) > width and panel > L1_BYTES and self._packs(right, rows):

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from levada.deploy.bounds import FreeShapes
 from levada.deploy.library import c, javascript, linking, platforms
 from levada.deploy.library.building import build
 from levada.deploy.model import Model
@@ -15,13 +15,12 @@ def write(
     model: Model,
     folder: str | os.PathLike[str],
     platform: platforms.Platform,
-    batch: int = 1,
-    shapes: Mapping[str, Sequence[int]] | None = None,
+    shapes: FreeShapes,
     train: bool = False,
 ) -> None:
     """Nothing in `folder` is touched until every file has been made. Other files there are left alone."""
     linking.require_linker()
-    library = build(model, platform, batch, shapes, train)
+    library = build(model, platform, shapes, train)
     with atomic.scratch() as scratch:
         made = linking.link(library, scratch)
         for name, text in (javascript if platform.target.is_wasm else c).sources(library).items():

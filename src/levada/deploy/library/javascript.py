@@ -1,25 +1,28 @@
 """The loader, the example and the demo page of a WebAssembly module. A model's text is only JSON in them."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
-from levada.core.shapes import TensorType
-from levada.deploy.library.building import Library
+from levada.deploy.library.building import Library, Signature
 from levada.deploy.library.templates import filled
 
 
-def _arrays(types: Mapping[str, TensorType]) -> list[dict[str, Any]]:
-    return [{"name": name, "dtype": x.dtype.name, "shape": x.dims, "count": x.size} for name, x in types.items()]
+def _described(function: Signature) -> dict[str, Any]:
+    """With free sizes, a shape is that at the greatest ones, and `room` is enough elements for any."""
+    pairs = zip([*function.inputs.items(), *function.outputs.items()], function.most_elements, strict=True)
+    arrays = [
+        {"name": name, "dtype": x.dtype.name, "shape": x.dims, "count": x.size, "room": most}
+        for (name, x), most in pairs
+    ]
+    return {"inputs": arrays[: len(function.inputs)], "outputs": arrays[len(function.inputs) :]}
 
 
 def sources(library: Library) -> dict[str, str]:
     name = library.name
     description = {
         "name": library.model.name,
-        "functions": {
-            f.name: {"inputs": _arrays(f.inputs), "outputs": _arrays(f.outputs)} for f in library.functions
-        },
+        "functions": {function.name: _described(function) for function in library.functions},
+        "sizes": [{"name": size, "least": x[0], "most": x[-1]} for size, x in library.sizes.items()],
         "labels": list(library.model.labels),
         "errors": library.errors,
         "workspace": library.code.workspace,
