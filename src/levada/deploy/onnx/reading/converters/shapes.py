@@ -11,6 +11,7 @@ from levada.core.conversion import convert
 from levada.core.dtypes import DType
 from levada.core.errors import ShapeError
 from levada.core.shapes import broadcast, normalize_axis
+from levada.core.sizes import maximum
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.reading.registry import Floats, Ints, converts
 from levada.deploy.onnx.reading.values import decided
@@ -51,7 +52,7 @@ def eye_like(x: Tensor, *, dtype: DType | None = None, k: int = 0) -> Tensor:
 def arange(start: Tensor, limit: Tensor, delta: Tensor, *, stash_type: DType = dtypes.float32) -> Tensor:
     is_half = start.dtype.is_floating and start.dtype.size == 2
     first, last, step = (decided(x, float if x.dtype.is_floating else int) for x in (start, limit, delta))
-    count = max(math.ceil((last - first) / step), 0)
+    count = maximum(math.ceil((last - first) / step) if start.dtype.is_floating else -((first - last) // step), 0)
     return ops.cast(first + ops.iota(count, stash_type if is_half else start.dtype) * step, start.dtype)
 
 
