@@ -29,16 +29,17 @@ class _ModelOptions(TypedDict, total=False):
     outputs: str | Sequence[str] | None
     signature: str | None
     labels: str | os.PathLike[str] | Sequence[str] | None
-    shapes: Mapping[str, Sequence[int]] | None
     feeds: Mapping[str, Any] | None
     custom_objects: Mapping[str, Any] | None
 
 
 class _LoadOptions(_ModelOptions, total=False):
+    shapes: Mapping[str, Sequence[int]] | None
     training: bool
 
 
 class _ExportOptions(_ModelOptions, total=False):
+    shapes: Mapping[str, Sequence[int | str]] | None
     batch: int | None
     bounds: Mapping[str, int | tuple[int, int]] | None
     name: str | None
