@@ -61,7 +61,7 @@ class Cell:
     """
 
     __slots__ = """
-        __weakref__ _array _buffer _holders _is_host_stale _is_uploaded _loan _owned _view _watchers lock
+        __weakref__ _array _buffer _bytes _holders _is_host_stale _is_uploaded _loan _owned _view _watchers lock
     """.split()
 
     def __init__(self, array: np.ndarray) -> None:
@@ -69,6 +69,8 @@ class Cell:
         """Held while the cell is read or replaced, and by compiled code for as long as it uses the cell."""
         self._array = array
         self._owned = False
+        self._bytes: memoryview | None = None
+        """The array's memory, read-only, once it has been lent."""
         self._loan: weakref.ref[np.ndarray] | None = None
         self._view: weakref.ref[np.ndarray] | None = None
         self._holders: list[weakref.ref[Holder]] = []
@@ -97,12 +99,12 @@ class Cell:
             self._download()
         if not self._owned:
             return self._array
-        if self.is_exposed:
+        if self._view is not None and self.is_exposed:
             return self._array.copy()
-        if (loan := _alive(self._loan)) is None:
+        if self._loan is None or (loan := self._loan()) is None:
             # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
-            memory = self._array.reshape(-1).view(np.uint8).data.toreadonly()
-            loan = np.frombuffer(memory, self._array.dtype)
+            self._bytes = self._bytes or self._array.reshape(-1).view(np.uint8).data.toreadonly()
+            loan = np.frombuffer(self._bytes, self._array.dtype)
             self._loan = weakref.ref(loan)
             _invalidate(self._holders)
         return loan.reshape(self._array.shape)
@@ -113,7 +115,7 @@ class Cell:
         if self.is_exposed and array.shape == self._array.shape:
             self._array[...] = array
         else:
-            self._array, self._owned, self._loan, self._view = array, False, None, None
+            self._array, self._owned, self._bytes, self._loan, self._view = array, False, None, None, None
         self._is_uploaded = self._is_host_stale = False
         _invalidate(self._holders)
         _invalidate(self._watchers)
@@ -135,8 +137,9 @@ class Cell:
 
     def pin(self, holder: Holder, writing: bool) -> np.ndarray:
         """The aligned array, for `holder` to use under the cell's lock until it is marked stale."""
-        self._own(writing)
-        _register(self._holders, holder)
+        if weakref.ref(holder) not in self._holders:  # Or else it went stale for the sake of another cell.
+            self._own(writing)
+            _register(self._holders, holder)
         return self._array
 
     def upload(
@@ -198,7 +201,9 @@ def _alive(reference: weakref.ref[np.ndarray] | None) -> np.ndarray | None:
 
 def _register(holders: list[weakref.ref[Holder]], holder: Holder) -> None:
     if (reference := weakref.ref(holder)) not in holders:
-        holders[:] = [other for other in holders if other() is not None] + [reference]
+        if holders:
+            holders[:] = [other for other in holders if other() is not None]
+        holders.append(reference)
 
 
 def _invalidate(holders: list[weakref.ref[Holder]]) -> None:

@@ -1,6 +1,8 @@
 """Ops that are defined by other ops."""
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -61,6 +63,37 @@ class Composite(Primitive):
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         return self.results(*inputs)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped(Composite):
+    """A function of ops that eager code applies as one. No graph holds it: see `as_one_op`."""
+
+    function: Callable[..., Tensor]
+    settings: tuple[Hashable, ...]
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__.strip("_")
+
+    def body(self, *inputs: Tensor) -> Tensor:
+        return self.function(*self.settings, *inputs)
+
+
+_grouped = functools.lru_cache(maxsize=1024)(Grouped)
+
+
+def as_one_op(function: Callable[..., Tensor], settings: tuple[Hashable, ...], inputs: Sequence[Tensor]) -> Tensor:
+    """`function(*settings, *inputs)`. On small eager tensors, its Python runs once for each set of types.
+
+    The function is pure and reads no values. Its gradient runs again whatever it needs of the forward pass, so it
+    suits functions that are linear in each input.
+    """
+    limit = context.device.interpreted_elements if context.trace is None else -1
+    for x in inputs:
+        if x.array is None or x.array.size > limit:
+            return function(*settings, *inputs)
+    return apply_all(_grouped(function, settings), inputs)[0]
 
 
 class StraightThrough(Alias):

@@ -30,6 +30,8 @@ class ConversionError(DTypeError, ValueError):
 
 def convert(value: Any, dtype: Any = None) -> Tensor:
     """`value` as a tensor. Python floats become float32 and ints int32; a tensor is never cast."""
+    if dtype is None and type(value) is Tensor:
+        return value
     if isinstance(value, Operand):
         if dtype is not None and value.type.dtype is not as_dtype(dtype):
             raise ConversionError(
@@ -63,6 +65,11 @@ def _as_sizes(value: Any, dtype: Any) -> Tensor | None:
 
 def convert_together(*values: Any) -> list[Tensor]:
     """Operands of one op: those that are not yet tensors take the element type of the first that is."""
+    for value in values:
+        if type(value) is not Tensor:
+            break
+    else:
+        return list(values)
     dtype = None
     for value in values:
         if isinstance(value, Operand):

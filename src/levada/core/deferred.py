@@ -98,8 +98,8 @@ def needs_rank(function: Callable[P, Tensor]) -> Callable[P, Tensor]:
 
     @functools.wraps(function)
     def when_ranked(*args: P.args, **kwargs: P.kwargs) -> Tensor:
-        for argument in (*args, *kwargs.values()):
-            for leaf in argument if isinstance(argument, list | tuple) else (argument,):
+        for argument in (*args, *kwargs.values()) if kwargs else args:
+            for leaf in argument if isinstance(argument, (list, tuple)) else (argument,):
                 if isinstance(leaf, Operand) and leaf.type.shape is None:
                     first = next(x for x in nest.flatten((args, kwargs)) if isinstance(x, Operand))
                     return defer_all(when_ranked, args, [first.type.with_shape(None)], kwargs=kwargs)[0]

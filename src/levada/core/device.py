@@ -63,6 +63,9 @@ class Device:
     remembers_lines = False
     """Whether tapes record the user's line of each eager op, for errors in the backward pass. It costs time."""
 
+    interpreted_elements = -1
+    """Up to which size the ops of a composite or of a gradient rule are worked out once, and then only run."""
+
     def __init__(self) -> None:
         self.dispatch_cache: dict[Any, Any] = {}
 
@@ -71,6 +74,16 @@ class Device:
         if primitive.effectful or not primitive.cacheable:  # It may call the user's code, in the user's context.
             return np.errstate(all="ignore")(primitive.reference)
         return reference_kernel(primitive)
+
+    def gradient_op(
+        self, primitive: Primitive, wanted: tuple[bool, ...], seeded: tuple[bool, ...], types: Sequence[TensorType]
+    ) -> Primitive | None:
+        """One op that does the work of an eager op's gradient rule. None leaves the rule to run op by op.
+
+        Its inputs, which have these types, are the upstream gradients of the seeded results, all results and the
+        inputs. It gives the gradients of the wanted inputs.
+        """
+        return None
 
     def compile(self, graph: Graph) -> Program | None:
         """How to run a graph, whose shapes may be partly unknown. None leaves it to run op by op."""

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from levada.core.device import Device, Kernel
+from levada.core.device import Device, Kernel, T
 from levada.core.errors import LayerName, LevadaError, Location, ResourceExhaustedError, user_location
 from levada.core.graph import DefaultGraph, Node, Trace
 from levada.core.places import Place
 from levada.core.shapes import TensorType
 from levada.core.substitution import sizes_in
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 
 if TYPE_CHECKING:
     from levada.core.primitive import Primitive
@@ -85,15 +85,16 @@ def tracing(fold_floats: bool = False) -> Iterator[Trace]:
 
 def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
     """Apply a primitive, and return all of its results."""
-    arrays = [x.array for x in inputs]
-    constant = True
-    for array in arrays:
+    arrays, key, constant = [], [primitive], True
+    for x in inputs:
+        key.append(x.type)
+        arrays.append(array := x.array)
         if array is None:
             constant = False
-    rule = _rule(primitive, inputs)
+    rule = (primitive.cacheable and context.device.dispatch_cache.get(tuple(key))) or _rule(primitive, inputs)
     trace = context.trace
     if constant and (trace is None or _folds(primitive, inputs, rule, trace)):
-        outputs = _compute(primitive, rule, arrays)
+        outputs = _compute(rule, arrays)
         node = None
         if trace is not None:
             trace.add_folded(primitive, inputs, outputs)
@@ -111,6 +112,29 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
             node = Node(primitive, tuple(inputs), outputs, location)
         tape.record(node)
     return outputs
+
+
+def compute_gradients(
+    node: Node, wanted: tuple[bool, ...], upstreams: Sequence[Operand | None]
+) -> Sequence[Tensor] | None:
+    """The gradients of an eager node's wanted inputs, off every tape, if the device has them as one op."""
+    if not node.primitive.cacheable:
+        return None
+    arrays, types = [], []
+    for x in (*upstreams, *node.outputs, *node.inputs):
+        if x is None:
+            types.append(None)
+        elif isinstance(x, Tensor) and x.array is not None:
+            types.append(x.type)
+            arrays.append(x.array)
+        else:
+            return None
+    device, key = context.device, (node.primitive, wanted, context.integer_gradients, *types)
+    if (rule := device.dispatch_cache.get(key)) is None:
+        seeded, given = tuple(x is not None for x in upstreams), [x for x in types if x is not None]
+        op = device.gradient_op(node.primitive, wanted, seeded, given)
+        rule = _remember(key, op is not None and _Rule(op, given))
+    return _compute(rule, arrays) if rule else None
 
 
 def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[TensorType]) -> Node:
@@ -146,11 +170,11 @@ def out_of_scope() -> ScopeError:
 class _Rule:
     """What follows from a primitive and the types of its inputs: checked once, and then looked up."""
 
-    __slots__ = ("inputs", "kernel", "results", "static")
+    __slots__ = ("inputs", "kernel", "primitive", "results", "static")
 
     def __init__(self, primitive: Primitive, inputs: Sequence[TensorType]) -> None:
         results = primitive.infer(*inputs)
-        self.inputs = inputs
+        self.primitive, self.inputs = primitive, inputs
         self.results: tuple[TensorType, ...] = (results,) if isinstance(results, TensorType) else tuple(results)
         self.static = all(result.is_fixed for result in self.results)
         self.kernel: Kernel | None = None
@@ -160,13 +184,16 @@ def _rule(primitive: Primitive, inputs: Sequence[Tensor]) -> _Rule:
     types = [x.type for x in inputs]
     if not primitive.cacheable:
         return _Rule(primitive, types)
-    cache, key = context.device.dispatch_cache, (primitive, *types)
-    rule: _Rule | None = cache.get(key)
-    if rule is None:
-        if len(cache) >= CACHE_ENTRIES:
-            cache.clear()
-        rule = cache[key] = _Rule(primitive, types)
+    key = (primitive, *types)
+    rule: _Rule = context.device.dispatch_cache.get(key) or _remember(key, _Rule(primitive, types))
     return rule
+
+
+def _remember(key: Hashable, value: T) -> T:
+    if len(cache := context.device.dispatch_cache) >= CACHE_ENTRIES:
+        cache.clear()
+    cache[key] = value
+    return value
 
 
 def result_types(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[TensorType, ...]:
@@ -189,19 +216,28 @@ def _folded_sizes(primitive: Primitive, inputs: Sequence[Tensor], results: Seque
     return primitive.fold_sizes(inputs, results[0]) if is_small else None
 
 
-def _compute(primitive: Primitive, rule: _Rule, arrays: Sequence[Any]) -> tuple[Tensor, ...]:
-    if rule.kernel is None:
-        rule.kernel = context.device.kernel(primitive, rule.inputs)
+def kernel_for(primitive: Primitive, inputs: Sequence[Tensor]) -> Kernel:
+    """How the current device computes the primitive for inputs of these types."""
+    return _kernel(_rule(primitive, inputs))
+
+
+def _kernel(rule: _Rule) -> Kernel:
+    rule.kernel = rule.kernel or context.device.kernel(rule.primitive, rule.inputs)
+    return rule.kernel
+
+
+def _compute(rule: _Rule, arrays: Sequence[Any]) -> tuple[Tensor, ...]:
     try:
-        values = rule.kernel(*arrays)
+        values = (rule.kernel or _kernel(rule))(*arrays)
     except LevadaError:
         raise
     except MemoryError as error:
         results = ", ".join(map(str, rule.results))
-        raise ResourceExhaustedError(f"{primitive.name}: out of memory for {results}.") from error
+        raise ResourceExhaustedError(f"{rule.primitive.name}: out of memory for {results}.") from error
     if not isinstance(values, tuple):
         if rule.static:
-            return (Tensor(rule.results[0], np.asarray(values, rule.results[0].dtype.numpy)),)
+            type = rule.results[0]
+            return (Tensor(type, np.asarray(values, type.dtype.numpy)),)
         values = (values,)
     outputs = []
     for type, value in zip(rule.results, values, strict=True):

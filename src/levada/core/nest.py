@@ -23,16 +23,22 @@ def _children(value: Any) -> Iterable[Any]:
 
 def flatten(value: Any) -> list[Any]:
     """The leaves, from left to right. None is a leaf."""
-    if not is_nested(value):
+    if not isinstance(value, _CONTAINERS) or type(value) is TensorType:
         return [value]
-    return [leaf for child in _children(value) for leaf in flatten(child)]
+    leaves = []
+    for child in _children(value):
+        if isinstance(child, _CONTAINERS):
+            leaves += flatten(child)
+        else:
+            leaves.append(child)
+    return leaves
 
 
 def structure(value: Any) -> Structure:
-    if not is_nested(value):
+    if not isinstance(value, _CONTAINERS) or type(value) is TensorType:
         return None
-    keys = tuple(value) if isinstance(value, dict) else None
-    return type(value), keys, tuple(map(structure, _children(value)))
+    children = [structure(child) if isinstance(child, _CONTAINERS) else None for child in _children(value)]
+    return type(value), tuple(value) if isinstance(value, dict) else None, tuple(children)
 
 
 def unflatten(structure: Structure, leaves: Iterable[Any]) -> Any:
@@ -44,7 +50,7 @@ def _build(structure: Structure, leaves: Iterator[Any]) -> Any:
     if structure is None:
         return next(leaves)
     kind, keys, children = structure
-    items = [_build(child, leaves) for child in children]
+    items = [next(leaves) if child is None else _build(child, leaves) for child in children]
     if keys is not None:
         by_key: Mapping[Any, Any] = dict(zip(sorted(keys), items, strict=True))
         return (dict if kind is defaultdict else kind)((key, by_key[key]) for key in keys)
@@ -53,7 +59,7 @@ def _build(structure: Structure, leaves: Iterator[Any]) -> Any:
 
 def pack_like(template: Any, leaves: Iterable[Any]) -> Any:
     """`leaves` nested as `template` is."""
-    return unflatten(structure(template), leaves)
+    return _build(structure(template), iter(leaves))
 
 
 def same_structure(first: Any, second: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from levada.core.deferred import Deferred, defer_all
-from levada.core.dispatch import context, tracing, using
+from levada.core.dispatch import compute_gradients, context, tracing, using
 from levada.core.errors import LevadaError
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias, Primitive
@@ -45,34 +45,41 @@ def backpropagate(
     path, reached = paths_from(nodes, sources)
     gradients: dict[Tensor, Operand] = {}
 
-    def accumulate(tensor: Tensor, gradient: Operand | None) -> None:
-        if gradient is not None and tensor in reached:
-            earlier = gradients.get(tensor)
-            gradients[tensor] = gradient if earlier is None else earlier + gradient
+    def accumulate(tensors: Iterable[Tensor], parts: Iterable[Operand | None]) -> None:
+        for tensor, part in zip(tensors, parts, strict=False):
+            if part is not None:
+                gradients[tensor] = gradients[tensor] + part if tensor in gradients else part
 
     for tensor, seed in seeds:
-        accumulate(tensor, seed)
-    kept = set(sources)
-    with using(location=context.location, place=(outer := context.place)):
+        if tensor in reached:
+            accumulate([tensor], [seed])
+    kept, outer = set(sources), context.place
+    is_plain = context.trace is None and not context.tapes and outer is None
+    with using(location=context.location, place=outer):
         while path:
             node, wanted = path.pop()
-            found = [gradients.get(y) if y in kept else gradients.pop(y, None) for y in node.outputs]
-            if all(upstream is None for upstream in found):
+            found, is_seeded = [], False
+            for y in node.outputs:
+                found.append(upstream := gradients.get(y) if y in kept else gradients.pop(y, None))
+                is_seeded |= upstream is not None
+            if not is_seeded:
                 continue
+            targets = itertools.compress(node.inputs, wanted)
             if node.primitive.passes_gradient:
-                for tensor in itertools.compress(node.inputs, wanted):
-                    accumulate(tensor, found[0])
+                accumulate(targets, itertools.repeat(found[0]))
                 continue
             context.location, context.place = node.location, node.place or outer
-            upstreams = [None if upstream is None else upstream.as_tensor() for upstream in found]
             try:
-                results = pull_back(node.primitive, wanted, upstreams, node.outputs, node.inputs)
+                parts = compute_gradients(node, wanted, found) if is_plain else None
+                if parts is None:
+                    upstreams = [None if upstream is None else upstream.as_tensor() for upstream in found]
+                    results = pull_back(node.primitive, wanted, upstreams, node.outputs, node.inputs)
+                    parts = [x for x, is_wanted in zip(results, wanted, strict=True) if is_wanted]
             except LevadaError as error:
                 error.locate(node.location)
                 raise
-            for tensor, is_wanted, gradient in zip(node.inputs, wanted, results, strict=True):
-                accumulate(tensor, gradient if is_wanted else None)
-    return [gradients.get(source) for source in sources]
+            accumulate(targets, parts)
+    return list(map(gradients.get, sources))
 
 
 def gradient_kinds() -> str:
@@ -82,17 +89,21 @@ def gradient_kinds() -> str:
 
 def paths_from(
     nodes: Iterable[Node], sources: Iterable[Tensor]
-) -> tuple[list[tuple[Node, list[bool]]], set[Tensor]]:
+) -> tuple[list[tuple[Node, tuple[bool, ...]]], set[Tensor]]:
     """The nodes that depend differentiably on the sources, each with the inputs through which it does, and
     all the tensors so reached."""
     kinds = gradient_kinds()
     reached = {source for source in sources if source.type.dtype.kind in kinds}
     path = []
     for node in nodes:
-        wanted = [x in reached and node.primitive.differentiable(which) for which, x in enumerate(node.inputs)]
+        wanted: tuple[bool, ...] = ()
+        for x in node.inputs:
+            wanted += (x in reached and node.primitive.differentiable(len(wanted)),)
         if True in wanted:
             path.append((node, wanted))
-            reached.update([y for y in node.outputs if y.type.dtype.kind in kinds])
+            for y in node.outputs:
+                if y.type.dtype.kind in kinds:
+                    reached.add(y)
     return path, reached
 
 

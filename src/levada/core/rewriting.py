@@ -38,7 +38,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shap
                 context.location = node.location
             context.place = outer if node.place is None else node.place.within(outer)
             try:
-                results = node.primitive.rebuild([values.get(x, x) for x in node.inputs])
+                results = node.primitive.rebuild(list(map(values.get, node.inputs, node.inputs)))
                 if shaped:
                     keep_shapes(node.outputs, results)
             except LevadaError as error:

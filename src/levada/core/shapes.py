@@ -63,9 +63,12 @@ def compatible(first: Dims | None, second: Dims | None) -> bool:
     """Whether one tensor could have both shapes."""
     if first is None or second is None:
         return True
-    return len(first) == len(second) and all(
-        a is None or b is None or a == b for a, b in zip(first, second, strict=True)
-    )
+    if len(first) != len(second):
+        return False
+    for a, b in zip(first, second):  # noqa: B905, SIM110
+        if not (a is None or b is None or a == b):
+            return False
+    return True
 
 
 def merge(first: Dims | None, second: Dims | None) -> Dims | None:
@@ -145,9 +148,10 @@ class TensorShape:
             dims = (dims,)
         self.sizes: Dims | None = None
         if dims is not None:
-            self.sizes = tuple(None if size is None else lift(size) for size in dims)
-            if any(size is not None and size < 0 for size in self.sizes):
-                raise ShapeError(f"Sizes cannot be negative, as in {self.sizes}.")
+            self.sizes = tuple([size if size is None or type(size) is int else lift(size) for size in dims])
+            for size in self.sizes:
+                if size is not None and size < 0:
+                    raise ShapeError(f"Sizes cannot be negative, as in {self.sizes}.")
 
     @property
     def rank(self) -> int | None:

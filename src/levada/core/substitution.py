@@ -140,6 +140,8 @@ def bound_to(graph: Graph, types: Sequence[TensorType]) -> Graph:
     """The graph with the sizes that inputs of these types give its symbols."""
     if symbols_of not in graph.derived:
         graph.derived[symbols_of] = symbols_of([x.type for x in graph.inputs])
+    if not graph.derived[symbols_of]:
+        return graph
     values = {symbol: types[number].dims[axis] for symbol, (number, axis) in graph.derived[symbols_of].items()}
     # A loop's body and a gradient's graph are replayed among the sizes of their own family, which stay as they are.
     values = {

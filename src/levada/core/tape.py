@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -28,7 +26,7 @@ class Tape(Recorder):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        context.tapes = tuple(tape for tape in context.tapes if tape is not self)
+        context.tapes = tuple([tape for tape in context.tapes if tape is not self])
 
     def watch(self, source: Operand) -> None:
         if isinstance(source, Tensor):
@@ -52,8 +50,11 @@ class Tape(Recorder):
         found = iter(backpropagate(list(self.nodes), seeds, [x for group in groups for x in group]))
         results: list[Operand | None] = []
         for group in groups:
-            parts = [part for _ in group if (part := next(found)) is not None]
-            results.append(functools.reduce(operator.add, parts) if parts else None)
+            total = None
+            for _ in group:
+                if (part := next(found)) is not None:
+                    total = part if total is None else total + part
+            results.append(total)
         return results
 
     def _tensors_of(self, source: Operand) -> list[Tensor]:

@@ -53,11 +53,11 @@ class Operand:
     @property
     def dims(self) -> Dims:
         """The sizes as a plain tuple. It is an error if the rank is unknown."""
-        return self.type.dims
+        return self.type.shape or self.type.dims
 
     @property
     def rank(self) -> int:
-        return len(self.type.dims)
+        return len(self.type.shape or self.type.dims)
 
     @property
     def shape(self) -> TensorShape:
@@ -65,7 +65,7 @@ class Operand:
 
     @property
     def ndim(self) -> int | None:
-        return self.shape.rank
+        return None if self.type.shape is None else len(self.type.shape)
 
     @property
     def device(self) -> str:

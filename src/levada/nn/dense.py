@@ -6,6 +6,7 @@ from typing import Any
 
 from levada import ops
 from levada.core import nest
+from levada.core.composite import as_one_op
 from levada.core.conversion import convert_together
 from levada.core.errors import ShapeError
 from levada.core.shapes import normalize_axis
@@ -14,7 +15,10 @@ from levada.core.tensor import Tensor
 
 def dense(x: Any, kernel: Any, bias: Any = None) -> Tensor:
     """The last axis of `x`, which may be its only one, times a matrix."""
-    x, kernel = convert_together(x, kernel)
+    return as_one_op(_dense, (), convert_together(x, kernel) if bias is None else convert_together(x, kernel, bias))
+
+
+def _dense(x: Tensor, kernel: Tensor, bias: Tensor | None = None) -> Tensor:
     y = ops.squeeze(ops.expand_dims(x, 0) @ kernel, 0) if x.ndim == 1 else x @ kernel
     return y if bias is None else y + bias
 

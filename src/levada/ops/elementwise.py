@@ -212,6 +212,8 @@ def cast(x: Any, dtype: Any) -> Tensor:
 
     It first becomes an int32, or for wider types an int64: the least one, if it is NaN or out of that range too.
     """
+    if type(x) is Tensor and x.type.dtype is dtype:
+        return x
     x, dtype = convert(x), as_dtype(dtype)
     if x.dtype is dtype:
         return x

@@ -1,6 +1,7 @@
 """Python's operators on tensors."""
 
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any
 
 from levada.core import conversion
@@ -41,7 +42,7 @@ _PLAIN: dict[str, Callable[..., Tensor]] = {
 
 
 def _method(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    return lambda *operands: op(*operands)
+    return op if isinstance(op, FunctionType) else lambda *operands: op(*operands)
 
 
 def _reflected(op: Callable[[Any, Any], Tensor]) -> Callable[[Any, Any], Tensor]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from levada.core.composite import as_one_op
 from levada.core.conversion import convert_together
 from levada.core.deferred import defer, needs_rank
 from levada.core.errors import ShapeError
@@ -96,7 +97,10 @@ def tensordot(a: Any, b: Any, axes: Any) -> Tensor:
 @needs_rank
 def einsum(equation: str, *operands: Any) -> Tensor:
     """Einstein summation. Operands are contracted from left to right, each pair as one matrix product."""
-    tensors = convert_together(*operands)
+    return as_one_op(_einsum, (equation,), convert_together(*operands))
+
+
+def _einsum(equation: str, *tensors: Tensor) -> Tensor:
     terms, output = _parse(equation, tensors)
     sizes = _sizes(equation, terms, tensors)
     if not all(x.type.is_static for x in tensors):

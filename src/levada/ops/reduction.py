@@ -8,7 +8,7 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
-from levada.core.composite import Composite
+from levada.core.composite import Composite, as_one_op
 from levada.core.conversion import convert
 from levada.core.deferred import defer
 from levada.core.dtypes import DType, as_dtype
@@ -96,10 +96,11 @@ class Reduce(Primitive):
 
 def axes_of(op: str, x: Tensor, axis: Any) -> tuple[int, ...] | None:
     """The sorted axes that `axis` means, where None means all; None if they are not known yet."""
-    given = tuple(range(x.rank)) if axis is None else integers(axis)
-    if given is None or None in given:
+    if axis is None:
+        return tuple(range(x.rank))
+    if (given := integers(axis)) is None or None in given:
         return None
-    axes = sorted(normalize_axis(op, axis, x.dims) for axis in given)
+    axes = sorted([normalize_axis(op, axis, x.dims) for axis in given])
     if len(set(axes)) < len(axes):
         raise ShapeError(f"{op}: axes {given} name an axis of shape {x.dims} twice.")
     return tuple(axes)
@@ -147,6 +148,10 @@ def reduce_mean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     x = convert(x)
     if not x.type.is_static or (axes := axes_of("reduce_mean", x, axis)) is None:
         return defer(reduce_mean, (x, axis, keepdims), reduce_sum(x, axis, keepdims).type, deciders=axis)
+    return as_one_op(_mean, (axes, bool(keepdims)), (x,))
+
+
+def _mean(axes: tuple[int, ...], keepdims: bool, x: Tensor) -> Tensor:
     count = math.prod(x.dims[axis] for axis in axes)
     if x.dtype.is_integer:
         total = reduce_sum(cast(x, dtypes.int64), axes, keepdims)

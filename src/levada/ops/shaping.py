@@ -1,6 +1,7 @@
 """Reshapes, transposes and broadcasts."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -152,9 +153,11 @@ class BroadcastTo(Primitive):
 
     def reference(self, x: np.ndarray) -> np.ndarray:
         # A copy, so that a tensor which cannot fit is refused where it is made.
-        if math.prod(self.shape) * x.itemsize > np.iinfo(np.intp).max:
+        if math.prod(self.shape) * x.itemsize > sys.maxsize:
             raise MemoryError
-        return np.full(self.shape, x, x.dtype)
+        result = np.empty(self.shape, x.dtype)
+        result[...] = x
+        return result
 
     def gradient(self, which: int, upstream: Tensor, result: Tensor, x: Tensor) -> Tensor:
         return ops.sum_to(upstream, x.dims)

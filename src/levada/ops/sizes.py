@@ -64,6 +64,10 @@ def integers(values: Any) -> Dims | None:
 
     The result is None if even their number is unknown.
     """
+    if type(values) is int:
+        return (values,)
+    if type(values) in (tuple, list) and set(map(type, values)) <= {int}:
+        return tuple(values)
     if isinstance(values, Operand):
         if not values.dtype.is_integer and values.type.shape != (0,):
             raise DTypeError(f"Expected integers, but got {values.type}.")

@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from levada.core.collector import collector_paused
-from levada.core.composite import Composite
+from levada.core.composite import Composite, Grouped
 from levada.core.device import Device, Kernel, T
-from levada.core.dispatch import CACHE_ENTRIES
+from levada.core.dispatch import CACHE_ENTRIES, context, using
+from levada.core.errors import LevadaError
 from levada.core.forking import held_during_fork
 from levada.core.graph import Graph
 from levada.core.places import FIRST_CPU, Place
 from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
+from levada.ops.custom import Custom
 from levada.ops.elementwise import Pointwise
 from levada.ops.gathering import Scatter
 from levada.ops.products import MatMul
@@ -29,6 +31,8 @@ from levada.ops.reduction import Reduce
 from levada.ops.running import Cumulative
 from levada.ops.sorting import ArgSort, TopK
 from levada.ops.windows import Overlap
+from levada.runtime.gradients import Gradient, NotOneOpError
+from levada.runtime.interpreting import InterpretedOp
 
 if TYPE_CHECKING:
     from levada.backends.cpu import executable as cpu
@@ -61,6 +65,8 @@ _loading = held_during_fork(threading.RLock())
 class Compiling(Device):
     """A device that is given whole graphs."""
 
+    interpreted_elements = 2**15
+
     logs = False
     """Whether every op says where it runs: an eager one each time, and a graph's when that is compiled."""
 
@@ -84,7 +90,7 @@ class Compiling(Device):
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         """The choice depends on the shapes alone, so that a call always gives the same bits."""
         native = self._native(primitive, types) if self.is_worth_compiling(primitive, types) else None
-        kernel = native or super().kernel(primitive, types)
+        kernel = native or self._interpreted(primitive, types) or super().kernel(primitive, types)
 
         def logged(*arrays: np.ndarray) -> Any:
             self.log(primitive, self.place if native or self.place.kind == "CPU" else FIRST_CPU)
@@ -92,13 +98,37 @@ class Compiling(Device):
 
         return logged if self.logs else kernel
 
+    def gradient_op(
+        self, primitive: Primitive, wanted: tuple[bool, ...], seeded: tuple[bool, ...], types: Sequence[TensorType]
+    ) -> Primitive | None:
+        """For small ops, whose rule's Python would outweigh its arithmetic, and for composites."""
+        if isinstance(primitive, Custom) or not (isinstance(primitive, Composite) or self._are_small(types)):
+            return None  # The user's own rule runs each time, and a large one frees its temporaries as it goes.
+        op = Gradient(primitive, wanted, seeded, context.integer_gradients)
+        try:
+            return op if _is_plain(op.graph(types)) else None
+        except (LevadaError, NotOneOpError):
+            return None
+
     def is_worth_compiling(self, primitive: Primitive, types: Sequence[TensorType]) -> bool:
+        op = primitive.op if isinstance(primitive, Gradient) else primitive
+        if isinstance(op, Grouped) or (op is not primitive and not isinstance(op, Composite)):
+            return False  # Each of its ops makes its own choice.
         least = next((work for kind, work in NATIVE_WORK.items() if isinstance(primitive, kind)), None)
         return least is not None and _work(primitive, types) >= least
 
     @staticmethod
     def log(primitive: Primitive, place: Place) -> None:
         print(f"Executing op {primitive.name} in device {place.full_name}", file=sys.stderr)
+
+    def _are_small(self, types: Iterable[TensorType]) -> bool:
+        return all(x.size <= self.interpreted_elements for x in types)
+
+    def _interpreted(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel | None:
+        if not (isinstance(primitive, Composite) and self._are_small(types)):
+            return None
+        with using(device=self):
+            return InterpretedOp(graph) if _is_plain(graph := primitive.graph(types)) else None
 
     def _native(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel | None:
         from levada.runtime.eager import NativeOp, graph_of
@@ -180,6 +210,11 @@ class Gpu(Compiling):
             yield from waiting
             waiting = [item]
         yield from waiting
+
+
+def _is_plain(graph: Graph) -> bool:
+    """Whether it has no state, no calls to Python and no sizes that depend on values."""
+    return graph.is_static and all(node.primitive.cacheable for node in graph.nodes)
 
 
 def _work(primitive: Primitive, types: Sequence[TensorType]) -> int:

@@ -89,11 +89,18 @@ class NativeOp:
         self._primitive, self._types, self._compiler, self._families = primitive, types, compiler, families
         self._runs: dict[tuple[Order, ...], Run] = {}
 
-    def __call__(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-        orders = tuple([None if array.flags.c_contiguous else _memory_order(array) for array in arrays])
-        if orders not in self._runs:
-            self._runs[orders] = self._compiled(orders)
-        return tuple(self._runs[orders]([x.transpose(o) if o else x for x, o in zip(arrays, orders, strict=True)]))
+    def __call__(self, *arrays: np.ndarray) -> Any:
+        for array in arrays:
+            if not array.flags.c_contiguous:
+                orders = tuple([None if x.flags.c_contiguous else _memory_order(x) for x in arrays])
+                arrays = tuple([x.transpose(o) if o else x for x, o in zip(arrays, orders, strict=True)])
+                break
+        else:
+            orders = (None,) * len(arrays)
+        if (run := self._runs.get(orders)) is None:
+            run = self._runs[orders] = self._compiled(orders)
+        results = run(arrays)
+        return results[0] if len(results) == 1 else tuple(results)
 
     def _compiled(self, orders: tuple[Order, ...]) -> Run:
         def build(types: Sequence[TensorType]) -> Run:

@@ -23,6 +23,7 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorType
 from levada.runtime.device import Cpu
 from levada.runtime.eager import NativeOp
+from levada.runtime.interpreting import InterpretedOp
 from levada.runtime.placement import devices
 
 TRACE_EVENTS = 200_000
@@ -133,7 +134,7 @@ class _Timing(Cpu):
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
         kernel = super().kernel(primitive, types)
-        if isinstance(kernel, NativeOp):
+        if isinstance(kernel, NativeOp | InterpretedOp):
             return kernel
 
         def timed(*arrays: np.ndarray) -> Any:

@@ -82,6 +82,8 @@ class GradientTape:
         """A variable is its own function, so the tape must see it read."""
         if target is None:
             raise TypeError("The target of a gradient must be a tensor, not None.")
+        if type(target) is Tensor:
+            return target
         with using(tapes=(self._tape,)):
             return convert(target)
 

@@ -6,7 +6,7 @@ from typing import Any
 from levada.core import nest, shapes
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorType
-from levada.core.tensor import Operand
+from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.serialization import Configurable
 
 
@@ -51,6 +51,8 @@ class InputSpec(Configurable):
 
 
 def check_inputs(specs: Any, inputs: Any, layer: str) -> None:
+    if type(specs) is InputSpec and type(inputs) is Tensor and specs.unmet(inputs.type) is None:
+        return
     for position, (spec, x) in enumerate(zip(nest.flatten(specs), nest.flatten(inputs), strict=False)):
         if spec is not None and isinstance(x, Operand) and (expected := spec.unmet(x.type)):
             raise ShapeError(

@@ -20,7 +20,7 @@ from levada.keras.engine.graph_mode import graph_mode
 from levada.keras.engine.policy import DTypePolicy, as_policy
 from levada.keras.engine.settings import auto_name, call_state
 from levada.keras.engine.tracking import Tracker, replaceable, unique
-from levada.keras.engine.weight_order import weights_of
+from levada.keras.engine.weight_order import unfrozen_weights, weights_of
 from levada.keras.engine.weights import Variable
 
 if TYPE_CHECKING:
@@ -171,8 +171,9 @@ class LayerState(Tracker):
 
     def _own_weights(self) -> list[Any]:
         """This layer's weights without its sublayers', those that learn first: the order in files."""
-        added = self._added_weights
-        weights = {**added, **{v: v.trainable for v in self._held(variable.Variable) if v not in added}}
+        weights = self._added_weights.copy()
+        for weight in self._held(variable.Variable):
+            weights.setdefault(weight, weight.trainable)
         return sorted(weights, key=weights.__getitem__, reverse=True)
 
     @property
@@ -181,7 +182,7 @@ class LayerState(Tracker):
 
     @property
     def trainable_weights(self) -> list[Any]:
-        return weights_of(self, self._dialect).trainable
+        return unfrozen_weights(self, self._dialect) if self._trainable else []
 
     @property
     def non_trainable_weights(self) -> list[Any]:

@@ -61,7 +61,7 @@ def _collect(values: Iterable[Any], kind: type, found: dict[Any, None]) -> None:
     for value in values:
         if isinstance(value, kind):
             found[value] = None
-        elif isinstance(value, list | tuple | dict):
+        elif isinstance(value, (list, tuple, dict)):
             _collect(value.values() if isinstance(value, dict) else value, kind, found)
         elif kind is Variable and _is_module(value):
             _collect(value.variables, kind, found)

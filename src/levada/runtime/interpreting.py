@@ -1,0 +1,38 @@
+"""A small graph as a list of eager kernels, which needs no compiling and repeats no dispatch."""
+
+from typing import Any
+
+import numpy as np
+
+from levada.core.dispatch import kernel_for
+from levada.core.graph import Graph
+
+
+class InterpretedOp:
+    """A kernel that gives the bits of applying the graph's ops one by one. The graph is static and has no state."""
+
+    def __init__(self, graph: Graph) -> None:
+        constants = graph.free_tensors()
+        tensors = (*graph.inputs, *constants, *(y for node in graph.nodes for y in node.outputs))
+        numbers = {x: number for number, x in enumerate(tensors)}
+        self._constants = [x.array for x in constants]
+        self._steps = [
+            (
+                kernel_for(node.primitive, node.inputs),
+                [numbers[x] for x in node.inputs],
+                [y.dtype.numpy for y in node.outputs],
+            )
+            for node in graph.nodes
+        ]
+        self._outputs = [numbers[y] for y in graph.outputs]
+
+    def __call__(self, *arrays: np.ndarray) -> Any:
+        values: list[Any] = [*arrays, *self._constants]
+        value = values.__getitem__
+        for kernel, operands, dtypes in self._steps:
+            results = kernel(*map(value, operands))
+            if isinstance(results, tuple):
+                values += map(np.asarray, results, dtypes)
+            else:
+                values.append(np.asarray(results, dtypes[0]))
+        return value(self._outputs[0]) if len(self._outputs) == 1 else tuple(map(value, self._outputs))
