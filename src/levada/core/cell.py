@@ -178,14 +178,15 @@ class Cell:
     def _own(self, writing: bool) -> None:
         if self._is_host_stale:
             self._download()
-        is_shared = not self._owned or _alive(self._loan) is not None
+        is_shared = not self._owned or (self._loan is not None and self._loan() is not None)
         if is_shared if writing else not (self._owned or _is_aligned(self._array)):
             copy = aligned_empty(self._array.shape, self._array.dtype)
             copy[...] = self._array
             self.replace(copy)
             self._owned = True
         if writing:
-            _invalidate(self._watchers)
+            if self._watchers:
+                _invalidate(self._watchers)
             if self._is_uploaded:
                 self._is_uploaded = False
                 _invalidate(self._holders)

@@ -57,7 +57,7 @@ class Composite(Primitive):
         """Apply the op, and return all of its results."""
         kind = type(self)
         has_rule = kind.gradient is not Primitive.gradient or kind.gradients is not Composite.gradients
-        if context.tapes and context.trace is None and not has_rule:
+        if not has_rule and context.tapes and context.trace is None:
             return self.expand(inputs)  # Recording the body now saves running it again for the gradient.
         return apply_all(self, inputs)
 

@@ -85,7 +85,8 @@ def tracing(fold_floats: bool = False) -> Iterator[Trace]:
 
 def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
     """Apply a primitive, and return all of its results."""
-    arrays, key, constant = [], [primitive], True
+    key: list[Any] = [primitive]
+    arrays, constant = [], True
     for x in inputs:
         key.append(x.type)
         arrays.append(array := x.array)
@@ -116,11 +117,12 @@ def apply_all(primitive: Primitive, inputs: Sequence[Tensor]) -> tuple[Tensor, .
 
 def compute_gradients(
     node: Node, wanted: tuple[bool, ...], upstreams: Sequence[Operand | None]
-) -> Sequence[Tensor] | None:
+) -> Sequence[Operand | None] | None:
     """The gradients of an eager node's wanted inputs, off every tape, if the device has them as one op."""
     if not node.primitive.cacheable:
         return None
-    arrays, types = [], []
+    types: list[TensorType | None] = []
+    arrays = []
     for x in (*upstreams, *node.outputs, *node.inputs):
         if x is None:
             types.append(None)

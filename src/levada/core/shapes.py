@@ -65,7 +65,7 @@ def compatible(first: Dims | None, second: Dims | None) -> bool:
         return True
     if len(first) != len(second):
         return False
-    for a, b in zip(first, second):  # noqa: B905, SIM110
+    for a, b in zip(first, second, strict=False):  # noqa: SIM110 (a generator would take twice as long)
         if not (a is None or b is None or a == b):
             return False
     return True

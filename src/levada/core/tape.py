@@ -46,21 +46,21 @@ class Tape(Recorder):
         self, seeds: Iterable[tuple[Tensor, Operand | None]], sources: Sequence[Operand]
     ) -> list[Operand | None]:
         """The gradient of each tensor or variable in `sources`; None where no recorded path leads to it."""
-        groups = [self._tensors_of(source) for source in sources]
-        found = iter(backpropagate(list(self.nodes), seeds, [x for group in groups for x in group]))
-        results: list[Operand | None] = []
-        for group in groups:
-            total = None
-            for _ in group:
-                if (part := next(found)) is not None:
-                    total = part if total is None else total + part
-            results.append(total)
-        return results
+        owners, tensors = [], []
+        for number, source in enumerate(sources):
+            for tensor in self._tensors_of(source):
+                owners.append(number)
+                tensors.append(tensor)
+        totals: list[Any] = [None] * len(sources)
+        for number, part in zip(owners, backpropagate(list(self.nodes), seeds, tensors), strict=True):
+            if part is not None:
+                totals[number] = part if totals[number] is None else totals[number] + part
+        return totals
 
-    def _tensors_of(self, source: Operand) -> list[Tensor]:
+    def _tensors_of(self, source: Operand) -> Sequence[Tensor]:
         if isinstance(source, Tensor):
             return [source] if source in self.tracked else []
-        return list(self.reads.get(source, ()))
+        return self.reads.get(source, ())
 
     def clear(self) -> None:
         self.nodes, self.tracked, self.reads = [], set(), {}

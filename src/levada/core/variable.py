@@ -27,6 +27,11 @@ before_use: list[Callable[[], None]] = []
 in plain lists and dicts, which cannot announce them, listens here. It is empty at all other times."""
 
 
+def _announce_use() -> None:
+    for listener in tuple(before_use):
+        listener()
+
+
 class Variable(Operand):
     """A tensor whose value can be replaced, and that tapes watch if it is trainable.
 
@@ -75,8 +80,7 @@ class Variable(Operand):
 
     def as_tensor(self) -> Tensor:
         if before_use:
-            for listener in tuple(before_use):
-                listener()
+            _announce_use()
         if context.trace is None:
             array = self.cell.read()
             value = Tensor(
@@ -97,7 +101,7 @@ class Variable(Operand):
             return super().numpy()
 
     def assign(self, value: Any) -> Variable:
-        Assign(self).rebuild([self._fitted(convert(value, self.dtype))])
+        Assign(self).rebuild([convert(value, self.type.dtype)])
         return self
 
     def modify(self, function: Callable[[Variable], Any]) -> Variable:
@@ -199,7 +203,14 @@ class Assign(Stateful):
         return inputs[0], []
 
     def rebuild(self, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
-        return super().rebuild([self.variable._fitted(inputs[0])])
+        if context.trace is not None:
+            return super().rebuild([self.variable._fitted(inputs[0])])
+        with state_lock:
+            if before_use:
+                with eagerly():
+                    _announce_use()
+            overwrite(self.variable, inputs[0])
+        return []
 
 
 def variables_of(graph: Graph) -> list[Variable]:

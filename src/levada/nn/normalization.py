@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from levada import ops
-from levada.core.composite import Block
+from levada.core.composite import Block, as_one_op
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer
 from levada.core.dispatch import using
@@ -102,7 +102,12 @@ def with_rank(mask: Any, rank: int) -> Tensor:
 
 def update_average(average: Variable, value: Any, momentum: float) -> None:
     with using(tapes=()):
-        average.assign(average * momentum + ops.cast(value, average.dtype) * (1 - momentum))
+        terms = convert_together(average, momentum, ops.cast(value, average.dtype), 1 - momentum)
+        average.assign(as_one_op(_weighted_sum, (), terms))
+
+
+def _weighted_sum(a: Tensor, a_weight: Tensor, b: Tensor, b_weight: Tensor) -> Tensor:
+    return a * a_weight + b * b_weight
 
 
 def layer_norm(x: Any, axes: Sequence[int], scale: Any, offset: Any, epsilon: float) -> Tensor:

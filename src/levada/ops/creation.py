@@ -72,17 +72,18 @@ def linspace(start: Any, stop: Any, count: Any) -> Tensor:
     return where(equal(steps, 0), start, where(equal(steps, last), stop, start + steps * (span / last)))
 
 
-def _scalar(number: int, dtype: Any) -> Tensor:
+def _filled(number: int, shape: Any, dtype: Any) -> Tensor:
     dtype = as_dtype(dtype)
-    return Tensor.of(np.array(b"" if dtype is dtypes.string else number, dtype.numpy))
+    scalar = Tensor(TensorType(dtype, ()), np.array(b"" if dtype is dtypes.string else number, dtype.numpy))
+    return scalar if type(shape) is tuple and not shape else broadcast_to(scalar, shape)
 
 
 def zeros(shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-    return broadcast_to(_scalar(0, dtype), shape)
+    return _filled(0, shape, dtype)
 
 
 def ones(shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-    return broadcast_to(_scalar(1, dtype), shape)
+    return _filled(1, shape, dtype)
 
 
 def _shape_for(x: Tensor) -> Any:

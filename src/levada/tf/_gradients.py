@@ -23,6 +23,10 @@ class UnconnectedGradients(enum.Enum):
     ZERO = "zero"
 
 
+def _wants_zeros(choice: Any) -> bool:
+    return choice != "none" and UnconnectedGradients(choice) is UnconnectedGradients.ZERO
+
+
 def _operands(values: Any, role: str) -> list[Operand]:
     leaves = nest.flatten(values)
     for leaf in leaves:
@@ -67,13 +71,13 @@ class GradientTape:
         with using(tapes=tuple(tape for tape in context.tapes if tape is not self._tape)):
             yield
 
-    @contextmanager
-    def _answering(self) -> Iterator[Tape]:
+    def _begin_answer(self) -> None:
         if self._spent:
             raise RuntimeError("A tape gives one set of gradients, unless it is made with `persistent=True`.")
-        if not self._persistent:
+        if not self._persistent and context.tapes:
             self._tape.__exit__()
-        yield self._tape
+
+    def _end_answer(self) -> None:
         if not self._persistent:
             self._watched, self._spent = self.watched_variables(), True
             self._tape.clear()
@@ -91,17 +95,18 @@ class GradientTape:
         self, target: Any, sources: Any, output_gradients: Any = None, unconnected_gradients: Any = "none"
     ) -> Any:
         """The gradients of `target`, in the structure of `sources`. One that it does not depend on gets None."""
-        zero = UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
+        zero = _wants_zeros(unconnected_gradients)
         flat = _operands(sources, "The source of a gradient")
-        with self._answering() as tape:
-            targets = [self._target(y) for y in nest.flatten(target)]
-            given = [None] * len(targets) if output_gradients is None else nest.flatten(output_gradients)
-            seeds = [
-                (y, ops.ones_like(y) if seed is None else convert(seed, y.dtype))
-                for y, seed in zip(targets, given, strict=True)
-                if y.dtype.is_inexact
-            ]
-            found = tape.gradients(seeds, flat)
+        self._begin_answer()
+        targets = list(map(self._target, nest.flatten(target)))
+        given = [None] * len(targets) if output_gradients is None else nest.flatten(output_gradients)
+        seeds = [
+            (y, ops.ones_like(y) if seed is None else convert(seed, y.dtype))
+            for y, seed in zip(targets, given, strict=True)
+            if y.dtype.is_inexact
+        ]
+        found = self._tape.gradients(seeds, flat)
+        self._end_answer()
         if zero:
             found = [ops.zeros_like(x) if g is None else g for g, x in zip(found, flat, strict=True)]
         return nest.pack_like(sources, found)
@@ -115,10 +120,11 @@ class GradientTape:
         experimental_use_pfor: bool = True,
     ) -> Any:
         flat = _operands(sources, "The source of a Jacobian")
-        with self._answering() as tape:
-            target = self._target(target)
-            found = ops.jacobian(tape, target, flat)
-        if UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO:
+        self._begin_answer()
+        target = self._target(target)
+        found = ops.jacobian(self._tape, target, flat)
+        self._end_answer()
+        if _wants_zeros(unconnected_gradients):
             shapes = [ops.concat([ops.shape(target), ops.shape(x)], 0) for x in flat]
             found = [ops.zeros(s, x.dtype) if j is None else j for j, s, x in zip(found, shapes, flat, strict=True)]
         return nest.pack_like(sources, found)

@@ -104,16 +104,20 @@ class Network:
     def run(self, inputs: Sequence[Tensor]) -> tuple[Any, list[Tensor]]:
         """The outputs as they are nested, and the extras."""
         note(self.inputs, inputs)
-        keys, reads = [ops.random.next_key() for _ in self._keys], [x.as_tensor() for x in self._reads.values()]
-        results = replay(self._graph, [*inputs, *keys, *reads], shaped=False)
+        if self._keys or self._reads:
+            keys = [ops.random.next_key() for _ in self._keys]
+            inputs = [*inputs, *keys, *[x.as_tensor() for x in self._reads.values()]]
+        results = replay(self._graph, inputs, shaped=False)
         return nest.pack_like(self.output_nest, results), results[len(self.outputs) :]
+
+    @property
+    def _input_names(self) -> list[str]:
+        return sorted(self.input_nest) if isinstance(self.input_nest, dict) else [x.name for x in self.input_layers]
 
     def conform(self, given: Any, owner: str) -> list[Any]:
         """What a caller gave, as one tensor of the right type for each input."""
-        names = (
-            sorted(self.input_nest) if isinstance(self.input_nest, dict) else [x.name for x in self.input_layers]
-        )
-        if isinstance(given, dict) and (len(given) > 1 or len(names) > 1 or names[0] in given):
+        if isinstance(given, dict) and (len(given) > 1 or len(self.inputs) > 1 or self._input_names[0] in given):
+            names = self._input_names
             optional = {layer.name for layer in self.input_layers if layer.optional}
             if missing := [name for name in names if name not in given and name not in optional]:
                 raise ValueError(f'Model "{owner}" is missing the inputs {missing}. It was given {list(given)}.')
@@ -132,7 +136,7 @@ def _fitted(given: Any, layer: InputLayer, owner: str) -> Any:
     if given is None and layer.optional:
         return None
     expected, x = layer.batch_shape, ops.cast(given, layer._compute_type)
-    if x.type.shape is not None:
+    if x.type.shape is not None and not (x.type.shape and expected and x.type.shape[1:] == expected[1:]):
         if x.rank == len(expected) + 1 and x.dims[-1] == 1:
             x = ops.squeeze(x, -1)
         elif x.rank == len(expected) - 1 and expected[-1] == 1:

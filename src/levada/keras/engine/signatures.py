@@ -28,6 +28,8 @@ class Signature(NamedTuple):
 
     def fill(self, name: str, value: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         """Pass `value` for a parameter that the caller left out or gave as None. Returns what it then is."""
+        if name not in self.defaults and name not in kwargs:
+            return value
         at = self.positions.get(name, len(args))
         given = args[at] if at < len(args) else kwargs.get(name)
         value = value if given is None else given

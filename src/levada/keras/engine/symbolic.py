@@ -194,7 +194,7 @@ class LayerCall(Primitive):
         else:
             with fixed_phase(self.phase):
                 outputs = self.layer(*args, **kwargs)
-        results = [y for y in nest.flatten(outputs) if y is not None]
+        results = [outputs] if type(outputs) is Tensor else [y for y in nest.flatten(outputs) if y is not None]
         note(self.symbols, results)
         return results
 

@@ -17,7 +17,7 @@ class Weights(NamedTuple):
 
 
 def unfrozen_weights(layer: Any, dialect: Dialect, holders: tuple[Any, ...] = ()) -> list[Any]:
-    """Those that would be trainable, if it were not frozen itself. `holders` lead to it, and it may refer to them."""
+    """Those that would be trainable, if it were not frozen itself. It may refer back to its `holders`."""
     own = [x for x in layer._own_weights() if x.trainable] if layer._trainable else []
     if not (parts := layer._sublayers()):
         return own
@@ -38,7 +38,9 @@ def weights_of(layer: Any, dialect: Dialect, holders: tuple[Any, ...] = ()) -> W
     if order == "own first" or not (layer._trainable or _is_model(layer)):
         candidates = by_layer
     else:
-        candidates = unique([*unfrozen, *_joined(own, [x for found in parts for x in found.others], order), *by_layer])
+        candidates = unique(
+            [*unfrozen, *_joined(own, [x for found in parts for x in found.others], order), *by_layer]
+        )
     learning = set(trainable)
     others = [weight for weight in candidates if weight not in learning]
     return Weights(trainable + others if order == "trainable first" else by_layer, trainable, others, by_layer)
