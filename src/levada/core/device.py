@@ -37,6 +37,8 @@ def reference_kernel(primitive: Primitive) -> Kernel:
     The processor's flag tells when that has happened, so all other calls pay nothing for it.
     """
     reference = primitive.reference
+    if primitive.rearranges:
+        return reference
 
     def kernel(*arrays: np.ndarray) -> Any:
         try:

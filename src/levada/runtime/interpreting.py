@@ -1,11 +1,14 @@
 """A small graph as a list of eager kernels, which needs no compiling and repeats no dispatch."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
+from levada.core.device import Kernel
 from levada.core.dispatch import kernel_for
 from levada.core.graph import Graph
+from levada.core.primitive import Alias
 
 
 class InterpretedOp:
@@ -13,17 +16,18 @@ class InterpretedOp:
 
     def __init__(self, graph: Graph) -> None:
         constants = graph.free_tensors()
-        tensors = (*graph.inputs, *constants, *(y for node in graph.nodes for y in node.outputs))
-        numbers = {x: number for number, x in enumerate(tensors)}
+        numbers = {x: number for number, x in enumerate((*graph.inputs, *constants))}
+        fresh = itertools.count(len(numbers))
         self._constants = [x.array for x in constants]
-        self._steps = [
-            (
-                kernel_for(node.primitive, node.inputs),
-                [numbers[x] for x in node.inputs],
-                [y.dtype.numpy for y in node.outputs],
-            )
-            for node in graph.nodes
-        ]
+        self._steps: list[tuple[Kernel, list[int], list[np.dtype]]] = []
+        for node in graph.nodes:
+            operands = [numbers[x] for x in node.inputs]
+            if isinstance(node.primitive, Alias):
+                numbers[node.outputs[0]] = operands[0]
+            else:
+                kernel = kernel_for(node.primitive, node.inputs)
+                self._steps.append((kernel, operands, [y.dtype.numpy for y in node.outputs]))
+                numbers.update(zip(node.outputs, fresh, strict=False))
         self._outputs = [numbers[y] for y in graph.outputs]
 
     def __call__(self, *arrays: np.ndarray) -> Any:
