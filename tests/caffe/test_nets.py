@@ -69,7 +69,7 @@ def test_a_step_is_one_call_that_stores_only_the_loss_and_turns_no_image_between
         solver.net._keeps_diffs, device.executables[:] = False, []
         solver.step(2)
     (executable,) = device.executables
-    assert [shape for _, _, shape, _ in executable._results] == [(), ()]
+    assert [shape for _, _, shape, _ in executable.binding.results] == [(), ()]
     stored = {y.dims for task in executable.plan.tasks() for y in task.writes}
     assert (2, 4, 6, 6) not in stored and (2, 4, 3, 3) not in stored
 
