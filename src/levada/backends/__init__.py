@@ -1,1 +1,1 @@
-"""Plans as machine code."""
+"""Back ends, which turn plans into machine code and run it."""

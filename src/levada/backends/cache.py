@@ -1,7 +1,7 @@
-"""Object code and plans on disk, so that a second process need not compile.
+"""The persistent compilation cache: object code and plans on disk, so that a second process need not compile.
 
-An entry is the SHA-256 of its name and its content, and then the content. It is written beside its place and
-renamed, so processes can share the folder, and an entry that is cut or damaged counts as missing.
+An entry is the SHA-256 of its name and its content, and then the content. It is written to a temporary file and
+renamed atomically, so processes can share the folder. A truncated or damaged entry counts as a miss.
 """
 
 import contextlib
@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 MOST_BYTES = 256 * 2**20
-"""Past about this size, the entries that were written longest ago are removed."""
+"""Past about this size, the entries that were written longest ago are evicted."""
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
@@ -25,7 +25,7 @@ def folder() -> Path:
 
 
 def source_digest(files: Iterable[Path]) -> str:
-    """Part of the name of each entry that this source code makes."""
+    """Hash source files for a cache key, so that a change to them invalidates the entries that they made."""
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -34,7 +34,7 @@ def _digest(name: str, code: bytes) -> bytes:
 
 
 class Cache:
-    """A folder that cannot be read or written only makes it miss."""
+    """A folder of entries. If it cannot be read or written, look-ups miss and nothing is raised."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -1,1 +1,1 @@
-"""From a graph to a plan: passes, fusion, scheduling and the memory plan. It knows no machine code."""
+"""The graph compiler: passes, kernel fusion, scheduling and buffer assignment. Back ends generate the code."""

@@ -1,4 +1,4 @@
-"""The one entry to the compiler: from a graph and a machine to a plan."""
+"""The compiler's entry point, which turns a graph into an execution plan for a machine."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from levada.core.variable import Lifted, Variable, lift_state
 
 
 class Preparation(NamedTuple):
-    """Packs weights. The plan takes `variables`, which are the graph's inputs, and then its results."""
+    """The call that prepacks weights. Its plan takes `variables` (the graph's inputs), and then its results."""
 
     graph: Graph
     variables: list[Variable]
@@ -23,8 +23,11 @@ class Preparation(NamedTuple):
 
 
 class Compiled(NamedTuple):
-    """The plan's arguments are the graph's inputs, the variables `lifted.used`, the results of any preparation,
-    and then the graph's outputs. It updates the variables `lifted.assigned` in their own memory."""
+    """A compiled graph: its plan, the variables that it uses, and any call that prepacks their values.
+
+    The plan's arguments are the graph's inputs, the variables `lifted.used`, the results of any preparation, and
+    then the graph's outputs. It updates the variables `lifted.assigned` in place.
+    """
 
     lifted: Lifted
     plan: Plan
@@ -32,10 +35,10 @@ class Compiled(NamedTuple):
 
 
 def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) -> Compiled:
-    """Plan a static graph of native nodes. Any symbolic sizes have been through `settle`, and may gain guards.
+    """Compile a static graph of native nodes. Any symbolic sizes have been through `settle`, and may gain guards.
 
-    Work on weights alone is taken out of the plan. If the graph `is_frozen`, its weights are constants, and that
-    work is done now. Otherwise they are the variables that it only reads, and that work becomes the preparation.
+    Work that depends only on weights is taken out of the plan. If the graph `is_frozen`, its weights are constants,
+    and that work is folded now. Otherwise they are its read-only variables, and that work becomes the preparation.
     """
     with debugging.compilation():
         debugging.write_graph("input", graph)
@@ -44,7 +47,7 @@ def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) ->
         preparation = None
         if is_frozen:
             main = precompute(optimize(pure, machine, set(pure.free_tensors())))
-        elif machine.is_gpu:  # Its libraries take weights as they lie.
+        elif machine.is_gpu:  # cuBLAS and cuDNN need no prepacked weights.
             main = optimize(pure, machine)
         else:
             read_only = {x: variable for variable, x in symbols.items() if variable not in written}
@@ -53,7 +56,8 @@ def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) ->
                 parts = split_preparation(main, list(read_only))
             if parts:
                 packing, main = parts
-                preparation = Preparation(packing, [read_only[x] for x in packing.inputs], _fill(packing, machine))
+                sources = [read_only[x] for x in packing.inputs]
+                preparation = Preparation(packing, sources, _plan_into_buffers(packing, machine))
         numbers = {variable: number for number, variable in enumerate(used, len(graph.inputs))}
         updates = {number: numbers[variable] for number, variable in enumerate(assigned, len(graph.outputs))}
         plan = make_plan(main, updates, machine)
@@ -61,8 +65,8 @@ def compile_graph(graph: Graph, machine: Machine, *, is_frozen: bool = False) ->
     return Compiled(lifted, plan, preparation)
 
 
-def _fill(graph: Graph, machine: Machine) -> Plan:
-    """A plan that writes the graph's results into further inputs."""
+def _plan_into_buffers(graph: Graph, machine: Machine) -> Plan:
+    """Plan a graph so that it writes its results into buffers that the caller passes as extra inputs."""
     inputs = (*graph.inputs, *(Tensor(y.type) for y in graph.outputs))
     updates = dict(enumerate(range(len(graph.inputs), len(inputs))))
     plan = make_plan(Graph(inputs, graph.nodes, graph.outputs), updates, machine)

@@ -1,4 +1,4 @@
-"""The description of a tiled product, and the choice of its register tile."""
+"""Tiled tensor contractions (GEMM): the kernel's description, and a cost model for register and cache blocking."""
 
 import math
 from collections.abc import Container, Iterable, Sequence
@@ -18,11 +18,11 @@ from levada.core.sizes import Extent, Size, ceil_div, estimate
 from levada.core.tensor import Tensor
 
 RAGGED_ROWS = 10
-"""A tile that may hang over its axis keeps an address for each row, and there are only so many registers."""
+"""The tallest tile that may overhang its axis. Such a tile needs an address register for each row."""
 
 
 class Dimension(NamedTuple):
-    """An axis, and its stride in each operand and in the result."""
+    """One axis of a contraction, with its stride in each operand and in the result."""
 
     extent: Extent
     left: Extent
@@ -33,11 +33,11 @@ class Dimension(NamedTuple):
 class Contraction(NamedTuple):
     """result[free, column] = the sum over depth of left[free, depth] * right[free, depth, column].
 
-    A tile is `height` steps of the free axis `tiled` by a panel of `width` columns, and the next panel is `panel`
-    further on in the right operand. One pass covers `blocks` steps of the depth axes, which keeps a panel in cache.
-    Its sums go on from those of the last pass if it `continues`, and are otherwise added to them. Threads share the
-    first free axis if its extent is given as 0, and otherwise the panels. If the right operand is `streamed`, it is
-    packed and too large to stay near, so each panel fetches the next as it goes.
+    A register tile is `height` steps of the free axis `tiled` by a panel of `width` columns. `panel` is the stride
+    between the right operand's panels. One pass covers `blocks` steps of the depth (K) axes, which keeps a panel in
+    cache. If `continues`, a pass starts from the last pass's sums; otherwise its own sums are added to those.
+    Threads divide the first free axis if its extent is given as 0, and otherwise the panels. A `streamed` right
+    operand is packed and too large to stay in cache, so the tiles of each panel prefetch the next.
     """
 
     dtype: DType
@@ -62,7 +62,7 @@ class View(NamedTuple):
 
 
 def view_of(x: Tensor, stored: Container[Tensor]) -> View | None:
-    """`x` as strides through a stored tensor, if it is that."""
+    """Express `x` as a strided view of a materialized tensor, or return None if it is not one."""
     expressions, axes = Expressions(stored), [Axis(number, size) for number, size in enumerate(x.dims)]
     value = expressions.values[expressions.element(x, tuple(map(indexes.of, axes)))]
     if not isinstance(value, Load) or not value.at.is_affine or len(expressions.values) > 1:
@@ -71,14 +71,14 @@ def view_of(x: Tensor, stored: Container[Tensor]) -> View | None:
 
 
 def _step_cycles(machine: Machine, height: int, vectors: int, depth: int) -> float:
-    """One step of a tile, on a core that starts two multiply-adds and two loads a cycle, which take four."""
+    """The cycles of a tile's depth step, on a core that issues two FMAs and two loads a cycle, at latency 4."""
     streamed = vectors * machine.vector_bytes
     waiting = streamed / L2_BYTES_PER_CYCLE if streamed * depth > L1_BYTES else 0
     return max(height * vectors / 2, (height + vectors) / 1.8, 4.5, waiting) + 0.25 + height * vectors / depth
 
 
 def _best_height(machine: Machine, extent: Extent, vectors: int, depth: int, is_shared: bool) -> tuple[float, int]:
-    """The cycles of one step over all the rows, and the height that takes them."""
+    """Choose the fastest tile height. Return the cycles of one depth step over all rows, and that height."""
     rows, is_ragged = estimate(extent), is_shared or isinstance(extent, Size)
     most = min((machine.registers - 1 - vectors) // vectors, rows, 16)
     heights = [h for h in range(1, most + 1) if h <= RAGGED_ROWS or not (is_ragged or rows % h)]
@@ -88,6 +88,7 @@ def _best_height(machine: Machine, extent: Extent, vectors: int, depth: int, is_
 
 
 def best_vectors(machine: Machine, dtype: DType, tiled: Extent, columns: Extent, depth: int) -> int:
+    """Choose the register tile's width, in vectors."""
     rows, total = estimate(tiled), ceil_div(estimate(columns), machine.lanes(dtype))
 
     def cycles(vectors: int) -> float:
@@ -101,8 +102,8 @@ def best_vectors(machine: Machine, dtype: DType, tiled: Extent, columns: Extent,
     )
 
 
-def _merged(dims: Iterable[Dimension], blocks: Iterable[Extent]) -> tuple[list[Dimension], list[Extent]]:
-    """Axes that step as one does become one, unless the inner is cut into blocks."""
+def _coalesced(dims: Iterable[Dimension], blocks: Iterable[Extent]) -> tuple[list[Dimension], list[Extent]]:
+    """Coalesce adjacent axes whose strides act as one axis, unless the inner one is cut into blocks."""
     merged: list[Dimension] = []
     lengths: list[Extent] = []
     for dim, block in zip(dims, blocks, strict=True):
@@ -115,12 +116,12 @@ def _merged(dims: Iterable[Dimension], blocks: Iterable[Extent]) -> tuple[list[D
 
 
 def _pass_length(depth: Sequence[Dimension], tiled: Dimension, vectors: int, machine: Machine, dtype: DType) -> int:
-    """How many steps of the first depth axis stay in cache."""
+    """Cache blocking: how many steps of the first depth axis one pass covers, so that its panel stays in cache."""
     room = L2_BYTES // 4
     if tiled.left == 1 and vectors == 1:
         room = L1_BYTES // 2  # Each step needs two new cache lines for few multiply-adds.
     elif estimate(depth[-1].left) * dtype.size >= 1024:
-        room = L2_BYTES // 8  # Each step needs a line of the left operand, and such lines compete for few sets.
+        room = L2_BYTES // 8  # Each step loads a line of the left operand, and those lines cause conflict misses.
     panel = math.prod(dim.extent for dim in depth) * vectors * machine.lanes(dtype) * dtype.size
     return int(ceil_div(depth[0].extent, ceil_div(panel, room)))
 
@@ -131,13 +132,13 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
     count, lanes = a.rank - contract.depth, machine.lanes(a.dtype)
     width, steps = contract.vectors * lanes, estimate(math.prod(a.dims[count:]))
     dims = map(Dimension, a.dims[:count], left.strides, right.strides, contiguous_strides(result.dims))
-    free, _ = _merged(dims, a.dims[:count])
+    free, _ = _coalesced(dims, a.dims[:count])
     summed = [Dimension(a.dims[i], left.strides[i], right.strides[i + 1], 0) for i in range(count, a.rank)]
-    depth, blocks = _merged(summed, contract.blocks)
+    depth, blocks = _coalesced(summed, contract.blocks)
     depth, blocks = depth or [Dimension(1, 0, 0, 0)], blocks or [1]
     if all(dim.right for dim in free):
         free.append(Dimension(1, 0, 0, 0))
-    if estimate(free[0].extent) < 8 and not free[0].right:  # Too few rows to share.
+    if estimate(free[0].extent) < 8 and not free[0].right:  # Too few rows to divide among threads.
         free.insert(0, free.pop(max(range(len(free)), key=lambda axis: estimate(free[axis].extent))))
 
     def tile(axis: int) -> tuple[float, int]:
@@ -149,12 +150,12 @@ def contraction_task(node: Node, left: View, right: View, machine: Machine) -> T
     tiled = min((axis for axis, dim in enumerate(free) if not dim.right), key=tile)
     (row_cycles, height), rows = tile(tiled), free[0].extent
     is_fixed = not any(isinstance(dim.extent, Size) for dim in depth)
-    if continues := is_fixed and blocks == [dim.extent for dim in depth]:  # One chain can be cut anywhere.
+    if continues := is_fixed and blocks == [dim.extent for dim in depth]:  # A single chain can be cut anywhere.
         blocks[0] = _pass_length(depth, free[tiled], contract.vectors, machine, a.dtype)
     panels = ceil_div(contract.columns, width)
     has_few_rows = estimate(panels) > estimate(rows) / (height if tiled == 0 else 1) < machine.threads
     is_packed = b.dims[count] != 1 and right.strides[count] * panels == right.base.type.size
-    # Threads that share the rows each read all of the weights. Those that share the panels each keep their own.
+    # Divided by rows, every thread reads all of the weights. Divided by panels, each reads only its own.
     is_heavy = is_packed and bytes_of([b]) > max(L2_BYTES // 2, 2 * bytes_of([left.base, result]))
     by_panels = not free[0].right and (has_few_rows or is_heavy)
     is_plain = b.type.is_fixed and blocks[1:] == [dim.extent for dim in depth[1:]]

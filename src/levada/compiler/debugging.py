@@ -1,4 +1,4 @@
-"""`LEVADA_DEBUG=graph,plan,ir`: each pass's graph, each plan and each kernel's LLVM IR, as files."""
+"""`LEVADA_DEBUG=graph,plan,ir` dumps the graph after each pass, each plan and each kernel's LLVM IR to files."""
 
 from __future__ import annotations
 
@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 KINDS = ("graph", "plan", "ir")
 
 observers: list[Callable[[Graph], None]] = []
-"""Each is shown the graph after every pass."""
+"""Callbacks that are given the graph after every pass."""
 
 _compilations = itertools.count(1)
 _current: ContextVar[tuple[int, Iterator[int]] | None] = ContextVar("compilation", default=None)
-"""The number of the compilation that is under way, and the numbers of its next files."""
+"""The current compilation's number, and a counter for its files."""
 
 
 def is_watched() -> bool:
-    """Whether anybody wants to see the compiler work, which a cached plan would skip."""
+    """Whether a dump or an observer is active. If so the plan cache, which skips the passes, must not be used."""
     return bool(observers) or any(map(_is_wanted, KINDS))
 
 
@@ -55,7 +55,7 @@ def _write(name: str, text: str) -> None:
 
 @contextmanager
 def compilation() -> Iterator[None]:
-    """The graphs and plans that are written within share a numbered folder."""
+    """Collect the graphs and plans that are dumped within this block in one numbered folder."""
     token = _current.set((next(_compilations), itertools.count()))
     try:
         yield
@@ -78,7 +78,7 @@ def write_plan(name: str, plan: Plan) -> None:
 
 
 def write_ir(kernel: Hashable, source: Callable[[], str]) -> None:
-    """The file has the name by which plans list the kernel."""
+    """Dump a kernel's LLVM IR, under the file name that dumped plans show for it."""
     if _is_wanted("ir"):
         _write(_file_of(kernel), source())
 
@@ -88,7 +88,7 @@ def _file_of(kernel: Hashable) -> str:
 
 
 def _details(node: Node) -> str:
-    """The op's plain parameters, the user's line, and any graphs that it holds."""
+    """Describe a node's plain attributes, the user's line, and any subgraphs."""
     op: Any = node.primitive
     fields = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
     values = {field.name: getattr(op, field.name) for field in fields}

@@ -1,4 +1,4 @@
-"""One element of a tensor, as an expression of elements of stored tensors."""
+"""Producer fusion: one element of a tensor, as a scalar expression of elements of materialized tensors."""
 
 from collections.abc import Container, Sequence
 
@@ -21,12 +21,12 @@ from levada.ops.windows import Window, Windows
 
 Guards = tuple[int, ...]
 
-# Any other float is loaded, so that kernels which differ only in such numbers are one kernel.
+# Floats that become immediates. Others are loaded, so that kernels which differ only in them share their code.
 _IMMEDIATE = (0, 1, -1, 0.5, 2, np.inf, -np.inf)
 
 
 def window_coordinates(window: Window, at: Coordinates) -> Coordinates:
-    """From (batch, *positions, *taps, channel) to (batch, *spatial, channel)."""
+    """Map the coordinates (batch, *positions, *taps, channel) of a window's tap to (batch, *spatial, channel)."""
     rank = len(window.sizes)
     steps = zip(at[1 : rank + 1], window.strides, at[rank + 1 : -1], window.dilations, strict=True)
     return (at[0], *(combine([(place, stride), (tap, step)]) for place, stride, tap, step in steps), at[-1])
@@ -37,7 +37,7 @@ def _broadcast(x: Tensor, at: Coordinates) -> Coordinates:
 
 
 class Expressions:
-    """A list of values, each of which is listed once. Tensors in `stored` are loaded; all others are inlined."""
+    """A kernel's values in SSA form, with value numbering. Tensors in `stored` are loaded, and others inlined."""
 
     def __init__(self, stored: Container[Tensor]) -> None:
         self.stored = stored
@@ -45,7 +45,7 @@ class Expressions:
         self.axes: list[frozenset[int]] = []
         self.buffers: dict[Tensor, int] = {}
         self.forwarded: dict[tuple[Tensor, Index], int] = {}
-        """Elements that this very kernel stores, and so need not load."""
+        """Store-to-load forwarding: the elements that this kernel stores, and so need not load."""
         self.sources: list[Node] = []
         self._numbers: dict[Value, int] = {}
         self._elements: dict[tuple[int, Coordinates, Guards], int] = {}
@@ -61,7 +61,7 @@ class Expressions:
         return self.buffers.setdefault(x, len(self.buffers))
 
     def element(self, x: Tensor, at: Coordinates, guards: Guards = ()) -> int:
-        """The number of the value x[at]. The coordinates lie inside `x` where the values `guards` all hold."""
+        """Return the number of the value x[at]. `at` is in bounds wherever all the predicates `guards` hold."""
         key = (id(x), at, guards)
         if key not in self._elements:
             is_leaf = x.node is None or x in self.stored
@@ -80,7 +80,7 @@ class Expressions:
         return self.add(Load(self.buffer(x), x.dtype, position, relevant))
 
     def computed(self, x: Tensor, at: Coordinates, guards: Guards = ()) -> int:
-        """As `element`, by the op that makes `x`, even if `x` is stored."""
+        """Like `element`, but inline the op that produces `x` even if `x` is materialized."""
         assert x.node is not None
         primitive, inputs = x.node.primitive, x.node.inputs
         if isinstance(primitive, POINTWISE):
@@ -114,7 +114,7 @@ class Expressions:
         return indexes.of(Computed(self.add(Apply("cast", dtypes.int64, (self.element(x, at, guards),)))))
 
     def _one_of(self, sizes: Sequence[Extent], position: Index) -> int:
-        """`sizes[position]`."""
+        """Build `sizes[position]` as a chain of selects."""
         chosen = self.add(Position(Index(sizes[0])))
         for number, size in enumerate(sizes[1:], 1):
             is_here = self.add(Within(combine([(position, 1)], -number), 1))

@@ -1,4 +1,4 @@
-"""A custom op in C or C++ as tasks: a kernel that calls it, and a guard of its status."""
+"""Custom calls: an op in C or C++ becomes a kernel that calls it, and a guard that tests its status."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from levada.ops.native import REPORT, Symbol
 
 
 class External(NamedTuple):
-    """A kernel whose buffers are the inputs, the outputs, a report, and a bool that it sets if the call fails."""
+    """A custom call's kernel. Its buffers are the inputs, the outputs, a report, and a bool set on failure."""
 
     symbol: Symbol
     inputs: tuple[TensorType, ...]

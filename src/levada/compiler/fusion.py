@@ -1,4 +1,4 @@
-"""Group the stored tensors' statements into loop nests, and give every other node a task of its own."""
+"""Kernel fusion: group the statements of materialized tensors into loop nests. Other nodes get a task each."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,14 +23,14 @@ from levada.ops.subgraphs import HigherOrder
 
 MOST_VALUES = 192
 MOST_BUFFERS = 24
-"""The size of a loop nest that still compiles quickly, and keeps most of its addresses in registers."""
+"""Limits on a fused loop nest, so that it compiles quickly and keeps most of its addresses in registers."""
 
 NEIGHBOURS = 24
-"""How far back a statement looks for a nest to join."""
+"""How many earlier kernels a statement considers fusing into."""
 
 
-class _Group:
-    """Statements of one size that run in one nest."""
+class _FusionGroup:
+    """Statements with equally many iterations, which are fused into one loop nest."""
 
     def __init__(self, body: Body) -> None:
         self.first = body
@@ -42,7 +42,7 @@ class _Group:
         self.summed, self.order = body.summed, body.order
         self.values = 0
         self.in_order: set[Tensor] = set()
-        """The tensors that are written whole, each element at the nest's own position."""
+        """The tensors that are written in full, each element at the loop nest's own linear position."""
         self.add(body)
 
     def add(self, body: Body) -> None:
@@ -58,6 +58,7 @@ class _Group:
             self.in_order.add(statement.target)
 
     def can_fuse(self, body: Body) -> bool:
+        """Whether fusion is legal and saves memory traffic, as producer-consumer or as sibling fusion."""
         (statement,), own = body.statements, self.statements[0]
         if statement.size != own.size or statement.revisits or own.revisits or not is_chain(self.cuts | body.cuts):
             return False
@@ -78,9 +79,9 @@ class _Group:
 
 
 def fuse(graph: Graph, machine: Machine) -> list[Task]:
-    """The graph's tasks, in an order in which they can run."""
+    """Fuse the graph into tasks, and return them in topological order."""
     stored = materialized_tensors(graph)
-    units: list[_Group | Task] = []
+    units: list[_FusionGroup | Task] = []
     finished: dict[Tensor, int] = {}  # The last unit that writes each tensor.
     for node in _scatters_last(_by_priority(graph)):
         if stored.isdisjoint(node.outputs):
@@ -94,26 +95,26 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
             body = Body([statement], stored)
             earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads))
             for position in range(earliest, len(units)):
-                if isinstance(unit := units[position], _Group) and unit.can_fuse(body):
+                if isinstance(unit := units[position], _FusionGroup) and unit.can_fuse(body):
                     unit.add(body)
                     break
             else:
                 position = len(units)
-                units.append(_Group(body))
+                units.append(_FusionGroup(body))
             finished[statement.target] = max(position, finished.get(statement.target, 0))
-    # A tensor that only its own nest reads need not be written after all.
+    # Dead store elimination: a tensor that only its own loop nest reads need not be written.
     touches = Counter([*map(storage_of, graph.outputs), *(x for unit in units for x in unit.reads | unit.writes)])
-    return [unit if isinstance(unit, Task) else _looped(unit, stored, touches, machine) for unit in units]
+    return [unit if isinstance(unit, Task) else _fused_task(unit, stored, touches, machine) for unit in units]
 
 
-def _looped(group: _Group, stored: set[Tensor], touches: Counter[Tensor], machine: Machine) -> Task:
+def _fused_task(group: _FusionGroup, stored: set[Tensor], touches: Counter[Tensor], machine: Machine) -> Task:
     if len(group.statements) == 1:
         return loop_task(group.first, machine)
     return loop_task(Body(group.statements, stored, {x for x in group.in_order if touches[x] == 1}), machine)
 
 
 def _by_priority(graph: Graph) -> Sequence[Node]:
-    """Checks and effects come as early as they can.
+    """Order the nodes so that checks and side effects come as early as they can.
 
     Variables can be updated in place only once no check can fail, and a message travels while the rest is computed.
     """
@@ -131,7 +132,7 @@ def _by_priority(graph: Graph) -> Sequence[Node]:
 
 
 def _scatters_last(nodes: Sequence[Node]) -> list[Node]:
-    """A scatter that no node waits for follows the gathers from its table, so that it need not copy the table."""
+    """Move each scatter that no node consumes after the gathers from its table, so that it can update in place."""
     used: set[Tensor] = set()
     gathered: set[Tensor] = set()
     late: set[Node] = set()

@@ -1,4 +1,4 @@
-"""Integer expressions of loop counters, kept as sums so that strides can be read off them.
+"""Index arithmetic: quasi-affine expressions of loop counters, kept as sums so that strides can be read off them.
 
 Factors, extents and divisors may be symbolic sizes, which are compared `structurally`.
 """
@@ -16,21 +16,21 @@ _UNBOUNDED = 1 << 62
 
 
 class Axis(NamedTuple):
-    """A loop's counter."""
+    """A loop's counter, or induction variable."""
 
     number: int
     extent: Extent
 
 
 class Quotient(NamedTuple):
-    """Rounded down."""
+    """The floor division of an index by a size."""
 
     dividend: Index
     divisor: Extent
 
 
 class Computed(NamedTuple):
-    """One of a kernel's values, such as an index that it has loaded."""
+    """A data-dependent term: one of the kernel's values, such as an index that it has loaded."""
 
     value: int
 
@@ -52,14 +52,14 @@ class Index(NamedTuple):
         return all(type(atom) is Axis for atom, _ in self.terms)
 
     def nested(self) -> Iterator[Index]:
-        """This index, and those inside it."""
+        """Yield this index and, recursively, the dividends of its quotients."""
         yield self
         for atom, _ in self.terms:
             if isinstance(atom, Quotient):
                 yield from atom.dividend.nested()
 
     def bounds(self) -> tuple[Extent, Extent]:
-        """No value lies outside these two."""
+        """Return a lower and an upper bound, both inclusive, by interval arithmetic."""
         low = high = self.constant
         for atom, factor in self.terms:
             if isinstance(atom, Axis):
@@ -88,7 +88,7 @@ def _order(term: tuple[Atom, int]) -> tuple[int, str]:
 
 
 def combine(parts: Iterable[tuple[Index, int]], constant: int = 0) -> Index:
-    """The sum of multiples of indexes."""
+    """Return the linear combination `constant + sum(index * multiple)`."""
     factors: dict[Atom, int] = {}
     for index, multiple in parts:
         constant += index.constant * multiple
@@ -98,16 +98,16 @@ def combine(parts: Iterable[tuple[Index, int]], constant: int = 0) -> Index:
 
 
 def _multiple(factor: Extent, divisor: Extent) -> Extent:
-    """How many whole divisors to take out of a factor."""
+    """Return `factor / divisor` rounded towards zero. For symbolic sizes, it is 0 unless the division is exact."""
     if isinstance(factor, Size) or isinstance(divisor, Size):
         return exact_quotient(factor, divisor) or 0
     return abs(factor) // divisor * (1 if factor > 0 else -1)
 
 
 def divide(index: Index, divisor: Extent) -> tuple[Index, Index]:
-    """The quotient and the remainder. Neither holds a division where the bounds make it needless.
+    """Return `divmod(index, divisor)`, simplified so that no division remains where the bounds make it needless.
 
-    What is left to divide has only factors below the divisor, so that nested dividends do not outgrow 64 bits.
+    The remaining dividend has only factors below the divisor, so that nested dividends do not overflow 64 bits.
     """
     multiples = ((atom, _multiple(factor, divisor)) for atom, factor in index.terms)
     constant = _multiple(index.constant, divisor) if isinstance(divisor, Size) else index.constant // divisor
@@ -121,12 +121,12 @@ def divide(index: Index, divisor: Extent) -> tuple[Index, Index]:
 
 
 def flatten(coordinates: Sequence[Index], shape: Sequence[int]) -> Index:
-    """The position in a row-major array."""
+    """Linearize coordinates to a position in a row-major array."""
     return combine(zip(coordinates, contiguous_strides(tuple(shape)), strict=True))
 
 
 def unflatten(position: Index, shape: Sequence[int]) -> Coordinates:
-    """The coordinates of a position that lies in the array."""
+    """Delinearize an in-bounds position in a row-major array to its coordinates."""
     coordinates = [ZERO] * len(shape)
     long = [axis for axis, size in enumerate(shape) if size not in (0, 1)]
     for axis in reversed(long[1:]):
@@ -137,7 +137,7 @@ def unflatten(position: Index, shape: Sequence[int]) -> Coordinates:
 
 
 def reshape(coordinates: Coordinates, shape: Sequence[int], other: Sequence[int]) -> Coordinates:
-    """The same element's coordinates in another shape. Only the axes that are joined or cut are touched."""
+    """Map coordinates in `shape` to the same element's in `other`. Only merged or split axes are recomputed."""
     result: list[Index] = []
     start = 0
     while len(result) < len(other):

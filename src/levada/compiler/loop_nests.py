@@ -1,4 +1,4 @@
-"""Statements as one loop nest: its axes, their order, and which of them is the vector's."""
+"""Lower fused statements to a loop nest: split and coalesce its axes, order its loops, vectorize and unroll."""
 
 import itertools
 import math
@@ -22,40 +22,40 @@ CHEAP = frozenset(
     "add subtract multiply negative abs maximum minimum select cast truncate bitcast equal not_equal less "
     "less_equal greater greater_equal and or xor invert left_shift right_shift floor ceil rint sign".split()
 )
-"""The ops that are about one instruction."""
+"""The ops that cost about one instruction."""
 
 SHORT_RUN = 16
-"""A shorter axis leaves lanes of the widest vectors empty."""
+"""The lanes of the widest vectors. A shorter axis leaves some of them empty."""
 
 LANE_SUM_VECTORS = 2
-"""Among the lanes of how many vectors a sum over the last axis deals out its terms."""
+"""How many vector accumulators a sum over the last axis spreads its terms across."""
 
 
 def cost_of(op: str) -> int:
-    """In instructions."""
+    """Estimate the instructions of a pointwise op."""
     return 1 if op in CHEAP else 6 if op in ("divide", "sqrt") else 24
 
 
 def cuts_of(shape: Sequence[Extent]) -> set[Extent]:
-    """A shape as the strides of its axes, and its size."""
+    """Return a shape's cuts: the row-major strides of its axes, and its number of elements."""
     return {1, math.prod(shape), *contiguous_strides(tuple(shape))}
 
 
 def is_chain(cuts: Iterable[Extent]) -> bool:
-    """Whether some shape has all these strides."""
+    """Whether each cut divides the next larger one, so that a single shape has them all as strides."""
     pairs = itertools.pairwise(sorted(cuts, key=magnitude))
     return all(exact_quotient(outer, inner) is not None for inner, outer in pairs)
 
 
 def splits_lanes(cuts: Iterable[Extent], order: Order | None) -> bool:
-    """Whether a cut falls inside the axis that a sum deals out to lanes, which would change the order."""
+    """Whether a cut falls inside the vectorized axis of a reduction, which would change the order of its terms."""
     if order is None or order.lanes is None:
         return False
     return any(magnitude(1) < magnitude(cut) < magnitude(order.lanes) for cut in cuts)
 
 
 def summed_strides(statement: Statement) -> frozenset[tuple[int, int]]:
-    """The reduced axes as ranges of strides, which do not depend on how the other axes are cut."""
+    """Return the reduced axes as ranges of strides, which do not depend on how the other axes are split."""
     strides, ends = contiguous_strides(statement.domain), set[int]()
     for axis in statement.summed:
         ends ^= {strides[axis], strides[axis] * statement.domain[axis]}
@@ -64,7 +64,7 @@ def summed_strides(statement: Statement) -> frozenset[tuple[int, int]]:
 
 
 class Body:
-    """The values and stores of statements of one size, over axes that are cut so that indexes need no division."""
+    """The values and stores of a fused loop body. Its axes are split until, where possible, no index divides."""
 
     def __init__(
         self, statements: Sequence[Statement], stored: Container[Tensor], dropped: Container[Tensor] = ()
@@ -121,7 +121,7 @@ class Body:
 
     @cached_property
     def loads(self) -> dict[Tensor, set[Index]]:
-        """Where each tensor is read."""
+        """The indexes at which each tensor is loaded."""
         tensors, found = list(self.expressions.buffers), dict[Tensor, set[Index]]()
         for value in self.expressions.values:
             if isinstance(value, Load):
@@ -130,7 +130,7 @@ class Body:
 
     @cached_property
     def traversals(self) -> set[tuple[Tensor, frozenset[Any]]]:
-        """The order in which each large tensor is gone through, in a form that does not depend on the cuts."""
+        """The access pattern of each large tensor, in a form that does not depend on how the axes are split."""
         found = set()
         for x, places in self.loads.items():
             for at in places if 2 * elements_of(x) > estimate(self.statements[0].size) else ():
@@ -151,12 +151,12 @@ class Body:
         return any(magnitude(low) <= stride < magnitude(high) for low, high in self.summed)
 
     def is_lane_axis(self, axis: Axis) -> bool:
-        """Whether the order of a sum has this axis along the lanes of a vector."""
+        """Whether the reduction's fixed order requires this axis to be the vectorized one."""
         return self.order is not None and self.order.lanes is not None and axis == self.axes[-1]
 
 
-def _merged_axes(body: Body) -> list[list[Axis]]:
-    """Runs of axes that every index steps through as it would through one."""
+def _coalesced_axes(body: Body) -> list[list[Axis]]:
+    """Loop coalescing: group the axes into runs that every index steps through as if they were one axis."""
     found = list(set(indexes_in(body.expressions.values, body.stores)))
     runs: list[list[Axis]] = []
     for axis in body.axes:
@@ -170,10 +170,10 @@ def _merged_axes(body: Body) -> list[list[Axis]]:
 
 
 def _vector_run(body: Body, runs: list[list[Axis]]) -> list[Axis] | None:
-    """The innermost run. A reduction takes, of those that its order allows, the one contiguous in most loads."""
+    """Choose the run to vectorize: the innermost, or for a reduction the allowed one that most loads run along."""
     if not runs:
         return None
-    if any(statement.revisits for statement in body.statements):  # Lanes must not meet in one element.
+    if any(statement.revisits for statement in body.statements):  # No two lanes may write one element.
         (store,) = body.stores
         return runs[-1] if store.at.factor(runs[-1][-1]) == 1 else None
     if not body.summed or body.is_lane_axis(runs[-1][-1]):
@@ -192,7 +192,7 @@ def _extent(run: Sequence[Axis]) -> Extent:
 
 
 def loop_task(body: Body, machine: Machine) -> Task:
-    runs = _merged_axes(body)
+    runs = _coalesced_axes(body)
     vector = _vector_run(body, runs)
     kept, summed = ([run for run in runs if body.is_summed(run[0]) == side] for side in (False, True))
     (summed if vector in summed else kept).sort(key=lambda run: run is vector)
@@ -200,7 +200,7 @@ def loop_task(body: Body, machine: Machine) -> Task:
     if not kept or (
         revisited is not None and body.stores[0].at.factor(kept[0][-1]) * _extent(kept[0]) != revisited.type.size
     ):
-        kept.insert(0, [])  # No axis can be shared among threads.
+        kept.insert(0, [])  # No axis is parallel.
     order = kept + summed
     rows, extents = _extent(order[0]), (0, *map(_extent, order[1:]))
     renamed: dict[Atom, Index] = dict.fromkeys(body.axes, ZERO)
@@ -217,12 +217,14 @@ def loop_task(body: Body, machine: Machine) -> Task:
     axis = None if vector is None else order.index(vector)
     instructions = sum(cost_of(value.op) if isinstance(value, Apply) else 1 for value in values) + len(stores)
     across = (
-        None if axis is None or summed or revisited is not None else _across(values, (rows, *extents[1:]), axis)
+        None
+        if axis is None or summed or revisited is not None
+        else _transposed_axis(values, (rows, *extents[1:]), axis)
     )
     width, length = 1, 1.0
     if vector is not None:
         lanes = machine.lanes(max((x.dtype for x in buffers), key=lambda dtype: dtype.size, default=dtypes.float32))
-        # Several vectors a step hide the latency of a sum, and the overhead of a short body.
+        # Unrolling hides the latency of a sum, and the loop overhead of a short body.
         unrolled = across is None and (instructions <= 40 if summed else instructions <= 16 and axis != 0)
         width, extent = lanes * (4 if unrolled else 1), _extent(vector)
         if body.order is not None and body.is_lane_axis(vector[-1]):
@@ -267,8 +269,11 @@ def _renamed(value: Value, renamed: dict[Atom, Index]) -> Value:
 def _local_buffers(
     values: Sequence[Value], stores: Sequence[Store], buffers: Sequence[Tensor], rows: int
 ) -> set[Tensor]:
-    """An access that moves by one share of its buffer for each row, and in no other way with the row, stays in
-    that share: otherwise the first or the last row would leave the buffer."""
+    """Find the buffers in which each row accesses only its own slice.
+
+    An access that advances by one slice per row, and depends on the row in no other way, stays in that slice:
+    otherwise the first or the last row would be out of bounds.
+    """
     known, row, local = dependence(values), Axis(0, 0), set(buffers)
     for access in (*values, *stores):
         if isinstance(access, Load | Store):
@@ -280,8 +285,8 @@ def _local_buffers(
     return local
 
 
-def _across(values: Sequence[Value], extents: Sequence[int], vector: int) -> int | None:
-    """An axis along which a load is contiguous, where it is not along the vector's."""
+def _transposed_axis(values: Sequence[Value], extents: Sequence[int], vector: int) -> int | None:
+    """Find an axis along which some load is contiguous, when that load is strided along the vectorized axis."""
     for value in values:
         if isinstance(value, Load) and value.at.is_affine:
             steps = {axis.number: factor for axis, factor in value.at.terms if isinstance(axis, Axis)}

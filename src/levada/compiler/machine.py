@@ -1,4 +1,4 @@
-"""What the compiler knows of the processor that it plans for."""
+"""The machine model: what the compiler knows of the processor that it plans for."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from levada.core.tensor import Tensor
 
 
 class Machine(NamedTuple):
-    """Only `threads` varies on one kind of processor, and it never changes the order of a sum."""
+    """A target's parameters. Only `threads` varies on one kind of processor, and it never changes a sum's order."""
 
     vector_bytes: int
     registers: int
     has_masks: bool
-    """Whether a load or store of some lanes costs no more than one of all."""
+    """Whether a masked load or store costs no more than a full one."""
     threads: int = 1
     is_gpu: bool = False
     """Whether each element has a thread of its own, and libraries compute the products."""
@@ -36,15 +36,15 @@ L2_BYTES_PER_CYCLE = 24
 L3_BYTES_PER_CYCLE = 16
 
 LONG_CYCLES = 10**9
-"""About a third of a second, after which a call gives Python a turn, to see Ctrl-C. No sooner, since it may
-then wait milliseconds for the interpreter's lock."""
+"""About a third of a second, after which a native call yields to Python so that Ctrl-C is seen. It yields no sooner
+because it may then wait milliseconds for the GIL."""
 
 
 def elements_of(x: Tensor) -> int:
-    """How many it has, or is likely to have if its sizes are symbolic."""
+    """The number of elements of `x`, estimated if its sizes are symbolic."""
     return estimate(x.type.size)
 
 
 def bytes_of(tensors: Iterable[Tensor]) -> int:
-    """How many they have together, or are likely to have."""
+    """The total bytes of the tensors, estimated if their sizes are symbolic."""
     return sum([estimate(x.type.nbytes) for x in tensors])

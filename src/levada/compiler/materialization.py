@@ -1,4 +1,4 @@
-"""Which tensors are stored. All others are computed again wherever they are used."""
+"""Materialization: choose which tensors are stored. All others are fused into their users, and recomputed there."""
 
 from collections import defaultdict
 
@@ -15,23 +15,23 @@ from levada.ops.slicing import Pad
 from levada.ops.subgraphs import HigherOrder
 
 REPEATED_INSTRUCTIONS = 8
-"""The most that is computed twice rather than stored."""
+"""The most instructions that are recomputed (rematerialized) rather than stored."""
 
 OFTEN = 8
-"""What is read so many times is stored, however cheap it is to compute."""
+"""A tensor whose elements are read this many times is materialized, however cheap it is to compute."""
 
 INLINED_INSTRUCTIONS = 160
-"""The most that one expression holds, which bounds the size of a kernel."""
+"""The most instructions in one fused expression, which bounds the size of a kernel."""
 
 INLINED_VIEWS = 24
 """The most views through which one element is reached. Each may add a test or a load to a kernel."""
 
 INDEX_GROWTH = 16
-"""How many times an index may hold the position that it is worked out from."""
+"""The most times that an index expression may repeat the position that it is derived from."""
 
 
 def storage_of(x: Tensor) -> Tensor:
-    """The tensor whose memory `x` shares, if it is stored."""
+    """Follow reshapes back to the tensor whose buffer `x` aliases, if `x` is materialized."""
     while x.node is not None and isinstance(x.node.primitive, Reshape):
         x = x.node.inputs[0]
     return x
@@ -56,7 +56,7 @@ def materialized_tensors(graph: Graph) -> set[Tensor]:
 
 
 def _store_operands(products: list[Node], stored: set[Tensor]) -> None:
-    """A tensor that is stored for one product may come between another and its source, so go on until none is."""
+    """Materialize products' operands, to a fixed point: one's buffer may come between another and its source."""
     count = None
     while count != len(stored):
         count = len(stored)
@@ -66,7 +66,7 @@ def _store_operands(products: list[Node], stored: set[Tensor]) -> None:
 
 
 def _store_operand(x: Tensor, stored: set[Tensor], in_vectors: bool) -> None:
-    """A product reads its operands through strides. Store the earliest tensor that makes that possible."""
+    """Materialize the earliest tensor of which `x` is a strided view, since a product reads through strides."""
     views = [x]
     while (node := views[-1].node) is not None and isinstance(node.primitive, STRIDED) and views[-1] not in stored:
         views.append(node.inputs[0])
@@ -79,12 +79,12 @@ def _store_operand(x: Tensor, stored: set[Tensor], in_vectors: bool) -> None:
 
 
 def _store_costly(graph: Graph, stored: set[Tensor]) -> None:
-    """Store what would otherwise cost more to compute or to read again than to write once."""
+    """Materialize each tensor that would cost more to recompute, or to reload the inputs of, than to write once."""
     users: dict[Tensor, list[Node]] = defaultdict(list)
     for node in graph.nodes:
         for x in dict.fromkeys(node.inputs):
             users[x].append(node)
-    # How many times each element is asked for, as long as only views lie between.
+    # How many times each element is read, counted through any views.
     demand: dict[Tensor, float] = {}
     for node in reversed(graph.nodes):
         for y in node.outputs:
@@ -132,7 +132,7 @@ def _store_deep_views(graph: Graph, stored: set[Tensor]) -> None:
 
 
 def _repeats(node: Node, is_in_order: bool) -> int:
-    """How many times the index of a view's source holds that of the view."""
+    """How many times the index expression of a view's source repeats the view's own index."""
     match node.primitive:
         case Reshape() if not is_in_order:
             return 1 + len(cuts_of(node.inputs[0].dims) - cuts_of(node.outputs[0].dims))
@@ -142,7 +142,7 @@ def _repeats(node: Node, is_in_order: bool) -> int:
 
 
 def _needs_gathers(node: Node) -> bool:
-    """Whether neighbours along the last axis lie apart in the source, so that each vector has to be gathered."""
+    """Whether the node transposes the last axis, so that each vector has to be gathered from its source."""
     if not isinstance(node.primitive, Transpose):
         return False
     moved = [axis for axis in node.primitive.order if node.inputs[0].dims[axis] != 1]

@@ -1,4 +1,4 @@
-"""Give every temporary an offset, such that those which are alive together do not overlap."""
+"""Buffer assignment: give each temporary an offset in an arena, and reuse memory where live ranges are disjoint."""
 
 import bisect
 import heapq
@@ -23,13 +23,13 @@ class Lifetime(NamedTuple):
 
 
 def allocate(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, Extent], Extent]:
-    """The offsets and the total."""
+    """Return each buffer's offset, and the size of the arena."""
     is_symbolic = any(isinstance(lifetime.size, Size) for lifetime in lifetimes.values())
-    return _in_slots(lifetimes) if is_symbolic else _in_gaps(lifetimes)
+    return _in_slots(lifetimes) if is_symbolic else _first_fit(lifetimes)
 
 
 def _in_slots(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, Extent], Extent]:
-    """Those of about one size take turns in a slot, which is as large as the largest. So any sizes fit."""
+    """For symbolic sizes: buffers of one size class reuse a slot that fits the largest, so any sizes fit."""
     slots: dict[Key, int] = {}
     sizes: list[Extent] = []
     alive: list[tuple[int, int, int]] = []  # A heap of the last use, the slot and its class.
@@ -49,8 +49,8 @@ def _in_slots(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, Extent], Ext
     return {key: starts[slot] for key, slot in slots.items()}, starts[-1]
 
 
-def _in_gaps(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
-    """In order of birth, each takes the lowest gap that fits, the larger ones first."""
+def _first_fit(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
+    """For fixed sizes: in order of first use, larger ones first, each buffer takes the lowest gap that fits."""
     offsets: dict[Key, int] = {}
     alive: list[tuple[int, int, int]] = []  # A heap of the last use, the start and the end.
     gaps = [(0, _ENDLESS)]  # The start and the end, in order.
@@ -69,7 +69,7 @@ def _in_gaps(lifetimes: Mapping[Key, Lifetime]) -> tuple[dict[Key, int], int]:
 
 
 def _release(gaps: list[tuple[int, int]], start: int, end: int) -> None:
-    """Make a block a gap, which joins those that it touches."""
+    """Return a block to the free list, and coalesce it with adjacent gaps."""
     first = last = bisect.bisect(gaps, (start, end))
     if first and gaps[first - 1][1] == start:
         first, start = first - 1, gaps[first - 1][0]

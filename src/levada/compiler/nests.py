@@ -1,4 +1,4 @@
-"""The description of a fused loop nest. Equal descriptions share their machine code."""
+"""The IR of a fused loop nest. Equal loop nests share their machine code."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,20 +14,20 @@ class Constant(NamedTuple):
 
 
 class Position(NamedTuple):
-    """An index as an int64."""
+    """The value of an index expression, as an int64."""
 
     at: Index
 
 
 class Within(NamedTuple):
-    """Whether 0 <= at < limit."""
+    """The bounds test `0 <= at < limit`."""
 
     at: Index
     limit: Extent
 
 
 class Load(NamedTuple):
-    """`at` is sure to lie in the buffer only where the values `guards` all hold; elsewhere `spare` is read."""
+    """A load predicated on the values `guards`: `at` is in bounds where all hold, and elsewhere `spare` is read."""
 
     buffer: int
     dtype: DType
@@ -37,7 +37,7 @@ class Load(NamedTuple):
 
 
 class Apply(NamedTuple):
-    """A pointwise primitive, by name, of earlier values."""
+    """A pointwise primitive, given by name, applied to earlier values."""
 
     op: str
     dtype: DType
@@ -48,7 +48,7 @@ Value = Constant | Position | Within | Load | Apply
 
 
 class Store(NamedTuple):
-    """`combine` is a kind of reduction: over the nest's summed axes if `reduces`, or else with what is there."""
+    """A store. A `combine` op reduces over the summed axes if `reduces`, or else accumulates into the buffer."""
 
     buffer: int
     at: Index
@@ -58,10 +58,11 @@ class Store(NamedTuple):
 
 
 class Nest(NamedTuple):
-    """Loops, outermost first, of which the last `summed` are those that reductions run over.
+    """A loop nest, outermost loop first. The last `summed` loops are the reduction axes.
 
-    Axis 0 is shared among threads. Its range is an argument, so its extent here is 0. The axis `vector` goes
-    `width` elements at a time. Where a load is contiguous along `across` instead, it is transposed in blocks.
+    Axis 0 is the parallel one. Its range is a run-time argument, so its extent here is 0. The axis `vector` is
+    vectorized, `width` elements at a time. A load that is contiguous along `across` instead is transposed in
+    blocks.
     """
 
     extents: tuple[Extent, ...]
@@ -72,7 +73,7 @@ class Nest(NamedTuple):
     values: tuple[Value, ...]
     stores: tuple[Store, ...]
     has_blocks: bool = False
-    """Whether long float32 sums are made of blocks, which are added up in float64."""
+    """Whether long float32 sums use blocked summation, with the blocks' sums added in float64."""
 
     @property
     def buffers(self) -> int:
@@ -86,7 +87,7 @@ def indexes_in(values: Sequence[Value], stores: Sequence[Store]) -> Iterator[Ind
 
 
 def axes_of(index: Index, known: Sequence[frozenset[int]]) -> frozenset[int]:
-    """The numbers of the axes that an index varies with, given those of each value."""
+    """The numbers of the axes that an index depends on. `known` gives those of each of the kernel's values."""
     found: set[int] = set()
     for part in index.nested():
         for atom, _ in part.terms:
@@ -107,7 +108,7 @@ def varies_with(value: Value, known: Sequence[frozenset[int]]) -> frozenset[int]
 
 
 def dependence(values: Sequence[Value]) -> list[frozenset[int]]:
-    """For each value, the numbers of the axes that it varies with."""
+    """Dependence analysis: for each value, the numbers of the axes that it varies with."""
     known: list[frozenset[int]] = []
     for value in values:
         known.append(varies_with(value, known))

@@ -1,4 +1,4 @@
-"""Cutting a graph into parts, each of which runs on one device once the parts before it have run."""
+"""Graph partitioning: cut a graph into parts, each of which runs on one device once its predecessors have run."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -10,24 +10,24 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Read, Stateful
 
 HOST = None
-"""The lane of the calling thread, which reads and assigns this process's variables and has the other effects."""
+"""The calling thread's lane, where this process's variables are read and assigned and other side effects run."""
 
 Lanes = dict[Node, Hashable]
 
 
 class Part(NamedTuple):
-    """`takes` and `gives` are the cut edges: the whole graph's tensors for the inputs and outputs of `graph`."""
+    """A subgraph for one lane (a device, or HOST). `takes` and `gives` are its cut edges, in the whole graph."""
 
     lane: Any
     graph: Graph
     takes: tuple[Tensor, ...]
     gives: tuple[Tensor, ...]
     after: list[int]
-    """The numbers of the earlier parts that it waits for."""
+    """The numbers of the earlier parts that this part waits for."""
 
 
 def partition(graph: Graph, lane_of: Callable[[Node], Hashable]) -> list[Part]:
-    """A lane has one part, unless the work leaves it and comes back."""
+    """Cut the graph by lane. Each lane gets one part, unless the dataflow leaves it and comes back."""
     lanes = {node: lane_of(node) for node in graph.nodes}
     before = _predecessors(graph)
     levels = _levels(graph, lanes, before)
@@ -51,7 +51,7 @@ def partition(graph: Graph, lane_of: Callable[[Node], Hashable]) -> list[Part]:
 
 
 def _predecessors(graph: Graph) -> dict[Node, list[Node]]:
-    """What makes each node's inputs, and the last effect on its variable, or the last of the other effects."""
+    """Each node's data and control dependencies. Effects are ordered per variable; all others form one chain."""
     makers: dict[Tensor, Node] = {}
     unordered: dict[Hashable, list[Node]] = defaultdict(list)  # The last write, and the reads since.
     found = {}
@@ -70,7 +70,7 @@ def _predecessors(graph: Graph) -> dict[Node, list[Node]]:
 
 
 def _levels(graph: Graph, lanes: Lanes, before: dict[Node, list[Node]]) -> dict[Node, int]:
-    """How many times the work changes lanes before each node. Most nodes come as early as they can."""
+    """Count the changes of lane before each node. Most nodes are scheduled as early as possible."""
     levels: dict[Node, int] = {}
     following: dict[Node, list[Node]] = defaultdict(list)
     for node in graph.nodes:
@@ -81,28 +81,28 @@ def _levels(graph: Graph, lanes: Lanes, before: dict[Node, list[Node]]) -> dict[
     last: dict[Hashable, int] = {HOST: max(levels.values()) + 1}
     for node, level in levels.items():
         last[lanes[node]] = max(level, last.get(lanes[node], 0))
-    for node in reversed(_patient(graph, lanes)):
+    for node in reversed(_late_nodes(graph, lanes)):
         limits = (levels[x] - (lanes[x] is not lanes[node]) for x in following[node])
         levels[node] = min([last[lanes[node]], *limits])
     return levels
 
 
-def _patient(graph: Graph, lanes: Lanes) -> Sequence[Node]:
-    """The nodes that come as late as they can: those that need only constants and variables that are updated.
+def _late_nodes(graph: Graph, lanes: Lanes) -> Sequence[Node]:
+    """The nodes to schedule as late as possible: those that need only constants and variables that are updated.
 
     So an update is one part, from its reads to its writes, and loses none of the updates of other callers.
     """
     stateful = [node.primitive for node in graph.nodes if isinstance(node.primitive, Stateful)]
     updated = {op.variable for op in stateful if not isinstance(op, Read)}
-    steady: set[Tensor] = set()
+    state_only: set[Tensor] = set()
     found = []
     for node in graph.nodes:
         op = node.primitive
-        is_steady = all(x.array is not None or x in steady for x in node.inputs)
+        is_state_only = all(x.array is not None or x in state_only for x in node.inputs)
         if op.effectful:
-            is_steady &= isinstance(op, Stateful) and op.variable in updated
-        if is_steady:
-            steady.update(node.outputs)
-        if (isinstance(op, Stateful) and not node.outputs) if lanes[node] is HOST else is_steady:
+            is_state_only &= isinstance(op, Stateful) and op.variable in updated
+        if is_state_only:
+            state_only.update(node.outputs)
+        if (isinstance(op, Stateful) and not node.outputs) if lanes[node] is HOST else is_state_only:
             found.append(node)
     return found

@@ -1,4 +1,4 @@
-"""The order of the passes."""
+"""The pass pipeline: which passes run, and in what order."""
 
 from collections.abc import Container
 from functools import partial
@@ -25,7 +25,7 @@ def _run(graph: Graph, *passes: Pass) -> Graph:
 
 
 def _simplify(graph: Graph) -> Graph:
-    # Loops are merged before their bodies are touched, while they still look alike.
+    # Scans are merged before their bodies are simplified, while those are still identical.
     graph = _run(graph, Graph.pruned, fold_constants, eliminate_common_subexpressions, merge_scans, prune_scans)
     inner = partial(in_subgraphs, transform=_simplify)
     return _run(
@@ -41,8 +41,9 @@ def _lower(graph: Graph, machine: Machine, repeated: bool = False, read_only: Co
 
 
 def optimize(graph: Graph, machine: Machine, read_only: Container[Tensor] = ()) -> Graph:
-    """A static graph of native nodes, without state, as the graph that kernels are made from.
+    """Simplify and lower a static, stateless graph of native nodes to the form that kernels are made from.
 
-    The caller will take the work on the `read_only` inputs and constants out of the result, so it is cheap.
+    Work on the `read_only` inputs and on constants counts as cheap, since the caller will hoist it out of the
+    result.
     """
     return _lower(_simplify(graph), machine, read_only=read_only)

@@ -1,4 +1,4 @@
-"""A plan at given addresses, as the steps that every back end carries out."""
+"""Walk a plan at given addresses, and yield the steps that a back end must carry out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Address(Protocol):
 class Kernels(Generic[A]):
     wave: Wave
     address: Callable[[Tensor], A]
-    """Where a buffer is, unless it is in its region's scratch memory."""
+    """Gives the address of any buffer that is not in its region's scratch memory."""
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Move(Generic[A]):
 
 @dataclass
 class Test(Generic[A]):
-    """Stop if the boolean `failed` is set: `operand` has failed the check of the guard `node`."""
+    """A run-time check. It stops the call if the boolean `failed` is set: `operand` has failed the guard `node`."""
 
     node: Node
     operand: A
@@ -54,7 +54,7 @@ class ForeignCall(Generic[A]):
 
 @dataclass
 class Nested(Generic[A]):
-    """A branch or the body of a loop."""
+    """The plan of a branch or of a loop's body, with its arguments and its arena."""
 
     plan: Plan
     arguments: list[A]
@@ -76,7 +76,7 @@ class WhileLoop(Generic[A]):
 
 @dataclass
 class CountedLoop(Generic[A]):
-    """The body's arguments are those of the first step. Each then advances by its stride, in bytes."""
+    """A scan. `body` has the first iteration's arguments, and each then advances by its stride, in bytes."""
 
     length: Extent
     strides: list[Extent]
@@ -100,7 +100,7 @@ def walk(plan: Plan, arguments: Sequence[A], arena: A, constant: Callable[[Tenso
         node, buffers = task.nodes[0], [address(x) for x in task.buffers]
         match node.primitive:
             case Guard():
-                operand, failed, result = buffers[:3]  # That of a custom op lists the op's results too.
+                operand, failed, result = buffers[:3]  # A custom op's guard lists the op's results too.
                 yield Test(node, operand, failed)
                 yield Move(result, operand, node.outputs[0].type)
             case Cond():
@@ -114,7 +114,7 @@ def walk(plan: Plan, arguments: Sequence[A], arena: A, constant: Callable[[Tenso
 
 
 def _loop(node: Node, loop: While | Scan, body: Nested[A]) -> Iterator[PlanStep[A]]:
-    """The carried values are updated where the loop's results will be."""
+    """Yield a loop's steps. Its loop-carried values are updated in place, in the buffers of its results."""
     arguments, inputs = body.arguments, len(node.inputs)
     for number in range(loop.carries):
         yield Move(arguments[inputs + number], arguments[number], node.outputs[number].type)

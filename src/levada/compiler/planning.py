@@ -1,4 +1,4 @@
-"""A plan: a graph as regions of kernels, with a place in memory for every tensor that is stored."""
+"""Execution plans: a graph as scheduled regions of kernels, with a buffer for every materialized tensor."""
 
 from __future__ import annotations
 
@@ -25,25 +25,25 @@ from levada.ops.branches import Cond
 from levada.ops.subgraphs import HigherOrder
 
 CYCLES_PER_COPIED_BYTE = 1000
-"""So much work hides the copying of one byte."""
+"""Copying one byte is negligible beside this many cycles of work."""
 
 
 @dataclass(eq=False)
 class Plan:
-    """The caller gives the memory of the graph's inputs and outputs, its arguments, and an arena for the rest."""
+    """An execution plan. The caller passes buffers for the inputs and outputs (its arguments), and an arena."""
 
     waves: list[Wave]
     arguments: dict[Tensor, int]
-    """The tensors that live in an argument, and its number among the inputs and then the outputs."""
+    """The tensors that live in an argument, with its number: the inputs come first, and then the outputs."""
     moves: list[tuple[Tensor, int]]
     """The results that could not be written in place, and the argument to copy each to at the end."""
     nested: dict[Task, list[Plan]]
     overwriting: set[Tensor]
-    """The results that are written over a variable. Once one has been begun, the call must run to its end."""
+    """The results that overwrite a variable in place. Once one has been begun, the call must run to its end."""
     offsets: dict[Hashable, Extent] = field(default_factory=dict)
-    """Where in the arena each temporary lives, and each region's scratch memory, and each nested arena."""
+    """The offset in the arena of each temporary, of each region's scratch memory, and of each nested arena."""
     scratch: dict[Tensor, Extent] = field(default_factory=dict)
-    """The temporaries of which only one chunk for each thread exists, and where in that thread's scratch."""
+    """The offset in a thread's scratch memory of each temporary that exists only one chunk at a time."""
     scratch_sizes: dict[Region, Extent] = field(default_factory=dict)
     arena_size: Extent = 0
 
@@ -61,11 +61,14 @@ class Plan:
 
 @structurally()
 def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nested: bool = False) -> Plan:
-    """`graph` is optimized. For each output that replaces an input in its memory, `updates` names that input."""
+    """Fuse, schedule and assign buffers for an optimized graph.
+
+    `updates` is the input-output aliasing: it maps each output that must end in an input's buffer to that input.
+    """
     graph = _with_own_outputs(graph)
     outputs = [storage_of(y) for y in graph.outputs]
     tasks = fuse(graph, machine)
-    aliases = _in_place(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()}, is_nested)
+    aliases = _donations(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()}, is_nested)
     if not (is_nested or machine.is_gpu):
         aliases = _worth_overwriting(aliases, sum(task.cycles for task in tasks) / machine.threads)
     tasks = [task for task in tasks if not _copies_onto_itself(task, aliases)]
@@ -82,12 +85,12 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nes
             carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
             nested[task] = [make_plan(body, carried, machine, is_nested=True) for body in holder.graphs]
     plan = Plan(schedule(tasks, aliases, machine), arguments, moves, nested, set() if is_nested else set(aliases))
-    _place_temporaries(plan)
+    _assign_buffers(plan)
     return plan
 
 
 def _with_own_outputs(graph: Graph) -> Graph:
-    """Copy each output that is an input, a constant or an earlier output."""
+    """Copy insertion: copy each output that aliases an input, a constant or an earlier output."""
     outputs, taken = [], set()
     with tracing() as copies:
         for y in graph.outputs:
@@ -101,10 +104,11 @@ def _with_own_outputs(graph: Graph) -> Graph:
     return Graph(graph.inputs, (*graph.nodes, *copies.nodes), tuple(outputs))
 
 
-def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor], is_nested: bool) -> dict[Tensor, Tensor]:
-    """Those of the results that can overwrite what they replace: nothing later needs it, and nothing can fail.
+def _donations(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor], is_nested: bool) -> dict[Tensor, Tensor]:
+    """Buffer donation: find the results that can be written in place, over the inputs that they replace.
 
-    A nested plan replaces the carried values of a loop, which are of no use after a failure anyway.
+    That is safe if no later task reads the input or can fail. A nested plan replaces a loop's carried values, which
+    are of no use after a failure anyway.
     """
     last_read, first_write, last_fallible = dict[Tensor, int](), dict[Tensor, int](), -1
     for position, task in enumerate(tasks):
@@ -123,7 +127,7 @@ def _in_place(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor], is_neste
 
 
 def _worth_overwriting(aliases: dict[Tensor, Tensor], cycles: float) -> dict[Tensor, Tensor]:
-    """A long call copies its smallest variables in at its end, so that a counter or a seed does not bar Ctrl-C."""
+    """In a long call, drop the smallest donations, so that updating a counter or a seed does not block Ctrl-C."""
     if cycles < LONG_CYCLES:
         return aliases
     results, budget = sorted(aliases, key=lambda y: bytes_of([y])), cycles / CYCLES_PER_COPIED_BYTE
@@ -145,7 +149,8 @@ class _Use(NamedTuple):
     is_local: bool
 
 
-def _place_temporaries(plan: Plan) -> None:
+def _assign_buffers(plan: Plan) -> None:
+    """Find each temporary's live range, and give it an offset in the arena or in its region's scratch memory."""
     regions = [(number, region) for number, wave in enumerate(plan.waves) for region in wave]
     uses: dict[Tensor, list[_Use]] = defaultdict(list)
     for number, region in regions:

@@ -1,4 +1,4 @@
-"""Take out of a graph the work that depends only on its weights, which need not be done until they change."""
+"""Weight prepacking: split off the work that depends only on weights, so that it runs only when they change."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,14 @@ from levada.core.rewriting import rewrite
 from levada.core.tensor import Tensor
 
 LEAST_BYTES = 256 * 1024
-"""Less than this is packed in about the time that a second call takes."""
+"""The fewest bytes that are worth prepacking. Fewer are packed in about the time that a second call takes."""
 
 
 def split_preparation(graph: Graph, read_only: Sequence[Tensor]) -> tuple[Graph, Graph] | None:
-    """A graph of some of the `read_only` inputs, and the rest, which takes that graph's results as further inputs.
+    """Split an optimized graph into a preparation and the rest, or return None if that would not pay.
 
-    `graph` is optimized. Only what it would store anyway is prepared: packed, transposed or scaled weights.
+    The preparation takes some of the `read_only` inputs, and the rest takes its results as extra inputs. Only
+    tensors that would be materialized anyway are prepared: packed, transposed or scaled weights.
     """
     work = weight_work(graph, read_only, lambda node: isinstance(node.primitive, (*INLINED, Copy)))
     made = [node.outputs[0] for node in work.nodes]
@@ -39,6 +40,6 @@ def split_preparation(graph: Graph, read_only: Sequence[Tensor]) -> tuple[Graph,
 
 
 def alone(graph: Graph, *outputs: Tensor) -> Graph:
-    """The part of a graph that makes these tensors, with only the inputs that it reads."""
+    """Extract the subgraph that computes `outputs`, with only the inputs that it reads."""
     part = Graph((), graph.nodes, outputs).pruned()
     return Graph(tuple(x for x in part.free_tensors() if x.array is None), part.nodes, outputs)

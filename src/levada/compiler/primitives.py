@@ -28,7 +28,7 @@ from levada.ops.windows import Overlap, Windows
 
 @dataclass(frozen=True)
 class Copy(Primitive):
-    """The same values, which are certain to be stored, in row-major order."""
+    """An identity whose result is always materialized, contiguous and in row-major order."""
 
     def infer(self, x: TensorType) -> TensorType:
         return x
@@ -39,7 +39,7 @@ class Copy(Primitive):
 
 @dataclass(frozen=True)
 class Guard(Primitive):
-    """Passes on its first input, unless the second says that it fails `check`."""
+    """A run-time check. It returns its first input, unless the second says that `check` has failed."""
 
     check: Check
 
@@ -52,10 +52,10 @@ class Guard(Primitive):
 
 @dataclass(frozen=True)
 class Contract(Primitive):
-    """Every product: (*free, *depth) by (*free, panels, *depth, width) gives (*free, columns).
+    """The tensor contraction behind all products: (*free, *depth) by (*free, panels, *depth, width).
 
-    A free axis of the right operand may have size 1. Its panels lie side by side, and are cut to `columns`.
-    The register tile is `vectors` wide, and so is each panel if there are several. `label` is for profiles.
+    The result is (*free, columns): the right operand's panels lie side by side, and are cut to `columns`. Its free
+    axes may broadcast. The register tile is `vectors` wide, as is each of several panels. `label` is for profiles.
 
     `blocks` has a length for each depth axis, and these alone fix the order of the sums: each block is one chain of
     multiply-adds, and the blocks' sums are added in order.
@@ -85,21 +85,21 @@ class Contract(Primitive):
 
 
 class SerialReduce(Reduce):
-    """Takes one element at a time, in its own type. That is how a Contract adds up its blocks."""
+    """A reduction that takes its terms in order, in their own dtype. That is how a Contract adds up its blocks."""
 
 
 STRIDED = (Reshape, Transpose, BroadcastTo, Slice, Windows)
-"""Views that only change how an index is worked out."""
+"""Views, or movement ops: they change only the index at which their source is read."""
 
 POINTWISE = (Elementwise, Select, Cast, Bitcast)
 
 INLINED = (*STRIDED, *POINTWISE, Pad, Gather, Iota, SizeValues)
-"""What can be computed where it is used, one element at a time."""
+"""The fusible primitives, which can be computed where they are used, one element at a time."""
 
 PRODUCTS = (MatMul, Conv, ConvTranspose, ConvFilter)
 
 ROWWISE = (ArgSort, TopK, Cumulative)
-"""What has a kernel of its own, since an element depends on the rest of its row."""
+"""The primitives that need a kernel of their own, since each element depends on the rest of its row."""
 
 _NATIVE = (*INLINED, *PRODUCTS, *ROWWISE, Concat, Reduce, Scatter, Overlap, Check, Foreign)
 _RARE = {dtypes.float16, dtypes.bfloat16, dtypes.complex64, dtypes.complex128, dtypes.string}
@@ -124,6 +124,6 @@ def is_native(node: Node) -> bool:
 
 
 def _is_all_native(graph: Graph) -> bool:
-    """The passes take a branch or a loop to be pure, so one with effects is driven from the host."""
+    """Whether a subgraph can be compiled. Passes assume that it is pure, so one with effects runs from the host."""
     has_native_ends = all(is_native_type(x.type) for x in (*graph.inputs, *graph.outputs))
     return has_native_ends and all(is_native(node) and not node.primitive.effectful for node in graph.nodes)

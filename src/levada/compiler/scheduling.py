@@ -1,7 +1,7 @@
-"""Chain tasks into regions.
+"""Scheduling: chain tasks into regions, which is tiling and fusion across kernels, and divide them among threads.
 
-Threads share a region in chunks of rows, and each takes a chunk through all of the region's kernels. So what
-one kernel writes is still in that core's cache for the next, and threads wait for each other only between regions.
+A region's rows are cut into chunks, and a thread takes a chunk through all of the region's kernels. So what one
+kernel writes is still in that core's cache for the next, and the only barriers are between regions.
 """
 
 import bisect
@@ -25,28 +25,28 @@ from levada.core.sizes import Extent, Size, ceil_div, estimate, exact_quotient, 
 from levada.core.tensor import Tensor
 
 FORK_CYCLES = 4000
-"""What it costs to start other threads on a region, to move its data to them, and to wait for them."""
+"""The fork-join overhead: starting other threads on a region, moving its data to them, and waiting for them."""
 
 CALL_CYCLES = 60
 SMALL_CYCLES = 16 * FORK_CYCLES
 
 LOAD_PER_CYCLE = 4096
-"""A load counts in fractions of a cycle, so that an element of any task has a whole number of them."""
+"""The units of `Region.load` in a cycle. They are so fine that one element of any task costs a whole number."""
 
 _CHUNKS_PER_THREAD = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256)
 
 
 class _Work(NamedTuple):
-    """What the time of a region depends on, at likely sizes."""
+    """The cost model of a region, at estimated sizes."""
 
     units: int
     cycles: float
     per_chunk: float
-    """The cycles that every chunk spends again, on calls and on fetching weights."""
+    """The overhead of each chunk, in cycles: calling the kernels, and fetching their weights again."""
     footprint: int
-    """The most bytes that the rows of one task divide among themselves."""
+    """The largest working set of one task, in bytes, counting only the buffers that its rows divide."""
     handed: int = 0
-    """The bytes that tasks leave for one another, which cost time unless a chunk's share stays in cache."""
+    """The bytes that tasks pass to one another, which cost time unless a chunk's part of them stays in cache."""
 
     @staticmethod
     def of(task: Task) -> "_Work":
@@ -66,11 +66,11 @@ class _Work(NamedTuple):
     def time(self, step: int, threads: int, waste: float = 0) -> float:
         share = step / self.units
         chunk = self.per_chunk + waste + (self.cycles + self.spill(self.handed, share)) * share
-        # A thread that is held up delays the others by a part of a chunk.
+        # A straggler delays the other threads by a part of a chunk.
         return chunk * ceil_div(ceil_div(self.units, step), threads) + (FORK_CYCLES + chunk / 16) * (threads > 1)
 
     def divisions(self, threads: int, multiple: int = 1) -> set[tuple[int, int]]:
-        """The sizes of a chunk, and the numbers of threads, that are worth considering."""
+        """The candidate pairs of a chunk size and a number of threads."""
         counts = [threads * count for count in _CHUNKS_PER_THREAD] if self.cycles > FORK_CYCLES else []
         steps = {min(round_up(ceil_div(self.units, count), multiple), self.units) for count in counts}
         return {(self.units, 1), *((step, threads) for step in steps)}
@@ -79,7 +79,7 @@ class _Work(NamedTuple):
         return min(self.time(*division) for division in self.divisions(threads))
 
     def is_worth_cutting(self, handed: int, threads: int) -> bool:
-        """Whether one chunk would hold up Ctrl-C, and storing `handed` bytes instead costs next to nothing."""
+        """Whether one chunk would delay Ctrl-C, and spilling `handed` bytes instead costs next to nothing."""
         if self.cycles <= max(LONG_CYCLES, 1000 * self.spill(handed, 1)):
             return False
         step, _ = min(self.divisions(threads), key=lambda division: self.time(*division))
@@ -87,7 +87,7 @@ class _Work(NamedTuple):
 
 
 class Region:
-    """Tasks whose rows divide into `units` equal parts, of which a chunk has `step`."""
+    """Tasks that run together chunk by chunk. Their rows divide into `units` equal parts; a chunk has `step`."""
 
     def __init__(self, task: Task, aliases: Mapping[Tensor, Tensor]) -> None:
         self.tasks = [task]
@@ -107,16 +107,16 @@ class Region:
 
     @property
     def load(self) -> Extent:
-        """Its time, as an expression of the sizes."""
+        """The region's cost, as an expression of the symbolic sizes."""
         return sum(math.ceil(LOAD_PER_CYCLE * x.cycles / estimate(x.volume)) * x.volume for x in self.tasks)
 
     def _memory(self, task: Task) -> list[set[Tensor]]:
-        """What the task touches, what it writes, and what it touches outside a row's own share."""
+        """The buffers that the task accesses, that it writes, and that it accesses outside a row's own slice."""
         parts = task.buffers, task.writes, set(task.buffers) - task.local
         return [{self._aliases.get(x, x) for x in part} for part in parts]
 
     def take(self, task: Task, threads: int, first: bool = False) -> bool:
-        """Add a task at the end or the start, if that is right and no slower."""
+        """Add a task at the end, or the start, if that is legal and no slower. Return whether it was added."""
         if task.kernel is None or self.tasks[0].kernel is None:
             return False
         touched, written, shared = self._memory(task)
@@ -136,7 +136,7 @@ class Region:
         return True
 
     def divide(self, threads: int) -> None:
-        """Choose the size of a chunk, and whether other threads help."""
+        """Choose the chunk size, and whether the region runs in parallel."""
         work, shares = self.work, {task: estimate(exact_quotient(task.rows, self.units)) for task in self.tasks}
         heaviest = max(self.tasks, key=lambda task: task.cycles)
 
@@ -147,10 +147,10 @@ class Region:
         multiple = heaviest.grain // math.gcd(heaviest.grain, shares[heaviest])
         self.step, self.threads = min(work.divisions(threads) | work.divisions(threads, multiple), key=time)
         if not self.is_fixed:
-            self._divide_freely(threads, multiple)
+            self._divide_symbolically(threads, multiple)
 
-    def _divide_freely(self, threads: int, multiple: int) -> None:
-        """Extend it to all sizes: threads help once it pays, and chunks keep their load."""
+    def _divide_symbolically(self, threads: int, multiple: int) -> None:
+        """Generalize that choice to symbolic sizes: go parallel once it pays, and keep the cost of a chunk."""
         load, likely = self.load, estimate(self.load)
         least = 3 * FORK_CYCLES * LOAD_PER_CYCLE
         least = min(least, likely) if self.threads > 1 else max(least, 2 * likely)
@@ -163,11 +163,11 @@ class Region:
 
 
 Wave = list[Region]
-"""One region; or several that are independent, each of which one thread runs whole."""
+"""The work between two barriers: one region, or several independent ones that each run on a single thread."""
 
 
 def _levels(regions: Iterable[Region]) -> list[Wave]:
-    """Each region comes just after the last one that writes what it touches, or touches what it writes."""
+    """Group regions by dependency level. Each follows the last with which it has a read or write hazard."""
     levels: list[Wave] = []
     touched: dict[Tensor, int] = {}  # How many levels it takes until each tensor has been touched, or written.
     written: dict[Tensor, int] = {}
@@ -182,7 +182,7 @@ def _levels(regions: Iterable[Region]) -> list[Wave]:
 
 
 def _waves(regions: Sequence[Region], threads: int) -> Iterator[Wave]:
-    """Among neighbours that are too small to fill the cores, those that are independent run side by side."""
+    """Inter-op parallelism: run independent neighbours side by side if they are too small to fill the cores."""
     for is_small, neighbours in itertools.groupby(
         regions, lambda x: 0 < x.work.cycles < SMALL_CYCLES and x.is_fixed
     ):
@@ -218,7 +218,7 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
 
 
 class _Order:
-    """A list of regions in which a position is found by bisection. Each has a rank between its neighbours'."""
+    """An ordered list of regions. Each has a rank between its neighbours', so bisection finds its position."""
 
     def __init__(self) -> None:
         self.items: list[Region] = []
@@ -233,13 +233,13 @@ class _Order:
         self.items.insert(position, region)
 
     def last_of(self, regions: Iterable[Region]) -> int:
-        """The position of the last of these, or -1 if there are none."""
+        """Return the position of the last of these regions, or -1 if there are none."""
         last = max((self._ranks[region] for region in regions), default=None)
         return -1 if last is None else bisect.bisect_left(self.items, last, key=self._ranks.__getitem__)
 
 
 def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: Machine) -> list[Wave]:
-    """`aliases` gives, for each tensor that is written in place, the one that it overwrites."""
+    """Group tasks into regions and waves. `aliases` maps each tensor written in place to the one it overwrites."""
     if machine.is_gpu:
         return [[Region(task, aliases)] for task in tasks]
     predecessors, threads = _predecessors(tasks, aliases), machine.threads
@@ -248,10 +248,10 @@ def schedule(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor], machine: M
     homes: dict[Task, Region] = {}
     for task in tasks:
         if task in needed and not predecessors[task] and task.kernel is not None:
-            continue  # Such as packing a weight: it waits for its first user, so as not to break a chain.
+            continue  # A source task, such as weight packing, waits for its first user, so no chain is broken.
         latest = regions.last_of(homes[earlier] for earlier in predecessors[task] if earlier in homes)
         if latest < 0 or not regions.items[latest].take(task, threads):
-            # What makes little comes as early as it can: it frees its inputs, and its users may join a chain.
+            # A task with small outputs runs early: that frees its inputs, and its users may join a chain.
             made, used = bytes_of(task.writes), bytes_of(task.reads)
             latest = latest + 1 if 2 * made <= max(used, L1_BYTES) else len(regions.items)
             regions.insert(latest, Region(task, aliases))

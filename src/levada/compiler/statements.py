@@ -1,4 +1,4 @@
-"""How a stored tensor is written: in one or more passes over a domain, each of which may join a loop nest."""
+"""Statements: a materialized tensor is written by one or more loops over a domain, each of which may be fused."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -22,10 +22,10 @@ from levada.ops.windows import Overlap
 
 
 class Order(NamedTuple):
-    """The order of a float sum or product, which follows from its own shape, and from no choice of the compiler's.
+    """The reduction order of a float sum or product. It depends on the shape alone, so results are deterministic.
 
-    If the last axis that is longer than 1 is reduced, its elements are dealt out to the lanes of a vector, and
-    `lanes` is its length. All other reduced axes are taken one element at a time.
+    If the last axis that is longer than 1 is reduced, its elements are interleaved across the lanes of a vector,
+    and `lanes` is its length. All other reduced axes are taken one element at a time.
     """
 
     dtype: DType
@@ -35,7 +35,7 @@ class Order(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """For each point of `domain`, `value` goes to the coordinates `place` of `target`."""
+    """`target[place(point)] = value(point)`, for each point of the iteration domain."""
 
     target: Tensor
     domain: tuple[Extent, ...]
@@ -45,7 +45,7 @@ class Statement:
     summed: tuple[int, ...] = ()
     """The axes of the domain that a reduction runs over."""
     revisits: bool = False
-    """Whether it changes what an earlier statement wrote, perhaps several times."""
+    """Whether the statement updates what an earlier one wrote, perhaps several times, as a scatter does."""
     order: Order | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""The units of work that fusion makes and scheduling orders."""
+"""Tasks: the units of work that fusion makes and scheduling orders."""
 
 from __future__ import annotations
 
@@ -22,28 +22,28 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Task:
-    """A kernel and the stored tensors that it is given; or else a guard, control flow or a foreign op."""
+    """A kernel with the buffers that it is called on; or else a guard, a control-flow op or a foreign op."""
 
     nodes: list[Node]
-    """What it computes, with the most telling node first."""
+    """The nodes that the task computes, the most representative first."""
     buffers: list[Tensor]
     reads: set[Tensor]
     writes: set[Tensor]
     kernel: Nest | Contraction | Sort | Accumulation | External | None = None
     rows: Extent = 1
-    """The length of the axis that threads share."""
+    """The length of the parallel axis."""
     grain: int = 1
     """How many rows the kernel takes at a time."""
     local: set[Tensor] = field(default_factory=set)
-    """The buffers of which each row touches only its own share."""
+    """The buffers in which each row accesses only its own slice."""
     overwritable: set[Tensor] = field(default_factory=set)
-    """The buffers of which each element is read only just before the same element of the results is written."""
+    """The inputs that a result may alias: each element is read only just before the same element is written."""
     cycles: float = 0
     flops: int = 0
     volume: Extent = 1
-    """What its time is proportional to. `cycles` and `flops` are for a likely value of that."""
+    """The size that the task's time is proportional to. `cycles` and `flops` are for its estimated value."""
     sizes: list[Extent] = field(init=False, default_factory=list)
-    """The values of the kernel's parameters, which follow the buffers."""
+    """The symbolic sizes that the kernel takes as run-time parameters, after its buffers."""
 
     def __post_init__(self) -> None:
         def parameter(size: Extent) -> Parameter:
@@ -58,7 +58,7 @@ class Task:
 
     @functools.cached_property
     def name(self) -> str:
-        """Its first few ops, and the shapes that say most about its size."""
+        """A label for profiles: the task's first few ops, and the shapes that say most about its size."""
         names = list(dict.fromkeys(node.primitive.name for node in self.nodes))
         largest = max(self.buffers, key=elements_of)
         shown = self.nodes[0].inputs[:1] + self.nodes[0].outputs if len(names) == 1 else [largest]

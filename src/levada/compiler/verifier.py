@@ -1,4 +1,4 @@
-"""Checks that a graph is well formed. Tests run it after every pass."""
+"""The IR verifier, which checks that a graph is well formed. Tests run it after every pass."""
 
 from levada.core import shapes
 from levada.core.dispatch import result_types
@@ -11,7 +11,7 @@ class MalformedGraphError(AssertionError):
 
 
 def verify(graph: Graph) -> None:
-    """Every tensor is defined once and before its use, and has the type that its op's shape rule gives."""
+    """Check SSA form and types: each tensor is defined once, before its uses, with the type that its op infers."""
     defined = set(graph.inputs)
     if len(defined) < len(graph.inputs) or any(x.node is not None for x in graph.inputs):
         raise MalformedGraphError(f"The inputs must be distinct, and made by no node:\n{graph}")

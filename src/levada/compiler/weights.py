@@ -1,4 +1,4 @@
-"""Which part of a graph depends only on its weights, and so has the same values in every call."""
+"""Find the part of a graph that depends only on its weights, and so has the same values in every call."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MOST_GROWTH = 2
 class WeightWork(NamedTuple):
     nodes: list[Node]
     sources: dict[Tensor, set[Tensor]]
-    """For each of the given weights and each result of `nodes`, the given weights that it is made from."""
+    """For each given weight and each result of `nodes`, the given weights that it is computed from."""
 
     def covers(self, x: Tensor) -> bool:
         return x.array is not None or x in self.sources
@@ -27,7 +27,7 @@ class WeightWork(NamedTuple):
 def weight_work(
     graph: Graph, weights: Iterable[Tensor] = (), admits: Callable[[Node], bool] = lambda node: True
 ) -> WeightWork:
-    """The admitted nodes that need only `weights`, constants, and variables that the graph never assigns."""
+    """Find the nodes that `admits` accepts and that need only `weights`, constants and read-only variables."""
     work, assigned = WeightWork([], {x: {x} for x in weights}), assigned_variables(graph)
     for node in graph.nodes:
         op = node.primitive

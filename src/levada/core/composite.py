@@ -1,4 +1,4 @@
-"""Ops that are defined by other ops."""
+"""Composite ops, which are defined by a decomposition into other ops."""
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -25,14 +25,14 @@ class Composite(Primitive):
     """
 
     def body(self, *args: Any, **kwargs: Any) -> Any:
-        """The result, or a tuple of them, written in ops. It is pure, and may see unknown sizes."""
+        """Compute the result, or a tuple of them, in other ops. It must be pure, and may see unknown sizes."""
         raise NotImplementedError
 
     def expand(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         return nest.flatten(self.body(*inputs))
 
     def graph(self, types: Iterable[TensorType]) -> Graph:
-        """The body, for inputs of these types."""
+        """Trace the body for inputs of these types."""
         return trace(lambda *inputs: self.expand(inputs), types).pruned()
 
     def infer(self, *args: Any, **kwargs: Any) -> Any:
@@ -97,16 +97,16 @@ def as_one_op(function: Callable[..., Tensor], settings: tuple[Hashable, ...], i
 
 
 class StraightThrough(Alias):
-    """The values of its first input, whose gradient goes to its second input instead."""
+    """A straight-through estimator: it returns its first input, but the gradient goes to its second."""
 
     def differentiable(self, which: int) -> bool:
         return which == 1
 
 
 class Block(Composite):
-    """A composite with the work of a layer, such as attention, whose gradient is that of its body.
+    """A composite as large as a layer, such as attention, whose gradient is that of its body.
 
-    It is a node for the sake of back ends and exporters. Eager code runs the body's ops, and so compiles nothing
+    It is one node so that back ends and exporters see it. Eager code runs the body's ops, and so compiles nothing
     more for a new shape. In a graph the gradient repeats the body, and compiling merges the two.
     """
 
@@ -118,8 +118,8 @@ class Block(Composite):
 def inline_blocks(graph: Graph, kind: type[Block] = Block) -> Graph:
     """Replace the blocks of a kind by their bodies.
 
-    A graph needs this before its forward and backward passes part, so that the first can keep the values inside a
-    block for the second.
+    A graph needs this before it is split into a forward and a backward graph, so that values inside a block can be
+    saved as residuals.
     """
 
     def inline(node: Node) -> Sequence[Tensor] | None:

@@ -1,4 +1,4 @@
-"""Keys that are equal for graphs that compute alike."""
+"""Structural hashing of graphs: keys that are equal for graphs that compute the same thing in the same way."""
 
 import dataclasses
 import hashlib
@@ -27,7 +27,7 @@ _LITERALS = {type(None), bool, int, float, str, bytes}
 
 
 def fingerprint(graph: Graph, *, located: bool = False) -> Hashable:
-    """Equal for graphs that take the same steps from inputs of the same types.
+    """Return a key that is equal for graphs that apply the same ops to inputs of the same types.
 
     If `located`, the nodes must also have the same lines and places.
     """
@@ -49,13 +49,13 @@ def fingerprint(graph: Graph, *, located: bool = False) -> Hashable:
 
 
 def numbered(graph: Graph) -> dict[Tensor, int]:
-    """The tensors that a graph defines, in order."""
+    """Number the tensors that a graph defines, in order."""
     tensors = (*graph.inputs, *(y for node in graph.nodes for y in node.outputs))
     return {tensor: number for number, tensor in enumerate(tensors)}
 
 
 def value_key(x: Tensor) -> Hashable:
-    """A small numeric constant counts by its value. For any other tensor this is None."""
+    """Return a key made of the value of a small numeric constant, or None for any other tensor."""
     if x.array is not None and x.array.size <= FOLDED_ELEMENTS and x.dtype.kind != "S":
         return x.type, x.array.tobytes()
     return None
@@ -74,7 +74,7 @@ def _op_key(op: Any, located: bool) -> Any:
 
 
 def _holds_graphs(op: Any) -> bool:
-    """Such an op is equal only to itself, and so are the tensors of its graphs."""
+    """Whether the op has subgraphs. Such an op compares by identity, as the tensors of its graphs do."""
     if getattr(op, "cacheable", False) or not dataclasses.is_dataclass(op):
         return False
     return any(isinstance(part, Graph) or _holds_graphs(part) for part in vars(op).values())
@@ -89,41 +89,41 @@ class Digest(NamedTuple):
     mentioned: list[Any]
     """The graph's variables, large constants, ops, types and lines. Those of equal digests correspond in order."""
     family: Family
-    """That of the graph's symbolic sizes. It is empty if there are none."""
+    """The family of the graph's symbolic sizes. It is empty if there are none."""
 
 
 def digest(graph: Graph, *, located: bool = False) -> Digest:
-    """The fingerprint as a hash that is the same in every process, down through branches and loops.
+    """Hash a graph's fingerprint, with its subgraphs, to a cache key that is the same in every process.
 
     Constants count by their values, variables by their types, and if `located`, lines by which nodes share one.
     Symbolic sizes count by their formulas and their family's guards, and not by their examples.
     Raises `UnnameableError` rather than leave anything else out.
     """
-    speller = _Speller(located)
+    serializer = _Serializer(located)
     with structurally():
-        text = speller.spell(fingerprint(graph, located=located))
+        text = serializer.serialize(fingerprint(graph, located=located))
     family = Family()
-    if sizes := [x for x in speller.mentioned if isinstance(x, Size)]:
+    if sizes := [x for x in serializer.mentioned if isinstance(x, Size)]:
         family = sizes[0].family
         if any(size.family is not family for size in sizes):
             raise UnnameableError(sizes)
         symbols = [(symbol.low, symbol.high, symbol.typical) for symbol in family.symbols]
         text += repr((Formulas.of(sizes), symbols, conditions_of(family)))
-    return Digest(hashlib.sha256(text.encode()).hexdigest(), speller.mentioned, family)
+    return Digest(hashlib.sha256(text.encode()).hexdigest(), serializer.mentioned, family)
 
 
-class _Speller:
-    """Writes each object out where it is first mentioned, and its number from then on."""
+class _Serializer:
+    """Writes each object in full where it is first mentioned, and as a back-reference from then on."""
 
     def __init__(self, located: bool) -> None:
         self._located = located
         self.mentioned: list[Any] = []
         self._numbers: dict[tuple[type, Any], str] = {}
 
-    def spell(self, value: Any) -> str:
+    def serialize(self, value: Any) -> str:
         kind = type(value)
         if kind is tuple:
-            return f"({','.join(map(self.spell, value))})"
+            return f"({','.join(map(self.serialize, value))})"
         if kind in _LITERALS:
             return repr(value)
         try:
@@ -141,20 +141,20 @@ class _Speller:
             case Location() | Place() | Size():
                 return type(value).__name__
             case Variable():
-                return f"variable {self.spell(value.type)}"
+                return f"variable {self.serialize(value.type)}"
             case Tensor(array=np.ndarray() as array) if not array.dtype.hasobject:
                 content = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-                return f"constant {self.spell(value.type)} {hashlib.sha256(content.data).hexdigest()}"
+                return f"constant {self.serialize(value.type)} {hashlib.sha256(content.data).hexdigest()}"
             case Graph():
-                return f"graph {self.spell(fingerprint(value, located=self._located))}"
+                return f"graph {self.serialize(fingerprint(value, located=self._located))}"
             case np.number() | np.bool_():
                 return f"{value.dtype} {value.tobytes().hex()}"
             case type():
                 return f"{value.__module__}.{_global_name(value, value.__module__)}"
             case tuple():
-                return self.spell((type(value), *value))
+                return self.serialize((type(value), *value))
             case _ if dataclasses.is_dataclass(value):
-                return self.spell((type(value), *(getattr(value, x.name) for x in dataclasses.fields(value))))
+                return self.serialize((type(value), *(getattr(value, x.name) for x in dataclasses.fields(value))))
         return f"{type(value).__module__}.{_global_name(value, type(value).__module__)}"
 
 

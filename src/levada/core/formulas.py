@@ -1,4 +1,4 @@
-"""Computing sizes from the values of their symbols."""
+"""Compile symbolic sizes to a straight-line program, which computes them from the values of their symbols."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from levada.core.sizes import OPERATIONS, Extent, Size
 
 
 class Parameter(NamedTuple):
-    """Stands for a symbolic size in plain data. Its value is at this place in some table."""
+    """A placeholder for a symbolic size in plain data. `number` is the position of its value in a table."""
 
     number: int
 
@@ -21,12 +21,12 @@ class Formulas(NamedTuple):
     constants: tuple[int, ...]
     symbols: int
     steps: tuple[tuple[str, int, int], ...]
-    """The name of one of OPERATIONS, and the numbers of its operands."""
+    """Each step is the name of one of OPERATIONS, and the numbers of its two operands."""
     results: tuple[int, ...]
 
     @staticmethod
     def of(sizes: Iterable[Extent]) -> Formulas:
-        """What several of the sizes have in common is computed once."""
+        """Compile the sizes. Their common subexpressions are computed once."""
         writer = _Writer()
         results = list(map(writer.size, sizes))
         starts = 0, len(writer.constants), len(writer.constants) + writer.symbols
@@ -37,7 +37,7 @@ class Formulas(NamedTuple):
     def __call__(
         self, symbols: Sequence[Any], operations: Mapping[str, Callable[[Any, Any], Any]] = OPERATIONS
     ) -> list[Any]:
-        """With other `operations` the values may be anything, such as the registers of generated code."""
+        """Evaluate the sizes. With other `operations`, values may be anything, such as LLVM registers."""
         values = [*self.constants, *symbols[: self.symbols]]
         for name, a, b in self.steps:
             values.append(operations[name](values[a], values[b]))
@@ -73,7 +73,7 @@ class _Writer:
         return self._sizes[size]
 
     def _write_atoms(self, size: Size) -> None:
-        """Without recursion, since a chain of them may be thousands long. An atom's operands are older than it."""
+        """Emit a size's atoms, oldest first, so operands precede uses. Chains of thousands rule out recursion."""
         atoms, needed, waiting = size.family.atoms, set[int](), [size]
         while waiting:
             for number in {n for monomial, _ in waiting.pop().terms for n in monomial}:

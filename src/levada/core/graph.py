@@ -1,4 +1,4 @@
-"""Graphs: nodes in an order in which they can run."""
+"""The graph IR: a list of nodes in topological order, in SSA form."""
 
 from __future__ import annotations
 
@@ -43,9 +43,9 @@ class Trace:
         self.nodes: list[Node] = []
         self.inputs: list[Tensor] = []
         self.examples: dict[Tensor, Tensor] = {}
-        """The values that inputs have in the call that is being traced, for the initial values of variables."""
+        """The example inputs of the call that is being traced, from which variables take their initial values."""
         self.fold_floats = fold_floats
-        """Small integer constants always fold. Floats may only once no gradient can be asked by them."""
+        """Whether float constants fold too, as small integers always do. They may once no gradient needs them."""
         self.made_variables = False
         self.is_open = True
 
@@ -57,7 +57,7 @@ class Trace:
         self.nodes.append(node)
 
     def add_folded(self, primitive: Primitive, inputs: Sequence[Tensor], outputs: tuple[Tensor, ...]) -> None:
-        """Hear of an op that was computed at once. It matters only where constants can be replaced later."""
+        """Called for each op that is constant-folded. It matters only where constants can be replaced later."""
 
     def graph(self, outputs: Iterable[Tensor]) -> Graph:
         return Graph(tuple(self.inputs), tuple(self.nodes), tuple(outputs))
@@ -67,7 +67,7 @@ class DefaultGraph(Protocol):
     """A graph that outlives any trace, and that a front end's ops join even when no trace is open."""
 
     stash: dict[Any, Any]
-    """What other modules keep for each such graph."""
+    """Storage for what other modules keep per graph."""
 
     def apply(
         self,
@@ -80,7 +80,7 @@ class DefaultGraph(Protocol):
         """Call a function of tensors as one operation of the graph."""
 
     def is_active(self) -> bool:
-        """Whether ops join it just now. They do not while a function is traced on its own."""
+        """Whether ops join this graph now. They do not while a function is traced on its own."""
 
     def next_key(self, seed: Any) -> Tensor | None:
         """The key for a random op, if the graph has a stream for it."""
@@ -94,7 +94,7 @@ class Graph:
     nodes: tuple[Node, ...]
     outputs: tuple[Tensor, ...]
     derived: dict[Any, Any] = field(default_factory=dict, init=False)
-    """What has been made from this graph and should live as long as it does, such as compiled programs."""
+    """A cache of what is made from this graph and should live as long as it does, such as compiled programs."""
 
     @property
     def effectful(self) -> bool:
@@ -106,13 +106,13 @@ class Graph:
         return all(tensor.type.is_static for tensor in (*self.inputs, *made))
 
     def free_tensors(self) -> list[Tensor]:
-        """What the graph uses but does not define: constants, and tensors of an enclosing graph."""
+        """The free variables, which the graph uses but does not define: constants, and an outer graph's tensors."""
         defined = {*self.inputs, *(tensor for node in self.nodes for tensor in node.outputs)}
         used = (*(tensor for node in self.nodes for tensor in node.inputs), *self.outputs)
         return [tensor for tensor in dict.fromkeys(used) if tensor not in defined]
 
     def pruned(self, outputs: Sequence[Tensor] | None = None, *, effects: bool = True) -> Graph:
-        """The part that `outputs` need, and unless `effects` is false, that the effects need."""
+        """Dead code elimination (DCE): keep what `outputs` need and, if `effects`, what the side effects need."""
         outputs = self.outputs if outputs is None else tuple(outputs)
         needed, kept = set(outputs), []
         for node in reversed(self.nodes):
@@ -125,7 +125,7 @@ class Graph:
         return self.listing()
 
     def listing(self, details: Callable[[Node], str] = lambda node: "") -> str:
-        """One line for each node, which ends with its `details`."""
+        """Print the graph with one line for each node, which ends with its `details`."""
         names = _Names()
         lines = [f"graph({', '.join(f'{names[x]}: {x.type}' for x in self.inputs)})"]
         for node in self.nodes:

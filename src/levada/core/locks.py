@@ -1,4 +1,4 @@
-"""The locks on variables' cells. Cells that compiled code uses together share one, so other models run meanwhile.
+"""The locks on variables' cells. Cells that compiled code uses together share one, so other models can run.
 
 A cell starts with `state_lock` as its lock, and its lock changes only under `state_lock`. One rule prevents
 deadlock: only the thread that has `state_lock` may wait for a lock while it holds a cell's. So code that may touch
@@ -25,20 +25,20 @@ class Lockable(Protocol):
 
 
 _members: weakref.WeakKeyDictionary[Any, weakref.WeakSet[Lockable]] = weakref.WeakKeyDictionary()
-"""The cells of each lock but `state_lock`."""
+"""The cells that share each lock, other than `state_lock`."""
 
 
 @contextmanager
 def holding(cells: Iterable[Lockable]) -> Iterator[None]:
-    """Keep other threads from these cells, in a block that may use any others too."""
+    """Lock these cells and `state_lock`, for a block that may use any other cells too."""
     with state_lock, ExitStack() as held:
         for lock in {cell.lock for cell in cells}:
             held.enter_context(lock)
         yield
 
 
-class _Everything:
-    """What a fork waits for."""
+class _AllLocks:
+    """Acquires every lock, which a fork must do first."""
 
     def __enter__(self) -> None:
         state_lock.acquire()
@@ -52,17 +52,17 @@ class _Everything:
         state_lock.release()
 
 
-held_during_fork(_Everything())
+held_during_fork(_AllLocks())
 
 
 class JointLock:
-    """One lock for some cells, which costs the same however many they are. It joins them at its first use."""
+    """A single lock for some cells, so that locking costs the same for any number. They are joined at first use."""
 
     def __init__(self, cells: Sequence[Lockable]) -> None:
         self._cells, self._is_joined = cells, False
 
     def call(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
-        """Call a function that touches no other cells."""
+        """Call a function under the lock. It must touch no other cells."""
         if not (self._is_joined or self.join()):
             with holding(self._cells):
                 return function(argument)
@@ -73,7 +73,7 @@ class JointLock:
                     return function(argument)
 
     def join(self) -> bool:
-        """Give one lock to the cells and to all that share one with them. It fails if this thread holds any."""
+        """Merge the locks of the cells, and of all that share them. Return False if this thread holds any."""
         if self._is_joined:
             return True
         if state_lock._is_owned() or any(cell.lock._is_owned() for cell in self._cells):

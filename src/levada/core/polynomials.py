@@ -1,4 +1,4 @@
-"""Polynomials with integer coefficients, in variables that are numbers."""
+"""Multivariate polynomials with integer coefficients. A variable is identified by its number."""
 
 import itertools
 import math
@@ -32,7 +32,7 @@ def product(p: Polynomial, q: Polynomial) -> Polynomial:
 
 
 def quotient(p: Polynomial, divisor: Polynomial) -> Polynomial | None:
-    """None unless the division leaves nothing."""
+    """Divide exactly, or return None if there would be a remainder."""
     (lead, leading), found = divisor[0], []
     while p:
         factors, (coefficient, left_over) = list(p[0][0]), divmod(p[0][1], leading)
@@ -46,21 +46,21 @@ def quotient(p: Polynomial, divisor: Polynomial) -> Polynomial | None:
 
 
 def content(p: Polynomial) -> int:
-    """The greatest integer that divides it."""
+    """The greatest common divisor of the coefficients."""
     return math.gcd(*(coefficient for _, coefficient in p))
 
 
 def normalized(p: Polynomial) -> tuple[Polynomial, int, int]:
-    """It as `base * scale + offset`, with one base for all that differ only in those two. It is no constant."""
+    """Write a non-constant `p` as `base * scale + offset`. All that differ only in those two get the same base."""
     varying, offset = (p[:-1], p[-1][1]) if not p[-1][0] else (p, 0)
     scale = content(varying) * (1 if p[0][1] > 0 else -1)
     return tuple([(monomial, coefficient // scale) for monomial, coefficient in varying]), scale, offset
 
 
 def bounds(p: Polynomial, lows: Sequence[int], highs: Sequence[int]) -> tuple[int, int]:
-    """No value lies outside these two, while each variable is between its own.
+    """Return inclusive lower and upper bounds of `p`, given those of its variables (interval arithmetic).
 
-    Each variable is first counted from its least value, which shows, for one, that `n * n - n` is not negative.
+    Each variable is first shifted by its lower bound, which proves, for example, that `n * n - n` is not negative.
     """
     terms = []
     for monomial, coefficient in p:

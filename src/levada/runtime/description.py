@@ -1,4 +1,4 @@
-"""What this process compiles for, in words."""
+"""Describe the machine that this process compiles for: its processor, GPUs, LLVM and cache."""
 
 import llvmlite.binding as llvm
 

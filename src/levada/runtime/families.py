@@ -1,4 +1,4 @@
-"""Which sizes of a call to leave free, judging by the calls before it, and which calls a family then serves."""
+"""Automatic dynamic shapes: make the sizes that have varied symbolic, and match later calls against the guards."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ from levada.core.substitution import substitution, symbols_of
 from levada.core.tensor import Tensor
 
 FAMILIES = 32
-"""How many families one graph may have. An attempt that serves only its own call counts as WASTED of them."""
+"""The recompilation limit: the most families of one graph. One that serves a single call counts WASTED times."""
 
 WASTED = 4
 
 FREE_VALUES = 8
-"""The most integers of a tensor that decides a shape, if they are to be free."""
+"""The most elements that a shape-deciding integer tensor may have, if its values are to become symbols."""
 
 T = TypeVar("T")
 Vector = tuple[int, ...]
-"""The sizes of a call, one after another."""
+"""All the sizes of a call's inputs, concatenated."""
 
 
 def sizes_of(types: Sequence[TensorType]) -> Vector:
@@ -35,14 +35,14 @@ def sizes_of(types: Sequence[TensorType]) -> Vector:
 
 
 class Pattern:
-    """A vector with a symbol for each size that has varied. Sizes that have varied together share one."""
+    """A call's sizes, with a symbol for each that has varied. Sizes that have varied together share a symbol."""
 
     def __init__(self, history: Sequence[Vector], always_free: Iterable[int] = ()) -> None:
-        """The last of `history` is the example."""
+        """`history` has the sizes of the calls so far. Its last entry gives the symbols' examples."""
         self.family, latest = Family(), history[-1]
         self.sizes: list[Extent] = list(latest)
         self.anchors: list[int] = []
-        """Where in a vector each symbol's value is."""
+        """For each symbol, the position in a vector from which its value is read."""
         columns, forced = list(zip(*history, strict=True)), set(always_free)
         free = [n for n, column in enumerate(columns) if n in forced or len(set(column)) > 1]
         for position in sorted((n for n in free if LEAST <= latest[n] <= MOST), key=latest.__getitem__):
@@ -55,18 +55,18 @@ class Pattern:
         self._formulas: Formulas | None = None
 
     def types_like(self, types: Sequence[TensorType]) -> list[TensorType]:
-        """Where its vectors are all the sizes of such types."""
+        """Give `types` this pattern's sizes. Its vectors must hold exactly the sizes of such types."""
         sizes = iter(self.sizes)
         return [x.with_shape(itertools.islice(sizes, x.rank)) for x in types]
 
     def close(self) -> None:
-        """All that depends on the sizes has been decided."""
+        """Freeze the guards, once all that depends on the sizes has been decided."""
         self.family.is_open = False
         self._formulas = Formulas.of([*self.sizes, *(size for size, _ in self.family.guards)])
         self._relations = [RELATIONS[relation] for _, relation in self.family.guards]
 
     def values(self, vector: Vector) -> list[int] | None:
-        """Those of the symbols, if the vector is one of this family."""
+        """Check the guards for a call's sizes. Return the values of the symbols, or None if a guard fails."""
         assert self._formulas is not None
         values = [vector[position] for position in self.anchors]
         if not all(LEAST <= value <= MOST for value in values):
@@ -80,7 +80,7 @@ class Pattern:
 
 
 def _related(column: Vector, other: Vector, symbol: Size) -> Extent:
-    """A size that has always been a fixed distance from the other, or a fixed multiple of it, in terms of that."""
+    """Express a size by another's symbol if it has always been at a fixed offset or multiple; else return None."""
     pairs, factor = list(zip(column, other, strict=True)), column[-1] // other[-1]
     if len({a - b for a, b in pairs}) == 1:
         return symbol + (column[-1] - other[-1])
@@ -88,14 +88,14 @@ def _related(column: Vector, other: Vector, symbol: Size) -> Extent:
 
 
 def is_worth_freeing(history: Sequence[Vector], first_axes: Iterable[int]) -> bool:
-    """Not for one other batch size alone, since an epoch's last batch often is that and nothing more."""
+    """Whether to go symbolic. A second batch size alone is no reason, since an epoch's last batch often has one."""
     if len(history) != 2:
         return len(history) > 2
     return not {n for n, (a, b) in enumerate(zip(*history, strict=True)) if a != b}.issubset(first_axes)
 
 
 class Families(Generic[T]):
-    """What has been built from one graph, for families of its inputs' shapes and its `deciding` inputs' values."""
+    """A guarded cache of what was built from a graph, by its inputs' shapes and its `deciding` inputs' values."""
 
     def __init__(self, graph: Graph, deciding: Sequence[int] = ()) -> None:
         self._graph, self._deciding = graph, deciding
@@ -104,10 +104,10 @@ class Families(Generic[T]):
         self._built: dict[Hashable, list[tuple[Pattern, T]]] = {}
         self._spent = 0
         self.obstacle = ""
-        """Why the last attempt served only its own call."""
+        """The reason why the last attempt served only its own call."""
 
     def find(self, inputs: Sequence[Tensor], build: Callable[[Graph, Family], T]) -> tuple[T, list[int]] | None:
-        """What `build` made of a specialized graph, and the values of its symbols. None asks for fixed sizes."""
+        """Return what `build` made for this call's family, with the symbols' values; or None for fixed sizes."""
         kind, places, vector = self._described(inputs)
         for pattern, built in self._built.get(kind, ()):
             if (values := pattern.values(vector)) is not None:
@@ -137,7 +137,7 @@ class Families(Generic[T]):
         return built, [vector[position] for position in pattern.anchors]
 
     def _described(self, inputs: Sequence[Tensor]) -> tuple[Hashable, list[tuple[int, int]], Vector]:
-        """What no family varies, and each size that one may, by its input and axis. A value's axis is negative."""
+        """Return the static key, each free size's (input, axis), and the sizes. A value's axis is negative."""
         kind: list[Hashable] = []
         sizes = {(number, axis): inputs[number].dims[axis] for number, axis in self._symbols.values()}
         for number, (declared, x) in enumerate(zip(self._graph.inputs, inputs, strict=True)):
@@ -171,7 +171,7 @@ def _may_be_free(x: Tensor) -> bool:
 
 
 def pinning(family: Family) -> str:
-    """Where the family's guards left it only its example, or "" if they did not."""
+    """Say where guards specialized all the family's symbols to their examples, or return "" if they did not."""
     if len(family.pinned) < len(family.symbols):
         return ""
     guard = next(guard for guard in reversed(family.guards.values()) if guard.relation != "!=")

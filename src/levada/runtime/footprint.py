@@ -1,4 +1,4 @@
-"""What a graph would take to run, found by planning it without generating any code."""
+"""Estimate a graph's memory use and list its host ops, by planning it without generating any code."""
 
 from typing import NamedTuple
 
@@ -13,16 +13,16 @@ from levada.runtime.stages import split
 
 class Footprint(NamedTuple):
     arena: int
-    """The bytes of temporaries in the largest compiled stretch, on this processor."""
+    """The bytes of temporaries in the largest compiled segment, on this processor."""
     packed: int
-    """The bytes of the copies of weights that are kept in the order in which kernels read them."""
+    """The bytes of prepacked weights."""
     is_whole: bool
-    """False if a stretch was left out because its shapes depend on values."""
+    """False if a segment was left out because it has data-dependent shapes."""
     on_host: list[Node]
 
 
 def footprint(graph: Graph) -> Footprint:
-    """`graph` takes inputs of static types."""
+    """Measure a graph whose inputs have static types."""
     graph = rest = inline(graph).pruned()
     arena = packed = 0
     while rest.nodes:
@@ -43,7 +43,7 @@ def _planned(graph: Graph) -> tuple[int, int]:
 
 
 def _on_host(graph: Graph) -> list[Node]:
-    """An op that still waits for its shapes is counted only if its element types rule native code out."""
+    """List the nodes that run on the host. A deferred op counts only if its dtypes rule out native code."""
     found = []
     for node in graph.nodes:
         types = [x.type for x in (*node.inputs, *node.outputs)]

@@ -1,4 +1,4 @@
-"""Running a graph whose nodes are on several devices."""
+"""Run a graph that is partitioned across several devices."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from levada.core.rewriting import evaluate
 from levada.core.tensor import Tensor
 
 _submitting = fork_safe_lock()
-"""All of a call's parts join their queues at once, so that two calls never wait for each other."""
+"""Makes all of a call's parts join their queues atomically, so that two calls cannot deadlock."""
 
 
 @functools.cache
@@ -26,9 +26,9 @@ at_fork(after_in_child=_queue.cache_clear)
 
 
 class Partitioned:
-    """Each device takes its parts on a thread of its own, as soon as their inputs are ready.
+    """Runs each device's parts on that device's own thread, as soon as their inputs are ready.
 
-    Tensors cross in the host's memory: a device copies them in and out as it would any other arguments.
+    Tensors pass between devices through host memory: a device copies them in and out like any other arguments.
     """
 
     def __init__(self, graph: Graph, device_of: Callable[[Node], Any], caller: object) -> None:

@@ -1,4 +1,4 @@
-"""This process's devices: which there are, which one a place means, and where a graph's nodes go."""
+"""Device placement: this process's devices, which one a place names, and where a graph's nodes run."""
 
 from __future__ import annotations
 
@@ -30,22 +30,22 @@ class SoftPlacementWarning(UserWarning):
 class Devices:
     def __init__(self) -> None:
         self.cpus = 1
-        """Among how many logical devices the threads are divided."""
+        """The number of logical CPU devices, among which the threads are divided."""
         self.threads: int | None = None
-        """Of all CPU devices together. By default, those that the environment allows."""
+        """The threads of all CPU devices together. None means as many as the environment allows."""
         self.visible_cards: list[int] | None = None
-        """Those that are GPU:0, GPU:1 and so on. By default, this process's share of all."""
+        """The physical GPUs that are GPU:0, GPU:1 and so on. None means this process's share of them all."""
         self.turn = 0, 1
-        """Which of how many ranks on this machine this process is."""
+        """This process's local rank, and the number of ranks on this machine."""
         self.is_soft = True
-        """Whether a missing device is replaced, where the caller does not say."""
+        """Soft placement: whether a missing device is replaced by another, unless the caller says otherwise."""
         self.make_cpu: Callable[..., Cpu] = Cpu
         self.elsewhere: Callable[[Place], Device | None] = lambda place: None
-        """The device of another process that a place names, if it does."""
+        """Returns the remote device that a place names, or None if the place is in this process."""
         self.made: dict[tuple[Any, ...], Device] = {}
 
     def configure(self, cpus: int | None = None, threads: int | None = None) -> None:
-        """Compiled functions are compiled again for the new devices. 0 threads means the default."""
+        """Set the number of CPU devices and of threads (0 for the default). Functions are then compiled again."""
         if cpus is not None and not 1 <= cpus <= MOST_CPUS:
             raise DeviceError(f"There can be 1 to {MOST_CPUS} logical CPU devices, not {cpus}.")
         if threads is not None and threads < 0:
@@ -62,7 +62,7 @@ class Devices:
         return range(card.survey().cards)
 
     def cards(self) -> list[int]:
-        """Ranks take equally many. If there are more ranks than cards, they share."""
+        """This process's GPUs. Each rank takes equally many; if there are more ranks than GPUs, they share."""
         if self.visible_cards is not None:
             return self.visible_cards
         (own, ranks), count = self.turn, len(self.all_cards())
@@ -82,7 +82,7 @@ class Devices:
         return self.cpus if kind == "CPU" else len(self.cards()) if kind == "GPU" else 0
 
     def resolve(self, place: Place, soft: bool | None = None) -> Place:
-        """The device of this process that does the work. A place without a kind means the default device."""
+        """Find the local device that does a place's work. A place without a kind means the default device."""
         default = Context.device.place
         if place.kind is None:
             return default
@@ -132,7 +132,7 @@ devices = Devices()
 
 @contextmanager
 def on(place: Place | None, soft: bool | None = None) -> Iterator[None]:
-    """Ask for a device in a block. A graph's nodes remember it, and eager ops run there. None lifts the request."""
+    """A device scope: eager ops in the block run there, and new nodes remember it. None clears the request."""
     place = place and place.within(context.place)
     device = devices.find((place or Place()).local, soft) if context.is_eager else context.device
     with using(place=place, device=device):
@@ -140,7 +140,7 @@ def on(place: Place | None, soft: bool | None = None) -> Iterator[None]:
 
 
 def placed(graph: Graph, caller: Compiling) -> Executable:
-    """A static graph of native nodes, compiled for the devices that they ask for. The others go to `caller`."""
+    """Compile a static graph of native nodes for the devices that they ask for. Unplaced ones go to `caller`."""
     variables = [node.primitive.variable for node in graph.nodes if isinstance(node.primitive, Stateful)]
     homes = {x.place for x in variables if x.place is not None and x.place.job is not None}
     remote = {place: device for place in homes if (device := devices.elsewhere(place)) is not None}

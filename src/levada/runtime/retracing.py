@@ -1,4 +1,4 @@
-"""A function's graphs for arguments that differ only in their sizes."""
+"""Retracing policy: which trace of a function serves arguments that differ only in their sizes."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ Tracer = Callable[[Sequence[TensorType]], "Traced"]
 
 
 class Retracing:
-    """Once a size has varied, the function is traced with a symbol for it.
+    """A function's traces for one kind of arguments. Once a size has varied, it is traced with a symbol.
 
     That graph serves later calls that pass its guards, unless the function has read a free size as an int, or must
-    run its Python for `each_shape`. Then it is traced again, and a graph that comes out alike is the same one, with
-    the same plans. After `most_traces`, sizes that varied are unknown to the function instead, as in TensorFlow.
+    run its Python for `each_shape`. Then it is retraced, and an identical graph is replaced by the earlier one,
+    with its plans. After `most_traces`, shapes are relaxed as in TensorFlow: sizes that varied are None.
     """
 
     def __init__(self, each_shape: bool, most_traces: int | None) -> None:
@@ -35,7 +35,7 @@ class Retracing:
         self._traces = self._spent = 0
 
     def known(self, types: Sequence[TensorType]) -> Traced | None:
-        """A graph that serves these types without running the function."""
+        """Return a cached trace that serves these types, if there is one."""
         vector = sizes_of(types)
         for pattern, traced in self._served:
             if pattern.values(vector) is not None:
@@ -47,7 +47,7 @@ class Retracing:
         return None
 
     def traced(self, types: Sequence[TensorType], tracer: Tracer) -> Traced | None:
-        """A graph for more than these types. None asks for one with fixed sizes."""
+        """Trace a graph that serves more than these types, or return None to ask for one with fixed sizes."""
         self._traces += 1
         history, first_axes = [*self._history, sizes_of(types)], itertools.accumulate([0, *(x.rank for x in types)])
         try:

@@ -1,4 +1,4 @@
-"""Cutting a graph where machine code must stop: at a host step, or at a shape that depends on a value."""
+"""Graph breaks: cut a graph where machine code must stop, at a host op or at a data-dependent shape."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Stages(NamedTuple):
 
 
 def deciding_inputs(graph: Graph) -> list[int]:
-    """The inputs on whose values some shapes wait."""
+    """The numbers of the inputs whose values decide some shape."""
     deciders = {
         x
         for node in graph.nodes
@@ -32,7 +32,7 @@ def deciding_inputs(graph: Graph) -> list[int]:
 
 
 def split(graph: Graph) -> Stages:
-    """As much as can run natively now, then as much as must run on the host, and then the rest."""
+    """Split a graph into what can run natively now, what must then run on the host, and the rest."""
     ready = set(graph.inputs)
     native, waiting = _take(graph.nodes, ready, natively=True)
     host, rest = _take(waiting, ready, natively=False)
@@ -54,7 +54,7 @@ def split(graph: Graph) -> Stages:
 
 
 def _take(nodes: Sequence[Node], ready: set[Tensor], natively: bool) -> tuple[list[Node], list[Node]]:
-    """The nodes of one side that can run next, and the others. Effects keep their order."""
+    """Split `nodes` into those that can run next, natively or on the host, and the rest. Effects stay in order."""
     taken, left, is_blocked = [], [], False
     of_text: set[Tensor] = set()
     for node in nodes:
@@ -76,7 +76,7 @@ def _splits_text(node: Node) -> bool:
 
 
 def _only_arranges(node: Node, ready: set[Tensor]) -> bool:
-    """Whether it can run now, and works on tokens and positions alone.
+    """Whether the node can run now, and works only on tokens and their positions.
 
     The host then goes on until the tokens are in rows again, so that the model after them is not compiled for each
     number of tokens.
@@ -87,9 +87,9 @@ def _only_arranges(node: Node, ready: set[Tensor]) -> bool:
 
 
 def _only_prepare_inputs(host: Sequence[Node], native: Sequence[Node]) -> bool:
-    """Whether the host steps can go first, so that the native ones stay in one piece with the rest.
+    """Whether the host ops can run first, so that the native ones stay in one piece with the rest.
 
-    Not if they compute a shape from values, for each of which all of the rest would be compiled again.
+    They must not compute a data-dependent shape, since all of the rest would be compiled again for each one.
     """
     made = {y for node in native for y in node.outputs}
     return bool(host) and all(

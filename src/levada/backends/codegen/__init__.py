@@ -1,1 +1,1 @@
-"""Kernel descriptions as LLVM IR, for any vector width."""
+"""Code generation: LLVM IR from kernel descriptions, for any vector width."""

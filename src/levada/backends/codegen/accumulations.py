@@ -1,4 +1,4 @@
-"""Running sums, products and extremes as a function. Terms are combined one by one, in NumPy's order."""
+"""Generate prefix scans: cumulative sums, products and extremes. Terms are combined in NumPy's order."""
 
 from levada.backends.codegen import elements
 from levada.backends.codegen.ir import POINTER, Code, Value
@@ -8,12 +8,12 @@ from levada.core.dtypes import int32, int64
 from levada.ops.reduction import identity_of
 
 BLOCK_STEPS = 16
-"""How far the totals of one vector of columns advance before the next one's do. Each step is a stream of its own
-through memory, and a processor foresees only so many."""
+"""How many steps one vector of columns advances before the next one does. Each step is a separate stream through
+memory, and the hardware prefetcher tracks only so many."""
 
 
 def write_accumulation(code: Code, name: str, kernel: Accumulation) -> None:
-    """The function takes a table of buffers, and the range that this thread is to cover, which is not empty."""
+    """Emit the kernel. It takes a table of buffers, and the non-empty range that this thread is to cover."""
     dtype, width = kernel.dtype, kernel.width
     with code.function(name, [POINTER, int64, int64]) as (table, begin, end):
         kernel = with_parameters(kernel, table)
@@ -24,7 +24,7 @@ def write_accumulation(code: Code, name: str, kernel: Accumulation) -> None:
         whole = last - ((last - first) & (width - 1))
 
         def advance(origin: Value, start: Value, mask: Value | None) -> None:
-            """One block of steps, for the columns whose first element is at `origin`."""
+            """Emit one block of steps, for the columns whose first element is at `origin`."""
             earlier = target.offset(origin + (start - 1).intrinsic("smax", 0) * columns, dtype)
             total = (start > 0).select(earlier.load(dtype, width, mask), identity)
             with code.loop(start, (start + BLOCK_STEPS).intrinsic("smin", length), carried=[total]) as steps:

@@ -1,4 +1,4 @@
-"""The pointwise primitives, on scalars or vectors."""
+"""Generate the elementwise (pointwise) primitives, on scalars or vectors."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -19,13 +19,13 @@ def _extreme(wins: Callable[[Value, Value], Value]) -> Callable[[Value, Value], 
 
 
 def _remainder(x: Value, y: Value) -> tuple[Value, Value]:
-    """The remainder with the dividend's sign, and whether the one with the divisor's sign is another."""
+    """Return the remainder with the dividend's sign, and whether the one with the divisor's sign differs."""
     rest = library("fmod", [x, y]) if x.dtype.is_floating else x.binary(_safe(y), "", "srem", "urem")
     return rest, rest.differs(0) & ((rest < 0) ^ (y < 0))
 
 
 def _safe(y: Value) -> Value:
-    """The processor traps on dividing by 0, which unused lanes may hold, and the least integer by -1."""
+    """Replace a divisor that could trap by 1: 0, which unused lanes may hold, and -1, for the least integer."""
     return (y.equals(0) if y.dtype.is_unsigned else y.equals(0) | y.equals(-1)).select(1, y)
 
 
@@ -68,11 +68,12 @@ def cast(x: Value, dtype: DType) -> Value:
 
 
 def _truncate(x: Value, dtype: DType) -> Value:
-    """A float as a signed integer, which is the least one if it does not fit."""
+    """Convert a float to a signed integer. A value that does not fit becomes the least integer."""
     return (_absolute(x) < -dtype.min).select(x.convert("fptosi", dtype), x.code.constant(dtype.min, dtype))
 
 
 LIBRARY = {name: name for name in "atan2 sin cos tan asin acos atan sinh cosh asinh acosh atanh erfc".split()}
+"""The libm name of each op that the C library computes, unless it has an inline polynomial."""
 LIBRARY |= {name: name for name in ["lgamma", "fmod", "exp", "expm1", "log", "log1p", "tanh", "erf"]} | {
     "power": "pow"
 }
@@ -129,7 +130,7 @@ _COMBINERS = {"sum": "add", "prod": "multiply", "max": "maximum", "min": "minimu
 
 
 def apply(op: str, dtype: DType, operands: Sequence[Value]) -> Value:
-    """Products and sums are never contracted, so an element has the same bits in every kernel that computes it."""
+    """Emit one op. It is never contracted to an FMA, so an element has the same bits in every kernel."""
     if op == "cast":
         return cast(operands[0], dtype)
     if op == "truncate":

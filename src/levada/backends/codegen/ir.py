@@ -1,4 +1,4 @@
-"""Writing LLVM IR as text, with Python's operators for arithmetic."""
+"""An IR builder that writes LLVM IR as text, with Python's operators for arithmetic."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _literal(number: Any, dtype: DType) -> str:
 
 
 class Value:
-    """A register or a constant. A scalar or a Python number that meets a vector is spread over its lanes."""
+    """An SSA value or a constant. A scalar or a Python number that meets a vector is splat across its lanes."""
 
     __slots__ = ("code", "dtype", "lanes", "text")
 
@@ -46,7 +46,7 @@ class Value:
 
     @property
     def suffix(self) -> str:
-        """How the names of intrinsics spell the type."""
+        """The type as it is mangled in the names of intrinsics."""
         element = f"f{8 * self.dtype.size}" if self.dtype.is_floating else element_type(self.dtype)
         return ("" if self.lanes == 1 else f"v{self.lanes}") + element.replace("ptr", "p0")
 
@@ -139,7 +139,7 @@ class Value:
         return self.binary(other, "fcmp une", "icmp ne", result=dtypes.bool_)
 
     def select(self, chosen: Any, other: Any) -> Value:
-        """`chosen` where this condition holds."""
+        """Return `chosen` where this condition holds, and `other` elsewhere."""
         x, y = self.code.alike(chosen, other, lanes=self.lanes)
         return self.code.emit(f"select {self}, {x}, {y}", x.dtype, x.lanes)
 
@@ -149,12 +149,12 @@ class Value:
         return self.code.emit(f"{op} {self} to {type_of(dtype, self.lanes)}", dtype, self.lanes)
 
     def intrinsic(self, name: str, *others: Any) -> Value:
-        """One whose operands and result are all of one type."""
+        """Call an LLVM intrinsic whose operands and result all have one type."""
         operands = self.code.alike(self, *others)
         return self.code.call(f"llvm.{name}.{operands[0].suffix}", operands, self.dtype, operands[0].lanes)
 
     def multiply_add(self, factor: Value, term: Value) -> Value:
-        """Floats are rounded once, where the processor can do that."""
+        """Return `self * factor + term`, as a fused multiply-add (FMA) where the processor has one for the type."""
         return self.intrinsic("fmuladd", factor, term) if self.dtype.is_floating else self * factor + term
 
     def shuffle(self, other: Value, picks: Sequence[int]) -> Value:
@@ -167,7 +167,7 @@ class Value:
         return self.code.emit(f"getelementptr i{8 * dtype.size}, {self}, {count}", POINTER, count.lanes)
 
     def load(self, dtype: DType = dtypes.int64, lanes: int = 1, mask: Value | None = None) -> Value:
-        """Consecutive elements from one address, or one from each of a vector of them. Masked lanes are 0."""
+        """Load consecutive elements from one address, or gather from a vector of addresses. Masked lanes are 0."""
         if dtype.is_bool:
             return self.load(dtypes.uint8, lanes, mask).differs(0)
         if mask is None and self.lanes == 1:
@@ -177,7 +177,7 @@ class Value:
         return self.code.call(name, [self, *self._access(dtype, lanes, mask), zeros], dtype, lanes)
 
     def prefetch(self, writing: bool = False, soon: bool = True) -> None:
-        """Start to fetch this address's line, into the nearest cache or the next. The address need not be valid."""
+        """Prefetch this address's cache line, into L1 if `soon` and otherwise L2. The address need not be valid."""
         hints = (self.code.constant(n, dtypes.int32) for n in (writing, 3 if soon else 2, 1))
         self.code.call("llvm.prefetch.p0", [self, *hints])
 
@@ -207,7 +207,7 @@ class FirstLanes(Value):
         self.count = count
 
     def __and__(self, other: Value) -> Value:
-        """As a shuffle. After an `and`, LLVM 22 may load a whole AVX2 register of which no lane is wanted."""
+        """Combine masks by a shuffle. After an `and`, LLVM 22 may load a whole AVX2 register that is all masked."""
         nothing = self.code.constant(False, dtypes.bool_).spread(self.lanes)
         picks = [n if n < self.count else self.lanes + n for n in range(self.lanes)]
         return other.spread(self.lanes).shuffle(nothing, picks)
@@ -215,16 +215,16 @@ class FirstLanes(Value):
 
 @dataclass
 class Loop:
-    """The body replaces `carried` with the values for the next step. After the loop, they are the last ones."""
+    """A loop being written. Its body sets `carried` to the phi nodes' next values; afterwards they are the last."""
 
     index: Value
     carried: list[Value]
     following: Value | None = None
-    """The next index, where the body sets it."""
+    """The next value of the index, if the body sets it."""
 
 
 class Code:
-    """One module of functions. `library` is what comes before the C library's names in the target's own."""
+    """An LLVM module being written. `library` is the prefix of the C library's names on the target."""
 
     def __init__(self, library: str = "") -> None:
         self.library = library
@@ -295,7 +295,7 @@ class Code:
         self.block = label
 
     def leave(self, terminator: str) -> None:
-        """Jump or return. What follows in this block is never reached."""
+        """End the basic block with a jump or a return. What is emitted next is unreachable."""
         self.line(terminator)
         self.start(self.name())
 
@@ -312,7 +312,7 @@ class Code:
     def loop(
         self, start: Value | int, stop: Value | int, step: Value | int = 1, carried: Sequence[Value] = ()
     ) -> Iterator[Loop]:
-        """A loop that runs at least once."""
+        """Emit a do-while loop, whose body runs at least once."""
         if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) and start + step >= stop:
             yield Loop(self.constant(start), list(carried))
             return
@@ -334,7 +334,7 @@ class Code:
 
     @contextmanager
     def skippable(self) -> Iterator[str]:
-        """Gives the terminator that skips the rest of the body."""
+        """Emit a block, and yield the terminator that jumps past the rest of it."""
         after = self.name()
         yield f"br label %{after}"
         self.line(f"br label %{after}")
@@ -342,7 +342,7 @@ class Code:
 
     @contextmanager
     def loop_if_any(self, start: Value, stop: Value, step: int, carried: Sequence[Value] = ()) -> Iterator[Loop]:
-        """A loop that need not run at all."""
+        """Emit a loop whose range may be empty."""
         before = self.block
         with self.when(start < stop):
             with self.loop(start, stop, step, carried) as loop:
@@ -355,7 +355,7 @@ class Code:
 
     @contextmanager
     def forever(self) -> Iterator[tuple[str, str]]:
-        """Gives the terminators that go round again and that leave."""
+        """Emit an endless loop, and yield the terminators for `continue` and `break`."""
         body, after = self.name(), self.name()
         self.line(f"br label %{body}")
         self.start(body)

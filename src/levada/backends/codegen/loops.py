@@ -1,4 +1,4 @@
-"""A fused loop nest as a function."""
+"""Generate a fused loop nest as a vectorized function."""
 
 import functools
 import operator
@@ -19,34 +19,34 @@ from levada.core.sizes import ceil_div
 from levada.ops.reduction import identity_of
 
 PREFETCH_BYTES = 1536
-"""How far ahead to fetch a stream. The processor's own guesses start again at every page."""
+"""The software prefetch distance of a stream. The hardware prefetcher starts again at every page."""
 
 BLOCK_TERMS = 256
 """The most terms that one lane adds up in float32. The sums of such blocks are added up in float64."""
 
 Totals = list[Value]
-"""The running result of each store that reduces."""
+"""The accumulator of each store that reduces."""
 
 Body = Callable[[Value, Value | None, Totals], Totals]
-"""Writes one step of a loop, given its counter, its mask and the totals so far."""
+"""Emits one iteration of a loop, given its counter, its mask and the accumulators."""
 
 
 class _Blocks(NamedTuple):
-    """Addresses on the stack: of the steps so far, and of the float64 total of each float32 sum, by its number."""
+    """Stack slots for blocked summation: the count of steps, and each float32 sum's float64 total, by number."""
 
     steps: Value
     totals: dict[int, Value]
 
 
 class Scope:
-    """What is known at one point inside the loops."""
+    """The loop counters and the values that are available at one point inside the loops."""
 
     def __init__(self) -> None:
         self.counters: dict[int, Value] = {}
-        """For the vector's axis, that of its first lane."""
+        """Each enclosing loop's counter. For the vectorized axis, it is the position of the first lane."""
         self.values: dict[int, Value] = {}
         self.mask: Value | None = None
-        """Which lanes lie inside the vector's axis, unless all do."""
+        """The lanes that are in bounds on the vectorized axis, or None if all are."""
 
     def entering(self, axis: int, counter: Value, mask: Value | None = None) -> "Scope":
         inner = Scope()
@@ -79,7 +79,7 @@ class NestWriter:
         self.blocks = self._blocks()
 
     def _blocks(self) -> _Blocks | None:
-        """None if no sum can be as long as one."""
+        """Allocate the slots for blocked summation, or return None if no sum can be longer than a block."""
         nest, code, steps = self.nest, self.code, 1
         for axis, extent in enumerate(nest.extents[self.kept :], self.kept):
             steps *= ceil_div(extent, self._width(axis)) if isinstance(extent, int) else BLOCK_TERMS + 1
@@ -100,7 +100,7 @@ class NestWriter:
         return getattr(self.nest.values[store.value], "dtype", dtypes.int64)
 
     def run(self, level: int, scope: Scope, totals: Totals, reducing: bool = False) -> Totals:
-        """Write the loops from `level` inwards. Each value is computed as far out as it can be."""
+        """Emit the loops from `level` inwards. Each value is hoisted out of the loops that it is invariant in."""
         for number, axes in enumerate(self.varying):
             if number not in scope.values and axes <= scope.counters.keys():
                 scope.values[number] = self._value(number, scope)
@@ -122,7 +122,7 @@ class NestWriter:
         return self._along(*self.ranges[axis], self._width(axis), body, totals)
 
     def _along(self, start: Value | int, stop: Value | int, width: int, body: Body, totals: Totals) -> Totals:
-        """Whole vectors, and then a masked one."""
+        """Emit a strip-mined loop: whole vectors, and then a masked tail."""
         code = self.code
         if width > 1 and isinstance(stop, Value):
             first = code.constant(start)
@@ -145,7 +145,7 @@ class NestWriter:
         return totals
 
     def _in_blocks(self, blocks: _Blocks, axis: int, body: Body, totals: Totals) -> Totals:
-        """The innermost loop. Steps count across all the summed axes, so it does not matter how those are cut."""
+        """Emit the innermost loop in blocks. Steps count across all summed axes, however those are split."""
         code, extent, width = self.code, self.nest.extents[axis], self._width(axis)
         if isinstance(extent, int) and extent <= width:
             return self._counted(blocks, 1, self._along(0, extent, width, body, totals))
@@ -159,7 +159,7 @@ class NestWriter:
         return loop.carried
 
     def _counted(self, blocks: _Blocks, taken: Value | int, totals: Totals) -> Totals:
-        """After so many more steps. If they have filled a block, its sums move to float64 and start again."""
+        """Count `taken` more steps. If they fill a block, add its sums to the float64 totals and reset them."""
         blocks.steps.store(steps := blocks.steps.load() + taken)
         with self.code.when(is_full := (steps & (BLOCK_TERMS - 1)).equals(0)):
             for number, total in blocks.totals.items():
@@ -171,7 +171,7 @@ class NestWriter:
         return total.load(dtypes.float64, part.lanes) + elements.cast(part, dtypes.float64)
 
     def _finished(self, blocks: _Blocks, totals: Totals) -> Totals:
-        """With the whole blocks added, if there were any."""
+        """Return the final sums: the accumulators, plus the totals of any full blocks."""
         code, width = self.code, self.nest.width
         results = {number: code.stack(4 * width) for number in blocks.totals}
         for number, result in results.items():
@@ -217,7 +217,7 @@ class NestWriter:
         address.store(value, mask)
 
     def _transposing(self, scope: Scope, between: Sequence[int]) -> None:
-        """The rest of the nest, in square blocks of the vector's axis and the one that some loads run along."""
+        """Emit the rest of the nest as a blocked transpose of the vectorized axis and the axis `across`."""
         nest, code = self.nest, self.code
         across, vector, width = nest.across or 0, nest.vector or 0, nest.width
         if between:
@@ -251,7 +251,7 @@ class NestWriter:
         return is_simple and is_across and not is_guarded
 
     def _stage(self, load: Load, corner: Scope, first: Value, present: Value | None) -> Value:
-        """Load a block by its rows, and leave it on the stack by its columns."""
+        """Load a square block by rows, transpose it in registers, and store it on the stack."""
         vector, width = self.nest.vector or 0, self.nest.width
         extent, rows = self.nest.extents[vector], []
         for lane in range(width):
@@ -318,14 +318,14 @@ class NestWriter:
         return self.buffers[store.buffer].offset(position, value.dtype)
 
     def _step(self, index: Index) -> Value | int | None:
-        """From one lane to the next, if that is constant."""
+        """The index's stride from one lane to the next, or None if that is not constant."""
         others = Index(0, tuple(term for term in index.terms if not isinstance(term[0], Axis)))
         if self.nest.vector in axes_of(others, self.varying):
             return None
         return next((f for axis, f in index.terms if isinstance(axis, Axis) and axis.number == self.nest.vector), 0)
 
     def _first(self, index: Index, scope: Scope) -> Value:
-        """The index without what the vector's axis adds in later lanes: a scalar, if its step is constant."""
+        """Evaluate the index at the first lane of the vectorized axis. It is a scalar if its stride is constant."""
         total = self.code.constant(index.constant)
         for atom, factor in index.terms:
             if isinstance(atom, Axis):
@@ -339,7 +339,7 @@ class NestWriter:
         return total
 
     def _lanes(self, index: Index, scope: Scope) -> Value:
-        """The index in every lane; a scalar if they are all alike."""
+        """Evaluate the index in every lane. It is a scalar if all lanes are equal."""
         step = self._step(Index(0, tuple(term for term in index.terms if isinstance(term[0], Axis))))
         first = self._first(index, scope)
         if isinstance(step, Value):
@@ -348,7 +348,7 @@ class NestWriter:
 
 
 def write_nest(code: Code, name: str, nest: Nest, machine: Machine) -> None:
-    """The function takes a table of buffers, and the range of axis 0, which is not empty."""
+    """Emit the kernel. It takes a table of buffers, and a non-empty range of axis 0."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
         buffers = [table.offset(number).load(POINTER) for number in range(nest.buffers)]
         NestWriter(code, with_parameters(nest, table), machine, buffers, begin, end).run(0, Scope(), [])

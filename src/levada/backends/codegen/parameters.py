@@ -1,4 +1,4 @@
-"""The sizes that a kernel is told at run time."""
+"""The symbolic sizes that a kernel takes as run-time parameters."""
 
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ Kernel = TypeVar("Kernel")
 
 
 def with_parameters(kernel: Kernel, table: Value) -> Kernel:
-    """The description with a register for each of its parameters, which is loaded here."""
+    """Emit a load of each parameter, and return the kernel's description with those values in their place."""
     registers: dict[Parameter, Value] = {}
 
     def load(parameter: Parameter) -> Value:

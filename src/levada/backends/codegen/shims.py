@@ -1,4 +1,4 @@
-"""A call of a custom op in C or C++ as a function. The structures are those of `include/levada_op.h`."""
+"""Generate the shim that calls a custom op in C or C++. Its structures are those of `include/levada_op.h`."""
 
 from collections.abc import Sequence
 
@@ -41,7 +41,7 @@ def _tensors(code: Code, types: Sequence[TensorType], addresses: Sequence[Value]
 
 
 def write_external(code: Code, name: str, external: External) -> None:
-    """The function has the signature of any kernel, and one row."""
+    """Emit the shim. It has the signature of any other kernel, and a single row."""
     with code.function(name, [POINTER, int64, int64]) as (table, _, _):
         external = with_parameters(external, table)
         count = len(external.inputs)

@@ -1,4 +1,4 @@
-"""A fused loop nest as a GPU's kernel: each thread computes one point of the outer loops."""
+"""Generate a fused loop nest as a GPU kernel, in which each thread computes one point of the outer loops."""
 
 import math
 
@@ -11,7 +11,7 @@ from levada.core import dtypes
 from levada.core.dtypes import DType
 
 BLOCK = 256
-"""Threads in a block."""
+"""The number of threads in a thread block."""
 
 
 def _adds_atomically(store: Store, dtype: DType) -> bool:
@@ -19,7 +19,7 @@ def _adds_atomically(store: Store, dtype: DType) -> bool:
 
 
 def _parallel_axes(nest: Nest) -> list[int]:
-    """Where two points may meet in one element, only an atomic sum or the vector's axis is safe to share."""
+    """The axes to map to threads. If two points may write one element without atomics, only the vector axis is."""
     for store in nest.stores:
         is_scattered = any(isinstance(atom, Computed) for atom, _ in store.at.terms)
         dtype = getattr(nest.values[store.value], "dtype", dtypes.int64)
@@ -41,7 +41,7 @@ class _Writer(NestWriter):
 
 
 def write_kernel(code: Code, name: str, nest: Nest) -> None:
-    """It takes the length of axis 0, the number of threads, a flag's address, and then the buffers.
+    """Emit the kernel. It takes the length of axis 0, the number of threads, a flag's address, and the buffers.
 
     Once the flag says that a check has failed, no kernel does anything.
     """

@@ -1,4 +1,4 @@
-"""A tiled product as a function. This one register tile serves matmul, convolution and their gradients."""
+"""Generate a tiled contraction. This one GEMM microkernel serves matmul, convolution and their gradients."""
 
 import math
 import operator
@@ -14,14 +14,14 @@ from levada.core import dtypes
 from levada.core.sizes import ceil_div
 
 UNROLLED_PRODUCTS = 64
-"""A short innermost loop is written out while it holds no more multiply-adds than this."""
+"""The innermost loop is fully unrolled if it then has no more multiply-adds than this."""
 
 PREFETCH_STEPS = 12
-"""How far ahead to fetch an operand that skips cache lines, which processors are slow to foresee."""
+"""The software prefetch distance for an operand that skips cache lines, which hardware prefetches poorly."""
 
 
-class _Place(NamedTuple):
-    """An address in each operand and in the result."""
+class _Pointers(NamedTuple):
+    """A pointer into each operand, and into the result."""
 
     left: Value
     right: Value
@@ -36,16 +36,16 @@ class _Pass(NamedTuple):
     dims: list[tuple[Value | int, Dimension]]
     """Each depth axis, with the number of its steps in this pass."""
     resumes: Value | None
-    """Whether a pass came before it, if there are several."""
+    """Whether an earlier pass has left partial sums in the result. It is None if there is only one pass."""
 
 
 class _Stream(NamedTuple):
-    """The fetching of the next panel, which is spread evenly over all the steps of this one's tiles."""
+    """The prefetching of the next panel, which is spread evenly over all the steps of this panel's tiles."""
 
     cursor: Value
-    """Where on the stack the address for the next tile is."""
+    """The stack slot that holds the address at which the next tile starts to prefetch."""
     stride: Value
-    """The bytes for each step."""
+    """The bytes to prefetch in each step."""
 
 
 class _Writer:
@@ -66,7 +66,7 @@ class _Writer:
         return _Stream(self.code.stack(8), (tiles + (product.width * self.dtype.size - 1)) / tiles)
 
     def _following(self, right: Value, panel: Value, steps_left: Value) -> Value:
-        """The part of the right operand that comes after this pass over this panel."""
+        """The address of the part of the right operand that is read after this pass over this panel."""
         product, count = self.product, ceil_div(self.product.columns, self.product.width)
         (first, end), block = self.panels or (0, count), product.blocks[0]
         next_pass = (first - panel) * product.panel + block * product.depth[0].right
@@ -75,21 +75,21 @@ class _Writer:
         at_end = (steps_left > block).select(next_pass, next_panels)
         return right.offset((panel + 1 < end).select(product.panel, at_end), self.dtype)
 
-    def _moved(self, place: _Place, strides: Sequence[int], steps: Value) -> _Place:
-        return _Place(
+    def _moved(self, place: _Pointers, strides: Sequence[int], steps: Value) -> _Pointers:
+        return _Pointers(
             *(at.offset(steps * n, self.dtype) if n else at for at, n in zip(place, strides, strict=True))
         )
 
     @contextmanager
-    def _over(self, axes: Sequence[int], place: _Place) -> Iterator[_Place]:
+    def _over(self, axes: Sequence[int], place: _Pointers) -> Iterator[_Pointers]:
         with ExitStack() as loops:
             for axis in axes:
                 counter = loops.enter_context(self.code.loop(*self.ranges[axis])).index
                 place = self._moved(place, self.product.free[axis][1:], counter)
             yield place
 
-    def run(self, place: _Place) -> None:
-        """For each right operand, pass and panel, all of the rows: they share the panel while it is in cache."""
+    def run(self, place: _Pointers) -> None:
+        """Loop over batches, passes, panels and then rows, so that all rows reuse a panel while it is in cache."""
         product, code = self.product, self.code
         batch = [axis for axis, dim in enumerate(product.free) if dim.right]
         with self._over(batch, place) as place, ExitStack() as loops:
@@ -105,7 +105,7 @@ class _Writer:
                 remaining.append(left)
             self._panels(place, _Pass(list(zip(steps, product.depth, strict=True)), resumes), remaining[0])
 
-    def _panels(self, place: _Place, this: _Pass, steps_left: Value) -> None:
+    def _panels(self, place: _Pointers, this: _Pass, steps_left: Value) -> None:
         product, code, lanes = self.product, self.code, self.product.lanes
         columns, width = product.columns, product.width
         panels = columns // width if isinstance(columns, int) else columns / width
@@ -134,7 +134,7 @@ class _Writer:
                         fixed = None if rest == last + lanes else FirstLanes(code, rest - last, lanes)
                         panel(code.constant(panels), {**dict.fromkeys(range(0, last, lanes)), last: fixed})
 
-    def _panel(self, place: _Place, masks: _Masks, this: _Pass) -> None:
+    def _panel(self, place: _Pointers, masks: _Masks, this: _Pass) -> None:
         product, code = self.product, self.code
         outer = [axis for axis, dim in enumerate(product.free) if not dim.right and axis != product.tiled]
         dim, (start, stop) = product.free[product.tiled], self.ranges[product.tiled]
@@ -146,7 +146,7 @@ class _Writer:
                 rows[1:] = [last.intrinsic("smin", row) for row in rows[1:]]
             self._tile([self._moved(place, dim[1:], row) for row in rows], masks, this)
 
-    def _tile(self, rows: Sequence[_Place], masks: _Masks, this: _Pass) -> None:
+    def _tile(self, rows: Sequence[_Pointers], masks: _Masks, this: _Pass) -> None:
         code, lanes, dtype, (dims, resumes) = self.code, self.product.lanes, self.dtype, this
         zero, ahead = code.constant(0, dtype).spread(lanes), None
         if self.stream:
@@ -157,7 +157,7 @@ class _Writer:
             return [(row.result.offset(first, dtype), mask) for row in rows for first, mask in masks.items()]
 
         def earlier(resumes: Value) -> list[Value]:
-            """Every load comes before any store, since rows may repeat."""
+            """Load the partial sums. All loads come before any store, since rows past the end repeat the last."""
             return [resumes.select(address.load(dtype, lanes, mask), zero) for address, mask in targets()]
 
         totals = earlier(resumes) if resumes and self.product.continues else [zero] * (len(rows) * len(masks))
@@ -214,9 +214,9 @@ class _Writer:
 
 
 def write_contraction(code: Code, name: str, product: Contraction) -> None:
-    """The function takes a table of buffers, and the range that this thread is to cover, which is not empty."""
+    """Emit the kernel. It takes a table of buffers, and the non-empty range that this thread is to cover."""
     with code.function(name, [POINTER, dtypes.int64, dtypes.int64]) as (table, begin, end):
         product = with_parameters(product, table)
         starts = enumerate((*product.starts, 0))
-        place = _Place(*(table.offset(n).load(POINTER).offset(start, product.dtype) for n, start in starts))
+        place = _Pointers(*(table.offset(n).load(POINTER).offset(start, product.dtype) for n, start in starts))
         _Writer(code, product, begin, end).run(place)

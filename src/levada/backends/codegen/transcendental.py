@@ -1,4 +1,4 @@
-"""Float32 functions as vector polynomials. Each is within a few units in the last place."""
+"""Vectorized float32 exp, log, tanh, erf and their kin, as polynomials. Each is accurate to a few ULP."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ _ERFC = (0.0414324226, -0.14119857, 0.0858196687, 0.0858498889, 0.0812301484, 0.
 _ERFC_IS_ZERO = 10.1
 
 _ROUNDER = 1.5 * 2**23
-"""Adding this leaves a number's nearest integer in the low bits."""
+"""Adding this magic constant to a float leaves its nearest integer in the low bits."""
 
 
 def _fma(x: Value, factor: Value | float, term: Value | float) -> Value:
@@ -38,7 +38,7 @@ def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
 
 
 def _clamp(x: Value, low: float, high: float) -> Value:
-    """NaN stays NaN."""
+    """Clamp `x` to [low, high]. NaN stays NaN."""
     x = (x < low).select(low, x)
     return (x > high).select(high, x)
 
@@ -48,7 +48,7 @@ def _power_of_two(exponent: Value) -> Value:
 
 
 def _reduced(x: Value, low_part: Value | None = None) -> tuple[Value, Value]:
-    """The fraction f and the integer n for which exp(x + low_part) = (1 + f) * 2**n."""
+    """Range reduction: return the fraction f and the integer n for which exp(x + low_part) = (1 + f) * 2**n."""
     shifted = _fma(x if low_part is None else x + low_part, 1 / math.log(2), _ROUNDER)
     whole = shifted - _ROUNDER
     rest = _fma(whole, -_LN2_LOW, _fma(whole, -_LN2_HIGH, x))
@@ -93,7 +93,7 @@ def log(x: Value) -> Value:
 
 
 def log1p(x: Value) -> Value:
-    """The factor makes up for what rounding 1 + x lost."""
+    """Compute log(1 + x), times a factor that corrects for the rounding of 1 + x."""
     rounded = x + 1
     return (rounded.equals(1) | x.equals(math.inf)).select(x, log(rounded) * (x / (rounded - 1)))
 

@@ -1,1 +1,1 @@
-"""Running plans on this processor."""
+"""The CPU back end: a JIT compiler, a native driver and its thread pool."""

@@ -1,4 +1,4 @@
-"""A plan, with its branches and loops, as one flat program for the driver."""
+"""Assemble a plan, with its branches and loops, into flat bytecode for the driver."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -47,7 +47,7 @@ Locator = Callable[[Tensor], Address]
 
 
 def assemble_graph(graph: Graph, opaque: Sequence[Tensor], machine: Machine) -> tuple[AssembledGraph, list[Kernel]]:
-    """Compile a graph to data, and give the kernels by their numbers there. No pass sees the `opaque` constants."""
+    """Compile and assemble a graph. Return it with the kernels that it numbers. No pass sees `opaque` constants."""
     with using(layer=None):  # Guards keep the very locations of their nodes.
         lifted, plan, preparation = compile_graph(close(graph, opaque).graph if opaque else graph, machine)
     kernels: dict[Kernel, int] = {}
@@ -75,7 +75,7 @@ def _assemble(
     results: list[TensorType],
     kernels: dict[Kernel, int],
 ) -> Assembly:
-    """The plan's arguments are in the order of these. `kernels` gains those that it lacks."""
+    """Assemble a plan whose arguments are in the order of these parameters. New kernels are added to `kernels`."""
     count = inputs + cells + len(results)
     assembler = Assembler(lambda kernel: kernels.setdefault(kernel, len(kernels)), count)
     arguments = [Address(Frame.ARGUMENTS + number) for number in range(count)]
@@ -127,10 +127,10 @@ class Assembler:
         self.is_parallel = False
         self._cycles = 0.0
         self._unpaused = 0.0
-        """The cycles that each thread has worked since the last pause."""
+        """The cycles that each thread has worked since the program last paused."""
 
     def emit(self, *words: Extent) -> int:
-        """Gives the position of the last word, to fill in later."""
+        """Append words to the program. Return the position of the last one, for backpatching."""
         self.words += words
         return len(self.words) - 1
 
@@ -141,7 +141,7 @@ class Assembler:
 
     @structurally()
     def plan(self, plan: Plan, arguments: Sequence[Address], arena: Address) -> None:
-        """A long plan pauses now and then, for Ctrl-C, but never once it has begun to overwrite a variable."""
+        """Assemble a plan. A long one pauses for Ctrl-C, but never once it has begun to overwrite a variable."""
         may_pause = True
         for step in walk(plan, arguments, arena, self.constant):
             match step:
@@ -152,7 +152,7 @@ class Assembler:
                     if len(wave) > 1:
                         self._side_by_side(plan, wave, address, arena)
                     elif not wave[0].is_fixed:
-                        self._free_region(plan, wave[0], address, arena, may_pause)
+                        self._symbolic_region(plan, wave[0], address, arena, may_pause)
                     elif may_pause:
                         self._in_parts(plan, wave[0], address, arena)
                     else:
@@ -194,14 +194,16 @@ class Assembler:
         self.words[start + Run.LENGTH] = len(self.words) - start
 
     def _in_parts(self, plan: Plan, region: Region, address: Locator, arena: Address) -> None:
-        """A long region's chunks are dealt out in several parts, with pauses between them."""
+        """Emit a long region as several rounds of chunks, with pauses between them."""
         count = math.ceil(LONG_CYCLES * region.chunks / max(region.work.cycles, 1)) * region.threads
         for first in range(0, region.chunks, count):
             self._pause_if_due()
             self._region(plan, region, first, min(count, region.chunks - first), address, arena)
 
-    def _free_region(self, plan: Plan, region: Region, address: Locator, arena: Address, may_pause: bool) -> None:
-        """Its length is not known, so the driver counts it towards a pause, as it does the steps of a loop."""
+    def _symbolic_region(
+        self, plan: Plan, region: Region, address: Locator, arena: Address, may_pause: bool
+    ) -> None:
+        """Emit a region of symbolic size. The driver counts its cost towards a pause, as it does a loop's steps."""
         self._region(plan, region, 0, region.chunks, address, arena)
         if may_pause:
             share = LOAD_PER_CYCLE * region.threads * LONG_CYCLES // PAUSE_CYCLES
@@ -210,7 +212,7 @@ class Assembler:
     def _region(
         self, plan: Plan, region: Region, first: int, chunks: Extent, address: Locator, arena: Address
     ) -> None:
-        """So many of its chunks, from the `first`."""
+        """Emit a RUN of `chunks` of the region's chunks, starting at `first`."""
         start, scratch, units = len(self.words), arena + plan.offsets[region], region.units
         per_thread = plan.scratch_sizes[region] if region.threads > 1 else 0
         threads = minimum(chunks, region.threads)
@@ -235,7 +237,7 @@ class Assembler:
         self._unpaused += cycles / region.threads
 
     def _nested(self, nested: Nested[Address]) -> None:
-        """It counts towards a pause from nothing, or else a short body might pause in each of its steps."""
+        """Emit a nested plan. Its count towards a pause starts at 0, or a short body might pause in every step."""
         before, self._unpaused = self._unpaused, 0
         self.plan(nested.plan, nested.arguments, nested.arena)
         self._unpaused += before
@@ -249,7 +251,7 @@ class Assembler:
         self.words[after] = len(self.words)
 
     def _loop(self, test: Sequence[int], body: Nested[Address], advances: Sequence[Address]) -> None:
-        """After each step, the slot of each of `advances` moves to that address."""
+        """Emit a loop. After each step, the slot of each address in `advances` is set to that address."""
         top, cycles = len(self.words), self._cycles
         after = self.emit(*test, 0)
         self._nested(body)

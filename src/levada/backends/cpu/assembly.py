@@ -1,4 +1,4 @@
-"""A compiled graph as plain data. It holds no address of this process, so the plan cache can store it."""
+"""A compiled graph as relocatable data. It holds no address of this process, so the plan cache can store it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Address(NamedTuple):
-    """So many bytes past the address that a slot of the frame holds."""
+    """A base-plus-offset address: `offset` bytes past the pointer in a slot of the frame."""
 
     slot: int
     offset: int = 0
@@ -28,7 +28,7 @@ class Address(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """What Python needs to word the error of a guard that has failed."""
+    """What Python needs to raise the error of a failed run-time check."""
 
     check: Check
     location: Location | None
@@ -37,7 +37,7 @@ class Failure(NamedTuple):
 
 
 class DebugInfo(NamedTuple):
-    """What a program was made from. The plan cache does not keep it."""
+    """The plan and the tasks that a program was assembled from. The plan cache does not store them."""
 
     plan: Plan
     calls: dict[int, tuple[Task, int]]
@@ -45,7 +45,7 @@ class DebugInfo(NamedTuple):
 
 
 class Assembly(NamedTuple):
-    """One program for the driver. Its frame holds so many `inputs`, then cells, and then the `results`.
+    """One bytecode program for the driver. Its frame holds the `inputs`, then the cells, and then the `results`.
 
     Where a size is symbolic, a `Parameter` stands for it, and numbers a result of `formulas`.
     """
@@ -59,19 +59,19 @@ class Assembly(NamedTuple):
     constants: list[tuple[int, Tensor]]
     """The slots that hold a constant's address."""
     guards: list[Failure]
-    """One for each status of failure."""
+    """The run-time checks, one for each failure status."""
     foreign: list[tuple[Primitive, list[tuple[Address, TensorType]]]]
     """For each status that asks for a foreign op, that op and where its inputs and results are."""
     arena_size: int
     is_parallel: bool
     formulas: Formulas | None
     sized: list[tuple[int, int]]
-    """The position of each word that is a parameter, and that one's number."""
+    """The position of each word that holds a symbolic size, and the number of its parameter."""
     debug_info: DebugInfo | None
 
 
 class PackedWeight(NamedTuple):
-    """A result of a preparation. Those with equal `formula` and `sources` have equal values."""
+    """A prepacked weight. Two with equal `formula` and `sources` have equal values."""
 
     type: TensorType
     formula: str
@@ -79,7 +79,7 @@ class PackedWeight(NamedTuple):
 
 
 class Packing(NamedTuple):
-    """A preparation. Its cells are those of `sources`, and then one for each of `packed`."""
+    """The assembled call that prepacks weights. Its cells are those of `sources`, then one for each of `packed`."""
 
     assembly: Assembly
     sources: list[Variable]
@@ -87,7 +87,7 @@ class Packing(NamedTuple):
 
 
 class AssembledGraph(NamedTuple):
-    """The cells of `main` are those of `used`, and then the packed weights."""
+    """A graph's programs. The cells of `main` are those of the variables `used`, and then the packed weights."""
 
     main: Assembly
     used: list[Variable]

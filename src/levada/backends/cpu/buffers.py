@@ -1,4 +1,4 @@
-"""Memory for calls. Fresh memory costs a page fault for every 4 KB, which is more than most kernels take."""
+"""A caching allocator. Fresh memory costs a page fault for every 4 KB, which is more than most kernels take."""
 
 import math
 import weakref
@@ -9,11 +9,11 @@ from levada.core.cell import aligned_empty
 from levada.core.sizes import round_up
 
 LARGE = 32 * 1024
-"""From this many bytes on, a result is aligned and its memory is used again."""
+"""A result of at least this many bytes is aligned, and its memory is pooled for reuse."""
 
 MOST_IDLE = 256 * 2**20
 MOST_SIZES = 64
-"""The most bytes that are kept for results to come, and in how many sizes."""
+"""The most bytes that the pool of results keeps, and the most size classes."""
 
 _BYTE = np.dtype(np.uint8)
 
@@ -22,11 +22,11 @@ _idle: dict[int, list[np.ndarray]] = {}
 _loans: dict[int, weakref.ref[np.ndarray]] = {}
 
 arenas: list[np.ndarray] = []
-"""Those that no call is using. All programs share them, so memory follows the largest and not the sum."""
+"""The pool of idle arenas. All programs share it, so memory use follows the largest program and not their sum."""
 
 
 def _rounded(size: int) -> int:
-    """Up by at most an eighth, so that memory can serve the next call of sizes that vary."""
+    """Round a size up to its size class, by at most an eighth, so that calls of varying sizes can reuse memory."""
     return round_up(size, 1 << max(size.bit_length() - 4, 0))
 
 
@@ -41,13 +41,13 @@ def take_arena(size: int) -> np.ndarray:
 
 
 def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """An array whose memory comes back here when it and all views of it are gone."""
+    """Allocate an array whose memory returns to the pool when it and all views of it are gone."""
     size = _rounded((count := math.prod(shape)) * dtype.itemsize)
     try:
         memory = _idle[size].pop()
     except LookupError:
         if len(_idle) > MOST_SIZES or size + idle_bytes() > MOST_IDLE:
-            _idle.clear()  # The work has changed, and what was kept for the old is in the way.
+            _idle.clear()  # The workload has changed, so the pooled sizes are no longer wanted.
         memory = aligned_empty((size,), _BYTE)
 
     def give_back(_: object) -> None:

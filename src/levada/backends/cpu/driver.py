@@ -1,7 +1,7 @@
-"""The native code that walks through a program, and shares its regions among threads.
+"""The driver: a native bytecode interpreter that runs a program's regions on a work-stealing thread pool.
 
-A thread reads what a region is only after it has claimed one of its chunks, and the caller waits only for chunks
-that were claimed. So a worker that is asleep or has lost its core holds nothing up, and a missed wake-up is
+A thread reads a region's description only after it has claimed one of its chunks, and the caller waits only for
+chunks that were claimed. So a worker that is asleep or preempted holds nothing up, and a missed wake-up is
 harmless.
 """
 
@@ -29,11 +29,11 @@ from levada.core.dtypes import bool_, int32, int64, uint32
 MOST_BUFFERS = 1024
 
 SPINS = 256
-"""How many times a waiting thread looks for news before it offers its core to other processes."""
+"""How many times a spin-waiting thread polls before it yields its core to other processes."""
 
 YIELDS = 192
-"""How many times an idle worker does that before it sleeps: about a millisecond in all, which bridges the
-Python between the calls of a define-by-run step."""
+"""How many times an idle worker yields before it parks: about a millisecond in all, which bridges the Python
+between the calls of a define-by-run step."""
 
 
 def _get(table: Value, position: int | Value) -> Value:
@@ -71,7 +71,7 @@ class _Writer(Code):
         return self.emit(f"extractvalue {{i64, i1}} {pair.text}, 1", bool_)
 
     def flush_denormals(self) -> Value:
-        """As TensorFlow does, since they can be a hundred times slower. Gives the mode to restore."""
+        """Flush denormals to zero, as TensorFlow does: they can be 100 times slower. Return the mode to restore."""
         if self.target.is_wasm:  # It has no such mode.
             return self.constant(0)
         if not self.target.is_x86:
@@ -91,7 +91,7 @@ class _Writer(Code):
 
     @contextmanager
     def spinning(self, pool: Value) -> Iterator[None]:
-        """Repeat the body for a few microseconds, and then yield."""
+        """Spin-wait: repeat the body for a few microseconds, and then yield the core."""
         with self.loop(0, SPINS):
             yield
             self.call(
@@ -125,7 +125,7 @@ class _Writer(Code):
                 event.offset(2).store(times.load(int64, 4))
 
     def write_chunk(self) -> None:
-        """Take one chunk through all the kernels of a region."""
+        """Emit `chunk`, which takes one chunk through all the kernels of a region."""
         with self.function("chunk", [POINTER, POINTER, int64, int64], "internal void") as (
             frame,
             run,
@@ -152,7 +152,7 @@ class _Writer(Code):
                 calls.carried = buffers.carried
 
     def write_help(self) -> None:
-        """Work through this thread's chunks from the front, and then through the others' from the back."""
+        """Emit the work-stealing loop: take this thread's chunks from the front, then others' from the back."""
         with self.function("help", [POINTER, int64], "internal void") as (pool, thread):
             threads = _get(pool, Pool.THREADS)
             with self.loop(0, threads) as turn, self.forever() as (_, leave):
@@ -170,7 +170,7 @@ class _Writer(Code):
                     self.update("add", pool.offset(Pool.FINISHED), 1)
 
     def write_region(self) -> None:
-        """If another caller has the pool, this one works alone, with the same result."""
+        """Emit `region`. If another caller has the pool, it runs all chunks itself, with the same result."""
         with self.function("region", [POINTER, POINTER], "internal void") as (frame, run):
             if self.has_pool:
                 pool = _pointer(frame, Frame.POOL)
@@ -180,7 +180,7 @@ class _Writer(Code):
                 self.call("chunk", [frame, run, loop.index, self.constant(0)])
 
     def _share(self, pool: Value, frame: Value, run: Value) -> None:
-        """Deal out the chunks, do a part, and return when all are done."""
+        """Fork and join: distribute the chunks, work on them too, and return when all are done."""
         chunks, threads = _get(run, Run.CHUNKS), _get(pool, Pool.THREADS)
         pool.offset(Pool.FRAME).store(frame)
         pool.offset(Pool.RUN).store(run)
@@ -260,7 +260,7 @@ class _Writer(Code):
 
 
 def driver_sources(target: Target) -> list[str]:
-    """Two modules: the interpreter, which takes a Frame and gives a Status, and a worker, which takes a Mailbox."""
+    """Return the IR of the interpreter, from a Frame to a Status, and of a worker, which takes a Mailbox."""
     interpreter, worker = _Writer(target), _Writer(target)
     for code in interpreter, worker:
         code.write_chunk()
@@ -272,7 +272,7 @@ def driver_sources(target: Target) -> list[str]:
 
 
 def lone_driver_source(target: Target) -> str:
-    """An interpreter that needs no pool, and so nothing of the operating system."""
+    """Return the IR of a single-threaded interpreter, which needs nothing from the operating system."""
     code = _Writer(target, has_pool=False)
     code.write_chunk()
     code.write_region()

@@ -1,4 +1,4 @@
-"""A compiled graph, and calling it."""
+"""Executables: link an assembled graph into this process, and call it."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _DATA = object.__basicsize__
 
 
 class _Frame:
-    """The table of one running call. It keeps the variables' addresses until one of their cells says otherwise."""
+    """The table of pointers of one running call. It caches variables' addresses until a cell marks it stale."""
 
     def __init__(self, slots: int) -> None:
         self.words = (ctypes.c_int64 * slots)()
@@ -49,7 +49,7 @@ class _Frame:
 
 
 class _Binding:
-    """All of a call that depends on its sizes."""
+    """The parts of a call that depend on its symbols' values: the program's words, result types and arena size."""
 
     def __init__(self, call: Call, symbols: Sequence[int]) -> None:
         assembly, self.program = call.assembly, call.program
@@ -152,7 +152,7 @@ class Call:
         views[-1][...] = op.reference(*views[:-1])
 
     def _raise(self, status: int, frame: _Frame, binding: _Binding) -> None:
-        """Native code only says which check failed. Its reference finds the value and words the error."""
+        """Raise a failed check's error. Native code says only which failed; its reference finds the bad value."""
         check, location, type, operand = binding.bound(self.assembly.guards[status - Status.FAILED])
         try:
             check.reference(frame.view(operand, type).copy())
@@ -162,7 +162,7 @@ class Call:
 
 
 class Preparation(Call):
-    """Makes the packed weights that another call reads. Calls that need the same ones share their memory."""
+    """The call that prepacks another call's weights. Calls that need the same packed weights share their memory."""
 
     _made: ClassVar[weakref.WeakValueDictionary[Hashable, Cell]] = weakref.WeakValueDictionary()
 
@@ -183,7 +183,7 @@ class Preparation(Call):
 
 
 class Executable(Call):
-    """A static graph of native nodes as one call into machine code, which updates variables in place."""
+    """A static graph of native nodes, compiled to one native call that updates variables in place."""
 
     def __init__(self, assembled: AssembledGraph, functions: Sequence[LoadedCode], pool: ThreadPool) -> None:
         cells, written = [v.cell for v in assembled.used], [v.cell for v in assembled.assigned]
@@ -195,7 +195,7 @@ class Executable(Call):
         super().__init__(assembled.main, functions, cells, written, pool)
 
     def at(self, symbols: Sequence[int]) -> tuple[Callable[..., list[np.ndarray]], list[TensorType]]:
-        """The call for these values of its graph's symbols, and the types of its results."""
+        """Bind the graph's symbols to values. Return the function to call, and the types of its results."""
         binding = _Binding(self, symbols)
         return functools.partial(self, binding=binding), binding.types
 
@@ -211,7 +211,7 @@ class Executable(Call):
 
 
 def assembled(graph: Graph, jit: Jit, threads: int, *, use_cache: bool) -> tuple[AssembledGraph, list[LoadedCode]]:
-    """A static graph of native nodes as data, with its kernels: from the plan cache, or else from the compiler."""
+    """Return a static graph's programs and their kernels, from the plan cache or else from the compiler."""
     opaque, entry = opaque_constants(graph), None
     if use_cache and not debugging.is_watched():
         with contextlib.suppress(UnnameableError):

@@ -1,4 +1,4 @@
-"""LLVM IR as functions in this process."""
+"""The JIT compiler: it compiles LLVM IR, caches the object code, and loads it into this process."""
 
 import functools
 import hashlib
@@ -29,7 +29,7 @@ from levada.core.forking import held_during_fork
 Kernel = Nest | Contraction | Sort | Accumulation | External
 
 ENTRY = "entry"
-"""The function that a module is for. It is renamed after the module's hash."""
+"""The name of a module's entry point, until it is renamed after the module's hash."""
 
 llvm_lock = held_during_fork(threading.RLock())
 held_during_fork(llvm.ffi.lib._lock)  # Any thread takes llvmlite's own when it drops an engine.
@@ -51,7 +51,7 @@ def kernel_source(kernel: Kernel, target: Target) -> str:
 
 
 def _linked(kernel: Kernel) -> Kernel:
-    """A custom op is called by a name that says which library it is from, since two may use one name."""
+    """Link a custom op under a name that includes its library's digest, since two libraries may use one name."""
     if not isinstance(kernel, External):
         return kernel
     symbol = kernel.symbol._replace(name=f"{kernel.symbol.name}.{kernel.symbol.library.digest}")
@@ -60,8 +60,8 @@ def _linked(kernel: Kernel) -> Kernel:
 
 
 @functools.cache
-def _generator() -> str:
-    """Changes whenever the code that a description stands for may."""
+def _generator_version() -> str:
+    """A hash of the code generator's source, so that changing it invalidates cached kernels."""
     files = [
         *sorted(Path(codegen.__file__).parent.glob("*.py")),
         *(Path(str(module.__file__)) for module in (machine, nests)),
@@ -80,7 +80,7 @@ def _initialize() -> None:
 
 @functools.cache
 def _initialize_x86() -> None:
-    """This pass of LLVM 22 aborts the process on a masked load that has become a plain one."""
+    """Disable a pass of LLVM 22 that aborts the process on a masked load that has become a plain one."""
     llvm.set_option("levada", "-x86-disable-avoid-SFB")
 
 
@@ -96,7 +96,7 @@ _shared_machine = functools.cache(new_machine)
 
 
 def object_code(source: str, target: Target) -> bytes:
-    """The generator has already hoisted and vectorized, so only LLVM's back end runs."""
+    """Compile IR to an object file. It is already hoisted and vectorized, so only LLVM's back end runs."""
     with llvm_lock, llvm.create_context() as context, llvm.parse_assembly(source, context) as module:
         module.triple = target.triple
         module.data_layout = str(_shared_machine(target).target_data)
@@ -105,7 +105,7 @@ def object_code(source: str, target: Target) -> bytes:
 
 
 class LoadedCode:
-    """Code at an address, for as long as this object lives."""
+    """A loaded function, whose address is valid for as long as this object lives."""
 
     def __init__(self, engine: llvm.ExecutionEngine, name: str) -> None:
         self._engine, self.name = engine, name
@@ -113,7 +113,7 @@ class LoadedCode:
 
 
 class Jit:
-    """Compiles each kernel once. Those that are loaded together share an engine, which closes with the last."""
+    """Compiles each kernel once. Those loaded together share an LLVM engine, which is freed with the last."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -132,7 +132,8 @@ class Jit:
             missing = [kernel for kernel, function in found.items() if function is None]
             # A description is much quicker to write out than the code that is generated from it.
             sources = {
-                f"{_generator()}{k!r}": functools.partial(kernel_source, _linked(k), self.target) for k in missing
+                f"{_generator_version()}{k!r}": functools.partial(kernel_source, _linked(k), self.target)
+                for k in missing
             }
             fresh = dict(zip(missing, self._compile(sources), strict=True))
             self._by_kernel.update(fresh)
@@ -142,11 +143,11 @@ class Jit:
         return self._compile({source: source.__str__ for source in sources})
 
     def cached(self, names: Sequence[str]) -> list[LoadedCode] | None:
-        """The functions of these names, unless one is neither loaded nor in the cache."""
+        """Load functions by name, or return None if any of them is neither loaded nor in the cache."""
         return self._functions(names, cache.Cache(cache.folder()).get)
 
     def _compile(self, sources: Mapping[str, Callable[[], str]]) -> list[LoadedCode]:
-        """Each key is some text that determines a module. The module is written only if it is not in the cache."""
+        """Compile and load modules. Each key determines a module, whose IR is generated only on a cache miss."""
         disk = cache.Cache(cache.folder())
         named = {"levada_" + hashlib.sha256((self.stamp + k).encode()).hexdigest(): v for k, v in sources.items()}
 

@@ -1,10 +1,10 @@
-"""The tables that Python and the native driver share. Each is an array of 64-bit words; these are positions."""
+"""The driver's ABI: the tables of 64-bit words that it shares with Python. Each enum gives one table's offsets."""
 
 from enum import IntEnum
 
 
 class Op(IntEnum):
-    """The first word of an instruction. An address is two words: a slot of the frame, and an offset from it."""
+    """The opcode, which is an instruction's first word. An address is two words: a frame slot, and an offset."""
 
     HALT = 0
     """status"""
@@ -26,15 +26,15 @@ class Op(IntEnum):
 
 class Status(IntEnum):
     FOREIGN = -1
-    """And down: one for each op that Python is to carry out."""
+    """This and lower values each ask Python to run one foreign op."""
     DONE = 0
     PAUSED = 1
     FAILED = 2
-    """And up: one for each guard."""
+    """This and higher values each say that one guard has failed."""
 
 
 class Run(IntEnum):
-    """With no calls, each chunk is a whole Run of its own, and the distances to those follow."""
+    """The instruction that runs a region. With no calls, each chunk is a nested Run, whose offsets follow."""
 
     LENGTH = 1
     CALLS = 2
@@ -70,7 +70,7 @@ class Frame(IntEnum):
     """The state of one running call."""
 
     POSITION = 0
-    """Where to start, or to go on after a pause."""
+    """The program counter: where to start, or to resume after a pause."""
     PROGRAM = 1
     POOL = 2
     EVENTS = 3
@@ -81,7 +81,7 @@ class Frame(IntEnum):
 
 
 class Events(IntEnum):
-    """Kernel calls follow, each as its address, its thread, and two times of two words each."""
+    """A profile's header. Kernel calls follow, each as its address, its thread, and two times of two words each."""
 
     COUNT = 0
     CAPACITY = 1
@@ -92,14 +92,14 @@ class Events(IntEnum):
 EVENT_SIZE = 6
 
 PAUSE_CYCLES = 10**8
-"""About how long loops run before Python gets a turn, to see Ctrl-C."""
+"""About how many cycles loops run before they yield to Python, so that Ctrl-C is seen."""
 
 LINE = 16
-"""Words that different threads write lie this far apart, so that they share no pair of cache lines."""
+"""The padding against false sharing: words that different threads write share no pair of cache lines."""
 
 
 class Pool(IntEnum):
-    """A Mailbox for each thread follows, the caller's first."""
+    """The thread pool's shared state. A Mailbox for each thread follows, the caller's first."""
 
     THREADS = 0
     ACQUIRE = 1
@@ -115,7 +115,7 @@ class Pool(IntEnum):
 
 class Mailbox(IntEnum):
     CHUNKS = 0
-    """The chunks that wait for this thread: the first in the low half, and the end in the high half."""
+    """This thread's work queue, as a range of chunks: its start in the low half, and its end in the high half."""
     PARKED = 1
     LOCK = 2
     POOL = 3

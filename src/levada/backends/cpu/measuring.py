@@ -1,4 +1,4 @@
-"""Timing the kernels of an executable, and the fastest that this processor can multiply and add."""
+"""Time an executable's kernels, and measure this processor's peak FLOP/s."""
 
 import ctypes
 import time
@@ -15,14 +15,14 @@ from levada.compiler.tasks import Task
 from levada.core import dtypes
 
 MOST_EVENTS = 2**20
-"""Of one native call. Later kernels of that call go unrecorded."""
+"""The most kernel calls that are recorded in one native call. Later ones are dropped."""
 
 Report = Callable[[dict[int, tuple[Task, int]], np.ndarray], None]
 """Takes the calls of a program by position, and rows of a position, a thread, a start and an end in ns."""
 
 
 def record(executable: Call, report: Report) -> None:
-    """From now on, report the kernels of each call."""
+    """Make an executable report the times of its kernels after each call."""
     drive, tasks = executable.drive, executable.debug_info.calls
 
     def recording(frame: int) -> int:
@@ -39,7 +39,7 @@ def record(executable: Call, report: Report) -> None:
 
 
 def peak_flops(jit: Jit, pick: Callable[[list[float]], float] = min) -> float:
-    """Float32 operations a second of one core that does nothing but independent multiply-adds.
+    """Measure one core's peak float32 FLOP/s, on independent multiply-adds.
 
     `pick` chooses among the times of many short runs.
     """

@@ -1,4 +1,4 @@
-"""Assembled graphs on disk, beside their kernels, so that a second process plans nothing.
+"""The plan cache: assembled graphs on disk, beside their kernels, so that a second process plans nothing.
 
 An entry's name is a hash of all that the compiler could see: its own source, the machine, and the graph's digest.
 The entry is JSON. It refers to the graph's variables, ops and lines by their positions in that digest, so each
@@ -49,7 +49,7 @@ _RECORDS: dict[str, Any] = {
 
 
 def opaque_constants(graph: Graph) -> list[Tensor]:
-    """The large constants that the compiler is given as inputs, so that it cannot depend on their values.
+    """Choose the large constants to pass to the compiler as inputs, so that a plan cannot depend on their values.
 
     Those values then need no hashing. A constant stays visible if something may be computed from it in advance.
     """
@@ -60,17 +60,17 @@ def opaque_constants(graph: Graph) -> list[Tensor]:
 
 @functools.cache
 def _compiler_version() -> str:
-    """NumPy is part of the compiler, since it folds constants."""
+    """A hash of the engine's source, with NumPy's version, since NumPy folds constants."""
     root = Path(cache.__file__).parents[1]
     files = [file for package in ENGINE_PACKAGES for file in sorted((root / package).rglob("*.py"))]
     return cache.source_digest(files) + np.__version__
 
 
 class PlanEntry:
-    """The place of one graph in the cache. `machine` spells out the target and the number of threads."""
+    """One graph's entry in the plan cache. `machine` names the target and the number of threads."""
 
     def __init__(self, graph: Graph, constants: list[Tensor], machine: str) -> None:
-        """Raises `UnnameableError` if the graph can have none. `constants` are its opaque ones."""
+        """Raise `UnnameableError` if the graph cannot be cached. `constants` are its opaque constants."""
         whole = Graph((*graph.inputs, *constants), graph.nodes, graph.outputs)
         text, mentioned, self._family = digest(whole, located=True)
         self._key = f"{_compiler_version()} {machine} {len(constants)} {text}"
@@ -83,7 +83,7 @@ class PlanEntry:
         return "levada_" + hashlib.sha256(f"{self._key} {self._variant}".encode()).hexdigest()
 
     def read(self) -> tuple[AssembledGraph, list[str]] | None:
-        """The graph, and the names of its kernels. Its family gains the guards that compiling it would add."""
+        """Return the programs and their kernels' names, or None. A hit adds the guards that compiling would."""
         for variant in range(VARIANTS):
             self._variant = variant
             if (content := self._disk.get(self._name)) is None:
@@ -94,7 +94,7 @@ class PlanEntry:
         return None
 
     def write(self, assembled: AssembledGraph, kernels: list[str]) -> None:
-        """It takes the place where `read` stopped. Nothing is written if some part has no form as data."""
+        """Store the variant at which `read` stopped. Nothing is written if some part cannot be serialized."""
         positions = {_key(value): position for position, value in enumerate(self._objects)}
         try:
             encoded = _encoded((assembled, kernels, conditions_of(self._family, self._known_guards)), positions)

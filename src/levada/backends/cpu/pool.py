@@ -1,4 +1,4 @@
-"""Native worker threads. They hold no Python state, spin briefly when idle, and then sleep."""
+"""The thread pool. Its native workers hold no Python state, spin briefly when idle, and then sleep."""
 
 import ctypes
 import functools
@@ -13,7 +13,7 @@ from levada.backends.cpu.target import Target
 from levada.core.cell import aligned_empty
 from levada.core.forking import at_fork
 
-# CPython's threads and locks are portable, and work without the interpreter's own lock.
+# CPython's threads and locks are portable, and work without the GIL.
 _python = ctypes.pythonapi
 _new_lock = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_allocate_lock", _python))
 _acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(("PyThread_acquire_lock", _python))
@@ -34,7 +34,7 @@ class ThreadPool:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))  # Workers use its code and table until the process ends.
 
     def _reset(self) -> None:
-        """There are no workers at first, nor in the child of a fork."""
+        """Reset to having no workers, as at the start and in the child of a fork."""
         self._table[:] = 0
         self._table[Pool.THREADS] = self.threads
         self._table[Pool.ACQUIRE] = system.address(_python.PyThread_acquire_lock)
@@ -44,7 +44,7 @@ class ThreadPool:
         self.unstarted = list(range(1, self.threads))
 
     def start(self) -> None:
-        """If the system refuses a thread, the others take its chunks."""
+        """Start the workers. If the system refuses a thread, the others steal its chunks."""
         numbers, self.unstarted = self.unstarted, []
         for number in numbers:
             mailbox, lock = self._table[Pool.SIZE + number * Mailbox.SIZE :], _new_lock()
@@ -55,5 +55,5 @@ class ThreadPool:
 
 @functools.cache
 def thread_pool(target: Target, threads: int, device: int) -> ThreadPool:
-    """Each logical device has its own."""
+    """Return a logical device's pool. Each device has its own."""
     return ThreadPool(target, threads)

@@ -1,4 +1,4 @@
-"""The processor that this process runs on, and the settings that narrow it."""
+"""The compilation target: the host processor, and the settings that limit its vectors and threads."""
 
 import functools
 import math
@@ -53,14 +53,14 @@ class Target(NamedTuple):
 
 
 def portable_target(triple: str, vectors: str) -> Target:
-    """Any processor that has these vector instructions."""
+    """A generic target, for any processor that has these vector instructions."""
     cpu, features = (_X86[vectors][1], "") if vectors in _X86 else ("generic", f"+{vectors}")
     return Target(triple, cpu, features, vectors)
 
 
 @functools.cache
 def host_targets() -> dict[str, Target]:
-    """What this processor can run, by the name of the vector instructions, the best first."""
+    """The targets that this processor can run, by the name of their vector instructions, the best first."""
     triple, features = llvm.get_process_triple() + system.OBJECT_FORMAT, llvm.get_host_cpu_features()
     if not triple.startswith(("x86_64", "aarch64", "arm64")):
         raise LevadaError(f"Levada generates code for x86-64 and 64-bit Arm, and this Python is for {triple}.")
@@ -89,7 +89,7 @@ def chosen_threads() -> int:
 
 
 def cgroup_cores(root: Path) -> float:
-    """How many cores a container's quota pays for, under either version of cgroups."""
+    """How many cores a container's CPU quota allows, under either version of cgroups."""
     for names in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
         try:
             quota, period = " ".join((root / name).read_text() for name in names).split()

@@ -1,1 +1,1 @@
-"""Plans on an NVIDIA GPU: generated PTX, cuBLAS and cuDNN, replayed as CUDA graphs."""
+"""The CUDA back end: generated PTX kernels and calls to cuBLAS and cuDNN, replayed as CUDA graphs."""

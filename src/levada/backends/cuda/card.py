@@ -34,7 +34,7 @@ def _cuda() -> Any:
 
 @functools.cache
 def survey() -> Survey:
-    """How many cards can be used; if none, why."""
+    """Count the usable GPUs. If there are none, say why."""
     try:
         count = _cuda().runtime.getDeviceCount()
         if count:
@@ -49,7 +49,7 @@ def survey() -> Survey:
 
 
 class Block:
-    """Device memory, for as long as this object lives."""
+    """An allocation of device memory, which is freed with this object."""
 
     def __init__(self, size: int) -> None:
         try:
@@ -64,7 +64,7 @@ class Block:
 
 
 class Array(Block):
-    """The twin of a host array."""
+    """A device buffer with the shape and dtype of a host array."""
 
     def __init__(self, owner: Card, like: np.ndarray) -> None:
         with owner:
@@ -92,7 +92,7 @@ class Kernel:
 
 
 class Card:
-    """Use it in a `with` block, which makes it this thread's current one and keeps other threads out."""
+    """One GPU. A `with` block makes it this thread's current device, and locks other threads out."""
 
     def __init__(self, number: int) -> None:
         self.number, self._lock, self._runtime = number, threading.RLock(), _cuda().runtime
@@ -104,7 +104,7 @@ class Card:
         with self:
             self.stream, self._ahead_stream = (_cuda().Stream(non_blocking=True) for _ in range(2))
             self.failed = Array(self, np.array(False))
-            """The flag that a failed check sets."""
+            """The flag on the device that a failed check sets."""
             self.failed.put(np.array(False))
             self._arena = Block(0)
 
@@ -116,14 +116,14 @@ class Card:
         self._lock.release()
 
     def arena(self, size: int) -> int:
-        """The address of memory that all calls share, since they take turns. It moves when it grows."""
+        """Return the address of the arena that all calls share, since they take turns. It moves when it grows."""
         if self._arena.size < size:
             self._arena = Block(0)
             self._arena = Block(size)
         return self._arena.address
 
     def copy(self, target: int, source: int, size: int, stream: Any = None) -> None:
-        """Either side may be the host's. Its memory is not pinned, so such a copy has left it on return."""
+        """Copy to, from or within the device. Host memory is not pinned, so it has been read by the return."""
         if size:
             self._runtime.memcpyAsync(
                 target, source, size, self._runtime.memcpyDefault, (stream or self.stream).ptr
@@ -135,14 +135,14 @@ class Card:
         self.copy(address, sent.result().address if sent else array.ctypes.data, array.nbytes)
 
     def download(self, address: int, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-        """It waits for all that is on the stream."""
+        """Copy an array to the host. This synchronizes the stream."""
         array = np.empty(shape, dtype)
         self.copy(array.ctypes.data, address, array.nbytes)
         self.stream.synchronize()
         return array
 
     def send_ahead(self, arrays: Sequence[np.ndarray]) -> None:
-        """Start to copy the inputs of the call after the next, on another thread and another stream."""
+        """Prefetch the inputs of the call after the next to the device, on another thread and another stream."""
 
         def send(array: np.ndarray) -> Block:
             self._runtime.setDevice(self.number)
@@ -154,7 +154,7 @@ class Card:
         self._ahead.append({id(x): (x, self._sender.submit(send, x)) for x in arrays if not x.dtype.hasobject})
 
     def launcher(self, nest: Nest, rows: int) -> Callable[..., None]:
-        """A function that puts the kernel on the stream, given its buffers' addresses."""
+        """Return a function that launches the kernel on the stream, given its buffers' addresses."""
         from levada.backends.codegen.threads import BLOCK, thread_count
 
         kernel = self._kernels.get(nest) or self._kernels.setdefault(nest, Kernel(nest))
@@ -167,7 +167,7 @@ class Card:
         return launch
 
     def capture(self, launches: Sequence[Callable[[], None]]) -> Callable[[], None]:
-        """A function that puts all of these on the stream at once, as one CUDA graph."""
+        """Capture launches as one CUDA graph, and return a function that replays it."""
         self.stream.begin_capture()
         try:
             for launch in launches:
@@ -178,7 +178,7 @@ class Card:
 
 
 class Ring:
-    """The cards of several processes, joined by NCCL. `share` gives every process the first one's value."""
+    """An NCCL communicator among the GPUs of several processes. `share` broadcasts the first process's value."""
 
     def __init__(self, card: Card, rank: int, size: int, share: Callable[[Any], Any]) -> None:
         self._nccl, self._card = importlib.import_module("cupy.cuda.nccl"), card
@@ -186,7 +186,7 @@ class Ring:
         self._stream = _cuda().Stream(non_blocking=True)
 
     def start_sum(self, source: int, target: int, count: int, dtype: np.dtype) -> Callable[[], None]:
-        """The sum runs beside what follows on the card's stream, until the function that this gives is called."""
+        """Start an all-reduce beside the card's stream. Return a function that makes the stream wait for it."""
         self._stream.wait_event(self._card.stream.record())
         kind = getattr(self._nccl, f"NCCL_{dtype.name.upper()}")
         self._link.allReduce(source, target, count, kind, self._nccl.NCCL_SUM, self._stream.ptr)

@@ -1,4 +1,4 @@
-"""A graph that is compiled for a card, and calling it."""
+"""Executables for a GPU: compile a graph, and call it."""
 
 import functools
 import itertools
@@ -21,11 +21,11 @@ from levada.core.sizes import round_up
 from levada.core.tensor import Tensor
 
 ALIGNMENT = 256
-"""That of CUDA's own allocations."""
+"""The alignment of CUDA's own allocations."""
 
 
 class Executable:
-    """A static graph of native nodes. A CUDA graph holds addresses, so arguments and results have fixed ones."""
+    """A compiled static graph. Arguments and results have static buffers, since a CUDA graph holds addresses."""
 
     def __init__(self, graph: Graph, card: Card) -> None:
         (self._pure, self._used, assigned), self.plan, _ = compile_graph(graph, GPU)
@@ -75,7 +75,7 @@ class Executable:
         self.stale = any(cell.is_exposed for cell, _ in self._cells)
 
     def _raise(self, arrays: Sequence[np.ndarray]) -> NoReturn:
-        """The card only says that a check failed. Nothing was assigned, so the references meet the same fault."""
+        """Raise a failed check's error. Nothing was assigned, so rerunning on NumPy meets the same fault."""
         self._card.failed.put(np.array(False))
         values = [*arrays, *(variable.cell.read() for variable in self._used)]
         with using(device=Device()):
@@ -84,7 +84,7 @@ class Executable:
 
 
 def _without_effects(graph: Graph) -> Graph:
-    """All that does not wait for another process, which must not be asked twice."""
+    """Drop the effects and all that depends on them, since a collective with another process must not run twice."""
     skipped: set[Tensor] = set()
     nodes = []
     for node in graph.nodes:

@@ -1,4 +1,4 @@
-"""A plan at fixed addresses, as the launches and the host's decisions that carry it out."""
+"""Turn a plan at fixed addresses into kernel launches, and the control flow that the host runs between them."""
 
 import functools
 import itertools
@@ -34,11 +34,11 @@ from levada.ops.host import Foreign
 class CardStep(NamedTuple):
     run: Callable[[], None]
     waits: bool = False
-    """Whether the host takes part, so that it cannot be in a CUDA graph."""
+    """Whether the step synchronizes with the host, so that it cannot be captured in a CUDA graph."""
 
 
 class Steps:
-    """Its first run launches one by one, which lets the libraries load their kernels. Later ones replay graphs."""
+    """A list of steps. The first run warms up, so that libraries load kernels; later ones replay CUDA graphs."""
 
     def __init__(self, card: Card, steps: Iterator[CardStep]) -> None:
         self._card, self._steps, self._runs = card, list(steps), 0
@@ -59,7 +59,7 @@ def _waits(step: CardStep) -> bool:
 
 
 class Launches:
-    """Holds a plan's kernels and constants, which stay when its addresses change."""
+    """Builds a plan's launches. It keeps the kernels and constants, which stay valid when addresses change."""
 
     def __init__(self, card: Card) -> None:
         self._card = card
@@ -67,7 +67,7 @@ class Launches:
         self._launchers: dict[object, Callable[..., None] | None] = {}
 
     def of(self, plan: Plan, arguments: Sequence[int], arena: int) -> Iterator[CardStep]:
-        """A counted loop is launched step by step."""
+        """Yield the steps of a plan at these addresses. A counted loop is unrolled."""
         for step in walk(plan, arguments, arena, self._constant):
             match step:
                 case Kernels([region], address):
@@ -119,7 +119,7 @@ class Launches:
         return self._launchers[task]
 
     def _copy(self, target: int, source: int, type: TensorType) -> Iterator[CardStep]:
-        """By a kernel, since it too must do nothing after a failed check."""
+        """Copy with a kernel and not a memcpy, since a copy too must do nothing after a failed check."""
         if type.size:
             at = indexes.of(indexes.Axis(0, 0))
             nest = Nest((0,), 0, None, 1, None, (Load(0, type.dtype, at),), (Store(1, at, 0),))

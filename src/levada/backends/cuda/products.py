@@ -14,10 +14,10 @@ from levada.core.shapes import TensorType
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 
 BLAS_WORKSPACE = 32 * 2**20
-"""What cuBLAS's documentation advises for the largest cards. With its own, it would allocate inside a graph."""
+"""The workspace that cuBLAS advises for the largest GPUs. Without one, it would allocate inside a CUDA graph."""
 
 CONVOLUTION_WORKSPACE = 512 * 2**20
-"""An algorithm that needs more is passed over."""
+"""cuDNN's workspace. An algorithm that needs more is skipped."""
 
 _MOST_CHOICES = 16
 
@@ -27,7 +27,7 @@ class _Direction(NamedTuple):
     order: tuple[int, int, int]
     """In which order cuDNN takes the two operands and the result."""
     filters: int
-    """Which of those three, in the engine's order, is the filters."""
+    """The position of the filters among those three, in the engine's order."""
 
 
 _DIRECTIONS: dict[type, _Direction] = {
@@ -53,23 +53,23 @@ def _dnn(card: Card) -> tuple[Any, Block]:
 
 
 def gemm(card: Card, op: Gemm, types: Sequence[TensorType]) -> Callable[..., None]:
-    """cuBLAS reads a row-major matrix as its transpose, so it is asked for the transposed product, of B by A."""
+    """Return a GEMM's launcher. cuBLAS is column-major, so it is asked for the transposed product, of B by A."""
     (a, _, result), handle = types, _blas(card)[0]
     batch, rows, columns = result.dims
     name, number = ("S", ctypes.c_float) if result.dtype.size == 4 else ("D", ctypes.c_double)
-    turn_a, turn_b = (CONSTANTS["CUBLAS_OP_T" if is_turned else "CUBLAS_OP_N"] for is_turned in op.turned)
+    op_a, op_b = (CONSTANTS["CUBLAS_OP_T" if flag else "CUBLAS_OP_N"] for flag in op.transposed)
     one, zero = ctypes.pointer(number(1)), ctypes.pointer(number(0))
 
     def launch(*addresses: int) -> None:
         left, right, out = ((at, x.dims[-1], x.size // batch) for at, x in zip(addresses, types, strict=True))
         sizes = columns, rows, a.size // batch // rows
-        cublas()(f"{name}gemmStridedBatched", handle, turn_b, turn_a, *sizes, one, *right, *left, zero, *out, batch)
+        cublas()(f"{name}gemmStridedBatched", handle, op_b, op_a, *sizes, one, *right, *left, zero, *out, batch)
 
     return launch
 
 
 class Convolution:
-    """Called with the addresses of its operands and its result."""
+    """A cuDNN convolution, which is called with the addresses of its operands and its result."""
 
     def __init__(self, card: Card, op: Convolve, types: Sequence[TensorType]) -> None:
         (self._direction, self._order, filters), window = _DIRECTIONS[type(op.op)], op.op.window
@@ -94,7 +94,7 @@ class Convolution:
         return made
 
     def _best_algorithm(self, types: Sequence[TensorType]) -> int:
-        """The first that fits, in the order of cuDNN's own estimates."""
+        """Choose the first algorithm that fits the workspace, in the order of cuDNN's heuristics."""
         problem = (self._handle, *self._operands[:2], self._geometry, self._operands[2])
         choices, count, size = (Choice * _MOST_CHOICES)(), ctypes.c_int(), ctypes.c_size_t()
         cudnn()(

@@ -1,4 +1,4 @@
-"""Loop nests as PTX, which the driver compiles for whichever card there is."""
+"""Compile loop nests to PTX, which NVIDIA's driver compiles in turn for the GPU at hand."""
 
 import functools
 import hashlib
@@ -18,7 +18,7 @@ TARGET = Target("nvptx64-nvidia-cuda", "sm_75", "", "")
 """The oldest cards that CUDA 13 supports. PTX for them runs on all later ones."""
 
 LIBDEVICE = "__nv_"
-"""What comes before the C library's names in NVIDIA's."""
+"""The prefix of the C library's names in NVIDIA's libdevice."""
 
 _machine = functools.cache(new_machine)
 
@@ -37,7 +37,7 @@ def _libdevice() -> bytes:
 
 
 def translate(source: str) -> bytes:
-    """From LLVM IR."""
+    """Compile LLVM IR to PTX, linked with libdevice if it calls that."""
     with llvm_lock, llvm.create_context() as context, llvm.parse_assembly(source, context) as module:
         machine = _machine(TARGET)
         module.triple, module.data_layout = TARGET.triple, str(machine.target_data)

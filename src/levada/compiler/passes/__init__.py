@@ -1,1 +1,1 @@
-"""Graph to graph passes. Each keeps the graph's inputs, the types of its outputs and what it computes."""
+"""Graph-to-graph passes. Each preserves the graph's inputs, the types of its outputs and what it computes."""

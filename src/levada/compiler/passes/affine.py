@@ -1,4 +1,4 @@
-"""Fold a scale and a shift of each channel, such as a frozen batch normalization, into the product before them."""
+"""Batch norm folding: fold a per-channel scale and shift into the weights of the preceding conv or matmul."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class _Affine:
             return y if self.order == tuple(range(y.rank)) else ops.transpose(y, self.order)
 
     def per_channel(self, operand: Tensor) -> Tensor | None:
-        """The operand as a vector, if it varies along no other axis."""
+        """Return the operand as a vector over the channels, or None if it varies along another axis."""
         while operand.node is not None and isinstance(operand.node.primitive, BroadcastTo):
             operand = operand.node.inputs[0]
         sizes = (1,) * (len(self.order) - operand.rank) + operand.dims
@@ -47,7 +47,7 @@ class _Affine:
 
 
 def fold_into_weights(graph: Graph) -> Graph:
-    """It pays only where the work on the weights is done once: in a graph that is frozen, or that prepares them."""
+    """This pass pays only if the work on the weights is done once: where they are frozen or prepacked."""
     uses = Counter([*graph.outputs, *(x for node in graph.nodes for x in node.inputs)])
     originals, found, is_read_only = iter(graph.nodes), dict[Tensor, _Affine](), weight_work(graph).covers
 

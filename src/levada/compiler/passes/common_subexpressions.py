@@ -1,4 +1,4 @@
-"""Compute common subexpressions once. Loops that differ only in what they keep count as common."""
+"""Common subexpression elimination (CSE), also of scans that differ only in which values they stack."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -29,13 +29,13 @@ def eliminate_common_subexpressions(graph: Graph) -> Graph:
 
 
 def _loop_key(node: Node, loop: Scan) -> Any:
-    """Equal for two loops that take the same steps from the same start."""
+    """Return a key that is equal for two scans that take the same steps from the same inputs."""
     carrying = Graph(loop.body.inputs, loop.body.nodes, loop.body.outputs[: loop.carries])
     return loop.sequences, loop.reverse, tuple(map(_identity, node.inputs)), fingerprint(carrying)
 
 
 def merge_scans(graph: Graph) -> Graph:
-    """A gradient runs its loop again to keep each step's values. Let the first run keep them instead."""
+    """Merge a scan with the copy that its gradient runs to stack each step's values, so that it runs only once."""
     first: dict[Any, Node] = {}
     families: dict[Node, list[Node]] = {}
     for node in graph.nodes:

@@ -1,4 +1,4 @@
-"""Compute what is constant, and drop what changes nothing."""
+"""Constant folding, and algebraic simplification of identities such as `x + 0` and `x * 1`."""
 
 from collections.abc import Sequence
 
@@ -39,12 +39,12 @@ def _fold(node: Node) -> Tensor | Sequence[Tensor] | None:
 
 
 def _empty(node: Node, result: Tensor) -> Tensor | None:
-    """No kernel need think of a result without elements."""
+    """Replace an empty result by a constant, so that no kernel has to handle one."""
     return Tensor.of(np.empty(result.dims, result.dtype.numpy)) if result.type.size == 0 else None
 
 
 def _rounds_alike(node: Node, result: Tensor) -> bool:
-    """Whether NumPy gives the bits of generated code. With symbolic sizes, the same node would be left to that."""
+    """Whether NumPy gives the same bits as the generated code that would compute this node for symbolic sizes."""
     if not result.dtype.is_floating:
         return True
     if isinstance(node.primitive, elementwise.Elementwise):
@@ -71,7 +71,7 @@ def _constant(node: Node, result: Tensor) -> Tensor | None:
 
 
 def uniform_value(x: Tensor) -> Tensor | None:
-    """The scalar that every element of `x` is, if that is plain from the graph."""
+    """Return the scalar that every element of `x` equals, if the graph shows that `x` is such a splat."""
     if x.array is not None:
         first = x.array.flat[:1]
         if 0 < x.array.size <= FOLDED_ELEMENTS and x.array.tobytes() == first.tobytes() * x.array.size:
@@ -83,7 +83,7 @@ def uniform_value(x: Tensor) -> Tensor | None:
 
 
 def _uniform(node: Node, result: Tensor) -> Tensor | None:
-    """Work on broadcast scalars is done once, on the scalars."""
+    """Apply an op on broadcast scalars to the scalars themselves, and broadcast its result."""
     if not isinstance(node.primitive, STRIDED + POINTWISE) or all(x.rank == 0 for x in node.inputs):
         return None
     scalars = [scalar for x in node.inputs if (scalar := x if x.rank == 0 else uniform_value(x)) is not None]

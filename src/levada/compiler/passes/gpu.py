@@ -1,4 +1,4 @@
-"""Lowering for a GPU: products become calls of libraries, and long sums are dealt among many threads."""
+"""Lowering for a GPU: products become cuBLAS and cuDNN calls, and long reductions are split among many threads."""
 
 import math
 from dataclasses import dataclass, replace
@@ -21,10 +21,10 @@ from levada.ops.shaping import Transpose
 from levada.ops.windows import Window
 
 BUSY_THREADS = 2**16
-"""About as many as a large card runs at once."""
+"""About how many threads a large GPU runs at once."""
 
 WARP = 32
-"""So many neighbouring threads should read neighbouring elements."""
+"""This many neighbouring threads should read neighbouring elements, so that their loads coalesce."""
 
 SHORT_SUM = 128
 """The most terms that one thread adds up when there are few threads."""
@@ -35,20 +35,20 @@ _TO_LIBRARY, _FROM_LIBRARY = (3, 0, 1, 2), (1, 2, 3, 0)
 
 @dataclass(frozen=True)
 class Gemm(Foreign):
-    """The products of two stacks of matrices, either of which may be stored transposed."""
+    """A batched matrix product. Either operand may be stored transposed."""
 
-    turned: tuple[bool, bool]
+    transposed: tuple[bool, bool]
 
     def infer(self, a: TensorType, b: TensorType) -> TensorType:
-        return a.with_shape((a.dims[0], a.dims[1 + self.turned[0]], b.dims[2 - self.turned[1]]))
+        return a.with_shape((a.dims[0], a.dims[1 + self.transposed[0]], b.dims[2 - self.transposed[1]]))
 
     def reference(self, *operands: np.ndarray) -> Any:
-        return np.matmul(*(x.mT if is_turned else x for x, is_turned in zip(operands, self.turned, strict=True)))
+        return np.matmul(*(x.mT if flag else x for x, flag in zip(operands, self.transposed, strict=True)))
 
 
 @dataclass(frozen=True)
 class Convolve(Foreign):
-    """A convolution of images with even padding, or one of its adjoints, with filters as cuDNN has them."""
+    """A 2-D convolution with symmetric padding, or one of its gradients, with filters in cuDNN's layout."""
 
     op: Conv | ConvTranspose | ConvFilter
 
@@ -82,25 +82,25 @@ def lower_product(node: Node) -> Tensor:
 def _matmul(a: Tensor, b: Tensor, batch: tuple[int, ...]) -> Tensor:
     if b.rank == 2 < a.rank:
         a, batch = ops.reshape(a, (-1, a.dims[-1])), ()
-    operands, turned = [], []
+    operands, transposed = [], []
     for x in a, b:
         source = x
         if x.node is not None and x.node.primitive == Transpose((*range(x.rank - 2), x.rank - 1, x.rank - 2)):
             source = x.node.inputs[0]
         operands.append(ops.reshape(ops.broadcast_to(source, (*batch, *source.dims[-2:])), (-1, *source.dims[-2:])))
-        turned.append(source is not x)
-    return Gemm((turned[0], turned[1]))(*operands)
+        transposed.append(source is not x)
+    return Gemm((transposed[0], transposed[1]))(*operands)
 
 
 def _with_columns(op: Any) -> Any:
-    """The op on sequences, as one on images that are one pixel wide."""
+    """Turn a 1-D convolution into a 2-D one, on images that are one pixel wide."""
     old = op.window
     window = Window((*old.sizes, 1), (*old.strides, 1), (*old.dilations, 1), (*old.padding, (0, 0)))
     return replace(op, window=window, **{"extents": (*op.extents, 1)} if isinstance(op, ConvTranspose) else {})
 
 
 def _convolve(op: Any, first: Tensor, second: Tensor) -> Tensor:
-    """What the padding has more of on one side is added, or cut off, outside the library."""
+    """Call cuDNN with symmetric padding. The asymmetric remainder is padded before, or sliced off after."""
     even = replace(op.window, padding=tuple((min(pair),) * 2 for pair in op.window.padding))
     rest = replace(op.window, padding=tuple((a - min(a, b), b - min(a, b)) for a, b in op.window.padding))
     if isinstance(op, ConvFilter):
@@ -113,14 +113,14 @@ def _convolve(op: Any, first: Tensor, second: Tensor) -> Tensor:
 
 
 class _AsSums(Lowering):
-    """Each element of a product is one thread's loop."""
+    """Lowers a product to a multiplication and a sum, so that one thread's loop computes each element."""
 
     def contract(self, left: Tensor, right: Tensor, blocks: Dims, tiled: int) -> Tensor:
         return ops.reduce_sum(ops.expand_dims(left, -1) * right, range(left.rank - len(blocks), left.rank))
 
 
 def split_reduction(reduction: Reduce, x: Tensor, result: Tensor) -> Tensor | None:
-    """Threads take interleaved parts of a sum, and later kernels add the parts up. None waits for another."""
+    """Split a reduction in stages: threads reduce interleaved parts, and later kernels combine them. None waits."""
     terms, last = x.type.size // result.type.size, max(reduction.axes, default=0)
     inner = math.prod(x.dims[last + 1 :])
     parts = min(terms // 4, max(BUSY_THREADS // result.type.size, WARP // inner))
@@ -135,7 +135,7 @@ def split_reduction(reduction: Reduce, x: Tensor, result: Tensor) -> Tensor | No
 
 
 def _in_parts(kind: str, x: Tensor, most: int) -> Tensor:
-    """From (outer, terms, inner) to (outer, parts, inner)."""
+    """Reduce (outer, terms, inner) to the partial results (outer, parts, inner)."""
     outer, terms, inner = x.dims
     parts = next((count for count in range(most, most // 2, -1) if terms % count == 0), most)
     filling = Tensor.of(np.array(identity_of(kind, x.dtype), x.dtype.numpy))

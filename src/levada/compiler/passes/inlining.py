@@ -1,4 +1,4 @@
-"""Replace named composites by their bodies, and drop the ops that only steer gradients."""
+"""Decomposition: inline composite ops' bodies, and drop the ops that only affect gradients."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def inline(graph: Graph) -> Graph:
 
 
 def inline_outermost(graph: Graph) -> Graph:
-    """Branches and loops keep the very graphs that they hold."""
+    """Inline at the top level only. Branches and loops keep their subgraphs, as the same objects."""
     bodies: dict[object, Graph] = {}
 
     def expand(node: Node) -> Sequence[Tensor] | None:

@@ -1,4 +1,4 @@
-"""Cancel and merge the ops that only move elements, so that fewer tensors are copied."""
+"""Layout simplification: cancel and merge transposes, reshapes and other movement ops, to save copies."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -66,7 +66,7 @@ def _transpose(x: Tensor, order: tuple[int, ...], node: Node | None = None) -> T
 
 
 def _sink_transpose(node: Node) -> Tensor | None:
-    """Apply a pointwise op before the transpose of its operands, which may then meet its inverse.
+    """Transpose sinking: move a transpose from a pointwise op's operands to its result, where it may cancel.
 
     This is what lets a channels-first network run channels-last from its first convolution to its last.
     """

@@ -1,4 +1,4 @@
-"""Rewrite products, checks and long sums in the forms that kernels take."""
+"""Lowering: rewrite products, checks and long reductions in the forms that kernels implement."""
 
 from collections.abc import Container, Sequence
 
@@ -18,7 +18,7 @@ from levada.ops.windows import Overlap
 
 
 def lower(graph: Graph, machine: Machine, repeated: bool = False, read_only: Container[Tensor] = ()) -> Graph:
-    """`repeated` says that the graph is the body of a loop."""
+    """Lower a graph for a machine. `repeated` says that the graph is the body of a loop."""
     lower_product = gpu.lower_product if machine.is_gpu else products.Lowering(machine, repeated, read_only)
     split = gpu.split_reduction if machine.is_gpu else sums.Lowering(graph)
 
@@ -40,7 +40,7 @@ def lower(graph: Graph, machine: Machine, repeated: bool = False, read_only: Con
 
 
 def _without_elements(node: Node) -> Tensor | None:
-    """The result of an op that has an empty operand."""
+    """Return the result of an op that has an empty operand, or None for any other op."""
     if len(node.outputs) != 1 or all(x.type.size for x in node.inputs):
         return None
     result = node.outputs[0]

@@ -1,4 +1,4 @@
-"""The gradient of a split, or of `x[i]` for each i, is a sum of padded parts. Make it their concatenation."""
+"""Turn a sum of zero-padded parts, which is the gradient of a split or of each `x[i]`, into a concatenation."""
 
 import bisect
 from collections import Counter
@@ -29,7 +29,7 @@ class _Layout(NamedTuple):
 
 
 def join_pads(graph: Graph) -> Graph:
-    """Only the last sum of each tree of them is rewritten, so the work grows as the number of parts does."""
+    """Rewrite only the root of each tree of such sums, so that the pass takes time linear in the parts."""
     uses = Counter([*graph.outputs, *(x for node in graph.nodes for x in node.inputs)])
     layouts: dict[Tensor, _Layout] = {}
     for node in graph.nodes:
@@ -66,12 +66,12 @@ def _padded(x: Tensor) -> _Layout | None:
 
 
 def _precedes(first: _Part, second: _Part) -> bool:
-    """For all values of any free sizes."""
+    """Whether `first` ends before `second` starts, for all values of any symbolic sizes."""
     return sizes.bounds(second.start - first.end)[0] >= 0
 
 
 def _merged(first: _Layout, second: _Layout) -> _Layout | None:
-    """Unless they overlap, the one with more parts is given the other's."""
+    """Merge the layout with fewer parts into the other, in place. Return None if their parts overlap."""
     if first.axis != second.axis:
         return None
     few, many = sorted((first.parts, second.parts), key=len)

@@ -1,17 +1,17 @@
-"""Compute what depends on large constants, such as frozen weights."""
+"""Constant folding for large constants, such as the weights of a frozen graph."""
 
 from levada.compiler.weights import weight_work
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import evaluate, rewrite
 
 SMALL = 4096
-"""A frozen tensor may always have so many elements."""
+"""A folded tensor may always have this many elements, however small its sources are."""
 
 
 def precompute(graph: Graph) -> Graph:
-    """Compute now whatever depends on constants alone, but for results that would be much larger than those."""
+    """Evaluate all that depends only on constants, except results that would be much larger than their sources."""
     work = weight_work(graph, (x for x in graph.free_tensors() if x.array is not None), _can_run_now)
-    # From the end: what the rest needs is either computed now, or stays a node and so needs its own inputs.
+    # Walk backwards: a needed tensor is either folded, or its node stays and its inputs are needed in turn.
     needed, chosen, is_known = set(graph.outputs), [], set(work.nodes)
     for node in reversed(graph.nodes):
         wanted = [y for y in node.outputs if y in needed]

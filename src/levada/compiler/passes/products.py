@@ -1,6 +1,6 @@
-"""Matrix products, convolutions and their gradients, each as one contraction of strided views.
+"""Lower matmuls, convolutions and their gradients to contractions of strided views (implicit GEMM).
 
-The blocks of a sum are a formula of the sizes. Tiles, packing and parts change no bits, and follow estimates.
+The blocks of a sum are a formula of the sizes. Tiling, packing and split-K change no bits, and follow estimates.
 """
 
 import math
@@ -20,23 +20,23 @@ from levada.ops.shaping import Transpose
 from levada.ops.windows import Overlap, Window, Windows
 
 CONFLICTING_BYTES = 1024
-"""Rows that are a multiple of this apart all fall in the same few sets of the cache."""
+"""Rows that are a multiple of this many bytes apart map to the same few cache sets, and cause conflict misses."""
 
 GRADIENT_STEPS = 256, 512
 FILTER_STEPS = 1024
-"""The longest blocks of the gradient of a small and of a large matrix, and of that of a convolution's filters."""
+"""The longest K blocks in the gradient of a small and of a large matrix, and in that of a convolution's filters."""
 
 LEAST_PARTS = 8
 
 
 def _windows(x: Tensor, window: Window, groups: int) -> Tensor:
-    """As (batch, *positions, *window, groups, channels of a group)."""
+    """The im2col view of `x`, shaped (batch, *positions, *window, groups, channels of a group)."""
     view = Windows(window.unpadded)(window.pad(x))
     return ops.reshape(view, (*view.dims[:-1], groups, view.dims[-1] // groups))
 
 
 def _moves_last_axis(x: Tensor) -> bool:
-    """Whether the last axis was another one, so that `x` has to be copied anyway."""
+    """Whether a transpose has moved another axis to the end, so that `x` has to be copied anyway."""
     while x.node is not None and isinstance(x.node.primitive, STRIDED):
         if isinstance(x.node.primitive, Transpose) and x.node.primitive.order[-1] != x.rank - 1:
             return True
@@ -51,25 +51,25 @@ def _viewed(x: Tensor) -> Tensor:
 
 
 def _block(length: Extent, most: Extent) -> Extent:
-    """The length of the blocks of an axis. They are equal, unless they would then be far too short."""
+    """Choose the block length for an axis: one that divides it evenly, unless that would be far below `most`."""
     most = maximum(most, 1)
     return minimum(length, maximum(largest_divisor(length, most), ceil_div(most, 2)))
 
 
 def _parts(depth: Dims, blocks: Dims) -> list[int] | None:
-    """How many blocks each axis has, if they are equal and their number is fixed."""
+    """Count each axis's blocks for split-K. Return None unless the blocks are equal and their number is fixed."""
     if all(isinstance(size, int) for size in (*depth, *blocks)) and not any(map(operator.mod, depth, blocks)):
         return list(map(operator.floordiv, depth, blocks))
     return None
 
 
 class Lowering:
-    """For one graph. `repeated` says that it is a loop's body, out of which the packing of weights is hoisted."""
+    """Lowers one graph's products. If that is `repeated`, as a loop's body is, packing is hoisted out of it."""
 
     def __init__(self, machine: Machine, repeated: bool = False, read_only: Container[Tensor] = ()) -> None:
         self.machine, self.repeated, self.read_only, self.label = machine, repeated, read_only, ""
         self._packed: dict[Tensor, tuple[Tensor, int]] = {}
-        """For each matrix that has been packed, that copy and the vectors of its panels."""
+        """For each matrix that has been packed, the packed copy and the width of its panels in vectors."""
 
     def __call__(self, node: Node) -> Tensor:
         (first, second), shape, self.label = node.inputs, node.outputs[0].dims, node.primitive.name
@@ -85,7 +85,7 @@ class Lowering:
         return ops.reshape(result, shape)
 
     def _packs(self, right: Tensor, rows: int) -> bool:
-        """Whether to copy the right operand so that each panel is contiguous. It costs as much as a dozen rows."""
+        """Whether to pack the right operand into contiguous panels. Packing costs about as much as a dozen rows."""
         if self.repeated or _moves_last_axis(right):
             return True
         source = _viewed(right)
@@ -95,13 +95,13 @@ class Lowering:
         return rows >= (48 if estimate(right.dims[-1]) * right.dtype.size % CONFLICTING_BYTES == 0 else 384)
 
     def _blocks(self, depth: Dims) -> Dims:
-        """Along the first axis that is longer than 1, so that the widest panel of a block stays in cache."""
+        """Block the first depth axis that is longer than 1, so that the widest panel of a block stays in cache."""
         steps = L2_BYTES // 4 // (self.machine.registers // 8 * self.machine.vector_bytes)
         first = next((axis for axis, size in enumerate(depth) if size != 1), 0)
         return (*depth[:first], ceil_div(depth[first], ceil_div(math.prod(depth), steps)), *depth[first + 1 :])
 
     def contract(self, left: Tensor, right: Tensor, blocks: Dims, tiled: Extent) -> Tensor:
-        """`right` is (*free, *depth, columns). `tiled` is the length of the axis that tiles will run along."""
+        """Emit a Contract. `right` is (*free, *depth, columns), and `tiled` is the length of the tiled axis."""
         free, columns = left.rank - len(blocks), right.dims[-1]
         right = ops.reshape(right, (1,) * (left.rank + 1 - right.rank) + right.dims)
         panel = estimate(math.prod(right.dims[free:])) * right.dtype.size
@@ -134,7 +134,7 @@ class Lowering:
         if not batch and b in self._packed:  # One copy for two products saves more than a better tile would.
             right, vectors = self._packed[b]
             return Contract(blocks, columns, vectors, self.label)(a, right)
-        # In parts, it can run beside the kernels that make its operands.
+        # Split-K: in parts, the product can share a region with the kernels that make its operands.
         if parts and LEAST_PARTS <= parts[0] <= (elements_of(a) + elements_of(b)) // estimate(2 * rows * columns):
             a = ops.move_axis(ops.reshape(a, (rows, *parts, *blocks)), 1, 0)
             return SerialReduce("sum", (0,))(

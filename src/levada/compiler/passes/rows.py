@@ -1,4 +1,4 @@
-"""Lowering for sorts, top-k and running totals."""
+"""Lowering for sorts, top-k and cumulative ops (prefix scans)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class OnHost(Foreign):
 
 
 def lower_rowwise(node: Node, machine: Machine) -> Tensor | Sequence[Tensor] | None:
-    """The kernel sorts along the last axis, and takes no empty tensor."""
+    """Move a sort's axis to the end and replace empty results, since the kernels handle neither case."""
     op, (x,) = node.primitive, node.inputs
     if node.outputs[0].type.size == 0:
         return [ops.zeros_like(y) for y in node.outputs]

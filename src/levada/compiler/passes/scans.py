@@ -1,4 +1,4 @@
-"""Move work out of loops."""
+"""Loop optimizations for scans: dead code elimination, loop-invariant code motion, and code sinking."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ from levada.ops.subgraphs import HigherOrder
 
 
 def prune_scans(graph: Graph) -> Graph:
-    """Drop the results that nothing uses, with the carried values and the inputs that only they need."""
+    """Drop each scan's unused results, with the loop-carried values and the inputs that only they need."""
     needed: set[Tensor] = set(graph.outputs)
     trimmed: dict[Node, tuple[Scan, list[int], list[int]]] = {}
     for node in reversed(graph.nodes):
@@ -48,7 +48,7 @@ def prune_scans(graph: Graph) -> Graph:
 
 
 def _trim(loop: Scan, given: list[int]) -> tuple[Scan, list[int], list[int]]:
-    """The loop for some of its results, and the numbers of the inputs and the results that it has."""
+    """Return the scan that computes the results `given`, and the numbers of the inputs and results it keeps."""
     while True:
         body = loop.body.pruned([loop.body.outputs[j] for j in given])
         used = {*body.outputs, *(x for node in body.nodes for x in node.inputs)}
@@ -64,12 +64,12 @@ def _trim(loop: Scan, given: list[int]) -> tuple[Scan, list[int], list[int]]:
 
 
 def sink_products(graph: Graph) -> Graph:
-    """A weight's gradient adds one small product each step. Keep the factors, and multiply once, afterwards."""
+    """Replace the small matmul that a weight's gradient adds in each step by one large matmul after the loop."""
     return rewrite(graph, _sink_products)
 
 
 def _addends(loop: Scan) -> dict[int, Tensor]:
-    """For each carried value that is only a running total, what one step adds to it."""
+    """For each loop-carried value that is only an accumulator, find the tensor that one step adds to it."""
     body, found = loop.body, {}
     uses = Counter([*body.outputs, *(x for step in body.nodes for x in step.inputs)])
     for number, (total, following) in enumerate(zip(body.inputs[: loop.carries], body.outputs, strict=False)):
@@ -81,7 +81,7 @@ def _addends(loop: Scan) -> dict[int, Tensor]:
 
 
 def _keeping(node: Node, loop: Scan, wanted: Iterable[Tensor]) -> tuple[list[Tensor], dict[Tensor, Tensor]]:
-    """The loop's results, and for these tensors of its body, their values in all the steps."""
+    """Apply the scan with the `wanted` tensors of its body stacked too. Return its results, and those stacks."""
     body = loop.body
     stacked = dict(zip(loop.parts(body.inputs)[1], loop.parts(node.inputs)[1], strict=True))
     given = set(body.outputs[loop.carries :])
@@ -115,7 +115,7 @@ def _sink_products(node: Node) -> Sequence[Tensor] | None:
 
 
 def sink_scatters(graph: Graph) -> Graph:
-    """The gradient of `x[i]` adds all of x's rows each step, to change one. Keep that row, and scatter afterwards.
+    """Replace the dense sum that the gradient of `x[i]` makes in each step by one scatter after the loop.
 
     The rows are added in the order of the steps, so every sum keeps its bits.
     """
@@ -154,7 +154,7 @@ def _sink_scatters(node: Node) -> Sequence[Tensor] | None:
 
 
 def hoist_invariants(graph: Graph) -> Graph:
-    """What is the same in every step, such as packing the weights, happens once before the loop."""
+    """Loop-invariant code motion (LICM): move what every step repeats, such as packing weights, before the loop."""
     return rewrite(graph, _hoist)
 
 
@@ -169,7 +169,7 @@ def _hoist(node: Node) -> Sequence[Tensor] | None:
             step.primitive, Check | Guard | HigherOrder | NativeCall
         ):
             varying.update(step.outputs)
-    # A view stays with its user, for whom it costs nothing.
+    # A view stays in the loop, where it is fused into its user and costs nothing.
     needed, inside = set(body.outputs), []
     for step in reversed(body.nodes):
         stays = not varying.isdisjoint(step.outputs) or isinstance(step.primitive, STRIDED)

@@ -1,4 +1,4 @@
-"""Applying a pass to the graphs that branches and loops hold."""
+"""Apply a pass to the subgraphs of branches and loops."""
 
 from collections.abc import Callable, Sequence
 

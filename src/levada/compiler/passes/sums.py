@@ -1,4 +1,4 @@
-"""Reductions in the shapes that fix their order.
+"""Lower reductions: reshape and split them, in a way that fixes the order of their terms.
 
 Every choice here is a formula of the sizes, and not a branch on them. So a plan for symbolic sizes serves them all,
 and gives the bits of a plan for fixed ones.
@@ -20,7 +20,7 @@ from levada.ops.windows import Windows
 
 PART_ELEMENTS = 4096
 PART_ROWS = 16
-"""The least that one part of a split sum should add up."""
+"""The fewest elements, and rows, that one part of a split reduction should add up."""
 
 SHORT_ROW = 32
 MOST_PARTS = 64
@@ -32,7 +32,7 @@ def identity(kind: str, like: Tensor) -> Tensor:
 
 
 class Lowering:
-    """For one graph."""
+    """Lowers the reductions of one graph."""
 
     def __init__(self, graph: Graph) -> None:
         self._is_fed = dict.fromkeys(graph.inputs, True)
@@ -58,9 +58,9 @@ class Lowering:
         return ops.reshape(reduction(x) if total is None else total, result.dims)
 
     def _is_flat(self, x: Tensor) -> bool:
-        """Whether all that `x` is computed from lies in its order, so that its last axes can be taken as one.
+        """Whether all sources of `x` are laid out in its order, so that its last axes can be flattened into one.
 
-        What depends on no input does not count, since it is a constant at some sizes and a formula at others.
+        A source that depends on no input is ignored, since it is a constant at some sizes and a formula at others.
         """
         waiting, seen = [x], {x}
         while waiting:
@@ -101,7 +101,7 @@ def _is_windows(x: Tensor) -> bool:
 
 
 def _in_parts(reduction: Reduce, x: Tensor, leading: int) -> Tensor | None:
-    """A sum over the `leading` axes as parts that threads can share, and a sum of those parts."""
+    """Split a reduction over the `leading` axes into parts for threads, and a reduction of their results."""
     long = [axis for axis in range(leading) if x.dims[axis] != 1]
     if len(long) > 1 and leading == x.rank:  # The last axis stays whole, along the lanes.
         leading = long.pop()
@@ -127,5 +127,5 @@ def _in_parts(reduction: Reduce, x: Tensor, leading: int) -> Tensor | None:
 
 
 def _even_parts(rows: Extent, most: Extent) -> Extent:
-    """Equal ones, unless they would be far too few."""
+    """Choose a number of parts that divides `rows` evenly, unless that would be far fewer than `most`."""
     return maximum(largest_divisor(rows, most), most // FEW_PARTS)
