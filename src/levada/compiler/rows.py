@@ -1,4 +1,4 @@
-"""The kernels in which an element depends on the rest of its row: sorts, top-k and running totals.
+"""Row-wise kernels, in which an element depends on the rest of its row: sorts, top-k and prefix scans.
 
 Their inputs are stored. No length in these descriptions decides anything in the code that is generated from them.
 """
@@ -53,7 +53,7 @@ class Accumulation(NamedTuple):
 
 
 def key_dtype(dtype: DType) -> DType:
-    """The unsigned integers that stand for these elements in a sort."""
+    """The unsigned integer type of these elements' sort keys."""
     return dtypes.as_dtype(f"uint{8 * dtype.size}")
 
 

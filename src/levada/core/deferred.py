@@ -1,4 +1,4 @@
-"""Ops that cannot be written down until more is known of their inputs.
+"""Deferred ops, which cannot be lowered to primitives until more is known of their inputs' shapes or values.
 
 A graph may hold unknown sizes and ranks, but primitives have plain integers for attributes and gradient rules
 see static shapes. An op that lacks something leaves a node that remembers the call. Specializing the graph
@@ -21,7 +21,7 @@ P = ParamSpec("P")
 
 @dataclass(frozen=True)
 class Slot:
-    """Stands in a call for one of the node's inputs."""
+    """A placeholder, among a deferred call's arguments, for one of the node's inputs."""
 
     number: int
 
@@ -50,7 +50,7 @@ class Deferred(Primitive):
         return self.results
 
     def arguments(self, inputs: Sequence[Tensor]) -> Any:
-        """Those of the call: the positional ones, and those given by name."""
+        """Rebuild the call's positional and keyword arguments around these inputs."""
         return nest.unflatten(self.outline, [inputs[x.number] if isinstance(x, Slot) else x for x in self.leaves])
 
     def rebuild(self, inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -69,9 +69,9 @@ def defer_all(
     kwargs: dict[str, Any] | None = None,
     deciders: Any = (),
 ) -> tuple[Tensor, ...]:
-    """Stand-ins for what `function(*args, **kwargs)` will return.
+    """Defer `function(*args, **kwargs)`, and return symbolic tensors for its results.
 
-    `results` is what can be said of them now. `deciders` is a nest of those arguments whose values it needs.
+    `results` are their types, as far as known. `deciders` is a nest of those arguments whose values it needs.
     """
     call = (tuple(args), kwargs or {})
     leaves = nest.flatten(call)

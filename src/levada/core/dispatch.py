@@ -1,4 +1,4 @@
-"""The one way to apply a primitive: it is computed or added to a graph, and tapes record it in both cases."""
+"""The dispatcher, which computes a primitive eagerly or adds it to a graph. Tapes record it either way."""
 
 from __future__ import annotations
 
@@ -22,25 +22,25 @@ if TYPE_CHECKING:
     from levada.core.reverse import Recorder
 
 CACHE_ENTRIES = 8192
-"""How many combinations of a primitive and input types a device remembers."""
+"""The size of a device's dispatch cache, in combinations of a primitive and input types."""
 
 FOLDED_ELEMENTS = 256
-"""The largest result that is computed at once, rather than added to a graph, when its inputs are constants."""
+"""The most elements of a result that is constant-folded while tracing, rather than added to the graph."""
 
 
 class Context(threading.local):
-    """What applying a primitive means in this thread just now."""
+    """This thread's dispatch state: its device, and the trace and tapes that are active."""
 
     device = Device()  # levada.runtime sets a faster default.
     trace: Trace | None = None
     graph: DefaultGraph | None = None
     tapes: tuple[Recorder, ...] = ()
     location: Location | None = None
-    """The line that new nodes are charged to, when it is not the one on the stack."""
+    """The source line for new nodes, if it is not to be taken from the stack."""
     layer: LayerName | None = None
     """The layer that new nodes belong to, unless their location names one."""
     place: Place | None = None
-    """Where new nodes are to run. Those without a place run on the device that runs their graph."""
+    """The device that new nodes ask for. Those without a place run on the device that runs their graph."""
     integer_gradients = False
     """Whether integers carry gradients too, as they do in MXNet."""
 
@@ -68,7 +68,7 @@ def using(**settings: Any) -> Iterator[None]:
 
 
 def eagerly() -> AbstractContextManager[None]:
-    """Compute at once and off every tape, even in the middle of building a graph."""
+    """Run ops eagerly and unrecorded by any tape, even in the middle of building a graph."""
     return using(trace=None, graph=None, tapes=())
 
 
@@ -140,7 +140,7 @@ def compute_gradients(
 
 
 def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[TensorType]) -> Node:
-    """A node with results of these types, in the graph being built.
+    """Add a node, with results of these types, to the graph being built.
 
     With no such graph the node floats free, reachable only from its results; that is how symbolic inputs
     describe a model.
@@ -170,7 +170,7 @@ def out_of_scope() -> ScopeError:
 
 
 class _Rule:
-    """What follows from a primitive and the types of its inputs: checked once, and then looked up."""
+    """An entry of the dispatch cache: the result types and the kernel, for a primitive and its input types."""
 
     __slots__ = ("inputs", "kernel", "primitive", "results", "static")
 
@@ -211,7 +211,7 @@ def _folds(primitive: Primitive, inputs: Sequence[Tensor], rule: _Rule, trace: T
 
 
 def _folded_sizes(primitive: Primitive, inputs: Sequence[Tensor], results: Sequence[TensorType]) -> Tensor | None:
-    """Integer arithmetic on a shape gives symbolic sizes again, as on a fixed shape it gives a constant."""
+    """Fold integer arithmetic on a symbolic shape to sizes, as that on a fixed shape folds to constants."""
     if len(results) != 1 or not all(x.is_known and x.type.size <= FOLDED_ELEMENTS for x in inputs):
         return None
     is_small = results[0].is_fixed and results[0].size <= FOLDED_ELEMENTS and not sizes_in(primitive)

@@ -1,4 +1,4 @@
-"""Making graphs from functions and from other graphs."""
+"""Graph transformations: tracing, replaying, specializing, rewriting and closure conversion."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -12,11 +12,11 @@ from levada.core.substitution import bound_to
 from levada.core.tensor import Literal, Tensor
 
 Rule = Callable[[Node], Tensor | Sequence[Tensor] | None]
-"""Gives the tensors that replace a node's outputs, written in ops, or None to keep the node."""
+"""A rewrite rule. It returns the tensors that replace a node's outputs, or None to keep the node."""
 
 
 def trace(function: Callable[..., Iterable[Tensor]], types: Iterable[TensorType]) -> Graph:
-    """The graph of what `function` does to tensors of these types."""
+    """Trace `function`, on symbolic tensors of these types, into a graph."""
     with tracing() as built:
         return built.graph(function(*[built.input(type) for type in types]))
 
@@ -51,14 +51,14 @@ def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shap
 
 
 def keep_shapes(declared: Sequence[Tensor], actual: Sequence[Tensor]) -> None:
-    """A shape that was promised with `set_shape` holds on replay too, or is an error: later nodes rely on it."""
+    """Give replayed tensors the shapes that `set_shape` promised, or raise, since later nodes rely on them."""
     for old, new in zip(declared, actual, strict=True):
         if new.type != old.type:
             new.set_shape(old.type.shape)
 
 
 def _last_uses(graph: Graph) -> dict[Node, list[Tensor]]:
-    """After which node each tensor can be let go, so that an eager replay holds only what is live."""
+    """Liveness: map each node to the tensors that it uses last, so that an eager replay can free them."""
     if _last_uses not in graph.derived:
         last = {x: node for node in graph.nodes for x in node.inputs}
         for output in graph.outputs:
@@ -71,7 +71,7 @@ def _last_uses(graph: Graph) -> dict[Node, list[Tensor]]:
 
 
 def evaluate(graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
-    """Compute the graph op by op."""
+    """Interpret the graph, op by op."""
     with eagerly():
         return replay(graph, inputs)
 
@@ -85,9 +85,9 @@ def execute(graph: Graph, inputs: Sequence[Tensor], device: Device | None = None
 def specialize(
     graph: Graph, inputs: Sequence[TensorType | Tensor | SizeValues], fold_floats: bool = False
 ) -> Graph:
-    """The graph for inputs of more exact types. One that is given as an eager tensor or as sizes is that constant.
+    """Specialize the graph to more exact input types. An input given as a tensor or as sizes becomes that constant.
 
-    Shapes fold, and whatever was deferred for want of them is built.
+    Shapes are folded, and the ops that were deferred until they were known are built.
     """
     with tracing(fold_floats) as built:
         arguments = []
@@ -99,7 +99,7 @@ def specialize(
 
 
 def rewrite(graph: Graph, rule: Rule, replaced: Mapping[Tensor, Tensor] | None = None) -> Graph:
-    """Offer each node in turn to `rule`, with its inputs already rewritten.
+    """Apply a rewrite rule to each node in topological order, with the node's inputs already rewritten.
 
     `replaced` gives tensors to substitute from the start. New nodes inherit the line and the place of the node
     that they replace, and nodes that nothing touches are shared with the old graph.
@@ -125,14 +125,14 @@ def rewrite(graph: Graph, rule: Rule, replaced: Mapping[Tensor, Tensor] | None =
 
 
 def capturable(graph: Graph) -> list[Tensor]:
-    """What a subgraph must be handed from outside: symbolic tensors, and constants that a tape might watch."""
+    """The tensors that a subgraph must capture: symbolic ones, and constants that a tape might watch."""
     return [
         x for x in graph.free_tensors() if x.array is None or (x.dtype.is_inexact and not isinstance(x, Literal))
     ]
 
 
 def close(graph: Graph, captured: Sequence[Tensor] | None = None) -> Closure:
-    """Turn the tensors that a graph uses from outside, or those given, into further inputs."""
+    """Closure conversion: turn the tensors that a graph captures, or those given, into extra inputs."""
     captured = capturable(graph) if captured is None else captured
     symbols = {x: Tensor(x.type) for x in captured}
     body = rewrite(graph, lambda node: None, symbols)

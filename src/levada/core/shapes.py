@@ -15,7 +15,7 @@ Dims = tuple[Any, ...]
 
 
 class TensorType(NamedTuple):
-    """What is known of a tensor without its values. `shape` is None where even the rank is unknown."""
+    """A tensor's abstract value: its dtype and shape. `shape` is None where even the rank is unknown."""
 
     dtype: DType
     shape: Dims | None
@@ -72,28 +72,28 @@ def compatible(first: Dims | None, second: Dims | None) -> bool:
 
 
 def merge(first: Dims | None, second: Dims | None) -> Dims | None:
-    """All that two compatible shapes say about one tensor."""
+    """Combine two compatible shapes into the most specific one that they imply."""
     if first is None or second is None:
         return second if first is None else first
     return tuple(map(_plainer, first, second))
 
 
 def _plainer(a: Any, b: Any) -> Any:
-    """Of two sizes that are equal, the one that says more: an int, or else a symbol."""
+    """Of two equal sizes, choose the more specific: an int, or else a symbol."""
     if a is None or b is None or not isinstance(a, Size):
         return b if a is None else a
     return b if not isinstance(b, Size) or (b.is_symbol and not a.is_symbol) else a
 
 
 def relax(first: Dims | None, second: Dims | None) -> Dims | None:
-    """The most that is true of a tensor that has either shape."""
+    """Return the most specific shape that is compatible with both, with None where they differ."""
     if first is None or second is None or len(first) != len(second):
         return None
     return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
 
 
 def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
-    """The shape to which NumPy's rule stretches all of `shapes`."""
+    """Broadcast shapes together, by NumPy's rule."""
     known = [shape for shape in shapes if shape is not None]
     if len(known) < len(shapes):
         return None
@@ -114,7 +114,7 @@ def broadcast(op: str, *shapes: Dims | None) -> Dims | None:
 
 
 def _longest(sizes: list[Any], chosen: Size) -> Any:
-    """The same formula whichever of them is 1. Plain symbols need none, since equal ones will be merged."""
+    """Return a broadcast size's formula, valid whichever size is 1. Plain symbols need none: equal ones merge."""
     if not all(isinstance(size, Size) for size in sizes) or all(
         x is chosen or (x.is_symbol and chosen.is_symbol) for x in sizes
     ):
@@ -123,7 +123,7 @@ def _longest(sizes: list[Any], chosen: Size) -> Any:
 
 
 def normalize_axis(op: str, axis: Any, shape: Dims, extra: int = 0) -> int:
-    """`axis` counted from the front, among the axes of `shape` and `extra` new ones."""
+    """Return `axis` as a non-negative number, among the axes of `shape` and `extra` new ones."""
     axis, rank = operator.index(axis), len(shape) + extra
     if not -rank <= axis < rank:
         raise ShapeError(f"{op}: axis {axis} is out of range for shape {shape}.")

@@ -1,9 +1,9 @@
-"""Symbolic sizes: integer expressions that stand in shapes and in attributes wherever an int does.
+"""Symbolic shapes: a size is an integer expression, which stands in shapes and attributes wherever an int does.
 
-Every symbol has an example value. A question that the expression's bounds cannot answer is answered for the
-example, and kept as a guard. So code that works on ints is right on sizes too, for all values that pass the guards.
-Code that should serve more values asks less: it uses `maximum` for `max`, `same` for `==` where a wrong "no" is
-harmless, and `estimate` for a choice that only affects speed.
+Every symbol has an example value, like the hint of PyTorch's SymInt. A comparison that bounds cannot decide is
+answered for the example, and kept as a guard. So code for ints is right for all sizes that pass the guards.
+Code that should serve more values adds fewer guards: it uses `maximum` for `max`, `same` for `==` where a wrong
+"no" is harmless, and `estimate` for a choice that only affects speed.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from levada.core.errors import Location, SymbolicValueError, user_location
 from levada.core.polynomials import Polynomial
 
 LEAST, MOST = 2, 2**40
-"""The range of a symbol. Sizes of 0 and 1 are never free, since they broadcast and fold in other ways."""
+"""The range of a symbol. Sizes of 0 and 1 are specialized, since they broadcast and fold in other ways."""
 
 TYPICAL = 32
 """The least value of a symbol that plans are tuned for."""
@@ -34,7 +34,7 @@ _is_structural = ContextVar("structural", default=False)
 
 
 class FreeSizeError(SymbolicValueError):
-    """Something needs the value of a size, and no guard can be added for it any more."""
+    """The value of a symbolic size is needed, but no guard can be added for it any more."""
 
 
 def _largest_divisor(number: int, most: int) -> int:
@@ -49,7 +49,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "minimum": min,
     "largest_divisor": _largest_divisor,
 }
-"""All that sizes are computed with. A divisor is positive."""
+"""The operations of size expressions. A divisor is always positive."""
 
 
 class Atom(NamedTuple):
@@ -61,7 +61,7 @@ class Atom(NamedTuple):
 
 
 class Guard(NamedTuple):
-    """`size` is ">=", "==" or "!=" 0."""
+    """A condition that a graph assumes of its sizes: `size` is ">=", "==" or "!=" 0."""
 
     size: Size
     relation: str
@@ -75,7 +75,7 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {">=": operator.ge, "==": oper
 
 
 class Family:
-    """Symbols, the sizes that are made of them, and the guards that say which values they may have."""
+    """A shape environment: symbols, the sizes that are made of them, and the guards that limit their values."""
 
     def __init__(self, is_exported: bool = False, shows_examples: bool = True) -> None:
         self.is_exported = is_exported
@@ -112,14 +112,14 @@ class Family:
         return self._sizes.setdefault(atom, size)
 
     def apply(self, operation: str, a: Extent, b: Extent, low: int, high: int) -> Extent:
-        """The operation as an atom, whose values lie between `low` and `high`."""
+        """Return the atom for `operation(a, b)`, whose values lie between `low` and `high`."""
         if (atom := Atom(operation, a, b)) not in self._sizes and low < high:
             function = OPERATIONS[operation]
             self._add(atom, function(example(a), example(b)), function(estimate(a), estimate(b)), low, high)
         return self._sizes.get(atom, low)
 
     def size(self, terms: Polynomial) -> Extent:
-        """Equal expressions are one object."""
+        """Return a polynomial's Size, or an int if it is constant. Equal expressions are interned as one object."""
         if not terms or not terms[0][0]:
             return terms[0][1] if terms else 0
         if terms not in self._sizes:
@@ -140,7 +140,7 @@ class Family:
         return self._results[key]
 
     def require(self, size: Size, relation: str) -> None:
-        """Add a guard, and narrow the bounds by what it says."""
+        """Add a guard, and refine the value ranges by what it says."""
         if (size, relation) in self.guards:
             return
         if not self.is_open or _is_structural.get():
@@ -165,12 +165,12 @@ class Family:
 
     @property
     def pinned(self) -> list[Size]:
-        """The symbols whose guards admit only their example."""
+        """The symbols that guards have specialized to their examples."""
         return [symbol for symbol in self.symbols if symbol.low == symbol.high]
 
 
 def _arithmetic(symbolic: Callable[[Any, Any], Any] | None, plain: Callable[[Any, Any], Any], way: int = 1) -> Any:
-    """An operator. With a float, and where there is no `symbolic` form, it pins the size."""
+    """Make an operator of Size. With a float, or without a `symbolic` form, it specializes the size to an int."""
 
     def method(self: Size, other: Any) -> Any:
         if symbolic and isinstance(other, Size | int | np.integer):
@@ -208,7 +208,7 @@ def _family(a: Extent, b: Extent) -> Family:
 
 
 def _within(size: Extent, *ends: int) -> Extent:
-    """The size, which is known to lie between the least and the greatest of `ends`."""
+    """Return the size, after recording that it lies between the least and the greatest of `ends`."""
     if isinstance(size, Size):
         size.narrow(min(ends), max(ends))
     return size
@@ -267,14 +267,14 @@ def _power(a: Extent, b: Extent) -> Extent:
 
 
 class Size:
-    """A polynomial in the atoms of a family. It is never a constant: such a result is an int."""
+    """A symbolic integer: a polynomial in the atoms of a family. A result that is constant is an int instead."""
 
     __slots__ = ("_offset", "_range", "_scale", "example", "family", "terms", "typical")
     __array_priority__ = 10  # Makes NumPy's scalars leave the arithmetic to this class.
     __hash__ = object.__hash__
 
     def __init__(self, family: Family, terms: Polynomial, range: list[int], *numbers: int) -> None:
-        """`range` is shared with all sizes that differ from it only in scale and offset, and is before those."""
+        """`range` bounds the normalized polynomial, and is shared by sizes that differ only in scale and offset."""
         self.family, self.terms, self._range = family, terms, range
         self._scale, self._offset, self.example, self.typical = numbers
 
@@ -287,7 +287,7 @@ class Size:
         return self._range[self._scale > 0] * self._scale + self._offset
 
     def narrow(self, low: int, high: int) -> None:
-        """It is known to lie between these."""
+        """Record that the size lies between `low` and `high`."""
         first, last = (end - self._offset for end in ((low, high) if self._scale > 0 else (high, low)))
         self._range[:] = max(self._range[0], -(-first // self._scale)), min(self._range[1], last // self._scale)
 
@@ -328,7 +328,7 @@ class Size:
         return self != 0
 
     def __index__(self) -> int:
-        """Pins its symbols."""
+        """Specialize (pin) the size: guard each of its symbols to equal its example."""
         for symbol in self.symbols():
             if symbol.low < symbol.high:
                 self.family.require(symbol - symbol.example, "==")
@@ -367,7 +367,7 @@ class Size:
 
 
 class ObservedSize(int):
-    """The example of a size, as users' code sees it. Ops take it for the size, and so do its sums and products."""
+    """A size's example, as an int for users' code. Ops recover the size from it, and from its sums and products."""
 
     size: Size
 
@@ -388,7 +388,7 @@ class ObservedSize(int):
 
 
 def observe(size: Extent) -> Any:
-    """A size as a true int. Whatever is done with that adds no guard, so its graph is good for this call alone."""
+    """Hand a size out as a true int. Uses of that add no guards, so the graph is valid for this call alone."""
     if not isinstance(size, Size) or not size.family.shows_examples:
         return size
     if not size.family.is_open:  # A tensor that has outlived its trace shows the shape that it had there.
@@ -400,7 +400,7 @@ def observe(size: Extent) -> Any:
 
 
 def lift(number: Any) -> Extent:
-    """`operator.index`, which leaves a size free."""
+    """Like `operator.index`, but a symbolic size stays symbolic."""
     if isinstance(number, ObservedSize) and number.size.family.is_open:
         return number.size
     return number if isinstance(number, Size) else int(operator.index(number))
@@ -415,7 +415,7 @@ def example(size: Extent) -> int:
 
 
 def estimate(size: Extent) -> int:
-    """A likely value, for choices that cannot change a result."""
+    """Return a likely value of a size, for heuristics that cannot change a result."""
     return max(size.typical, size.example) if isinstance(size, Size) else size
 
 
@@ -432,13 +432,13 @@ def is_at_least(a: Extent, b: Extent) -> bool:
 
 
 def magnitude(size: Extent) -> tuple[int, int]:
-    """A key by which positive sizes sort before their multiples."""
+    """A sort key by which positive sizes come before their multiples."""
     return (size.example, max(len(m) for m, _ in size.terms)) if isinstance(size, Size) else (size, 0)
 
 
 @contextmanager
 def structurally() -> Iterator[None]:
-    """In this block `==` is `same`, divisors are taken to be positive, and a new guard is an error."""
+    """Compare structurally in this block: `==` is `same`, divisors count as positive, and a new guard raises."""
     token = _is_structural.set(True)
     try:
         yield
@@ -463,7 +463,7 @@ def minimum(a: Extent, b: Extent) -> Extent:
 
 
 def largest_divisor(number: Extent, most: Extent) -> Extent:
-    """The largest that is no more than `most`, or else 1."""
+    """The largest divisor of `number` that is no more than `most`, or else 1."""
     if not isinstance(number, Size) and not isinstance(most, Size):
         return _largest_divisor(number, most)
     return _family(number, most).apply("largest_divisor", number, most, 1, max(1, bounds(most)[1]))
@@ -484,7 +484,7 @@ def exact_quotient(a: Extent, b: Extent) -> Extent:
 
 
 def gcd(a: Extent, b: Extent) -> Extent:
-    """A large positive size that divides both for all values of their symbols."""
+    """A positive size that divides both for all values of their symbols: large, but perhaps not the greatest."""
     if not isinstance(a, Size) and not isinstance(b, Size):
         return math.gcd(a, b)
     contents = [polynomials.content(_terms(x)) for x in (a, b)]

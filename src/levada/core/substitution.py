@@ -1,4 +1,4 @@
-"""Finding and replacing the symbolic sizes in types, primitives and graphs."""
+"""Find and substitute the symbolic sizes in types, primitives and graphs."""
 
 import dataclasses
 import functools
@@ -14,7 +14,7 @@ SYMBOLIC_OPERATIONS = OPERATIONS | {"maximum": maximum, "minimum": minimum, "lar
 
 
 class SizeMap:
-    """Gives any value with `function` of each size in it. What holds none is returned as it is.
+    """A tree map that applies `function` to each size in a value. A value without sizes is returned as it is.
 
     It looks into tuples, dataclasses and graphs. `kind` is the class of what stands for a size.
     """
@@ -82,7 +82,7 @@ def sizes_in(value: Any) -> list[Size]:
 
 
 def substitution(values: Mapping[Size, Extent]) -> SizeMap:
-    """Replaces each symbol of `values`, by an int or a size of any family, and whatever is pinned by its value."""
+    """Return a map that replaces each symbol in `values`, by an int or any size, and pinned sizes by their ints."""
 
     @functools.cache
     def atom(size: Size, number: int) -> Extent:
@@ -107,7 +107,7 @@ def substitution(values: Mapping[Size, Extent]) -> SizeMap:
 
 
 def settle(graph: Graph) -> Graph:
-    """The graph with a guard on whether each size is 0 or 1, and with an int for each size that is.
+    """0/1 specialization: guard on whether each size is 0 or 1, and replace each that is by its int.
 
     The compiler can then take any symbolic size of this graph to be at least 2, as it does any other int.
     """
@@ -127,7 +127,7 @@ def _tensors(graph: Graph) -> Iterator[Tensor]:
 
 
 def symbols_of(types: Sequence[TensorType]) -> dict[Size, tuple[int, int]]:
-    """Each symbol that is one of these types' sizes, with the number of such a type and the axis."""
+    """Map each symbol that is itself a size of these types to the number of such a type, and the axis."""
     return {
         size: (number, axis)
         for number, type in enumerate(types)
@@ -137,7 +137,7 @@ def symbols_of(types: Sequence[TensorType]) -> dict[Size, tuple[int, int]]:
 
 
 def bound_to(graph: Graph, types: Sequence[TensorType]) -> Graph:
-    """The graph with the sizes that inputs of these types give its symbols."""
+    """Substitute, for the graph's symbols, the sizes that inputs of these types give them."""
     if symbols_of not in graph.derived:
         graph.derived[symbols_of] = symbols_of([x.type for x in graph.inputs])
     if not graph.derived[symbols_of]:

@@ -56,19 +56,19 @@ NATIVE_WORK: dict[type, int] = {
     Cumulative: 2**15,
     Pointwise: 2**16,
 }
-"""From how many elements, or multiply-adds, an eager op of each kind is worth generating code for."""
+"""The least work, in elements or multiply-adds, for which an eager op of each kind is compiled."""
 
 _loading = held_during_fork(threading.RLock())
-"""A fork waits for it, and so no child finds LLVM half imported."""
+"""Held while LLVM loads. A fork waits for it, so that no child finds LLVM half imported."""
 
 
 class Compiling(Device):
-    """A device that is given whole graphs."""
+    """A device that compiles whole graphs."""
 
     interpreted_elements = 2**15
 
     logs = False
-    """Whether every op says where it runs: an eager one each time, and a graph's when that is compiled."""
+    """Whether to log device placement: for an eager op each time, and for a graph's when it is compiled."""
 
     has_free_sizes = False
     """Whether `executable` takes a graph with symbolic sizes."""
@@ -78,7 +78,7 @@ class Compiling(Device):
         self._op_families: dict[Any, dict[Any, Any]] = {}
 
     def executable(self, graph: Graph) -> Executable:
-        """For a static graph of native nodes, all of which run here."""
+        """Compile a static graph of native nodes, all of which run on this device."""
         raise NotImplementedError
 
     def compile(self, graph: Graph) -> Program:
@@ -88,7 +88,7 @@ class Compiling(Device):
         return Program(graph, functools.partial(placed, caller=self))
 
     def kernel(self, primitive: Primitive, types: Sequence[TensorType]) -> Kernel:
-        """The choice depends on the shapes alone, so that a call always gives the same bits."""
+        """Choose generated code or NumPy by the shapes alone, so that a call always gives the same bits."""
         native = self._native(primitive, types) if self.is_worth_compiling(primitive, types) else None
         kernel = native or self._interpreted(primitive, types) or super().kernel(primitive, types)
 
@@ -145,7 +145,7 @@ class Compiling(Device):
 
 
 class Cpu(Compiling):
-    """One of `siblings` logical devices, among which `threads` are divided.
+    """A logical CPU device: one of `siblings`, among which `threads` are divided.
 
     The target and the number of threads default to the processor's, or to the environment's settings.
     """
@@ -163,7 +163,7 @@ class Cpu(Compiling):
 
     @property
     def backend(self) -> tuple[Jit, ThreadPool]:
-        """LLVM is loaded only when something is first compiled."""
+        """The JIT compiler and the thread pool. LLVM is loaded only when something is first compiled."""
         if self._backend is None:
             with _loading, collector_paused():
                 self._backend = self._backend or self._new_backend()
@@ -185,7 +185,7 @@ class Cpu(Compiling):
 
 
 class Gpu(Compiling):
-    """Variables stay on the card. Tensors are the host's, so an eager op's operands go there and back."""
+    """A GPU. Variables stay on it, but tensors are in host memory, so eager ops copy operands there and back."""
 
     def __init__(self, place: Place, number: int) -> None:
         from levada.backends.cuda.card import open_card

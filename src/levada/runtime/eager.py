@@ -1,4 +1,4 @@
-"""Single eager ops as generated code."""
+"""Compile single eager ops to generated code."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ from levada.ops.shaping import Transpose
 from levada.runtime.families import FAMILIES, Pattern, Vector, sizes_of
 
 SHAPES_PER_SYMBOL = 4
-"""An op's size is left free after so many shapes that differ only in it. A network's layers seldom give as many."""
+"""An op's size becomes symbolic after this many shapes that differ only in it. Layers seldom give as many."""
 
 Order = tuple[int, ...] | None
-"""The axes of an array from the outermost in memory, unless it is row-major."""
+"""An array's layout: its axes from the outermost in memory, or None if it is row-major."""
 
 Run = Callable[[Sequence[np.ndarray]], Sequence[np.ndarray]]
 
 
 def graph_of(primitive: Primitive, types: Sequence[TensorType], orders: Sequence[Order]) -> Graph | None:
-    """The op's graph, if all of it is native. An input with an order comes transposed by that."""
+    """Trace one op, or return None if any of it is not native. An input with an order arrives so transposed."""
 
     def op(*inputs: Tensor) -> Sequence[Tensor]:
         pairs = zip(inputs, orders, strict=True)
@@ -43,7 +43,7 @@ def graph_of(primitive: Primitive, types: Sequence[TensorType], orders: Sequence
 
 
 class OpFamilies:
-    """The plans with free sizes of one op, for inputs of some element types, ranks and orders."""
+    """One op's plans with symbolic sizes, for one combination of its inputs' dtypes, ranks and layouts."""
 
     def __init__(self) -> None:
         self._recent: deque[Vector] = deque(maxlen=64)
@@ -51,7 +51,7 @@ class OpFamilies:
         self._attempts = 0
 
     def find(self, types: Sequence[TensorType], build: Callable[[Sequence[TensorType]], Any]) -> Run | None:
-        """None asks for fixed sizes."""
+        """Find or build a plan with symbolic sizes for these types, or return None to ask for fixed sizes."""
         vector = sizes_of(types)
         for pattern, executable in self._plans:
             if (values := pattern.values(vector)) is not None:
@@ -74,7 +74,7 @@ class OpFamilies:
 
 
 class NativeOp:
-    """One op, compiled for each order in memory that its inputs come in, so that a transpose is never copied.
+    """One op, compiled for each memory layout that its inputs come in, so that a transpose is never copied.
 
     `families` is shared by the ops that differ from it only in their shapes. It is None where sizes cannot be free.
     """

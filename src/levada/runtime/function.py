@@ -1,4 +1,4 @@
-"""Python functions that run as compiled graphs."""
+"""Tracing JIT compilation of Python functions, as in `tf.function` and `jax.jit`."""
 
 import functools
 import warnings
@@ -24,10 +24,10 @@ from levada.runtime.retracing import Retracing
 from levada.runtime.taped import call_on_tapes
 
 TRACES = 256
-"""How many graphs a function keeps. On any other kind of arguments it runs eagerly."""
+"""The most graphs that a function keeps. On any other kind of arguments it runs eagerly."""
 
 KEYS = 4096
-"""For how many kinds of arguments it remembers which graph they take."""
+"""The size of a function's trace cache, which maps each kind of arguments to its graph."""
 
 
 class EagerFallbackWarning(UserWarning):
@@ -81,10 +81,10 @@ class Function:
     """
 
     run_eagerly = False
-    """Whether every function is simply called, for debugging."""
+    """Whether all functions run their Python eagerly, for debugging."""
 
     traces_each_shape = False
-    """Whether the Python runs for every new shape, even if a graph that it gave would serve."""
+    """Whether the function is retraced for every new shape, even if an earlier graph would serve."""
 
     def __init__(
         self,
@@ -123,7 +123,7 @@ class Function:
         return nest.map_structure(_as_result, self.python_function(*args, **kwargs))
 
     def trace(self, *args: Any, **kwargs: Any) -> Traced:
-        """The graph for these arguments, among which a TensorType stands for a tensor."""
+        """Trace the function on these arguments, among which a TensorType stands for a tensor."""
         with self._lock, collector_paused():
             traced, made_variables = self._trace_once(args, kwargs)
             if made_variables:  # The first call may do things that later ones do not.
@@ -136,7 +136,7 @@ class Function:
             return traced
 
     def _key(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Sequence[Tensor]]:
-        """What selects a graph, and that graph's inputs."""
+        """Return the key in the trace cache for these arguments, and the tensors that are the graph's inputs."""
         if not kwargs and self.signature is None:
             types = [x.type for x in args if type(x) is Tensor]
             if len(types) == len(args):
@@ -148,7 +148,7 @@ class Function:
         return (nest.structure((args, kwargs)), *map(_identity, leaves)), inputs
 
     def _fitted(self, args: Sequence[Any]) -> tuple[Any, ...]:
-        """The arguments as the tensors that the signature declares."""
+        """Convert the arguments to the tensors that the signature declares."""
         assert self.signature is not None
         if len(args) != len(self.signature):
             raise DTypeError(f"'{self.name}' takes {len(self.signature)} arguments, but got {len(args)}.")
@@ -211,7 +211,7 @@ class Function:
         return len(self._traces) >= TRACES and len({id(x or key) for key, x in self._traces.items()}) >= TRACES
 
     def _trace_as(self, args: tuple[Any, ...], kwargs: dict[str, Any], types: Sequence[TensorType]) -> Traced:
-        """With these types in place of the tensors."""
+        """Trace the function with these types in place of the tensors among its arguments."""
         remaining = iter(types)
 
         def typed(leaf: Any) -> Any:
@@ -273,7 +273,7 @@ def _as_result(leaf: Any) -> Any:
 
 
 def _identity(leaf: Any) -> Any:
-    """What two calls must have in common, in one argument, to share a graph."""
+    """One argument's part of the cache key: what two calls must have in common to share a graph."""
     if isinstance(leaf, Tensor):
         return leaf.type
     if isinstance(leaf, Variable):

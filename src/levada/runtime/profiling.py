@@ -1,4 +1,4 @@
-"""Where the time goes: in which kernels, and in which ops that ran on the host."""
+"""The profiler, which times each kernel and each op that runs on the host."""
 
 import functools
 import json
@@ -48,11 +48,11 @@ class Profile:
         self._events: list[tuple[Entry, str, int, int]] = []
         self._lock = threading.Lock()
         self.peak = 0.0
-        """The operations a second that one core can reach."""
+        """The measured peak FLOP/s of one core."""
 
     @property
     def entries(self) -> list[Entry]:
-        """The slowest first."""
+        """All entries, the slowest first."""
         return sorted(self._entries.values(), key=lambda entry: -entry.seconds)
 
     def _entry(self, name: str, location: Location | None, is_native: bool) -> Entry:
@@ -82,7 +82,7 @@ class Profile:
                 self._events.append((entry, f"host {threading.current_thread().name}", start, end))
 
     def table(self, rows: int = 25) -> str:
-        """The slowest kernels, and then the slowest ops that ran on the host."""
+        """Format the slowest kernels, and then the slowest ops that ran on the host, as a table."""
         total, lines = sum(entry.seconds for entry in self.entries) or 1.0, []
         for is_native, title in (True, "Generated code"), (False, "On the host"):
             entries = [entry for entry in self.entries if entry.is_native == is_native]

@@ -1,4 +1,4 @@
-"""A graph that is specialized and compiled for the shapes and deciding values that it is run on."""
+"""Programs: specialize a graph to the shapes and shape-deciding values of each call, and cache what is compiled."""
 
 from __future__ import annotations
 
@@ -29,28 +29,28 @@ from levada.runtime.function import EagerFallbackWarning
 from levada.runtime.stages import deciding_inputs, split
 
 SPECIALIZATIONS = 256
-"""For how many sets of fixed shapes a graph is compiled. On others that no family serves, it runs op by op."""
+"""The most sets of fixed shapes that a graph is compiled for. On others that no family serves, it runs op by op."""
 
 DATA_SPECIALIZATIONS = 32
-"""The same, for the part of a graph whose shapes depend on values. Those seldom repeat if there are many."""
+"""The same limit for the part of a graph with data-dependent shapes, which seldom repeat if there are many."""
 
 BINDINGS = 512
-"""For how many sets of shapes the sizes of a family's plan are kept, once they have been worked out."""
+"""The most sets of shapes for which the computed sizes of a family's plan are cached."""
 
 Executable = Callable[[Sequence[np.ndarray]], Sequence[np.ndarray]]
-"""Runs a static graph of native nodes. If that has symbols, `at(values)` gives the one that does."""
+"""Runs a static graph of native nodes. If the graph has symbols, `at(values)` must bind them first."""
 
 Compiler = Callable[[Graph], Executable]
 
 Stage = Callable[[Sequence[Tensor]], tuple[Sequence[Tensor], "Program | None"]]
-"""Gives the graph's results; or, with the program that goes on from there, that program's inputs."""
+"""Runs a segment. It returns the graph's results; or the next program's inputs, with that program."""
 
 Stages = Callable[[Sequence[int]], Stage]
-"""Gives the stage for these values of a family's symbols."""
+"""Returns the stage for these values of a family's symbols."""
 
 
 class Program:
-    """`deciding` numbers the inputs that count by their values. All others count by their types."""
+    """A graph's cache of compiled stages, keyed by its inputs' types and the values of the `deciding` ones."""
 
     def __init__(
         self, graph: Graph, compiler: Compiler, deciding: Sequence[int] = (), limit: int = SPECIALIZATIONS
@@ -118,7 +118,7 @@ class Program:
 
 
 def _check_fixed_sizes(graph: Graph, inputs: Sequence[Tensor]) -> None:
-    """Those that are symbolic have been checked by whoever made their family."""
+    """Check the inputs against fixed declared shapes. Symbolic ones were checked by whoever made their family."""
     if not sizes_in([x.type for x in graph.inputs]):
         keep_shapes(graph.inputs, inputs)
 
@@ -144,7 +144,7 @@ def _compiled(graph: Graph, family: Family, compiler: Compiler) -> Stages:
 
 
 class Native:
-    """A whole graph as one call."""
+    """A stage that runs a whole graph as one native call."""
 
     def __init__(self, executable: Executable, types: Sequence[TensorType]) -> None:
         self.executable, self._types = executable, types
@@ -154,7 +154,7 @@ class Native:
 
 
 class _Continuation:
-    """A program that goes on with a family's sizes. It is told each symbol as the length of an empty input."""
+    """The program after a graph break. It is passed each symbol's value as the length of an empty input."""
 
     def __init__(self, graph: Graph, family: Family, *settings: Any) -> None:
         used = {symbol for size in sizes_in(graph) for symbol in size.symbols()} if family.symbols else set()
@@ -193,7 +193,7 @@ def _host_calls(graph: Graph) -> Callable[[Sequence[Tensor]], list[Tensor]] | No
 
 
 class Staged:
-    """A compiled stretch and the host steps after it. What follows is specialized when it is reached."""
+    """A compiled segment and the host ops after it. The rest of the graph is specialized when it is reached."""
 
     def __init__(self, graph: Graph, family: Family, compiler: Compiler) -> None:
         native, self._host, rest, self._picks = split(graph)

@@ -1,4 +1,4 @@
-"""Calling a compiled graph while a tape records: the call is one entry, and both of its passes are compiled."""
+"""A compiled call under a tape: one tape entry, with compiled forward and backward graphs, as in AOTAutograd."""
 
 import functools
 from collections.abc import Hashable, Sequence
@@ -28,11 +28,11 @@ from levada.runtime.families import Families
 
 
 class _Passes:
-    """A graph without state, split for one choice of the inputs that need gradients.
+    """A stateless graph's forward and backward graphs, for one choice of the inputs that need gradients.
 
-    What passes between the two halves is stored, where no pass can reach it. So transposes are cancelled before the
-    split, a view is made again rather than stored, and a gradient's loops and reductions that need only forward
-    values run in the first half: there they merge with their originals, or read what is still in cache.
+    The residuals between the two are materialized, where no pass can optimize them. So transposes are cancelled
+    before the split, views are recomputed rather than saved, and a gradient's loops and reductions that need only
+    forward values run in the forward graph: there they merge with their originals, or read what is still in cache.
     """
 
     def __init__(self, graph: Graph, wanted: tuple[bool, ...]) -> None:
@@ -58,7 +58,7 @@ class _Passes:
         return inline_outermost(graph), found
 
     def _minimal(self, backward: Graph) -> Graph:
-        """A backward graph that takes its early results from outside, and makes its own views."""
+        """Rewrite a backward graph to take its early results as residuals, and to recompute its views."""
         early = _early_results(backward, self._keys)
         taken = {y: self._early[key] for y, key in early.items() if key in self._early}
         views = (node for node in self.graph.nodes if isinstance(node.primitive, Reshape | Transpose | BroadcastTo))
@@ -69,7 +69,7 @@ class _Passes:
         return rewrite(Graph(backward.inputs, nodes, backward.outputs), lambda node: None, taken).pruned()
 
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
-        """It takes the upstream gradients, the forward pass's inputs and its residuals."""
+        """Return the backward graph, which takes the upstream gradients, the forward inputs and the residuals."""
         if seeded not in self._backward:
             with collector_paused():
                 graph, found = self._transposed(seeded)
@@ -114,7 +114,7 @@ def _early_results(backward: Graph, interned: dict[Hashable, object]) -> dict[Te
 
 @dataclass(frozen=True, eq=False)
 class Call(Primitive):
-    """A call that has happened. It exists only on tapes."""
+    """The tape's entry for a compiled call that has already run. It never appears in a graph."""
 
     passes: _Passes
     residuals: Sequence[Tensor]
@@ -141,7 +141,7 @@ class Call(Primitive):
 
 
 def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor], JointLock]:
-    """The graph with its variables, and then the constants that a tape might watch, as further inputs."""
+    """Functionalize the graph: its variables, and then the constants that a tape might watch, become inputs."""
     if _lifted not in graph.derived:
         lifted = lift_state(graph, for_gradients=True)
         closed, constants = close(lifted.graph)

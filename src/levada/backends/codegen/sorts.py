@@ -1,4 +1,4 @@
-"""A stable sort of each row, or of its first few elements in sorted order, as a function.
+"""Generate a stable sort of each row, or its top-k: the first few elements in sorted order.
 
 Each number becomes an unsigned key that rises in the wanted order. A row is scanned for candidates, which are the
 elements that may be among the first `kept`. When there is no more room they are sorted and cut to `kept`, and from
@@ -15,7 +15,7 @@ from levada.compiler.rows import Sort, key_dtype
 from levada.core.dtypes import DType, bool_, int32, int64
 
 COUNTED_VECTORS = 8
-"""So many vectors of 4-byte keys are sorted sooner by comparing every pair than by their digits."""
+"""Up to this many vectors of 4-byte keys, a rank sort is faster than a radix sort."""
 
 DIGITS = 256
 
@@ -34,7 +34,7 @@ class _Slot:
 
 
 class _Candidates:
-    """Keys and their positions. Scratch memory has two halves, and each pass of a sort moves them to the other."""
+    """Keys and their positions, double-buffered: each pass of a sort moves them to the scratch's other half."""
 
     def __init__(self, code: Code, kernel: Sort, keys: Value, positions: Value) -> None:
         self.code, self.lanes, self.dtype = code, kernel.lanes, key_dtype(kernel.dtype)
@@ -50,7 +50,7 @@ class _Candidates:
         self._start.set(self._half - self._start.get())
 
     def sort(self, count: Value) -> None:
-        """Equal keys keep their order."""
+        """Emit a stable sort of the first `count` candidates."""
         code, dtype, (keys, _) = self.code, self.dtype, self.arrays()
         is_short = count <= COUNTED_VECTORS * self.lanes * dtype.size // 4
         with code.when(is_short & (count > 1)):
@@ -62,7 +62,7 @@ class _Candidates:
                 code.leave(skip)
 
     def _rank_sort(self, count: Value) -> None:
-        """Each key's place is the number of those that go before it. No branch depends on a key."""
+        """Emit a branchless rank sort, in which a key's position is the number of keys that go before it."""
         code, dtype, lanes = self.code, self.dtype, self.lanes
         (keys, positions), (new_keys, new_positions) = self.arrays(), self.arrays(spare=True)
         with code.loop(0, count, lanes) as block:
@@ -80,7 +80,7 @@ class _Candidates:
         self._swap()
 
     def _radix_sort(self, count: Value) -> None:
-        """By each byte, from the least significant one. A byte that all keys share needs no pass."""
+        """Emit an LSD radix sort, a byte at a time. A byte that all keys share needs no pass."""
         code, dtype = self.code, self.dtype
         tallies = code.stack(dtype.size * DIGITS * int32.size)
 
@@ -120,7 +120,7 @@ class _Writer:
         self.length, self.kept = code.constant(kernel.length), code.constant(kernel.kept)
 
     def _keyed(self, row: Value, position: Value, lanes: int = 1) -> tuple[Value, Value]:
-        """Keys, and which are of numbers. Floats are read as bits, so that denormals are not taken for zeros."""
+        """Load sort keys, and which are not NaN. Floats are read as bits, so that denormals are not flushed."""
         dtype, unsigned = self.kernel.dtype, self.candidates.dtype
         key, is_number = row.offset(position, dtype).load(unsigned, lanes), self.code.constant(True, bool_)
         sign = 1 << 8 * dtype.size - 1
@@ -190,7 +190,7 @@ class _Writer:
 
 
 def write_sort(code: Code, name: str, kernel: Sort) -> None:
-    """The function takes a table of buffers, and a range of rows. They all use the first one's scratch memory."""
+    """Emit the kernel. It takes a table of buffers and a range of rows, which all use the first row's scratch."""
     with code.function(name, [POINTER, int64, int64]) as (table, begin, end):
         kernel = with_parameters(kernel, table)
         rows, keys, positions, result, *values = (

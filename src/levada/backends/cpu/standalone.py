@@ -1,4 +1,4 @@
-"""Plans as one object file, for any target. It holds the kernels, the driver, its programs and the weights.
+"""Ahead-of-time (AOT) compilation: one object file, for any target, with kernels, driver, programs and weights.
 
 All of that is read-only. What a call changes is on its stack, or in memory that the caller gives.
 """
@@ -35,7 +35,7 @@ _RELATIONS = {">=": operator.ge, "==": Value.equals, "!=": Value.differs}
 
 
 class Block:
-    """Arrays, one after another."""
+    """A block of bytes to which arrays are appended, each aligned."""
 
     def __init__(self) -> None:
         self.content = bytearray()
@@ -54,9 +54,9 @@ class Case(NamedTuple):
     guards: Sequence[Guard]
     plan: Plan
     arena_size: int
-    """Enough for any of those sizes."""
+    """The bytes of an arena that is large enough for any of those sizes."""
     variables: Sequence[int]
-    """Where in the state each of the plan's further inputs is."""
+    """The offset in the state of each variable that the plan takes."""
     inputs: Sequence[TensorType]
     results: Sequence[TensorType]
 
@@ -85,7 +85,7 @@ class _Assembler(Assembler):
 
 
 class Standalone:
-    """`state` is what a call may change, as it is at first. If there is any, `reset` names what copies it out."""
+    """An object file being built. `state` is the initial mutable state, if any, which `reset` copies out."""
 
     def __init__(
         self, target: Target, entries: Sequence[Entry], ranges: Sequence[range], state: Block, reset: str
@@ -96,7 +96,7 @@ class Standalone:
         self.weights = Block()
         self.weights.content += state.content
         self.workspace = 0
-        """Enough for any sizes. It has room to align the arena, so any memory will do."""
+        """The bytes of a call's workspace, for any sizes, with room to align the arena so any memory will do."""
         self.exported = [entry.name for entry in entries] + [reset] * bool(state.content)
         self._offsets: dict[bytes, int] = {}
         self._code = code = Code()
@@ -210,7 +210,7 @@ class Standalone:
         return int(round_up(8 * (len(words) + len(numbers)), ALIGNMENT))
 
     def _write_program(self, name: str, assembly: Assembler) -> Value:
-        """The linker fills in the kernels' addresses. A word has 64 bits, whatever an address has."""
+        """Emit a program as a constant. The linker fills in kernels' addresses, each padded to a 64-bit word."""
         padding = ["i32 0"] * self.target.is_wasm
         fields = [
             field
