@@ -104,3 +104,10 @@ class NoGradientError(LevadaError, LookupError):
 
 class SymbolicValueError(LevadaError, TypeError):
     """Python asked for the value of a symbolic tensor."""
+
+    allows_eager_run = True
+    """Whether the function that was being traced may run op by op instead."""
+
+
+class SymbolicControlError(SymbolicValueError):
+    """Python's own `if`, `while` or `for` met a symbolic tensor."""

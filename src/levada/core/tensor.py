@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from levada.core.dtypes import DType, as_dtype
-from levada.core.errors import SymbolicValueError
+from levada.core.errors import SymbolicControlError, SymbolicValueError
 from levada.core.places import FIRST_CPU, Place
 from levada.core.shapes import Dims, TensorShape, TensorType
 
@@ -104,7 +104,14 @@ class Operand:
         return view
 
     def __bool__(self) -> bool:
-        return bool(self.values_for("A Python condition"))
+        if not (tensor := self.as_tensor()).is_known:
+            raise SymbolicControlError(
+                f"A Python condition needs the value of a tensor, but this {tensor.type} is symbolic, and the code "
+                "that tests it was not converted.",
+                remedy="Conversion needs the function's source, and passes over generators and constructors. Put "
+                "the code in a function in a file, or use ops such as cond, while_loop and where.",
+            )
+        return bool(tensor.values_for("A Python condition"))
 
     def __float__(self) -> float:
         return float(self.values_for("float()").item())

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from levada.autograph import converted
 from levada.core import nest, shapes
 from levada.core.device import Device
 from levada.core.dispatch import context, eagerly, using
@@ -72,7 +73,8 @@ class Mapper:
 
     def _call(self, values: Sequence[Any]) -> Any:
         argument = nest.unflatten(self._outline, values)
-        result = self.function(*argument) if type(argument) is tuple else self.function(argument)
+        function = converted(self.function)
+        result = function(*argument) if type(argument) is tuple else function(argument)
         return normalized(tuple(result) if isinstance(result, list) else result)
 
     def _trace(self) -> Graph:

@@ -71,6 +71,12 @@ class Array:
 
     ctx = context
 
+    def _as_tensor(self) -> Tensor:
+        return self._store.read()
+
+    def _with_tensor(self, tensor: Tensor) -> Self:
+        return self._of(tensor, self._ctx)
+
     def _values(self, purpose: str) -> np.ndarray:
         return self._store.read().values_for(purpose)
 

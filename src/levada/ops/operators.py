@@ -6,7 +6,7 @@ from typing import Any
 
 from levada.core import conversion
 from levada.core.dispatch import context
-from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
+from levada.core.errors import DTypeError, ShapeError, SymbolicControlError
 from levada.core.tensor import Operand, Tensor
 from levada.ops import arithmetic, elementwise
 from levada.ops.indexing import index
@@ -65,14 +65,19 @@ def _comparison(op: Callable[[Any, Any], Tensor], otherwise: bool) -> Callable[[
     return compare
 
 
+def can_unroll(x: Operand) -> bool:
+    """Whether Python may loop over it while a graph is built."""
+    return x.type.shape == () or (x.type.shape is not None and x.dims[0] is not None and x.dims[0] <= UNROLLED)
+
+
 def _iterate(self: Operand) -> Iterator[Tensor]:
     if self.type.shape == ():
         raise TypeError("Cannot iterate over a scalar tensor.")
     tensor = self.as_tensor()
     if (length := tensor.shape[0]) is None:
-        raise SymbolicValueError(f"A Python loop needs the length of a tensor, but that of {self.type} is unknown.")
+        raise SymbolicControlError(f"A Python loop needs the length of a tensor, but that of {self.type} is unknown.")
     if length > UNROLLED and context.trace is not None:
-        raise SymbolicValueError(
+        raise SymbolicControlError(
             f"A Python loop over {self.type} would put {length} copies of its body into the graph.",
             remedy="Use while_loop or scan, or compile only the body.",
         )

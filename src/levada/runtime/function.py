@@ -83,6 +83,9 @@ class Function:
     run_eagerly = False
     """Whether all functions run their Python eagerly, for debugging."""
 
+    falls_back_on: tuple[type[Exception], ...] = (SymbolicValueError,)
+    """The errors of a trace after which the function runs op by op."""
+
     traces_each_shape = False
     """Whether the function is retraced for every new shape, even if an earlier graph would serve."""
 
@@ -94,6 +97,8 @@ class Function:
     ) -> None:
         self.most_traces = most_traces
         self.python_function = python_function
+        self._body = python_function
+        """What is traced. A subclass may put another function round the user's."""
         self.signature = signature
         self.trace_count = 0
         self._traces: dict[Any, Traced | None] = {}
@@ -111,7 +116,7 @@ class Function:
         # Inside another graph the function is part of that one.
         if self.run_eagerly or context.trace is not None:
             args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
-            return self.python_function(*args, **kwargs)
+            return self._body(*args, **kwargs)
         key, inputs = self._key(args, kwargs)
         try:
             traced = self._traces[key]
@@ -190,7 +195,9 @@ class Function:
                 if traced is None:
                     self.trace_count = count
                     traced = self.trace(*args, **kwargs)
-            except SymbolicValueError as error:
+            except self.falls_back_on as error:
+                if not getattr(error, "allows_eager_run", True):
+                    raise
                 traced = None
                 self._warn(str(error))
             self._traces[key] = traced
@@ -246,7 +253,7 @@ class Function:
                 return symbol
 
             args, kwargs = nest.map_structure(symbolic, (args, kwargs))
-            result = self.python_function(*args, **kwargs)
+            result = self._body(*args, **kwargs)
             leaves = [_as_result(x) for x in nest.flatten(result)]
             graph = built.graph(x for x in leaves if isinstance(x, Tensor)).pruned()
         if any(x.array is None for x in graph.free_tensors()):

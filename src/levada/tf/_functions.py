@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from levada import ops, runtime
+from levada.autograph import converted, converting, unconverted
 from levada.core import nest
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import SymbolicValueError
@@ -27,11 +28,13 @@ class Function(runtime.Function):
         python_function: Callable[..., Any],
         input_signature: Sequence[Any] | None = None,
         most_traces: int | None = None,
+        autograph: bool = True,
     ) -> None:
         signature = None if input_signature is None else nest.map_structure(_declared, tuple(input_signature))
         super().__init__(python_function, signature, most_traces)
         functools.update_wrapper(self, python_function, updated=())
-        self.input_signature = input_signature
+        self.input_signature, self._autograph = input_signature, autograph
+        self._body = converting(python_function) if autograph else unconverted(python_function)
         self.concrete_calls: list[Any] = []
         """The arguments of the concrete functions that were asked for. A SavedModel holds a graph for each."""
         self._concrete: dict[Any, Any] = {}
@@ -47,7 +50,7 @@ class Function(runtime.Function):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts without graphs, which hold the original's variables."""
-        return type(self), (self.python_function, self.input_signature, self.most_traces)
+        return type(self), (self.python_function, self.input_signature, self.most_traces, self._autograph)
 
     def trace(self, *args: Any, **kwargs: Any) -> runtime.Traced:
         _check_plain([x for x in nest.flatten((args, kwargs)) if not isinstance(x, Resource)])
@@ -65,7 +68,7 @@ class Function(runtime.Function):
         if self.input_signature is not None:
             args, kwargs = tuple(self.input_signature), {}
         if (key := key_of(args, kwargs)) not in self._concrete:
-            self._concrete[key] = ConcreteFunction(self.python_function, args, kwargs)
+            self._concrete[key] = ConcreteFunction(self._body, args, kwargs)
             self.concrete_calls.append(self._concrete[key].structured_input_signature)
         return self._concrete[key]
 
@@ -104,10 +107,10 @@ class _Method:
 
         @functools.wraps(method)
         def bound(*args: Any, **kwargs: Any) -> Any:
-            return method(owner(), *args, **kwargs)
+            return converted(method)(owner(), *args, **kwargs)
 
         bound.__signature__ = inspect.signature(types.MethodType(method, instance))  # type: ignore[attr-defined]
-        self._function = type(unbound)(bound, unbound.input_signature, unbound.most_traces)
+        self._function = type(unbound)(bound, unbound.input_signature, unbound.most_traces, unbound._autograph)
         self.__signature__ = inspect.signature(method)
 
     def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -130,15 +133,19 @@ def function(
 ) -> Any:
     """Compile a function. With `reduce_retracing`, sizes that have varied are unknown from its second trace on.
 
-    The other options after `input_signature` tune TensorFlow's speed, and change no result.
+    Unless `autograph` is false, Python's branches and loops on tensors become the graph's. The other options tune TensorFlow's speed, and change no result.
     """
+    if experimental_autograph_options is not None:
+        from levada.tf.autograph.experimental import _check_features
+
+        _check_features(experimental_autograph_options)
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
     if func is None:
-        return functools.partial(function, input_signature=input_signature, reduce_retracing=relaxes)
+        return functools.partial(function, input_signature=input_signature, autograph=autograph, reduce_retracing=relaxes)
     return (
-        Function(func, None, 1 if relaxes else None)
+        Function(func, None, 1 if relaxes else None, autograph)
         if input_signature is None
-        else _Declared(func, input_signature)
+        else _Declared(func, input_signature, None, autograph)
     )
 
 

@@ -10,6 +10,7 @@ from levada.core import nest
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
 from levada.keras import losses, metrics
+from levada.keras.engine.converting import converted
 from levada.keras.dialects import Speaker, current, differences, speaking
 from levada.keras.engine.matching import (
     SHORTHANDS,
@@ -306,7 +307,8 @@ class CompiledMetrics(Metric):
                 if mask is not None and not differences.METRICS_READ_MASKS(metric._dialect):
                     weights = combined_weights(settings.floatx, weights, mask)
                 if (target := target_for(metric, target, prediction)) is not None:
-                    metric.update_state(target, prediction, **{} if weights is None else {"sample_weight": weights})
+                    update = converted(metric.update_state)
+                    update(target, prediction, **{} if weights is None else {"sample_weight": weights})
 
     def result(self) -> dict[str, Any]:
         return results_of(self.metrics, self.labels)

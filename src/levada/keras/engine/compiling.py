@@ -14,6 +14,7 @@ from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import current
 from levada.keras import dialects, optimizers
+from levada.keras.engine.converting import converted
 from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
@@ -285,7 +286,11 @@ class Compilable(Layer):
         if name not in steps:
             if name != "predict_step" and not self.compiled:
                 raise ValueError("You must call `compile()` before training or evaluating the model.")
-            method = getattr(self, name)
+            written = getattr(self, name)
+
+            def method(batch: Any) -> Any:
+                return converted(written)(batch)
+
             if name == "train_step":
                 self._first_step_trainable = self._flags_for_updates()
             if name == "predict_step":

@@ -11,6 +11,7 @@ from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
+from levada.keras.engine.converting import converted
 from levada.keras.dialects import Dialect, differences
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
@@ -396,7 +397,7 @@ def _step(cell: Any, inputs: Any, state: Any, training: Any) -> tuple[Any, Any]:
     """A cell always takes a list of states. What it gives is nested here as `state` was."""
     states = list(state) if nest.is_nested(state) else [state]
     output, following = (
-        cell(inputs, states, training=training) if isinstance(cell, Layer) else cell.call(inputs, states)
+        cell(inputs, states, training=training) if isinstance(cell, Layer) else converted(cell.call)(inputs, states)
     )
     return output, nest.pack_like(state, nest.flatten(following))
 

@@ -9,6 +9,7 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
+from levada.keras.engine.converting import converted
 from levada.keras.dialects import Difference, differences, speaking, with_defaults
 from levada.keras.dialects.differences.training import Ranks
 from levada.keras.engine.closures import with_values
@@ -116,7 +117,7 @@ class Loss(Configurable):
                 "float64" if is_wide and not differences.LOSSES_HAVE_A_DTYPE.value_in(self._dialect) else self.dtype
             )
             row = differences.OWN_LOSSES_GET_FLOATS
-            result = self.call(*(given_to(self._function(), x, dtype, row) for x in (y_true, y_pred)))
+            result = converted(self.call)(*(given_to(self._function(), x, dtype, row) for x in (y_true, y_pred)))
             given = None if mask_of(y_pred) is None or not differences.LOSSES_READ_MASKS() else mask_of(y_pred)
             mask = combined_weights(dtype, given, mask_of(result))
             return self._reduced(ops.cast(result, dtype), combined_weights(dtype, sample_weight), mask)
@@ -153,7 +154,7 @@ def apply_formula(
 ) -> Any:
     if isinstance(y_true, Tensor) and isinstance(y_pred, Tensor):
         y_true, y_pred = same_rank(y_true, y_pred, row)
-    return with_values(lambda: fn(y_true, y_pred, **options))
+    return with_values(lambda: converted(fn)(y_true, y_pred, **options))
 
 
 class LossFunctionWrapper(Loss):

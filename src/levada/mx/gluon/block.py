@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
+from levada.autograph import converted
 from levada.core import lazy, nest
 from levada.core.dispatch import context, using
 from levada.core.errors import LayerName
@@ -181,7 +182,7 @@ class Block:
             result = self.forward(*args)
         else:
             with using(layer=LayerName(self.name, type(self).__name__)):
-                result = self.forward(*args)
+                result = converted(self.forward, as_python=True)(*args)
         for hook in self._forward_hooks.values():
             hook(self, args, result)
         return result

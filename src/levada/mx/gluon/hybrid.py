@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from levada.autograph import ControlFlowError, converted
+from levada.core.dispatch import ScopeError
+from levada.core.errors import SymbolicValueError
 from levada.core import nest
 from levada.core.dispatch import using
 from levada.core.shapes import TensorType
@@ -22,6 +25,12 @@ from levada.runtime import Function
 
 def _first_array(args: Any) -> Any:
     return next((x for x in nest.flatten(args) if isinstance(x, Array | sym.Symbol)), None)
+
+
+class _Hybridized(Function):
+    """MXNet cannot branch on a symbol at all, so what a graph cannot hold runs as if it were not hybridized."""
+
+    falls_back_on = (SymbolicValueError, ControlFlowError, ScopeError)
 
 
 class HybridBlock(Block):
@@ -73,14 +82,15 @@ class HybridBlock(Block):
         if not self._is_active or is_nested():
             return self._op_by_op(first.context, args)
         if self._compiled is None or self._traced_at != Parameter.replacements:
-            self._compiled, self._traced_at = Function(self._of_tensors()), Parameter.replacements
+            self._compiled, self._traced_at = _Hybridized(self._of_tensors()), Parameter.replacements
         vars(self)["_last_call"] = nest.map_structure(lambda x: x._store.type if isinstance(x, Array) else x, args)
         place = first.context.device_type, first.context.device_id
         with using(integer_gradients=True):
             return invoke(self._compiled, (type(first), *place, modes.training, modes.recording, *args))
 
     def _op_by_op(self, ctx: Context, args: Any) -> Any:
-        return self.hybrid_forward(nd, *args, **{k: one._argument(ctx) for k, one in self._reg_params.items()})
+        forward = converted(self.hybrid_forward, as_python=True)
+        return forward(nd, *args, **{k: one._argument(ctx) for k, one in self._reg_params.items()})
 
     def _of_tensors(self) -> Callable[..., Any]:
         def traced(kind: type[Array], device: str, number: int, training: bool, recording: bool, *args: Any) -> Any:

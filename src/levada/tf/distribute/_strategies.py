@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levada import ops, runtime
+from levada.autograph import converted
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
@@ -69,7 +70,7 @@ class Strategy(Team):
 
     def _run(self, fn: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         calls = apart((tuple(args), kwargs), len(self.places))
-        return together(self.replicate(lambda args, kwargs: fn(*args, **kwargs), calls))
+        return together(self.replicate(lambda args, kwargs: converted(fn)(*args, **kwargs), calls))
 
     def experimental_local_results(self, value: Any) -> tuple[Any, ...]:
         values = apart(value, len(self.places))

@@ -83,9 +83,9 @@ def _unwrapped(value: Any) -> tuple[Callable[..., Any], inspect.Signature, list[
     match value:
         case _functions.Function(input_signature=None):
             calls = [_call_of(key) for key, graph in value._traces.items() if graph is not None]
-            return value.python_function, inspect.signature(value.python_function), value.concrete_calls + calls
+            return value._body, inspect.signature(value.python_function), value.concrete_calls + calls
         case _functions.Function(input_signature=specs):
-            return value.python_function, inspect.signature(value.python_function), [(tuple(specs or ()), {})]
+            return value._body, inspect.signature(value.python_function), [(tuple(specs or ()), {})]
         case _concrete.ConcreteFunction():
             return value, value._parameters, [value.structured_input_signature]
         case _restored.RestoredFunction(parameters=inspect.Signature() as parameters):

@@ -68,6 +68,7 @@ MASK_LEFT_BY_CALL_STANDS = Difference(
 MASK_NEEDS_A_LONE_TENSOR = Difference(
     "whether a layer gets its mask beside an initial state", False, False, False, True, native=False
 )
+HAS_AUTOGRAPH = Difference("whether a loop over a tensor is traced once", False, True, True, False)
 BIDIRECTIONAL_ZEROES_MASKED_STEPS = Difference("what Bidirectional gives at a masked step", False, True, True, True)
 SOFTMAX_MASKING = Difference[str](
     "what softmax gives where all is masked", "none", "none", "add", Since((3, 10), "zero", "add")
