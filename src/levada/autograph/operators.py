@@ -156,7 +156,7 @@ class Operators:
                 return
 
     def _in_python(self, condition: Any) -> bool:
-        if (tensor := self._deciding(condition)) is not None and not tensor.is_known:
+        if (tensor := self._deciding(condition)) is not None and not (self._as_python and tensor.is_known):
             raise MixedLoopError(
                 "This loop began in Python, but now a tensor decides whether it goes on: its condition has become "
                 "one, or a `break` or a `return` in it depends on one.",
