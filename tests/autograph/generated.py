@@ -18,7 +18,7 @@ from levada.core.dispatch import using
 
 
 class OnTensors:
-    """Writes a function of two floats, a count and a vector. Its Python loops have no jump that a tensor could decide."""
+    """Writes a function of two floats, a count and a vector. No tensor ends one of its Python loops."""
 
     NAMES = ("a", "b", "c", "box.value", "table['key']")
 
@@ -37,7 +37,13 @@ class OnTensors:
         if not depth or pick < 0.2:
             return self.random.choice(names)
         x, y = self.value(extra, depth - 1), self.value(extra, depth - 1)
-        forms = [f"tf.sin({x} + {y})", f"tf.tanh({x} * {y})", f"({x} - 0.3)", f"folded({x})", f"max({x}, {y} + 0.01)"]
+        forms = [
+            f"tf.sin({x} + {y})",
+            f"tf.tanh({x} * {y})",
+            f"({x} - 0.3)",
+            f"folded({x})",
+            f"max({x}, {y} + 0.01)",
+        ]
         return f"({x} if {self.test(extra, 0)} else {y})" if pick > 0.9 else self.random.choice(forms)
 
     def test(self, extra, depth=1):
@@ -47,7 +53,9 @@ class OnTensors:
         if not depth or pick < 0.6:
             return f"{self.value(extra, 0)} {self.random.choice('<>')} {bound}"
         x, y = self.test(extra, depth - 1), self.test(extra, depth - 1)
-        return self.random.choice([f"({x} and {y})", f"({x} or {y})", f"(not {x})", f"-0.71 < {self.value(extra, 1)} < {bound}"])
+        return self.random.choice(
+            [f"({x} and {y})", f"({x} or {y})", f"(not {x})", f"-0.71 < {self.value(extra, 1)} < {bound}"]
+        )
 
     def block(self, depth, extra, jumps, may_return):
         lines, extra = [], list(extra)
@@ -58,7 +66,7 @@ class OnTensors:
     def branch(self, depth, extra, jumps, may_return):
         lines = self.block(depth - 1, extra, jumps, may_return)
         exits = [*jumps, *jumps, *([f"return {self.value(extra)}"] if may_return else [])]
-        return indented(lines + [self.random.choice(exits)] if exits and self.random.random() < 0.45 else lines)
+        return indented([*lines, self.random.choice(exits)] if exits and self.random.random() < 0.45 else lines)
 
     def statement(self, depth, extra, jumps, may_return):
         pick = self.random.random()
@@ -98,8 +106,20 @@ class InPython:
         return "\n".join(["def program(a, b, log):", *indented([*self.block(4, []), "log.append((a, b))"])])
 
     def value(self):
-        forms = ["a + 1", "b - a", "a * 3 % 7", "c", "a or b", "b and 5", "(c := a % 4)", "12 // (a % 5)", "a if b else c"]
-        return self.random.choice([*forms, "0 < a <= b < 9", "not a", "(lambda: a + b)()", "sum(a + i for i in (1, 2))"])
+        forms = [
+            "a + 1",
+            "b - a",
+            "a * 3 % 7",
+            "c",
+            "a or b",
+            "b and 5",
+            "(c := a % 4)",
+            "12 // (a % 5)",
+            "a if b else c",
+        ]
+        return self.random.choice(
+            [*forms, "0 < a <= b < 9", "not a", "(lambda: a + b)()", "sum(a + i for i in (1, 2))"]
+        )
 
     def block(self, depth, jumps):
         lines = [line for _ in range(self.random.randint(1, 3)) for line in self.statement(depth, jumps)]
@@ -125,7 +145,9 @@ class InPython:
             case 6:
                 return clause("for c in range(a % 4):", ["break", "continue"]) + optional("else:")
             case 7:
-                return clause(f"while log.append({self.count}) or len(log) % 4 and len(log) < 99:", ["break", "continue"]) + optional("else:")
+                return clause(
+                    f"while log.append({self.count}) or len(log) % 4 and len(log) < 99:", ["break", "continue"]
+                ) + optional("else:")
             case 8:
                 finish = ["finally:", f"    log.append({self.count})"] if self.random.random() < 0.4 else []
                 return clause("try:") + clause("except (KeyError, ArithmeticError):") + optional("else:") + finish

@@ -214,8 +214,8 @@ def early_returns(tf, note, x):
     if x > 0:
         if x > 10:
             return 2, x // 10
-        x += 1
-    note("last")
+        note("last")
+        return 1, x + 1
     return 0, x
 
 
@@ -243,7 +243,7 @@ def logical_operators_are_lazy(tf, note, x):
         note()
         return value
 
-    return x != 0 and noted(14 // x > 2), x == 0 or noted(14 // x > 2), not x > 1, 1 < x < 5, False and noted(x)
+    return x != 0 and noted(14 // x > 2), x == 0 or noted(14 // x > 2), not x > 1, 1 < x < 5, x is None and noted(x)
 
 
 @on(2, 5)
@@ -397,21 +397,20 @@ def a_structure_that_a_loop_changes(tf, note, x):
     return y
 
 
-@on(3, 0)
-def shape_invariants(tf, note, x):
-    y = tf.zeros([0], tf.int32)
-    for i in tf.range(x):
-        tf.autograph.experimental.set_loop_options(shape_invariants=[(y, tf.TensorShape([None]))])
-        y = tf.concat([y, [i * i]], 0)
-    return y, str(y.shape)
+@program
+def loop_options(tf, note):
+    @tf.function
+    def squares(x):
+        y = tf.zeros([0], tf.int32)
+        for i in tf.range(x):
+            tf.autograph.experimental.set_loop_options(shape_invariants=[(y, tf.TensorShape([None]))])
+            y = tf.concat([y, [i * i]], 0)
+        while x > 0:
+            tf.autograph.experimental.set_loop_options(maximum_iterations=5, parallel_iterations=1)
+            x -= 1
+        return x, y, str(y.shape)
 
-
-@on(2, 100)
-def maximum_iterations(tf, note, x):
-    while x > 0:
-        tf.autograph.experimental.set_loop_options(maximum_iterations=5, parallel_iterations=1)
-        x -= 1
-    return x
+    return [squares(tf.constant(count)) for count in (3, 0, 7)]
 
 
 @on(3)
@@ -592,7 +591,11 @@ def branches_in_the_functions_of_ops(tf, note, x):
         return i + 1, total
 
     folded = tf.vectorized_map(lambda v: v * 10 if v > 1 else -v, tf.range(4))
-    return tf.while_loop(lambda i, _: i < x, body, (0, 0)), folded, tf.map_fn(lambda v: magnitude(v - 2), tf.range(4))
+    return (
+        tf.while_loop(lambda i, _: i < x, body, (0, 0)),
+        folded,
+        tf.map_fn(lambda v: magnitude(v - 2), tf.range(4)),
+    )
 
 
 @on(1)
@@ -621,7 +624,16 @@ def recursion_on_python_values(tf, note):
 @on(5.5, -2.5)
 def builtins(tf, note, x):
     whole, rows = int(x), tf.zeros([tf.cast(abs(x), tf.int32), 2])
-    return whole, whole / 2, float(whole), abs(x), len(rows), len(tf.zeros([3, 2])), int(tf.constant("12")), int("7")
+    return (
+        whole,
+        whole / 2,
+        float(whole),
+        abs(x),
+        len(rows),
+        len(tf.zeros([3, 2])),
+        int(tf.constant("12")),
+        int("7"),
+    )
 
 
 @program
@@ -887,47 +899,6 @@ def a_branching_map_is_traced_when_it_is_built(tf, note):
 def filters_keep_the_values_of_their_time(tf, note):
     folds = [tf.data.Dataset.range(6).filter(lambda x: x >= low and x < low + 2) for low in (0, 2, 4)]  # noqa: B023
     return [list(fold) for fold in folds]
-
-
-@program
-def functions_that_make_datasets_are_traced_once(tf, note):
-    settings = {"size": 2}
-
-    def batched(window):
-        note("flat_map")
-        return window.batch(settings["size"])
-
-    def repeated(x):
-        note("interleave")
-        count = settings["size"] if x > 0 else 1
-        return tf.data.Dataset.from_tensors(x).repeat(tf.cast(count, tf.int64)).map(lambda v: v + x)
-
-    windows = tf.data.Dataset.range(4).window(2).flat_map(batched)
-    mixed = tf.data.Dataset.range(3).interleave(repeated, cycle_length=2)
-    settings["size"] = 1
-    return list(windows), list(mixed), list(mixed)
-
-
-@program
-def other_functions_of_datasets_branch_too(tf, note):
-    def step(total, x):
-        note("scan")
-        if x % 2 == 0:
-            total += x
-        return total, total
-
-    def size_of(key):
-        note("size")
-        return tf.constant(2, tf.int64) if key == 0 else tf.constant(3, tf.int64)
-
-    numbers, zero = tf.data.Dataset.range(6), tf.constant(0, tf.int64)
-    groups = numbers.group_by_window(lambda x: x % 2, lambda key, group: group.batch(9), window_size_func=size_of)
-    return (
-        list(numbers.scan(zero, step)),
-        list(numbers.take_while(lambda x: x < 2 or x < 3)),
-        numbers.reduce(zero, lambda total, x: total + x if x > 3 else total),
-        list(groups),
-    )
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def test_a_file_without_a_dialect_keeps_the_layers_that_wrote_it():
 @pytest.mark.filterwarnings("ignore::levada.runtime.function.EagerFallbackWarning")
 def test_integer_images_become_floats_in_any_mapped_function():
     resizing, images = layers.Resizing(2, 2), tf.data.Dataset.from_tensors(pixels(3, 3, 1))
-    for function in resizing, lambda x: resizing(x) if x[0, 0, 0] >= 0 else x:
+    for function in resizing, lambda x: resizing(x) if x.numpy().min() >= 0 else x:
         assert images.map(function).get_single_element().dtype == tf.float32
 
 

@@ -96,9 +96,9 @@ def test_a_function_is_traced_once_and_sees_variables_change():
     assert listed(dataset) == [3, 6] and len(calls) == 1
 
 
-def test_a_function_that_branches_in_python_runs_eagerly():
+def test_a_function_that_needs_values_runs_eagerly():
     with pytest.warns(EagerFallbackWarning):
-        dataset = Dataset.range(4).map(lambda x: tf.range(x) if x % 2 else tf.stack([-x]))
+        dataset = Dataset.range(4).map(lambda x: tf.range(x) if x.numpy() % 2 else tf.stack([-x]))
     assert listed(dataset.map(lambda x: x + 1)) == [[1], [1], [-1], [1, 2, 3]]
 
 

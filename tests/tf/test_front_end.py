@@ -91,12 +91,12 @@ def test_channels_first_is_channels_last_transposed(op):
     assert_allclose(found, tf.transpose(op(x, list, "NHWC"), first))
 
 
-def test_a_python_condition_on_a_tensor_warns_once_and_names_its_line():
+def test_a_function_that_needs_values_warns_once_and_names_its_line():
     @tf.function
     def size(x):
-        return x if x > 0 else -x
+        return x if x.numpy() > 0 else -x
 
-    with pytest.warns(EagerFallbackWarning, match="return x if x > 0") as warnings:
+    with pytest.warns(EagerFallbackWarning, match="return x if x.numpy") as warnings:
         assert [int(size(tf.constant(x))) for x in (2, -3, -4.0)] == [2, 3, 4]
     assert len(warnings) == 1
 

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from levada import ops
+from levada.autograph.discarding import discarded
 from levada.autograph.errors import ControlFlowError, ControlFlowTypeError, ControlFlowValueError
 from levada.autograph.state import UNDEFINED, Slot, Use, restore
 from levada.autograph.syntax import RESULT, RETURNED
@@ -21,7 +22,7 @@ _NAMES = "main", "else"
 
 
 class _Path(NamedTuple):
-    """What one branch did. The branch that a constant chooses has no trace of its own."""
+    """What one branch did. Where a constant chooses, neither branch has a trace to keep."""
 
     trace: Trace | None
     values: dict[Slot, Snapshot]
@@ -49,11 +50,8 @@ def branch(predicate: Tensor, blocks: Sequence[Block], slots: Sequence[Slot]) ->
     paths = []
     for number, block in enumerate(blocks):
         try:
-            paths.append(_traced(block, slots, is_inline=number == taken))
-        except Exception:
-            # Constants fold here and not in TensorFlow, so a branch that never runs may fail only here.
-            if taken in (None, number):
-                raise
+            with tracing() if taken is None else nullcontext() if taken == number else discarded() as trace:
+                paths.append(_Path(trace, _run(block, slots)))
         finally:
             restore(slots, before)
     if len(paths) == 1:
@@ -78,13 +76,12 @@ def chosen(predicate: Tensor, name: str, if_true: Block, if_false: Block) -> Any
     return slot.get()
 
 
-def _traced(block: Block, slots: Sequence[Slot], is_inline: bool) -> _Path:
-    with nullcontext() if is_inline else tracing() as trace:
-        for slot in slots:  # An array that the block changes in place must be as it was for the other block.
-            if is_array(value := slot.get()):
-                slot.set(value._with_tensor(value._as_tensor()))
-        block()
-        return _Path(trace, {slot: Snapshot.of(slot.get()) for slot in slots if slot.use is not Use.NONE})
+def _run(block: Block, slots: Sequence[Slot]) -> dict[Slot, Snapshot]:
+    for slot in slots:  # An array that the block changes in place must be as it was for the other block.
+        if is_array(value := slot.get()):
+            slot.set(value._with_tensor(value._as_tensor()))
+    block()
+    return {slot: Snapshot.of(slot.get()) for slot in slots if slot.use is not Use.NONE}
 
 
 def _merged(slot: Slot, *paths: _Path) -> _Merged:
@@ -114,7 +111,9 @@ def _check(slot: Slot, first: Snapshot, second: Snapshot) -> None:
     lines = slot.assignments("", "The main branch assigns it at", "The else branch assigns it at")
     for name, own, other in zip(_NAMES, (first, second), (second, first), strict=True):
         if slot.name == RESULT and own.value is None and other.value is not None:
-            raise ControlFlowValueError(f"If one branch returns a value, the {name} branch must also have a return statement.{lines}")
+            raise ControlFlowValueError(
+                f"If one branch returns a value, the {name} branch must also have a return statement.{lines}"
+            )
         if own.is_undefined:
             raise ControlFlowValueError(
                 f"{slot} must also be initialized in the {name} branch.{lines}",
@@ -127,7 +126,9 @@ def _check(slot: Slot, first: Snapshot, second: Snapshot) -> None:
         raise ControlFlowTypeError(differently + lines)
     for a, b in zip(first.leaves, second.leaves, strict=True):
         if (a.value is None) != (b.value is None):
-            raise ControlFlowValueError(f"{slot} is None at the end of the {_NAMES[b.value is None]} branch.{lines}")
+            raise ControlFlowValueError(
+                f"{slot} is None at the end of the {_NAMES[b.value is None]} branch.{lines}"
+            )
         if a.tensors is None and a.kind is b.kind and not are_same(a.value, b.value):
             raise ControlFlowTypeError(
                 f"{slot} is another {a.kind.__name__} in each branch, but a graph can only choose tensors.{lines}",

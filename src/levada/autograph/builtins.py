@@ -12,10 +12,10 @@ from levada.autograph.sequences import Derived
 from levada.autograph.syntax import PREFIX
 from levada.core import dtypes
 from levada.core.conversion import convert_together
+from levada.core.dispatch import context
 from levada.core.tensor import Operand, Tensor
 from levada.ops.branches import predicate
 from levada.ops.iteration import Traversable
-from levada.core.dispatch import context
 from levada.ops.operators import can_unroll
 
 Overload = Callable[..., Any]
@@ -25,7 +25,7 @@ Overload = Callable[..., Any]
 def overloaded(builtin: Callable[..., Any], is_traced: Callable[[Any], bool]) -> Callable[..., Any]:
     """`is_traced` says whether a value is a tensor that the graph is to work on.
 
-    A class of a front end takes part with a static method, such as `_builtin_len`, that is an `Overload`.
+    A class of a front end takes part with a function such as `_builtin_len`, which gets the builtin's arguments.
     """
     if builtin is builtins.locals:
         return _locals
@@ -48,7 +48,9 @@ def _cast(dtype: dtypes.DType, is_traced: Any, *args: Any, **kwargs: Any) -> Any
     if len(args) != 1 or kwargs or not is_traced(args[0]):
         return NotImplemented
     if args[0].dtype is dtypes.string:
-        return ops.host_call(functools.partial(_parsed, dtype), args, [args[0].type._replace(dtype=dtype)], pure=True)[0]
+        return ops.host_call(
+            functools.partial(_parsed, dtype), args, [args[0].type._replace(dtype=dtype)], pure=True
+        )[0]
     return ops.cast(args[0], dtype)
 
 

@@ -1,12 +1,12 @@
 """The values that a graph's loop carries from turn to turn, and the checks that each turn gives them back alike."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from levada.autograph.errors import ControlFlowTypeError, ControlFlowValueError
 from levada.autograph.state import UNDEFINED, Slot, Use, restore
 from levada.autograph.syntax import RESULT
-from levada.autograph.values import Leaf, Snapshot, are_same, placeholder
+from levada.autograph.values import Snapshot, are_same, placeholder
 from levada.core import nest, shapes
 from levada.core.dispatch import tracing
 from levada.core.shapes import Dims, TensorShape

@@ -64,7 +64,7 @@ def _disabled(is_disabled: bool) -> Iterator[None]:
 
 
 def converted(function: F, as_python: bool = False) -> F:
-    """What to call in place of `function`: while a graph is built, its branches and loops on tensors join the graph.
+    """What to call in place of `function`, so that its branches and loops on tensors join any graph being built.
 
     It reaches through methods, partial applications and `__call__`, and converts what it calls in turn. Libraries,
     classes, generators and functions without source come back as they are. `as_python` is for the programs of a

@@ -1,4 +1,4 @@
-"""What Python allows in a branch or a loop, and a graph cannot hold. Each is of the class that TensorFlow raises."""
+"""What Python allows in a branch or a loop and a graph cannot hold, in the classes that TensorFlow raises."""
 
 from levada.core.errors import LevadaError
 

@@ -91,13 +91,15 @@ def traversal(
 
     def trial() -> None:
         """Only a loop can give an item. What the body assigns stays in the slots, where only types are read."""
-        items.for_each(lambda nothing, item: (body(item), nothing)[1], [])
+        items.for_each(lambda nothing, item: body(item), None)
 
     carry = Carry(slots, options)
     carry.define_blanks(trial)
     ends_early = is_stopped is not None or options.maximum_iterations is not None
     going = (lambda carried: _allowed(carried[0], carried[1], options)) if ends_early else None
-    _, count, *values = items.for_each(step, [convert(True), convert(0), *carry.start], going, [(), (), *carry.invariants])
+    _, count, *values = items.for_each(
+        step, [convert(True), convert(0), *carry.start], going, [(), (), *carry.invariants]
+    )
     _require_a_turn(carry, count > 0)
     carry.enter(values)
 

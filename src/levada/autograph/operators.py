@@ -9,13 +9,12 @@ from levada.autograph.carrying import LoopOptions
 from levada.autograph.errors import ControlFlowValueError, MixedLoopError
 from levada.autograph.sequences import Derived
 from levada.autograph.values import is_array
-from levada.ops.iteration import Traversable
-from levada.core import dtypes, shapes
+from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.dispatch import context
-from levada.core.errors import DTypeError
 from levada.core.tensor import Operand, Tensor
 from levada.ops.branches import predicate
+from levada.ops.iteration import Traversable
 from levada.ops.operators import can_unroll
 
 Block = Callable[[], Any]
@@ -112,7 +111,12 @@ class Operators:
         return True
 
     def while_(
-        self, test: Block, body: Block, slots: State, is_stopped: Block | None = None, options: Options = LoopOptions
+        self,
+        test: Block,
+        body: Block,
+        slots: State,
+        is_stopped: Block | None = None,
+        options: Options = LoopOptions,
     ) -> None:
         condition = test()
         if (tensor := self._deciding(condition)) is None:
@@ -146,7 +150,9 @@ class Operators:
             loops.traversal(items, body, slots(), is_stopped, options())
             return
         if context.trace is not None and isinstance(items, Operand | Derived):
-            is_unrolled = self._as_python and is_stopped is None and isinstance(items, Operand) and can_unroll(items)
+            is_unrolled = (
+                self._as_python and is_stopped is None and isinstance(items, Operand) and can_unroll(items)
+            )
             if not is_unrolled:
                 loops.for_loop(sequences.indexed(items), body, slots(), is_stopped, options(), target)
                 return

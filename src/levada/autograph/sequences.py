@@ -47,9 +47,9 @@ def indexed(value: Operand | Derived) -> Indexed:
     match x.node:  # A range is never stored, since a loop with a `break` may name a huge one.
         case Node(Deferred(function=ops.arange), [start, limit, step]):
             return _range(start, _count(start, limit, step), step)
-        case Node(elementwise.add, [start, Tensor(node=Node(elementwise.multiply, [Tensor(node=Node(Iota())), step]))]) if (
-            x.rank == 1 and start.type.shape == step.type.shape == () and x.dtype.is_integer
-        ):
+        case Node(
+            elementwise.add, [start, Tensor(node=Node(elementwise.multiply, [Tensor(node=Node(Iota())), step]))]
+        ) if x.rank == 1 and start.type.shape == step.type.shape == () and x.dtype.is_integer:
             return _range(start, ops.shape(x)[0], step)
     is_range = x.array is not None and x.rank == 1 and x.dtype.is_integer and x.array.size > 0
     return Indexed(ops.shape(x)[0], [x], lambda position, rows: rows[0], x[0] if is_range else None)

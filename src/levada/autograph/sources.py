@@ -66,7 +66,7 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
     tree = _compiled(text, ast.PyCF_ONLY_AST)
     for node in ast.walk(tree) if isinstance(tree, ast.AST) else ():
         if isinstance(node, ast.FunctionDef):
-            found[node.name, (node.decorator_list or [node])[0].lineno].append(node)
+            found[node.name, min([node.lineno, *(x.lineno for x in node.decorator_list)])].append(node)
         elif isinstance(node, ast.Lambda):
             found["<lambda>", node.lineno].append(node)
     return found

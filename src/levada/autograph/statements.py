@@ -53,7 +53,7 @@ class _Function:
         node = self._definition
         controls = (x for x in walk_scope(*_body(node)) if isinstance(x, ast.If | ast.For | ast.While))
         if isinstance(node, ast.Lambda) or not any(controls) or not jumps.can_lower(node.body):
-            node.body = self._simple(node)  # type: ignore[assignment]
+            node.body = self._simple(node)
             return
         docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
         self._globals, self._nonlocals = declared(ast.Global, *node.body), declared(ast.Nonlocal, *node.body)

@@ -1,6 +1,6 @@
 """Python values as the tensors that pass through a branch or a loop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol, Self, TypeGuard
 
 import numpy as np
@@ -9,7 +9,6 @@ from levada import ops
 from levada.autograph.state import UNDEFINED
 from levada.core import nest
 from levada.core.conversion import convert
-from levada.core.dispatch import context
 from levada.core.shapes import TensorType
 from levada.core.sizes import Size
 from levada.core.tensor import Operand, Tensor

@@ -158,14 +158,16 @@ def add_node(primitive: Primitive, inputs: Sequence[Tensor], types: Sequence[Ten
     return node
 
 
-class ScopeError(LevadaError, TypeError):
+class ScopeError(LevadaError, TypeError, ValueError):
     """A symbolic tensor was used after its graph was finished."""
 
 
-def out_of_scope() -> ScopeError:
+def out_of_scope(tensor: Tensor | None = None) -> ScopeError:
+    made = None if tensor is None or tensor.node is None else tensor.node.location
     return ScopeError(
-        "A symbolic tensor is used outside the function, branch or loop body that made it.",
-        remedy="Return the tensor from there, or keep its value in a variable.",
+        "A symbolic tensor is used outside the function, branch or loop body that made it."
+        + (f"\n  It was made at {made}" if made else ""),
+        remedy="Return it from there, or keep it in a variable. In a loop, fill a TensorArray and not a list.",
     )
 
 

@@ -17,6 +17,7 @@ from typing import Any, ParamSpec
 import numpy as np
 
 from levada import ops
+from levada.autograph import converted
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
@@ -202,7 +203,7 @@ class Dataset(Pipeline):
                 "`take` and `skip` split a dataset that is shuffled anew for each pass, so the parts overlap, "
                 "and a model is trained on what it is validated on. Split it before shuffling, shuffle with "
                 "reshuffle_each_iteration=False, or give a folder's reader `validation_split`.",
-                stacklevel=3,
+                stacklevel=4,
             )
 
     @_when_run
@@ -463,12 +464,12 @@ class Dataset(Pipeline):
 
     def reduce(self, initial_state: Any, reduce_func: Function, name: Any = None) -> Any:
         def step(state: Any, element: Any) -> tuple[Any, Any]:
-            return (reduce_func(state, element),) * 2
+            return (converted(reduce_func)(state, element),) * 2
 
         if context.trace is not None:
             start = normalized(initial_state)
             shapes = [x.type.shape if isinstance(x, Tensor) else None for x in leaves_of(start)]
-            return self.for_each(reduce_func, start, None, [x and (None,) * len(x) for x in shapes])
+            return self.for_each(converted(reduce_func), start, None, [x and (None,) * len(x) for x in shapes])
         state = Dataset.from_tensors(initial_state).get_single_element()
         for state in self.scan(initial_state, step):  # noqa: B007
             pass
@@ -492,6 +493,29 @@ class Dataset(Pipeline):
             return ops.host_call(*self.on_host(Dataset.cardinality), [TensorType(dtypes.int64, ())])[0]
         special = {None: UNKNOWN_CARDINALITY, math.inf: INFINITE_CARDINALITY}
         return convert(special.get(self.length, self.length), dtypes.int64)
+
+    # What Python's builtins do to a dataset in converted code.
+
+    def _builtin_len(self) -> Tensor:
+        count = self.cardinality()
+        ops.require(count >= 0, "len() needs a dataset whose length is known and finite.")
+        return count
+
+    @staticmethod
+    def _builtin_map(function: Function, *datasets: Any) -> Any:
+        if not all(isinstance(x, Dataset) for x in datasets):
+            return NotImplemented
+        return (datasets[0] if len(datasets) == 1 else Dataset.zip(datasets)).map(function)
+
+    @staticmethod
+    def _builtin_filter(predicate: Function, dataset: Dataset) -> Dataset:
+        return dataset.filter(predicate)
+
+    def _builtin_any(self) -> Any:
+        return self.for_each(lambda _, x: x, False, lambda found: ~found)
+
+    def _builtin_all(self) -> Any:
+        return self.for_each(lambda _, x: x, True, lambda holds: holds)
 
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         return transformation_func(self)

@@ -75,7 +75,9 @@ def _iterate(self: Operand) -> Iterator[Tensor]:
         raise TypeError("Cannot iterate over a scalar tensor.")
     tensor = self.as_tensor()
     if (length := tensor.shape[0]) is None:
-        raise SymbolicControlError(f"A Python loop needs the length of a tensor, but that of {self.type} is unknown.")
+        raise SymbolicControlError(
+            f"A Python loop needs the length of a tensor, but that of {self.type} is unknown."
+        )
     if length > UNROLLED and context.trace is not None:
         raise SymbolicControlError(
             f"A Python loop over {self.type} would put {length} copies of its body into the graph.",

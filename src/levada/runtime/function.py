@@ -118,9 +118,7 @@ class Function:
             args, kwargs = nest.map_structure(_as_argument, (args, kwargs))
             return self._body(*args, **kwargs)
         key, inputs = self._key(args, kwargs)
-        try:
-            traced = self._traces[key]
-        except KeyError:
+        if (traced := self._traces.get(key)) is None:
             traced = self._trace_or_fall_back(key, inputs, args, kwargs)
         if traced is not None:
             return traced(inputs)
@@ -256,8 +254,9 @@ class Function:
             result = self._body(*args, **kwargs)
             leaves = [_as_result(x) for x in nest.flatten(result)]
             graph = built.graph(x for x in leaves if isinstance(x, Tensor)).pruned()
-        if any(x.array is None for x in graph.free_tensors()):
-            raise out_of_scope()
+        for x in graph.free_tensors():
+            if x.array is None:
+                raise out_of_scope(x)
         template = [Tensor if isinstance(x, Tensor) else x for x in leaves]
         return Traced(graph, nest.structure(result), template), built.made_variables
 

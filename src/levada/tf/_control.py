@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from levada import ops
+from levada.autograph import converted, discarded
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.core.shapes import Dims, TensorShape
-from levada.core.tensor import Operand
+from levada.core.tensor import Operand, Tensor
 from levada.ops.subgraphs import packed, tensors_of
 from levada.tf._conventions import active_graph, op
 
@@ -19,7 +20,15 @@ Branch = Callable[[], Any]
 
 @op
 def cond(pred: Any, true_fn: Branch, false_fn: Branch, name: str | None = None) -> Any:
-    return ops.cond(pred, true_fn, false_fn)
+    """In a graph both functions are traced, even if `pred` is a constant."""
+    true_fn, false_fn = converted(true_fn), converted(false_fn)
+    if context.trace is None or not isinstance(pred, Tensor) or pred.array is None:
+        return ops.cond(pred, true_fn, false_fn)
+    results = {}
+    for value, branch in (True, true_fn), (False, false_fn):
+        with nullcontext() if value == bool(pred) else discarded():
+            results[value] = branch()
+    return results[bool(pred)]
 
 
 @op
@@ -58,8 +67,9 @@ def switch_case(branch_index: Any, branch_fns: Any, default: Branch | None = Non
     branches: dict[int, Branch] = dict(
         item if isinstance(item, tuple) else (index, item) for index, item in enumerate(listed)
     )
+    default = default or branches.pop(max(branches))
     pairs = [(ops.equal(branch_index, index), branch) for index, branch in branches.items()]
-    return case(pairs, default or branches[max(branches)], strict=True)
+    return case(pairs, default, strict=True) if pairs else converted(default)()
 
 
 @op
@@ -75,7 +85,7 @@ def while_loop(
     name: str | None = None,
 ) -> Any:
     def going(state: Any) -> Any:
-        holds = cond(*state[1])
+        holds = converted(cond)(*state[1])
         return holds if maximum_iterations is None else (state[0] < maximum_iterations) & convert(holds)
 
     invariants = None
@@ -83,7 +93,7 @@ def while_loop(
         pairs = zip(nest.flatten(loop_vars), nest.flatten(shape_invariants), strict=True)
         invariants = [(), *(_invariant(leaf, shape) for leaf, shape in pairs if leaf is not None)]
     start = convert(0, getattr(maximum_iterations, "dtype", None)), loop_vars
-    results = ops.while_loop(going, lambda state: (state[0] + 1, body(*state[1])), start, invariants)[1]
+    results = ops.while_loop(going, lambda state: (state[0] + 1, converted(body)(*state[1])), start, invariants)[1]
     return _finished(results, back_prop)
 
 
@@ -101,7 +111,7 @@ def _fold(fn: Callable[[Any, Any], Any], elems: Any, start: Any, reverse: bool, 
     """The last value, or with `keep` all of them. Without a start, the first element is the first value."""
 
     def step(carried: Any, item: Any) -> tuple[Any, Any]:
-        value = fn(carried, item)
+        value = converted(fn)(carried, item)
         return value, value if keep else None
 
     elems = nest.map_structure(convert, elems)
@@ -173,7 +183,7 @@ def map_fn(
     declared = dtype if fn_output_signature is None else fn_output_signature
 
     def typed(item: Any) -> Any:
-        result, model = fn(item), item if declared is None else declared
+        result, model = converted(fn)(item), item if declared is None else declared
         if not nest.same_structure(result, model):
             return result
         return nest.map_structure(
@@ -184,7 +194,7 @@ def map_fn(
 
 
 def _mapped(fn: Callable[[Any], Any], elems: Any) -> Any:
-    return ops.scan(lambda _, item: (None, fn(item)), None, elems)[1]
+    return ops.scan(lambda _, item: (None, converted(fn)(item)), None, elems)[1]
 
 
 @op

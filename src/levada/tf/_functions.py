@@ -133,7 +133,8 @@ def function(
 ) -> Any:
     """Compile a function. With `reduce_retracing`, sizes that have varied are unknown from its second trace on.
 
-    Unless `autograph` is false, Python's branches and loops on tensors become the graph's. The other options tune TensorFlow's speed, and change no result.
+    Unless `autograph` is false, Python's branches and loops on tensors become the graph's. The other options
+    tune TensorFlow's speed, and change no result.
     """
     if experimental_autograph_options is not None:
         from levada.tf.autograph.experimental import _check_features
@@ -141,7 +142,9 @@ def function(
         _check_features(experimental_autograph_options)
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
     if func is None:
-        return functools.partial(function, input_signature=input_signature, autograph=autograph, reduce_retracing=relaxes)
+        return functools.partial(
+            function, input_signature=input_signature, autograph=autograph, reduce_retracing=relaxes
+        )
     return (
         Function(func, None, 1 if relaxes else None, autograph)
         if input_signature is None

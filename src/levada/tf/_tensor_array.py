@@ -85,6 +85,9 @@ class TensorArray(ops.Carried):
             return self._length
         return ops.shape(self._items)[0] if isinstance(self._items, Tensor) else convert(len(self._items))
 
+    def _builtin_len(self) -> Tensor:
+        return self._size()
+
     @op
     def size(self, name: str | None = None) -> Tensor:
         return self._size()

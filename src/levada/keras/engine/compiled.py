@@ -10,8 +10,8 @@ from levada.core import nest
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import own_share
 from levada.keras import losses, metrics
-from levada.keras.engine.converting import converted
 from levada.keras.dialects import Speaker, current, differences, speaking
+from levada.keras.engine.converting import converted
 from levada.keras.engine.matching import (
     SHORTHANDS,
     map_identifiers,

@@ -14,11 +14,11 @@ from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import current
 from levada.keras import dialects, optimizers
-from levada.keras.engine.converting import converted
 from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
 from levada.keras.engine.compiled import CompiledLoss, CompiledMetrics, batch_size_of, per_share, results_of
+from levada.keras.engine.converting import converted
 from levada.keras.engine.graph_mode import GraphOptimizer
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.matching import map_identifiers

@@ -11,8 +11,8 @@ from levada.core import nest
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
-from levada.keras.engine.converting import converted
 from levada.keras.dialects import Dialect, differences
+from levada.keras.engine.converting import converted
 from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.signatures import Signature

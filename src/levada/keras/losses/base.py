@@ -9,10 +9,10 @@ from levada import ops
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
-from levada.keras.engine.converting import converted
 from levada.keras.dialects import Difference, differences, speaking, with_defaults
 from levada.keras.dialects.differences.training import Ranks
 from levada.keras.engine.closures import with_values
+from levada.keras.engine.converting import converted
 from levada.keras.engine.policy import as_policy
 from levada.keras.engine.serialization import Configurable, deserialize, is_builtin
 from levada.keras.engine.settings import auto_name, settings

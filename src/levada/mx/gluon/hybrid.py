@@ -6,10 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from levada.autograph import ControlFlowError, converted
-from levada.core.dispatch import ScopeError
-from levada.core.errors import SymbolicValueError
 from levada.core import nest
-from levada.core.dispatch import using
+from levada.core.dispatch import ScopeError, using
+from levada.core.errors import SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.mx import model, nd, sym

@@ -29,7 +29,7 @@ def _tree(entity: Any, features: Any) -> ast.AST:
 
 
 def to_code(entity: Any, recursive: bool = True, experimental_optional_features: Any = None) -> str:
-    """The source of the converted function. It is the same whether or not the functions that it calls are converted."""
+    """The source of the converted function. It is the same with and without `recursive`."""
     return ast.unparse(_tree(entity, experimental_optional_features)) + "\n"
 
 

@@ -28,7 +28,9 @@ def _check_features(features: Any) -> None:
     """Refuse those that would turn lists or `print` into ops."""
     chosen = set(features) if isinstance(features, list | tuple | set | frozenset) else {features}
     for feature in chosen & {Feature.ALL, Feature.BUILTIN_FUNCTIONS, Feature.LISTS}:
-        raise UnsupportedError(f"Levada lacks AutoGraph's option {feature}.", remedy="Use TensorArray and tf.print.")
+        raise UnsupportedError(
+            f"Levada lacks AutoGraph's option {feature}.", remedy="Use TensorArray and tf.print."
+        )
 
 
 def do_not_convert(func: Callable[..., Any] | None = None) -> Callable[..., Any]:

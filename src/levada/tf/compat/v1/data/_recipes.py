@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from levada import ops
+from levada.autograph import converted
 from levada.core import nest, shapes
 from levada.core.dispatch import eagerly, tracing
 from levada.core.graph import Graph
@@ -138,7 +139,7 @@ class _Function:
             with tracing() as built:
                 inputs = iter([built.input(type) for spec in nest.flatten(specs) for type in spec.types()])
                 self._parameters = nest.map_structure(lambda spec: parameter(spec, inputs), specs)
-                result = callback(self.function, keeps_effects=True)(*self._parameters)
+                result = callback(converted(self.function, as_python=True), keeps_effects=True)(*self._parameters)
                 self._result = normalized(tuple(result) if isinstance(result, list) else result)
             self._graph = built.graph(x for x in _needs(self._result) if isinstance(x, Tensor)).pruned()
 
