@@ -12,14 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from levada.compiler.machine import (
-    L1_BYTES,
-    L2_BYTES,
-    L3_BYTES_PER_CYCLE,
-    LONG_CYCLES,
-    Machine,
-    bytes_of,
-)
+from levada.compiler.machine import L1_BYTES, L2_BYTES, L3_BYTES_PER_CYCLE, LONG_CYCLES, Machine, bytes_of
 from levada.compiler.tasks import Task
 from levada.core.sizes import Extent, Size, ceil_div, estimate, exact_quotient, gcd, maximum, minimum, round_up
 from levada.core.tensor import Tensor

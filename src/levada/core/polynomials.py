@@ -23,10 +23,6 @@ def constant(number: int) -> Polynomial:
     return (((), number),) if number else ()
 
 
-def scaled(p: Polynomial, factor: int) -> Polynomial:
-    return tuple([(monomial, coefficient * factor) for monomial, coefficient in p]) if factor else ()
-
-
 def product(p: Polynomial, q: Polynomial) -> Polynomial:
     return collected((tuple(sorted(m + n, reverse=True)), a * b) for m, a in p for n, b in q)
 

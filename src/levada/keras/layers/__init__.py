@@ -170,25 +170,7 @@ if TYPE_CHECKING:
         TimeDistributed as TimeDistributed,
         Wrapper as Wrapper,
     )
-    from levada.keras.layers.preprocessing import (
-        CategoryEncoding as CategoryEncoding,
-        CenterCrop as CenterCrop,
-        Discretization as Discretization,
-        Hashing as Hashing,
-        IntegerLookup as IntegerLookup,
-        Normalization as Normalization,
-        RandomBrightness as RandomBrightness,
-        RandomContrast as RandomContrast,
-        RandomCrop as RandomCrop,
-        RandomFlip as RandomFlip,
-        RandomRotation as RandomRotation,
-        RandomTranslation as RandomTranslation,
-        RandomZoom as RandomZoom,
-        Rescaling as Rescaling,
-        Resizing as Resizing,
-        StringLookup as StringLookup,
-        TextVectorization as TextVectorization,
-    )
+    from levada.keras.layers.preprocessing import *
     from levada.keras.saving.saved_models import TFSMLayer as TFSMLayer
 
 

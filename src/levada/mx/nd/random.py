@@ -1,27 +1,14 @@
 """`mx.nd.random`: arrays of random numbers."""
 
 from levada.mx.nd._draws import (
-    exponential,
-    gamma,
-    multinomial,
-    negative_binomial,
-    normal,
-    poisson,
-    randint,
-    randn,
-    shuffle,
-    uniform,
+    exponential as exponential,
+    gamma as gamma,
+    multinomial as multinomial,
+    negative_binomial as negative_binomial,
+    normal as normal,
+    poisson as poisson,
+    randint as randint,
+    randn as randn,
+    shuffle as shuffle,
+    uniform as uniform,
 )
-
-__all__ = [
-    "exponential",
-    "gamma",
-    "multinomial",
-    "negative_binomial",
-    "normal",
-    "poisson",
-    "randint",
-    "randn",
-    "shuffle",
-    "uniform",
-]

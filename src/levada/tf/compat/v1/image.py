@@ -11,62 +11,10 @@ from levada.tf.compat.v1._old_keywords import required
 from levada.tf.image._geometry import as_images
 
 if TYPE_CHECKING:
-    from levada.tf.image import (
-        adjust_brightness as adjust_brightness,
-        adjust_contrast as adjust_contrast,
-        adjust_gamma as adjust_gamma,
-        adjust_hue as adjust_hue,
-        adjust_saturation as adjust_saturation,
-        central_crop as central_crop,
-        convert_image_dtype as convert_image_dtype,
-        crop_to_bounding_box as crop_to_bounding_box,
-        decode_bmp as decode_bmp,
-        decode_gif as decode_gif,
-        decode_image as decode_image,
-        decode_jpeg as decode_jpeg,
-        decode_png as decode_png,
-        encode_jpeg as encode_jpeg,
-        encode_png as encode_png,
-        extract_jpeg_shape as extract_jpeg_shape,
-        extract_patches as extract_patches,
-        flip_left_right as flip_left_right,
-        flip_up_down as flip_up_down,
-        grayscale_to_rgb as grayscale_to_rgb,
-        hsv_to_rgb as hsv_to_rgb,
-        image_gradients as image_gradients,
-        is_jpeg as is_jpeg,
-        non_max_suppression as non_max_suppression,
-        pad_to_bounding_box as pad_to_bounding_box,
-        per_image_standardization as per_image_standardization,
-        psnr as psnr,
-        random_brightness as random_brightness,
-        random_contrast as random_contrast,
-        random_crop as random_crop,
-        random_flip_left_right as random_flip_left_right,
-        random_flip_up_down as random_flip_up_down,
-        random_hue as random_hue,
-        random_saturation as random_saturation,
-        resize_with_crop_or_pad as resize_with_crop_or_pad,
-        resize_with_pad as resize_with_pad,
-        rgb_to_grayscale as rgb_to_grayscale,
-        rgb_to_hsv as rgb_to_hsv,
-        rgb_to_yuv as rgb_to_yuv,
-        rot90 as rot90,
-        ssim as ssim,
-        stateless_random_brightness as stateless_random_brightness,
-        stateless_random_contrast as stateless_random_contrast,
-        stateless_random_crop as stateless_random_crop,
-        stateless_random_flip_left_right as stateless_random_flip_left_right,
-        stateless_random_flip_up_down as stateless_random_flip_up_down,
-        stateless_random_hue as stateless_random_hue,
-        stateless_random_saturation as stateless_random_saturation,
-        total_variation as total_variation,
-        transpose as transpose,
-        yuv_to_rgb as yuv_to_rgb,
-    )
+    from levada.tf.image._shared_names import *  # noqa: F403
 
-    resize_image_with_crop_or_pad = resize_with_crop_or_pad
-    transpose_image = transpose
+    resize_image_with_crop_or_pad = tf.image.resize_with_crop_or_pad
+    transpose_image = tf.image.transpose
 
 lazy.attach(__name__, "tf.image")
 
