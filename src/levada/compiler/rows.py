@@ -23,7 +23,7 @@ SPARE_CANDIDATES = 32
 
 
 class Sort(NamedTuple):
-    """The first `kept` positions of each row of `length` elements, in sorted order.
+    """A sort kernel: it finds the first `kept` positions of each row of `length` elements, in sorted order.
 
     Whenever there are `room` candidates, they are sorted and all but `kept` are dropped. The buffers are the rows,
     scratch memory for the candidates' keys and for their positions, the result, and its values if `has_values`.
@@ -39,7 +39,7 @@ class Sort(NamedTuple):
 
 
 class Accumulation(NamedTuple):
-    """Running totals along the middle axis of (rows, length, columns), in order, `width` columns at a time.
+    """A prefix scan along the middle axis of (rows, length, columns), in order, `width` columns at a time.
 
     Threads share the rows, or the columns of the only row if `by_columns`.
     """

@@ -9,7 +9,7 @@ from levada.core.forking import at_fork
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Such work makes many objects that all stay alive. Searching them for garbage is a third of compiling."""
+    """Pause the collector for work whose objects all stay alive. Scanning them is a third of compiling."""
     if not gc.isenabled():
         yield
         return

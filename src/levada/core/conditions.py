@@ -19,7 +19,7 @@ class Condition(NamedTuple):
 
 
 def conditions_of(family: Family, first: int = 0) -> list[Condition]:
-    """Its guards in the order in which they were added, from the one with the number `first`."""
+    """Return a family's guards in the order in which they were added, starting at the number `first`."""
     return [Condition(Formulas.of([size]), relation) for size, relation in list(family.guards)[first:]]
 
 

@@ -90,8 +90,10 @@ def gradient_kinds() -> str:
 def paths_from(
     nodes: Iterable[Node], sources: Iterable[Tensor]
 ) -> tuple[list[tuple[Node, tuple[bool, ...]]], set[Tensor]]:
-    """The nodes that depend differentiably on the sources, each with the inputs through which it does, and
-    all the tensors so reached."""
+    """Activity analysis: find the nodes that depend differentiably on the sources.
+
+    Return each with flags for the inputs through which it does, and the set of all tensors so reached.
+    """
     kinds = gradient_kinds()
     reached = {source for source in sources if source.type.dtype.kind in kinds}
     path = []

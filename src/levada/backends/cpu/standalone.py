@@ -122,7 +122,7 @@ class Standalone:
         return Value(self._code, f"@{name}", POINTER)
 
     def _cases(self, entry: Entry, sizes: Sequence[Value]) -> Iterator[tuple[Case, list[Value]]]:
-        """Write the choice among the cases. The caller writes each one's code, given its symbols, and returns."""
+        """Emit the dispatch among the cases. Yield each with its symbols; the caller emits its code and return."""
         code, sizes = self._code, [size.convert("sext", int64) for size in sizes]
         for size, values in zip(sizes, self.ranges, strict=True):
             with code.when((size < values.start) | (size >= values.stop)):
