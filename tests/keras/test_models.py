@@ -150,3 +150,13 @@ def test_a_declared_batch_size_does_not_bind_later_calls():
     inputs = keras.Input(batch_shape=(32, 3))
     model = keras.Model(inputs, keras.layers.Dense(2)(inputs))
     assert model.predict(np.ones((5, 3)), verbose=0).shape == (5, 2)
+
+
+def test_an_optional_input_may_be_none():
+    class AddIfGiven(keras.layers.Layer):
+        def call(self, x, y=None):
+            return x if y is None else x + y
+
+    inputs = [keras.Input((2,)), keras.Input((2,), optional=True)]
+    model, ones = keras.Model(inputs, AddIfGiven()(*inputs)), np.ones((1, 2), "f")
+    assert [model([ones, other]).numpy().tolist() for other in (None, ones)] == [[[1, 1]], [[2, 2]]]

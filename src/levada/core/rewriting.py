@@ -27,7 +27,7 @@ def replay(graph: Graph, inputs: Sequence[Tensor], *, located: bool = True, shap
     They keep their own lines if `located`, and are charged to the current one otherwise. Unless `shaped`
     is false, every tensor must fit the shape that it has in the graph.
     """
-    graph = bound_to(graph, [x.type for x in inputs])
+    graph = bound_to(graph, inputs)
     values = dict(zip(graph.inputs, inputs, strict=True))
     if shaped:
         keep_shapes(graph.inputs, inputs)

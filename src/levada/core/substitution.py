@@ -136,13 +136,13 @@ def symbols_of(types: Sequence[TensorType]) -> dict[Size, tuple[int, int]]:
     }
 
 
-def bound_to(graph: Graph, types: Sequence[TensorType]) -> Graph:
-    """Substitute, for the graph's symbols, the sizes that inputs of these types give them."""
+def bound_to(graph: Graph, inputs: Sequence[Tensor]) -> Graph:
+    """Substitute, for the graph's symbols, the sizes that these inputs give them."""
     if symbols_of not in graph.derived:
         graph.derived[symbols_of] = symbols_of([x.type for x in graph.inputs])
     if not graph.derived[symbols_of]:
         return graph
-    values = {symbol: types[number].dims[axis] for symbol, (number, axis) in graph.derived[symbols_of].items()}
+    values = {symbol: inputs[number].dims[axis] for symbol, (number, axis) in graph.derived[symbols_of].items()}
     # A loop's body and a gradient's graph are replayed among the sizes of their own family, which stay as they are.
     values = {
         old: new for old, new in values.items() if new is not None and getattr(new, "family", 0) is not old.family
