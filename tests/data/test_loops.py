@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from levada import tf
-from levada.data import handles, loops
+from levada.data import loops
+from levada.ops import handles
 from levada.runtime.function import EagerFallbackWarning
 
 Dataset = tf.data.Dataset
@@ -111,8 +112,13 @@ def test_the_gradient_of_a_loop_over_an_iterator_takes_no_element_again():
             )
         return tape.gradient(value, weight)
 
-    with pytest.raises(LookupError, match="further elements of an iterator"):
-        by_next(iter(batches.unbatch()))
+    assert by_next(iterator := iter(batches.unbatch().skip(1))) == 1 + 2
+    assert next(iterator) == 3
+    weighted = tf.function(lambda items: items.for_each(lambda sum, x: sum + tf.reduce_sum(x) * weight**2, 0.0))
+    with tf.GradientTape() as tape:
+        value = weighted(iter(batches)) * 2
+    gc.collect()
+    assert tape.gradient(value, weight) == 80
 
 
 @pytest.mark.parametrize("collect", [list, lambda items: [x for _, x in enumerate(items)]])

@@ -31,9 +31,10 @@ SOURCE = Path(levada.__file__).parent
 ROWS = TensorType(dtypes.float32, (None, 6))
 X = np.sin(np.arange(12, dtype=np.float32)).reshape(2, 6)
 NEVER_STORED = {
-    "data.handles": "A handle stands for an object of this process",
-    "ops.host.Consume": "It reads an iterator of this process",
-    "ops.repetition.WhileGradient": "It is made only once a loop has run, and its steps are known",
+    "ops.handles": "A handle stands for an object of this process.",
+    "ops.effects": "These wrap calls of Python.",
+    "ops.host.Consume": "It reads an iterator of this process.",
+    "ops.repetition.WhileGradient": "It is made only once a loop has run, and its steps are known.",
     "core.primitive.Primitive": "Only its subclasses are applied.",
     "core.composite.Composite": "Likewise.",
     "ops.checks.Check": "Likewise.",

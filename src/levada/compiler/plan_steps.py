@@ -1,6 +1,6 @@
 """Walk a plan at given addresses, and yield the steps that a back end must carry out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -106,18 +106,21 @@ def walk(plan: Plan, arguments: Sequence[A], arena: A, constant: Callable[[Tenso
             case Cond():
                 yield Branch(buffers[0], *(Nested(branch, buffers[1:], own) for branch in plan.nested[task]))
             case While() | Scan() as loop:
-                yield from _loop(node, loop, Nested(plan.nested[task][0], buffers, own))
+                pairs = zip(task.buffers[: loop.carries], node.outputs, strict=False)
+                same = [n for n, (x, y) in enumerate(pairs) if plan.arguments.get(x, -1) == plan.arguments.get(y)]
+                yield from _loop(node, loop, Nested(plan.nested[task][0], buffers, own), same)
             case _:
                 yield ForeignCall(task, buffers)
     for y, number in plan.moves:
         yield Move(arguments[number], address(y), y.type)
 
 
-def _loop(node: Node, loop: While | Scan, body: Nested[A]) -> Iterator[PlanStep[A]]:
+def _loop(node: Node, loop: While | Scan, body: Nested[A], in_place: Container[int]) -> Iterator[PlanStep[A]]:
     """Yield a loop's steps. Its loop-carried values are updated in place, in the buffers of its results."""
     arguments, inputs = body.arguments, len(node.inputs)
     for number in range(loop.carries):
-        yield Move(arguments[inputs + number], arguments[number], node.outputs[number].type)
+        if number not in in_place:
+            yield Move(arguments[inputs + number], arguments[number], node.outputs[number].type)
         arguments[number] = arguments[inputs + number]
     if isinstance(loop, While):
         yield WhileLoop(arguments[0], body)

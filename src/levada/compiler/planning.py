@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from levada.compiler.aliasing import donations, nested_updates
 from levada.compiler.fusion import fuse
 from levada.compiler.machine import LONG_CYCLES, Machine, bytes_of
 from levada.compiler.materialization import storage_of
@@ -21,7 +22,6 @@ from levada.core.dispatch import add_node, tracing
 from levada.core.graph import Graph
 from levada.core.sizes import Extent, exact_quotient, maximum, structurally
 from levada.core.tensor import Tensor
-from levada.ops.branches import Cond
 from levada.ops.subgraphs import HigherOrder
 
 CYCLES_PER_COPIED_BYTE = 1000
@@ -68,21 +68,21 @@ def make_plan(graph: Graph, updates: Mapping[int, int], machine: Machine, is_nes
     graph = _with_own_outputs(graph)
     outputs = [storage_of(y) for y in graph.outputs]
     tasks = fuse(graph, machine)
-    aliases = _donations(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()}, is_nested)
+    aliases = donations(tasks, {outputs[j]: graph.inputs[i] for j, i in updates.items()}, set(outputs), is_nested)
     if not (is_nested or machine.is_gpu):
         aliases = _worth_overwriting(aliases, sum(task.cycles for task in tasks) / machine.threads)
     tasks = [task for task in tasks if not _copies_onto_itself(task, aliases)]
     arguments, moves = {x: i for i, x in enumerate(graph.inputs)}, []
+    arguments.update({y: arguments[x] for y, x in aliases.items()})
     for j, y in enumerate(outputs):
-        if j not in updates or y in aliases:
-            arguments[y] = updates.get(j, len(graph.inputs) + j)
-        elif y.type.size:
+        if j not in updates:
+            arguments[y] = len(graph.inputs) + j
+        elif y not in aliases and y.type.size:
             moves.append((y, updates[j]))
     nested = {}
     for task in tasks:
         if isinstance(holder := task.nodes[0].primitive, HigherOrder):
-            loop: Any = holder
-            carried = {} if isinstance(holder, Cond) else {number: number for number in range(loop.carries)}
+            carried = nested_updates(task, aliases)
             nested[task] = [make_plan(body, carried, machine, is_nested=True) for body in holder.graphs]
     plan = Plan(schedule(tasks, aliases, machine), arguments, moves, nested, set() if is_nested else set(aliases))
     _assign_buffers(plan)
@@ -104,28 +104,6 @@ def _with_own_outputs(graph: Graph) -> Graph:
     return Graph(graph.inputs, (*graph.nodes, *copies.nodes), tuple(outputs))
 
 
-def _donations(tasks: Sequence[Task], replaced: Mapping[Tensor, Tensor], is_nested: bool) -> dict[Tensor, Tensor]:
-    """Buffer donation: find the results that can be written in place, over the inputs that they replace.
-
-    That is safe if no later task reads the input or can fail. A nested plan replaces a loop's carried values, which
-    are of no use after a failure anyway.
-    """
-    last_read, first_write, last_fallible = dict[Tensor, int](), dict[Tensor, int](), -1
-    for position, task in enumerate(tasks):
-        last_read.update(dict.fromkeys(task.reads, position))
-        if task.kernel is not None:
-            for y in task.writes:
-                first_write.setdefault(y, position)
-        elif not is_nested:
-            last_fallible = position
-    found = {}
-    for new, old in replaced.items():
-        written, read = first_write.get(new, -1), last_read.get(old, -1)
-        if written > last_fallible and (read < written or (read == written and old in tasks[written].overwritable)):
-            found[new] = old
-    return found
-
-
 def _worth_overwriting(aliases: dict[Tensor, Tensor], cycles: float) -> dict[Tensor, Tensor]:
     """In a long call, drop the smallest donations, so that updating a counter or a seed does not block Ctrl-C."""
     if cycles < LONG_CYCLES:
@@ -138,7 +116,7 @@ def _worth_overwriting(aliases: dict[Tensor, Tensor], cycles: float) -> dict[Ten
 def _copies_onto_itself(task: Task, aliases: Mapping[Tensor, Tensor]) -> bool:
     match task.kernel, task.buffers:
         case Nest(values=[Load()], stores=[_]), [source, target]:
-            return aliases.get(target) is source and source in task.overwritable
+            return aliases.get(target) is aliases.get(source, source) and source in task.overwritable
     return False
 
 

@@ -197,14 +197,14 @@ def _predecessors(tasks: Sequence[Task], aliases: Mapping[Tensor, Tensor]) -> di
     last_effect: list[Task] = []
     found = {}
     for task in tasks:
-        before = [writer for x in task.buffers for writer in writers[x]]
+        before = [writer for x in task.buffers for writer in writers[aliases.get(x, x)]]
         for old in (aliases[y] for y in task.buffers if y in task.writes and y in aliases):
             before += readers[old] + fallible
         if task.nodes[0].primitive.effectful:
             before, last_effect = before + last_effect, [task]
         found[task] = list(dict.fromkeys(before))
         for x in task.buffers:
-            (writers if x in task.writes else readers)[x].append(task)
+            (writers if x in task.writes else readers)[aliases.get(x, x)].append(task)
         if task.kernel is None:
             fallible.append(task)
     return found

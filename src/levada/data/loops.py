@@ -11,59 +11,37 @@ import numpy as np
 from levada import ops
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
-from levada.core.dispatch import context
-from levada.core.errors import NoGradientError
+from levada.core.dispatch import apply_all
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
-from levada.data.handles import acquire, object_of
+from levada.ops.branches import predicate
+from levada.ops.handles import acquire, object_of
+from levada.ops.host import Consume
 from levada.ops.subgraphs import leaves_of
 
 BLOCK_ELEMENTS, BLOCK_BYTES = 256, 2**22
 """The most that a block holds, unless one element is larger."""
 
-KEPT_BYTES = 2**24
-"""How much of what it has given a reader keeps for a gradient, if no tape was open around the loop."""
-
 Arrays = Sequence[np.ndarray]
 
 
 class Reader:
-    """One pass over elements, which are lists of arrays of `types`, in numbered blocks.
+    """One pass over elements, which are lists of arrays of `types`. Unless it `reads_ahead`, a block has one."""
 
-    Unless it `reads_ahead`, a block is one element. A gradient runs the loop again, and so asks for blocks twice.
-    """
-
-    def __init__(self, elements: Iterator[Arrays], types: Sequence[TensorType], reads_ahead: bool, keeps: bool):
+    def __init__(self, elements: Iterator[Arrays], types: Sequence[TensorType], reads_ahead: bool) -> None:
         self._elements, self._types, self._reads_ahead = elements, types, reads_ahead
-        self._room = np.inf if keeps else KEPT_BYTES
-        self._kept: list[tuple[Any, ...]] = []
-        self._given = 0
         self._waiting: Arrays | Exception | None = None
-        self._rows: list[Arrays] = []
-        """Those of the last block, whose handles are still in use."""
+        self._handles: list[Arrays] = []
+        """The elements of the last block, since the nested datasets among them live as long as their arrays."""
 
-    def block(self, number: int) -> tuple[Any, ...]:
+    def block(self) -> tuple[Any, ...]:
         """The number of its elements, and for each part of them an array with at least that many rows."""
-        if number < len(self._kept):
-            return self._kept[number]
-        if number < self._given:
-            raise NoGradientError(
-                "The elements of this loop over a dataset were not kept for its gradient.",
-                remedy="Open the tape in the function that holds the loop, or inside the loop.",
-            )
-        block = self._following()
-        self._given, self._room = self._given + 1, self._room - sum(x.nbytes for x in block[1:])
-        if self._room >= 0:
-            self._kept.append(block)
-        return block
-
-    def _following(self) -> tuple[Any, ...]:
         first, self._waiting = self._waiting, None
         if isinstance(first, Exception):
             raise first
         if first is None and (first := next(self._elements, None)) is None:
             return no_block(self._types)
-        self._rows = rows = [first]
+        self._handles = rows = [first]
         shapes, size = [x.shape for x in first], sum(x.nbytes for x in first)
         capacity = max(1, min(BLOCK_ELEMENTS, BLOCK_BYTES // max(size, 1))) if self._reads_ahead else 1
         while len(rows) < capacity and self._waiting is None:
@@ -102,23 +80,24 @@ def loop_over(
     Each time that the graph runs, `opening` takes the arrays of `inputs`. It gives the elements, and whether they
     may be read ahead of their use.
     """
-    is_taped = bool(context.tapes)
 
     def open_dataset(*arrays: np.ndarray) -> Reader:
         elements, reads_ahead = opening(*arrays)
-        return Reader(elements, types, reads_ahead, is_taped)
+        return Reader(elements, types, reads_ahead)
 
-    def read_dataset(handle: np.ndarray, number: np.ndarray, is_wanted: np.ndarray) -> tuple[Any, ...]:
-        return object_of(handle).block(int(number)) if is_wanted else no_block(types)
+    def read_dataset(handle: np.ndarray, is_wanted: np.ndarray) -> tuple[Any, ...]:
+        return object_of(handle).block() if is_wanted else no_block(types)
 
     def holds(state: Any) -> Tensor:
-        return convert(True if condition is None else condition(state))
+        return predicate(True if condition is None else condition(state))
 
-    def read(number: Tensor, going: Tensor) -> list[Tensor]:
-        return list(ops.host_call(read_dataset, [handle, number, going], [TensorType(dtypes.int32, ()), *stacked]))
+    def read(going: Tensor) -> list[Tensor]:
+        return list(
+            apply_all(Consume(read_dataset, (TensorType(dtypes.int32, ()), *stacked), False), [handle, going])
+        )
 
     def through_block(outer: Any) -> Any:
-        number, (count, *stacks), going, state = outer
+        (count, *stacks), going, state = outer
 
         def through_element(inner: Any) -> Any:
             state = step(inner[2], [ops.gather(x, inner[0]) for x in stacks])
@@ -127,12 +106,12 @@ def loop_over(
         _, going, state = ops.while_loop(
             lambda inner: (inner[0] < count) & inner[1], through_element, (0, going, state), [(), (), *kept]
         )
-        return number + 1, read(number + 1, going), going, state
+        return read(going), going, state
 
     stacked = [x.with_shape(None if x.shape is None else (None, *x.shape)) for x in types]
     kept = invariants or [None if isinstance(x, ops.Carried) else convert(x).type.shape for x in leaves_of(start)]
     start = nest.map_structure(lambda x: x if x is None or isinstance(x, ops.Carried) else convert(x), start)
-    handle, zero, going = acquire(open_dataset, inputs), convert(0), holds(start)
-    outer = (zero, read(zero, going), going, start)
-    shapes = [(), (), *(x.shape for x in stacked), (), *kept]
-    return ops.while_loop(lambda outer: outer[1][0] > 0, through_block, outer, shapes)[3]
+    handle, going = acquire(open_dataset, inputs), holds(start)
+    outer = (read(going), going, start)
+    shapes = [(), *(x.shape for x in stacked), (), *kept]
+    return ops.while_loop(lambda outer: outer[0][0] > 0, through_block, outer, shapes)[2]

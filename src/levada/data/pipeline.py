@@ -22,11 +22,11 @@ from levada.core.graph import Trace
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
 from levada.data.errors import OutOfRangeError
-from levada.data.handles import HANDLE, acquire, handle_of, object_of
 from levada.data.loops import loop_over
 from levada.data.optional import Optional, absent
 from levada.data.specs import Compound, Element, Spec, TensorSpec, components_of, values_of
 from levada.data.streams import Argument, Stream
+from levada.ops.handles import HANDLE, acquire, handle_of, object_of
 from levada.ops.host import Consume
 from levada.runtime.function import Resource
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from levada.core.reverse import gradients_through
 from levada.core.rewriting import replay, specialize
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.bodies import apply_holder, bodies
 from levada.ops.creation import zeros_like
+from levada.ops.effects import repeatable
 from levada.ops.elementwise import cast
 from levada.ops.shaping import reshape
-from levada.ops.subgraphs import HigherOrder, bodies, knowledge, packed, repeatable, run, tensors_of
+from levada.ops.subgraphs import HigherOrder, knowledge, packed, run, tensors_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,9 @@ class Cond(HigherOrder):
     @property
     def graphs(self) -> tuple[Graph, ...]:
         return self.if_true, self.if_false
+
+    def token_positions(self) -> tuple[Self, int, int]:
+        return self, 1, 0
 
     def infer(self, *inputs: TensorType) -> list[TensorType]:
         pairs = list(zip(self.if_true.outputs, self.if_false.outputs, strict=True))
@@ -97,7 +102,7 @@ def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]
     if first != second or not nest.same_structure(*returned):
         raise ShapeError(f"cond: the branches must return the same structure, not {returned[0]} and {returned[1]}.")
     state = [variable.as_tensor() for variable in traced.assigned]
-    results = apply_all(Cond(*traced.graphs), [condition, *state, *traced.captured])
+    results = apply_holder(Cond(*traced.graphs), [condition, *state, *traced.captured])
     own = len(results) - len(state)
     traced.assign(results[own:])
     return packed(returned[0], results[:own])

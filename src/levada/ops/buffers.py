@@ -85,7 +85,8 @@ def row_shape(buffer: Tensor) -> Dims | None:
         return shape[1:]
     if node is None or not isinstance(node.primitive, Cond):
         return None
-    found = (row_shape(graph.outputs[node.outputs.index(buffer)]) for graph in node.primitive.graphs)
+    number = next(n for n, y in enumerate(node.outputs) if y is buffer)
+    found = (row_shape(graph.outputs[number]) for graph in node.primitive.graphs)
     return next((shape for shape in found if shape is not None), None)
 
 

@@ -35,6 +35,13 @@ class HostCall(Primitive):
     def effectful(self) -> bool:  # type: ignore[override]
         return not self.pure
 
+    @property
+    def is_isolated(self) -> bool:
+        """Whether it is sure to use no variable, and to wait for no thread that does."""
+        return isinstance(self.function, Assertion | Report) or (
+            self.pure and not isinstance(self.function, UserFunction)
+        )
+
     def infer(self, *inputs: TensorType) -> tuple[TensorType, ...]:
         return self.results
 
@@ -82,6 +89,7 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 def _pin_captured_sizes(function: Any) -> None:
     """A symbolic size that a Python function holds cannot be given another value."""
+    function = function.function if isinstance(function, _Marked) else function
     held = [getattr(function, "args", ()), list(getattr(function, "keywords", {}).values())]
     for cell in getattr(function, "__closure__", None) or ():
         with contextlib.suppress(ValueError):  # The cell is still empty.
@@ -102,6 +110,28 @@ def host_call(
     if context.trace is not None:
         _pin_captured_sizes(function)
     return apply_all(HostCall(function, tuple(results), pure), [convert(x) for x in inputs])
+
+
+@dataclass(frozen=True, eq=False)
+class _Marked:
+    """A host step's function, whose subclass says what it may do."""
+
+    function: Callable[..., Any]
+
+    @property
+    def __name__(self) -> str:
+        return self.function.__name__
+
+    def __call__(self, *arrays: np.ndarray) -> Any:
+        return self.function(*arrays)
+
+
+class Report(_Marked):
+    """It only writes its arguments somewhere, so a plan that holds variables can pause for it."""
+
+
+class UserFunction(_Marked):
+    """It may do anything, such as read variables."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,16 +16,16 @@ from levada.core.reverse import transpose
 from levada.core.rewriting import replay, specialize
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.bodies import apply_holder, bodies
 from levada.ops.creation import zeros_like
+from levada.ops.effects import repeatable
 from levada.ops.slicing import stack
 from levada.ops.subgraphs import (
     Carried,
     HigherOrder,
-    bodies,
     knowledge,
     leaves_of,
     packed,
-    repeatable,
     run,
     tensors_of,
 )
@@ -55,6 +55,9 @@ class Scan(HigherOrder):
         """The op's inputs, or the body's, as the carried values, the sequences and the constants."""
         fixed = self.carries + self.sequences
         return list(inputs[: self.carries]), list(inputs[self.carries : fixed]), list(inputs[fixed:])
+
+    def token_positions(self) -> tuple[Self, int, int]:
+        return replace(self, carries=self.carries + 1), self.carries, self.carries
 
     def infer(self, *inputs: TensorType) -> list[TensorType]:
         starts, sequences, _ = self.parts(inputs)
@@ -193,7 +196,7 @@ def traced_scan(step: Step, start: Any, sequences: Any, reverse: bool = False) -
     inputs = (*graph.inputs[own : own + len(state)], *graph.inputs[:own], *graph.inputs[own + len(state) :])
     body = Graph(inputs, graph.nodes, (*graph.outputs[given:], *graph.outputs[:given]))
     loop = Scan(body, len(state) + count, len(walked), reverse)
-    results = apply_all(loop, [*state, *starts, *walked, *traced.captured])
+    results = apply_holder(loop, [*state, *starts, *walked, *traced.captured])
     traced.assign(results[: len(state)])
     return packed(start, results[len(state) : loop.carries]), packed(returned[0], results[loop.carries :])
 

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,19 +19,19 @@ from levada.core.rewriting import evaluate, replay, specialize, trace
 from levada.core.shapes import TensorType
 from levada.core.sizes import lift
 from levada.core.tensor import Operand, Tensor
+from levada.ops.bodies import apply_holder, bodies
 from levada.ops.branches import cond, predicate
 from levada.ops.buffers import Demands, enlarged, row_shape, with_rows
 from levada.ops.creation import iota, zeros, zeros_like
+from levada.ops.effects import repeatable
 from levada.ops.loops import carried_like, check_carried, traced_scan
 from levada.ops.sizes import integer, shape
 from levada.ops.subgraphs import (
     Carried,
     HigherOrder,
-    bodies,
     knowledge,
     leaves_of,
     packed,
-    repeatable,
     run,
     tensors_of,
 )
@@ -64,6 +64,9 @@ class While(HigherOrder):
         """Those of the buffers that grow, if the loop can tell before each step whether they have room for it."""
         found = Demands(self.body, self.buffers)
         return found if found.are_known else None
+
+    def token_positions(self) -> tuple[Self, int, int]:
+        return self, self.carries, self.carries
 
     def infer(self, *inputs: TensorType) -> list[TensorType]:
         return [x.type for x in self.body.inputs[: self.carries]]
@@ -281,7 +284,7 @@ def while_loop(
     traced = bodies([flat], [going.type, count.type, *types])
     state = [variable.as_tensor() for variable in traced.assigned]
     loop = While(traced.graphs[0], tuple(2 + number for number in buffers))
-    results = loop.rebuild([going, count, *starts, *state, *traced.captured])
+    results = apply_holder(loop, [going, count, *starts, *state, *traced.captured], rebuilds=True)
     traced.assign(results[2 + len(starts) :])
     return packed(returned[0], results[2 : 2 + len(starts)])
 

@@ -2,21 +2,18 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from levada.core import nest
 from levada.core.conversion import convert
-from levada.core.dispatch import FOLDED_ELEMENTS, add_node
-from levada.core.errors import NoGradientError
-from levada.core.graph import Graph, Node
+from levada.core.dispatch import FOLDED_ELEMENTS, apply_all
+from levada.core.graph import Graph
 from levada.core.primitive import Primitive, SizeValues
-from levada.core.rewriting import capturable, close, execute, rewrite, trace
+from levada.core.rewriting import execute
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
-from levada.core.variable import Variable, lift_state
-from levada.ops.host import Consume
 
 
 class HigherOrder(Primitive):
@@ -39,24 +36,33 @@ class HigherOrder(Primitive):
         mapped: Self = dataclasses.replace(op, **{name: transform(x) for name, x in fields if isinstance(x, Graph)})
         return mapped
 
+    def with_operands(self, types: Sequence[TensorType]) -> Self:
+        """The same op, with further inputs that it hands on to each of its graphs."""
+        return self.mapped(lambda graph: Graph((*graph.inputs, *map(Tensor, types)), graph.nodes, graph.outputs))
 
-def repeatable(graph: Graph) -> Graph:
-    """The graph without the effects that its results do not need, at any depth, for a gradient to run again."""
+    def token_positions(self) -> tuple[Self, int, int]:
+        """For `with_token`: the op to use, and where the token goes among its inputs and among its results."""
+        raise NotImplementedError
 
-    def quietened(node: Node) -> Sequence[Tensor] | None:
-        if isinstance(op := node.primitive, Consume):
-            error = NoGradientError(
-                "A gradient runs a branch or a loop again, which would take further elements of an iterator.",
-                remedy="Open the tape after `next`, or write the loop as `for element in iterator`.",
-            )
-            error.locate(node.location)
-            raise error
-        if not isinstance(op, HigherOrder) or not op.effectful:
-            return None
-        return add_node(op.mapped(repeatable), node.inputs, [y.type for y in node.outputs]).outputs
+    def with_token(
+        self, inputs: Sequence[Tensor], token: Tensor, thread: Callable[[Graph, Tensor], tuple[Graph, Tensor]]
+    ) -> list[Tensor]:
+        """Apply the op with one more value, which passes through each graph that runs. It is the first result.
 
-    pruned = graph.pruned(effects=False)
-    return rewrite(pruned, quietened) if pruned.effectful else pruned
+        `thread` takes a graph and the token, and gives a graph that uses the token, and the token after it.
+        """
+        op, taken, given = self.token_positions()
+
+        def threaded(graph: Graph) -> Graph:
+            body, last = thread(graph, first := Tensor(token.type))
+            return Graph(_inserted(body.inputs, given, first), body.nodes, _inserted(body.outputs, given, last))
+
+        results = list(apply_all(op.mapped(threaded), _inserted(inputs, taken, token)))
+        return [results.pop(given), *results]
+
+
+def _inserted(tensors: Sequence[Tensor], position: int, tensor: Tensor) -> tuple[Tensor, ...]:
+    return *tensors[:position], tensor, *tensors[position:]
 
 
 def run(graph: Graph, arrays: Sequence[np.ndarray]) -> list[Any]:
@@ -105,48 +111,8 @@ def packed(model: Any, tensors: Sequence[Tensor]) -> Any:
     remaining = iter(tensors)
 
     def filled(leaf: Any) -> Any:
-        return (
-            None if leaf is None else leaf.with_parts(remaining) if isinstance(leaf, Carried) else next(remaining)
-        )
+        if isinstance(leaf, Carried):
+            return leaf.with_parts(remaining)
+        return None if leaf is None else next(remaining)
 
     return nest.map_structure(filled, model)
-
-
-class Bodies(NamedTuple):
-    """Graphs with one signature.
-
-    After its own inputs, each takes the values of `assigned` and then `captured`. After its own outputs, it
-    gives the last values of `assigned`.
-    """
-
-    graphs: list[Graph]
-    assigned: list[Variable]
-    captured: list[Tensor]
-
-    def assign(self, values: Sequence[Tensor]) -> None:
-        for variable, value in zip(self.assigned, values, strict=True):
-            variable.assign(value)
-
-
-def bodies(functions: Sequence[Callable[..., Sequence[Tensor]]], types: Sequence[TensorType]) -> Bodies:
-    """Trace functions. The variables that they use are read out here, where tapes see it."""
-    traced = [trace(function, types) for function in functions]
-    assigned = list(dict.fromkeys(variable for graph in traced for variable in lift_state(graph).assigned))
-    values: dict[Variable, Tensor] = {}
-    graphs = []
-    for graph in traced:
-        lifted = lift_state(graph, assigned, for_gradients=True)
-        own = len(types) + len(assigned)
-        for variable in lifted.used[len(assigned) :]:
-            if variable not in values:
-                values[variable] = variable.as_tensor()
-        read = dict(zip(lifted.graph.inputs[own:], (values[v] for v in lifted.used[len(assigned) :]), strict=True))
-        graphs.append(_substituted(lifted.graph, own, read))
-    captured = list(dict.fromkeys(x for graph in graphs for x in capturable(graph)))
-    return Bodies([close(graph, captured).graph for graph in graphs], assigned, captured)
-
-
-def _substituted(graph: Graph, kept: int, values: dict[Tensor, Tensor]) -> Graph:
-    """The graph with only its first inputs, and these tensors in place of the others."""
-    replaced = rewrite(graph, lambda node: None, values)
-    return Graph(replaced.inputs[:kept], replaced.nodes, replaced.outputs).pruned()

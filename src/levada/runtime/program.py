@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from levada.compiler.passes.inlining import inline
-from levada.compiler.primitives import is_native, is_native_type
-from levada.core import dtypes
+from levada.compiler.primitives import is_native_type
 from levada.core.collector import collector_paused
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import LevadaError, warn_user
@@ -20,13 +19,15 @@ from levada.core.graph import Graph
 from levada.core.rewriting import evaluate, keep_shapes, specialize
 from levada.core.shapes import TensorType
 from levada.core.sizes import Family
-from levada.core.substitution import settle, sizes_in, substitution, symbols_of
+from levada.core.substitution import settle, sizes_in, substitution
 from levada.core.tensor import Tensor
+from levada.ops.handles import HANDLE
 from levada.ops.host import HostCall
+from levada.runtime.callbacks import carriers_for, with_callbacks, with_driven
 from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.runtime.families import Families
 from levada.runtime.function import EagerFallbackWarning
-from levada.runtime.stages import deciding_inputs, split
+from levada.runtime.stages import deciding_inputs, plan_filter, split
 
 SPECIALIZATIONS = 256
 """The most sets of fixed shapes that a graph is compiled for. On others that no family serves, it runs op by op."""
@@ -109,8 +110,10 @@ class Program:
         graph = inline(graph).pruned()
         if not graph.nodes:
             return lambda values: _interpreted(_bound(graph, family, values))
+        if any(y.type == HANDLE for y in set(graph.outputs) & set(graph.inputs)):
+            return _passing_handles(graph, lambda rest: self._stages(rest, family))
         graph = settle(graph) if family.symbols else graph
-        if all(map(is_native, graph.nodes)) and all(
+        if all(map(plan_filter(graph), graph.nodes)) and all(
             is_native_type(x.type) for x in (*graph.inputs, *graph.outputs)
         ):
             return _compiled(graph, family, self._compiler)
@@ -128,6 +131,19 @@ def _bound(graph: Graph, family: Family, values: Sequence[int]) -> Graph:
     return bound
 
 
+def _passing_handles(graph: Graph, stages_of: Callable[[Graph], Stages]) -> Stages:
+    """Return an input that may be a handle as the very tensor, since a copy would not keep its object alive."""
+    numbers = {x: number for number, x in enumerate(graph.inputs) if x.type == HANDLE}
+    stages = stages_of(Graph(graph.inputs, graph.nodes, tuple(y for y in graph.outputs if y not in numbers)))
+
+    def stage(inner: Stage, inputs: Sequence[Tensor]) -> tuple[Sequence[Tensor], None]:
+        results, program = inner(inputs)
+        computed = iter(results if program is None else program(results))
+        return [inputs[numbers[y]] if y in numbers else next(computed) for y in graph.outputs], None
+
+    return lambda values: functools.partial(stage, stages(values))
+
+
 def _interpreted(graph: Graph) -> Stage:
     return lambda inputs: (evaluate(graph, inputs), None)
 
@@ -137,14 +153,19 @@ def _compiled(graph: Graph, family: Family, compiler: Compiler) -> Stages:
     if reservations:
         stages = _compiled(graph, family, compiler)
         return lambda values: functools.partial(call_with_draws, stages(values), reservations)
-    executable: Any = compiler(graph)
+    executable: Any = compiler(with_callbacks(graph))
+
+    def at(values: Sequence[int]) -> Native:
+        call, types = executable.at(values)
+        return Native(call, types[: len(graph.outputs)])
+
     if family.symbols and sizes_in(graph):
-        return lambda values: Native(*executable.at(values))
+        return at
     return lambda _: Native(executable, [y.type for y in graph.outputs])
 
 
 class Native:
-    """A stage that runs a whole graph as one native call."""
+    """A stage that runs a whole graph as one native call. A last result that has no type, a token, is dropped."""
 
     def __init__(self, executable: Executable, types: Sequence[TensorType]) -> None:
         self.executable, self._types = executable, types
@@ -157,10 +178,8 @@ class _Continuation:
     """The program after a graph break. It is passed each symbol's value as the length of an empty input."""
 
     def __init__(self, graph: Graph, family: Family, *settings: Any) -> None:
-        used = {symbol for size in sizes_in(graph) for symbol in size.symbols()} if family.symbols else set()
-        used -= set(symbols_of([x.type for x in graph.inputs]))
-        self._told = [number for number, symbol in enumerate(family.symbols) if symbol in used]
-        carriers = [Tensor(TensorType(dtypes.bool_, (family.symbols[number], 0))) for number in self._told]
+        carriers = carriers_for(graph) if family.symbols else []
+        self._told = [next(n for n, symbol in enumerate(family.symbols) if symbol is x.dims[0]) for x in carriers]
         self._program = Program(Graph((*graph.inputs, *carriers), graph.nodes, graph.outputs), *settings)
 
     def at(self, values: Sequence[int]) -> Stage:
@@ -205,6 +224,7 @@ class Staged:
         self._rest: _Continuation | None = _Continuation(rest, family, compiler, (), limit)
         if not native.nodes and not self._host.nodes:  # Some op is waiting for a value that only running it gives.
             self._host, self._rest = graph, None
+        self._host = with_driven(self._host)
 
     def at(self, sizes: Sequence[int]) -> Stage:
         host, picks = _bound(self._host, self._family, sizes), self._picks

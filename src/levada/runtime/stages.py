@@ -1,14 +1,17 @@
 """Graph breaks: cut a graph where machine code must stop, at a host op or at a data-dependent shape."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from levada.compiler.primitives import is_native
 from levada.core.deferred import Deferred
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import close
 from levada.core.tensor import Tensor
-from levada.core.variable import Read, Stateful
+from levada.core.variable import Read, Stateful, variables_of
+from levada.runtime.callbacks import fits_in_plan
+
+NodeFilter = Callable[[Node], bool]
 
 
 class Stages(NamedTuple):
@@ -31,11 +34,17 @@ def deciding_inputs(graph: Graph) -> list[int]:
     return [number for number, x in enumerate(graph.inputs) if x in deciders]
 
 
+def plan_filter(graph: Graph) -> NodeFilter:
+    """Tells which of a graph's nodes can be part of a plan."""
+    return functools.partial(fits_in_plan, holds_locks=bool(variables_of(graph)))
+
+
 def split(graph: Graph) -> Stages:
     """Split a graph into what can run natively now, what must then run on the host, and the rest."""
     ready = set(graph.inputs)
-    native, waiting = _take(graph.nodes, ready, natively=True)
-    host, rest = _take(waiting, ready, natively=False)
+    fits = plan_filter(graph)
+    native, waiting = _take(graph.nodes, ready, fits)
+    host, rest = _take(waiting, ready, lambda node: not fits(node))
     # Reading a variable again costs nothing, while handing its value on would copy it.
     ops = [node.primitive for node in (*native, *host)]
     written = {op.variable for op in ops if isinstance(op, Stateful) and not isinstance(op, Read)}
@@ -53,13 +62,13 @@ def split(graph: Graph) -> Stages:
     return Stages(closed[0].graph, closed[1].graph, closed[2].graph, (first_picks, middle_picks, last_picks))
 
 
-def _take(nodes: Sequence[Node], ready: set[Tensor], natively: bool) -> tuple[list[Node], list[Node]]:
+def _take(nodes: Sequence[Node], ready: set[Tensor], is_of_side: NodeFilter) -> tuple[list[Node], list[Node]]:
     """Split `nodes` into those that can run next, natively or on the host, and the rest. Effects stay in order."""
     taken, left, is_blocked = [], [], False
     of_text: set[Tensor] = set()
     for node in nodes:
         has_inputs = all(x.array is not None or (x in ready and x.type.is_static) for x in node.inputs)
-        is_due = has_inputs and not isinstance(node.primitive, Deferred) and is_native(node) == natively
+        is_due = has_inputs and not isinstance(node.primitive, Deferred) and is_of_side(node)
         follows_text = not of_text.isdisjoint(node.inputs) and _only_arranges(node, ready)
         if (is_due or follows_text) and not (is_blocked and node.primitive.effectful):
             taken.append(node)

@@ -18,6 +18,7 @@ from levada.core.rewriting import close, execute, replay, rewrite, specialize
 from levada.core.sizes import FreeSizeError
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Lifted, lift_state, overwrite
+from levada.ops.effects import with_journal
 from levada.ops.host import HostCall
 from levada.ops.loops import Scan
 from levada.ops.reduction import Reduce
@@ -143,7 +144,9 @@ class Call(Primitive):
 def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor], JointLock]:
     """Functionalize the graph: its variables, and then the constants that a tape might watch, become inputs."""
     if _lifted not in graph.derived:
-        lifted = lift_state(graph, for_gradients=True)
+        lifted = lift_state(
+            rewrite(graph, lambda node: with_journal(node.primitive, node.inputs)), for_gradients=True
+        )
         closed, constants = close(lifted.graph)
         lock = JointLock([variable.cell for variable in lifted.used])
         graph.derived[_lifted] = lifted._replace(graph=closed), list(constants), lock

@@ -11,6 +11,7 @@ from levada.core.dtypes import as_dtype
 from levada.core.reverse import gradients_through
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.ops.host import UserFunction
 from levada.tf._conventions import op
 
 
@@ -50,7 +51,7 @@ def numpy_function(
     def numpy_call(*arrays: Any) -> tuple[Any, ...]:
         return _values(func(*(array.copy()[()] for array in arrays)), Tout)
 
-    return _as_declared(ops.host_call(numpy_call, inp, _types(Tout), pure=not stateful), Tout)
+    return _as_declared(ops.host_call(UserFunction(numpy_call), inp, _types(Tout), pure=not stateful), Tout)
 
 
 @op
@@ -70,9 +71,9 @@ def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any =
         found = gradients_through(lambda xs: [convert(y) for y in python_call(*xs)], sources, wanted, upstreams)
         return tuple(ops.zeros_like(x) if g is None else g for g, x in zip(found, sources, strict=True))
 
-    results: Sequence[Tensor] = ops.host_call(python_call, inputs, _types(Tout))
+    results: Sequence[Tensor] = ops.host_call(UserFunction(python_call), inputs, _types(Tout))
     if any(wanted) and any(y.dtype.is_inexact for y in results):
         results = ops.with_gradient(
-            results, inputs, lambda *gs: ops.host_call(backward, [*inputs, *gs], types, pure=True)
+            results, inputs, lambda *gs: ops.host_call(UserFunction(backward), [*inputs, *gs], types, pure=True)
         )
     return _as_declared(results, Tout)

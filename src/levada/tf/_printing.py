@@ -9,6 +9,7 @@ import numpy as np
 from levada import ops
 from levada.core import nest
 from levada.core.tensor import Operand
+from levada.ops.host import Report
 from levada.tf._conventions import op
 
 
@@ -57,4 +58,4 @@ def print(
         else:
             builtins.print(text, end=end, file=output_stream or sys.stderr, flush=True)
 
-    ops.host_call(show, [leaf for leaf in leaves if isinstance(leaf, Operand)], [])
+    ops.host_call(Report(show), [leaf for leaf in leaves if isinstance(leaf, Operand)], [])

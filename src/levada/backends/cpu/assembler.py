@@ -86,7 +86,11 @@ def _assemble(
     plain = SizeMap(lambda size: Parameter(sizes.setdefault(size, len(sizes))))
     sized = [(position, plain(x).number) for position, x in enumerate(assembler.words) if isinstance(x, Size)]
     foreign = [
-        (node.primitive, [(at, x.type) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)])
+        (
+            node.primitive,
+            len(node.inputs),
+            [(at, x.type) for at, x in zip(addresses, (*node.inputs, *node.outputs), strict=True)],
+        )
         for node, addresses in assembler.foreign
     ]
     return Assembly(

@@ -60,8 +60,8 @@ class Assembly(NamedTuple):
     """The slots that hold a constant's address."""
     guards: list[Failure]
     """The run-time checks, one for each failure status."""
-    foreign: list[tuple[Primitive, list[tuple[Address, TensorType]]]]
-    """For each status that asks for a foreign op, that op and where its inputs and results are."""
+    foreign: list[tuple[Primitive, int, list[tuple[Address, TensorType]]]]
+    """For each status that asks for a foreign op: the op, its number of inputs, and its inputs and results."""
     arena_size: int
     is_parallel: bool
     formulas: Formulas | None

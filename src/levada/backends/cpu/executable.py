@@ -42,6 +42,8 @@ class _Frame:
         self.words = (ctypes.c_int64 * slots)()
         self.address = ctypes.addressof(self.words)
         self.stale = True
+        self.views: dict[int, tuple[object, list[int], list[np.ndarray]]] = {}
+        """For each foreign op, its last operands, their addresses and their views, which a loop uses again."""
 
     def view(self, at: Address, type: TensorType) -> np.ndarray:
         memory = (ctypes.c_char * type.nbytes).from_address(self.words[at.slot] + at.offset)
@@ -59,6 +61,7 @@ class _Binding:
             self.program[call.sized[0]] = np.array(self.values, np.int64)[call.sized[1]]
         self.address: int = _word_at(id(self.program) + _DATA).value
         self.types: list[TensorType] = self.bound(assembly.results)
+        self.foreign = self.bound(assembly.foreign)
         self.arena_size: int = self.bound(assembly.arena_size)
         self.results: list[tuple[int, Callable[..., np.ndarray], Dims, np.dtype]] = [
             (slot, np.empty if y.nbytes < buffers.LARGE else buffers.large_result, y.dims, y.dtype.numpy)
@@ -147,9 +150,13 @@ class Call:
         return frame
 
     def _call_foreign(self, status: int, frame: _Frame, binding: _Binding) -> None:
-        op, operands = binding.bound(self.assembly.foreign[Status.FOREIGN - status])
-        views = [frame.view(at, type) for at, type in operands]
-        views[-1][...] = op.reference(*views[:-1])
+        op, count, operands = binding.foreign[Status.FOREIGN - status]
+        addresses = [frame.words[at.slot] for at, _ in operands]
+        if (last := frame.views.get(status)) is None or last[0] is not operands or last[1] != addresses:
+            last = frame.views[status] = operands, addresses, [frame.view(at, type) for at, type in operands]
+        results = op.reference(*last[2][:count])
+        for view, result in zip(last[2][count:], results if isinstance(results, tuple) else [results], strict=True):
+            view[...] = result
 
     def _raise(self, status: int, frame: _Frame, binding: _Binding) -> None:
         """Raise a failed check's error. Native code says only which failed; its reference finds the bad value."""

@@ -19,6 +19,7 @@ from levada.ops.custom import NativeCall
 from levada.ops.gathering import Scatter
 from levada.ops.loops import Scan
 from levada.ops.products import MatMul
+from levada.ops.repetition import While
 from levada.ops.shaping import Reshape, Transpose
 from levada.ops.subgraphs import HigherOrder
 
@@ -160,10 +161,10 @@ def hoist_invariants(graph: Graph) -> Graph:
 
 def _hoist(node: Node) -> Sequence[Tensor] | None:
     loop = node.primitive
-    if not isinstance(loop, Scan):
+    if not isinstance(loop, Scan | While):
         return None
-    body, constants = loop.body, loop.parts(loop.body.inputs)[2]
-    varying = set(body.inputs[: loop.carries + loop.sequences])
+    body, count = loop.body, loop.carries + (loop.sequences if isinstance(loop, Scan) else 0)
+    varying = set(body.inputs[:count])
     for step in body.nodes:
         if not varying.isdisjoint(step.inputs) or isinstance(
             step.primitive, Check | Guard | HigherOrder | NativeCall
@@ -180,5 +181,5 @@ def _hoist(node: Node) -> Sequence[Tensor] | None:
     hoisted = [x for x in remainder.free_tensors() if x.array is None]
     if not hoisted:
         return None
-    values = replay(Graph(tuple(constants), body.nodes, tuple(hoisted)).pruned(), loop.parts(node.inputs)[2])
+    values = replay(Graph(body.inputs[count:], body.nodes, tuple(hoisted)).pruned(), node.inputs[count:])
     return apply_all(replace(loop, body=close(remainder, hoisted).graph), [*node.inputs, *values])

@@ -95,6 +95,8 @@ class Compilable(Layer):
     _first_step_trainable: Mapping[Layer, bool] = {}
     """The flags that had changed by then, if they are what moves statistics in its dialect."""
 
+    steps_per_execution = 1
+
     def compile(
         self,
         optimizer: Any = "rmsprop",
@@ -112,7 +114,8 @@ class Compilable(Layer):
     ) -> None:
         """Say how the model trains. Before Keras 3, the layers that are trainable now are the ones that will learn.
 
-        The arguments after `run_eagerly` change no result: a step is always compiled, sample weights may always
+        With `steps_per_execution`, `fit` and `evaluate` take so many steps between two calls of the callbacks. The
+        arguments after it change no result: a step is always compiled, sample weights may always
         have a time axis, and nothing is computed in half precision unasked.
         """
         if _has_leaf(metrics, numbers.Real) or _has_leaf(loss_weights, (str, Metric, FunctionType)):
@@ -135,6 +138,9 @@ class Compilable(Layer):
         }
         self._compiled_trainable = {layer: layer.trainable for layer in self._flatten_layers()}
         self._first_step_trainable = {}
+        self.steps_per_execution = 1 if steps_per_execution in (None, "auto") else int(steps_per_execution)
+        if self.steps_per_execution < 1:
+            raise ValueError(f"`steps_per_execution` must be at least 1, not {steps_per_execution}.")
         self.compiled, self.jit_compile, self.run_eagerly = True, jit_compile, bool(run_eagerly)
         if differences.LOGS_ARE_OF_THE_BATCH.value_in(self._training_dialect) and names and hasattr(self, "output"):
             self.compiled_metrics.build(None, self.output)  # So `metrics_names` is whole before the first step.

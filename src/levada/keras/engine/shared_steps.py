@@ -26,6 +26,10 @@ class SharedStep(CompiledStep):
     def __call__(self, batch: Batch) -> Any:
         return super().__call__(self._dealt(batch))
 
+    @property
+    def can_loop(self) -> bool:
+        return False
+
     def prepare(self, batch: Batch) -> None:
         super().prepare(self._dealt(batch))
 

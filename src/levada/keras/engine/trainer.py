@@ -1,7 +1,8 @@
 """The loops that feed a model's steps: fit, evaluate and predict."""
 
+import itertools
 import warnings
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -27,6 +28,7 @@ from levada.keras.engine.batches import (
     weighted,
 )
 from levada.keras.engine.compiling import Compilable
+from levada.keras.engine.steps import CompiledStep
 
 
 class Trainer(Compilable):
@@ -171,13 +173,14 @@ class Trainer(Compilable):
 
     def _train_epoch(self, source: Batches, hooks: CallbackList, resumed_step: int | None) -> dict[str, Any]:
         logs, record = None, self._record(source, is_test=False)
-        for number, batch in enumerate(context.device.fetching_ahead(source.epoch(), attrgetter("tensors"))):
+        numbered = enumerate(context.device.fetching_ahead(source.epoch(), attrgetter("tensors")))
+        for number, batch in numbered:
             if resumed_step is not None and number == 0:
                 self._step("train_step").prepare(batch)
             if number < (resumed_step or 0):
                 continue
             hooks.on_train_batch_begin(number, record and record.begin(number, batch))
-            logs = self._step("train_step")(batch)
+            number, logs = self._execute(self._step("train_step"), number, batch, numbered)
             hooks.on_train_batch_end(number, record.end(logs) if record else logs)
             if self.stop_training:
                 break
@@ -191,15 +194,31 @@ class Trainer(Compilable):
         self.stop_evaluating = False
         self.reset_metrics()
         hooks.on_test_begin()
-        for number, batch in enumerate(source.epoch()):
+        for number, batch in (numbered := enumerate(source.epoch())):
             hooks.on_test_batch_begin(number, record and record.begin(number, batch))
-            logs = step(batch)
+            number, logs = self._execute(step, number, batch, numbered)
             hooks.on_test_batch_end(number, record.end(logs) if record else logs)
             if self.stop_evaluating:
                 break
         results = self._arranged(self._final_logs(logs, record))
         hooks.on_test_end(results)
         return results
+
+    def _execute(
+        self, step: CompiledStep, number: int, batch: Batch, following: Iterator[tuple[int, Batch]]
+    ) -> tuple[int, Any]:
+        """Take `steps_per_execution` steps from this batch on, and give the number and the logs of the last."""
+        if self.steps_per_execution == 1 or self._logs_are_of_the_batch:
+            return number, step(batch)
+
+        def taken() -> Iterator[Batch]:
+            nonlocal number
+            yield batch
+            for number, later in itertools.islice(following, self.steps_per_execution - 1):  # noqa: B007
+                yield later
+
+        logs = step.several(taken(), self.steps_per_execution)
+        return number, logs
 
     def _record(self, source: Batches, is_test: bool) -> BatchRecord | None:
         rule: StreamLoss = "samples"

@@ -18,6 +18,7 @@ from levada.core.graph import Graph
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.formats.events import EventFile, graph_nodes
+from levada.ops.host import Report
 from levada.tf._conventions import refuse
 from levada.tf._variables import get_current_name_scope
 
@@ -111,7 +112,9 @@ def _record(write: Callable[..., None], name: str, data: Any, step: Any, descrip
             write(file, tag, data, int(step.item()), description)
         return wanted
 
-    return ops.host_call(summary, [should_record_summaries(), data, step], [TensorType(dtypes.bool_, ())])[0]
+    return ops.host_call(Report(summary), [should_record_summaries(), data, step], [TensorType(dtypes.bool_, ())])[
+        0
+    ]
 
 
 def scalar(name: str, data: Any, step: Any = None, description: str | None = None) -> Tensor:

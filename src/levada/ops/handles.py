@@ -16,8 +16,11 @@ from levada.ops.host import HostCall
 
 HANDLE = TensorType(dtypes.int64, ())
 
+SPAN = 2**28
+"""A handle with less than this added still names its object, and so can be a place in a list."""
+
 _objects: dict[int, Any] = {}
-_numbers = itertools.count(1)
+_numbers = itertools.count(SPAN, SPAN)
 
 
 def handle_of(target: Any) -> np.ndarray:
@@ -29,7 +32,11 @@ def handle_of(target: Any) -> np.ndarray:
 
 
 def object_of(handle: np.ndarray) -> Any:
-    return _objects[int(handle)]
+    return _objects[int(handle) - offset_of(handle)]
+
+
+def offset_of(handle: np.ndarray) -> int:
+    return int(handle) % SPAN
 
 
 @dataclass(frozen=True, eq=False)
