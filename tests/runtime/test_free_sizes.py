@@ -1,14 +1,20 @@
 """A function that has seen a size vary stops compiling for it."""
 
+from dataclasses import make_dataclass
+
 import numpy as np
 import pytest
 
 from levada import keras, ops, tf
 from levada.core import dtypes
 from levada.core.conversion import convert
+from levada.core.deferred import defer
 from levada.core.dispatch import using
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.shapes import TensorType
+from levada.deploy.onnx.reading.converters.resizing import resize as onnx_resize
+from levada.nn import resizing
+from levada.nn.pooling import Pool
 from levada.runtime import Function, program
 from levada.runtime.function import EagerFallbackWarning
 from tests.support import Watched, arrays, assert_close, compiled, normal, reference, with_gradients
@@ -142,6 +148,93 @@ def test_graphs_that_come_out_alike_share_their_plan(device):
         return tf.scan(lambda total, item: tf.tanh(total + item), tf.reshape(x, [3 * n, depth]))[n - 1]
 
     assert counts(tf.function(step), step, sequences(), device) == [1, 2, 2, 2, 2, 2, 2]
+
+
+def test_a_graph_that_pins_a_size_is_not_like_the_next_one():
+    function = tf.function(lambda x: tf.ensure_shape(x, [3, int(x.shape[1]), 4]) + 1)
+    assert [function(x).shape[1] for (x,) in sequences([9, 14, 5, 33])] == [9, 14, 5, 33]
+
+
+def test_graphs_are_alike_whichever_size_is_the_largest(device):
+    inputs = [normal(shape) for shape in [(2, 9), (3, 14), (20, 5), (4, 30)]]
+    assert counts(tf.function(lambda x: x + 1), lambda x: x + 1, inputs, device) == [1, 2, 2, 2]
+
+
+def test_each_shape_starts_its_own_seeded_streams_in_one_plan(device):
+    def noisy(x):
+        return tf.nn.dropout(x, 0.5) + tf.random.uniform(x.shape, seed=3)
+
+    tf.random.set_seed(1)
+    function, inputs = tf.function(noisy), sequences([9, 14, 5, 33, 5])
+    found = [function(x).numpy() for (x,) in inputs]
+    assert len(device.executables) == 2
+    fresh = tf.function(noisy)
+    np.testing.assert_array_equal([found[2], found[4]], [fresh(*inputs[2]), fresh(*inputs[4])])
+    tf.random.set_seed(1)
+    np.testing.assert_array_equal(function(*inputs[2]), found[2])
+
+
+def test_a_shape_that_is_kept_has_the_sizes_of_its_own_call():
+    kept = [tf.TensorShape([3, 9, 4])]
+
+    @tf.function
+    def step(x):
+        kept.append(x.shape)
+        return x.shape != kept[-2], x.shape, int(tf.get_static_value(tf.size(x)))
+
+    for number, n in enumerate([9, 14, 5]):
+        is_new, shape, size = step(*normal((3, n, 4)))
+        assert (bool(is_new), shape.numpy().tolist(), int(size)) == (number > 0, [3, n, 4], 12 * n)
+        assert kept[-1] == tf.zeros(kept[-1]).shape == (3, n, 4) and not kept[-1].is_compatible_with([3, 2, 4])
+
+
+def reads_its_shape_when_it_runs(x):
+    return ops.host_call(lambda _: np.float32(x.shape[1]), [x], [x.type.with_shape(())], pure=True)[0]
+
+
+def reads_its_shape_when_it_is_specialized(x):
+    return x / float(x.shape[1]) if x.type.is_static else defer(reads_its_shape_when_it_is_specialized, [x], x.type)
+
+
+def compares_a_size_with_an_array(x):
+    return x * int((np.arange(10) == x.dims[1]).sum() + (np.arange(10) * x.dims[1] < 30).sum())
+
+
+@pytest.mark.parametrize(
+    ("step", "signature"),
+    [
+        (reads_its_shape_when_it_runs, None),
+        (reads_its_shape_when_it_is_specialized, [OPEN]),
+        (compares_a_size_with_an_array, None),
+    ],
+)
+def test_a_size_that_becomes_a_number_is_not_kept_for_other_shapes(step, signature, device):
+    counts(Function(step, signature), step, sequences([9, 14, 5, 7]), device)
+
+
+def test_results_that_are_no_tensors_have_the_sizes_of_their_call():
+    shaped = make_dataclass("Shaped", ["dims"])
+    function = Function(lambda x: shaped(x.dims))
+    assert [repr(function(x).dims) for (x,) in sequences([9, 14, 5])] == [f"(3, {n}, 4)" for n in (9, 14, 5)]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda x: resizing.resize(x, [2 * n for n in x.dims[1:3]]),
+        lambda x: resizing.resize_to_fit(x, (5, 4), "nearest", crop=True),
+        lambda x: resizing.resize(x, (5, 4), "bicubic", grid="corners"),
+        lambda x: onnx_resize(x, sizes=(2, 11, 3 * x.dims[2], 3), mode="linear"),
+        Pool((3, 3), (2, 2), (1, 1)).average,
+        lambda x: ops.concat([x[..., :0] * 2, x], -1) + tf.ones(x.shape),
+    ],
+)
+def test_images_of_any_size_share_a_plan_and_its_bits(step, device):
+    function = Function(step)
+    for height, width in (6, 9), (13, 12), (20, 23):
+        found = arrays(function(*(inputs := normal((2, height, width, 3)))))
+    assert len(device.executables) == 2
+    assert [x.tobytes() for x in found] == [x.tobytes() for x in compiled(step, *inputs)]
 
 
 def test_reduce_retracing_hides_a_size_from_the_second_trace(device):

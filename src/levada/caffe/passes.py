@@ -20,9 +20,9 @@ Finish = Callable[..., None]
 
 @dataclass(frozen=True)
 class _Shapes:
-    """Passes through tracing as it is."""
+    """Those of the values that a pass makes. It is a result of the call, and no output of the graph."""
 
-    of: Mapping[Value, Shape]
+    made: Sequence[Shape]
 
 
 class Results(NamedTuple):
@@ -135,7 +135,7 @@ class Pass:
             [_leaving(ops.zeros(sizes[blob]) if (g := diffs[blob]) is None else g) for blob in self.kept_diffs],
             [] if self._repeats else [memos[step] for step in self.remembering],
             ops.add_n(losses),
-            _Shapes({value: values[value].dims for value in self.made}),
+            _Shapes([values[value].dims for value in self.made]),
         )
 
 

@@ -23,7 +23,7 @@ def _matrix(old: int, new: int, order: int, deviation: float) -> np.ndarray:
     if order:
         pixels = np.floor(positions) + np.arange(1 - radius, 1 + radius)[:, None]
         distances = abs(pixels - positions)
-        weights = 1 - distances if order == 1 else resizing.cubic(0, 1 / 2)(distances)
+        weights = 1 - distances if order == 1 else resizing.cubic(0, 1 / 2, distances)
     else:
         pixels, weights = np.floor(positions + 0.5)[None], np.ones((1, new))
     if deviation <= 0:

@@ -105,8 +105,9 @@ class Stretch:
         for value, y in zip(call.kept, results.values, strict=True):
             value.buffer.put(y.values_for("A blob"))
         if call.kept is self._wanted:
+            shapes = dict(zip(call.made, results.shapes.made, strict=True))
             for value in self._unwanted:
-                value.buffer.drop(results.shapes.of[value], missing)
+                value.buffer.drop(shapes[value], missing)
         for step, memo in zip(call.remembering, results.memos, strict=True):
             step.memo = memo
         return float(results.loss)

@@ -12,12 +12,15 @@ from levada.core.dispatch import context
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.primitive import SizeValues
-from levada.core.shapes import TensorType
+from levada.core.shapes import TensorShape, TensorType
 from levada.core.sizes import ObservedSize, Size, lift
 from levada.core.tensor import Literal, Operand, Tensor
 
 stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
 """Joins the items of a list that holds tensors. levada.ops installs it."""
+
+zeros_like: Callable[[Tensor], Tensor] = NotImplemented
+"""It installs this too. Unlike an array of zeros, the result may have symbolic sizes."""
 
 _DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "u": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
 # For each kind of element, the kinds that a Python value may become. NumPy values convert more freely.
@@ -46,7 +49,8 @@ def convert(value: Any, dtype: Any = None) -> Tensor:
 
 
 def _as_sizes(value: Any, dtype: Any) -> Tensor | None:
-    """A symbolic size, or lists of integers that hold one."""
+    """A symbolic size, or a shape or lists of integers that hold one."""
+    value = TensorShape(value).sizes if isinstance(value, TensorShape) else value
     items, shape = [value], []
     while items and all(isinstance(x, list | tuple) and len(x) == len(items[0]) for x in items):
         shape.append(len(items[0]))

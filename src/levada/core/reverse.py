@@ -6,8 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from levada.core import conversion
 from levada.core.deferred import Deferred, defer_all
 from levada.core.dispatch import compute_gradients, context, tracing, using
 from levada.core.errors import LevadaError
@@ -137,7 +136,7 @@ def _gradient(primitive: Primitive, wanted: Sequence[bool], *tensors: Any) -> li
     """A deferred `pull_back`. Its node has a result for each wanted input, so a missing gradient is zeros."""
     gradients = pull_back(primitive, wanted, *tensors)
     return [
-        Tensor(x.type, np.zeros(x.dims, x.dtype.numpy)) if gradient is None else gradient
+        conversion.zeros_like(x) if gradient is None else gradient
         for x, is_wanted, gradient in zip(tensors[-1], wanted, gradients, strict=True)
         if is_wanted
     ]

@@ -136,6 +136,18 @@ def contiguous_strides(shape: Dims) -> tuple[int, ...]:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+def refined(known: Dims | None, other: Dims | None) -> Dims | None:
+    """Merge two shapes, or raise if they are incompatible."""
+    if not compatible(known, other):
+        raise ShapeError(f"Shapes {TensorShape(known)} and {TensorShape(other)} are incompatible.")
+    return merge(known, other)
+
+
+def _current(size: Any) -> Any:
+    """Replace a size that has outlived its trace by the value that it had there."""
+    return observe(size) if isinstance(size, Size) and not size.family.is_open else size
+
+
 class TensorShape:
     """A shape as users see it: a sequence of sizes, any of which may be None, or of unknown rank."""
 
@@ -143,7 +155,7 @@ class TensorShape:
 
     def __init__(self, dims: Any = None) -> None:
         if isinstance(dims, TensorShape):
-            dims = dims.sizes
+            dims = dims.sizes and map(_current, dims.sizes)
         elif isinstance(dims, int):
             dims = (dims,)
         self.sizes: Dims | None = None
@@ -175,18 +187,16 @@ class TensorShape:
         return math.prod(self.as_list()) if self.is_fully_defined() else None
 
     def is_compatible_with(self, other: Any) -> bool:
-        return compatible(self.sizes, TensorShape(other).sizes)
+        return compatible(TensorShape(self).sizes, TensorShape(other).sizes)
 
     def assert_is_compatible_with(self, other: Any) -> None:
-        if not self.is_compatible_with(other):
-            raise ShapeError(f"Shapes {self} and {TensorShape(other)} are incompatible.")
+        self.merge_with(other)
 
     def assert_has_rank(self, rank: int) -> None:
         self.assert_is_compatible_with((None,) * rank)
 
     def merge_with(self, other: Any) -> "TensorShape":
-        self.assert_is_compatible_with(other)
-        return TensorShape(merge(self.sizes, TensorShape(other).sizes))
+        return TensorShape(refined(TensorShape(self).sizes, TensorShape(other).sizes))
 
     def with_rank(self, rank: int) -> "TensorShape":
         return self.merge_with((None,) * rank)
@@ -216,9 +226,10 @@ class TensorShape:
 
     def __eq__(self, other: object) -> bool:
         try:
-            return self.sizes == TensorShape(other).sizes
+            first, second = TensorShape(self).sizes, TensorShape(other).sizes
         except (TypeError, ShapeError):
             return NotImplemented
+        return len(first or ()) == len(second or ()) and first == second  # Tuples would compare their items first.
 
     def __hash__(self) -> int:
         return hash(self.sizes and tuple(self))

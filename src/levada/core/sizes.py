@@ -170,12 +170,12 @@ class Family:
 
 
 def _arithmetic(symbolic: Callable[[Any, Any], Any] | None, plain: Callable[[Any, Any], Any], way: int = 1) -> Any:
-    """Make an operator of Size. With a float, or without a `symbolic` form, it specializes the size to an int."""
+    """Make an operator of Size. With floats, arrays or no `symbolic` form, it specializes the size to an int."""
 
     def method(self: Size, other: Any) -> Any:
         if symbolic and isinstance(other, Size | int | np.integer):
             return self.family.remembered(symbolic, *(self, lift(other))[::way])
-        if isinstance(other, Size | int | float | complex | np.number):
+        if isinstance(other, Size | int | float | complex | np.generic | np.ndarray):
             return plain(*(int(self), int(other) if isinstance(other, Size) else other)[::way])
         return NotImplemented
 
@@ -186,7 +186,7 @@ def _comparison(sign: int, margin: int, plain: Callable[[Any, Any], bool]) -> An
     def method(self: Size, other: Any) -> Any:
         if isinstance(other, Size | int | np.integer):
             return _is_natural((self - other) * sign - margin)
-        return plain(int(self), other) if isinstance(other, float | np.floating) else NotImplemented
+        return plain(int(self), other) if isinstance(other, float | np.generic | np.ndarray) else NotImplemented
 
     return method
 
@@ -316,13 +316,16 @@ class Size:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Size | int | np.integer):
-            return int(self) == other if isinstance(other, float) else NotImplemented
+            return int(self) == other if isinstance(other, float | np.generic | np.ndarray) else NotImplemented
         if self is other or _is_structural.get():
             return self is other
         low, high = bounds(difference := self - other)
         if low <= 0 <= high and low < high:
             self.family.require(difference, "!=" if difference.example else "==")
         return example(difference) == 0
+
+    def __ne__(self, other: object) -> Any:
+        return int(self) != other if isinstance(other, np.ndarray) else object.__ne__(self, other)
 
     def __bool__(self) -> bool:
         return self != 0
@@ -391,9 +394,9 @@ def observe(size: Extent) -> Any:
     """Hand a size out as a true int. Uses of that add no guards, so the graph is valid for this call alone."""
     if not isinstance(size, Size) or not size.family.shows_examples:
         return size
+    size.family.is_observed = True
     if not size.family.is_open:  # A tensor that has outlived its trace shows the shape that it had there.
         return size.example
-    size.family.is_observed = True
     observed = ObservedSize(size.example)
     observed.size = size
     return observed

@@ -11,7 +11,7 @@ import numpy as np
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import SymbolicControlError, SymbolicValueError
 from levada.core.places import FIRST_CPU, Place
-from levada.core.shapes import Dims, TensorShape, TensorType
+from levada.core.shapes import Dims, TensorShape, TensorType, refined
 
 if TYPE_CHECKING:
     from levada.core.graph import Node, Trace
@@ -209,7 +209,7 @@ class Tensor(Operand):
 
     def set_shape(self, shape: Any) -> None:
         """Merge `shape` into the static shape."""
-        self.type = self.type.with_shape(self.shape.merge_with(shape).sizes)
+        self.type = self.type.with_shape(refined(self.type.shape, TensorShape(shape).sizes))
 
     def __getstate__(self) -> Any:
         """A copy has the values, and not the variable that they were read from."""

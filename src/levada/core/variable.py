@@ -56,7 +56,8 @@ class Variable(Operand):
             with eagerly():
                 initial_value = initial_value()
         value = _value_now(convert(initial_value, dtype))
-        self.type = value.type if shape is None else value.type.with_shape(shapes.TensorShape(shape).sizes)
+        sizes = shapes.TensorShape(value.type.shape if shape is None else shape).sizes
+        self.type = value.type.with_shape(sizes and (size if size is None else int(size) for size in sizes))
         self.trainable = trainable
         self.name, self.place = name, context.place
         self.cell = Cell(self._fitted(value).values_for("A variable"))

@@ -43,7 +43,7 @@ def _filter(old: int, new: int, method: str) -> tuple[np.ndarray, np.ndarray]:
     radius = 2 if method == "cubic" else 4
     pixels = np.floor(positions) + np.arange(1 - radius, 1 + radius)[:, None]
     distances = abs(pixels - positions)
-    weights = cubic(0, 3 / 4)(distances) if method == "cubic" else np.sinc(distances) * np.sinc(distances / 4)
+    weights = cubic(0, 3 / 4, distances) if method == "cubic" else np.sinc(distances) * np.sinc(distances / 4)
     return pixels, weights / weights.sum(0)
 
 

@@ -6,8 +6,6 @@ import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from levada import ops
 from levada.core import sizes
 from levada.core.errors import ShapeError
@@ -67,12 +65,13 @@ class Pool(NamedTuple):
         if not self.round_up and all(map(operator.lt, self.pads, self.sizes)):
             return y
         axes = zip(self.counts(x), x.dims[1:-1], self.sizes, self.strides, self.pads, strict=True)
-        shares = [
-            size / np.clip(int(extent) + 2 * pad - np.arange(int(count)) * stride, 1, int(size))
-            for count, extent, size, stride, pad in axes
-        ]
-        correction = functools.reduce(np.multiply.outer, shares)[..., None]
-        return y if (correction == 1).all() else y * correction.astype(x.dtype.numpy)
+        shares = []
+        for axis, (count, extent, size, stride, pad) in enumerate(axes):
+            inside = ops.minimum(ops.maximum(extent + 2 * pad - ops.iota(count) * stride, 1), size)
+            if not sizes.is_at_least(extent + 2 * pad - (count - 1) * stride, size):
+                share = ops.cast(size, "float64") / ops.cast(inside, "float64")
+                shares.append(ops.reshape(share, [-1, *[1] * (x.rank - 2 - axis)]))
+        return y * ops.cast(functools.reduce(operator.mul, shares), x.dtype) if shares else y
 
     def stochastic(self, x: Tensor, key: Tensor | None) -> Tensor:
         """An element of each window, drawn in proportion to its value. Without a key, the expectation of that."""

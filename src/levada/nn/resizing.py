@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,9 +12,11 @@ from levada import ops
 from levada.core import dtypes
 from levada.core.conversion import convert
 from levada.core.deferred import defer
-from levada.core.dispatch import context
+from levada.core.dispatch import context, eagerly
 from levada.core.errors import ShapeError
 from levada.core.shapes import TensorType
+from levada.core.sizes import Extent, maximum, minimum
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 from levada.runtime import Function
 
@@ -25,60 +28,85 @@ def cubic_coefficients(b: float, c: float) -> tuple[list[float], list[float]]:
     return inner, outer
 
 
-def cubic(b: float, c: float) -> Callable[[np.ndarray], np.ndarray]:
-    inner, outer = cubic_coefficients(b, c)
-    return lambda x: np.where(x < 1, np.polyval(inner, x), np.polyval(outer, x)) / 6
+def cubic(b: float, c: float, x: Any) -> Any:
+    """The weight at each distance, of a tensor or an array."""
+    inner, outer = (functools.reduce(lambda y, term: y * x + term, terms) for terms in cubic_coefficients(b, c))
+    return (np if isinstance(x, np.ndarray) else ops).where(x < 1, inner, outer) / 6
+
+
+def _lanczos(radius: int, x: Tensor) -> Tensor:
+    near, far = (ops.where(x > 0, ops.sin(angle) / angle, 1) for angle in (math.pi * x, math.pi * (x / radius)))
+    return near * far
 
 
 # The radius of each filter, and its weight at a distance within that.
-_FILTERS: dict[str, tuple[float, Callable[[np.ndarray], np.ndarray]]] = {
+_FILTERS: dict[str, tuple[float, Callable[[Tensor], Tensor]]] = {
     "bilinear": (1, lambda x: 1 - x),
-    "bicubic": (2, cubic(0, 1 / 2)),
-    "mitchellcubic": (2, cubic(1 / 3, 1 / 3)),
-    "lanczos3": (3, lambda x: np.sinc(x) * np.sinc(x / 3)),
-    "lanczos5": (5, lambda x: np.sinc(x) * np.sinc(x / 5)),
-    "gaussian": (1.5, lambda x: np.exp(-2 * x * x)),
+    "bicubic": (2, functools.partial(cubic, 0, 1 / 2)),
+    "mitchellcubic": (2, functools.partial(cubic, 1 / 3, 1 / 3)),
+    "lanczos3": (3, functools.partial(_lanczos, 3)),
+    "lanczos5": (5, functools.partial(_lanczos, 5)),
+    "gaussian": (1.5, lambda x: ops.exp(-2 * x * x)),
 }
 METHODS = ("nearest", "area", *_FILTERS)
 LARGE = 1 << 15
 """From how many elements one image is worth a compiled program."""
 
 
-@functools.lru_cache(maxsize=1024)
-def _taps(old: int, new: int, method: str, antialias: bool, grid: str, run: int) -> tuple[Tensor, Tensor]:
+def _taps(old: Extent, new: Extent, method: str, antialias: bool, grid: str, run: Extent) -> tuple[Tensor, Tensor]:
     """The elements that make each new one, and their weights, as (taps, new * run). A pixel has `run`."""
     spans = (old - 1, new - 1) if grid == "corners" and new > 1 else (old, new)
-    scale = np.float32(spans[0]) / np.float32(spans[1])
-    half = 0.5 if grid == "centres" else 0.0
-    centres = (np.arange(new, dtype=np.float32) + np.float32(half)) * scale
-    if method == "nearest" or not scale:
-        pixels, weights = np.floor(centres + (0.5 if grid == "corners" else 0))[None], np.ones((1, new))
+    scale, half = ops.cast(spans[0], "float32") / ops.cast(spans[1], "float32"), 0.5 if grid == "centres" else 0.0
+    centres = (ops.iota(new, "float32") + half) * scale
+
+    def from_first(pixels: Tensor, taps: int) -> Tensor:
+        return pixels + ops.iota(taps, "float64")[:, None]
+
+    if method == "nearest" or not spans[0]:
+        pixels = ops.floor(centres + (0.5 if grid == "corners" else 0))[None]
+        weights = ops.ones((1, new), "float64")
     elif method == "bicubic" and grid != "centres":  # A sharper filter, which repeats the border.
-        positions = np.rint(centres.astype(np.float64) * 1024) / 1024
-        pixels = np.floor(positions) + np.arange(-1, 3)[:, None]
-        weights = cubic(0, 3 / 4)(abs(pixels - positions))
+        positions = ops.rint(ops.cast(centres, "float64") * 1024) / 1024
+        pixels = from_first(ops.floor(positions) - 1, 4)
+        weights = cubic(0, 3 / 4, abs(pixels - positions))
     elif method == "area":
-        edges = np.arange(new + 1) * spans[0] / spans[1]
-        pixels = np.floor(edges[:-1]) + np.arange(math.ceil(scale) + 1)[:, None]
-        weights = (np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])).clip(0)
+        edges = ops.iota(new + 1, "float64") * spans[0] / spans[1]
+        pixels = from_first(ops.floor(edges[:-1]), math.ceil(float(scale)) + 1)
+        weights = ops.maximum(ops.minimum(pixels + 1, edges[1:]) - ops.maximum(pixels, edges[:-1]), 0)
     else:
         (radius, weight), stretch = _FILTERS[method], max(float(scale), 1) if antialias else 1
-        positions = centres.astype(np.float64) - half
+        positions = ops.cast(centres, "float64") - half
         if method == "bicubic" and not antialias:  # TensorFlow looks these weights up in a table.
-            positions = np.rint(positions * 1024) / 1024
-        pixels = np.floor(positions - radius * stretch) + 1 + np.arange(math.ceil(2 * radius * stretch))[:, None]
+            positions = ops.rint(positions * 1024) / 1024
+        pixels = from_first(ops.floor(positions - radius * stretch) + 1, math.ceil(2 * radius * stretch))
         distances = abs(pixels - positions) / stretch
-        weights = np.where((distances < radius) & (pixels >= 0) & (pixels < old), weight(distances), 0)
-    elements = pixels.clip(0, old - 1).astype(np.int32)[..., None] * run + np.arange(run, dtype=np.int32)
-    shares = (weights / weights.sum(0)).astype(np.float32)
-    return Tensor.of(elements.reshape(len(pixels), -1)), Tensor.of(shares.repeat(run, 1))
+        weights = ops.where((distances < radius) & (pixels >= 0) & (pixels < old), weight(distances), 0)
+    elements = ops.minimum(ops.maximum(ops.cast(pixels, "int32"), 0), old - 1)[..., None] * run + ops.iota(run)
+    shares = ops.cast(weights / functools.reduce(operator.add, ops.unstack(weights)), "float32")
+    return ops.reshape(elements, [pixels.dims[0], new * run]), ops.repeat_each(shares, run, 1)
+
+
+@functools.lru_cache(maxsize=1024)
+def _constant_taps(*arguments: Any) -> tuple[Tensor, Tensor]:
+    with eagerly():
+        return _taps(*arguments)
+
+
+def _axis_taps(
+    old: Extent, new: Extent, method: str, antialias: bool, grid: str, run: Extent
+) -> tuple[Tensor, Tensor]:
+    """Compute the taps in the graph for symbolic sizes, unless their number varies or NumPy rounds otherwise."""
+    is_exact = method == "nearest" or (method in ("bilinear", "bicubic", "mitchellcubic") and not antialias)
+    if is_exact and sizes_in((old, new, run)):
+        return _taps(old, new, method, antialias, grid, run)
+    return _constant_taps(int(old), int(new), method, antialias, grid, int(run))
 
 
 def _resampled(x: Tensor, down: Tensor, down_weights: Tensor, across: Tensor, across_weights: Tensor) -> Tensor:
     """The last two axes. With few taps, all are picked first, so that no arithmetic is of the old size."""
-    if len(down) == len(across) == 1:
+    if down.dims[0] == across.dims[0] == 1:
         return ops.gather(ops.gather(x, down[0], -2), across[0], -1)
-    if len(down) == len(across) == 2:  # This form keeps a flat region exactly flat.
+    if down.dims[0] == across.dims[0] == 2:  # This form keeps a flat region exactly flat.
         lines = ops.gather(x, down, -2)
         left, right = (ops.cast(ops.gather(lines, tap, -1), dtypes.float32) for tap in across)
         upper, lower = ops.unstack(left + (right - left) * across_weights[1], -3)
@@ -125,8 +153,8 @@ def resize(
     batch = ops.dims_of(images)[:-3]
     x = ops.reshape(images, [*batch, height, width * channels])
     rows, columns = (
-        _taps(int(height), int(sizes[0]), method, antialias, grid, 1),
-        _taps(int(width), int(sizes[1]), method, antialias, grid, int(channels)),
+        _axis_taps(height, sizes[0], method, antialias, grid, 1),
+        _axis_taps(width, sizes[1], method, antialias, grid, channels),
     )
     if x.array is not None and x.rank == 2 and x.array.size >= LARGE and not (context.tapes or context.trace):
         x = _compiled(roomy(x.array), *rows, *columns)
@@ -143,14 +171,14 @@ def crop_or_pad(images: Any, size: Any, fill_value: Any = None) -> Tensor:
         return defer(crop_or_pad, (images, size, fill_value), result, deciders=size)
     widths = [(0, 0)] * images.rank
     for axis, new in zip((-3, -2), sizes, strict=True):
-        start, lack = max(images.dims[axis] - new, 0) // 2, max(new - images.dims[axis], 0)
+        start, lack = maximum(images.dims[axis] - new, 0) // 2, maximum(new - images.dims[axis], 0)
         images, widths[axis] = ops.slice_axis(images, axis, start, start + new), (lack // 2, lack - lack // 2)
     return ops.pad(images, widths, fill_value)
 
 
 def largest_frame(old: Sequence[int], new: Sequence[int]) -> list[int]:
     """The greatest height and width within `old` that have the aspect ratio of `new`."""
-    return [max(1, min(old[0], old[1] * new[0] // new[1])), max(1, min(old[1], old[0] * new[1] // new[0]))]
+    return [maximum(1, minimum(old[a], old[b] * new[a] // new[b])) for a, b in ((0, 1), (1, 0))]
 
 
 def resize_to_fit(
@@ -175,7 +203,9 @@ def resize_to_fit(
             frame = largest_frame((height, width), size)
         else:
             fitting = width * new_height // new_width, height * new_width // new_height
-            frame = [old + max(0, new - old) // 2 * 2 for old, new in zip((height, width), fitting, strict=True)]
+            frame = [
+                old + maximum(0, new - old) // 2 * 2 for old, new in zip((height, width), fitting, strict=True)
+            ]
         images = crop_or_pad(images, frame, ops.cast(fill_value, images.dtype))
     return resize(images, size, method, antialias)
 

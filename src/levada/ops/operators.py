@@ -9,6 +9,7 @@ from levada.core.dispatch import context
 from levada.core.errors import DTypeError, ShapeError, SymbolicControlError
 from levada.core.tensor import Operand, Tensor
 from levada.ops import arithmetic, elementwise
+from levada.ops.creation import zeros_like
 from levada.ops.indexing import index
 from levada.ops.products import matmul
 from levada.ops.slicing import stack
@@ -93,4 +94,4 @@ def install() -> None:
     methods["__ne__"] = _comparison(elementwise.not_equal, True)
     for name, method in {**methods, "__iter__": _iterate}.items():
         setattr(Operand, name, method)
-    conversion.stack = stack
+    conversion.stack, conversion.zeros_like = stack, zeros_like

@@ -12,7 +12,7 @@ from levada.core.conversion import convert
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import DTypeError, ShapeError
 from levada.core.primitive import Primitive, SizeValues
-from levada.core.shapes import Dims, TensorType
+from levada.core.shapes import Dims, TensorShape, TensorType
 from levada.core.sizes import Size, lift
 from levada.core.tensor import Operand, Tensor
 
@@ -81,6 +81,8 @@ def integers(values: Any) -> Dims | None:
         return tuple(None if math.isnan(value) else int(value) for value in _partly_known(tensor).ravel())
     if isinstance(values, int | np.integer | Size):
         return (lift(values),)
+    if isinstance(values, TensorShape) and values.is_fully_defined():
+        return TensorShape(values).sizes
     if isinstance(values, np.ndarray):
         return integers(values.tolist())
     if isinstance(values, str | bytes) or not np.iterable(values):

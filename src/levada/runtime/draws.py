@@ -50,11 +50,13 @@ class Reservation:
             self._word.value = start
 
 
-def with_reserved_draws(graph: Graph) -> tuple[Graph, list[Reservation]]:
-    """The graph with an input, which a reservation gives, for each shared generator that it only draws from."""
+def with_reserved_draws(
+    graph: Graph, is_chosen: Callable[[Variable], bool] = is_shared
+) -> tuple[Graph, list[Reservation]]:
+    """The graph with an input, which a reservation gives, for each chosen generator that it only draws from."""
     ops = [node.primitive for node in graph.nodes if isinstance(node.primitive, Stateful)]
     otherwise_used = {op.variable for op in ops if not isinstance(op, NextKey)}
-    draws = Counter(op.variable for op in ops if op.variable not in otherwise_used and is_shared(op.variable))
+    draws = Counter(op.variable for op in ops if op.variable not in otherwise_used and is_chosen(op.variable))
     if not draws:
         return graph, []
     starts = {state: (Tensor(state.type), itertools.count()) for state in draws}

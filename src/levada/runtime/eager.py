@@ -69,7 +69,8 @@ class OpFamilies:
             pattern.close()
             if executable.assembly.formulas:
                 self._plans.append((pattern, executable))
-                return self.find(types, build)
+                run: Run = executable.at(pattern.example)[0]
+                return run
         return None
 
 

@@ -13,7 +13,7 @@ from levada.core.graph import Graph
 from levada.core.primitive import SizeValues
 from levada.core.rewriting import specialize
 from levada.core.shapes import TensorType
-from levada.core.sizes import LEAST, MOST, RELATIONS, Extent, Family, Size
+from levada.core.sizes import LEAST, MOST, RELATIONS, Extent, Family
 from levada.core.substitution import substitution, symbols_of
 from levada.core.tensor import Tensor
 
@@ -21,6 +21,12 @@ FAMILIES = 32
 """The recompilation limit: the most families of one graph. One that serves a single call counts WASTED times."""
 
 WASTED = 4
+
+HISTORY = 16
+"""How many of the first shapes, and of the last, decide which sizes are free."""
+
+KINDS = 256
+"""For how many sets of ranks and of values that cannot be free a graph keeps a history."""
 
 FREE_VALUES = 8
 """The most elements that a shape-deciding integer tensor may have, if its values are to become symbols."""
@@ -40,18 +46,22 @@ class Pattern:
     def __init__(self, history: Sequence[Vector], always_free: Iterable[int] = ()) -> None:
         """`history` has the sizes of the calls so far. Its last entry gives the symbols' examples."""
         self.family, latest = Family(), history[-1]
-        self.sizes: list[Extent] = list(latest)
-        self.anchors: list[int] = []
-        """For each symbol, the position in a vector from which its value is read."""
         columns, forced = list(zip(*history, strict=True)), set(always_free)
         free = [n for n, column in enumerate(columns) if n in forced or len(set(column)) > 1]
+        formulas: dict[int, tuple[int, int, int]] = {}  # Where a size's symbol is, its factor and its offset.
+        anchors: list[int] = []
         for position in sorted((n for n in free if LEAST <= latest[n] <= MOST), key=latest.__getitem__):
-            related = (_related(columns[position], columns[n], self.sizes[n]) for n in self.anchors)
-            size = None if position in forced else next((size for size in related if size is not None), None)
-            if size is None:
-                size = self.family.symbol(latest[position])
-                self.anchors.append(position)
-            self.sizes[position] = size
+            related = ((n, *found) for n in anchors if (found := _relation(columns[position], columns[n])))
+            own = position, 1, 0
+            formulas[position] = own if position in forced else next(related, own)
+            anchors += [position] if formulas[position] is own else []
+        self.anchors = sorted(anchors)
+        """For each symbol, the position in a vector from which its value is read. They are in ascending order."""
+        self.example = [latest[position] for position in self.anchors]
+        symbols = dict(zip(self.anchors, map(self.family.symbol, self.example), strict=True))
+        self.sizes: list[Extent] = list(latest)
+        for position, (anchor, factor, offset) in formulas.items():
+            self.sizes[position] = symbols[anchor] * factor + offset
         self._formulas: Formulas | None = None
 
     def types_like(self, types: Sequence[TensorType]) -> list[TensorType]:
@@ -69,7 +79,7 @@ class Pattern:
         """Check the guards for a call's sizes. Return the values of the symbols, or None if a guard fails."""
         assert self._formulas is not None
         values = [vector[position] for position in self.anchors]
-        if not all(LEAST <= value <= MOST for value in values):
+        if self.family.is_observed or not all(LEAST <= value <= MOST for value in values):
             return None
         try:
             results = self._formulas(values)
@@ -79,12 +89,18 @@ class Pattern:
         return values if is_passed and tuple(results[: len(vector)]) == vector else None
 
 
-def _related(column: Vector, other: Vector, symbol: Size) -> Extent:
-    """Express a size by another's symbol if it has always been at a fixed offset or multiple; else return None."""
+def _relation(column: Vector, other: Vector) -> tuple[int, int] | None:
+    """Return a size's factor and offset if it has always been at a fixed offset or multiple of the other."""
     pairs, factor = list(zip(column, other, strict=True)), column[-1] // other[-1]
     if len({a - b for a, b in pairs}) == 1:
-        return symbol + (column[-1] - other[-1])
-    return symbol * factor if all(a == b * factor for a, b in pairs) else None
+        return 1, column[-1] - other[-1]
+    return (factor, 0) if all(a == b * factor for a, b in pairs) else None
+
+
+def extended(history: Sequence[Vector], vector: Vector) -> list[Vector]:
+    """Return a new history that ends with the vector. Of a long one, it keeps the first and last entries."""
+    earlier = [other for other in history if other != vector]
+    return [*earlier[:HISTORY], *earlier[HISTORY:][-HISTORY:], vector]
 
 
 def is_worth_freeing(history: Sequence[Vector], first_axes: Iterable[int]) -> bool:
@@ -114,8 +130,9 @@ class Families(Generic[T]):
                 return built, values
         if self._spent >= FAMILIES:
             return None
-        history = self._histories.setdefault(kind, [])
-        history += [] if vector in history[-1:] else [vector]
+        if len(self._histories) >= KINDS and kind not in self._histories:
+            self._histories = {known: self._histories[known] for known in list(self._built)}
+        history = self._histories[kind] = extended(self._histories.get(kind, ()), vector)
         anchors = [places.index(place) for place in self._symbols.values()]
         if not anchors and not is_worth_freeing(history, (n for n, (_, axis) in enumerate(places) if axis == 0)):
             return None
@@ -134,7 +151,7 @@ class Families(Generic[T]):
             self._spent, self.obstacle = self._spent + WASTED - 1, reason
         self._spent += 1
         self._built.setdefault(kind, []).append((pattern, built))
-        return built, [vector[position] for position in pattern.anchors]
+        return built, pattern.example
 
     def _described(self, inputs: Sequence[Tensor]) -> tuple[Hashable, list[tuple[int, int]], Vector]:
         """Return the static key, each free size's (input, axis), and the sizes. A value's axis is negative."""
@@ -171,7 +188,9 @@ def _may_be_free(x: Tensor) -> bool:
 
 
 def pinning(family: Family) -> str:
-    """Say where guards specialized all the family's symbols to their examples, or return "" if they did not."""
+    """Say why the family serves only its example, or return "" if it serves more."""
+    if family.is_observed:
+        return "A size is read from a shape as a number."
     if len(family.pinned) < len(family.symbols):
         return ""
     guard = next(guard for guard in reversed(family.guards.values()) if guard.relation != "!=")

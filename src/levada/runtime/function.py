@@ -16,10 +16,11 @@ from levada.core.errors import DTypeError, ShapeError, SymbolicValueError
 from levada.core.forking import fork_safe_lock
 from levada.core.graph import Graph
 from levada.core.rewriting import execute, replay
-from levada.core.shapes import TensorType
+from levada.core.shapes import TensorShape, TensorType
 from levada.core.sizes import Size
 from levada.core.tensor import Operand, Tensor
 from levada.core.variable import Variable, VariableCreationError
+from levada.runtime.draws import Reservation, call_with_draws
 from levada.runtime.retracing import Retracing
 from levada.runtime.taped import call_on_tapes
 
@@ -55,8 +56,12 @@ class Traced(NamedTuple):
     outline: nest.Structure
     template: list[Any]
     """The leaves of the result, with the class Tensor in place of each output of the graph."""
+    reservations: Sequence[Reservation] = ()
+    """They give the graph's last inputs."""
 
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
+        if self.reservations:
+            return call_with_draws(Traced(*self[:3]).__call__, self.reservations, inputs)
         is_symbolic = context.trace is not None
         for x in inputs:
             is_symbolic |= x.array is None
@@ -213,7 +218,10 @@ class Function:
         return self._retracings[kind]
 
     def _is_full(self) -> bool:
-        return len(self._traces) >= TRACES and len({id(x or key) for key, x in self._traces.items()}) >= TRACES
+        return (
+            len(self._traces) >= TRACES
+            and len({x.graph if x else id(k) for k, x in self._traces.items()}) >= TRACES
+        )
 
     def _trace_as(self, args: tuple[Any, ...], kwargs: dict[str, Any], types: Sequence[TensorType]) -> Traced:
         """Trace the function with these types in place of the tensors among its arguments."""
@@ -275,7 +283,7 @@ def _as_argument(leaf: Any) -> Any:
 
 def _as_result(leaf: Any) -> Any:
     is_data = isinstance(leaf, Operand | np.ndarray | np.generic | Size | int | float | complex | str | bytes)
-    return convert(leaf) if is_data else leaf
+    return convert(leaf) if is_data or isinstance(leaf, TensorShape) else leaf
 
 
 def _identity(leaf: Any) -> Any:

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 from levada.core import shapes
 from levada.core.fingerprints import fingerprint
+from levada.core.graph import Graph
 from levada.core.shapes import TensorType
-from levada.core.substitution import SizeMap
-from levada.runtime.families import FAMILIES, WASTED, Pattern, Vector, is_worth_freeing, pinning, sizes_of
+from levada.core.substitution import SizeMap, substitution
+from levada.ops.seeds import OpState
+from levada.runtime.draws import with_reserved_draws
+from levada.runtime.families import FAMILIES, WASTED, Pattern, Vector, extended, is_worth_freeing, pinning, sizes_of
 
 if TYPE_CHECKING:
     from levada.runtime.function import Traced
@@ -30,7 +33,7 @@ class Retracing:
         self._each_shape, self._most_traces = each_shape, most_traces
         self._history: list[Vector] = []
         self._served: list[tuple[Pattern, Traced]] = []
-        self._alike: dict[Hashable, Traced] = {}
+        self._alike: dict[Hashable, Graph] = {}
         self._relaxed: tuple[list[TensorType], Traced] | None = None
         self._traces = self._spent = 0
 
@@ -38,8 +41,8 @@ class Retracing:
         """Return a cached trace that serves these types, if there is one."""
         vector = sizes_of(types)
         for pattern, traced in self._served:
-            if pattern.values(vector) is not None:
-                return traced
+            if (values := pattern.values(vector)) is not None:
+                return _at(traced, pattern, values)
         if self._relaxed and all(
             shapes.compatible(a.shape, b.shape) for a, b in zip(self._relaxed[0], types, strict=True)
         ):
@@ -49,7 +52,8 @@ class Retracing:
     def traced(self, types: Sequence[TensorType], tracer: Tracer) -> Traced | None:
         """Trace a graph that serves more than these types, or return None to ask for one with fixed sizes."""
         self._traces += 1
-        history, first_axes = [*self._history, sizes_of(types)], itertools.accumulate([0, *(x.rank for x in types)])
+        history = extended(self._history, sizes_of(types))
+        first_axes = itertools.accumulate([0, *(x.rank for x in types)])
         try:
             if self._most_traces is not None and self._traces > self._most_traces:
                 return self._with_unknown_sizes(types, history, tracer)
@@ -57,7 +61,7 @@ class Retracing:
                 return self._with_symbols(types, history, tracer)
         except Exception:  # Any code may need a true int. With fixed sizes it gets one, or fails in its own words.
             self._spent, self._most_traces = self._spent + 2 * WASTED, None
-        self._history = history[-FAMILIES:]
+        self._history = history
         return None
 
     def _with_unknown_sizes(self, types: Sequence[TensorType], history: list[Vector], tracer: Tracer) -> Traced:
@@ -79,11 +83,20 @@ class Retracing:
             self._traces -= 1
             self._spent += WASTED if pinning(pattern.family) else 1
         else:
-            key = SizeMap(repr)(fingerprint(traced.graph, located=True)), traced.outline, *map(id, traced.template)
-            if key in self._alike:
-                self._spent = 0
-                return self._alike[key]
-            self._alike[key] = traced
-            self._spent += 2 * WASTED
+            traced = self._shared(traced)
         self._history = history
-        return traced
+        return _at(traced, pattern, pattern.example)
+
+    def _shared(self, traced: Traced) -> Traced:
+        """Use the graph of an earlier trace if that came out alike. Each trace keeps its own seeded streams."""
+        # A specialized size has the same formula in every trace but another value, so it counts by its value.
+        graph, reservations = with_reserved_draws(substitution({})(traced.graph), lambda x: isinstance(x, OpState))
+        shared = self._alike.setdefault(SizeMap(repr)(fingerprint(graph, located=True)), graph)
+        self._spent = self._spent + 2 * WASTED if shared is graph else 0
+        return traced._replace(graph=shared, reservations=reservations)
+
+
+def _at(traced: Traced, pattern: Pattern, values: Sequence[int]) -> Traced:
+    """Put numbers for the symbolic sizes in those of the trace's results that are not tensors."""
+    numbers = substitution(dict(zip(pattern.family.symbols, values, strict=True)))
+    return traced._replace(template=numbers(traced.template))

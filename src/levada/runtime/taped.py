@@ -4,12 +4,13 @@ import functools
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from levada.core.collector import collector_paused
 from levada.core.composite import inline_blocks
 from levada.core.deferred import Deferred
 from levada.core.dispatch import context, eagerly
+from levada.core.forking import fork_safe_lock
 from levada.core.graph import Graph, Node
 from levada.core.locks import JointLock, holding
 from levada.core.primitive import Primitive
@@ -26,6 +27,12 @@ from levada.ops.shaping import BroadcastTo, Reshape, Transpose
 from levada.ops.subgraphs import HigherOrder
 from levada.runtime.draws import call_with_draws, with_reserved_draws
 from levada.runtime.families import Families
+
+SHAPES = 1024
+"""For how many sets of shapes a graph remembers which passes they take."""
+
+_transposing = fork_safe_lock()
+"""A backward graph adds sizes to the family of its forward one, which threads share."""
 
 
 class _Passes:
@@ -72,7 +79,7 @@ class _Passes:
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
         """Return the backward graph, which takes the upstream gradients, the forward inputs and the residuals."""
         if seeded not in self._backward:
-            with collector_paused():
+            with _transposing, collector_paused():
                 graph, found = self._transposed(seeded)
                 closed = close(self._minimal(graph), [*self.graph.inputs, *self.residuals])
             self._backward[seeded] = closed.graph, found
@@ -155,15 +162,16 @@ def _lifted(graph: Graph) -> tuple[Lifted, list[Tensor], JointLock]:
 
 
 def _passes(graph: Graph, inputs: Sequence[Tensor], wanted: tuple[bool, ...]) -> _Passes:
-    kind = _passes, wanted, context.integer_gradients
-    if (key := (*kind, *[x.type for x in inputs])) not in graph.derived:
-        if kind not in graph.derived:
-            graph.derived[kind] = Families(Graph(graph.inputs, graph.nodes, graph.outputs))
+    if (kind := (_passes, wanted, context.integer_gradients)) not in graph.derived:
+        graph.derived[kind] = Families(Graph(graph.inputs, graph.nodes, graph.outputs)), {}
+    (families, known), types = graph.derived[kind], tuple([x.type for x in inputs])
+    if (passes := known.get(types)) is None:
+        if len(known) >= SHAPES:
+            known.clear()
         with collector_paused():
-            found = graph.derived[kind].find(inputs, lambda specialized, _: _Passes(specialized, wanted))
-            graph.derived[key] = found[0] if found else _Passes(specialize(graph, [x.type for x in inputs]), wanted)
-    passes: _Passes = graph.derived[key]
-    return passes
+            found = families.find(inputs, lambda specialized, _: _Passes(specialized, wanted))
+            passes = known[types] = found[0] if found else _Passes(specialize(graph, types), wanted)
+    return cast(_Passes, passes)
 
 
 def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:

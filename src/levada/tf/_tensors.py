@@ -3,11 +3,14 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core.conversion import ConversionError, convert
 from levada.core.dispatch import eagerly
 from levada.core.errors import DTypeError
 from levada.core.shapes import TensorShape
+from levada.core.sizes import observe
 from levada.core.tensor import Operand, Tensor
 from levada.tf._conventions import StandsForBase, op
 
@@ -48,6 +51,8 @@ def get_static_value(tensor: Any) -> Any:
     """The values if they are known while the graph is built, and otherwise None."""
     if not isinstance(tensor, Operand):
         return tensor
+    if isinstance(tensor, Tensor) and tensor.sizes is not None:
+        return np.vectorize(observe, [tensor.dtype.numpy])(tensor.sizes)[()]
     return tensor.numpy() if isinstance(tensor, Tensor) and tensor.array is not None else None
 
 

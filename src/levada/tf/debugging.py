@@ -11,6 +11,7 @@ from levada.core.conversion import convert, convert_together
 from levada.core.device import Device
 from levada.core.dispatch import Context
 from levada.core.errors import DTypeError, ShapeError
+from levada.core.sizes import lift
 from levada.core.tensor import Operand, Tensor
 from levada.runtime import devices
 from levada.runtime.device import Compiling
@@ -172,7 +173,7 @@ def _check_shapes(tensors: Sequence[Any], check: Callable[..., str | None], mess
     """`check` takes shapes, and says what is wrong with them. What is known is checked now, and the rest later."""
 
     def assert_shapes(*shapes: Any) -> None:
-        if problem := check(*(tuple(size if size is None else int(size) for size in shape) for shape in shapes)):
+        if problem := check(*(tuple(size if size is None else lift(size) for size in shape) for shape in shapes)):
             raise ShapeError(f"{message or ''} {problem}".lstrip())
 
     tensors = [convert(x) for x in tensors]

@@ -38,6 +38,7 @@ FORMULAS = {
     "strided": lambda x: ops.conv(x, np.float32([[[1], [2], [3]]] * 2), 3, "same"),
     "strided_pools": lambda x: ops.max_pool(x, 2, 3, "same") + ops.average_pool(x, 2, 3, "same"),
     "spread_out": lambda x: ops.conv_transpose(x[:, ::2], np.ones((3, 2, 3), "f"), x.dims[1:2], 2, "same"),
+    "doubled": lambda x: resize(x[:, :, None], [2 * x.dims[1], 2]),
     "frames": lambda x: frame(ops.flatten(x, 1), 4, 3, pad_end=True),
     "sorted": lambda x: ops.sort(x, 1),
     "rounded_up": lambda x: Pool([3], [2], [0]).maximum(ops.pad(x, [(0, 0), (2, 0), (0, 0)])),
@@ -97,7 +98,7 @@ UNRULY = {
     "method_of_an_int": lambda x: x * x.dims[1].bit_length(),
     "logarithm": lambda x: x * math.log(len(x)),
     "table": lambda x: x * np.hanning(x.dims[1]).astype("f")[:, None],
-    "resized": lambda x: resize(x[..., None], [4, 4]),
+    "smoothed": lambda x: resize(x[..., None], [4, 4], antialias=True),
     "one_batch": lambda x: ops.reshape(x, [3, x.dims[1], 3]),
     "one_length": lambda x: ops.flatten(x, 1) @ np.ones((24, 2), "f"),
 }

@@ -11,6 +11,7 @@ from levada.core.dispatch import FOLDED_ELEMENTS
 from levada.core.errors import OpError
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import rewrite
+from levada.core.sizes import Size
 from levada.core.substitution import sizes_in
 from levada.core.tensor import Tensor
 from levada.ops import elementwise
@@ -18,7 +19,7 @@ from levada.ops.checks import Check
 from levada.ops.custom import NativeCall
 from levada.ops.elementwise import Select
 from levada.ops.reduction import Reduce
-from levada.ops.shaping import BroadcastTo
+from levada.ops.shaping import BroadcastTo, Reshape
 from levada.ops.subgraphs import HigherOrder
 from levada.ops.windows import Overlap
 
@@ -39,8 +40,11 @@ def _fold(node: Node) -> Tensor | Sequence[Tensor] | None:
 
 
 def _empty(node: Node, result: Tensor) -> Tensor | None:
-    """Replace an empty result by a constant, so that no kernel has to handle one."""
-    return Tensor.of(np.empty(result.dims, result.dtype.numpy)) if result.type.size == 0 else None
+    """Replace an empty result by a constant, or a view of one, so that no kernel has to handle it."""
+    if result.type.size != 0:
+        return None
+    empty = Tensor.of(np.empty([0 if isinstance(n, Size) else n for n in result.dims], result.dtype.numpy))
+    return empty if result.type.is_fixed else Reshape(result.dims)(empty)
 
 
 def _rounds_alike(node: Node, result: Tensor) -> bool:

@@ -48,7 +48,7 @@ def traced(name: str, function: Callable[..., Any], call: Call) -> Endpoint:
 
     flat.__name__ = name
     with eagerly():
-        graph, outline, template = runtime.Function(flat).trace(*(x.type for x in _restored.specs_of(call)))
+        graph, outline, template, _ = runtime.Function(flat).trace(*(x.type for x in _restored.specs_of(call)))
     results = (TensorSpec(y.type.shape, y.dtype) for y in graph.outputs)
     outputs = nest.unflatten(outline, [next(results) if leaf is Tensor else leaf for leaf in template])
     return Endpoint(name, call, outputs, graph)
