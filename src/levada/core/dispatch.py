@@ -53,23 +53,37 @@ class Context(threading.local):
 context = Context()
 
 
-@contextmanager
-def using(**settings: Any) -> Iterator[None]:
-    """Change fields of the context for a block."""
-    own = vars(context)
-    before = {name: own[name] for name in settings if name in own}
-    own.update(settings)
-    try:
-        yield
-    finally:
-        for name in settings:
-            own.pop(name, None)  # So that this thread follows the class's default again.
-        own.update(before)
+class using:
+    """Change fields of the context for a block. As a generator, this would be a good part of a small step."""
+
+    __slots__ = ("_before", "_settings")
+
+    def __init__(self, **settings: Any) -> None:
+        self._settings = settings
+
+    def __enter__(self) -> None:
+        self._before = (own := vars(context)).copy()
+        own.update(self._settings)
+
+    def __exit__(self, *exception: object) -> None:
+        own = vars(context)
+        for name in self._settings:
+            if name in self._before:
+                own[name] = self._before[name]
+            else:
+                own.pop(name, None)  # So that this thread follows the class's default again.
 
 
 def eagerly() -> AbstractContextManager[None]:
     """Run ops eagerly and unrecorded by any tape, even in the middle of building a graph."""
     return using(trace=None, graph=None, tapes=())
+
+
+@contextmanager
+def outside_graphs() -> Iterator[None]:
+    """`eagerly`, as a decorator."""
+    with eagerly():
+        yield
 
 
 @contextmanager

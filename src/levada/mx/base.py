@@ -65,7 +65,7 @@ def refuse(owner: str, **given: Any) -> None:
 
 
 def as_list(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    return [] if value is None else list(value) if isinstance(value, (list, tuple)) else [value]
 
 
 class Registry(dict[str, Any]):

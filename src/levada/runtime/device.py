@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from levada.core.collector import collector_paused
-from levada.core.composite import Composite, Grouped
+from levada.core.composite import Composite
 from levada.core.device import Device, Kernel, T
 from levada.core.dispatch import CACHE_ENTRIES, context, using
 from levada.core.errors import LevadaError
@@ -111,8 +111,7 @@ class Compiling(Device):
             return None
 
     def is_worth_compiling(self, primitive: Primitive, types: Sequence[TensorType]) -> bool:
-        op = primitive.op if isinstance(primitive, Gradient) else primitive
-        if isinstance(op, Grouped) or (op is not primitive and not isinstance(op, Composite)):
+        if isinstance(primitive, Gradient) and not isinstance(primitive.op, Composite):
             return False  # Each of its ops makes its own choice.
         least = next((work for kind, work in NATIVE_WORK.items() if isinstance(primitive, kind)), None)
         return least is not None and _work(primitive, types) >= least

@@ -31,6 +31,9 @@ KEYS = 4096
 """The size of a function's trace cache, which maps each kind of arguments to its graph."""
 
 
+_PLAIN = frozenset({bool, int, float, str, type(None)})
+
+
 class EagerFallbackWarning(UserWarning):
     """A function could not be traced, and runs op by op."""
 
@@ -149,11 +152,18 @@ class Function:
             types = [x.type for x in args if type(x) is Tensor]
             if len(types) == len(args):
                 return tuple(types), args
-        leaves = [_as_argument(leaf) for leaf in nest.flatten((args, kwargs))]
-        inputs = [x if isinstance(x, Tensor) else x.handle() for x in leaves if isinstance(x, Tensor | Resource)]
-        if self.signature is not None and not kwargs:
-            return None, inputs
-        return (nest.structure((args, kwargs)), *map(_identity, leaves)), inputs
+        key: list[Any] = [nest.structure((args, kwargs) if kwargs else args), bool(kwargs)]
+        inputs = []
+        for leaf in nest.flatten((args, kwargs) if kwargs else args):
+            if type(leaf) in _PLAIN:
+                key.append((type(leaf), leaf))
+                continue
+            key.append(_identity(leaf := _as_argument(leaf)))
+            if isinstance(leaf, Tensor):
+                inputs.append(leaf)
+            elif isinstance(leaf, Resource):
+                inputs.append(leaf.handle())
+        return None if self.signature is not None and not kwargs else tuple(key), inputs
 
     def _fitted(self, args: Sequence[Any]) -> tuple[Any, ...]:
         """Convert the arguments to the tensors that the signature declares."""
@@ -274,7 +284,7 @@ class SignatureError(ShapeError, TypeError):
 
 
 def _is_value(leaf: Any) -> bool:
-    return isinstance(leaf, Operand | np.ndarray | np.generic) and not isinstance(leaf, Variable)
+    return isinstance(leaf, (Operand, np.ndarray, np.generic)) and not isinstance(leaf, Variable)
 
 
 def _as_argument(leaf: Any) -> Any:

@@ -1,6 +1,8 @@
 """A caching allocator. Fresh memory costs a page fault for every 4 KB, which is more than most kernels take."""
 
+import functools
 import math
+import operator
 import weakref
 
 import numpy as np
@@ -25,6 +27,7 @@ arenas: list[np.ndarray] = []
 """The pool of idle arenas. All programs share it, so memory use follows the largest program and not their sum."""
 
 
+@functools.lru_cache(maxsize=1024)
 def _rounded(size: int) -> int:
     """Round a size up to its size class, by at most an eighth, so that calls of varying sizes can reuse memory."""
     return round_up(size, 1 << max(size.bit_length() - 4, 0))
@@ -62,4 +65,5 @@ def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
 
 
 def idle_bytes() -> int:
-    return sum([size * len(kept) for size, kept in list(_idle.items())])
+    idle = _idle.copy()
+    return sum(map(operator.mul, idle, map(len, idle.values())))

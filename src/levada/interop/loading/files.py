@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from levada.core.dispatch import using
+from levada.core.dispatch import outside_graphs
 from levada.core.errors import LevadaError
 from levada.deploy.adapting import Shapes, with_outputs
 from levada.deploy.model import Model
@@ -15,7 +15,7 @@ from levada.interop.loading.kinds import PAIRS, Kind, kind_of, paired
 from levada.interop.loading.options import File, Labels, Names, finished, names, refuse
 
 
-@using(trace=None, graph=None, tapes=())
+@outside_graphs()
 def load(
     path: File,
     *,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from levada.core.dispatch import using
+from levada.core.dispatch import outside_graphs
 from levada.deploy.adapting import OptionError, Shapes, from_function, with_outputs
 from levada.deploy.model import Model
 from levada.interop.loading.files import load
@@ -17,7 +17,7 @@ def _is(thing: Any, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(thing, getattr(sys.modules[module], name))
 
 
-@using(trace=None, graph=None, tapes=())
+@outside_graphs()
 def as_model(
     thing: Any,
     inputs: Any = None,

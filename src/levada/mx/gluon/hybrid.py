@@ -23,6 +23,8 @@ from levada.runtime import Function
 
 
 def _first_array(args: Any) -> Any:
+    if args and isinstance(args[0], Array):
+        return args[0]
     return next((x for x in nest.flatten(args) if isinstance(x, Array | sym.Symbol)), None)
 
 

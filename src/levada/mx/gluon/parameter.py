@@ -193,6 +193,8 @@ class Parameter:
         return array_kind()(Pending(self.name, TensorType(element_type(self.dtype), self._shape or ()), make), ctx)
 
     def list_data(self) -> list[Any]:
+        if len(self._arrays) == len(self._contexts) == 1:
+            return list(self._arrays.values())
         return [self.data(ctx) for ctx in self.list_ctx()]
 
     def grad(self, ctx: Context | None = None) -> Any:

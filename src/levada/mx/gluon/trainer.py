@@ -105,22 +105,22 @@ class Trainer:
         for index, parameter in enumerate(self._params):
             if parameter.grad_req == "null" or (ignore_stale_grad and parameter._deferred is not None):
                 continue
-            arrays = parameter.list_data()
-            stale = [x.context for x in arrays if not x._origin.is_fresh]
-            if stale and not ignore_stale_grad:
-                raise StaleGradientError(
-                    f"The gradient of parameter '{parameter.name}' on {stale[0]} is stale: no backward pass has "
-                    "reached it since the last step.",
-                    remedy="Call backward() before step(). If this batch leaves part of the network unused, pass "
-                    "ignore_stale_grad=True.",
-                )
-            leaves += [x._origin for x in arrays]
-            if parameter not in totals:
-                for number, x in enumerate(arrays):
-                    if x._origin.is_fresh:
+            fresh = []
+            for number, x in enumerate(arrays := parameter.list_data()):
+                if x._origin.is_fresh:
+                    fresh.append(x._origin)
+                    if parameter not in totals:
                         work[number].append((index, x.grad, x))
-            elif len(stale) < len(arrays):
+                elif not ignore_stale_grad:
+                    raise StaleGradientError(
+                        f"The gradient of parameter '{parameter.name}' on {x.context} is stale: no backward pass "
+                        "has reached it since the last step.",
+                        remedy="Call backward() before step(). If this batch leaves part of the network unused, "
+                        "pass ignore_stale_grad=True.",
+                    )
+            if fresh and parameter in totals:
                 work[0].append((index, totals[parameter], arrays[0]))
+            leaves += fresh
         self._optimizer.rescale_grad = self._scale / float(batch_size)
         for number, updates in work.items():
             self._updater(number)(*zip(*updates, strict=True))

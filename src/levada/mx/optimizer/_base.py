@@ -165,14 +165,16 @@ class Compiled(Optimizer):
         return self._rule(given)(weight, gradient, state, given.lr, given.t)
 
     def _numbers(self, index: Any, rate: float) -> dict[str, float]:
-        return {
+        numbers = {
             "lr": rate * self._multiplier(index, "lr_mult"),
             "wd": self._get_wd(index),
             "t": self._index_update_count[index],
             "scale": self.rescale_grad,
             "clip": self.clip_gradient or 0,
-            **{name: getattr(self, name) for name in self._tunable},
         }
+        for name in self._tunable:
+            numbers[name] = getattr(self, name)
+        return numbers
 
     def update(self, index: Any, weight: Any, grad: Any, state: Any) -> None:
         self._run([index], [weight], [grad], [state])
@@ -208,7 +210,7 @@ class Compiled(Optimizer):
             self._functions[key] = Function(self._updating(groups, list(rows[0]), lazy))
         table = Tensor.of(np.array([list(row.values()) for row in rows], np.float64))
         with eagerly():
-            self._functions[key](table, *(gradient._store.read() for gradient in grads))
+            self._functions[key](table, *[gradient._store.read() for gradient in grads])
 
     def _updating(self, groups: list[list[Any]], names: list[str], lazy: list[bool]) -> Callable[..., None]:
         def update(table: Tensor, *gradients: Tensor) -> None:
