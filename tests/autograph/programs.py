@@ -901,6 +901,92 @@ def filters_keep_the_values_of_their_time(tf, note):
     return [list(fold) for fold in folds]
 
 
+@program
+def functions_that_make_datasets_are_traced_once(tf, note):
+    settings = {"size": 2}
+
+    def batched(window):
+        note("flat_map")
+        return window.batch(settings["size"])
+
+    def repeated(x):
+        note("interleave")
+        count = settings["size"] if x > 0 else 1
+        return tf.data.Dataset.from_tensors(x).repeat(tf.cast(count, tf.int64)).map(lambda v: v + x)
+
+    windows = tf.data.Dataset.range(4).window(2).flat_map(batched)
+    mixed = tf.data.Dataset.range(3).interleave(repeated, cycle_length=2)
+    settings["size"] = 1
+    return list(windows), list(mixed), list(mixed)
+
+
+@program
+def other_functions_of_datasets_branch_too(tf, note):
+    def step(total, x):
+        note("scan")
+        if x % 2 == 0:
+            total += x
+        return total, total
+
+    def size_of(key):
+        note("size")
+        return key + 2
+
+    numbers, zero = tf.data.Dataset.range(6), tf.constant(0, tf.int64)
+    groups = numbers.group_by_window(lambda x: x % 2, lambda key, group: group.batch(9), window_size_func=size_of)
+    return (
+        list(numbers.scan(zero, step)),
+        list(numbers.take_while(lambda x: x < 2 or x < 3)),
+        numbers.reduce(zero, lambda total, x: total + x),
+        list(groups),
+    )
+
+
+@program
+def a_dataset_that_is_made_from_an_argument(tf, note):
+    @tf.function
+    def total(x):
+        def scaled(v):
+            note()
+            return v * x[0] + tf.reduce_sum(x)
+
+        return tf.data.Dataset.from_tensor_slices(x).map(scaled).reduce(0.0, lambda a, b: a + b)
+
+    return [total(tf.range(1.0, size + 1) + 2) for size in (2, 2, 3, 4, 5, 6, 7)]
+
+
+@program
+def files_that_an_interleave_opens(tf, note):
+    def lines(path):
+        note("open")
+        return tf.data.TextLineDataset(path).skip(1).filter(lambda line: (note("filter"), line != "b")[1])
+
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in ("1.txt", "head\na\nb\n"), ("2.txt", "head\nc\nd\n"):
+            pathlib.Path(folder, name).write_text(text)
+        patterns = tf.data.Dataset.from_tensors(f"{folder}/*.txt")
+        paths = patterns.flat_map(lambda pattern: tf.data.Dataset.list_files(pattern, shuffle=False))
+        return list(paths.interleave(lines, cycle_length=2))
+
+
+@program
+def nested_datasets_in_and_out(tf, note):
+    def summed(window):
+        note("reduce")
+        return window.reduce(tf.constant(0, tf.int64), lambda a, b: a + b)
+
+    def pairs(x):
+        note("outer")
+        inner = tf.data.Dataset.range(x)
+        return inner.flat_map(
+            lambda y: (note("inner"), tf.data.Dataset.range(2).map(lambda z: 100 * x + 10 * y + z))[1]
+        )
+
+    windows = tf.data.Dataset.range(6).window(3)
+    shifted = windows.map(lambda window: window.map(lambda x: x + 1)).flat_map(lambda window: window.batch(3))
+    return list(windows.map(summed)), list(tf.data.Dataset.range(3).flat_map(pairs)), list(shifted)
+
+
 if __name__ == "__main__":
     import tensorflow
 

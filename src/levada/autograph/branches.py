@@ -11,7 +11,8 @@ from levada.autograph.state import UNDEFINED, Slot, Use, restore
 from levada.autograph.syntax import RESULT, RETURNED
 from levada.autograph.values import PLAIN, Leaf, Snapshot, are_same, is_array, placeholder
 from levada.core import nest
-from levada.core.dispatch import tracing
+from levada.core.dispatch import context, tracing
+from levada.core.errors import SymbolicValueError
 from levada.core.graph import Trace
 from levada.core.rewriting import replay
 from levada.core.shapes import TensorType
@@ -47,10 +48,12 @@ def branch(predicate: Tensor, blocks: Sequence[Block], slots: Sequence[Slot]) ->
     """Trace both blocks, and leave in the slots the values of the one that the predicate chooses."""
     before = [slot.get() for slot in slots]
     taken = None if predicate.array is None else 0 if predicate.array else 1
-    paths = []
+    paths, outer = [], context.trace
     for number, block in enumerate(blocks):
         try:
             with tracing() if taken is None else nullcontext() if taken == number else discarded() as trace:
+                if trace is not None:
+                    trace.enclosing = outer
                 paths.append(_Path(trace, _run(block, slots)))
         finally:
             restore(slots, before)
@@ -129,6 +132,8 @@ def _check(slot: Slot, first: Snapshot, second: Snapshot) -> None:
             raise ControlFlowValueError(
                 f"{slot} is None at the end of the {_NAMES[b.value is None]} branch.{lines}"
             )
+        if isinstance(a.value, ops.Traversable) and a.value is not b.value:
+            raise SymbolicValueError(f"{slot} is another dataset or iterator in each branch.{lines}")
         if a.tensors is None and a.kind is b.kind and not are_same(a.value, b.value):
             raise ControlFlowTypeError(
                 f"{slot} is another {a.kind.__name__} in each branch, but a graph can only choose tensors.{lines}",

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from levada import ops
 from levada.autograph.errors import ControlFlowTypeError, ControlFlowValueError
 from levada.autograph.state import UNDEFINED, Slot, Use, restore
 from levada.autograph.syntax import RESULT
 from levada.autograph.values import Snapshot, are_same, placeholder
 from levada.core import nest, shapes
-from levada.core.dispatch import tracing
+from levada.core.dispatch import context, tracing
+from levada.core.errors import SymbolicValueError
 from levada.core.shapes import Dims, TensorShape
 from levada.core.tensor import Tensor
 from levada.ops.subgraphs import packed, tensors_of
@@ -18,6 +20,8 @@ class LoopOptions(NamedTuple):
     maximum_iterations: Any = None
     shape_invariants: Sequence[tuple[Any, Any]] = ()
     """Pairs of a variable's value before the loop, and the shapes that it keeps."""
+    replaces_none: bool = True
+    """Whether a variable that is None before the loop starts as zeros, as in TensorFlow, or is refused."""
 
 
 class Carry:
@@ -25,6 +29,7 @@ class Carry:
 
     def __init__(self, slots: Sequence[Slot], options: LoopOptions) -> None:
         self._slots, self._before = slots, [slot.get() for slot in slots]
+        self._replaces_none, self._outer = options.replaces_none, context.trace
         self._declared = {id(value): shape for value, shape in options.shape_invariants}
         self._starts: dict[Slot, Snapshot] = {}
         self._invariants: dict[Slot, list[Dims | None]] = {}
@@ -73,6 +78,9 @@ class Carry:
         for slot, like in found.items():
             if like.value is None or like.is_undefined:
                 continue
+            if slot.get() is None and not self._replaces_none:
+                lines = slot.assignments("Before the loop it is assigned at", "The loop assigns it at")
+                raise ControlFlowValueError(f"{slot} is not allowed to be None before the loop.{lines}")
             self._add(slot, Snapshot.of(like.rebuilt(placeholder(x.type) for x in like.tensors)))
             self._invariants[slot] = list(map(_shape, like.carried))
             if slot.use is Use.AFTER and slot.name != RESULT:
@@ -80,6 +88,8 @@ class Carry:
 
     def enter(self, carried: Sequence[Any]) -> None:
         """Give the slots these values."""
+        if context.trace is not None and context.trace is not self._outer:
+            context.trace.enclosing = self._outer
         restore(self._slots, self._before)
         remaining = iter(carried)
         for slot, start in self._starts.items():
@@ -107,6 +117,8 @@ class Carry:
                 remedy="Collect a loop's results in a TensorArray.",
             )
         for a, b in zip(start.leaves, end.leaves, strict=True):
+            if isinstance(a.value, ops.Traversable) and a.value is not b.value:
+                raise SymbolicValueError(f"{slot} is another dataset or iterator after one iteration.{lines}")
             if a.tensors is None and not are_same(a.value, b.value):
                 raise ControlFlowTypeError(
                     f"{slot} is another {a.kind.__name__} after one iteration, but a graph can only carry "

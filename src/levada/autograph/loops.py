@@ -14,6 +14,9 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.ops.iteration import Traversable
 
+SCANNED_RANGE = 1 << 16
+"""The longest range that is stored for a scan to walk, whose gradient needs no count of its turns."""
+
 Turn = Callable[[Tensor], Tensor]
 """Runs the body for the turn with this number, and says whether there is to be another."""
 
@@ -61,7 +64,8 @@ def for_loop(
     carry.define_blanks(lambda: run(_unknown(TensorType(dtypes.int32, ()))))
     length = ops.integer(items.length)
     is_plain = is_stopped is None and options.maximum_iterations is None and carry.keeps_shapes
-    if length is None or not is_plain or any(x.type.shape is None or x.dims[0] != length for x in items.tensors):
+    is_short = length is not None and (bool(items.tensors) or length <= SCANNED_RANGE)
+    if not is_short or not is_plain or any(x.type.shape is None or x.dims[0] != length for x in items.tensors):
         _repeat(items.length > 0, turn, carry, options)
         return
 

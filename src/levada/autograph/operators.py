@@ -135,7 +135,7 @@ class Operators:
                 return tested()
             return convert(branches.chosen(predicate(stopped), "the condition", lambda: False, tested))
 
-        loops.while_loop(self._predicate(tensor, "a while loop"), going, body, slots(), options())
+        loops.while_loop(self._predicate(tensor, "a while loop"), going, body, slots(), self._options(options))
 
     def for_(
         self,
@@ -147,7 +147,7 @@ class Operators:
         target: str | None = None,
     ) -> None:
         if context.trace is not None and isinstance(items, Traversable):
-            loops.traversal(items, body, slots(), is_stopped, options())
+            loops.traversal(items, body, slots(), is_stopped, self._options(options))
             return
         if context.trace is not None and isinstance(items, Operand | Derived):
             is_unrolled = (
@@ -160,6 +160,9 @@ class Operators:
             body(item)
             if is_stopped is not None and self._in_python(is_stopped()):
                 return
+
+    def _options(self, options: Options) -> LoopOptions:
+        return options()._replace(replaces_none=not self._as_python)
 
     def _in_python(self, condition: Any) -> bool:
         if (tensor := self._deciding(condition)) is not None and not (self._as_python and tensor.is_known):

@@ -1,33 +1,29 @@
 """Finding the syntax tree that a function was compiled from."""
 
 import ast
-import copy
 import functools
 import linecache
-import os
-import time
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
-from levada.autograph.syntax import Definition
-
-_STARTED = time.time()
+from levada.autograph.syntax import Definition, copied
 
 
 def definition_of(function: FunctionType) -> Definition | None:
     """A tree of the function's own, or None if its source is missing or is no longer what Python compiled."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
-    if not (text := "".join(linecache.getlines(code.co_filename, function.__globals__))):
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    if (tree := _compiled(text, ast.PyCF_ONLY_AST)) is None:
         return None
-    if _is_recent(code.co_filename) and not _compiles_to(text, code):
+    if _may_have_changed(function) and code not in _code_in(text):
         return None
-    candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])
+    candidates = list(_definitions(tree, code))
     if len(candidates) > 1:
         candidates = _lambdas_around(code, candidates)
-    return copy.deepcopy(candidates[0]) if candidates else None
+    return copied(candidates[0]) if candidates else None
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -38,38 +34,38 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
             yield from nested_code(constant)
 
 
-def _is_recent(path: str) -> bool:
-    """Whether the file may have been edited since it was imported."""
-    return os.path.isfile(path) and os.path.getmtime(path) > _STARTED
-
-
-def _compiles_to(text: str, code: CodeType) -> bool:
-    module = _compiled(text, 0)
-    return isinstance(module, CodeType) and code in nested_code(module)
+def _may_have_changed(function: FunctionType) -> bool:
+    """A file can be edited while its program runs. A notebook's cell cannot, and pytest compiles other code."""
+    entry = linecache.cache.get(function.__code__.co_filename, ())
+    is_file = len(entry) > 1 and entry[1] is not None  # Its time of modification.
+    return is_file and "@pytest_ar" not in function.__globals__
 
 
 @functools.lru_cache(maxsize=16)
-def _compiled(text: str, flags: int) -> CodeType | ast.AST | None:
+def _compiled(text: str, flags: int) -> Any:
     with warnings.catch_warnings():  # Python gave them when it first compiled the file.
         warnings.simplefilter("ignore")
         try:
-            result: CodeType | ast.AST = compile(text, "<source>", "exec", flags, dont_inherit=True)
+            return compile(text, "<source>", "exec", flags, dont_inherit=True)
         except (SyntaxError, ValueError):
             return None
-    return result
 
 
-@functools.lru_cache(maxsize=16)
-def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
-    """A file's functions, by the name and the first line that their code objects have."""
-    found: dict[tuple[str, int], list[Definition]] = defaultdict(list)
-    tree = _compiled(text, ast.PyCF_ONLY_AST)
-    for node in ast.walk(tree) if isinstance(tree, ast.AST) else ():
-        if isinstance(node, ast.FunctionDef):
-            found[node.name, min([node.lineno, *(x.lineno for x in node.decorator_list)])].append(node)
-        elif isinstance(node, ast.Lambda):
-            found["<lambda>", node.lineno].append(node)
-    return found
+def _code_in(text: str) -> Iterator[CodeType]:
+    module = _compiled(text, 0)
+    return iter(()) if module is None else nested_code(module)
+
+
+def _definitions(node: ast.AST, code: CodeType) -> Iterator[Definition]:
+    """The functions that have the code's name and first line."""
+    first = min(getattr(x, "lineno", 0) for x in (node, *getattr(node, "decorator_list", ())))
+    if first and not first <= code.co_firstlineno <= getattr(node, "end_lineno", 0):
+        return
+    is_named = getattr(node, "name", "<lambda>") == code.co_name
+    if isinstance(node, Definition) and is_named and first == code.co_firstlineno:
+        yield node
+    for child in ast.iter_child_nodes(node):
+        yield from _definitions(child, code)
 
 
 def _lambdas_around(code: CodeType, candidates: list[Definition]) -> list[Definition]:

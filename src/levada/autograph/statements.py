@@ -1,7 +1,6 @@
 """Rewriting a function's branches and loops as functions, which `Operators` either calls or traces."""
 
 import ast
-import copy
 from collections.abc import Iterable, Sequence
 
 from levada.autograph import jumps
@@ -15,6 +14,7 @@ from levada.autograph.syntax import (
     Loop,
     at,
     blocks_of,
+    copied,
     define,
     load,
     operator,
@@ -173,7 +173,7 @@ class _Function:
         for text, part in sorted({k: x for parts in stored for k, x in parts.items()}.items()):
             if reads(part) & assigned <= live.before - set(private):
                 lines = 0, *(parts[text].lineno if text in parts else 0 for parts in stored)
-                slots.append(self._part(text, _numbers(lines), copy.deepcopy(part)))
+                slots.append(self._part(text, _numbers(lines), copied(part)))
         return thunk(ast.List([*slots], ast.Load()))
 
     def _use(self, node: ast.stmt, name: str) -> Use:

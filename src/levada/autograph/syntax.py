@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 N = TypeVar("N", bound=ast.AST)
 Definition = ast.FunctionDef | ast.Lambda
@@ -49,6 +49,17 @@ def at(place: ast.stmt | ast.expr, node: N) -> N:
     vars(node).update(lineno=place.lineno, end_lineno=place.lineno, col_offset=place.col_offset)
     vars(node).update(end_col_offset=place.end_col_offset if is_one_line else place.col_offset)
     return node
+
+
+def copied(node: N) -> N:
+    """As `copy.deepcopy`, at several times its speed."""
+
+    def copy(value: Any) -> Any:
+        if isinstance(value, ast.AST):
+            return type(value)(**{name: copy(field) for name, field in vars(value).items()})
+        return list(map(copy, value)) if isinstance(value, list) else value
+
+    return cast(N, copy(node))
 
 
 def walk_scope(*roots: ast.AST) -> Iterator[ast.AST]:

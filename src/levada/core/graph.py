@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -48,6 +48,14 @@ class Trace:
         """Whether float constants fold too, as small integers always do. They may once no gradient needs them."""
         self.made_variables = False
         self.is_open = True
+        self.enclosing: Trace | None = None
+        """The trace around it, if it is that of a branch or a loop which was written in Python."""
+
+    def lineage(self) -> Iterator[Trace]:
+        """This trace, and each that encloses it."""
+        yield self
+        if self.enclosing is not None:
+            yield from self.enclosing.lineage()
 
     def input(self, type: TensorType) -> Tensor:
         self.inputs.append(Tensor(type, trace=self))

@@ -51,7 +51,8 @@ class Variable(Operand):
         shape: Any = None,
     ) -> None:
         if (trace := context.trace) is not None:
-            trace.made_variables = True
+            for enclosing in trace.lineage():
+                enclosing.made_variables = True
         if callable(initial_value):
             with eagerly():
                 initial_value = initial_value()

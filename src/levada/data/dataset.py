@@ -12,7 +12,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 
@@ -23,20 +23,19 @@ from levada.core.conversion import convert
 from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError, ShapeError
 from levada.core.shapes import TensorType
-from levada.core.tensor import Operand, Tensor
+from levada.core.tensor import Tensor
 from levada.data import batching, caching, combining, sources, stages, threads
-from levada.data.closures import with_present_values
 from levada.data.mapping import Mapper
-from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source, Values
-from levada.data.specs import Compound, Element, normalized, spec_of
-from levada.data.streams import Argument, OpStream, Stream
+from levada.data.pipeline import DatasetSpec, Length, Pipeline, Run, Source
+from levada.data.recording import mapping_when_run, when_run
+from levada.data.specs import Element, TensorSpec, normalized
+from levada.data.streams import OpStream, Stream
 from levada.data.threads import AUTOTUNE
 from levada.formats.errors import NotFoundError
 from levada.ops.subgraphs import leaves_of
 
 INFINITE_CARDINALITY, UNKNOWN_CARDINALITY = -1, -2
 Function = Callable[..., Any]
-P = ParamSpec("P")
 
 
 def _count(name: str, value: Any, least: int = 1) -> Any:
@@ -59,38 +58,6 @@ def _workers(calls: Any) -> int:
     return threads.core_count() if calls == AUTOTUNE else _count("num_parallel_calls", calls)
 
 
-def _when_run(method: Callable[P, Dataset]) -> Callable[P, Dataset]:
-    """Call a method again each time that a graph runs, if an argument is, or is made from, its tensor."""
-
-    @functools.wraps(method)
-    def call(*args: P.args, **kwargs: P.kwargs) -> Dataset:
-        if context.trace is None:
-            return method(*args, **kwargs)
-        needed: list[Argument] = []
-
-        def late(leaf: Any) -> Callable[[Values], Any]:
-            if isinstance(leaf, Pipeline):
-                needed.extend(x for x in leaf.streams if isinstance(x, Argument))
-                return leaf.bound
-            if not isinstance(leaf, Operand | Compound):
-                return lambda values: leaf
-            spec = spec_of(leaf := normalized(leaf))
-            parts = spec.parts(leaf)
-            needed.extend(Argument(x) for x in parts if x.array is None)
-            return lambda values: spec.assemble(Tensor.of(values[x]) if x.array is None else x for x in parts)
-
-        arguments = nest.map_structure(late, (args, kwargs))
-
-        def rebuilt(values: Values) -> Dataset:
-            args, kwargs = nest.map_structure(lambda argument: argument(values), arguments)
-            return method(*args, **kwargs)
-
-        made = method(*args, **kwargs)
-        return made.standing_for(rebuilt, needed) if needed else made
-
-    return call
-
-
 class Dataset(Pipeline):
     """A sequence of elements, each a nest of tensors. Every method returns a new dataset and reads nothing."""
 
@@ -99,18 +66,18 @@ class Dataset(Pipeline):
     """If `batch` made it."""
 
     @staticmethod
-    @_when_run
+    @when_run
     def from_tensors(tensors: Any, name: Any = None) -> Dataset:
         return Dataset(*sources.single(tensors))
 
     @staticmethod
-    @_when_run
+    @when_run
     def from_tensor_slices(tensors: Any, name: Any = None) -> Dataset:
         """A dataset of the rows of an array, or of a structure of arrays."""
         return Dataset(*sources.slices(tensors))
 
     @staticmethod
-    @_when_run
+    @when_run
     def from_generator(
         generator: Function,
         output_types: Any = None,
@@ -124,29 +91,33 @@ class Dataset(Pipeline):
         return Dataset(*sources.generated(generator, args or (), output_signature))
 
     @staticmethod
-    @_when_run
+    @when_run
     def range(*args: Any, output_type: Any = dtypes.int64, name: Any = None) -> Dataset:
         return Dataset(*sources.span(args, output_type))
 
     @staticmethod
-    @_when_run
+    @when_run
     def counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64, name: Any = None) -> Dataset:
         return Dataset(*sources.counter(start, step, dtype))
 
     @staticmethod
+    @when_run
     def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: Any = None) -> Dataset:
+        if isinstance(file_pattern, Tensor) and file_pattern.array is None:
+            return Dataset(TensorSpec((), dtypes.string), lambda run: iter(()))
         if not (files := sources.matching(file_pattern)):
             raise NotFoundError(f"No files match {', '.join(sources.paths(file_pattern))}.")
         dataset = Dataset.from_tensor_slices(list(map(os.fsencode, files)))
         return dataset if shuffle is False else dataset.shuffle(len(files), seed)
 
     @staticmethod
-    @_when_run
+    @when_run
     def zip(*args: Any, datasets: Any = None, name: Any = None) -> Dataset:
         """A dataset whose elements hold one from each of these, until the shortest ends."""
         return Dataset(*combining.zipped(datasets or (args[0] if len(args) == 1 else args)))
 
     @staticmethod
+    @when_run
     def sample_from_datasets(
         datasets: Sequence[Dataset],
         weights: Any = None,
@@ -158,12 +129,13 @@ class Dataset(Pipeline):
         return Dataset(*combining.sampled(datasets, weights, OpStream(seed, anew), stop_on_empty_dataset, anew))
 
     @staticmethod
+    @when_run
     def choose_from_datasets(
         datasets: Sequence[Dataset], choice_dataset: Dataset, stop_on_empty_dataset: bool = True
     ) -> Dataset:
         return Dataset(*combining.chosen(datasets, choice_dataset, stop_on_empty_dataset))
 
-    @_when_run
+    @when_run
     def concatenate(self, dataset: Dataset, name: Any = None) -> Dataset:
         return Dataset(*combining.concatenated(self, dataset))
 
@@ -180,14 +152,14 @@ class Dataset(Pipeline):
         cut = stages.sliced if self.columns is None else itertools.islice  # A table's rows cannot fail.
         return self._selection(lambda run: cut(self.source(run), start, stop, step), length)
 
-    @_when_run
+    @when_run
     def take(self, count: Any, name: Any = None) -> Dataset:
         """At most the first `count` elements."""
         count = _count_or_all(count)
         self._warn_of_leak("take", count)
         return self._sliced(0, math.inf if count == -1 else count)
 
-    @_when_run
+    @when_run
     def skip(self, count: Any, name: Any = None) -> Dataset:
         count = _count_or_all(count)
         self._warn_of_leak("skip", count)
@@ -206,14 +178,14 @@ class Dataset(Pipeline):
                 stacklevel=4,
             )
 
-    @_when_run
+    @when_run
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         num_shards, index = _count("num_shards", num_shards), _count("index", index, 0)
         if None not in (num_shards, index) and index >= num_shards:
             raise ShapeError(f"The index must be less than num_shards, {num_shards}, but is {index}.")
         return self._sliced(index, math.inf, num_shards)
 
-    @_when_run
+    @when_run
     def repeat(self, count: Any = None, name: Any = None) -> Dataset:
         """The elements `count` times over, or for ever."""
         count = _count_or_all(-1 if count is None else count)
@@ -223,7 +195,7 @@ class Dataset(Pipeline):
             length = math.inf if count == -1 else None if None in (count, self.length) else count * self.length
         return self._selection(lambda run: stages.repeated(lambda: self.source(run), count), length)
 
-    @_when_run
+    @when_run
     def shuffle(
         self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: bool | None = True, name: Any = None
     ) -> Dataset:
@@ -239,14 +211,14 @@ class Dataset(Pipeline):
 
         return self._selection(source, self.length, stream)
 
-    @_when_run
+    @when_run
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
         """Keep the elements of the first whole pass, in memory or in a file, for the passes that follow."""
         if prefix := sources.paths(filename)[0]:
             return Dataset(self.element_spec, caching.in_file(self, prefix), self.length)
         return Dataset(self.element_spec, caching.in_memory(self), self.length, (), self.columns)
 
-    @_when_run
+    @when_run
     def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
         """Prepare elements ahead of their use."""
         size = 2 if buffer_size == AUTOTUNE else _count("buffer_size", buffer_size, 0)
@@ -254,6 +226,7 @@ class Dataset(Pipeline):
             return self._selection(self.source, self.length)
         return self._selection(lambda run: threads.prefetched(self.source(run), size), self.length)
 
+    @when_run
     def ignore_errors(self, log_warning: bool = False, name: Any = None) -> Dataset:
         def is_element(item: Any) -> bool:
             if isinstance(item, Exception) and log_warning:
@@ -262,7 +235,7 @@ class Dataset(Pipeline):
 
         return self._selection(lambda run: filter(is_element, self.source(run)), None)
 
-    @_when_run
+    @when_run
     def batch(
         self,
         batch_size: Any,
@@ -277,7 +250,7 @@ class Dataset(Pipeline):
         batches._batch_size = size
         return batches
 
-    @_when_run
+    @when_run
     def padded_batch(
         self,
         batch_size: Any,
@@ -289,18 +262,18 @@ class Dataset(Pipeline):
         size = _count("batch_size", batch_size)
         return Dataset(*batching.padded(self, size, bool(drop_remainder), padded_shapes, padding_values))
 
-    @_when_run
+    @when_run
     def ragged_batch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
         return Dataset(*batching.ragged(self, _count("batch_size", batch_size), bool(drop_remainder)))
 
-    @_when_run
+    @when_run
     def unbatch(self, name: Any = None) -> Dataset:
         return Dataset(*batching.unbatched(self))
 
     def rebatch(self, batch_size: Any, drop_remainder: bool = False, name: Any = None) -> Dataset:
         return self.unbatch().batch(batch_size, drop_remainder)
 
-    @_when_run
+    @when_run
     def window(
         self, size: Any, shift: Any = None, stride: Any = 1, drop_remainder: bool = False, name: Any = None
     ) -> Dataset:
@@ -323,6 +296,7 @@ class Dataset(Pipeline):
     def _through(self, mapper: Mapper, element_spec: Any, source: Source, length: Length = None) -> Dataset:
         return Dataset(element_spec, source, length, (*self.streams, *mapper.streams))
 
+    @mapping_when_run
     def map(
         self, map_func: Function, num_parallel_calls: Any = None, deterministic: Any = None, name: Any = None
     ) -> Dataset:
@@ -346,15 +320,18 @@ class Dataset(Pipeline):
 
         return self._through(mapper, self.element_spec, source)
 
+    @mapping_when_run
     def filter(self, predicate: Function, name: Any = None) -> Dataset:
         return self._tested(predicate, filter)
 
+    @mapping_when_run
     def take_while(self, predicate: Function, name: Any = None) -> Dataset:
         return self._tested(predicate, itertools.takewhile)
 
     def flat_map(self, map_func: Function, name: Any = None) -> Dataset:
         return self.interleave(map_func, cycle_length=1, block_length=sys.maxsize)
 
+    @mapping_when_run
     def interleave(
         self,
         map_func: Function,
@@ -383,6 +360,7 @@ class Dataset(Pipeline):
 
         return self._through(mapper, mapper.element_spec.element_spec, source)
 
+    @mapping_when_run
     def group_by_window(
         self,
         key_func: Function,
@@ -393,19 +371,21 @@ class Dataset(Pipeline):
     ) -> Dataset:
         if (window_size is None) == (window_size_func is None):
             raise ValueError("Give one of window_size and window_size_func.")
-        keys, window_size_func = Mapper(key_func, self), window_size_func and with_present_values(window_size_func)
+        keys = Mapper(key_func, self)
+        sizes = window_size_func and Mapper(window_size_func, Dataset.range(1))
 
-        def size_of(key: int) -> int:
-            return int(window_size_func(convert(key, dtypes.int64)) if window_size_func else window_size)
+        def size_of(run: Run, key: int) -> int:
+            return int(sizes([np.array(key, np.int64)], sizes.states(run))[0] if sizes else window_size)
 
         def nested(group: tuple[int, list[Element]]) -> list[Element]:
             return [[np.array(group[0], np.int64), listed(self.element_spec, group[1])]]
 
         def source(run: Run) -> Iterator[Any]:
             keyed = stages.each(lambda pair: [(int(pair[1][0]), pair[0])], keys.pairs(run))
-            return stages.each(nested, stages.grouped(keyed, size_of))
+            return stages.each(nested, stages.grouped(keyed, functools.partial(size_of, run)))
 
-        return self._through(keys, (Dataset.range(0).element_spec, self.spec), source).flat_map(reduce_func)
+        streams = (*self.streams, *keys.streams, *(sizes.streams if sizes else ()))
+        return Dataset((Dataset.range(0).element_spec, self.spec), source, None, streams).flat_map(reduce_func)
 
     def bucket_by_sequence_length(
         self,
@@ -423,11 +403,14 @@ class Dataset(Pipeline):
             raise ValueError("bucket_batch_sizes must have one more element than bucket_boundaries.")
 
         def bucket(*element: Any) -> Tensor:
-            return ops.reduce_sum(ops.cast(element_length_func(*element) >= np.array(bucket_boundaries), "int64"))
+            return ops.reduce_sum(
+                ops.cast(converted(element_length_func)(*element) >= np.array(bucket_boundaries), "int64")
+            )
 
         def size(key: Tensor) -> Tensor:
             return ops.gather(bucket_batch_sizes, key)
 
+        @when_run
         def batch(key: Tensor, window: Dataset) -> Dataset:
             if no_padding:
                 return window.batch(size(key), drop_remainder)
@@ -445,6 +428,7 @@ class Dataset(Pipeline):
     def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
         return Dataset.zip(Dataset.counter(start), self)
 
+    @when_run
     def unique(self, name: Any = None) -> Dataset:
         def source(run: Run) -> Iterator[Any]:
             seen = set()
@@ -459,6 +443,7 @@ class Dataset(Pipeline):
             raise TypeError(f"unique takes a dataset of scalars, not of {self.element_spec}.")
         return Dataset(self.element_spec, source, None, self.streams)
 
+    @mapping_when_run
     def scan(self, initial_state: Any, scan_func: Function, name: Any = None) -> Dataset:
         return Dataset(*combining.scanned(self, initial_state, scan_func))
 
@@ -520,6 +505,7 @@ class Dataset(Pipeline):
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         return transformation_func(self)
 
+    @when_run
     def with_options(self, options: Any, name: Any = None) -> Dataset:
         """Options tune TensorFlow's scheduler, and change no element."""
         return self._selection(self.source, self.length)

@@ -16,6 +16,7 @@ from levada.core.tensor import Operand, Tensor
 from levada.data import sources, stages, threads
 from levada.data.dataset import Dataset
 from levada.data.pipeline import Run
+from levada.data.recording import MadeWhenRun
 from levada.data.specs import Element, TensorSpec
 from levada.formats import compression, text, tfrecord
 from levada.formats.errors import DataLossError, NotFoundError
@@ -55,7 +56,7 @@ def origin(content: bytes) -> str:
     return _last_read.path if content == _last_read.content else "the string"
 
 
-class FileDataset(Dataset):
+class FileDataset(Dataset, metaclass=MadeWhenRun):
     """An element for each record that `read` finds in each file. Several `reads` take from each in turn."""
 
     def __init__(

@@ -1,6 +1,5 @@
 """A user's function of a dataset's elements."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,14 +9,16 @@ from levada.autograph import converted
 from levada.core import nest, shapes
 from levada.core.device import Device
 from levada.core.dispatch import context, eagerly, using
-from levada.core.errors import OpError, ShapeError, SymbolicValueError
+from levada.core.errors import OpError, ShapeError, SymbolicValueError, warn_user
 from levada.core.graph import Graph, Node
 from levada.core.rewriting import close, evaluate, execute, rewrite
 from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.data import threads
 from levada.data.closures import with_present_values
-from levada.data.pipeline import DatasetSpec, Pipeline, Run, parts_of
+from levada.data.handles import HANDLE
+from levada.data.pipeline import DatasetSpec, Pipeline, Run, Values, traced_dataset
+from levada.data.sketching import sketching
 from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
 from levada.data.streams import Restarting, Stream, seeded_from, stream_for
 from levada.ops import seeds
@@ -42,34 +43,42 @@ _FRUGAL = _Frugal(threads=1)
 """Elements that are decoded in Python run side by side, so waking the pool for each would only waste its time."""
 
 
-class Mapper:
-    """`function`, traced once for the elements of `source`. A tuple is spread over its arguments.
+class _Tracer(Function):
+    may_capture = True
 
-    A function that takes or makes datasets, or that branches in Python on a tensor, is called for each element.
+
+class _Traced:
+    """A function's graph, for elements of one spec. A tuple is spread over its arguments.
+
+    The graph takes an element's tensors, then `captured`, then the states of `draws`. A dataset goes in as a
+    handle, and comes out as the tensors that it is made from. There is no graph if the function must be called for
+    each element.
     """
 
     def __init__(self, function: Callable[..., Any], source: Pipeline) -> None:
         self.function = function
-        self.source = source
         self._outline, self._inputs = nest.structure(source.element_spec), source.specs
-        self._graph: Graph | None = None
-        self.element_spec: Any = None
+        self.graph: Graph | None = None
+        self.captured: Sequence[Tensor] = ()
+        self.draws: dict[Variable, int] = {}
+        self._results: list[Any] = []
+        self._head: Graph | None = None
+        self._tail: Graph | None = None
         with eagerly():
             try:
-                graph = self._trace()
+                self._trace()
             except SymbolicValueError as error:
-                self._fall_back(error)
-            self._outputs = nest.flatten(self.element_spec)
-            specs = [*self._inputs, *self._outputs]
-            if self._traced and not any(isinstance(spec, DatasetSpec) for spec in specs):
-                self._graph, draws = _with_own_randomness(graph)
-                self.streams = {stream_for(state): count for state, count in draws.items()}
-                """How many draws a call takes from each."""
-                self._head, self._tail = _stages(self._graph)
-            else:
-                self.streams = {Stream(): 1, Restarting(0): 1}
-                self.function = with_present_values(function)
-        self._plain = all(type(spec) is TensorSpec for spec in specs)
+                if sketching.is_active or source.arguments or not error.allows_eager_run:
+                    raise
+                self._fall_back(error, source)
+        self._outputs = nest.flatten(self.element_spec)
+        specs = [*self._inputs, *self._outputs]
+        self._is_plain = all(type(spec) is TensorSpec for spec in specs)
+        self.makes_datasets = any(isinstance(spec, DatasetSpec) for spec in self._outputs)
+        if self.graph is None:
+            self.function = with_present_values(function)
+        else:
+            self._head, self._tail = _stages(self.graph)
 
     def _call(self, values: Sequence[Any]) -> Any:
         argument = nest.unflatten(self._outline, values)
@@ -77,50 +86,120 @@ class Mapper:
         result = function(*argument) if type(argument) is tuple else function(argument)
         return normalized(tuple(result) if isinstance(result, list) else result)
 
-    def _trace(self) -> Graph:
+    def _trace(self) -> None:
+        def parameter(spec: Any, parts: Iterator[Tensor]) -> Any:
+            is_dataset = isinstance(spec, DatasetSpec)
+            return traced_dataset(spec.element_spec, next(parts)) if is_dataset else spec.assemble(parts)
+
         def on_parts(*parts: Tensor) -> list[Tensor]:
             remaining = iter(parts)
-            result = self._call([spec.assemble(remaining) for spec in self._inputs])
-            self.element_spec = spec_of(result)
-            return parts_of(nest.flatten(self.element_spec), nest.flatten(result))
+            result = self._call([parameter(spec, remaining) for spec in self._inputs])
+            self.element_spec, self._results = spec_of(result), nest.flatten(result)
+            pairs = zip(nest.flatten(self.element_spec), self._results, strict=True)
+            return [x for spec, y in pairs for x in (y.arguments if isinstance(y, Pipeline) else spec.parts(y))]
 
-        self._traced = True
+        types = [x for spec in self._inputs for x in ([HANDLE] if isinstance(spec, DatasetSpec) else spec.types())]
         # Datasets that the trace makes are never read, and need no real seeds.
-        with seeded_from(0), seeds.function_body():
-            return Function(on_parts).trace(*[type for spec in self._inputs for type in spec.types()]).graph
+        with seeded_from(0), seeds.function_body(), sketching.of_a_function():
+            graph = _Tracer(on_parts).trace(*types).graph
+            datasets = [y for y in self._results if isinstance(y, Pipeline)]
+            is_repeatable = sketching.is_repeatable and all(y.can_be_rebuilt for y in datasets)
+        captured = [x for x in graph.free_tensors() if x.array is None]
+        if is_repeatable:
+            self._parameters, self.captured = graph.inputs, captured
+            self.graph, self.draws = _with_own_randomness(close(graph, captured).graph if captured else graph)
+        elif sketching.is_active:
+            sketching.is_repeatable = False
+        elif captured:
+            raise SymbolicValueError(
+                "A function that uses a graph's tensors makes a dataset that no graph can hold."
+            )
 
-    def _fall_back(self, error: SymbolicValueError) -> None:
+    def _fall_back(self, error: SymbolicValueError, source: Pipeline) -> None:
         """Only running the function tells what it returns, and one result says nothing of the others' sizes."""
-        self._traced = False
-        if (first := next(self.source.start(peeking=True), None)) is None:
+        if (first := next(source.start(peeking=True), None)) is None:
             raise error
         with seeds.function_body(call=0):
             result = self._call(values_of(first))
         self.element_spec = nest.map_structure(lambda spec: spec.loosened(), spec_of(result))
         name = getattr(self.function, "__name__", type(self.function).__name__)
-        warnings.warn(f"'{name}' runs eagerly, which is slower. {error}", EagerFallbackWarning, stacklevel=4)
+        warn_user(f"'{name}' runs eagerly, which is slower. {error}", EagerFallbackWarning)
 
-    def __call__(self, element: Element, states: Sequence[int]) -> Element:
-        values = values_of(element)
-        if self._graph is None:
-            call = seeds.draws_between(0, states[1])
-            with seeded_from(states[0]), seeds.function_body(call), using(device=_FRUGAL, graph=None):
-                return components_of(nest.flatten(self._call(values)))
-        inputs = values if self._plain else parts_of(self._inputs, values)
-        if states:
-            inputs += [Tensor.of(np.array(state, np.uint64)) for state in states]
-        device = context.device
+    def call_eagerly(self, element: Element) -> Element:
+        return components_of(nest.flatten(self._call(values_of(element))))
+
+    def __call__(self, element: Element, others: Sequence[Tensor]) -> Element:
+        assert self.graph is not None
+        given = values_of(element)
+        if not self._is_plain:
+            pairs = zip(self._inputs, given, strict=True)
+            given = [x for spec, y in pairs for x in ([y.handle()] if isinstance(y, Pipeline) else spec.parts(y))]
+        inputs, device = [*given, *others], context.device
         if self._head is not None:
             with using(device=(device := _FRUGAL)):
                 inputs = evaluate(self._head, inputs)
         outputs = inputs if self._tail is None else execute(self._tail, inputs, device)
-        for output, declared in zip(outputs, self._graph.outputs, strict=True):
+        for output, declared in zip(outputs, self.graph.outputs, strict=True):
             if output.type != declared.type and not shapes.compatible(output.type.shape, declared.type.shape):
                 raise ShapeError(f"A mapped function gave {output.type}, where set_shape declared {declared.type}.")
-        if self._plain:
+        if self._is_plain:
             return [output.array for output in outputs]
-        parts = iter(outputs)
-        return components_of([spec.assemble(parts) for spec in self._outputs])
+        # A handle keeps its dataset alive only as the very array that went in.
+        parts, known = (
+            iter(outputs),
+            dict(zip((*self._parameters, *self.captured), (*given, *others), strict=False)),
+        )
+
+        def assembled(spec: Any, result: Any) -> Any:
+            if not isinstance(result, Pipeline):
+                return spec.assemble(parts)
+            return result.bound({x: known.get(x, next(parts)).values_for("A dataset") for x in result.arguments})
+
+        return components_of(list(map(assembled, self._outputs, self._results)))
+
+
+class Recorded:
+    """A function that is given to a dataset's method in a trace. Its graph serves each repetition of that call."""
+
+    def __init__(self, function: Callable[..., Any], traced: _Traced | None = None, values: Values | None = None):
+        self.function, self.traced, self.values = function, traced, values
+
+    @property
+    def captured(self) -> Sequence[Tensor]:
+        return () if self.traced is None else self.traced.captured
+
+    def bound(self, values: Values) -> "Recorded":
+        return Recorded(self.function, self.traced, values)
+
+
+class Mapper:
+    """`function`, traced once for the elements of `source`.
+
+    A function that needs the value of a tensor is called for each element instead.
+    """
+
+    def __init__(self, function: Callable[..., Any] | Recorded, source: Pipeline) -> None:
+        recorded = function if isinstance(function, Recorded) else Recorded(function)
+        if recorded.traced is None or recorded.values is None:
+            recorded.traced = _Traced(recorded.function, source)
+        self.source, self._traced, self.element_spec = source, recorded.traced, recorded.traced.element_spec
+        self._captured = [
+            x if recorded.values is None else Tensor.of(recorded.values[x]) for x in recorded.captured
+        ]
+        self._runs_python = self._traced.graph is None or self._traced.makes_datasets
+        with eagerly():
+            self.streams = {stream_for(state): count for state, count in self._traced.draws.items()}
+            """How many draws a call takes from each."""
+            if self._runs_python:
+                self.streams |= {Stream(): 1, Restarting(0): 1}
+
+    def __call__(self, element: Element, states: Sequence[int]) -> Element:
+        others = [*self._captured, *(Tensor.of(np.array(x, np.uint64)) for x in states[: len(self._traced.draws)])]
+        if not self._runs_python:
+            return self._traced(element, others)
+        call = seeds.draws_between(0, states[-1])
+        with seeded_from(states[-2]), seeds.function_body(call), using(device=_FRUGAL, graph=None):
+            return self._traced(element, others) if self._traced.graph else self._traced.call_eagerly(element)
 
     def states(self, run: Run) -> Sequence[int]:
         """The state of each stream for the next call."""
@@ -129,7 +208,8 @@ class Mapper:
     def pairs(self, run: Run, workers: int = 1) -> Iterator[Any]:
         """Each element of the source with its result, or else an exception."""
         # Whatever a graph raises is an op's error, even if it comes from a call of Python.
-        failure = OpError if self._graph is None else Exception
+        graph = self._traced.graph
+        failure = OpError if self._runs_python else Exception
 
         def attempt(call: Any) -> Any:
             try:
@@ -138,7 +218,7 @@ class Mapper:
                 return error
 
         calls = (x if isinstance(x, Exception) else (x, self.states(run)) for x in self.source.elements(run))
-        threaded = workers > 1 and (self._graph is None or _is_worth_a_thread(self._graph))
+        threaded = workers > 1 and (graph is None or self._runs_python or _is_worth_a_thread(graph))
         return threads.mapped(attempt, calls, workers) if threaded else map(attempt, calls)
 
 

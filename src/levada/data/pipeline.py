@@ -24,6 +24,7 @@ from levada.core.tensor import Tensor
 from levada.data.errors import OutOfRangeError
 from levada.data.loops import loop_over
 from levada.data.optional import Optional, absent
+from levada.data.sketching import sketching
 from levada.data.specs import Compound, Element, Spec, TensorSpec, components_of, values_of
 from levada.data.streams import Argument, Stream
 from levada.ops.handles import HANDLE, acquire, handle_of, object_of
@@ -79,9 +80,17 @@ class Pipeline(Compound, ops.Traversable, Resource):
         self.length = length
         self.streams = tuple(dict.fromkeys(streams))
         self.columns = columns
+        self._is_sketch = sketching.is_active
 
     rebuilt: Callable[[Values], Pipeline] | None = None
     """Makes the pipeline that this one stands for, once its `arguments` have values."""
+
+    _is_sketch = False
+
+    @property
+    def can_be_rebuilt(self) -> bool:
+        """Whether `bound` gives a pipeline that can be read."""
+        return self.rebuilt is not None or not self._is_sketch
 
     @property
     def arguments(self) -> list[Tensor]:

@@ -16,7 +16,7 @@ from levada.core.errors import InvalidArgumentError
 from levada.core.shapes import Dims, TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.data.sparse import SparseTensor, filling
-from levada.data.specs import Compound, ShapedSpec, Spec, TensorSpec, values_of
+from levada.data.specs import CompositeTensor, Compound, ShapedSpec, Spec, TensorSpec, values_of
 
 _POSITIONS = TensorType(dtypes.int64, (None,))
 
@@ -53,7 +53,7 @@ def _row_count(values: Any) -> Any:
     return values.nrows() if isinstance(values, RaggedTensor) else ops.shape(values, dtypes.int64)[0]
 
 
-class RaggedTensor(Compound):
+class RaggedTensor(CompositeTensor):
     """Row i is `values[row_splits[i]:row_splits[i + 1]]`. The values may be ragged themselves."""
 
     def __init__(self, values: Any, row_splits: Any) -> None:

@@ -11,7 +11,7 @@ from levada.core.conversion import convert
 from levada.core.dtypes import DType
 from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
-from levada.data.specs import Compound, ShapedSpec
+from levada.data.specs import CompositeTensor, ShapedSpec
 
 
 def filling(dtype: DType, value: Any = None) -> Tensor:
@@ -21,7 +21,7 @@ def filling(dtype: DType, value: Any = None) -> Tensor:
     return convert(b"") if dtype is dtypes.string else ops.zeros((), dtype)
 
 
-class SparseTensor(Compound):
+class SparseTensor(CompositeTensor):
     """`values[i]` stands at the coordinates `indices[i]`."""
 
     def __init__(self, indices: Any, values: Any, dense_shape: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from levada import ops
 from levada.core import dtypes, nest, shapes
 from levada.core.conversion import convert
 from levada.core.dtypes import DType, as_dtype
@@ -149,6 +150,19 @@ class Compound:
     @property
     def spec(self) -> Spec:
         raise NotImplementedError
+
+
+class CompositeTensor(Compound, ops.Carried):
+    """A compound that is made of tensors alone, and so can pass through a graph's branches and loops."""
+
+    def parts(self) -> list[Tensor]:
+        return self.spec.parts(self)
+
+    def part_shapes(self) -> list[Dims | None]:
+        return [type.shape for type in self.spec.types()]
+
+    def with_parts(self, parts: Iterator[Tensor]) -> Any:
+        return self.spec.assemble(parts)
 
 
 def normalized(value: Any) -> Any:

@@ -94,6 +94,9 @@ class Function:
     falls_back_on: tuple[type[Exception], ...] = (SymbolicValueError,)
     """The errors of a trace after which the function runs op by op."""
 
+    may_capture = False
+    """Whether a graph from `trace` may use tensors of the graph that is being built around it."""
+
     traces_each_shape = False
     """Whether the function is retraced for every new shape, even if an earlier graph would serve."""
 
@@ -273,7 +276,7 @@ class Function:
             leaves = [_as_result(x) for x in nest.flatten(result)]
             graph = built.graph(x for x in leaves if isinstance(x, Tensor)).pruned()
         for x in graph.free_tensors():
-            if x.array is None:
+            if x.array is None and not (self.may_capture and x.trace is not None and x.trace.is_open):
                 raise out_of_scope(x)
         template = [Tensor if isinstance(x, Tensor) else x for x in leaves]
         return Traced(graph, nest.structure(result), template), built.made_variables

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from levada import ops
+from levada.autograph import converted
 from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.dispatch import context, using
@@ -161,7 +162,7 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
         args = nest.map_structure(lambda x: convert(x) if _is_value(x) else x, args)
         sources = [x for x in nest.flatten(args) if isinstance(x, Tensor)]
         with Tape() as reader:
-            result, gradient = f(*args, **kwargs)
+            result, gradient = converted(f)(*args, **kwargs)
         variables = list(reader.reads)
         parameters = inspect.getfullargspec(gradient)
         if variables and "variables" not in parameters.args + parameters.kwonlyargs and not parameters.varkw:

@@ -321,6 +321,6 @@ class CompiledMetrics(Metric):
 def results_of(group: Sequence[Metric], labels: Sequence[str]) -> dict[str, Any]:
     results: dict[str, Any] = {}
     for metric, label in zip(group, labels, strict=True):
-        result = metric.result()
+        result = converted(metric.result)()
         results |= result if isinstance(result, dict) else {label: result}
     return results

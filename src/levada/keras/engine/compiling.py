@@ -235,7 +235,7 @@ class Compilable(Layer):
         mode = {"training": training} if "training" in inspect.signature(self.compute_loss).parameters else {}
         sees_phase = differences.LOSSES_SEE_THE_PHASE.quietly(self._training_dialect)
         with frozen_in_phase(training) if sees_phase else nullcontext():
-            loss = convert(self.compute_loss(x, y, y_pred, sample_weight, **mode))
+            loss = convert(converted(self.compute_loss)(x, y, y_pred, sample_weight, **mode))
 
         def report() -> dict[str, Any]:
             self.compiled_loss.tracker.record(loss, self.compiled_loss.weight_of(batch_size_of(x)))

@@ -17,6 +17,7 @@ from levada.keras import regularizers
 from levada.keras.dialects import differences
 from levada.keras.dialects.dialect import scope, speaking
 from levada.keras.engine import symbolic
+from levada.keras.engine.converting import converted
 from levada.keras.engine.graph_mode import graph_mode, graph_mode_of
 from levada.keras.engine.input_spec import check_inputs
 from levada.keras.engine.locating import call_on_own_lines
@@ -203,7 +204,7 @@ class Layer(LayerState):
             self.add_loss([self._activity_penalty(output) for output in nest.flatten(outputs)])
 
     def _activity_penalty(self, output: Tensor) -> Tensor:
-        penalty = self.activity_regularizer(output)
+        penalty = converted(self.activity_regularizer)(output)
         if self._activity_scale(self._dialect) == "sum" or not output.rank:
             return penalty
         return ops.divide_no_nan(penalty, ops.cast(ops.dims_of(output)[0], output.dtype))

@@ -12,10 +12,11 @@ import numpy as np
 from levada import ops
 from levada.core import nest, variable
 from levada.core.dtypes import as_dtype
-from levada.core.errors import ShapeError
+from levada.core.errors import ShapeError, SymbolicValueError
 from levada.core.tensor import Tensor
 from levada.keras import constraints, regularizers
 from levada.keras.dialects import differences
+from levada.keras.engine.converting import converted
 from levada.keras.engine.graph_mode import graph_mode
 from levada.keras.engine.policy import DTypePolicy, as_policy
 from levada.keras.engine.settings import auto_name, call_state
@@ -243,6 +244,13 @@ class LayerState(Tracker):
 
     def _live_losses(self) -> list[Tensor]:
         """Those of its last call, unless that belongs to a graph which is finished."""
+        for x in self._call_losses:
+            if x.trace is not None and not x.trace.is_open and any(trace.is_open for trace in x.trace.lineage()):
+                raise SymbolicValueError(
+                    f"Layer '{self.name}' adds a loss in a branch or a loop on a tensor, which it cannot leave.",
+                    remedy="Assign the loss to a name there, and call add_loss afterwards.",
+                    location=None if x.node is None else x.node.location,
+                )
         return [x for x in self._call_losses if x.trace is None or x.trace.is_open]
 
     @property
@@ -250,7 +258,7 @@ class LayerState(Tracker):
         layers = self._flatten_layers()
         added = [x for layer in layers for x in layer._live_losses()]
         lasting = [x() if callable(x) else x for layer in layers for x in layer._lasting_losses]
-        penalty = (lambda v: v.regularizer(v)) if (graph := graph_mode()) is None else graph.penalty
+        penalty = (lambda v: converted(v.regularizer)(v)) if (graph := graph_mode()) is None else graph.penalty
         return [*added, *lasting, *map(penalty, self._penalized_weights(layers))]
 
     def _penalized_weights(self, layers: Sequence[LayerState]) -> list[Any]:

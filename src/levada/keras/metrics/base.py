@@ -10,6 +10,7 @@ from levada.core import variable
 from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences, speaking
+from levada.keras.engine.converting import converted
 from levada.keras.engine.policy import as_policy
 from levada.keras.engine.serialization import deserialize
 from levada.keras.engine.settings import auto_name, settings
@@ -78,8 +79,8 @@ class Metric(Tracker):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with using(tapes=()):
-            self.update_state(*args, **kwargs)
-            return self.result()
+            converted(self.update_state)(*args, **kwargs)
+            return converted(self.result)()
 
     def stateless_update_state(self, metric_variables: Any, *args: Any, **kwargs: Any) -> list[Tensor]:
         update = functools.partial(self.update_state, *args, **kwargs)

@@ -9,17 +9,18 @@ from levada.core import nest
 from levada.core.conversion import convert
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
+from levada.keras.engine.converting import converted
 
 Function = Callable[..., Any]
 
 
 def cond(pred: Any, true_fn: Function, false_fn: Function) -> Any:
-    return ops.cond(pred, true_fn, false_fn)
+    return ops.cond(pred, converted(true_fn), converted(false_fn))
 
 
 def switch(index: Any, branches: Sequence[Function], *operands: Any) -> Any:
     """An index out of range chooses the nearest branch."""
-    first, *rest = branches
+    first, *rest = (converted(branch) for branch in branches)
     if not rest:
         return first(*operands)
     return ops.cond(convert(index) <= 0, lambda: first(*operands), lambda: switch(index - 1, rest, *operands))
@@ -29,27 +30,29 @@ def while_loop(cond: Function, body: Function, loop_vars: Any, maximum_iteration
     several = isinstance(loop_vars, list | tuple)
 
     def going(state: Any) -> Any:
-        wanted = cond(*state[1])
+        wanted = converted(cond)(*state[1])
         return wanted if maximum_iterations is None else (state[0] < maximum_iterations) & wanted
 
     def step(state: Any) -> Any:
-        return state[0] + 1, body(*state[1])
+        return state[0] + 1, converted(body)(*state[1])
 
     _, values = ops.while_loop(going, step, (0, tuple(loop_vars) if several else (loop_vars,)))
     return values if several else values[0]
 
 
 def fori_loop(lower: Any, upper: Any, body_fun: Function, init_val: Any) -> Any:
-    return while_loop(lambda i, _: i < upper, lambda i, value: (i + 1, body_fun(i, value)), (lower, init_val))[1]
+    return while_loop(
+        lambda i, _: i < upper, lambda i, value: (i + 1, converted(body_fun)(i, value)), (lower, init_val)
+    )[1]
 
 
 def scan(f: Function, init: Any, xs: Any = None, length: Any = None, reverse: bool = False, unroll: Any = 1) -> Any:
     counter = None if length is None else ops.iota(length)
-    return ops.scan(lambda carried, item: f(carried, item[0]), init, (xs, counter), reverse)
+    return ops.scan(lambda carried, item: converted(f)(carried, item[0]), init, (xs, counter), reverse)
 
 
 def map(f: Function, xs: Any) -> Any:
-    return ops.scan(lambda _, item: (None, f(item)), None, xs)[1]
+    return ops.scan(lambda _, item: (None, converted(f)(item)), None, xs)[1]
 
 
 def vectorized_map(function: Function, elements: Any) -> Any:

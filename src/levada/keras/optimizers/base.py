@@ -19,6 +19,7 @@ from levada.core.tape import Tape
 from levada.core.tensor import Operand, Tensor
 from levada.distribute.replicas import all_sum, current, within
 from levada.keras.dialects import Dialect, Library, differences, speaking
+from levada.keras.engine.converting import converted
 from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.settings import auto_name, settings
 from levada.keras.engine.state import set_values
@@ -43,9 +44,9 @@ _SHARED_OPTIONS = (
 def _scheduled(schedule: LearningRateSchedule, step: Tensor) -> Tensor:
     """The step is an integer since TensorFlow 2.11, and a float for a schedule that was written before."""
     try:
-        return convert(schedule(step))
+        return convert(converted(schedule)(step))
     except DTypeError:
-        return convert(schedule(ops.cast(step, settings.floatx)))
+        return convert(converted(schedule)(ops.cast(step, settings.floatx)))
 
 
 def _in_own_dialect(construct: Callable[..., None]) -> Any:
@@ -358,7 +359,7 @@ class Optimizer(OldProtocol):
             self._average()
         for weight in weights:
             if (constraint := getattr(weight, "constraint", None)) is not None:
-                weight.assign(constraint(weight))
+                weight.assign(converted(constraint)(weight))
         self._iterations.assign_add(1)
 
     @contextmanager
@@ -399,7 +400,7 @@ class Optimizer(OldProtocol):
         for gradient, weight in zip(clipped(self, gradients), weights, strict=True):
             if self.weight_decay is not None and self._decays(weight):
                 weight.assign_sub(weight * ops.cast(rate * self.weight_decay, weight.dtype))
-            self.update_step(gradient, weight, *[rate] * takes_rate)
+            converted(self.update_step)(gradient, weight, *[rate] * takes_rate)
 
     def _average(self) -> None:
         has_begun = self.iterations > 0 if differences.AVERAGE_STARTS_AFTER_A_STEP(self._dialect) else True

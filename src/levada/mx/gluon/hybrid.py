@@ -7,7 +7,7 @@ from typing import Any
 
 from levada.autograph import ControlFlowError, converted
 from levada.core import nest
-from levada.core.dispatch import ScopeError, using
+from levada.core.dispatch import ScopeError, context, using
 from levada.core.errors import SymbolicValueError
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
@@ -19,6 +19,8 @@ from levada.mx.gluon.block import Block
 from levada.mx.gluon.parameter import Parameter
 from levada.mx.gluon.parameter_dict import ParameterDict, Path
 from levada.mx.sym._nodes import evaluate
+from levada.ops.branches import Cond
+from levada.ops.repetition import While
 from levada.runtime import Function
 
 
@@ -32,6 +34,11 @@ class _Hybridized(Function):
     """MXNet cannot branch on a symbol at all, so what a graph cannot hold runs as if it were not hybridized."""
 
     falls_back_on = (SymbolicValueError, ControlFlowError, ScopeError)
+
+
+def _has_branched() -> bool:
+    nodes = () if context.trace is None else context.trace.nodes
+    return any(isinstance(node.primitive, Cond | While) for node in nodes)
 
 
 class HybridBlock(Block):
@@ -98,9 +105,15 @@ class HybridBlock(Block):
             """The two modes only choose among the graphs."""
             ctx = Context(device, number)
             arrays = nest.map_structure(lambda x: kind._of(x, ctx) if isinstance(x, Tensor) else x, args)
-            return nest.map_structure(
-                lambda y: y._store.read() if isinstance(y, Array) else y, self._op_by_op(ctx, arrays)
-            )
+            try:
+                results = self._op_by_op(ctx, arrays)
+            except (TypeError, AttributeError) as error:
+                if isinstance(error, SymbolicValueError) or not _has_branched():
+                    raise
+                raise ControlFlowError(
+                    f"A number that a branch or a loop chose is no longer one. {error}"
+                ) from error
+            return nest.map_structure(lambda y: y._store.read() if isinstance(y, Array) else y, results)
 
         traced.__name__ = self.name
         return traced
