@@ -16,12 +16,12 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Stateful, Variable
 from levada.data import threads
 from levada.data.closures import with_present_values
-from levada.data.handles import HANDLE
 from levada.data.pipeline import DatasetSpec, Pipeline, Run, Values, traced_dataset
 from levada.data.sketching import sketching
 from levada.data.specs import Element, TensorSpec, components_of, normalized, spec_of, values_of
 from levada.data.streams import Restarting, Stream, seeded_from, stream_for
 from levada.ops import seeds
+from levada.ops.handles import HANDLE
 from levada.ops.host import HostCall
 from levada.runtime.device import Cpu
 from levada.runtime.function import EagerFallbackWarning, Function
