@@ -188,7 +188,7 @@ def test_lambdas_on_one_line_are_told_apart():
     first, second, outer = (
         (lambda x: x if x > 0 else 0),
         (lambda x: 0 if x > 0 else x),
-        lambda: lambda x: not x or x,
+        lambda: lambda x: x if x else False,
     )
     assert [run(first, 3), run(second, 3), run(lambda x: outer()(x > 0), 3)] == [3, 0, True]
 
