@@ -41,7 +41,7 @@ def converted_code(function: FunctionType, shares_loop_variables: bool) -> CodeT
     module = ast.fix_missing_locations(ast.Module([at(definition, outer)], []))
     flags = original.co_flags & __future__.annotations.compiler_flag
     compiled = compile(module, original.co_filename, "exec", flags, dont_inherit=True)
-    code = next(x for x in sources.nested_code(compiled) if x.co_name in (_FUNCTION, "<lambda>"))
+    code = next(x for x in sources.nested_code(compiled) if x.co_name == getattr(definition, "name", "<lambda>"))
     return _renamed(code, original.co_name, original.co_qualname)
 
 
