@@ -188,7 +188,7 @@ def out_of_scope(tensor: Tensor | None = None) -> ScopeError:
 class _Rule:
     """An entry of the dispatch cache: the result types and the kernel, for a primitive and its input types."""
 
-    __slots__ = ("inputs", "kernel", "primitive", "results", "static")
+    __slots__ = ("dtypes", "inputs", "kernel", "primitive", "results", "static")
 
     def __init__(self, primitive: Primitive, inputs: Sequence[TensorType]) -> None:
         results = primitive.infer(*inputs)
@@ -196,6 +196,8 @@ class _Rule:
         self.results: tuple[TensorType, ...] = (results,) if isinstance(results, TensorType) else tuple(results)
         self.static = all(result.is_fixed for result in self.results)
         self.kernel: Kernel | None = None
+        self.dtypes: list[np.dtype] = []
+        """Those of the results, once there is a kernel."""
 
 
 def _rule(primitive: Primitive, inputs: Sequence[Tensor]) -> _Rule:
@@ -240,7 +242,9 @@ def kernel_for(primitive: Primitive, inputs: Sequence[Tensor]) -> Kernel:
 
 
 def _kernel(rule: _Rule) -> Kernel:
-    rule.kernel = rule.kernel or context.device.kernel(rule.primitive, rule.inputs)
+    if rule.kernel is None:
+        rule.dtypes = [y.dtype.numpy for y in rule.results]
+        rule.kernel = context.device.kernel(rule.primitive, rule.inputs)
     return rule.kernel
 
 
@@ -250,15 +254,16 @@ def _compute(rule: _Rule, arrays: Sequence[Any]) -> tuple[Tensor, ...]:
     except LevadaError:
         raise
     except MemoryError as error:
-        results = ", ".join(map(str, rule.results))
-        raise ResourceExhaustedError(f"{rule.primitive.name}: out of memory for {results}.") from error
+        types = ", ".join(map(str, rule.results))
+        raise ResourceExhaustedError(f"{rule.primitive.name}: out of memory for {types}.") from error
     if not isinstance(values, tuple):
         if rule.static:
-            type = rule.results[0]
-            return (Tensor(type, np.asarray(values, type.dtype.numpy)),)
+            return (Tensor(rule.results[0], np.asarray(values, rule.dtypes[0])),)
         values = (values,)
-    outputs = []
-    for type, value in zip(rule.results, values, strict=True):
-        array = np.asarray(value, type.dtype.numpy)
-        outputs.append(Tensor(type if rule.static else type.with_shape(array.shape), array))
-    return tuple(outputs)
+    assert len(values) == len(rule.results)
+    results = map(np.asarray, values, rule.dtypes)
+    return tuple(map(Tensor, rule.results, results) if rule.static else map(_with_own_shape, rule.results, results))
+
+
+def _with_own_shape(type: TensorType, array: np.ndarray) -> Tensor:
+    return Tensor(type.with_shape(array.shape), array)

@@ -31,8 +31,16 @@ _members: weakref.WeakKeyDictionary[Any, weakref.WeakSet[Lockable]] = weakref.We
 @contextmanager
 def holding(cells: Iterable[Lockable]) -> Iterator[None]:
     """Lock these cells and `state_lock`, for a block that may use any other cells too."""
-    with state_lock, ExitStack() as held:
-        for lock in {cell.lock for cell in cells}:
+    with state_lock:
+        locks = {cell.lock for cell in cells}
+        with _all_of(locks) if len(locks) > 1 else next(iter(locks), state_lock):
+            yield
+
+
+@contextmanager
+def _all_of(locks: Iterable[Any]) -> Iterator[None]:
+    with ExitStack() as held:
+        for lock in locks:
             held.enter_context(lock)
         yield
 

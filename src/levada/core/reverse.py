@@ -44,14 +44,12 @@ def backpropagate(
     path, reached = paths_from(nodes, sources)
     gradients: dict[Tensor, Operand] = {}
 
-    def accumulate(tensors: Iterable[Tensor], parts: Iterable[Operand | None]) -> None:
-        for tensor, part in zip(tensors, parts, strict=False):
-            if part is not None:
-                gradients[tensor] = gradients[tensor] + part if tensor in gradients else part
+    def accumulate(tensor: Tensor, gradient: Operand | None) -> None:
+        if gradient is not None:
+            gradients[tensor] = gradients[tensor] + gradient if tensor in gradients else gradient
 
     for tensor, seed in seeds:
-        if tensor in reached:
-            accumulate([tensor], [seed])
+        accumulate(tensor, seed if tensor in reached else None)
     kept, outer = set(sources), context.place
     is_plain = context.trace is None and not context.tapes and outer is None
     with using(location=context.location, place=outer):
@@ -65,7 +63,8 @@ def backpropagate(
                 continue
             targets = itertools.compress(node.inputs, wanted)
             if node.primitive.passes_gradient:
-                accumulate(targets, itertools.repeat(found[0]))
+                for tensor in targets:
+                    accumulate(tensor, found[0])
                 continue
             context.location, context.place = node.location, node.place or outer
             try:
@@ -73,11 +72,12 @@ def backpropagate(
                 if parts is None:
                     upstreams = [None if upstream is None else upstream.as_tensor() for upstream in found]
                     results = pull_back(node.primitive, wanted, upstreams, node.outputs, node.inputs)
-                    parts = [x for x, is_wanted in zip(results, wanted, strict=True) if is_wanted]
+                    parts = list(itertools.compress(results, wanted))
             except LevadaError as error:
                 error.locate(node.location)
                 raise
-            accumulate(targets, parts)
+            for number, tensor in enumerate(targets):
+                accumulate(tensor, parts[number])
     return list(map(gradients.get, sources))
 
 

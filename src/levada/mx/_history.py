@@ -10,7 +10,7 @@ import functools
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,10 +110,7 @@ def freed() -> StateError:
 
 
 @contextmanager
-def _in_mode(training: bool) -> Iterator[None]:
-    if training:
-        yield
-        return
+def _predicting() -> Iterator[None]:
     backward_trains.assign(False)
     try:
         yield
@@ -135,7 +132,8 @@ def differentiate(
     sources = [pair for step in steps for pair in step.sources if leaves is None or pair[0] in leaves]
     if record:
         last.tracked.update(*(step.tracked for step in steps))
-    with using(tapes=(last,) if record else (), integer_gradients=True), _in_mode(training), last.ctx.computing():
+    mode = nullcontext() if training else _predicting()
+    with using(tapes=(last,) if record else (), integer_gradients=True), mode, last.ctx.computing():
         parts: dict[Leaf, list[Any]] = {leaf: [] for leaf, _ in sources}
         for (leaf, _), part in zip(sources, backpropagate(nodes, seeds, [x for _, x in sources]), strict=True):
             if part is not None:

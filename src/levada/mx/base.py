@@ -1,8 +1,6 @@
 """MXNet's errors, and the modes that change what its ops do."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -36,19 +34,21 @@ class Modes(threading.local):
 modes = Modes()
 
 
-@contextmanager
-def in_modes(
-    recording: bool | None = None, training: bool | None = None, deploying: bool = False
-) -> Iterator[None]:
-    """None leaves a mode as it is."""
-    before = modes.recording, modes.training, modes.deploying
-    modes.recording = before[0] if recording is None else recording
-    modes.training = before[1] if training is None else training
-    modes.deploying = before[2] or deploying
-    try:
-        yield
-    finally:
-        modes.recording, modes.training, modes.deploying = before
+class in_modes:
+    """A block in other modes. None leaves a mode as it is."""
+
+    def __init__(self, recording: bool | None = None, training: bool | None = None, deploying: bool = False) -> None:
+        self._wanted = recording, training, deploying
+
+    def __enter__(self) -> None:
+        recording, training, deploying = self._wanted
+        self._before = before = modes.recording, modes.training, modes.deploying
+        modes.recording = before[0] if recording is None else recording
+        modes.training = before[1] if training is None else training
+        modes.deploying = before[2] or deploying
+
+    def __exit__(self, *exception: object) -> None:
+        modes.recording, modes.training, modes.deploying = self._before
 
 
 def choose(argument: str, value: Any, choices: Any) -> Any:

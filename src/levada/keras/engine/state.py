@@ -174,8 +174,9 @@ class LayerState(Tracker):
         """This layer's weights without its sublayers', those that learn first: the order in files."""
         weights = self._added_weights.copy()
         for weight in self._held(variable.Variable):
-            weights.setdefault(weight, weight.trainable)
-        return sorted(weights, key=weights.__getitem__, reverse=True)
+            if weight not in weights:
+                weights[weight] = weight.trainable
+        return list(weights) if all(weights.values()) else sorted(weights, key=weights.__getitem__, reverse=True)
 
     @property
     def weights(self) -> list[Any]:

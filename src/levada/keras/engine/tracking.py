@@ -41,6 +41,8 @@ class Tracker(Configurable):
 
     def _held(self, kind: type[T]) -> list[T]:
         """What is of this kind among the attributes, each once."""
+        if not self._tracked:
+            return []
         found: dict[T, None] = {}
         _collect(self._tracked.values(), kind, found)
         return list(found)

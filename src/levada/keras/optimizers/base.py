@@ -5,7 +5,7 @@ import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -295,9 +295,15 @@ class Optimizer(OldProtocol):
         skip_gradients_aggregation: bool = False,
     ) -> Any:
         """Take one step, given pairs of a gradient and its variable."""
-        pairs, is_summed = list(grads_and_vars), experimental_aggregate_gradients and not skip_gradients_aggregation
-        with nullcontext() if is_summed else within(current.team):
-            self.apply([gradient for gradient, _ in pairs], [weight for _, weight in pairs])
+        gradients, weights = [], []
+        for gradient, weight in grads_and_vars:
+            gradients.append(gradient)
+            weights.append(weight)
+        if experimental_aggregate_gradients and not skip_gradients_aggregation:
+            self.apply(gradients, weights)
+        else:
+            with within(current.team):
+                self.apply(gradients, weights)
         return self._iterations
 
     def apply(self, grads: Sequence[Any], trainable_variables: Iterable[Any] | None = None) -> None:
