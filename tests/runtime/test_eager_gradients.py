@@ -13,6 +13,7 @@ from levada.core.primitive import Primitive
 from levada.core.tape import Tape
 from levada.core.variable import Variable
 from levada.nn.dense import dense
+from levada.ops.activations import Relu
 from levada.runtime.device import Cpu
 from tests.support import assert_close, normal, reference
 
@@ -28,7 +29,7 @@ def gradients(function, *inputs):
 
 
 def network(x, kernel, bias):
-    hidden = ops.relu(dense(x, kernel, bias))
+    hidden = dense(ops.relu(dense(x, kernel, bias, ops.tanh)), kernel, bias, Relu())
     return ops.reduce_mean(ops.softmax(ops.einsum("ij,kj->ik", hidden, hidden) / 50) * ops.tanh(x[:, :1]), 0)
 
 
@@ -83,7 +84,7 @@ def test_the_gradient_of_a_lookup_stays_sparse():
 
 def test_a_gradient_through_a_group_has_a_gradient_of_its_own():
     def penalty(x, kernel):
-        return gradients(dense, x, kernel)[1]
+        return gradients(lambda x, kernel: dense(x, kernel, None, ops.tanh), x, kernel)[1]
 
     inputs = normal((3, 4), (4, 2))
     assert_close(

@@ -71,29 +71,47 @@ class Grouped(Composite):
 
     function: Callable[..., Tensor]
     settings: tuple[Hashable, ...]
+    activation: Primitive | None
 
     @property
     def name(self) -> str:
         return self.function.__name__.strip("_")
 
     def body(self, *inputs: Tensor) -> Tensor:
-        return self.function(*self.settings, *inputs)
+        result = self.function(*self.settings, *inputs)
+        return result if self.activation is None else self.activation(result)
+
+    def gradients(
+        self,
+        wanted: Sequence[bool],
+        upstreams: Sequence[Any],
+        results: Sequence[Tensor],
+        inputs: Sequence[Tensor],
+    ) -> Sequence[Operand | None]:
+        if self.activation is not None:  # Its result stands in for its input, which was not kept.
+            upstreams = self.activation.gradients([True], upstreams, results, results)
+        return gradients_through(lambda xs: [self.function(*self.settings, *xs)], inputs, wanted, upstreams)
 
 
 _grouped = functools.lru_cache(maxsize=1024)(Grouped)
 
 
-def as_one_op(function: Callable[..., Tensor], settings: tuple[Hashable, ...], inputs: Sequence[Tensor]) -> Tensor:
-    """`function(*settings, *inputs)`. On small eager tensors, its Python runs once for each set of types.
+def as_one_op(
+    function: Callable[..., Tensor],
+    settings: tuple[Hashable, ...],
+    inputs: Sequence[Tensor],
+    activation: Primitive | None = None,
+) -> Tensor:
+    """`activation(function(*settings, *inputs))`, as one op if the inputs are small eager tensors.
 
     The function is pure and reads no values. Its gradient runs again whatever it needs of the forward pass, so it
-    suits functions that are linear in each input.
+    suits functions that are linear in each input. The activation's gradient rule reads only its result.
     """
     limit = context.device.interpreted_elements if context.trace is None else -1
     for x in inputs:
         if x.array is None or x.array.size > limit:
-            return function(*settings, *inputs)
-    return apply_all(_grouped(function, settings), inputs)[0]
+            return Grouped(function, settings, activation).body(*inputs)
+    return apply_all(_grouped(function, settings, activation), inputs)[0]
 
 
 class StraightThrough(Alias):

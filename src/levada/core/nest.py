@@ -76,7 +76,9 @@ def same_structure(first: Any, second: Any) -> bool:
 def map_structure(function: Callable[..., Any], first: Any, *others: Any) -> Any:
     """`function` applied to corresponding leaves, nested as `first` is."""
     if not others and type(first) in (tuple, list):
-        return type(first)([map_structure(function, x) if isinstance(x, _CONTAINERS) else function(x) for x in first])
+        return type(first)(
+            [map_structure(function, x) if isinstance(x, _CONTAINERS) else function(x) for x in first]
+        )
     for other in others:
         if not same_structure(first, other):
             raise ValueError(f"The two structures are not nested alike: {first!r} and {other!r}.")

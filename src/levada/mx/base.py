@@ -37,7 +37,9 @@ modes = Modes()
 class in_modes:
     """A block in other modes. None leaves a mode as it is."""
 
-    def __init__(self, recording: bool | None = None, training: bool | None = None, deploying: bool = False) -> None:
+    def __init__(
+        self, recording: bool | None = None, training: bool | None = None, deploying: bool = False
+    ) -> None:
         self._wanted = recording, training, deploying
 
     def __enter__(self) -> None:

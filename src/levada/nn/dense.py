@@ -9,13 +9,15 @@ from levada.core import nest
 from levada.core.composite import as_one_op
 from levada.core.conversion import convert_together
 from levada.core.errors import ShapeError
+from levada.core.primitive import Primitive
 from levada.core.shapes import normalize_axis
 from levada.core.tensor import Tensor
 
 
-def dense(x: Any, kernel: Any, bias: Any = None) -> Tensor:
-    """The last axis of `x`, which may be its only one, times a matrix."""
-    return as_one_op(_dense, (), convert_together(x, kernel) if bias is None else convert_together(x, kernel, bias))
+def dense(x: Any, kernel: Any, bias: Any = None, activation: Primitive | None = None) -> Tensor:
+    """The last axis of `x`, which may be its only one, times a matrix. `activation` is ReLU or tanh."""
+    operands = convert_together(x, kernel) if bias is None else convert_together(x, kernel, bias)
+    return as_one_op(_dense, (), operands, activation)
 
 
 def _dense(x: Tensor, kernel: Tensor, bias: Tensor | None = None) -> Tensor:

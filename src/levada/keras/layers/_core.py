@@ -18,6 +18,10 @@ from levada.keras.engine.symbolic import shapes_of
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._base import BuiltinLayer
 from levada.nn.dense import dense
+from levada.ops.activations import Relu
+
+_FUSED_ACTIVATIONS = (activations.relu, Relu()), (activations.tanh, ops.tanh)
+"""Those that a small eager call computes in one op with the product."""
 
 
 class Dense(BuiltinLayer):
@@ -49,7 +53,11 @@ class Dense(BuiltinLayer):
         self.bias = self._weight("bias", self.units) if self.use_bias else None
 
     def call(self, inputs: Tensor) -> Tensor:
-        return self.activation(dense(ops.cast(inputs, self._compute_type), self.kernel, self.bias))
+        inputs = ops.cast(inputs, self._compute_type)
+        for function, op in _FUSED_ACTIVATIONS:
+            if self.activation is function and inputs.type.dtype.is_floating:
+                return dense(inputs, self.kernel, self.bias, op)
+        return self.activation(dense(inputs, self.kernel, self.bias))
 
 
 class EinsumDense(BuiltinLayer):
