@@ -140,9 +140,9 @@ class Region:
         multiple = heaviest.grain // math.gcd(heaviest.grain, shares[heaviest])
         self.step, self.threads = min(work.divisions(threads) | work.divisions(threads, multiple), key=time)
         if not self.is_fixed:
-            self._divide_symbolically(threads, multiple)
+            self._divide_symbolically(threads, heaviest)
 
-    def _divide_symbolically(self, threads: int, multiple: int) -> None:
+    def _divide_symbolically(self, threads: int, heaviest: Task) -> None:
         """Generalize that choice to symbolic sizes: go parallel once it pays, and keep the cost of a chunk."""
         load, likely = self.load, estimate(self.load)
         least = 3 * FORK_CYCLES * LOAD_PER_CYCLE
@@ -151,7 +151,9 @@ class Region:
         roomy = max(likely, likely * threads * (L2_BYTES // 4) // max(self.work.footprint, 1))
         helpers = minimum(load // least, 1) * (threads - 1)
         chunks = (1 + helpers) * ceil_div(load, ceil_div(likely, rounds) if rounds > 1 else roomy)
-        step = minimum(round_up(ceil_div(self.units, chunks), multiple), self.units)
+        # A chunk takes as many units as fit in its last tile. Rounding up further could leave threads idle.
+        share = maximum(exact_quotient(heaviest.rows, self.units), 1)
+        step = minimum(round_up(ceil_div(self.units, chunks) * share, heaviest.grain) // share, self.units)
         self.step, self.threads = maximum(step, 1), threads
 
 
