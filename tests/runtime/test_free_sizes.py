@@ -155,6 +155,22 @@ def test_a_graph_that_pins_a_size_is_not_like_the_next_one():
     assert [function(x).shape[1] for (x,) in sequences([9, 14, 5, 33])] == [9, 14, 5, 33]
 
 
+def test_calls_that_are_refused_do_not_use_up_the_attempts_at_free_sizes(device):
+    function = Function(lambda x: x @ ops.ones((4, 2)))
+    function(ops.ones((3, 9, 4)))
+    for n in range(5, 11):
+        with pytest.raises(ShapeError):
+            function(ops.ones((3, n, n)))
+    assert counts(function, lambda x: x @ ops.ones((4, 2)), sequences(), device) == [1, 2, 2, 2, 2, 2, 2]
+
+
+def test_sizes_that_part_company_one_by_one_still_end_in_one_plan(device):
+    shapes = [[2] * 5, *([3 + n] * (5 - n) + [9 * n + 7 * k for k in range(n)] for n in range(5))]
+    inputs = [normal(*[(n,) for n in sizes]) for sizes in [*shapes, (4, 9, 3, 8, 2), (7, 2, 2, 5, 6)]]
+    join = tf.function(lambda *xs: tf.concat(xs, 0))
+    assert counts(join, join.python_function, inputs, device)[-3:] == [6] * 3
+
+
 def test_graphs_are_alike_whichever_size_is_the_largest(device):
     inputs = [normal(shape) for shape in [(2, 9), (3, 14), (20, 5), (4, 30)]]
     assert counts(tf.function(lambda x: x + 1), lambda x: x + 1, inputs, device) == [1, 2, 2, 2]

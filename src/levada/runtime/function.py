@@ -205,12 +205,14 @@ class Function:
                 )
                 return None
             count = self.trace_count
+
+            def fixed() -> Traced:
+                self.trace_count = count
+                return self.trace(*args, **kwargs)
+
             try:
                 tracer = functools.partial(self._trace_as, args, kwargs)
-                traced = retracing.traced(types, tracer) if retracing else None
-                if traced is None:
-                    self.trace_count = count
-                    traced = self.trace(*args, **kwargs)
+                traced = retracing.traced(types, tracer, fixed) if retracing else fixed()
             except self.falls_back_on as error:
                 if not getattr(error, "allows_eager_run", True):
                     raise

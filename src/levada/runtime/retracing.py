@@ -33,7 +33,7 @@ class Retracing:
         self._each_shape, self._most_traces = each_shape, most_traces
         self._history: list[Vector] = []
         self._served: list[tuple[Pattern, Traced]] = []
-        self._alike: dict[Hashable, Graph] = {}
+        self._alike: dict[str, dict[Hashable, Graph]] = {}
         self._relaxed: tuple[list[TensorType], Traced] | None = None
         self._traces = self._spent = 0
 
@@ -49,30 +49,35 @@ class Retracing:
             return self._relaxed[1]
         return None
 
-    def traced(self, types: Sequence[TensorType], tracer: Tracer) -> Traced | None:
-        """Trace a graph that serves more than these types, or return None to ask for one with fixed sizes."""
-        self._traces += 1
+    def traced(self, types: Sequence[TensorType], tracer: Tracer, fixed: Callable[[], Traced]) -> Traced:
+        """Trace a graph that serves more than these types, or else the `fixed` one.
+
+        A call that fails with fixed sizes too is the caller's mistake, and has no effect on later calls.
+        """
         history = extended(self._history, sizes_of(types))
         first_axes = itertools.accumulate([0, *(x.rank for x in types)])
+        traced, has_failed = None, False
         try:
-            if self._most_traces is not None and self._traces > self._most_traces:
-                return self._with_unknown_sizes(types, history, tracer)
-            if self._spent < FAMILIES and is_worth_freeing(history, first_axes):
-                return self._with_symbols(types, history, tracer)
+            if self._most_traces is not None and self._traces >= self._most_traces:
+                traced = self._with_unknown_sizes(types, history, tracer)
+            elif self._spent < FAMILIES and is_worth_freeing(history, first_axes):
+                traced = self._with_symbols(types, history, tracer)
         except Exception:  # Any code may need a true int. With fixed sizes it gets one, or fails in its own words.
+            has_failed = True
+        traced = traced or fixed()
+        if has_failed:
             self._spent, self._most_traces = self._spent + 2 * WASTED, None
-        self._history = history
-        return None
+        self._history, self._traces = history, self._traces + 1
+        return traced
 
     def _with_unknown_sizes(self, types: Sequence[TensorType], history: list[Vector], tracer: Tracer) -> Traced:
         sizes = (column[0] if len(set(column)) == 1 else None for column in zip(*history, strict=True))
         relaxed = [x.with_shape(itertools.islice(sizes, x.rank)) for x in types]
-        self._relaxed, self._history = (relaxed, tracer(relaxed)), history
+        self._relaxed = relaxed, tracer(relaxed)
         return self._relaxed[1]
 
     def _with_symbols(self, types: Sequence[TensorType], history: list[Vector], tracer: Tracer) -> Traced | None:
         if not (pattern := Pattern(history)).anchors:
-            self._history = history
             return None
         try:
             traced = tracer(pattern.types_like(types))
@@ -83,16 +88,17 @@ class Retracing:
             self._traces -= 1
             self._spent += WASTED if pinning(pattern.family) else 1
         else:
-            traced = self._shared(traced)
-        self._history = history
+            traced = self._shared(traced, repr(pattern.sizes))
         return _at(traced, pattern, pattern.example)
 
-    def _shared(self, traced: Traced) -> Traced:
+    def _shared(self, traced: Traced, pattern: str) -> Traced:
         """Use the graph of an earlier trace if that came out alike. Each trace keeps its own seeded streams."""
         # A specialized size has the same formula in every trace but another value, so it counts by its value.
         graph, reservations = with_reserved_draws(substitution({})(traced.graph), lambda x: isinstance(x, OpState))
-        shared = self._alike.setdefault(SizeMap(repr)(fingerprint(graph, located=True)), graph)
-        self._spent = self._spent + 2 * WASTED if shared is graph else 0
+        earlier = self._alike.setdefault(pattern, {})
+        cost = 2 * WASTED if earlier else 1  # The first graph of a pattern has nothing to be like.
+        shared = earlier.setdefault(SizeMap(repr)(fingerprint(graph, located=True)), graph)
+        self._spent = self._spent + cost if shared is graph else 0
         return traced._replace(graph=shared, reservations=reservations)
 
 
