@@ -66,6 +66,19 @@ def test_a_dataset_is_built_from_arguments_each_time_that_the_graph_runs():
     assert tf.function(lambda x: Dataset.from_tensors(x).get_single_element())(tf.constant(3)) == 3
 
 
+def test_a_mapped_function_uses_the_tensors_of_the_graph_around_it():
+    scaled = tf.function(lambda items, by: total(items.map(lambda x: x * by).filter(lambda x: x > by).batch(2)))
+    assert [scaled(Dataset.range(5), np.int64(by)) for by in (2, 3)] == [18, 27]
+    assert scaled.experimental_get_tracing_count() == 1
+
+
+def test_a_concrete_function_takes_any_dataset_of_its_spec():
+    concrete = tf.function(total).get_concrete_function(tf.data.DatasetSpec(tf.TensorSpec((), tf.int64)))
+    assert concrete(Dataset.range(5)) == 10
+    with pytest.raises(TypeError, match="takes `items`"):
+        concrete(Dataset.range(5).batch(2))
+
+
 def test_enumerate_zip_nested_datasets_and_strings():
     def weighted(items):
         return items.enumerated(1).for_each(lambda sum, x: sum + x[0] * x[1][0] * x[1][1], np.int64(0))

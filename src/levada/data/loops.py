@@ -15,6 +15,7 @@ from levada.core.dispatch import apply_all
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
 from levada.ops.branches import predicate
+from levada.ops.buffers import enlarged
 from levada.ops.handles import acquire, object_of
 from levada.ops.host import Consume
 from levada.ops.subgraphs import leaves_of
@@ -26,10 +27,15 @@ Arrays = Sequence[np.ndarray]
 
 
 class Reader:
-    """One pass over elements, which are lists of arrays of `types`. Unless it `reads_ahead`, a block has one."""
+    """One pass over elements, which are lists of arrays of `types`. Unless it `reads_ahead`, a block has one.
 
-    def __init__(self, elements: Iterator[Arrays], types: Sequence[TensorType], reads_ahead: bool) -> None:
-        self._elements, self._types, self._reads_ahead = elements, types, reads_ahead
+    With the `columns` of a table, an element is just an array of row numbers, and a block's rows are taken at once.
+    """
+
+    def __init__(
+        self, elements: Iterator[Arrays], types: Sequence[TensorType], reads_ahead: bool, columns: Arrays = ()
+    ) -> None:
+        self._elements, self._types, self._reads_ahead, self._columns = elements, types, reads_ahead, columns
         self._waiting: Arrays | Exception | None = None
         self._handles: list[Arrays] = []
         """The elements of the last block, since the nested datasets among them live as long as their arrays."""
@@ -43,6 +49,7 @@ class Reader:
             return no_block(self._types)
         self._handles = rows = [first]
         shapes, size = [x.shape for x in first], sum(x.nbytes for x in first)
+        size = sum(first[0].size * x[:1].nbytes for x in self._columns) or size
         capacity = max(1, min(BLOCK_ELEMENTS, BLOCK_BYTES // max(size, 1))) if self._reads_ahead else 1
         while len(rows) < capacity and self._waiting is None:
             try:
@@ -55,19 +62,19 @@ class Reader:
                     rows.append(element)
                 else:
                     self._waiting = element
+        stacks = [np.array(part) if part[0].dtype != object else np.stack(part) for part in zip(*rows, strict=True)]
+        stacks = [column.take(stacks[0], 0) for column in self._columns] or stacks
         # A short block is as long as any other, so that the same code runs it.
-        stacks = [np.full((capacity, *x.shape), b"" if x.dtype == object else 0, x.dtype) for x in first]
-        for stack, column in zip(stacks, zip(*rows, strict=True), strict=True):
-            np.stack(column, out=stack[: len(rows)])
-        return len(rows), *stacks
+        return np.array(len(rows), np.int32), *(x if len(x) == capacity else enlarged(x, capacity) for x in stacks)
 
 
 def no_block(types: Sequence[TensorType]) -> tuple[Any, ...]:
-    return 0, *(np.empty((0, *(size or 0 for size in x.shape or ())), x.dtype.numpy) for x in types)
+    empty = (np.empty((0, *(size or 0 for size in x.shape or ())), x.dtype.numpy) for x in types)
+    return np.array(0, np.int32), *empty
 
 
 def loop_over(
-    opening: Callable[..., tuple[Iterator[Arrays], bool]],
+    opening: Callable[..., Reader],
     inputs: Sequence[Tensor],
     types: Sequence[TensorType],
     step: Callable[[Any, list[Tensor]], Any],
@@ -77,13 +84,8 @@ def loop_over(
 ) -> Any:
     """`Traversable.for_each`, for elements that are tensors of `types`.
 
-    Each time that the graph runs, `opening` takes the arrays of `inputs`. It gives the elements, and whether they
-    may be read ahead of their use.
+    Each time that the graph runs, `opening` takes the arrays of `inputs`.
     """
-
-    def open_dataset(*arrays: np.ndarray) -> Reader:
-        elements, reads_ahead = opening(*arrays)
-        return Reader(elements, types, reads_ahead)
 
     def read_dataset(handle: np.ndarray, is_wanted: np.ndarray) -> tuple[Any, ...]:
         return object_of(handle).block() if is_wanted else no_block(types)
@@ -111,7 +113,7 @@ def loop_over(
     stacked = [x.with_shape(None if x.shape is None else (None, *x.shape)) for x in types]
     kept = invariants or [None if isinstance(x, ops.Carried) else convert(x).type.shape for x in leaves_of(start)]
     start = nest.map_structure(lambda x: x if x is None or isinstance(x, ops.Carried) else convert(x), start)
-    handle, going = acquire(open_dataset, inputs), holds(start)
+    handle, going = acquire(opening, inputs), holds(start)
     outer = (read(going), going, start)
     shapes = [(), *(x.shape for x in stacked), (), *kept]
     return ops.while_loop(lambda outer: outer[0][0] > 0, through_block, outer, shapes)[2]

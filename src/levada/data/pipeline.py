@@ -22,7 +22,7 @@ from levada.core.graph import Trace
 from levada.core.shapes import Dims, TensorType
 from levada.core.tensor import Tensor
 from levada.data.errors import OutOfRangeError
-from levada.data.loops import loop_over
+from levada.data.loops import Reader, loop_over
 from levada.data.optional import Optional, absent
 from levada.data.sketching import sketching
 from levada.data.specs import Compound, Element, Spec, TensorSpec, components_of, values_of
@@ -143,23 +143,28 @@ class Pipeline(Compound, ops.Traversable, Resource):
         invariants: Sequence[Dims | None] | None = None,
     ) -> Any:
         """Elements are read ahead unless they come from an iterator, a generator or a file, of unknown length."""
-        specs, inputs = self.specs, self.arguments
+        specs, types, inputs = self.specs, _types(self.specs), self.arguments
         handles = [x.tensor for x in self.streams if isinstance(x, Argument) and x.is_handle]
         is_plain = all(type(spec) is TensorSpec for spec in specs)
 
-        def opening(*arrays: np.ndarray) -> tuple[Iterator[Any], bool]:
+        def open_dataset(*arrays: np.ndarray) -> Reader:
             values = dict(zip(inputs, arrays, strict=True))
             held = [object_of(values[x]) for x in handles]
             bound, lengths = self.bound(values), [getattr(x, "length", None) for x in held]
             reads_ahead = None not in lengths and (bound.length is not None or bool(inputs))
-            return bound.start() if is_plain else (_arrays(specs, x) for x in bound.start()), reads_ahead
+            if bound.columns is not None:
+                numbers = ([np.asarray(index)] for index in bound.in_new_run(bound.source, peeking=False))
+                return Reader(numbers, types, True, components_of(bound.columns))
+            return Reader(
+                bound.start() if is_plain else (_arrays(specs, x) for x in bound.start()), types, reads_ahead
+            )
 
         def assembled(state: Any, parts: list[Tensor]) -> Any:
             return step(state, _assembled(self.element_spec, parts))
 
         if context.trace is None:
             return _for_each_eagerly(iter(self), step, start, condition)
-        return loop_over(opening, inputs, _types(specs), assembled, start, condition, invariants)
+        return loop_over(open_dataset, inputs, types, assembled, start, condition, invariants)
 
     def zipped(self, *others: Any) -> Pipeline:
         from levada.data.dataset import Dataset

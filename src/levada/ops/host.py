@@ -64,7 +64,14 @@ class HostCall(Primitive):
 
 
 class Consume(HostCall):
-    """A call whose results can be had only once, as an iterator's next element can."""
+    """A call whose results can be had only once, as an iterator's next element can.
+
+    Its function gives a tuple of arrays of the declared types, which nothing changes later, so they are not copied.
+    """
+
+    def reference(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+        with eagerly():
+            return tuple(self.function(*arrays))
 
 
 class Foreign(Primitive):

@@ -15,7 +15,7 @@ from levada.core.dispatch import apply_all, context
 from levada.core.graph import Graph
 from levada.core.primitive import SizeValues
 from levada.core.reverse import gradients_through
-from levada.core.rewriting import evaluate, replay, specialize, trace
+from levada.core.rewriting import evaluate, execute, replay, specialize, trace
 from levada.core.shapes import TensorType
 from levada.core.sizes import lift
 from levada.core.tensor import Operand, Tensor
@@ -72,18 +72,19 @@ class While(HigherOrder):
         return [x.type for x in self.body.inputs[: self.carries]]
 
     def reference(self, *arrays: np.ndarray) -> tuple[Any, ...]:
-        carried, constants = list(arrays[: self.carries]), arrays[self.carries :]
-        while carried[0]:
+        tensors = [Tensor.of(array) for array in arrays]
+        carried, constants = tensors[: self.carries], tensors[self.carries :]
+        while carried[0].array:
             if self.demands is None:
-                carried = run(self.body, [*carried, *constants])
+                carried = list(execute(self.body, carried + constants))
                 continue
-            wanted = evaluate(self.demands.rows, [Tensor.of(x) for x in (*carried, *constants)])
+            wanted = evaluate(self.demands.rows, carried + constants)
             for number, rows in zip(self.demands.numbers, map(int, wanted), strict=True):
-                if rows > len(buffer := carried[number]):
+                if rows > len(buffer := carried[number].values_for("A loop")):
                     first = min(FIRST_ROWS, FIRST_BYTES // max(1, math.prod(buffer.shape[1:]) * buffer.itemsize))
-                    carried[number] = enlarged(buffer, max(rows, 2 * len(buffer), first))
-            carried = run(self._while_there_is_room, [*carried, *constants])
-        return tuple(carried)
+                    carried[number] = Tensor.of(enlarged(buffer, max(rows, 2 * len(buffer), first)))
+            carried = list(execute(self._while_there_is_room, carried + constants))
+        return tuple(x.array for x in carried)
 
     @functools.cached_property
     def _while_there_is_room(self) -> Graph:

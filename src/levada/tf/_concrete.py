@@ -10,6 +10,8 @@ from levada.core.conversion import convert
 from levada.core.tensor import Tensor
 from levada.core.variable import Variable
 from levada.data import TensorSpec
+from levada.data.pipeline import DatasetSpec
+from levada.runtime.function import Resource
 
 
 def type_spec_from_value(value: Any) -> TensorSpec:
@@ -17,6 +19,8 @@ def type_spec_from_value(value: Any) -> TensorSpec:
 
 
 def _described(value: Any) -> Any:
+    if isinstance(value, DatasetSpec):
+        return value.assemble(iter(()))
     return type_spec_from_value(value) if hasattr(value, "__array__") and not isinstance(value, Variable) else value
 
 
@@ -26,6 +30,8 @@ def key_of(args: Sequence[Any], kwargs: dict[str, Any]) -> Hashable:
     def key(leaf: Any) -> Hashable:
         if isinstance(leaf, TensorSpec):
             return leaf.type, leaf.name
+        if isinstance(leaf, Resource):
+            return leaf.kind()
         return repr(leaf) if isinstance(leaf, int | float | str | bytes) else id(leaf)
 
     arguments = tuple(args), kwargs
@@ -43,7 +49,7 @@ class ConcreteFunction:
 
         def concrete(*tensors: Tensor) -> Any:
             remaining = iter(tensors)
-            filled = [next(remaining) if isinstance(leaf, TensorSpec) else leaf for leaf in leaves]
+            filled = [next(remaining) if isinstance(leaf, TensorSpec | Resource) else leaf for leaf in leaves]
             call = self._parameters.bind_partial()
             call.arguments.update(
                 zip(self._declared, nest.pack_like([*self._declared.values()], filled), strict=True)
@@ -51,7 +57,13 @@ class ConcreteFunction:
             return python_function(*call.args, **call.kwargs)
 
         with ops.random.function_body():
-            self._traced = runtime.Function(concrete).trace(*(x.type for x in leaves if isinstance(x, TensorSpec)))
+            self._traced = runtime.Function(concrete).trace(
+                *(
+                    x.type if isinstance(x, TensorSpec) else x
+                    for x in leaves
+                    if isinstance(x, TensorSpec | Resource)
+                )
+            )
         self.graph = self._traced.graph
         self.inputs, self.outputs = list(self.graph.inputs), list(self.graph.outputs)
         outputs = iter(self.outputs)
@@ -67,6 +79,9 @@ class ConcreteFunction:
                 if isinstance(expected, TensorSpec):
                     tensors.append(convert(leaf, expected.dtype))
                     fits = expected.is_compatible_with(tensors[-1])
+                elif isinstance(expected, Resource):
+                    fits = isinstance(leaf, Resource) and leaf.kind() == expected.kind()
+                    tensors += [leaf.handle()] if fits else []
                 else:
                     fits = leaf is expected or (leaf == expected) is True
                 if not fits:

@@ -20,9 +20,10 @@ from levada.core.variable import Variable, assigned_variables, variables_of
 from levada.deploy.bounds import FreeShapes
 from levada.deploy.inference import freeze
 from levada.deploy.library.cases import cover
+from levada.deploy.library.padding import with_fixed_room
 from levada.deploy.library.platforms import Platform
 from levada.deploy.model import ExportError, Model
-from levada.ops.checks import Divisor, InRange, NonEmpty
+from levada.ops.checks import Below, Divisor, InRange, NonEmpty
 from levada.ops.custom import NativeCall
 from levada.ops.host import Foreign
 from levada.ops.native import Library as Extension
@@ -46,6 +47,8 @@ class Signature(NamedTuple):
     cases: Sequence[Case]
     most_elements: Sequence[int]
     """For each input and then each output, enough for any sizes."""
+    padded: Mapping[str, int]
+    """The outputs whose length depends on the data, each with that axis. Their lengths are the last outputs."""
 
 
 class Library(NamedTuple):
@@ -123,13 +126,19 @@ class _Builder:
         return Function(function).trace(*self._inputs(verb, sizes).values()).graph
 
     def signature(self, verb: str) -> Signature:
-        graph, names = self._simplified(self.graphs[verb]), ["loss"] if verb == "train" else self.model.outputs
+        graph, padded = self._simplified(self.graphs[verb])
+        names = ["loss"] if verb == "train" else list(self.model.outputs)
+        axes = {names[number]: axis for number, axis in padded.items()}
+        for name in axes:
+            names.append(f"{name}_length")
+            while names[-1] in names[:-1]:
+                names[-1] += "_"
         inputs = self._inputs(verb, self.shapes.greatest)
         outputs = dict(zip(names, (y.type for y in graph.outputs), strict=True))
         _check(graph, inputs | outputs)
         if not self.shapes.ranges:
             counts = [x.size for x in (*inputs.values(), *outputs.values())]
-            return Signature(verb, inputs, outputs, [self._case(graph, Family(), [])], counts)
+            return Signature(verb, inputs, outputs, [self._case(graph, Family(), [])], counts, axes)
         cases, counts = [], [0] * (len(inputs) + len(outputs))
         ranges = list(self.shapes.ranges.values())
         for case, served in cover(self.model.name, ranges, functools.partial(self._free_case, verb)):
@@ -137,16 +146,18 @@ class _Builder:
                 raise ExportError(f"The ranks of the outputs of {self.model.name} depend on its sizes.")
             cases.append(case._replace(arena_size=served.greatest(case.arena_size)))
             counts = list(map(max, counts, (served.greatest(x.size) for x in (*case.inputs, *case.results))))
-        return Signature(verb, inputs, outputs, cases, counts)
+        return Signature(verb, inputs, outputs, cases, counts, axes)
 
-    def _simplified(self, graph: Graph) -> Graph:
-        return precompute(inline(freeze(graph, self._changing)).pruned())
+    def _simplified(self, graph: Graph) -> tuple[Graph, dict[int, int]]:
+        """The graph to compile, and the padded axis of each output that has one."""
+        graph, padded = with_fixed_room(freeze(graph, self._changing))
+        return precompute(inline(graph).pruned()), padded
 
     def _free_case(self, verb: str, family: Family, sizes: Sequence[Extent]) -> Case:
         graph = self._traced(verb, sizes)
         if not self._frozen.isdisjoint(assigned_variables(graph)):
             raise ExportError(f"Which variables {self.model.name} assigns depends on its sizes.")
-        graph = settle(self._simplified(graph))
+        graph = settle(self._simplified(graph)[0])
         _check(graph, {})
         return self._case(graph, family, sizes)
 
@@ -196,7 +207,7 @@ def _check(graph: Graph, arrays: Mapping[str, TensorType]) -> None:
 def _failure(guard: Node) -> str:
     assert isinstance(guard.primitive, Guard)
     match check := guard.primitive.check:
-        case InRange(_, Size(), what):
+        case Below(_, _, what) | InRange(_, Size(), what):
             cause = f"some {what} is out of range"
         case InRange(_, limit, what):
             cause = f"some {what} is not in [0, {limit})"

@@ -68,6 +68,12 @@ class _Function:
         most, side = function.most_elements, "out" if function.name == "run" else function.name
         self.inputs = _arrays(library, "in", function.inputs, most[: len(function.inputs)])
         self.outputs = _arrays(library, side, function.outputs, most[len(function.inputs) :])
+        lengths = self.outputs[len(self.outputs) - len(function.padded) :]
+        padded = (y for y in self.outputs if y.original in function.padded)
+        self._notes = [
+            f"/* Along axis {function.padded[y.original]}, {y.name} has *{length.name} elements, and then zeros. */"
+            for y, length in zip(padded, lengths, strict=True)
+        ]
         self.arrays = [*self.inputs, *self.outputs]
         self.sizes = [f"size_{name}" for name in library.sizes]
         self._size_parameters = [f"int {size}" for size in self.sizes]
@@ -91,7 +97,13 @@ class _Function:
             "void *workspace",
         ]
         return "\n".join(
-            [*lines, "", f"/* {_PURPOSES[self.verb]} */", f"int {self.symbol}({', '.join(parameters)});"]
+            [
+                *lines,
+                "",
+                f"/* {_PURPOSES[self.verb]} */",
+                *self._notes,
+                f"int {self.symbol}({', '.join(parameters)});",
+            ]
         )
 
     def _counters(self, arrays: Sequence[_Array]) -> list[str]:

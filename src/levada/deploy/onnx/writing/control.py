@@ -6,8 +6,9 @@ from levada.core import dtypes
 from levada.core.graph import Graph
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, lowers
-from levada.deploy.onnx.writing.steps import Body, Value
+from levada.deploy.onnx.writing.steps import Body, Value, integers
 from levada.ops.branches import Cond
+from levada.ops.buffers import Reserve
 from levada.ops.loops import Scan
 from levada.ops.repetition import While
 
@@ -41,3 +42,12 @@ def _while(b: Builder, op: While, *inputs: Tensor) -> list[Value]:
     carried = [b.get(x) for x in inputs[: op.carries]]
     results = b.add_all("Loop", [None, *carried], [x.dtype for x in carried[1:]], body=body)
     return [Value.of(False), *results]
+
+
+@lowers(Reserve)
+def _reserve(b: Builder, op: Reserve, buffer: Tensor, rows: Tensor) -> Value:
+    """Just the rows that it lacks, since a runtime copies the buffer to write to it anyway."""
+    value, wanted = b.as_number(b.get(buffer)), b.add("Reshape", b.cast(b.get(rows), dtypes.int64), integers([1]))
+    lacking = b.add("Max", b.add("Sub", wanted, b.add("Shape", value, end=1, dtype=dtypes.int64)), integers([0]))
+    widths = b.add("Concat", integers([0]), lacking, axis=0)
+    return b.cast(b.add("Pad", value, widths, None, integers([0])), buffer.dtype)

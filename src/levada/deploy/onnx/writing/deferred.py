@@ -6,10 +6,13 @@ from typing import Any
 from levada import ops
 from levada.core import dtypes, nest
 from levada.core.deferred import Deferred
+from levada.core.sizes import same
 from levada.core.tensor import Tensor
 from levada.deploy.onnx.writing.builder import Builder, lowers
 from levada.deploy.onnx.writing.moving import FAR
 from levada.deploy.onnx.writing.steps import Value, integers
+from levada.deploy.onnx.writing.unknown_sizes import with_own_symbols
+from levada.ops.buffers import Reserve, write_row
 from levada.ops.indexing import one_for_each_axis, subscript
 
 
@@ -56,6 +59,16 @@ def _index(b: Builder, x: Tensor, key: list[Any]) -> Value | None:
     return result
 
 
+def _write_row(b: Builder, stacked: Tensor, index: Tensor, value: Tensor, grows: bool) -> Value | None:
+    if stacked.type.shape is None or stacked.rank != value.rank + 1 or any(same(x, 0) for x in stacked.dims[1:]):
+        return None
+    rows = b.get(stacked)
+    if grows:
+        rows = b.ordered(b.inline(lambda x, i: Reserve()(x, ops.cast(i, dtypes.int32) + 1), stacked, index)[0])
+    place = b.add("Reshape", b.cast(b.get(index), dtypes.int64), integers([1, 1]))
+    return b.add("ScatterND", rows, place, b.add("Unsqueeze", b.get(value), integers([0])))
+
+
 _CALLS: dict[Callable[..., Any], Callable[..., Value | None]] = {
     ops.reshape: lambda b, x, shape: b.add("Reshape", b.get(x), _vector(b, shape), allowzero=1),
     ops.broadcast_to: lambda b, x, shape: b.add("Expand", b.get(x), _vector(b, shape)),
@@ -66,13 +79,16 @@ _CALLS: dict[Callable[..., Any], Callable[..., Value | None]] = {
     ops.iota: _iota,
     ops.gather: _gather,
     ops.reduce_mean: _mean,
+    ops.ensure_shape: lambda b, x, shape: b.add("Identity", b.get(x)),
     subscript: _index,
+    write_row: _write_row,
 }
 
 
 @lowers(Deferred)
-def _call(b: Builder, op: Deferred, *inputs: Tensor) -> Value:
+def _call(b: Builder, op: Deferred, *inputs: Tensor) -> Value | list[Value]:
     args, kwargs = op.arguments(inputs)
-    if op.function not in _CALLS or (result := _CALLS[op.function](b, *args, **kwargs)) is None:
+    result = _CALLS[op.function](b, *args, **kwargs) if op.function in _CALLS else None
+    if (results := result or with_own_symbols(b, op, inputs)) is None:
         raise b.refusal("its shape depends on the values of a tensor")
-    return result
+    return results
