@@ -118,6 +118,17 @@ def test_returns_and_else_clauses_of_loops():
     assert [run(has_divisor, n) for n in (7, 9)] == [False, True]
 
 
+def test_a_test_may_assign_what_the_body_reads():
+    def halved(x):
+        while (half := x // 2) > 0:
+            if half == 3:
+                break
+            x = half
+        return x, half
+
+    assert [list(run(halved, x)) for x in (28, 16)] == [[7, 3], [1, 0]]
+
+
 def test_zip_and_enumerate_of_long_tensors_are_one_loop():
     calls = []
 
@@ -198,6 +209,31 @@ def test_a_function_without_source_runs_eagerly():
         assert run(eval("lambda x: x if x > 0 else -x"), -2) == 2
     with pytest.raises(ValueError, match="source cannot be found"):
         tf.autograph.to_code(eval("lambda x: x"))
+
+
+def test_a_loop_that_needs_values_leaves_nothing_of_its_trace():
+    class Counter:
+        total = 0
+
+        def count(self, n):
+            for i in tf.range(n):
+                self.total += i
+                i.numpy()
+
+    with pytest.warns(EagerFallbackWarning, match=r"i.numpy\(\)"):
+        run((counter := Counter()).count, 4)
+    assert counter.total == 6
+
+
+def test_a_list_that_one_branch_extends_is_refused():
+    def extended(x):
+        items = [1]
+        if x > 0:
+            items += [2]
+        return items
+
+    with pytest.raises(TypeError, match="'items' must have the same nested structure"):
+        run(extended, 0)
 
 
 def test_a_file_that_was_edited_after_its_import_is_not_used(tmp_path):
@@ -302,6 +338,8 @@ def test_keras_3_leaves_to_python_what_python_can_do():
             return tf.stack(rows)
 
     assert_array_equal(run(Running(), [-3.0, -4.0, -1.0]), [-3, -3, -1])
+    with pytest.raises(ValueError, match="'best' is not allowed to be None before the loop"):
+        run(Running(), -np.ones(100))
 
 
 class Halving(mx.gluon.HybridBlock):

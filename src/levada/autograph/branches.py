@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from levada import ops
 from levada.autograph.discarding import discarded
 from levada.autograph.errors import ControlFlowError, ControlFlowTypeError, ControlFlowValueError
-from levada.autograph.state import UNDEFINED, Slot, Use, restore
+from levada.autograph.state import UNDEFINED, Name, Slot, Use, restore
 from levada.autograph.syntax import RESULT, RETURNED
 from levada.autograph.values import PLAIN, Leaf, Snapshot, are_same, is_array, placeholder
 from levada.core import nest
@@ -72,17 +72,19 @@ def branch(predicate: Tensor, blocks: Sequence[Block], slots: Sequence[Slot]) ->
         slot.set(x.model.rebuilt(results) if x.pairs else x.model.value)
 
 
-def chosen(predicate: Tensor, name: str, if_true: Block, if_false: Block) -> Any:
-    """The value of one of two expressions."""
+def chosen(predicate: Tensor, name: str, if_true: Block, if_false: Block, others: Sequence[Slot] = ()) -> Any:
+    """The value of one of two expressions, which may assign `others` with `:=`."""
     slot = Slot(name)
-    branch(predicate, [lambda: slot.set(if_true()), lambda: slot.set(if_false())], [slot])
+    branch(predicate, [lambda: slot.set(if_true()), lambda: slot.set(if_false())], [slot, *others])
     return slot.get()
 
 
 def _run(block: Block, slots: Sequence[Slot]) -> dict[Slot, Snapshot]:
-    for slot in slots:  # An array that the block changes in place must be as it was for the other block.
+    for slot in slots:  # What the block changes in place, as by `+=`, must be as it was for the other block.
         if is_array(value := slot.get()):
             slot.set(value._with_tensor(value._as_tensor()))
+        elif type(value) is list and isinstance(slot, Name):
+            slot.set(list(value))
     block()
     return {slot: Snapshot.of(slot.get()) for slot in slots if slot.use is not Use.NONE}
 

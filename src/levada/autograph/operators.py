@@ -133,9 +133,10 @@ class Operators:
         def going() -> Tensor:
             if is_stopped is None or (stopped := is_stopped()) is False:
                 return tested()
-            return convert(branches.chosen(predicate(stopped), "the condition", lambda: False, tested))
+            return convert(branches.chosen(predicate(stopped), "the condition", lambda: False, tested, assigned))
 
-        loops.while_loop(self._predicate(tensor, "a while loop"), going, body, slots(), self._options(options))
+        with state.restored_on_error(slots()) as assigned:
+            loops.while_loop(self._predicate(tensor, "a while loop"), going, body, assigned, self._options(options))
 
     def for_(
         self,
@@ -146,20 +147,18 @@ class Operators:
         options: Options = LoopOptions,
         target: str | None = None,
     ) -> None:
-        if context.trace is not None and isinstance(items, Traversable):
-            loops.traversal(items, body, slots(), is_stopped, self._options(options))
+        is_unrolled = self._as_python and is_stopped is None and isinstance(items, Operand) and can_unroll(items)
+        if context.trace is None or is_unrolled or not isinstance(items, Traversable | Operand | Derived):
+            for item in items:
+                body(item)
+                if is_stopped is not None and self._in_python(is_stopped()):
+                    break
             return
-        if context.trace is not None and isinstance(items, Operand | Derived):
-            is_unrolled = (
-                self._as_python and is_stopped is None and isinstance(items, Operand) and can_unroll(items)
-            )
-            if not is_unrolled:
-                loops.for_loop(sequences.indexed(items), body, slots(), is_stopped, options(), target)
-                return
-        for item in items:
-            body(item)
-            if is_stopped is not None and self._in_python(is_stopped()):
-                return
+        with state.restored_on_error(slots()) as assigned:
+            if isinstance(items, Traversable):
+                loops.traversal(items, body, assigned, is_stopped, self._options(options))
+            else:
+                loops.for_loop(sequences.indexed(items), body, assigned, is_stopped, self._options(options), target)
 
     def _options(self, options: Options) -> LoopOptions:
         return options()._replace(replaces_none=not self._as_python)

@@ -2,7 +2,7 @@
 
 import contextlib
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from levada.autograph.syntax import PREFIX, RESULT
@@ -112,6 +112,17 @@ class Item(Slot):
 
     def _delete(self) -> None:
         del self._owner()[self._key()]
+
+
+@contextlib.contextmanager
+def restored_on_error(slots: Sequence[Slot]) -> Iterator[Sequence[Slot]]:
+    """A trace that fails must leave none of its tensors behind, since the program may go on without it."""
+    before = [slot.get() for slot in slots]
+    try:
+        yield slots
+    except BaseException:
+        restore(slots, before)
+        raise
 
 
 def restore(slots: Sequence[Slot], values: Sequence[Any]) -> None:

@@ -77,7 +77,7 @@ class _Traced:
         self.makes_datasets = any(isinstance(spec, DatasetSpec) for spec in self._outputs)
         if self.graph is None:
             self.function = with_present_values(function)
-        else:
+        elif self.graph.nodes or list(map(id, self.graph.outputs)) != list(map(id, self.graph.inputs)):
             self._head, self._tail = _stages(self.graph)
 
     def _call(self, values: Sequence[Any]) -> Any:

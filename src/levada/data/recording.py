@@ -34,10 +34,10 @@ def when_run(method: Callable[P, D], traces_functions: bool = False) -> Callable
         with sketching.inside_a_call():
             made = method(*args, **kwargs)
         needed: list[Argument] = []
-        arguments = nest.map_structure(functools.partial(_late, needed), (args, kwargs))
+        outline, leaves = nest.structure((args, kwargs)), [_late(needed, x) for x in nest.flatten((args, kwargs))]
 
         def rebuilt(values: Values) -> D:
-            args, kwargs = nest.map_structure(lambda argument: argument(values), arguments)
+            args, kwargs = nest.unflatten(outline, [leaf(values) for leaf in leaves])
             return method(*args, **kwargs)
 
         return made.standing_for(rebuilt, needed) if needed or sketching.is_active else made

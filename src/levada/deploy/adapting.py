@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from levada.autograph import converted
 from levada.core import dtypes, nest, shapes
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
@@ -110,7 +111,7 @@ def from_function(
     types = dict(zip(_argument_names(function, arguments), map(_type_of, leaves), strict=True))
 
     def nested(*tensors: Tensor) -> Any:
-        return function(*nest.pack_like(arguments, tensors))
+        return converted(function, as_python=True)(*nest.pack_like(arguments, tensors))
 
     def flat(*tensors: Tensor) -> list[Tensor]:
         return [convert(y) for y in nest.flatten(nested(*tensors)) if y is not None]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from levada import ops
+from levada.autograph import converted
 from levada.core import variable
 from levada.core.conversion import convert
 from levada.core.tensor import Operand, Tensor
@@ -207,7 +208,7 @@ class Module:
         @functools.wraps(method)
         def scoped(self: Module, *args: Any, **kwargs: Any) -> Any:
             with self.name_scope:
-                return method(self, *args, **kwargs)
+                return converted(method)(self, *args, **kwargs)
 
         return scoped
 
