@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -183,20 +183,19 @@ def call_on_tapes(graph: Graph, arguments: Sequence[Tensor]) -> list[Tensor]:
         return list(graph.derived[with_reserved_draws](arguments))
     (pure, used, assigned), constants, lock = _lifted(graph)
     is_joined, cells = bool(assigned) and lock.join(), [variable.cell for variable in used]
-    with ExitStack() as held:
+    with ExitStack() if assigned else nullcontext() as held:
         with holding(cells):
             inputs = [*arguments, *[variable.as_tensor() for variable in used], *constants]
             tracked = {x for tape in context.tapes for x in tape.tracked.intersection(inputs)}
-            wanted = tuple([x in tracked for x in inputs])
-            passes = _passes(pure, inputs, wanted)
-            if assigned:  # No other update may come between the reads and the assignments.
+            passes = _passes(pure, inputs, tuple(map(tracked.__contains__, inputs)))
+            if held is not None:  # No other update may come between the reads and the assignments.
                 held.enter_context(cells[0].lock if is_joined and not passes.runs_python else holding(cells))
         with eagerly():
             results = execute(passes.forward, inputs)
             # An output may be an input, or come twice, and each needs an identity of its own on the tape.
             outputs = [Tensor(y.type, y.array) for y in results[: len(pure.outputs)]]
-            for variable, value in zip(assigned, outputs[len(graph.outputs) :], strict=True):
-                overwrite(variable, value)
+            for number, variable in enumerate(assigned, len(graph.outputs)):
+                overwrite(variable, outputs[number])
     node = Node(Call(passes, results[len(outputs) :]), tuple(inputs), tuple(outputs), None)
     for tape in context.tapes:
         tape.record(node)

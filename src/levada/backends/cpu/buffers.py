@@ -20,8 +20,8 @@ MOST_SIZES = 64
 _BYTE = np.dtype(np.uint8)
 
 # Both are used from several threads and from finalizers, so each change is one atomic operation.
-_idle: dict[int, list[np.ndarray]] = {}
-_loans: dict[int, weakref.ref[np.ndarray]] = {}
+_idle: dict[int, list[memoryview]] = {}
+_loans: dict[int, tuple[weakref.ref[np.ndarray], memoryview]] = {}
 
 arenas: list[np.ndarray] = []
 """The pool of idle arenas. All programs share it, so memory use follows the largest program and not their sum."""
@@ -51,17 +51,19 @@ def large_result(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     except LookupError:
         if len(_idle) > MOST_SIZES or size + idle_bytes() > MOST_IDLE:
             _idle.clear()  # The workload has changed, so the pooled sizes are no longer wanted.
-        memory = aligned_empty((size,), _BYTE)
-
-    def give_back(_: object) -> None:
-        del _loans[id(memory)]
-        if size + idle_bytes() <= MOST_IDLE:
-            _idle.setdefault(size, []).append(memory)
+        memory = aligned_empty((size,), _BYTE).data
 
     # Views of an array over a memoryview keep that array alive, so one weak reference tracks them.
-    loan = np.frombuffer(memory.data, dtype, count)
-    _loans[id(memory)] = weakref.ref(loan, give_back)
+    loan = np.frombuffer(memory, dtype, count)
+    reference = weakref.ref(loan, _give_back)
+    _loans[id(reference)] = reference, memory
     return loan.reshape(shape)
+
+
+def _give_back(reference: weakref.ref[np.ndarray]) -> None:
+    _, memory = _loans.pop(id(reference))
+    if len(memory) + idle_bytes() <= MOST_IDLE:
+        _idle.setdefault(len(memory), []).append(memory)
 
 
 def idle_bytes() -> int:
