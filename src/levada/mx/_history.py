@@ -6,7 +6,6 @@ as an array that can be differentiated, however many `record` blocks it spans.
 
 from __future__ import annotations
 
-import functools
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
@@ -134,13 +133,13 @@ def differentiate(
         last.tracked.update(*(step.tracked for step in steps))
     mode = nullcontext() if training else _predicting()
     with using(tapes=(last,) if record else (), integer_gradients=True), mode, last.ctx.computing():
-        parts: dict[Leaf, list[Any]] = {leaf: [] for leaf, _ in sources}
+        totals: dict[Leaf, Any] = {}
         for (leaf, _), part in zip(sources, backpropagate(nodes, seeds, [x for _, x in sources]), strict=True):
-            if part is not None:
-                parts[leaf].append(part)
+            earlier = totals.get(leaf)
+            totals[leaf] = earlier if part is None else part if earlier is None else earlier + part
         gradients = {
-            leaf: functools.reduce(operator.add, found).as_tensor() if found else ops.zeros_like(leaf.store.read())
-            for leaf, found in parts.items()
+            leaf: ops.zeros_like(leaf.store.read()) if total is None else total.as_tensor()
+            for leaf, total in totals.items()
         }
     if not retain:
         for step in steps:

@@ -46,7 +46,8 @@ class HybridBlock(Block):
 
     _is_active = False
     _traced_at = 0
-    _compiled: Function | None = None
+    _compiled: dict[tuple[Any, ...], Function] | None = None
+    """For each kind of array, context and pair of modes."""
     _last_call: Any = None
     """The arguments of the last compiled call, with its type in place of each array."""
 
@@ -90,20 +91,20 @@ class HybridBlock(Block):
         if not self._is_active or is_nested():
             return self._op_by_op(first.context, args)
         if self._compiled is None or self._traced_at != Parameter.replacements:
-            self._compiled, self._traced_at = _Hybridized(self._of_tensors()), Parameter.replacements
+            self._compiled, self._traced_at = {}, Parameter.replacements
         vars(self)["_last_call"] = nest.map_structure(lambda x: x._store.type if isinstance(x, Array) else x, args)
-        place = first.context.device_type, first.context.device_id
+        key = type(first), first._ctx, modes.training, modes.recording
+        if (compiled := self._compiled.get(key)) is None:
+            compiled = self._compiled[key] = _Hybridized(self._of_tensors(type(first), first._ctx))
         with using(integer_gradients=True):
-            return invoke(self._compiled, (type(first), *place, modes.training, modes.recording, *args))
+            return invoke(compiled, args)
 
     def _op_by_op(self, ctx: Context, args: Any) -> Any:
         forward = converted(self.hybrid_forward, as_python=True)
         return forward(nd, *args, **{k: one._argument(ctx) for k, one in self._reg_params.items()})
 
-    def _of_tensors(self) -> Callable[..., Any]:
-        def traced(kind: type[Array], device: str, number: int, training: bool, recording: bool, *args: Any) -> Any:
-            """The two modes only choose among the graphs."""
-            ctx = Context(device, number)
+    def _of_tensors(self, kind: type[Array], ctx: Context) -> Callable[..., Any]:
+        def traced(*args: Any) -> Any:
             arrays = nest.map_structure(lambda x: kind._of(x, ctx) if isinstance(x, Tensor) else x, args)
             try:
                 results = self._op_by_op(ctx, arrays)

@@ -92,9 +92,11 @@ class Optimizer:
         self._index_update_count = self._all_index_update_counts.setdefault(number, {})
 
     def _update_count(self, index: Any) -> None:
+        counts = self._index_update_count
         for one in as_list(index):
-            self._index_update_count[one] = count = self._index_update_count.get(one, self.begin_num_update) + 1
-            self.num_update = max(self.num_update, count)
+            counts[one] = count = counts.get(one, self.begin_num_update) + 1
+            if count > self.num_update:
+                self.num_update = count
 
     def _multiplier(self, index: Any, kind: str) -> float:
         if index in self.param_dict:
