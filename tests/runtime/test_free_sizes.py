@@ -98,6 +98,31 @@ def test_a_trip_count_is_free_in_a_loop_and_in_its_gradient(device):
     assert len(set(counts(Function(step), step, inputs, device)[1:])) == 1
 
 
+def filled_in_a_loop(x):
+    rows = tf.TensorArray(x.dtype, length := tf.shape(x)[1], element_shape=x[:, 0].shape)
+    return tf.while_loop(lambda i, _: i < length, lambda i, a: (i + 1, a.write(i, x[:, i])), (0, rows))[1].stack()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        filled_in_a_loop,
+        lambda x: x * tf.range(tf.shape(x)[1], dtype=x.dtype)[:, None],
+        lambda x: tf.range(tf.cast(tf.shape(x)[1], x.dtype), -3.0, -2.0) * x[0, 0, 0],
+    ],
+)
+def test_a_length_that_is_counted_stays_free(step, device):
+    function = Function(step)
+    assert counts(function, step, sequences([9, 14, 5, 33]), device) == [1, 2, 2, 2]
+    assert function.trace_count == 2
+
+
+def test_a_deferred_op_that_was_given_a_shape_follows_its_sizes(device):
+    function = Function(step := lambda x: tf.reshape(x[x < 99], x.shape))
+    counts(function, step, sequences([9, 14, 5, 33]), device)
+    assert function.trace_count == 2
+
+
 def test_both_passes_of_a_call_under_a_tape_are_free(device):
     function = Function(attend)
     assert counts(with_gradients(function), with_gradients(attend), sequences(), device)[1:] == [4] * 6

@@ -13,7 +13,8 @@ from typing import Any, ParamSpec
 from levada.core import nest
 from levada.core.dispatch import apply_all
 from levada.core.primitive import Primitive
-from levada.core.shapes import TensorType
+from levada.core.shapes import TensorShape, TensorType
+from levada.core.substitution import sizes_in
 from levada.core.tensor import Operand, Tensor
 
 P = ParamSpec("P")
@@ -81,11 +82,16 @@ def defer_all(
     primitive = Deferred(
         function,
         nest.structure(call),
-        tuple(next(slots) if isinstance(leaf, Operand) else leaf for leaf in leaves),
+        tuple(next(slots) if isinstance(leaf, Operand) else _substitutable(leaf) for leaf in leaves),
         tuple(results),
         tuple(which for which, operand in enumerate(operands) if id(operand) in needed),
     )
     return apply_all(primitive, [operand.as_tensor() for operand in operands])
+
+
+def _substitutable(leaf: Any) -> Any:
+    """Turn a shape with symbolic sizes into a tuple, in which specializing the graph can replace them."""
+    return sizes if isinstance(leaf, TensorShape) and sizes_in(sizes := TensorShape(leaf).sizes) else leaf
 
 
 def defer(function: Callable[..., Any], args: Sequence[Any], result: TensorType, deciders: Any = ()) -> Tensor:

@@ -11,12 +11,15 @@ from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer, needs_rank
 from levada.core.dtypes import DType, as_dtype
 from levada.core.errors import InvalidArgumentError, ShapeError
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import TensorType, normalize_axis
+from levada.core.sizes import Extent, Size
 from levada.core.tensor import Tensor
 from levada.ops import sizes
-from levada.ops.elementwise import INTEGRAL, REAL, cast, common_dtype, equal, maximum, quotient_dtype, where
+from levada.ops.elementwise import INTEGRAL, REAL, Cast, cast, common_dtype, equal, maximum, quotient_dtype, where
 from levada.ops.shaping import broadcast_to, expand_dims, reshape
+
+_WIDE_FLOATS = dtypes.float32, dtypes.float64
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,24 @@ def iota(length: Any, dtype: Any = dtypes.int32) -> Tensor:
     return Iota(known, as_dtype(dtype))()
 
 
+def _whole_number(x: Tensor) -> Extent:
+    """Return the int or the symbolic size that a floating scalar is, if float32 computes with it exactly."""
+    while x.node and x.dtype in _WIDE_FLOATS and isinstance(x.node.primitive, Alias | Cast):
+        x = x.node.inputs[0]
+    if x.type.shape != () or not x.is_known or (x.array is not None and not float(x).is_integer()):
+        return None
+    number = x.sizes.item() if x.sizes is not None else int(x)
+    is_exported = isinstance(number, Size) and number.family.is_exported  # A guard would be a branch there.
+    return number if is_exported or -(2**22) < number < 2**22 else None
+
+
 def arange(start: Any, limit: Any, step: Any) -> Tensor:
     """From `start` up to but not including `limit`. The three have one element type."""
     bounds = start, limit, step = convert_together(start, limit, step)
+    if start.dtype in _WIDE_FLOATS and any(bound.array is None for bound in bounds):
+        whole = list(map(_whole_number, bounds))
+        if None not in whole:
+            return cast(arange(*whole), start.dtype)
     if not all(bound.is_known and (bound.array is not None or bound.dtype.is_integer) for bound in bounds):
         return defer(arange, bounds, TensorType(start.dtype, (None,)), deciders=bounds)
     common_dtype("range", REAL, *(bound.type for bound in bounds))

@@ -11,6 +11,7 @@ from levada.core.dispatch import context
 from levada.core.dtypes import as_dtype
 from levada.core.errors import InvalidArgumentError
 from levada.core.shapes import Dims, TensorShape
+from levada.core.sizes import Size
 from levada.core.tensor import Tensor
 from levada.ops.buffers import Reserve, write_row
 from levada.ops.checks import below
@@ -41,7 +42,8 @@ class TensorArray(ops.Carried):
         self.dtype, self.dynamic_size = as_dtype(dtype), bool(dynamic_size)
         self.element_shape, self._infer_shape = TensorShape(element_shape), infer_shape
         length = 0 if size is None else ops.integer(size)
-        self._items: list[Tensor | None] | Tensor = self._blank(size) if length is None else [None] * length
+        is_list = length is not None and not (infer_shape and isinstance(length, Size))
+        self._items: list[Tensor | None] | Tensor = [None] * length if is_list else self._blank(size)
         self._length: Tensor | None = None
         """How many of the stacked rows are in use, unless all are."""
 
@@ -56,9 +58,7 @@ class TensorArray(ops.Carried):
 
     def _blank(self, length: Any) -> Tensor:
         """Zeros. Until the elements' shape is known, there is no room for any."""
-        return ops.zeros(
-            [length, *(self.element_shape if self.element_shape.is_fully_defined() else [0])], self.dtype
-        )
+        return ops.zeros([length, self.element_shape if self.element_shape.is_fully_defined() else 0], self.dtype)
 
     def _holding(self, items: Any, length: Tensor | None = None) -> "TensorArray":
         """Eager code may drop what `write` returns, so there the array itself changes."""

@@ -30,6 +30,7 @@ FORMULAS = {
     "joined": lambda x: ops.reshape(ops.transpose(x, [1, 0, 2]), [-1, x.dims[0] * 3]),
     "filled": lambda x: ops.concat([x, ops.ones((*x.dims[:2], 2))], 2),
     "positions": lambda x: x + ops.sin(ops.iota(x.dims[1], "float32")[:, None] / np.array([1, 10, 100], "f")),
+    "float_range": lambda x: x * tf.range(tf.shape(x)[1], dtype="float32")[:, None],
     "causal": lambda x: ops.cast(position_mask(x.dims[1], x.dims[1], True), "float32") @ x,
     "all_but_two": lambda x: x[:, : x.dims[1] - 2],
     "backwards": lambda x: x[:, -3::-2],
