@@ -29,9 +29,11 @@ if TYPE_CHECKING:
         random,  # `import *` must not hide Python's own from a program of Keras 2.
         regularizers as regularizers,
         saving as saving,
+        tree as tree,
         utils as utils,
         wrappers,  # Not for `import *`, since it needs scikit-learn.
     )
+    from levada.keras.backend._state import name_scope as name_scope
     from levada.keras.engine.input_layer import Input as Input
     from levada.keras.engine.input_spec import InputSpec as InputSpec
     from levada.keras.engine.layer import Layer as Layer

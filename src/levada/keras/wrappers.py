@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
 from levada.core import lazy
@@ -22,9 +23,9 @@ class _Estimator(BaseEstimator):
     def _targets(self, y: Any) -> Any:
         return y
 
-    def _outputs(self, x: Any) -> np.ndarray:
+    def _outputs(self, x: Any, **kwargs: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
-        return self.model_.predict(x, verbose=0)
+        return self.model_.predict(x, verbose=kwargs.pop("verbose", 0), **kwargs)
 
 
 class _Classifier(ClassifierMixin, _Estimator):
@@ -37,22 +38,23 @@ class _Classifier(ClassifierMixin, _Estimator):
         self.classes_, numbers = np.unique(y.ravel(), return_inverse=True)
         return numbers
 
-    def predict_proba(self, x: Any) -> np.ndarray:
-        scores = self._outputs(x)
+    def predict_proba(self, x: Any, **kwargs: Any) -> np.ndarray:
+        scores = self._outputs(x, **kwargs)
         return np.hstack([1 - scores, scores]) if scores.shape[1] == 1 else scores
 
-    def predict(self, x: Any) -> np.ndarray:
-        best = self.predict_proba(x).argmax(-1)
+    def predict(self, x: Any, **kwargs: Any) -> np.ndarray:
+        best = self.predict_proba(x, **kwargs).argmax(-1)
         return self.classes_[best]
 
-    def score(self, x: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, x: Any, y: Any, sample_weight: Any = None, **kwargs: Any) -> float:
         y = np.asarray(y)
-        return super().score(x, y.argmax(-1) if y.ndim == 2 and y.shape[1] > 1 else y, sample_weight)
+        labels = y.argmax(-1) if y.ndim == 2 and y.shape[1] > 1 else y
+        return accuracy_score(labels, self.predict(x, **kwargs), sample_weight=sample_weight)
 
 
 class _Regressor(RegressorMixin, _Estimator):
-    def predict(self, x: Any) -> np.ndarray:
-        values = self._outputs(x)
+    def predict(self, x: Any, **kwargs: Any) -> np.ndarray:
+        values = self._outputs(x, **kwargs)
         return values[:, 0] if values.shape[1:] == (1,) else values
 
 
@@ -125,9 +127,12 @@ class SKLearnTransformer(TransformerMixin, _Wrapper):
 
 
 class _OldWrapper(_Estimator):
-    """Keras 2's wrapper. Each parameter goes to `build_fn` or to `fit`, whichever names it."""
+    """Keras 2's wrapper. Each parameter goes to `build_fn` or to `fit`, whichever names it.
 
-    def __init__(self, build_fn: Callable[..., Model], **sk_params: Any) -> None:
+    Without a `build_fn`, a subclass's `__call__` builds the model.
+    """
+
+    def __init__(self, build_fn: Callable[..., Model] | None = None, **sk_params: Any) -> None:
         self.build_fn, self.sk_params = build_fn, dict[str, Any]()
         self.set_params(**sk_params)
 
@@ -137,7 +142,11 @@ class _OldWrapper(_Estimator):
     def set_params(self, **params: Any) -> Self:
         self.build_fn = params.pop("build_fn", self.build_fn)
         self.sk_params |= params
-        if unused := self.sk_params.keys() - self._taken_by(self.build_fn) - self._taken_by(Model.fit).keys():
+        if (
+            unused := self.sk_params.keys()
+            - self._taken_by(self.build_fn or self)
+            - self._taken_by(Model.fit).keys()
+        ):
             raise ValueError(f"Neither `build_fn` nor `fit` takes {sorted(unused)}.")
         return self
 
@@ -146,7 +155,8 @@ class _OldWrapper(_Estimator):
         return {name: value for name, value in self.sk_params.items() if name in names}
 
     def fit(self, x: Any, y: Any, **kwargs: Any) -> Self:
-        self.model = self.model_ = self.build_fn(**self._taken_by(self.build_fn))
+        build = self.build_fn or self
+        self.model = self.model_ = build(**self._taken_by(build))
         self.history = self.model.fit(
             x, _for_loss(self.model, self._targets(y)), **self._taken_by(Model.fit) | kwargs
         ).history
@@ -157,9 +167,10 @@ class KerasClassifier(_Classifier, _OldWrapper): ...
 
 
 class KerasRegressor(_Regressor, _OldWrapper):
-    def score(self, x: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, x: Any, y: Any, sample_weight: Any = None, **kwargs: Any) -> float:
         """The negative of the loss."""
-        return -self.model.evaluate(x, y, sample_weight=sample_weight, verbose=0, return_dict=True)["loss"]
+        kwargs.setdefault("verbose", 0)
+        return -self.model.evaluate(x, y, sample_weight=sample_weight, return_dict=True, **kwargs)["loss"]
 
 
 lazy.attach(__name__)

@@ -1,10 +1,15 @@
-"""Pooling whose last window may hang over the padded image. Images are (batch, *spatial, channels)."""
+"""Pooling whose last window may hang over the padded image, and adaptive pooling.
+
+Images are (batch, *spatial, channels).
+"""
 
 import functools
 import math
 import operator
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from levada import ops
 from levada.core import sizes
@@ -82,3 +87,20 @@ class Pool(NamedTuple):
         times = -ops.log(ops.random.uniform(key, windows.dims, x.dtype))
         chosen = ops.one_hot(ops.argmax(windows / times, -2), windows.dims[-2], axis=-2)
         return ops.reduce_sum(windows * chosen, -2)
+
+
+def adaptive(kind: str, x: Tensor, counts: Sequence[int]) -> Tensor:
+    """The "max" or the "mean" of `counts` windows along each axis, which cover it evenly and may overlap."""
+    for axis, count in enumerate(counts, 1):
+        if x.dims[axis] is None:
+            raise ShapeError(f"Adaptive pooling needs the sizes of its input, but the shape is {x.dims}.")
+        edges = np.arange(count + 1) * int(x.dims[axis])
+        starts, stops = edges[:-1, None] // count, -(-edges[1:, None] // count)
+        places = starts + np.arange((stops - starts).max())
+        windows = ops.gather(x, np.minimum(places, stops - 1), axis)
+        if kind == "max":
+            x = ops.reduce_max(windows, axis + 1)
+        else:
+            shares = ((places < stops) / (stops - starts)).reshape(*places.shape, *[1] * (x.rank - 1 - axis))
+            x = ops.reduce_sum(windows * ops.cast(shares, x.dtype), axis + 1)
+    return x

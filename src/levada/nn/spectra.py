@@ -53,6 +53,36 @@ def real_fourier(x: Any, length: int) -> list[Tensor]:
     return ops.split(ops.tensordot(x, _fourier_matrix(x.dims[-1], length, x.dtype.numpy), 1), 2, -1)
 
 
+def fourier(real: Tensor, imaginary: Tensor) -> list[Tensor]:
+    """The whole transform of a complex signal. Swapping the parts before and after inverts it."""
+    length = real.dims[-1]
+    mirrored = np.minimum(np.arange(length), length - np.arange(length))
+    signs = convert(np.where(np.arange(length) > length // 2, -1, 1), real.dtype)
+    (a, b), (c, d) = (
+        [ops.gather(x, mirrored, -1) for x in real_fourier(part, length)] for part in (real, imaginary)
+    )
+    return [a - d * signs, b * signs + c]
+
+
+def inverse_real_fourier(real: Tensor, imaginary: Tensor, length: int) -> Tensor:
+    """The signal of `length` samples whose transform begins so."""
+    if length > LONGEST:
+        raise ShapeError(f"fft_length can be at most {LONGEST}, but is {length}.")
+    bins = np.arange(length // 2 + 1)
+    weights = convert(np.where((bins == 0) | (2 * bins == length), 1, 2) / length, real.dtype)
+    widths = [*[(0, 0)] * (real.rank - 1), (0, len(bins))]
+    parts = [ops.pad(x, widths)[..., : len(bins)] * weights for x in (real, imaginary)]
+    return ops.tensordot(ops.concat(parts, -1), _fourier_matrix(length, length, real.dtype.numpy), (-1, -1))
+
+
+def overlap_add(frames: Tensor, step: int) -> Tensor:
+    """The sum of frames of shape (..., count, length) that start `step` apart."""
+    count, length = ops.dims_of(frames)[-2:]
+    places = ops.flatten(ops.iota(count)[:, None] * step + ops.iota(length))
+    samples = ops.move_axis(ops.flatten(frames, frames.rank - 2), -1, 0)
+    return ops.move_axis(ops.segment_reduce("sum", samples, places, (count - 1) * step + length), 0, -1)
+
+
 def mel_matrix(bands: int, bins: int, sample_rate: float, lowest: float, highest: float) -> np.ndarray:
     """The share of each spectrogram bin in each of the triangular bands, which are evenly spaced in mels."""
     if not 0 <= lowest < highest <= sample_rate / 2:

@@ -1,6 +1,9 @@
 """Reading a batch of images, of shape (batch, height, width, channels), between and beyond their pixels."""
 
-from collections.abc import Callable
+import functools
+import itertools
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from levada import ops
@@ -114,3 +117,51 @@ def about_centre(images: Tensor, a: Any, b: Any, d: Any, e: Any) -> Tensor:
     """The transforms with the matrix [[a, b], [d, e]] that leave the middle of the images where it is."""
     y, x = ((ops.cast(size, dtypes.float32) - 1) / 2 for size in ops.dims_of(images)[1:3])
     return ops.stack([a, b, x - a * x - b * y, d, e, y - d * x - e * y], -1)
+
+
+def homography(sources: Tensor, targets: Tensor) -> Tensor:
+    """The transforms with which `warp` reads four target points (x, y) at their sources. Both are (n, 4, 2)."""
+    (u, v), (x, y) = ops.unstack(sources, -1, 2), ops.unstack(targets, -1, 2)
+    one, zero = ops.ones_like(x), ops.zeros_like(x)
+    across = ops.stack([x, y, one, zero, zero, zero, -u * x, -u * y], -1)
+    down = ops.stack([zero, zero, zero, x, y, one, -v * x, -v * y], -1)
+    return ops.linalg.solve(ops.concat([across, down], 1), ops.concat([u, v], 1)[..., None])[..., 0]
+
+
+def _mirrored(index: Tensor, size: Any) -> Tensor:
+    period = ops.maximum(2 * (size - 1), 1)
+    return ops.minimum(index % period, period - index % period)
+
+
+_INDEX_FOLDS: dict[str, Callable[[Tensor, Any], Tensor]] = {
+    "constant": lambda index, size: ops.clip(index, 0, size - 1),
+    "nearest": lambda index, size: ops.clip(index, 0, size - 1),
+    "wrap": operator.mod,
+    "mirror": _mirrored,
+    "reflect": lambda index, size: (_mirrored(2 * index + 1, 2 * size + 1) - 1) // 2,
+}
+
+
+def interpolate(x: Tensor, positions: Sequence[Tensor], is_linear: bool, fill_mode: str, fill_value: Any) -> Tensor:
+    """A tensor at positions along each axis. Unlike `sample`, it folds each neighbour back on its own."""
+    if fill_mode not in _INDEX_FOLDS:
+        raise ValueError(f"fill_mode must be one of {list(_INDEX_FOLDS)}, not {fill_mode!r}.")
+    sizes, terms = ops.dims_of(x), []
+    for offsets in itertools.product(range(1 + is_linear), repeat=x.rank):
+        places = [
+            (ops.floor if is_linear else ops.rint)(at) + step for at, step in zip(positions, offsets, strict=True)
+        ]
+        indexes = [
+            _INDEX_FOLDS[fill_mode](ops.cast(at, dtypes.int32), size)
+            for at, size in zip(places, sizes, strict=True)
+        ]
+        values = ops.gather_nd(x, ops.stack(indexes, -1))
+        if fill_mode == "constant":
+            is_inside = functools.reduce(
+                operator.and_,
+                (ops.equal(ops.cast(a, dtypes.int32), b) for a, b in zip(places, indexes, strict=True)),
+            )
+            values = ops.where(is_inside, values, ops.cast(fill_value, x.dtype))
+        shares = (ops.cast(1 - abs(at - place), x.dtype) for at, place in zip(positions, places, strict=True))
+        terms.append(functools.reduce(operator.mul, shares, values) if is_linear else values)
+    return ops.add_n(terms)

@@ -24,7 +24,7 @@ def _activated(x: Any, prefix: str) -> Any:
 
 def _features(depths: tuple[int, ...], x: Any) -> Any:
     stem = f"conv1{differences.DENSENET_STEM_SEPARATOR()}"
-    x = layers.Conv2D(64, 7, 2, use_bias=False, name=f"{stem}conv")(layers.ZeroPadding2D(3)(x))
+    x = layers.Conv2D(64, 7, strides=2, use_bias=False, name=f"{stem}conv")(layers.ZeroPadding2D(3)(x))
     x = layers.MaxPooling2D(3, 2, name="pool1")(layers.ZeroPadding2D(1)(_activated(x, stem)))
     for stage, depth in enumerate((6, 12, *depths), 2):
         for block in range(1, depth + 1):

@@ -24,7 +24,7 @@ def _relu(x: Any) -> Any:
 
 def _features(x: Any) -> Any:
     x = layers.ZeroPadding2D(3, name="conv1_pad")(x)
-    x = layers.Conv2D(64, 7, 2, kernel_initializer="he_normal", name="conv1")(x)
+    x = layers.Conv2D(64, 7, strides=2, kernel_initializer="he_normal", name="conv1")(x)
     x = _relu(layers.BatchNormalization(channel_axis(), name="bn_conv1")(x))
     x = layers.MaxPooling2D(3, 2)(layers.ZeroPadding2D(1, name="pool1_pad")(x))
     for stage, blocks in enumerate(("abc", "abcd", "abcdef", "abc")):

@@ -23,7 +23,7 @@ def _separable(x: Any, name: str, filters: int) -> Any:
 
 def _features(x: Any) -> Any:
     for name, filters, stride in ("block1_conv1", 32, 2), ("block1_conv2", 64, 1):
-        x = _relu(_normalized(layers.Conv2D(filters, 3, stride, use_bias=False, name=name)(x), name), name)
+        x = _relu(_normalized(layers.Conv2D(filters, 3, strides=stride, use_bias=False, name=name)(x), name), name)
     for block, widths in enumerate([(128, 128), (256, 256), (728, 728), *[(728,) * 3] * 8, (728, 1024)], 2):
         shrinks = len(widths) == 2
         shortcut = _normalized(layers.Conv2D(widths[-1], 1, 2, "same", use_bias=False)(x)) if shrinks else x

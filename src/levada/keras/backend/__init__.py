@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from levada.core import lazy
 
 if TYPE_CHECKING:
-    from levada.keras import backend as tensorflow_backend
+    from levada.keras import backend as common, backend as tensorflow_backend
     from levada.keras.backend._arithmetic import (
         batch_dot as batch_dot,
         clip as clip,
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         sum as sum,
         var as var,
     )
+    from levada.keras.backend._ctc import ctc_batch_cost as ctc_batch_cost, ctc_decode as ctc_decode
     from levada.keras.backend._graphs import (
         function as function,
         gradients as gradients,
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
         conv2d as conv2d,
         conv2d_transpose as conv2d_transpose,
         conv3d as conv3d,
+        conv3d_transpose as conv3d_transpose,
         depthwise_conv2d as depthwise_conv2d,
         expand_dims as expand_dims,
         flatten as flatten,
@@ -59,11 +61,13 @@ if TYPE_CHECKING:
         in_top_k as in_top_k,
         l2_normalize as l2_normalize,
         map_fn as map_fn,
+        normalize_batch_in_training as normalize_batch_in_training,
         one_hot as one_hot,
         ones_like as ones_like,
         permute_dimensions as permute_dimensions,
         pool2d as pool2d,
         pool3d as pool3d,
+        print_tensor as print_tensor,
         relu as relu,
         repeat as repeat,
         repeat_elements as repeat_elements,
@@ -72,8 +76,11 @@ if TYPE_CHECKING:
         resize_volumes as resize_volumes,
         reverse as reverse,
         rnn as rnn,
+        separable_conv1d as separable_conv1d,
         separable_conv2d as separable_conv2d,
         shape as shape,
+        size as size,
+        slice as slice,
         softmax as softmax,
         sparse_categorical_crossentropy as sparse_categorical_crossentropy,
         spatial_2d_padding as spatial_2d_padding,
@@ -82,6 +89,7 @@ if TYPE_CHECKING:
         switch as switch,
         temporal_padding as temporal_padding,
         tile as tile,
+        to_dense as to_dense,
         zeros_like as zeros_like,
     )
     from levada.keras.backend._random import (
@@ -133,7 +141,11 @@ if TYPE_CHECKING:
         variable as variable,
         zeros as zeros,
     )
-    from levada.keras.engine.settings import clear_session as clear_session, get_uid as get_uid
+    from levada.keras.engine.settings import (
+        clear_session as clear_session,
+        get_uid as get_uid,
+        reset_uids as reset_uids,
+    )
     from levada.keras.engine.symbolic import is_keras_tensor as is_keras_tensor
     from levada.keras.ops import (
         abs as abs,
@@ -163,5 +175,8 @@ if TYPE_CHECKING:
         tanh as tanh,
         transpose as transpose,
     )
+    from levada.keras.utils.conv_utils import normalize_data_format as normalize_data_format
+
+    get_variable_shape = int_shape
 
 lazy.attach(__name__)

@@ -1,5 +1,6 @@
 """Those of Keras 2's operations whose arguments differ from the ones of `keras.ops`."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -18,10 +19,12 @@ from levada.keras.layers._arguments import choice, data_format_of
 from levada.keras.ops import nn
 from levada.keras.ops._promotion import cast, floating
 from levada.nn import activations, convolution, losses, normalization, recurrent
+from levada.ops.host import Report
 
 argmax, argmin, l2_normalize = ops.argmax, ops.argmin, normalization.l2_normalize
 conv1d = conv2d = conv3d = nn.conv
-depthwise_conv2d, separable_conv2d = nn.depthwise_conv, nn.separable_conv
+depthwise_conv2d = nn.depthwise_conv
+separable_conv1d = separable_conv2d = nn.separable_conv
 
 
 def shape(x: Any, dtype: Any = dtypes.int32) -> Tensor:
@@ -92,6 +95,30 @@ def repeat(x: Any, n: Any) -> Tensor:
 
 def repeat_elements(x: Any, rep: int, axis: int) -> Tensor:
     return ops.repeat_each(x, rep, axis)
+
+
+def size(x: Any, name: str | None = None) -> Tensor:
+    return ops.size(x)
+
+
+def slice(x: Any, start: Any, size: Any) -> Tensor:
+    """A size of -1 takes all that is left."""
+    return keras.ops.slice(x, start, size)
+
+
+def to_dense(tensor: Any) -> Any:
+    return tensor.to_dense() if keras.backend.is_sparse(tensor) else tensor
+
+
+def _show(message: str, value: Any) -> tuple[()]:
+    print(message, value)
+    return ()
+
+
+def print_tensor(x: Any, message: str = "") -> Tensor:
+    """Print the value each time that it is computed."""
+    ops.host_call(Report(functools.partial(_show, message)), [x], [])
+    return ops.identity(x)
 
 
 def gather(reference: Any, indices: Any) -> Tensor:
@@ -223,6 +250,20 @@ def batch_normalization(
     return normalization.standardize(x, mean, var, gamma, beta, epsilon)
 
 
+def normalize_batch_in_training(
+    x: Any, gamma: Any, beta: Any, reduction_axes: Any, epsilon: float = 1e-3
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The normalized batch, its mean and its variance. As in Keras, that of images is unbiased."""
+    x, axes = convert(x), list(reduction_axes)
+    mean, variance = ops.moments(x, axes, True)
+    scale, offset = (None if part is None else ops.reshape(part, ops.shape(mean)) for part in (gamma, beta))
+    normalized = normalization.standardize(x, mean, variance, scale, offset, epsilon)
+    if x.rank == 4 and axes == [0, 1, 2]:
+        count = ops.cast(ops.size(x) // ops.size(mean), x.dtype)
+        variance = variance * count / ops.maximum(count - 1, 1)
+    return normalized, ops.squeeze(mean, axes), ops.squeeze(variance, axes)
+
+
 def conv2d_transpose(
     x: Any,
     kernel: Any,
@@ -232,8 +273,11 @@ def conv2d_transpose(
     data_format: str | None = None,
     dilation_rate: Any = 1,
 ) -> Tensor:
-    extents = output_shape[2:] if data_format_of(data_format) == "channels_first" else output_shape[1:3]
+    extents = output_shape[2:] if data_format_of(data_format) == "channels_first" else output_shape[1:-1]
     return nn._on_images(ops.conv_transpose, data_format, x, kernel, extents, strides, padding, dilation_rate)
+
+
+conv3d_transpose = conv2d_transpose
 
 
 def pool2d(

@@ -8,6 +8,7 @@ import numpy as np
 from levada.core import nest
 from levada.core.tensor import Operand
 from levada.keras import dialects
+from levada.keras.engine.messages import print_msg
 from levada.keras.utils.progbar import Progbar
 
 
@@ -205,7 +206,7 @@ class ProgbarLogger(Callback):
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         if self.params["verbose"] and self.params["epochs"] > 1:
-            print(f"Epoch {epoch + 1}/{self.params['epochs']}")
+            print_msg(f"Epoch {epoch + 1}/{self.params['epochs']}")
         self._start()
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:

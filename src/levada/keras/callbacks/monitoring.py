@@ -12,6 +12,7 @@ import numpy as np
 from levada import keras
 from levada.keras.callbacks.base import Callback, plain_logs
 from levada.keras.dialects import differences
+from levada.keras.engine.messages import print_msg
 from levada.keras.engine.tracking import replaceable
 
 _GROWING = "(?i)(acc|auc|precision|recall|io_?u|score|fmeasure|true_|sensitivity|specificity)(?!.*loss$)"
@@ -68,7 +69,7 @@ class _Monitor(Callback):
 
     def _say(self, text: str) -> None:
         if self.verbose:
-            print(text)
+            print_msg(text)
 
 
 class EarlyStopping(_Monitor):

@@ -12,6 +12,7 @@ import numpy as np
 
 from levada.keras.callbacks.base import Callback
 from levada.keras.dialects import differences
+from levada.keras.engine.messages import print_msg
 
 
 class CSVLogger(Callback):
@@ -65,7 +66,7 @@ class TerminateOnNaN(Callback):
         if not math.isfinite(loss := (logs or {}).get("loss", 0.0)):
             if self.raise_error:
                 raise RuntimeError(f"The loss is {loss} at batch {batch}.")
-            print(f"Batch {batch}: Invalid loss, terminating training")
+            print_msg(f"Batch {batch}: Invalid loss, terminating training")
             self.model.stop_training = True
 
 
@@ -83,7 +84,7 @@ class LearningRateScheduler(Callback):
             arguments.pop()
         self.model.optimizer.learning_rate = rate = float(self.schedule(*arguments))
         if self.verbose:
-            print(f"\nEpoch {epoch + 1}: LearningRateScheduler setting learning rate to {rate}.")
+            print_msg(f"\nEpoch {epoch + 1}: LearningRateScheduler setting learning rate to {rate}.")
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         logs[differences.RATE_IN_LOGS.value_in(self._dialect)] = float(self.model.optimizer.learning_rate)

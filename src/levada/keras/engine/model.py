@@ -110,7 +110,7 @@ class Model(Trainer):
                 yield from layer._symbolic_penalties()
             elif layer is not None:  # A wrapper's results are those of the layer inside it.
                 penalized = (
-                    x for x in (layer, getattr(layer, "layer", layer)) if x.activity_regularizer is not None
+                    x for x in (layer, vars(layer).get("layer", layer)) if x.activity_regularizer is not None
                 )
                 if (owner := next(penalized, None)) is not None:
                     yield from map(owner._activity_penalty, node.outputs)

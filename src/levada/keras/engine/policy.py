@@ -15,6 +15,8 @@ class DTypePolicy(Configurable):
 
     def __init__(self, name: str | None = None) -> None:
         name = name or settings.dtype_policy or settings.floatx
+        if "_from_" in str(name):
+            raise NotImplementedError(f"Levada lacks quantized policies, such as {name!r}.")
         if name in _MIXED:
             warnings.warn(f"Levada runs the policy '{name}' in float32.", stacklevel=1)
         self.compute_dtype = self.variable_dtype = "float32" if name in _MIXED else as_dtype(name).name

@@ -20,6 +20,11 @@ class Settings:
     image_data_format: str = "channels_last"
     dtype_policy: str | None = None
     """The policy of new layers, if it is not `floatx`."""
+    is_interactive: bool = True
+    trusts_files: bool = False
+    """Whether a model's file may name other files to read, even under `safe_mode`."""
+    flash_attention: bool | None = None
+    filters_tracebacks: bool = True
 
 
 class CallState(threading.local):
@@ -73,6 +78,10 @@ def get_uid(prefix: str = "") -> int:
     return uses[prefix]
 
 
+def reset_uids() -> None:
+    _uses().clear()
+
+
 def auto_name(kind: str) -> str:
     """`dense`, then `dense_1`, and so on. Keras 2 starts at `dense_1`."""
     prefix = snake_case(kind)
@@ -82,7 +91,7 @@ def auto_name(kind: str) -> str:
 
 def clear_session(free_memory: bool = True) -> None:
     """Start the names of layers from the beginning. Models are freed when they are dropped, without this."""
-    _uses().clear()
+    reset_uids()
     if (graph := graph_mode()) is not None:
         graph.clear()
     settings.dtype_policy = call_state.training = None

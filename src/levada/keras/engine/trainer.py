@@ -359,16 +359,30 @@ class Trainer(Compilable):
         validation_steps: int | None = None,
         **kwargs: Any,
     ) -> History:
-        kwargs |= {"steps_per_epoch": steps_per_epoch, "validation_steps": validation_steps}
+        if (samples := kwargs.pop("samples_per_epoch", None)) is not None:
+            steps_per_epoch = samples // getattr(generator, "batch_size", 1)
+        kwargs = {"steps_per_epoch": steps_per_epoch, "validation_steps": validation_steps} | _renamed(kwargs)
         return self.fit(generator, None, None, epochs, verbose, callbacks, 0.0, validation_data, **kwargs)
 
     @with_defaults
     def evaluate_generator(self, generator: Any, steps: int | None = None, verbose: Any = 0, **kwargs: Any) -> Any:
-        return self.evaluate(generator, steps=steps, verbose=verbose, **kwargs)
+        return self.evaluate(generator, verbose=verbose, **_renamed({"steps": steps, **kwargs}))
 
     @with_defaults
     def predict_generator(self, generator: Any, steps: int | None = None, verbose: Any = 0, **kwargs: Any) -> Any:
-        return self.predict(generator, steps=steps, verbose=verbose, **kwargs)
+        return self.predict(generator, verbose=verbose, **_renamed({"steps": steps, **kwargs}))
+
+
+def _renamed(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Keras 1's keywords for generators, as Keras 2 reads them."""
+    names = {
+        "max_q_size": "max_queue_size",
+        "nb_val_samples": "validation_steps",
+        "nb_worker": "workers",
+        "pickle_safe": "use_multiprocessing",
+        "val_samples": "steps",
+    }
+    return {names.get(name, name): value for name, value in keywords.items()}
 
 
 def _is_due(epoch: int, frequency: int | Container[int]) -> bool:

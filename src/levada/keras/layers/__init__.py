@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         layers as core,
         layers as embeddings,
         layers as experimental,
+        layers as local,
         layers as merge,
         layers as noise,
         layers as normalization,
@@ -89,6 +90,10 @@ if TYPE_CHECKING:
         SpatialDropout3D as SpatialDropout3D,
     )
     from levada.keras.layers._features import DenseFeatures as DenseFeatures
+    from levada.keras.layers._local import (
+        LocallyConnected1D as LocallyConnected1D,
+        LocallyConnected2D as LocallyConnected2D,
+    )
     from levada.keras.layers._merging import (
         Add as Add,
         Average as Average,
@@ -115,6 +120,12 @@ if TYPE_CHECKING:
         UnitNormalization as UnitNormalization,
     )
     from levada.keras.layers._pooling import (
+        AdaptiveAveragePooling1D as AdaptiveAveragePooling1D,
+        AdaptiveAveragePooling2D as AdaptiveAveragePooling2D,
+        AdaptiveAveragePooling3D as AdaptiveAveragePooling3D,
+        AdaptiveMaxPooling1D as AdaptiveMaxPooling1D,
+        AdaptiveMaxPooling2D as AdaptiveMaxPooling2D,
+        AdaptiveMaxPooling3D as AdaptiveMaxPooling3D,
         AveragePooling1D as AveragePooling1D,
         AveragePooling2D as AveragePooling2D,
         AveragePooling3D as AveragePooling3D,
@@ -172,6 +183,11 @@ if TYPE_CHECKING:
     )
     from levada.keras.layers.preprocessing import *
     from levada.keras.saving.saved_models import TFSMLayer as TFSMLayer
+
+    Deconv2D = Conv2DTranspose
+    Deconv3D = Conv3DTranspose
+    Deconvolution2D = Conv2DTranspose
+    Deconvolution3D = Conv3DTranspose
 
 
 def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None) -> Any:

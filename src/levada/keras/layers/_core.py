@@ -173,7 +173,7 @@ class Masking(BuiltinLayer):
         self.mask_value = mask_value
 
     def call(self, inputs: Tensor) -> Tensor:
-        return ops.where(ops.expand_dims(self.compute_mask(inputs), -1), inputs, 0)
+        return ops.where(ops.expand_dims(Masking.compute_mask(self, inputs), -1), inputs, 0)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return ops.reduce_max(ops.not_equal(inputs, ops.cast(self.mask_value, inputs.dtype)), -1)

@@ -5,8 +5,9 @@ from typing import Any
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.keras.dialects import differences
-from levada.keras.layers._arguments import choice, per_axis
+from levada.keras.layers._arguments import choice, data_format_of, per_axis
 from levada.keras.layers._base import Spatial
+from levada.nn import pooling
 
 
 class _Pooling(Spatial):
@@ -133,3 +134,43 @@ GlobalMaxPool1D, GlobalMaxPool2D, GlobalMaxPool3D = GlobalMaxPooling1D, GlobalMa
 GlobalAvgPool1D = GlobalAveragePooling1D
 GlobalAvgPool2D = GlobalAveragePooling2D
 GlobalAvgPool3D = GlobalAveragePooling3D
+
+
+class _AdaptivePooling(Spatial):
+    """Pools to a fixed size, whatever the input's."""
+
+    _kind: str
+
+    def __init__(self, output_size: Any, data_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.output_size, self.data_format = (
+            per_axis("output_size", output_size, self.rank),
+            data_format_of(data_format),
+        )
+
+    def _on_images(self, images: Tensor) -> Tensor:
+        return pooling.adaptive(self._kind, images, self.output_size)
+
+
+class AdaptiveAveragePooling1D(_AdaptivePooling):
+    rank, _kind = 1, "mean"
+
+
+class AdaptiveAveragePooling2D(_AdaptivePooling):
+    rank, _kind = 2, "mean"
+
+
+class AdaptiveAveragePooling3D(_AdaptivePooling):
+    rank, _kind = 3, "mean"
+
+
+class AdaptiveMaxPooling1D(_AdaptivePooling):
+    rank, _kind = 1, "max"
+
+
+class AdaptiveMaxPooling2D(_AdaptivePooling):
+    rank, _kind = 2, "max"
+
+
+class AdaptiveMaxPooling3D(_AdaptivePooling):
+    rank, _kind = 3, "max"

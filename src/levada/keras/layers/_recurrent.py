@@ -56,6 +56,9 @@ class RNN(OverSequences):
             )
 
     def get_initial_state(self, batch_size: Any) -> list[Any]:
+        """Before Keras 3, the argument is the sequences."""
+        if getattr(batch_size, "shape", ()) != ():
+            batch_size = ops.dims_of(batch_size)[self.time_major]
         return _cells.initial_state(self.cell, batch_size, None, self._compute_type)
 
     def reset_state(self, states: Any = None) -> None:

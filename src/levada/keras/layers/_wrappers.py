@@ -12,6 +12,7 @@ from levada.keras.engine.layer import Layer
 from levada.keras.engine.serialization import is_builtin, serialize
 from levada.keras.engine.signatures import Signature
 from levada.keras.engine.symbolic import map_shapes
+from levada.keras.engine.tracking import replaceable
 from levada.keras.layers._arguments import choice, count
 from levada.keras.layers._base import BuiltinLayer, OverSequences
 from levada.keras.layers._core import Lambda, Masking
@@ -191,6 +192,10 @@ class Bidirectional(OverSequences):
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         mask = self._passed_on(mask) if self.return_sequences else None
         return mask if self.merge_mode else [mask, mask]
+
+    @replaceable
+    def layer(self) -> Any:
+        return self.forward_layer
 
     @property
     def states(self) -> Any:

@@ -339,3 +339,39 @@ def scatter(indices: Any, values: Any, shape: Any) -> Tensor:
 def scatter_update(inputs: Any, indices: Any, updates: Any, reduction: str | None = None) -> Tensor:
     kind = {None: "set", "add": "sum", "mul": "prod", "max": "max", "min": "min"}[reduction]
     return ops.scatter_nd(inputs, indices, cast(updates, convert(inputs).dtype), kind)
+
+
+def geomspace(
+    start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0
+) -> Tensor:
+    start, stop = promoted(start, stop, at_least=float)
+    sizes = logspace(ops.log10(abs(start)), ops.log10(abs(stop)), num, endpoint, axis=axis)
+    signs = ops.expand_dims(ops.sign(start), axis) if start.rank else ops.sign(start)
+    return cast(sizes * cast(signs, sizes.dtype), dtype or sizes.dtype)
+
+
+def vander(x: Any, N: int | None = None, increasing: bool = False) -> Tensor:
+    x = convert(x)
+    powers = cast(ops.iota(ops.dims_of(x)[0] if N is None else N), x.dtype)
+    return ops.power(x[:, None], powers if increasing else ops.reverse(powers, 0))
+
+
+def view(x: Any, dtype: Any = None) -> Tensor:
+    """The same bytes as another type."""
+    x = convert(x)
+    if as_dtype(dtype or x.dtype).size != x.dtype.size:
+        raise NotImplementedError("Levada lacks `view` as a type of another size.")
+    return ops.bitcast(x, dtype or x.dtype)
+
+
+def view_as_complex(x: Any) -> Tensor:
+    return ops.make_complex(*ops.unstack(cast(x, "float32"), -1, 2))
+
+
+def view_as_real(x: Any) -> Tensor:
+    return ops.stack([ops.real(x), ops.imag(x)], -1)
+
+
+def polar(abs_: Any, angle: Any) -> Tensor:
+    size, angle = promoted(abs_, angle, at_least=float)
+    return ops.make_complex(size * ops.cos(angle), size * ops.sin(angle))

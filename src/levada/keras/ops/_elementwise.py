@@ -431,3 +431,19 @@ bitwise_not = bitwise_invert
 bitwise_left_shift, bitwise_right_shift = left_shift, right_shift
 conjugate = conj
 true_divide = divide
+
+
+def gcd(x1: Any, x2: Any) -> Tensor:
+    """By Euclid's algorithm."""
+    a, b = map(ops.absolute, promoted(x1, x2))
+
+    def step(pair: Any) -> tuple[Tensor, Tensor]:
+        larger, smaller = pair
+        return ops.where(smaller > 0, smaller, larger), larger % ops.maximum(smaller, 1)
+
+    return ops.while_loop(lambda pair: ops.reduce_max(pair[1] > 0), step, (a + 0 * b, b + 0 * a))[0]
+
+
+def lcm(x1: Any, x2: Any) -> Tensor:
+    a, b = promoted(x1, x2)
+    return ops.absolute(a // ops.maximum(gcd(a, b), 1) * b)

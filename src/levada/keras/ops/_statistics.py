@@ -153,6 +153,28 @@ def nanmean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
     return total / cast(sum(~ops.is_nan(x), axis, keepdims), total.dtype)
 
 
+def nanvar(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    x = floating(x)
+    return nanmean(ops.square(x - nanmean(x, axis, True)), axis, keepdims)
+
+
+def nanstd(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return ops.sqrt(nanvar(x, axis, keepdims))
+
+
+def _nan_position(find: Callable[..., Tensor], worst: float, x: Any, axis: int | None, keepdims: bool) -> Tensor:
+    return ops.where(all(ops.is_nan(floating(x)), axis, keepdims), -1, find(_without_nan(x, worst), axis, keepdims))
+
+
+def nanargmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """It is -1 where all the values are NaN."""
+    return _nan_position(argmax, -math.inf, x, axis, keepdims)
+
+
+def nanargmin(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    return _nan_position(argmin, math.inf, x, axis, keepdims)
+
+
 def _nan_if_all_are(result: Tensor, x: Any, axis: Any, keepdims: bool) -> Tensor:
     return ops.where(all(ops.is_nan(x), axis, keepdims), math.nan, result) if result.dtype.is_floating else result
 
@@ -189,12 +211,19 @@ def in_top_k(targets: Any, predictions: Any, k: Any) -> Tensor:
     return ops.in_top_k(targets, predictions, k)
 
 
-def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
-    """It is NaN if any of the values is."""
-    x = floating(x)
+def argpartition(x: Any, kth: int, axis: int | None = -1) -> Tensor:
+    """The positions of the `kth + 1` least values, sorted by value, and then the others in their own order."""
+    order, axis = argsort(x, axis), axis or 0
+    least, others = ops.slice_axis(order, axis, 0, kth + 1), ops.slice_axis(order, axis, kth + 1, None)
+    return ops.concat([least, ops.sort(others, axis)], axis)
+
+
+def _quantile(x: Any, q: Any, axis: Any, method: str, keepdims: bool, skips_nan: bool) -> Tensor:
+    x, q = floating(x), cast(convert(q), dtypes.float64)
     axes = sorted(each % x.rank for each in ops.integers(range(x.rank) if axis is None else axis) or ())
-    ordered = ops.sort(ops.flatten(moveaxis(x, axes, range(-len(axes), 0)), x.rank - len(axes)))
-    place = cast(convert(q), dtypes.float64) * cast(ops.dims_of(ordered)[-1] - 1, dtypes.float64)
+    rows = ops.flatten(moveaxis(x, axes, range(-len(axes), 0)), x.rank - len(axes))
+    ordered, counts = ops.sort(_without_nan(rows, math.inf)), sum(~ops.is_nan(rows), -1, True)
+    place = ravel(q) * cast(ops.maximum(counts - 1, 0), dtypes.float64)
     below, above = ops.floor(place), ops.ceil(place)
     chosen = {
         "linear": place,
@@ -203,13 +232,30 @@ def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims:
         "nearest": ops.rint(place),
         "midpoint": (below + above) / 2,
     }
-    low, high = (ops.gather(ordered, cast(end, dtypes.int32), -1) for end in (below, above))
+    low, high = (ops.take_along_axis(ordered, cast(end, dtypes.int32), -1) for end in (below, above))
     share = cast(chosen[method] - below, x.dtype)
     between = low * (1 - share) + high * share
     result = ops.where(ops.equal(share, 0), low, ops.where(ops.equal(share, 1), high, between))
-    result = ops.where(any(ops.is_nan(ordered), -1, keepdims=place.rank > 0), math.nan, result)
+    result = ops.where(counts < (1 if skips_nan else ops.dims_of(rows)[-1]), math.nan, result)
     result = expand_dims(result, axes) if keepdims else result
-    return ops.move_axis(result, -1, 0) if place.rank else result
+    return ops.move_axis(result, -1, 0) if q.rank else result[..., 0]
+
+
+def quantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    """It is NaN if any of the values is."""
+    return _quantile(x, q, axis, method, keepdims, skips_nan=False)
+
+
+def nanquantile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    return _quantile(x, q, axis, method, keepdims, skips_nan=True)
+
+
+def nanpercentile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
+    return nanquantile(x, cast(q, settings.floatx) / 100, axis, method, keepdims)
+
+
+def nanmedian(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+    return nanquantile(x, 0.5, axis, keepdims=keepdims)
 
 
 def percentile(x: Any, q: Any, axis: Any = None, method: str = "linear", keepdims: bool = False) -> Tensor:
@@ -245,6 +291,67 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Tensor:
         return ops.bincount(x, count, weights)
     rows = ops.dims_of(x)[0]
     return ops.reshape(ops.bincount(x + ops.iota(rows)[:, None] * count, rows * count, weights), [rows, count])
+
+
+def histogram(x: Any, bins: int = 10, range: Any = None) -> tuple[Tensor, Tensor]:
+    """The counts and the bins' edges, both of the type of `x`. The last bin holds its upper edge."""
+    x = convert(x)
+    if x.rank > 1 or not isinstance(bins, int) or bins < 1:
+        raise ValueError(f"A histogram takes a vector and a number of bins, not shape {x.dims} and {bins!r}.")
+    if range is not None and range[1] <= range[0]:
+        raise ValueError(f"`range` must rise, but is {range}.")
+    low, high = (min(x), max(x)) if range is None else range
+    edges = cast(ops.linspace(cast(low, floating(x).dtype), cast(high, floating(x).dtype), bins + 1), x.dtype)
+    inside = cast((x >= cast(low, x.dtype)) & (x <= cast(high, x.dtype)), x.dtype)
+    return ops.bincount(searchsorted(edges[1:-1], x, "right"), bins, inside), edges
+
+
+def unique(
+    x: Any,
+    sorted: bool = True,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> Any:
+    """The distinct values, and whichever are asked for of their first positions, the inverse and their counts."""
+    x = convert(x)
+    if axis is not None and x.rank > 1:
+        raise NotImplementedError("Levada lacks `unique` along an axis.")
+    values, inverse, counts = ops.unique(ravel(x))
+    if sorted:
+        order = ops.argsort(values)
+        values, counts, inverse = (
+            ops.gather(values, order),
+            ops.gather(counts, order),
+            ops.gather(ops.argsort(order), inverse),
+        )
+    firsts = ops.segment_reduce("min", ops.iota(ops.size(x)), inverse, ops.size(values))
+    if size is not None:
+        fills = [(values, fill_value or 0), (firsts, 1), (counts, 0)]
+        values, firsts, counts = (
+            ops.reshape(ops.pad(part, [(0, size)], fill)[:size], [size]) for part, fill in fills
+        )
+    extras = [(return_index, firsts), (return_inverse, ops.reshape(inverse, ops.shape(x))), (return_counts, counts)]
+    wanted = [cast(part, dtypes.int32) for is_wanted, part in extras if is_wanted]
+    return (values, *wanted) if wanted else values
+
+
+def corrcoef(x: Any) -> Tensor:
+    """Between the rows of a matrix."""
+    centred = floating(x) - mean(x, -1, True)
+    unit = centred / ops.norm(centred, axis=-1, keepdims=True)
+    return ops.clip(ops.tensordot(unit, unit, (-1, -1)), -1, 1)
+
+
+def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Tensor:
+    y = ops.move_axis(floating(y), axis, -1)
+    if x is not None:
+        x = cast(x, y.dtype)
+        dx = diff(x if x.rank == 1 else ops.move_axis(x, axis, -1))
+    return sum((y[..., 1:] + y[..., :-1]) / 2 * cast(dx, y.dtype), -1)
 
 
 def _by_segment(kind: str, data: Any, segment_ids: Any, num_segments: Any, sorted: bool) -> Tensor:

@@ -153,3 +153,20 @@ def matrix_power(x: Any, n: int) -> Tensor:
         return ops.broadcast_to(eye(ops.dims_of(x)[-1], dtype=x.dtype), ops.shape(x))
     half = matrix_power(x @ x, n // 2)
     return half @ x if n % 2 else half
+
+
+def eig(x: Any) -> tuple[Tensor, ...]:
+    return tuple(ops.linalg.eig(floating(x)))
+
+
+def cholesky_inverse(x: Any, upper: bool = False) -> Tensor:
+    """The inverse of the matrix whose Cholesky factor is `x`."""
+    lower = ops.linalg.adjoint(floating(x)) if upper else floating(x)
+    root = ops.linalg.triangular_solve(lower, matrix_power(lower, 0))
+    return ops.linalg.adjoint(root) @ root
+
+
+def matrix_rank(x: Any, tol: float | None = None) -> Tensor:
+    values = svd(x := floating(x), compute_uv=False)
+    least = _rounding(x) * ops.reduce_max(values, -1, keepdims=True) if tol is None else tol
+    return ops.reduce_sum(ops.cast(values > least, dtypes.int32), -1)

@@ -39,9 +39,9 @@ from levada.keras.activations import (
 )
 from levada.keras.engine.settings import settings
 from levada.keras.engine.symbolic import logits_of
-from levada.keras.layers._arguments import data_format_of, listed
+from levada.keras.layers._arguments import choice, data_format_of, listed, per_axis
 from levada.keras.ops._promotion import cast, convert_to_tensor, floating, in_float32, promoted
-from levada.nn import activations, attention, convolution, losses, normalization, similarity
+from levada.nn import activations, attention, convolution, ctc, losses, normalization, pooling, similarity
 from levada.ops import relu
 
 _FLOAT16_MAX = 65504.0
@@ -230,3 +230,64 @@ def sparse_categorical_crossentropy(target: Any, output: Any, from_logits: bool 
 def psnr(x1: Any, x2: Any, max_val: float) -> Tensor:
     x1, x2 = promoted(x1, x2, at_least=float)
     return similarity.psnr(x1, x2, max_val, axes=None)
+
+
+def _adaptive(kind: str, inputs: Any, output_size: Any, data_format: str | None) -> Tensor:
+    counts = per_axis("output_size", output_size, (x := convert(inputs)).rank - 2)
+    return _on_images(functools.partial(pooling.adaptive, kind), data_format, x, counts)
+
+
+def adaptive_average_pool(inputs: Any, output_size: Any, data_format: str | None = None) -> Tensor:
+    return _adaptive("mean", inputs, output_size, data_format)
+
+
+def adaptive_max_pool(inputs: Any, output_size: Any, data_format: str | None = None) -> Tensor:
+    return _adaptive("max", inputs, output_size, data_format)
+
+
+def unfold(x: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> Tensor:
+    """The windows of (batch, channels, height, width), as (batch, channels * window, positions)."""
+    pads = [(pad, pad) for pad in per_axis("padding", padding, 2, least=0)]
+    windows = ops.patches(ops.move_axis(x, 1, -1), kernel_size, stride, pads, dilation)
+    batch, rows, columns, *inner = ops.dims_of(windows)
+    return ops.reshape(ops.transpose(windows, [0, 5, 3, 4, 1, 2]), [batch, math.prod(inner), rows * columns])
+
+
+def fold(
+    x: Any, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+) -> Tensor:
+    """Add the windows that `unfold` gives back into images."""
+    x, (height, width) = convert(x), per_axis("output_size", output_size, 2)
+    pixels = ops.reshape(ops.iota(height * width) + 1, [1, 1, height, width])  # The padding is pixel 0.
+    places = ops.flatten(unfold(pixels, kernel_size, dilation, padding, stride))
+    batch, channels = ops.dims_of(x)[0], x.dims[1] // math.prod(per_axis("kernel_size", kernel_size, 2))
+    values = ops.move_axis(ops.reshape(x, [batch, channels, places.dims[0]]), -1, 0)
+    sums = ops.segment_reduce("sum", values, places, height * width + 1)[1:]
+    return ops.reshape(ops.move_axis(sums, 0, -1), [batch, channels, height, width])
+
+
+def ctc_loss(target: Any, output: Any, target_length: Any, output_length: Any, mask_index: int = 0) -> Tensor:
+    """Of each sample. `output` is logits of shape (batch, time, classes), and `mask_index` the blank's class."""
+    labels, lengths, frames = (cast(x, "int32") for x in (target, target_length, output_length))
+    logits = floating(output)
+    blank = mask_index % logits.dims[-1]
+    labels = ops.where(ops.iota(ops.dims_of(labels)[1]) < lengths[:, None], labels, blank)
+    return losses.ctc(labels, logits, lengths, frames, blank)
+
+
+def ctc_decode(
+    inputs: Any,
+    sequence_lengths: Any,
+    strategy: str = "greedy",
+    beam_width: int = 100,
+    top_paths: int = 1,
+    merge_repeated: bool = True,
+    mask_index: int | None = 0,
+) -> tuple[Tensor, ...]:
+    """Labellings of shape (paths, batch, time), padded with -1, and their scores."""
+    logits, frames = floating(inputs), convert(sequence_lengths)
+    blank = (-1 if mask_index is None else mask_index) % logits.dims[-1]
+    if choice("strategy", strategy, ("greedy", "beam_search")) == "beam_search":
+        return ctc.beam_search(logits, frames, blank, beam_width, top_paths)
+    labels, total = ctc.greedy(logits, frames, blank, merge_repeated)
+    return labels[None], -total[:, None]

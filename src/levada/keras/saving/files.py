@@ -11,6 +11,7 @@ from typing import Any
 from levada.formats import atomic, bundle, checkpoint_state, guard, hdf5, limits, object_graph
 from levada.formats.errors import DataLossError, NotFoundError
 from levada.keras.dialects import differences, speaking, with_defaults
+from levada.keras.engine.settings import settings
 from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.origin import config_for_file
@@ -181,7 +182,7 @@ def load_model(
 
     Without `safe_mode`, the file may name other files to read, such as a vocabulary.
     """
-    with guard.loading(path := os.fspath(filepath), is_trusted=not safe_mode):
+    with guard.loading(path := os.fspath(filepath), is_trusted=settings.trusts_files or not safe_mode):
         return _load_model(path, custom_objects, compile)
 
 

@@ -1,4 +1,4 @@
-"""Rewrites the configs of every release of Keras 2 and 3, in place, into the form that Levada writes."""
+"""Rewrites the configs of every release of Keras, in place, into the form that Levada writes."""
 
 import inspect
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 from levada.core.tensor import Tensor
 from levada.keras.engine.serialization import UnknownObjectError, find, get_registered_object, is_builtin
-from levada.keras.saving import upgrading_graphs
+from levada.keras.saving import upgrading_graphs, upgrading_keras1
 from levada.nn import activations
 
 Entry = dict[str, Any]
@@ -57,9 +57,12 @@ def class_of(entry: Entry) -> Any:
 
 def upgrade(config: Entry) -> None:
     is_keras2 = str(config.get("keras_version", "3")) < "3"
+    is_keras1 = str(config.get("keras_version", "3")) < "2"
     for key, entry in entries(config):
         if family := _FAMILIES.get(key.rpartition("_")[2]):
             entry.setdefault("module", f"keras.{family}")
+        if is_keras1 and isinstance(entry["config"], dict) and get_registered_object(entry["class_name"]) is None:
+            upgrading_keras1.upgrade(entry)
         if class_of(entry) is None:
             entry["class_name"] = entry["class_name"].removeprefix("Custom>")
         if isinstance(entry["config"], list):  # A Sequential of Keras 2.2.2 or earlier.
@@ -94,6 +97,7 @@ def _drop_unused(cls: type, settings: dict[str, Any]) -> None:
     """An option that Levada's class lacks is no obstacle while it is off. If it is on, the class refuses it."""
     taken = {name for base in cls.__mro__ for name in inspect.signature(vars(base).get("__init__", id)).parameters}
     taken -= {"fn"} - inspect.signature(cls).parameters.keys()
+    taken |= {"bias"}  # Keras 1's `use_bias`, which is on by default.
     for name in settings.keys() - taken:
         if name in _UNUSED or settings[name] is None or settings[name] is False:
             del settings[name]

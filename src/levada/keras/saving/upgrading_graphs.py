@@ -5,6 +5,8 @@ Both say where a tensor comes from with a history: a layer's name, which of its 
 
 from typing import Any
 
+from levada.keras.saving.op_layers import as_operation
+
 _SAME_OPS = """add cast cos divide equal exp expand_dims greater greater_equal less less_equal log matmul maximum
     minimum multiply negative not_equal relu reshape sigmoid sin softmax sqrt square squeeze stack subtract tanh
     transpose"""
@@ -29,8 +31,10 @@ def upgrade(config: dict[str, Any], is_keras2: bool) -> None:
         layer["inbound_nodes"] = [
             x if isinstance(x, dict) and "args" in x else _call(x) for x in layer["inbound_nodes"]
         ]
-        if layer["class_name"] in ("TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer"):
+        if layer["class_name"] in ("TFOpLambda", "SlicingOpLambda"):
             _as_op(layer)
+        elif layer["class_name"] == "TensorFlowOpLayer":
+            _node_as_op(layer)
         elif (
             not is_keras2
             and layer["inbound_nodes"]
@@ -64,7 +68,7 @@ def _call(node: Any) -> dict[str, Any]:
 
 
 def _as_op(layer: dict[str, Any]) -> None:
-    function = layer["config"].get("function") or f"raw_ops.{layer['config']['node_def']['op']}"
+    function = layer["config"]["function"]
     if (op := _OPS.get(function.rpartition(".")[2])) is None:
         raise NotImplementedError(
             f"Levada cannot load `tf.{function}` as a layer of a model, as '{layer['name']}' is."
@@ -74,6 +78,14 @@ def _as_op(layer: dict[str, Any]) -> None:
         keywords, call["kwargs"] = call["kwargs"], {}
         call["args"] += [_index(keywords.pop(name)) for name in _OPERANDS if name in keywords]
         settings |= {_SETTINGS.get(name, name): value for name, value in keywords.items() if name != "name"}
+    layer.update(module=_OPS_MODULE, class_name=op, registered_name=op, config=settings, build_config=None)
+
+
+def _node_as_op(layer: dict[str, Any]) -> None:
+    for call in layer["inbound_nodes"]:
+        first = call["args"][0]
+        op, call["args"], options = as_operation(layer, first if isinstance(first, list) else [first])
+    settings = options | {"name": layer["name"]}
     layer.update(module=_OPS_MODULE, class_name=op, registered_name=op, config=settings, build_config=None)
 
 

@@ -7,9 +7,15 @@ from levada.core import lazy
 if TYPE_CHECKING:
     # The modules of Keras 2 that held these names.
     from levada.keras import utils as generic_utils, utils as layer_utils, utils as vis_utils
+    from levada.keras.backend._state import standardize_dtype as standardize_dtype
     from levada.keras.engine.batches import (
         pack_x_y_sample_weight as pack_x_y_sample_weight,
         unpack_x_y_sample_weight as unpack_x_y_sample_weight,
+    )
+    from levada.keras.engine.messages import (
+        disable_interactive_logging as disable_interactive_logging,
+        enable_interactive_logging as enable_interactive_logging,
+        is_interactive_logging_enabled as is_interactive_logging_enabled,
     )
     from levada.keras.engine.network import get_source_inputs as get_source_inputs
     from levada.keras.engine.serialization import (
@@ -24,7 +30,7 @@ if TYPE_CHECKING:
     )
     from levada.keras.engine.settings import clear_session as clear_session
     from levada.keras.engine.symbolic import is_keras_tensor as is_keras_tensor
-    from levada.keras.utils import data_utils as data_utils, np_utils as np_utils
+    from levada.keras.utils import conv_utils as conv_utils, data_utils as data_utils, np_utils as np_utils
     from levada.keras.utils.arguments import has_arg as has_arg
     from levada.keras.utils.directories import (
         audio_dataset_from_directory as audio_dataset_from_directory,
@@ -32,6 +38,13 @@ if TYPE_CHECKING:
         text_dataset_from_directory as text_dataset_from_directory,
     )
     from levada.keras.utils.downloads import get_file as get_file
+    from levada.keras.utils.generic import (
+        object_list_uid as object_list_uid,
+        slice_arrays as slice_arrays,
+        to_list as to_list,
+        transpose_shape as transpose_shape,
+        unpack_singleton as unpack_singleton,
+    )
     from levada.keras.utils.images import (
         array_to_img as array_to_img,
         img_to_array as img_to_array,

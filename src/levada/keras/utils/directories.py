@@ -12,6 +12,7 @@ from levada.core.tensor import Tensor
 from levada.data import Dataset, decoding, files, strings
 from levada.data.threads import AUTOTUNE
 from levada.keras.dialects import differences
+from levada.keras.engine.messages import print_msg
 from levada.keras.layers._arguments import choice, data_format_of, per_axis
 from levada.keras.utils.images import CHANNELS
 from levada.keras.utils.np_utils import to_categorical
@@ -50,7 +51,7 @@ class _Folder(NamedTuple):
 
     def _say(self, message: str) -> None:
         if self.verbose:
-            print(message)
+            print_msg(message)
 
     def _check(self) -> None:
         choice("format", self.format, ["tf"])

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from levada.keras.engine.messages import print_msg
+
 _NARROWEST = 5
 
 
@@ -64,7 +66,7 @@ class Progbar:
         line = (line if is_last else line[:room]).ljust(min(self._drawn_length, room))
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         text = "\r" * bool(self._drawn_length) + line.encode(encoding, "replace").decode(encoding)
-        print(text, end="\n" if is_last else "", flush=True)
+        print_msg(text, is_last)
         self._drawn_length, self._drawn_at = 0 if is_last else len(line), time.monotonic()
 
     def _pace(self, each: float) -> str:

@@ -52,6 +52,12 @@ LEARNING_PHASE_IS_BUILT_IN = Difference("whether a model keeps the learning phas
 BACKEND_TRACES_LOGITS = Difference(
     "whether K's cross-entropies clip a softmax or a sigmoid", True, True, True, False
 )
+DECODED_LABELS_KEEP_ALL_STEPS = Difference[bool](
+    "the length of what `ctc_decode` gives", False, False, Since((2, 3), True, False), True
+)
+BEAM_SEARCH_MERGES_REPEATS = Difference[bool](
+    "whether `ctc_decode` merges equal labels", Since((2, 3), False, True), True, True, True
+)
 ZEROS_LIKE_IS_FLOATX = Difference[bool](
     "the type of K.zeros_like and K.ones_like", Since((2, 3), True, False), False, False, False
 )

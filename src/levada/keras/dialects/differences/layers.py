@@ -37,6 +37,9 @@ CLONE_IS_COMPILED = Difference[bool](
     "whether the clone of a compiled model is compiled", False, False, False, Since((3, 9), True, False)
 )
 RESULTS_OF_A_RECURRENT_LAYER = Difference[type]("whether a recurrent layer returns a list", list, list, list, tuple)
+KERNEL_HAS_AN_ARGUMENT_FOR_EACH_SIDE = Difference(
+    "whether the third argument of Conv2D is a width or a stride", True, False, False, False
+)
 
 # Masks.
 MERGING_NEEDS_EVERY_MASK = Difference[bool](

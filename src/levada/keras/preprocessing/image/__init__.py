@@ -11,6 +11,12 @@ from levada.keras.preprocessing.image._transforms import (
     apply_affine_transform as apply_affine_transform,
     apply_brightness_shift as apply_brightness_shift,
     apply_channel_shift as apply_channel_shift,
+    random_brightness as random_brightness,
+    random_channel_shift as random_channel_shift,
+    random_rotation as random_rotation,
+    random_shear as random_shear,
+    random_shift as random_shift,
+    random_zoom as random_zoom,
     smart_resize as smart_resize,
 )
 from levada.keras.utils.images import (

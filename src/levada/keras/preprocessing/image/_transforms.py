@@ -73,3 +73,78 @@ def apply_brightness_shift(x: np.ndarray, brightness: float, scale: bool = True)
 def smart_resize(x: Any, size: Any, interpolation: str = "bilinear") -> Any:
     resized = resizing.resize_to_fit(convert(x), size, interpolation, crop=True)
     return resized.numpy() if isinstance(x, np.ndarray) else resized
+
+
+def random_rotation(
+    x: np.ndarray,
+    rg: float,
+    row_axis: int = 1,
+    col_axis: int = 2,
+    channel_axis: int = 0,
+    fill_mode: str = "nearest",
+    cval: float = 0.0,
+    interpolation_order: int = 1,
+) -> np.ndarray:
+    theta = np.random.uniform(-rg, rg)
+    return apply_affine_transform(
+        x, theta, 0, 0, 0, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+    )
+
+
+def random_shift(
+    x: np.ndarray,
+    wrg: float,
+    hrg: float,
+    row_axis: int = 1,
+    col_axis: int = 2,
+    channel_axis: int = 0,
+    fill_mode: str = "nearest",
+    cval: float = 0.0,
+    interpolation_order: int = 1,
+) -> np.ndarray:
+    tx, ty = np.random.uniform(-hrg, hrg) * x.shape[row_axis], np.random.uniform(-wrg, wrg) * x.shape[col_axis]
+    return apply_affine_transform(
+        x, 0, tx, ty, 0, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+    )
+
+
+def random_shear(
+    x: np.ndarray,
+    intensity: float,
+    row_axis: int = 1,
+    col_axis: int = 2,
+    channel_axis: int = 0,
+    fill_mode: str = "nearest",
+    cval: float = 0.0,
+    interpolation_order: int = 1,
+) -> np.ndarray:
+    shear = np.random.uniform(-intensity, intensity)
+    return apply_affine_transform(
+        x, 0, 0, 0, shear, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+    )
+
+
+def random_zoom(
+    x: np.ndarray,
+    zoom_range: Any,
+    row_axis: int = 1,
+    col_axis: int = 2,
+    channel_axis: int = 0,
+    fill_mode: str = "nearest",
+    cval: float = 0.0,
+    interpolation_order: int = 1,
+) -> np.ndarray:
+    low, high = zoom_range
+    zx, zy = (1, 1) if low == high == 1 else np.random.uniform(low, high, 2)
+    return apply_affine_transform(
+        x, 0, 0, 0, 0, zx, zy, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+    )
+
+
+def random_channel_shift(x: np.ndarray, intensity_range: float, channel_axis: int = 0) -> np.ndarray:
+    return apply_channel_shift(x, np.random.uniform(-intensity_range, intensity_range), channel_axis)
+
+
+def random_brightness(x: np.ndarray, brightness_range: Any, scale: bool = True) -> np.ndarray:
+    low, high = brightness_range
+    return apply_brightness_shift(x, np.random.uniform(low, high), scale)

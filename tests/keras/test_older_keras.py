@@ -1,0 +1,82 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+
+from levada import keras
+from levada.keras import dialects
+from tests.keras import older_cases
+from tests.keras.older_cases import values
+
+ANSWERS = json.loads(gzip.decompress(older_cases.ANSWERS.read_bytes()))
+
+
+@pytest.mark.parametrize("case", older_cases.CASES, ids=lambda case: case.__name__)
+def test_gives_the_answers_of_keras_2(case):
+    with dialects.speaking(dialects.KERAS_2):
+        results = case(keras)
+    for result, answer in zip(results, ANSWERS[case.__name__], strict=True):
+        assert result.shape == np.shape(answer)
+        np.testing.assert_allclose(result, answer, atol=2e-5)
+
+
+def test_the_third_argument_is_a_stride_in_later_keras():
+    with dialects.speaking(dialects.TF_KERAS_2):
+        layer = keras.layers.Conv2D(4, 3, 2)
+    assert (layer.kernel_size, layer.strides) == ((3, 3), (2, 2))
+
+
+def functional(version, shape, *layers):
+    """Each layer is its class, its config, and the numbers of those that it follows."""
+    layers = [("InputLayer", {"batch_input_shape": [None, *shape]}, []), *layers]
+    entries = [
+        {
+            "class_name": kind,
+            "name": f"n{at}",
+            "config": config | {"name": f"n{at}"},
+            "inbound_nodes": [[[f"n{source}", 0, 0] for source in sources]] if sources else [],
+        }
+        for at, (kind, config, sources) in enumerate(layers)
+    ]
+    config = {"layers": entries, "input_layers": [["n0", 0, 0]], "output_layers": [[f"n{len(layers) - 1}", 0, 0]]}
+    return keras.models.model_from_json(
+        json.dumps({"class_name": "Model", "config": config, "keras_version": version})
+    )
+
+
+def test_reads_the_merges_and_the_regularizers_of_keras_1():
+    dense = {"output_dim": 2, "init": "one", "W_regularizer": {"name": "L1L2Regularizer", "l1": 0.5, "l2": 0.0}}
+    model = functional(
+        "1.2.2",
+        [2],
+        ("Dense", dense | {"W_constraint": {"name": "MaxNorm", "m": 3, "axis": 0}}, [0]),
+        ("Merge", {"mode": "mul"}, [0, 1]),
+        ("Merge", {"mode": "concat", "concat_axis": -1}, [0, 2]),
+    )
+    assert model(np.array([[1.0, 2.0]])).numpy().tolist() == [[1, 2, 3, 6]]
+    assert (float(model.losses[0]), model.layers[1].kernel_constraint.max_value) == (2, 3)
+
+
+def op_layer(op, sources, constants=None, **attributes):
+    config = {"trainable": True, "node_def": {"op": op, "attr": attributes}, "constants": constants or {}}
+    return "TensorFlowOpLayer", config, sources
+
+
+def test_reads_the_op_layers_of_early_tf_keras():
+    bounds = {"1": [0, 1, 0], "2": [0, 0, 0], "3": [1, 1, 1]}
+    model = functional(
+        "2.3.0-tf",
+        [4, 3],
+        op_layer(
+            "StridedSlice", [0], bounds, begin_mask={"i": "1"}, end_mask={"i": "3"}, shrink_axis_mask={"i": "4"}
+        ),
+        op_layer("Sub", [1], {"0": 1.0}),
+        op_layer("ConcatV2", [1, 2], {"2": -1}),
+        op_layer("Reshape", [3], {"1": [-1, 2, 3]}),
+        op_layer("Max", [4], {"1": 1}, keep_dims={"b": True}),
+    )
+    x = values(2, 4, 3)
+    np.testing.assert_allclose(model(x), np.maximum(x[:, 1:, 0], 1 - x[:, 1:, 0])[:, None])
+    with pytest.raises(NotImplementedError, match="Cholesky"):
+        functional("2.3.0-tf", [3, 3], op_layer("Cholesky", [0]))
