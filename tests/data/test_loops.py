@@ -77,6 +77,8 @@ def test_a_concrete_function_takes_any_dataset_of_its_spec():
     assert concrete(Dataset.range(5)) == 10
     with pytest.raises(TypeError, match="takes `items`"):
         concrete(Dataset.range(5).batch(2))
+    declared = tf.function(total, input_signature=[tf.data.DatasetSpec(tf.TensorSpec([None], tf.int64))])
+    assert declared(Dataset.range(5).batch(2, drop_remainder=True)) == declared(Dataset.range(4).batch(3)) == 6
 
 
 def test_enumerate_zip_nested_datasets_and_strings():

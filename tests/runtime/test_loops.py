@@ -1,5 +1,6 @@
 """Loops stay in generated code when their values grow, and when a step calls Python."""
 
+import functools
 import io
 
 import numpy as np
@@ -10,7 +11,7 @@ from levada.backends.cpu.executable import Executable
 from levada.core.conversion import convert
 from levada.core.dispatch import using
 from levada.ops.repetition import FIRST_ROWS
-from tests.support import Watched, arrays, assert_close, normal, reference
+from tests.support import Watched, arrays, assert_close, compiled, normal, reference
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -75,20 +76,20 @@ def with_slope(function):
 
 @pytest.mark.parametrize("function", [appended, appended_sometimes])
 def test_a_dynamic_array_grows_without_leaving_generated_code_for_each_step(function, calls):
-    (x,), compiled, count = normal((3,)), tf.function(function), convert(2 * FIRST_ROWS + 1)
+    (x,), traced, count = normal((3,)), tf.function(function), convert(2 * FIRST_ROWS + 1)
     expected = reference(function, x, count)
     calls.clear()
-    assert_close(arrays(compiled(x, count)), expected)
+    assert_close(arrays(traced(x, count)), expected)
     assert len(calls) < 12
-    assert compiled(x, convert(0)).shape == (0, 3)
+    assert traced(x, convert(0)).shape == (0, 3)
 
 
 @pytest.mark.parametrize("function", [appended, appended_sometimes, grown])
 def test_the_gradient_of_a_growing_loop_is_not_compiled_for_each_trip_count(function, device):
     (x,), plain = normal((3,)), with_slope(function)
-    compiled, totals = tf.function(plain), []
+    traced, totals = tf.function(plain), []
     for count in map(convert, [5, 8, 6, 7, 11, 17, 9]):
-        assert_close(arrays(compiled(x, count)), reference(plain, x, count))
+        assert_close(arrays(traced(x, count)), reference(plain, x, count))
         totals.append(len(device.executables))
     assert totals[3] == totals[-1]
 
@@ -106,10 +107,10 @@ def test_a_growing_loop_is_not_compiled_for_each_size_of_what_it_reads(device):
 
         return counted(4, step, tf.ones((2, 3)), invariants=[(None, 3)])[0]
 
-    compiled, totals = tf.function(attended), []
+    traced, totals = tf.function(attended), []
     for length in range(3, 10):
         (memory,) = normal((length, 3))
-        assert_close(arrays(compiled(memory)), reference(attended, memory))
+        assert_close(arrays(traced(memory)), reference(attended, memory))
         totals.append(len(device.executables))
     assert totals[3] == totals[-1]
 
@@ -123,6 +124,25 @@ def test_the_spare_rows_of_a_dynamic_array_cannot_be_read(index, words):
     assert read(convert(3), convert(2)) == 1
     with pytest.raises(tf.errors.InvalidArgumentError, match=words):
         read(convert(3), convert(index))
+
+
+@pytest.mark.parametrize("size", [0, 4])
+def test_elements_may_differ_in_length_without_infer_shape(size):
+    def pieces(x, count):
+        start = tf.TensorArray(tf.float32, size, dynamic_size=not size, infer_shape=False).write(0, x[:2])
+        (found,) = counted(count, lambda i, found: (found.write(i + 1, tf.sin(x[i % 2 * 2 :])),), start)
+        return tf.concat([found.concat(), found.read(2)], 0)
+
+    arguments, plain = (*normal((3, 2)), convert(3)), with_slope(pieces)
+    assert_close(arrays(tf.function(plain)(*arguments)), reference(plain, *arguments))
+
+    def stacked(x, count):
+        start = tf.TensorArray(tf.float32, 0, dynamic_size=True, infer_shape=False)
+        return counted(count, lambda i, found: (found.write(i, x[i // 2 :]),), start)[0].stack()
+
+    assert tf.function(stacked)(arguments[0], convert(2)).shape == (2, 3, 2)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="shapes differ"):
+        tf.function(stacked)(*arguments)
 
 
 def test_a_loop_that_prints_and_asserts_is_one_call(calls):
@@ -263,3 +283,37 @@ def test_a_carried_value_stays_in_place_through_branches_and_inner_loops(device)
     (body,) = (plan for plans in device.executables[-1].plan.nested.values() for plan in plans)
     assert body.arena_size < 1000
     assert all(task.volume < 1000 for task in body.tasks())
+
+
+def random_steps(rng, depth):
+    """A function of a counter and three tables, made of updates, swaps, branches and loops."""
+    a, b, c = map(int, rng.integers(3, size=3))
+    inner = [random_steps(rng, depth - 1) for _ in range(2)] if depth else []
+    kind = rng.integers(8 if depth else 5)
+
+    def step(i, tables):
+        x, y, z = (tables[number] for number in (a, b, c))
+        if kind == 4:
+            return [tables[(number + 1) % 3] for number in range(3)]
+        if kind == 5:
+            return ops.cond((i + a) % 2 == 0, lambda: inner[0](i, tables), lambda: inner[1](i, tables))
+        if kind == 6:
+            return inner[1](i, list(counted(i % 3, lambda j, *tables: inner[0](i + j, list(tables)), *tables)))
+        if kind == 7:
+            return inner[1](i, ops.cond(i % 3 != b, lambda: inner[0](i, tables), lambda: tables))
+        new = [lambda: ops.scatter(x, i % 4, z[(i + 1) % 4] + 1), lambda: y, lambda: y[::-1] - z / 2, lambda: x + 1]
+        return [new[kind]() if number == a else table for number, table in enumerate(tables)]
+
+    return step
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_updates_in_place_overwrite_nothing_that_is_still_needed(seed):
+    rng = np.random.default_rng(seed)
+    steps = [random_steps(rng, 2) for _ in range(3)]
+
+    def stepped(count, *tables):
+        return counted(count, lambda i, *x: functools.reduce(lambda x, step: step(i, x), steps, list(x)), *tables)
+
+    arguments = convert(5), *normal((4, 2), (4, 2), (4, 2))
+    assert_close(compiled(stepped, *arguments), reference(stepped, *arguments))

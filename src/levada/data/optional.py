@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,12 @@ from levada.data.specs import normalized, spec_of
 class Optional(ops.Carried):
     """A boolean, and the tensors of a value of `element_spec`. Those of an absent value are zeros, or empty."""
 
-    def __init__(self, element_spec: Any, parts: Sequence[Tensor]) -> None:
-        self.element_spec, self._parts = element_spec, list(parts)
+    def __init__(self, element_spec: Any, parts: Sequence[Tensor], finish: Callable[[Any], Any] | None = None) -> None:
+        self.element_spec, self._parts, self._finish = element_spec, list(parts), finish
+
+    def mapped(self, function: Callable[[Any], Any]) -> Optional:
+        """One whose value is `function` of this one's."""
+        return Optional(self.element_spec, self._parts, function)
 
     @staticmethod
     def from_value(value: Any) -> Optional:
@@ -38,7 +42,8 @@ class Optional(ops.Carried):
     def get_value(self, name: Any = None) -> Any:
         ops.require(self._parts[0], "The given optional does not have a value.")
         parts = iter(self._parts[1:])
-        return nest.map_structure(lambda spec: spec.assemble(parts), self.element_spec)
+        value = nest.map_structure(lambda spec: spec.assemble(parts), self.element_spec)
+        return self._finish(value) if self._finish else value
 
     def parts(self) -> list[Tensor]:
         return self._parts
@@ -47,7 +52,7 @@ class Optional(ops.Carried):
         return [(), *(x.shape for spec in nest.flatten(self.element_spec) for x in spec.types())]
 
     def with_parts(self, parts: Iterator[Tensor]) -> Optional:
-        return Optional(self.element_spec, [next(parts) for _ in self._parts])
+        return Optional(self.element_spec, [next(parts) for _ in self._parts], self._finish)
 
 
 def absent(types: Sequence[TensorType]) -> tuple[np.ndarray, ...]:

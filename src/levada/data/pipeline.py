@@ -100,6 +100,12 @@ class Pipeline(Compound, ops.Traversable, Resource):
     def kind(self) -> Hashable:
         return Pipeline, nest.structure(self.element_spec), *self.specs
 
+    def accepts(self, other: Any) -> bool:
+        if not isinstance(other, Pipeline) or not nest.same_structure(self.element_spec, other.element_spec):
+            return False
+        pairs = zip(self.specs, other.specs, strict=True)
+        return all(a == b or (isinstance(a, TensorSpec) and a.is_compatible_with(b)) for a, b in pairs)
+
     def handle(self) -> Tensor:
         return Tensor(HANDLE, handle_of(self))
 
@@ -275,6 +281,11 @@ class DatasetSpec(Spec):
 
         return Dataset(self.element_spec, unreadable)
 
+    @property
+    def resource(self) -> Pipeline:
+        """What stands for such a dataset in a signature."""
+        return self.assemble(iter(()))
+
     def loosened(self) -> Spec:
         return DatasetSpec(nest.map_structure(lambda spec: spec.loosened(), self.element_spec))
 
@@ -415,7 +426,7 @@ def _for_each_eagerly(
 
 def traced_dataset(element_spec: Any, handle: Tensor) -> Pipeline:
     """The dataset that a handle will give."""
-    late = DatasetSpec(element_spec).assemble(iter(()))
+    late = DatasetSpec(element_spec).resource
     return late.standing_for(lambda values: object_of(values[handle]), [Argument(handle, is_handle=True)])
 
 

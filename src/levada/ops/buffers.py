@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from levada.core import sizes
-from levada.core.deferred import Deferred, defer
+from levada.core.deferred import Deferred, defer, needs_rank
 from levada.core.dispatch import apply_all, context
 from levada.core.graph import Graph, Node
 from levada.core.primitive import Alias, Primitive
@@ -51,25 +51,37 @@ def enlarged(buffer: np.ndarray, rows: int) -> np.ndarray:
     return larger
 
 
-def with_rows(buffer: Tensor, rows: Any) -> Tensor:
+def with_rows(buffer: Tensor, rows: Any, axis: int = 0) -> Tensor:
     """A static buffer, padded to at least so many rows."""
-    return pad(buffer, [(0, sizes.maximum(0, rows - buffer.dims[0])), *[(0, 0)] * (buffer.rank - 1)])
+    lacking = sizes.maximum(0, rows - buffer.dims[axis])
+    return buffer if sizes.same(lacking, 0) else pad(buffer, [(0, lacking * (n == axis)) for n in range(buffer.rank)])
 
 
-def write_row(stacked: Tensor, index: Tensor, value: Tensor, grows: bool = False) -> Tensor:
+def write_row(stacked: Tensor, index: Tensor, value: Tensor, grows: bool = False, pads: bool = False) -> Tensor:
     """`stacked` with `value` at `index`. If its rows are still empty, they take the value's shape.
 
-    If it `grows`, it gains just the rows that it lacks. That copies it, so a loop does better with `Reserve`.
+    If it `grows`, it gains just the rows that it lacks. That copies it, so a loop does better with `Reserve`. If it
+    `pads`, the shorter of the value and the rows gains zeros along its first axis.
     """
     if not (stacked.type.is_static and value.type.is_static) or (grows and not index.is_known):
         rows = None if grows or stacked.type.shape is None else stacked.dims[0]
-        shape = None if value.type.shape is None else (rows, *value.dims)
-        return defer(
-            write_row, (stacked, index, value, grows), value.type.with_shape(shape), index if grows else ()
-        )
-    if not stacked.type.size:
+        shape = None if value.type.shape is None else [rows, *value.dims]
+        if shape and pads and value.rank:
+            width = stacked.type.shape and stacked.rank > 1 and stacked.dims[1]
+            shape[1] = None if width is None or shape[1] is None else sizes.maximum(width or 0, shape[1])
+        arguments = stacked, index, value, grows, pads
+        return defer(write_row, arguments, value.type.with_shape(shape), index if grows else ())
+    if not stacked.type.size and not (pads and stacked.rank > 1 and stacked.dims[1]):
         stacked = zeros([stacked.dims[0], *value.dims], value.dtype)
+    if pads and value.rank and stacked.rank > 1:
+        stacked, value = with_rows(stacked, value.dims[0], axis=1), with_rows(value, stacked.dims[1])
     return scatter(with_rows(stacked, integer(index) + 1) if grows else stacked, index, value)
+
+
+@needs_rank
+def cut_rows(rows: Tensor, indices: Tensor, width: Tensor) -> Tensor:
+    """Rows that were gathered by `indices`, each cut to `width` along its first axis, if it has one."""
+    return rows if rows.rank == indices.rank else rows[(*[slice(None)] * indices.rank, slice(width))]
 
 
 def _writes(op: Primitive) -> bool:

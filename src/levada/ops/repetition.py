@@ -298,7 +298,7 @@ def _kept_shapes(
     buffers, leaves = [], leaves_of(values)
     for leaf, declared in zip(leaves, leaves if invariants is None else invariants, strict=True):
         if isinstance(leaf, Carried):
-            buffers += [len(kept)] * leaf.has_buffer
+            buffers += (number for number, own in enumerate(leaf.part_shapes(), len(kept)) if own is None)
             kept += leaf.part_shapes()
         else:
             kept.append(leaf.type.shape if invariants is None else declared)

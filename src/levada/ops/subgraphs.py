@@ -81,14 +81,11 @@ def knowledge(x: Tensor) -> TensorType | Tensor | SizeValues:
 class Carried:
     """A value other than a tensor, which passes through branches and loops as the tensors it is made of."""
 
-    has_buffer = False
-    """Whether its first part is one of `While.buffers`."""
-
     def parts(self) -> list[Tensor]:
         raise NotImplementedError
 
     def part_shapes(self) -> list[Dims | None]:
-        """The shapes that its parts keep from step to step."""
+        """The shapes that its parts keep from step to step. One that keeps none is one of `While.buffers`."""
         return [x.type.shape for x in self.parts()]
 
     def with_parts(self, parts: Iterator[Tensor]) -> Any:

@@ -44,6 +44,10 @@ class Resource:
     def kind(self) -> Hashable:
         raise NotImplementedError
 
+    def accepts(self, other: Any) -> bool:
+        """Whether a graph that was traced for this one serves the other."""
+        return isinstance(other, Resource) and other.kind() == self.kind()
+
     def handle(self) -> Tensor:
         raise NotImplementedError
 
@@ -181,7 +185,9 @@ class Function:
             if not shapes.compatible(declared.shape, tensor.type.shape):
                 raise SignatureError(f"'{self.name}' takes {declared}, but got {tensor.type}.")
             return tensor
-        if not nest.is_nested(value) or len(value) != len(declared):
+        if isinstance(declared, Resource) and declared.accepts(value):
+            return value
+        if not nest.is_nested(declared) or not nest.is_nested(value) or len(value) != len(declared):
             raise SignatureError(f"'{self.name}' takes {declared}, but got {value!r}.")
         if isinstance(declared, dict):
             return {key: self._fit(declared[key], value[key]) for key in declared}
@@ -265,7 +271,7 @@ class Function:
                 if isinstance(value, TensorType):
                     return built.input(next(declared, value))
                 if isinstance(value, Resource):
-                    return value.stand_in(built.input(value.handle().type))
+                    return next(declared, value).stand_in(built.input(value.handle().type))
                 if not isinstance(value := _as_argument(value), Tensor):
                     return value
                 symbol = built.input(next(declared, value.type))

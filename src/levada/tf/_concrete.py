@@ -20,7 +20,7 @@ def type_spec_from_value(value: Any) -> TensorSpec:
 
 def _described(value: Any) -> Any:
     if isinstance(value, DatasetSpec):
-        return value.assemble(iter(()))
+        return value.resource
     return type_spec_from_value(value) if hasattr(value, "__array__") and not isinstance(value, Variable) else value
 
 
@@ -80,7 +80,7 @@ class ConcreteFunction:
                     tensors.append(convert(leaf, expected.dtype))
                     fits = expected.is_compatible_with(tensors[-1])
                 elif isinstance(expected, Resource):
-                    fits = isinstance(leaf, Resource) and leaf.kind() == expected.kind()
+                    fits = expected.accepts(leaf)
                     tensors += [leaf.handle()] if fits else []
                 else:
                     fits = leaf is expected or (leaf == expected) is True

@@ -80,7 +80,9 @@ def _check_plain(leaves: Sequence[Any]) -> None:
             raise SymbolicValueError(f"A graph cannot take or give a {kind.__name__}.")
 
 
-def _declared(spec: Any) -> TensorType:
+def _declared(spec: Any) -> TensorType | Resource:
+    if isinstance(resource := getattr(spec, "resource", None), Resource):
+        return resource
     if isinstance(spec, Operand) or not isinstance(getattr(spec, "type", None), TensorType):
         raise TypeError(f"An `input_signature` is made of TensorSpecs, not {spec!r}.")
     return spec.type

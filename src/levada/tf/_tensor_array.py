@@ -13,7 +13,7 @@ from levada.core.errors import InvalidArgumentError
 from levada.core.shapes import Dims, TensorShape
 from levada.core.sizes import Size
 from levada.core.tensor import Tensor
-from levada.ops.buffers import Reserve, write_row
+from levada.ops.buffers import Reserve, cut_rows, write_row
 from levada.ops.checks import below
 from levada.tf._conventions import op
 
@@ -21,11 +21,10 @@ from levada.tf._conventions import op
 class TensorArray(ops.Carried):
     """It is a Python list while its size and indices are known, and one stacked tensor once a graph decides them.
 
-    With a `dynamic_size`, that tensor has rows to spare, and another counts those in use. An element that was never
-    written reads as zeros, and reading clears nothing.
+    With a `dynamic_size`, that tensor has rows to spare, and another counts those in use. Without `infer_shape`,
+    elements may differ along their first axis: they are padded, and a third tensor has their lengths. An element
+    that was never written reads as zeros, and reading clears nothing.
     """
-
-    has_buffer = True
 
     def __init__(
         self,
@@ -46,24 +45,28 @@ class TensorArray(ops.Carried):
         self._items: list[Tensor | None] | Tensor = [None] * length if is_list else self._blank(size)
         self._length: Tensor | None = None
         """How many of the stacked rows are in use, unless all are."""
+        self._widths: Tensor | None = None
+        """Without `infer_shape`, the length of each stacked row, unless none is padded."""
 
     def parts(self) -> list[Tensor]:
-        return [self._stacked(), self._size()] if self.dynamic_size else [self._stacked()]
+        widths = [] if self._infer_shape else [self._all_widths()]
+        return [self._stacked(), *([self._size()] if self.dynamic_size else []), *widths]
 
     def part_shapes(self) -> list[Dims | None]:
-        return [None, ()] if self.dynamic_size else [None]
+        return [None, *[()] * self.dynamic_size, *[None] * (not self._infer_shape)]
 
     def with_parts(self, parts: Iterator[Tensor]) -> "TensorArray":
-        return self._holding(next(parts), next(parts) if self.dynamic_size else None)
+        stacked, length = next(parts), next(parts) if self.dynamic_size else None
+        return self._holding(stacked, length, None if self._infer_shape else next(parts))
 
     def _blank(self, length: Any) -> Tensor:
         """Zeros. Until the elements' shape is known, there is no room for any."""
         return ops.zeros([length, self.element_shape if self.element_shape.is_fully_defined() else 0], self.dtype)
 
-    def _holding(self, items: Any, length: Tensor | None = None) -> "TensorArray":
+    def _holding(self, items: Any, length: Tensor | None = None, widths: Tensor | None = None) -> "TensorArray":
         """Eager code may drop what `write` returns, so there the array itself changes."""
         array = self if context.trace is None else copy.copy(self)
-        array._items, array._length = items, length
+        array._items, array._length, array._widths = items, length, widths
         return array
 
     def _filled(self, items: Sequence[Tensor | None]) -> list[Tensor]:
@@ -107,34 +110,59 @@ class TensorArray(ops.Carried):
             items.extend([None] * (position + 1 - len(items)))
             items[position] = value
             return self._holding(items)
-        index = convert(index)
-        if not self.dynamic_size:
-            return self._holding(write_row(self._stacked(), index, value))
+        index, pads = convert(index), not self._infer_shape
         rows = ops.cast(index, dtypes.int32) + 1
-        (roomy,) = Reserve().rebuild([self._stacked(), rows])
-        return self._holding(write_row(roomy, index, value), ops.maximum(self._size(), rows))
+
+        def written(buffer: Tensor, row: Tensor) -> Tensor:
+            roomy = Reserve().rebuild([buffer, rows])[0] if self.dynamic_size else buffer
+            return write_row(roomy, index, row, pads=pads)
+
+        length = ops.maximum(self._size(), rows) if self.dynamic_size else None
+        widths = written(self._all_widths(), _width(value)) if pads else None
+        return self._holding(written(self._stacked(), value), length, widths)
+
+    def _all_widths(self) -> Tensor:
+        if self._widths is not None:
+            return self._widths
+        if isinstance(self._items, Tensor):
+            return ops.broadcast_to(_width(self._items, axis=1), ops.shape(self._items)[:1])
+        widths = [convert(0) if x is None else _width(x) for x in self._items]
+        return ops.stack(widths) if widths else ops.zeros([0], dtypes.int32)
 
     def _stacked(self) -> Tensor:
         if isinstance(self._items, Tensor):
             return self._items
-        is_blank = all(x is None for x in self._items)
-        return self._blank(len(self._items)) if is_blank else ops.stack(self._filled(self._items))
+        stacked = self._blank(len(self._items))
+        if self._infer_shape:
+            return stacked if all(x is None for x in self._items) else ops.stack(self._filled(self._items))
+        for position, x in enumerate(self._items):
+            stacked = stacked if x is None else write_row(stacked, convert(position), x, pads=True)
+        return stacked
 
     def _rows(self) -> Tensor:
         """The stacked tensor, with all that is known of its shape."""
         if isinstance(self._items, list) and not self._items and not self.element_shape.is_fully_defined():
             return ops.zeros([0], self.dtype)
-        stacked = self._stacked()
+        is_listed = isinstance(self._items, list) and any(x is not None for x in self._items)
+        stacked = ops.stack(self._filled(list(self._items))) if is_listed else self._stacked()
         if stacked.type.is_static:
             return stacked
         return ops.ensure_shape(stacked, TensorShape([None]).concatenate(self.element_shape).sizes)
 
     @op
     def stack(self, name: str | None = None) -> Tensor:
-        return self._rows() if self._length is None else self._rows()[: self._length]
+        rows = self._in_use(self._rows())
+        return rows if self._widths is None else _unpadded(rows, self._in_use(self._widths))
+
+    def _in_use(self, buffer: Tensor) -> Tensor:
+        return buffer if self._length is None else buffer[: self._length]
 
     @op
     def concat(self, name: str | None = None) -> Tensor:
+        if self._widths is not None:
+            rows = self._rows()
+            used = ops.iota(ops.shape(rows)[1]) < ops.expand_dims(self._in_use(self._widths), 1)
+            return ops.boolean_mask(self._in_use(rows), used)
         if isinstance(self._items, Tensor):
             return ops.reshape(stacked := self.stack(), [-1, ops.shape(stacked)[2:]])
         return ops.concat(self._filled(self._items), 0)
@@ -143,7 +171,8 @@ class TensorArray(ops.Carried):
     def gather(self, indices: Any, name: str | None = None) -> Tensor:
         if self._length is not None:
             indices = below(convert(indices), self._length, "TensorArray")
-        return ops.gather(self._rows(), indices)
+        rows = ops.gather(self._rows(), indices)
+        return rows if self._widths is None else _unpadded(rows, ops.gather(self._widths, indices))
 
     @op
     def unstack(self, value: Any, name: str | None = None) -> "TensorArray":
@@ -167,3 +196,16 @@ class TensorArray(ops.Carried):
     @op
     def close(self, name: str | None = None) -> None:
         """The elements are freed with the array."""
+
+
+def _width(x: Tensor, axis: int = 0) -> Tensor:
+    """The length of an axis, or 0 if there is no such axis."""
+    return ops.concat([ops.shape(x), [0, 0]], 0)[axis]
+
+
+def _unpadded(rows: Tensor, widths: Tensor) -> Tensor:
+    """Rows without their padding, given the length of each. All that were written must have the same."""
+    width = ops.reduce_max(ops.concat([ops.reshape(widths, [-1]), [0]], 0))
+    if widths.type.shape != ():
+        ops.require(ops.equal(widths, width) | ops.equal(widths, 0), "TensorArray: the elements' shapes differ.")
+    return cut_rows(rows, widths, width)

@@ -98,8 +98,13 @@ class DistributedIterator(Iterator[Any], ops.Traversable):
         return self._joined([next(self._elements) for _ in range(self._count)])
 
     def for_each(self, step: Step, start: Any, condition: Any = None, invariants: Any = None) -> Any:
-        groups = self._elements.zipped(*[self._elements] * (self._count - 1))
-        return groups.for_each(lambda state, group: step(state, self._joined(group)), start, condition, invariants)
+        return self._groups().for_each(lambda state, group: step(state, self._joined(group)), start, condition, invariants)
+
+    def _groups(self) -> Any:
+        return self._elements.zipped(*[self._elements] * (self._count - 1))
+
+    def get_next_as_optional(self) -> Any:
+        return iter(self._groups()).get_next_as_optional().mapped(self._joined)
 
     def get_next(self) -> Any:
         from levada.tf.errors import OutOfRangeError
