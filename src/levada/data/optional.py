@@ -18,7 +18,9 @@ from levada.data.specs import normalized, spec_of
 class Optional(ops.Carried):
     """A boolean, and the tensors of a value of `element_spec`. Those of an absent value are zeros, or empty."""
 
-    def __init__(self, element_spec: Any, parts: Sequence[Tensor], finish: Callable[[Any], Any] | None = None) -> None:
+    def __init__(
+        self, element_spec: Any, parts: Sequence[Tensor], finish: Callable[[Any], Any] | None = None
+    ) -> None:
         self.element_spec, self._parts, self._finish = element_spec, list(parts), finish
 
     def mapped(self, function: Callable[[Any], Any]) -> Optional:

@@ -54,7 +54,9 @@ def enlarged(buffer: np.ndarray, rows: int) -> np.ndarray:
 def with_rows(buffer: Tensor, rows: Any, axis: int = 0) -> Tensor:
     """A static buffer, padded to at least so many rows."""
     lacking = sizes.maximum(0, rows - buffer.dims[axis])
-    return buffer if sizes.same(lacking, 0) else pad(buffer, [(0, lacking * (n == axis)) for n in range(buffer.rank)])
+    return (
+        buffer if sizes.same(lacking, 0) else pad(buffer, [(0, lacking * (n == axis)) for n in range(buffer.rank)])
+    )
 
 
 def write_row(stacked: Tensor, index: Tensor, value: Tensor, grows: bool = False, pads: bool = False) -> Tensor:

@@ -1,6 +1,7 @@
 """Shared code of the control-flow ops, which hold subgraphs."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
@@ -25,7 +26,7 @@ class HigherOrder(Primitive):
     def graphs(self) -> tuple[Graph, ...]:
         raise NotImplementedError
 
-    @property
+    @functools.cached_property
     def effectful(self) -> bool:  # type: ignore[override]
         return any(graph.effectful for graph in self.graphs)
 

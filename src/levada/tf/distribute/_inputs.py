@@ -98,7 +98,9 @@ class DistributedIterator(Iterator[Any], ops.Traversable):
         return self._joined([next(self._elements) for _ in range(self._count)])
 
     def for_each(self, step: Step, start: Any, condition: Any = None, invariants: Any = None) -> Any:
-        return self._groups().for_each(lambda state, group: step(state, self._joined(group)), start, condition, invariants)
+        return self._groups().for_each(
+            lambda state, group: step(state, self._joined(group)), start, condition, invariants
+        )
 
     def _groups(self) -> Any:
         return self._elements.zipped(*[self._elements] * (self._count - 1))

@@ -59,7 +59,9 @@ def _index(b: Builder, x: Tensor, key: list[Any]) -> Value | None:
     return result
 
 
-def _write_row(b: Builder, stacked: Tensor, index: Tensor, value: Tensor, grows: bool, pads: bool = False) -> Value | None:
+def _write_row(
+    b: Builder, stacked: Tensor, index: Tensor, value: Tensor, grows: bool, pads: bool = False
+) -> Value | None:
     if stacked.type.shape is None or stacked.rank != value.rank + 1 or any(same(x, 0) for x in stacked.dims[1:]):
         return None
     if pads and (None in value.dims or not same(stacked.dims[1:], value.dims)):
