@@ -295,7 +295,7 @@ def _kept_shapes(
 ) -> tuple[list[shapes.Dims | None], list[int]]:
     """The shape that each of the values' tensors keeps, and the numbers of those that are buffers."""
     kept: list[shapes.Dims | None] = []
-    buffers, leaves = [], leaves_of(values)
+    buffers, leaves = list[int](), leaves_of(values)
     for leaf, declared in zip(leaves, leaves if invariants is None else invariants, strict=True):
         if isinstance(leaf, Carried):
             buffers += (number for number, own in enumerate(leaf.part_shapes(), len(kept)) if own is None)
