@@ -5,7 +5,9 @@ reports. To record TensorFlow's answers, run `python -m tests.autograph.programs
 """
 
 import collections
+import contextlib
 import functools
+import io
 import json
 import pathlib
 import tempfile
@@ -850,6 +852,152 @@ def an_optimizer_in_a_branch_of_a_loop(tf, note):
 
     train(tf.constant(4))
     return weight, mean.result(), int(optimizer.iterations.numpy())
+
+
+@program
+def the_rules_that_choose_a_trace(tf, note):
+    def counted(label, *calls):
+        function = tf.function(lambda x: note(label))
+        for argument in calls:
+            function(argument)
+
+    counted("lists", [1, 2], [2, 1], [1, 2], (1, 2))
+    counted("dicts", {1: 2, 3: 4}, {3: 4, 1: 2}, {1: 2, 3: 5})
+    counted("arrays", np.ones(2), np.zeros(2), np.ones(3))
+    counted("equal objects", kept := Fruit("apple"), Fruit("apple"), Fruit("mango"), kept)
+
+
+@program
+def spellings_of_one_call_share_a_trace(tf, note):
+    @tf.function
+    def affine(x, y, scale=2):
+        note(str(scale))
+        return x * scale - y
+
+    a, b = tf.constant(1), tf.constant(5)
+    return affine(a, b), affine(b, y=a), affine(y=b, x=a), affine(b, a, 2), affine(a, b, scale=3)
+
+
+@program
+def the_most_specific_concrete_function_serves_a_call(tf, note):
+    @tf.function
+    def shape_of(b, a):
+        note()
+        return str(b.shape), b - a
+
+    for shape in [1, None], [None, None], None:
+        shape_of.get_concrete_function(a=tf.TensorSpec([]), b=tf.TensorSpec(shape))
+    return [shape_of(tf.ones(shape), tf.constant(3.0)) for shape in ([1, 2], [2, 2], [3])]
+
+
+class Fruit:
+    def __init__(self, name):
+        self.name = name
+
+    def __eq__(self, other):
+        return isinstance(other, Fruit) and self.name == other.name
+
+    def __hash__(self):
+        return hash(self.name)
+
+
+@program
+def a_relaxed_function_stops_tracing(tf, note):
+    function = tf.function(lambda x: (note(), x + 1)[1], reduce_retracing=True)
+    return [function(tf.ones([size])) for size in (3, 5, 7, 9)]
+
+
+@program
+def an_argument_that_does_not_fit_the_signature(tf, note):
+    return tf.function(magnitude, [tf.TensorSpec([], tf.int32)])(tf.constant([[1]]))
+
+
+@program
+def a_changed_object_keeps_its_trace(tf, note):
+    class Line:
+        bias, weight = 0.0, 2.0
+
+    @tf.function
+    def evaluate(line, x):
+        note()
+        return line.weight * x + line.bias
+
+    line, x = Line(), tf.constant(10.0)
+    first = evaluate(line, x)
+    line.bias += 5
+    return first, evaluate(line, x), tf.function(evaluate.python_function)(line, x)
+
+
+@program
+def a_concrete_function_and_a_call_share_a_trace(tf, note):
+    @tf.function
+    def double(a):
+        note(a.dtype.name)
+        return a + a
+
+    double(tf.constant("a"))
+    strings = double.get_concrete_function(tf.constant("b"))
+    numbers = double.get_concrete_function(tf.TensorSpec([], tf.int32))
+    return strings(tf.constant("c")), strings(a=tf.constant("d")), numbers(tf.constant(2)), double(tf.constant(3))
+
+
+@program
+def a_call_uses_a_more_general_trace(tf, note):
+    function = tf.function(lambda x: (note(), x * 2)[1])
+    function.get_concrete_function(tf.TensorSpec([None], tf.float32))
+    return function(tf.ones([2])), function(tf.ones([3]))
+
+
+@program
+def a_concrete_function_fixes_python_arguments(tf, note):
+    square = tf.function(lambda a, b: a**b).get_concrete_function(a=tf.TensorSpec(None, tf.float32), b=2)
+    note(str(square(tf.constant(10.0)).numpy()))
+    return square(tf.constant(10.0), b=3)
+
+
+@program
+def python_data_is_unrolled_and_a_dataset_is_not(tf, note):
+    @tf.function
+    def loss_of(pairs):
+        loss = tf.constant(0)
+        for x, y in pairs:
+            note(type(pairs).__name__ if isinstance(pairs, list) else "dataset")
+            loss += tf.abs(y - x)
+        return loss
+
+    def generated(count):
+        return tf.data.Dataset.from_generator(lambda: [(1, 3)] * count, (tf.int32, tf.int32), ((), ()))
+
+    return loss_of([(1, 3)] * 3), loss_of(generated(3)), loss_of(generated(10))
+
+
+@program
+def functions_can_run_eagerly_for_a_debugger(tf, note):
+    function = tf.function(lambda x: (note(), magnitude(x))[1])
+    tf.config.run_functions_eagerly(True)
+    try:
+        return [function(tf.constant(value)) for value in (1, -2)]
+    finally:
+        tf.config.run_functions_eagerly(False)
+
+
+@program
+def prints_of_python_and_of_the_graph(tf, note):
+    @tf.function
+    def count(n):
+        for i in tf.range(1, n + 1):
+            print("loop")
+            if i % 2 == 0:
+                print("even")
+                tf.print("fizz", output_stream=f"file://{folder}/log")
+            else:
+                print("odd")
+                tf.print(i, output_stream=f"file://{folder}/log")
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as printed:
+        count(tf.constant(3))
+        count(tf.constant(2))
+        return printed.getvalue(), pathlib.Path(folder, "log").read_text()
 
 
 # Datasets

@@ -24,6 +24,11 @@ def _described(value: Any) -> Any:
     return type_spec_from_value(value) if hasattr(value, "__array__") and not isinstance(value, Variable) else value
 
 
+def stand_in(leaf: Any) -> Any:
+    """A tensor in place of its spec."""
+    return Tensor(leaf.type) if isinstance(leaf, TensorSpec) else leaf
+
+
 def key_of(args: Sequence[Any], kwargs: dict[str, Any]) -> Hashable:
     """Equal for arguments that one concrete function serves. Objects count by identity: it keeps them alive."""
 
@@ -39,9 +44,18 @@ def key_of(args: Sequence[Any], kwargs: dict[str, Any]) -> Hashable:
 
 
 class ConcreteFunction:
-    """It takes the arguments that were tensors or specs when it was made. The others are fixed."""
+    """It takes the arguments that were tensors or specs when it was made. The others are fixed.
 
-    def __init__(self, python_function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> None:
+    `traced` is its graph, if a call has made that already.
+    """
+
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        traced: runtime.Traced | None = None,
+    ) -> None:
         self.structured_input_signature = args, kwargs = nest.map_structure(_described, (tuple(args), kwargs))
         self._parameters = inspect.signature(python_function)
         self._declared = self._parameters.bind(*args, **kwargs).arguments
@@ -57,7 +71,7 @@ class ConcreteFunction:
             return python_function(*call.args, **call.kwargs)
 
         with ops.random.function_body():
-            self._traced = runtime.Function(concrete).trace(
+            self._traced = traced or runtime.Function(concrete).trace(
                 *(
                     x.type if isinstance(x, TensorSpec) else x
                     for x in leaves

@@ -14,8 +14,9 @@ from levada.core import nest
 from levada.core.dispatch import context, eagerly
 from levada.core.errors import SymbolicValueError
 from levada.core.shapes import TensorType
-from levada.core.tensor import Operand
-from levada.runtime.function import Resource
+from levada.core.tensor import Operand, Tensor
+from levada.runtime.function import KEYS, Resource
+from levada.tf._spellings import canonical, covers, openness
 
 
 class Function(runtime.Function):
@@ -38,6 +39,10 @@ class Function(runtime.Function):
         self.concrete_calls: list[Any] = []
         """The arguments of the concrete functions that were asked for. A SavedModel holds a graph for each."""
         self._concrete: dict[Any, Any] = {}
+        self._spellings: dict[Any, Any] = {}
+        """For the key of a canonical call, that of the call which was traced."""
+        self._general: dict[Any, runtime.Traced] = {}
+        """The graphs of concrete functions, by the keys of their canonical calls."""
         self._methods: dict[int, _Method] = {}
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
@@ -59,16 +64,42 @@ class Function(runtime.Function):
         _check_plain(traced.template)
         return traced
 
+    def _trace_or_fall_back(
+        self, key: Any, inputs: Sequence[Tensor], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> runtime.Traced | None:
+        """Another spelling of the call may have a graph already, and so may a concrete function that it fits."""
+        call = None if key in self._traces else canonical(self.python_function, (args, kwargs))
+        if call is None or len(self._traces) >= KEYS:
+            return super()._trace_or_fall_back(key, inputs, args, kwargs)
+        shared = self._key(*call)[0]
+        with self._lock:
+            fitting = [traced for general, traced in self._general.items() if covers(general, shared)]
+            closest = min(fitting, key=lambda traced: openness(traced.graph), default=None)
+            if traced := self._traces.get(self._spellings.get(shared, key), closest):
+                return self._traces.setdefault(key, traced)
+            traced = super()._trace_or_fall_back(key, inputs, args, kwargs)
+            if len(self._spellings) > 2 * len(self._traces):
+                self._spellings = {a: b for a, b in self._spellings.items() if b in self._traces}
+            self._spellings[shared] = key
+            return traced
+
     def experimental_get_tracing_count(self) -> int:
         return self.trace_count
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
-        from levada.tf._concrete import ConcreteFunction, key_of
+        from levada.tf._concrete import ConcreteFunction, key_of, stand_in
 
         if self.input_signature is not None:
             args, kwargs = tuple(self.input_signature), {}
         if (key := key_of(args, kwargs)) not in self._concrete:
-            self._concrete[key] = ConcreteFunction(self._body, args, kwargs)
+            call = canonical(self.python_function, nest.map_structure(stand_in, (args, kwargs)), reorders=True)
+            shared = object() if call is None else self._key(*call)[0]
+            traced = self._traces.get(self._spellings[shared]) if shared in self._spellings else None
+            if traced and self.signature is None and not all(x.type.is_fixed for x in traced.graph.inputs):
+                traced = None  # It is for a family of shapes.
+            self._concrete[key] = ConcreteFunction(self._body, args, kwargs, traced)
+            if call is not None:
+                self._general[shared] = self._concrete[key]._traced
             self.concrete_calls.append(self._concrete[key].structured_input_signature)
         return self._concrete[key]
 
