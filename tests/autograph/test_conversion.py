@@ -257,6 +257,11 @@ def test_to_graph_works_in_a_graph_of_tensorflow_1():
         assert session.run(tf.autograph.to_graph(collatz)(n), {n: 6}) == 8
 
 
+def test_a_keyword_beside_a_signature_has_a_trace_of_its_own():
+    scaled = tf.function(lambda x, scale=2: x * scale, [tf.TensorSpec([], tf.int32)])
+    assert [scaled.get_concrete_function()(1), scaled(1), scaled(1, scale=3), scaled(1)] == [2, 2, 3, 2]
+
+
 def test_options_that_would_change_lists_are_refused():
     with pytest.raises(NotImplementedError, match="LISTS"):
         tf.function(abs, experimental_autograph_options=tf.autograph.experimental.Feature.LISTS)

@@ -68,7 +68,8 @@ class Function(runtime.Function):
         self, key: Any, inputs: Sequence[Tensor], args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> runtime.Traced | None:
         """Another spelling of the call may have a graph already, and so may a concrete function that it fits."""
-        call = None if key in self._traces else canonical(self.python_function, (args, kwargs))
+        is_own = key in self._traces or (self.signature is not None and bool(kwargs))
+        call = None if is_own else canonical(self.python_function, (args, kwargs))
         if call is None or len(self._traces) >= KEYS:
             return super()._trace_or_fall_back(key, inputs, args, kwargs)
         shared = self._key(*call)[0]

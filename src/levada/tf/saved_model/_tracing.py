@@ -74,7 +74,8 @@ def _call_of(key: tuple[Any, ...]) -> Call:
 
     if all(isinstance(part, TensorType) for part in key):
         return tuple(map(argument, key)), {}
-    return nest.unflatten(key[0], map(argument, key[1:]))
+    call = nest.unflatten(key[0], map(argument, key[2:]))
+    return call if key[1] else (call, {})
 
 
 def _unwrapped(value: Any) -> tuple[Callable[..., Any], inspect.Signature, list[Call]] | None:
