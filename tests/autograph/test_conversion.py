@@ -118,6 +118,17 @@ def test_returns_and_else_clauses_of_loops():
     assert [run(has_divisor, n) for n in (7, 9)] == [False, True]
 
 
+def test_a_bare_return_in_a_loop_cannot_stand_for_a_tensor():
+    def search(xs):
+        for x in xs:
+            if x > 0:
+                return
+        return xs
+
+    with pytest.raises(ValueError, match="must also have a return statement"):
+        run(search, [1])
+
+
 def test_a_test_may_assign_what_the_body_reads():
     def halved(x):
         while (half := x // 2) > 0:

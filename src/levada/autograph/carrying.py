@@ -77,6 +77,7 @@ class Carry:
         restore(self._slots, self._before)
         for slot, like in found.items():
             if like.value is None or like.is_undefined:
+                self._before[self._slots.index(slot)] = like.value
                 continue
             if slot.get() is None and not self._replaces_none:
                 lines = slot.assignments("Before the loop it is assigned at", "The loop assigns it at")
