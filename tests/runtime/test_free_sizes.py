@@ -73,6 +73,15 @@ def test_bits_do_not_depend_on_the_shapes_that_came_before(device):
     assert [x.tobytes() for x in found] == [x.tobytes() for x in compiled(with_gradients(step), *inputs)]
 
 
+@pytest.mark.parametrize("side", [24, 48])
+def test_a_filter_s_gradient_in_a_free_number_of_parts_has_the_same_bits(side, device):
+    function = Function(step := with_gradients(lambda x, w: ops.conv(x, w, 1, "same")))
+    for batch in 2, 3, 4, 37:
+        found = arrays(function(*(inputs := normal((batch, side, side, 2), (3, 3, 2, 4)))))
+    assert len(device.executables) == 3
+    assert [x.tobytes() for x in found] == [x.tobytes() for x in compiled(step, *inputs)]
+
+
 def test_sizes_that_part_company_get_symbols_of_their_own(device):
     def join(x, y):
         return ops.concat([x, y], 1) * 2

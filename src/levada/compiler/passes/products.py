@@ -4,7 +4,6 @@ The blocks of a sum are a formula of the sizes. Tiling, packing and split-K chan
 """
 
 import math
-import operator
 from collections.abc import Container
 
 from levada import ops
@@ -13,7 +12,7 @@ from levada.compiler.machine import L1_BYTES, L2_BYTES, Machine, elements_of
 from levada.compiler.primitives import STRIDED, Contract, Copy, SerialReduce
 from levada.core.graph import Node
 from levada.core.shapes import Dims
-from levada.core.sizes import Extent, ceil_div, estimate, largest_divisor, maximum, minimum, same
+from levada.core.sizes import Extent, ceil_div, estimate, exact_quotient, largest_divisor, maximum, minimum, same
 from levada.core.tensor import Tensor
 from levada.ops.convolution import Conv, ConvFilter, ConvTranspose
 from levada.ops.shaping import Transpose
@@ -56,11 +55,10 @@ def _block(length: Extent, most: Extent) -> Extent:
     return minimum(length, maximum(largest_divisor(length, most), ceil_div(most, 2)))
 
 
-def _parts(depth: Dims, blocks: Dims) -> list[int] | None:
-    """Count each axis's blocks for split-K. Return None unless the blocks are equal and their number is fixed."""
-    if all(isinstance(size, int) for size in (*depth, *blocks)) and not any(map(operator.mod, depth, blocks)):
-        return list(map(operator.floordiv, depth, blocks))
-    return None
+def _parts(depth: Dims, blocks: Dims) -> list[Extent] | None:
+    """Count the blocks of each axis, or return None unless they are equal at all sizes."""
+    counts = list(map(exact_quotient, depth, blocks))
+    return None if None in counts else counts
 
 
 class Lowering:
@@ -135,7 +133,9 @@ class Lowering:
             right, vectors = self._packed[b]
             return Contract(blocks, columns, vectors, self.label)(a, right)
         # Split-K: in parts, the product can share a region with the kernels that make its operands.
-        if parts and LEAST_PARTS <= parts[0] <= (elements_of(a) + elements_of(b)) // estimate(2 * rows * columns):
+        if parts and LEAST_PARTS <= estimate(parts[0]) <= (elements_of(a) + elements_of(b)) // estimate(
+            2 * rows * columns
+        ):
             a = ops.move_axis(ops.reshape(a, (rows, *parts, *blocks)), 1, 0)
             return SerialReduce("sum", (0,))(
                 self.contract(a, ops.reshape(b, (*parts, 1, *blocks, columns)), blocks, rows)
@@ -192,7 +192,7 @@ class Lowering:
         blocks = _block(images, FILTER_STEPS // (rows * row)), _block(rows, FILTER_STEPS // row), *rest
         size = math.prod(window.sizes) * view.dims[-1] * y.dims[-1]
         parts = _parts((images, rows), blocks[:2])
-        if parts is None or math.prod(parts) * estimate(size) > elements_of(x) + elements_of(y):
+        if parts is None or estimate(math.prod(parts) * size) > elements_of(x) + elements_of(y):
             parts = [1, 1]
         cut = parts[0], images // parts[0], parts[1], rows // parts[1], *rest
         pixels, taps = [1, *range(3, spatial + 3)], range(spatial + 3, 2 * spatial + 3)
