@@ -15,6 +15,7 @@ from levada.mx.context import (
 
 if TYPE_CHECKING:
     from levada.mx import (
+        attribute as attribute,
         autograd as autograd,
         callback as callback,
         contrib as contrib,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
         metric as metric,
         model as model,
         module as module,
+        monitor as monitor,
         name as name,
         np as np,
         npx as npx,
@@ -34,11 +36,26 @@ if TYPE_CHECKING:
         optimizer as optimizer,
         profiler as profiler,
         random as random,
+        recordio as recordio,
+        rnn as rnn,
         sym as sym,
         test_utils as test_utils,
+        util as util,
+    )
+    from levada.mx.attribute import AttrScope as AttrScope
+    from levada.mx.util import (
+        is_np_array as is_np_array,
+        is_np_shape as is_np_shape,
+        np_array as np_array,
+        np_shape as np_shape,
+        set_np_shape as set_np_shape,
+        use_np as use_np,
+        use_np_array as use_np_array,
+        use_np_shape as use_np_shape,
     )
 
     img = image
+    mon = monitor
     init = initializer
     kv = kvstore
     mod = module

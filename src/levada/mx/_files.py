@@ -1,6 +1,8 @@
 """Arrays to and from files."""
 
 import os
+import tempfile
+from pathlib import Path
 from typing import Any
 
 from levada.formats import journal, params
@@ -35,6 +37,13 @@ def load(fname: str | os.PathLike[str]) -> Any:
     from levada.mx.nd import NDArray
 
     return load_as(NDArray, fname)
+
+
+def load_frombuffer(buf: bytes) -> Any:
+    """As `load`, from the bytes of a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "buffer")).write_bytes(buf)
+        return load(path)
 
 
 def waitall() -> None:

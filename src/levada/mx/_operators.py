@@ -17,7 +17,7 @@ from levada.core.tensor import Tensor
 from levada.mx._arrays import Array, invoke
 from levada.mx._keys import as_indices
 from levada.mx._stores import Pending
-from levada.mx.base import as_list
+from levada.mx.base import as_list, modes
 from levada.mx.context import usable
 
 P = ParamSpec("P")
@@ -26,12 +26,20 @@ R = TypeVar("R")
 Weights = Callable[..., dict[str, Dims]]
 """Takes the data's shape and an op's arguments by name, and gives the shapes of the weights that it needs."""
 
+Outputs = int | Callable[..., int]
+"""How many results an op has, or a function of its arguments by name that tells."""
+
 
 class Operator:
     """Parameters annotated as Tensor are its inputs. Those annotated as Store are state, which it may change."""
 
-    def __init__(self, function: Callable[..., Any], name: str, weights: Weights | None = None) -> None:
-        self.function, self.name, self.weights = function, name, weights
+    def __init__(
+        self, function: Callable[..., Any], name: str, weights: Weights | None = None, outputs: Outputs = 1
+    ) -> None:
+        self.function, self.name, self.weights, self._outputs = function, name, weights, outputs
+
+    def count_outputs(self, arguments: dict[str, Any]) -> int:
+        return self._outputs if isinstance(self._outputs, int) else self._outputs(**self.defaults | arguments)
 
     @functools.cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -61,6 +69,8 @@ class Operator:
             args, kwargs = (), dict(zip(self.parameters, args, strict=False), **kwargs)
             self._settle(kwargs)
         result = invoke(self.function, args, kwargs, kind, ctx and usable(ctx))
+        if modes.numpy_shape and not self.inputs and isinstance(shape := kwargs.get("shape"), tuple) and not shape:
+            result = result._with_tensor(ops.reshape(result._store.read(), ()))
         if isinstance(out, list | tuple):
             return [one._become(y) for one, y in zip(out, as_list(result), strict=True)]
         return result if out is None else out._become(result)
@@ -101,7 +111,7 @@ IN_FILES: dict[str, Operator] = {}
 
 
 def operator(
-    *in_files: str, weights: Weights | None = None, order: str = ""
+    *in_files: str, weights: Weights | None = None, order: str = "", outputs: Outputs = 1
 ) -> Callable[[Callable[P, R]], Op[P, R]]:
     """Makes an op of `mx.nd` from a function of tensors. Its results are of the kind of its first array.
 
@@ -110,7 +120,7 @@ def operator(
     """
 
     def define(function: Callable[P, R]) -> Op[P, R]:
-        entry = Operator(function, in_files[0] if in_files else function.__name__, weights)
+        entry = Operator(function, in_files[0] if in_files else function.__name__, weights, outputs)
         IN_FILES.update(dict.fromkeys(in_files, entry))
         return _on_arrays(entry, order, is_numpy=False)
 

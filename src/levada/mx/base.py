@@ -1,5 +1,6 @@
 """MXNet's errors, and the modes that change what its ops do."""
 
+import os
 import threading
 from typing import Any
 
@@ -11,7 +12,9 @@ MXNetError = LevadaError
 """Every error of the engine is one, so that a program's `except` clause catches what it did."""
 
 numeric_types = (float, int, np.generic)
+integer_types = (int, np.int32, np.int64)
 string_types = (str,)
+mx_real_t = np.float32
 
 
 class StateError(LevadaError, RuntimeError):
@@ -29,6 +32,8 @@ class Modes(threading.local):
     """Whether a block runs as a model outside MXNet, where there may be no backward pass."""
     numpy = False
     """Whether Gluon makes `mx.np` arrays. It is set on the class, for all threads."""
+    numpy_shape = False
+    """Whether a size of 0 is a size, and not one to be inferred. It is set on the class too."""
 
 
 modes = Modes()
@@ -68,6 +73,14 @@ def refuse(owner: str, **given: Any) -> None:
 
 def as_list(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, (list, tuple)) else [value]
+
+
+_as_list = as_list
+
+
+def data_dir() -> str:
+    """Where MXNet keeps datasets and trained weights."""
+    return os.environ.get("MXNET_HOME", os.path.join(os.path.expanduser("~"), ".mxnet"))
 
 
 class Registry(dict[str, Any]):

@@ -1,6 +1,7 @@
 """What `Module.fit` can call after a batch or an epoch."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -35,3 +36,41 @@ class Speedometer:
             if self.auto_reset:
                 param.eval_metric.reset()
         self._since = time.perf_counter()
+
+
+def module_checkpoint(
+    mod: Any, prefix: str, period: int = 1, save_optimizer_states: bool = False
+) -> Callable[..., None]:
+    def save(epoch: int, *model: Any) -> None:
+        if (epoch + 1) % max(period, 1) == 0:
+            mod.save_checkpoint(prefix, epoch + 1, save_optimizer_states)
+
+    return save
+
+
+def log_train_metric(period: int, auto_reset: bool = False) -> Callable[[BatchEndParam], None]:
+    def log(param: BatchEndParam) -> None:
+        if param.nbatch % period == 0 and param.eval_metric is not None:
+            for name, value in param.eval_metric.get_name_value():
+                logging.info("Iter[%d] Batch[%d] Train-%s=%f", param.epoch, param.nbatch, name, value)
+            if auto_reset:
+                param.eval_metric.reset()
+
+    return log
+
+
+class ProgressBar:
+    def __init__(self, total: int, length: int = 80) -> None:
+        self.total, self.bar_len = total, length
+
+    def __call__(self, param: BatchEndParam) -> None:
+        done = param.nbatch / self.total
+        logging.info(
+            "[%s] %s%%\r", ("=" * round(self.bar_len * done)).ljust(self.bar_len, "-"), math.ceil(100 * done)
+        )
+
+
+class LogValidationMetricsCallback:
+    def __call__(self, param: BatchEndParam) -> None:
+        for name, value in param.eval_metric.get_name_value() if param.eval_metric else ():
+            logging.info("Epoch[%d] Validation-%s=%f", param.epoch, name, value)

@@ -13,6 +13,7 @@ from levada import ops
 from levada.core.tensor import Tensor
 from levada.mx import nd
 from levada.mx.base import ArgumentError, Registry, choose
+from levada.mx.nd._recurrent import packed_parts
 from levada.nn import initializers
 
 _registry = Registry("initializer")
@@ -55,6 +56,7 @@ class Initializer:
     def __call__(self, desc: str, arr: Any) -> None:
         """Without an initializer of the parameter's own, the end of its name says what it is."""
         if own := getattr(desc, "attrs", {}).get("__init__"):
+            desc.global_init = getattr(desc, "global_init", None) or self  # type: ignore[attr-defined]
             create(own)._init_weight(desc, arr)
         elif desc.endswith(("weight", "parameters")):
             self._init_weight(desc, arr)
@@ -200,6 +202,34 @@ class LSTMBias(Initializer):
 
     def _init_weight(self, name: str, arr: Any) -> None:
         arr[:] = (np.arange(len(arr)) // max(len(arr) // 4, 1) == 1) * self.forget_bias
+
+
+@register
+class FusedRNN(Initializer):
+    """Starts each gate's part of the RNN op's parameters by `init`, or else by the module's initializer."""
+
+    def __init__(
+        self,
+        init: Any,
+        num_hidden: int,
+        num_layers: int,
+        mode: str,
+        bidirectional: bool = False,
+        forget_bias: float = 1.0,
+    ) -> None:
+        init = init if init is None or isinstance(init, str) else init.dumps()
+        layers = {"num_hidden": num_hidden, "num_layers": num_layers, "bidirectional": bidirectional, "mode": mode}
+        super().__init__(init=init, forget_bias=forget_bias, **layers)
+
+    def _init_weight(self, name: Any, arr: Any) -> None:
+        given, parts = self._kwargs, []
+        chosen = create(given["init"]) or name.global_init
+        layers = given["num_hidden"], given["num_layers"], given["bidirectional"], given["mode"]
+        for part, shape in packed_parts(*layers, arr.size).items():
+            parts.append(nd.full(shape, given["forget_bias"], dtype=arr.dtype))
+            if not part.endswith("_f_bias"):
+                chosen(InitDesc(part), parts[-1])
+        arr[:] = nd.concatenate([part.reshape(-1) for part in parts])
 
 
 def _apart_from(chooser: Any, name: str) -> str:

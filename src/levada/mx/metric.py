@@ -256,12 +256,55 @@ class RMSE(EvalMetric):
 
 @register
 class PearsonCorrelation(EvalMetric):
-    """The mean of each batch's correlation."""
+    """The "macro" average is the mean of the batches' correlations, and "micro" that of all samples."""
 
-    _default_name = "pearsonr"
+    _default_name, average = "pearsonr", "macro"
+
+    def __init__(
+        self, name: str | None = None, output_names: Any = None, label_names: Any = None, average: str = "macro"
+    ) -> None:
+        super().__init__(name, output_names, label_names)
+        self.average = choose("average", average, ("macro", "micro"))
+
+    def reset(self) -> None:
+        super().reset()
+        self._moments = numpy.zeros((3, 3))
+        """The sums of the products of 1, the label and the prediction."""
+
+    def get(self) -> tuple[Any, Any]:
+        if self.average == "macro" or not self.num_inst:
+            return super().get()
+        sums = self._moments[0, 1:]
+        spread = self._moments[1:, 1:] - numpy.outer(sums, sums) / self._moments[0, 0]
+        return self.name, float(spread[0, 1] / math.sqrt(spread[0, 0] * spread[1, 1]))
 
     def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        if self.average == "micro":
+            rows = numpy.stack([numpy.ones(label.size), label.ravel(), pred.ravel()])
+            self._moments += rows @ rows.T
         return numpy.corrcoef(label.flat, pred.flat)[0, 1], 1
+
+
+@register
+class PCC(EvalMetric):
+    """Matthews's correlation for any number of classes, over all samples."""
+
+    _default_name = "pcc"
+
+    def reset(self) -> None:
+        super().reset()
+        self._confusion = numpy.zeros((2, 2))
+
+    def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
+        classes = numpy.stack([label, pred if pred.shape == label.shape else pred.argmax(1)]).astype(int)
+        self._confusion = numpy.pad(self._confusion, (0, max(classes.max() + 1 - len(self._confusion), 0)))
+        numpy.add.at(self._confusion, tuple(classes), 1)
+        return 0, 1
+
+    def get(self) -> tuple[Any, Any]:
+        count, true, guessed = self._confusion.sum(), self._confusion.sum(1), self._confusion.sum(0)
+        spread = math.sqrt((count**2 - true @ true) * (count**2 - guessed @ guessed))
+        return self.name, float(count * self._confusion.trace() - true @ guessed) / spread if spread else math.nan
 
 
 @register

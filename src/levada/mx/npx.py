@@ -3,10 +3,11 @@
 import os
 from typing import Any
 
+from levada import ops
 from levada.core import lazy
+from levada.core.tensor import Tensor
 from levada.mx import _files, nd, np, random as random
-from levada.mx._operators import for_numpy
-from levada.mx.base import Modes
+from levada.mx._operators import for_numpy, numpy_function
 from levada.mx.context import (
     cpu as cpu,
     cpu_pinned as cpu_pinned,
@@ -14,7 +15,25 @@ from levada.mx.context import (
     gpu as gpu,
     num_gpus as num_gpus,
 )
+from levada.mx.nd import image as image
+from levada.mx.util import (
+    is_np_array as is_np_array,
+    is_np_shape as is_np_shape,
+    np_array as np_array,
+    np_shape as np_shape,
+    reset_np as reset_np,
+    set_np as set_np,
+    set_np_shape as set_np_shape,
+    use_np as use_np,
+    use_np_array as use_np_array,
+    use_np_shape as use_np_shape,
+)
 
+arange_like = for_numpy(nd.contrib.arange_like)
+gamma = for_numpy(nd.gamma)
+multibox_detection = for_numpy(nd.contrib.MultiBoxDetection)
+multibox_prior = for_numpy(nd.contrib.MultiBoxPrior)
+multibox_target = for_numpy(nd.contrib.MultiBoxTarget)
 activation = for_numpy(nd.Activation)
 batch_dot = for_numpy(nd.batch_dot)
 batch_flatten = for_numpy(nd.Flatten)
@@ -51,20 +70,10 @@ topk = for_numpy(nd.topk)
 waitall, seed = _files.waitall, random.seed
 
 
-def set_np(shape: bool = True, array: bool = True) -> None:
-    """Make Gluon use the arrays of `mx.np`."""
-    Modes.numpy = array
-
-
-def reset_np() -> None:
-    Modes.numpy = False
-
-
-def is_np_array() -> bool:
-    return Modes.numpy
-
-
-is_np_shape = is_np_array
+@numpy_function()
+def constraint_check(data: Tensor, msg: str = "Constraint violated.") -> Tensor:
+    ops.require(holds := ops.reduce_min(ops.cast(data, "bool")), msg)
+    return holds
 
 
 def save(file: str | os.PathLike[str], arr: Any) -> None:

@@ -34,6 +34,12 @@ x, y, p = r(2, 3), r(2, 3, seed=1), r(2, 3, seed=2) * 0.4 + 0.5
 images, steps, labels = r(2, 4, 7, 6), r(4, 2, 3), nd.array([2, 0])
 pixels = nd.array(onp.arange(8 * 6 * 3).reshape(8, 6, 3), dtype="uint8")
 photo = nd.array(onp.random.RandomState(0).randint(0, 256, (12, 18, 3)), dtype="uint8")
+detections = nd.concat(
+    (r(2, 8, 1) * 1.4 + 1.5).floor(), r(2, 8, 3, seed=1) / 4 + 0.3, r(2, 8, 2, seed=2) / 5 + 0.78, dim=2
+)
+"""Rows of a class, a score and a box."""
+priors = nd.contrib.MultiBoxPrior(r(1, 1, 3, 4), sizes=(0.5, 0.3), ratios=(1, 2, 0.5))
+regions, factor = a([1, 1, 2, 9, 11], [0, -4, 3, 15, 4]), r(2, 3, 3) * nd.array(onp.tri(3)) + nd.eye(3) * 2
 
 
 def flat(value):

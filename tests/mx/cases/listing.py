@@ -3,7 +3,7 @@
 from pathlib import Path
 
 HERE = Path(__file__).absolute().parent
-FILES = "ops.txt", "layers.txt", "edges.txt", "programs.py", "states.py"
+FILES = "ops.txt", "layers.txt", "edges.txt", "contrib.txt", "modules.py", "programs.py", "states.py"
 ALIASES = {
     **{name: f"mxnet.{name}" for name in "autograd gluon image init nd np npx sym".split()},
     **{name: f"mxnet.gluon.{name}" for name in ("loss", "nn", "rnn")},

@@ -1,3 +1,15 @@
 """The parts of MXNet's contrib that ordinary programs use."""
 
-from levada.mx.contrib import text as text
+from typing import TYPE_CHECKING
+
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.mx.contrib import io as io, text as text
+    from levada.mx.nd import contrib as nd
+    from levada.mx.sym import contrib as sym
+
+    ndarray = nd
+    symbol = sym
+
+lazy.attach(__name__)

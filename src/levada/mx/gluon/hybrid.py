@@ -160,8 +160,8 @@ class SymbolBlock(HybridBlock):
         for name, node in variables.items():
             if name not in self._inputs:
                 shape, dtype = node.declared()
-                request, init = "null" if name in states else "write", node.notes.get("__init__")
-                settings = {"shape": shape, "dtype": dtype, "grad_req": request, "init": init}
+                request = "null" if name in states else "write"
+                settings = {"shape": shape, "dtype": dtype, "grad_req": request}
                 self._reg_params[name] = self._params.get(name, allow_deferred_init=True, **settings)
         self.hybridize()
 

@@ -8,11 +8,12 @@ from levada.core.tensor import Tensor
 from levada.mx import nd
 from levada.mx._arrays import invoke
 from levada.mx._operators import clipped_positions
-from levada.mx.base import choose, refuse
+from levada.mx.base import choose
 from levada.mx.gluon.hybrid import HybridBlock
 from levada.mx.nd._heads import ctc_loss
 from levada.mx.nd._reductions import axes_of
 from levada.mx.nd._shapes import pick
+from levada.mx.sym._symbol import of_function
 from levada.nn import losses
 
 _TINY = 1e-12
@@ -49,8 +50,7 @@ class _OfTensors(Loss):
         super().__init__(weight, batch_axis, **kwargs)
 
     def hybrid_forward(self, F: Any, *args: Any) -> Any:
-        refuse(f"{type(self).__name__} of symbols", F=F is not nd)
-        return invoke(self._loss, args)
+        return invoke(self._loss, args) if F is nd else of_function(self._loss, args, "loss")
 
     def _terms(self, *args: Any, **kwargs: Any) -> Tensor:
         raise NotImplementedError

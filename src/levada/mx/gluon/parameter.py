@@ -15,7 +15,7 @@ from levada.mx._files import array_kind
 from levada.mx._history import Leaf
 from levada.mx._operators import element_type, sizes
 from levada.mx._stores import Pending, Store
-from levada.mx.base import StateError, as_list, choose, in_modes, modes
+from levada.mx.base import StateError, as_list, choose, in_modes, modes, refuse
 from levada.mx.context import Context, cpu, usable
 
 if TYPE_CHECKING:  # MXNet has it here.
@@ -52,7 +52,7 @@ class Parameter:
     ) -> None:
         self.name, self.dtype, self.lr_mult, self.wd_mult, self.init = name, dtype, lr_mult, wd_mult, init
         self._allow_deferred_init, self._differentiable = allow_deferred_init, differentiable
-        choose("stype", stype, ("default",))
+        refuse("Parameter", stype=stype != "default")
         self._has_sparse_grad = choose("grad_stype", grad_stype, {"default": False, "row_sparse": True})
         self._shape = None if shape is None else tuple(max(size, 0) for size in sizes(shape))
         self._arrays: dict[Context, Any] = {}

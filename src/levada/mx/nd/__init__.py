@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from levada.core import lazy
-from levada.mx._files import load as load, save as save, waitall as waitall
+from levada.mx._files import load as load, load_frombuffer as load_frombuffer, save as save, waitall as waitall
 from levada.mx.nd import linalg as linalg, random as random
 from levada.mx.nd._array import NDArray as NDArray, array as array
 from levada.mx.nd._creation import (
@@ -31,6 +31,7 @@ from levada.mx.nd._elementwise import (
     abs as abs,
     add as add,
     add_n as add_n,
+    all_finite as all_finite,
     amp_cast as amp_cast,
     arccos as arccos,
     arccosh as arccosh,
@@ -53,6 +54,7 @@ from levada.mx.nd._elementwise import (
     expm1 as expm1,
     fix as fix,
     floor as floor,
+    gamma as gamma,
     gammaln as gammaln,
     greater as greater,
     greater_equal as greater_equal,
@@ -74,6 +76,7 @@ from levada.mx.nd._elementwise import (
     minimum as minimum,
     mish as mish,
     modulo as modulo,
+    multi_all_finite as multi_all_finite,
     multiply as multiply,
     negative as negative,
     not_equal as not_equal,
@@ -107,6 +110,7 @@ from levada.mx.nd._heads import (
     LogisticRegressionOutput as LogisticRegressionOutput,
     MAERegressionOutput as MAERegressionOutput,
     SoftmaxOutput as SoftmaxOutput,
+    SVMOutput as SVMOutput,
     ctc_loss as ctc_loss,
     make_loss as make_loss,
     softmax_cross_entropy as softmax_cross_entropy,
@@ -195,6 +199,20 @@ from levada.mx.nd._shapes import (
 
 if TYPE_CHECKING:
     from levada.mx import nd as ndarray, np, npx  # `hybrid_forward` reaches these through its F.
+    from levada.mx.nd import contrib as contrib, image as image
+    from levada.mx.nd._indexing import (
+        fill_element_0index as fill_element_0index,
+        histogram as histogram,
+        onehot_encode as onehot_encode,
+        ravel_multi_index as ravel_multi_index,
+        split_v2 as split_v2,
+        unravel_index as unravel_index,
+    )
+    from levada.mx.nd._sampling import (
+        BilinearSampler as BilinearSampler,
+        GridGenerator as GridGenerator,
+        SpatialTransformer as SpatialTransformer,
+    )
     from levada.mx.operator import Custom as Custom
 
 batch_take = pick
@@ -220,6 +238,7 @@ broadcast_not_equal = not_equal
 broadcast_power = pow = power
 broadcast_sub = broadcast_minus = elemwise_sub = subtract
 Cast = cast
+choose_element_0index = pick
 Concat = concat
 Convolution_v1 = Convolution
 crop = slice
@@ -228,7 +247,23 @@ ElementWiseSum = add_n
 empty = zeros
 Flatten = flatten
 flip = reverse
+linalg_det = linalg.det
+linalg_extractdiag = linalg.extractdiag
+linalg_extracttrian = linalg.extracttrian
+linalg_gelqf = linalg.gelqf
+linalg_gemm = linalg.gemm
 linalg_gemm2 = linalg.gemm2
+linalg_inverse = linalg.inverse
+linalg_makediag = linalg.makediag
+linalg_maketrian = linalg.maketrian
+linalg_potrf = linalg.potrf
+linalg_potri = linalg.potri
+linalg_slogdet = linalg.slogdet
+linalg_sumlogdiag = linalg.sumlogdiag
+linalg_syevd = linalg.syevd
+linalg_syrk = linalg.syrk
+linalg_trmm = linalg.trmm
+linalg_trsm = linalg.trsm
 MakeLoss = make_loss
 max_axis = max
 min_axis = min

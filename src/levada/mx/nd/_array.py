@@ -9,9 +9,9 @@ from levada import ops
 from levada.core.errors import ShapeError
 from levada.mx._arrays import Array, converted, invoke
 from levada.mx._operators import KINDS, element_type
-from levada.mx.base import choose
+from levada.mx.base import refuse
 from levada.mx.context import usable
-from levada.mx.nd import _elementwise, _images, _layers, _reductions, _shapes
+from levada.mx.nd import _elementwise, _images, _indexing, _layers, _reductions, _shapes
 
 COMPARISONS = ("eq", "ne", "gt", "ge", "lt", "le")
 OPERATORS = {
@@ -59,12 +59,12 @@ class NDArray(Array):
     min, nanprod, nansum, norm = _reductions.min, _reductions.nanprod, _reductions.nansum, _reductions.norm
     prod, sort, sum, topk = _reductions.prod, _reductions.sort, _reductions.sum, _reductions.topk
     broadcast_axes, broadcast_like = _shapes.broadcast_axis, _shapes.broadcast_like
-    broadcast_to, diag, expand_dims = _shapes.broadcast_to, _shapes.diag, _shapes.expand_dims
-    flatten, flip, one_hot, pad = _shapes.flatten, _shapes.reverse, _shapes.one_hot, _shapes.pad
+    broadcast_to, diag, split_v2 = _shapes.broadcast_to, _shapes.diag, _indexing.split_v2
+    flip, one_hot, pad = _shapes.reverse, _shapes.one_hot, _shapes.pad
     pick, repeat, reshape_like = _shapes.pick, _shapes.repeat, _shapes.reshape_like
     shape_array, size_array, slice = _shapes.shape_array, _shapes.size_array, _shapes.slice
     slice_axis, slice_like, split = _shapes.slice_axis, _shapes.slice_like, _shapes.split
-    squeeze, swapaxes, take, tile = _shapes.squeeze, _shapes.swapaxes, _shapes.take, _shapes.tile
+    swapaxes, take, tile = _shapes.swapaxes, _shapes.take, _shapes.tile
     __neg__, __abs__, __pos__ = _elementwise.negative, _elementwise.abs, _elementwise.identity
 
     @property
@@ -83,8 +83,21 @@ class NDArray(Array):
             ..., lambda x: _shapes.reshape.on_tensors(x, listed(sizes) if shape is None else shape, reverse)
         )
 
+    def _reshaped(self, op: Any, inplace: bool, *args: Any) -> Any:
+        """`inplace` asks for a view."""
+        return self._view(..., lambda x: op.on_tensors(x, *args)) if inplace else op(self, *args)
+
+    def flatten(self, inplace: bool = False) -> Any:
+        return self._reshaped(_shapes.flatten, inplace)
+
+    def squeeze(self, axis: Any = None, inplace: bool = False) -> Any:
+        return self._reshaped(_shapes.squeeze, inplace, axis)
+
+    def expand_dims(self, axis: int, inplace: bool = False) -> Any:
+        return self._reshaped(_shapes.expand_dims, inplace, axis)
+
     def tostype(self, stype: str) -> Any:
-        choose("stype", stype, ("default",))
+        refuse("tostype", stype=stype != "default")
         return self.copy()
 
     def as_nd_ndarray(self) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from levada import ops
 from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, operator, sizes
-from levada.mx.base import ArgumentError, choose
+from levada.mx.base import ArgumentError, refuse
 
 
 def _filled(shape: Any, value: Any, dtype: Any) -> Tensor:
@@ -18,7 +18,7 @@ def _filled(shape: Any, value: Any, dtype: Any) -> Tensor:
 @operator("_zeros", order="shape ctx dtype")
 def zeros(shape: Any, dtype: Any = None, stype: str | None = None) -> Tensor:
     """An array whose values are yet to be written."""
-    choose("stype", stype, (None, "default"))
+    refuse("zeros", stype=stype not in (None, "default"))
     return _filled(shape, 0, dtype)
 
 

@@ -517,3 +517,23 @@ def hard_sigmoid(data: Tensor, alpha: float = 0.2, beta: float = 0.5) -> Tensor:
     """There is no gradient at either corner."""
     line = data * alpha + beta
     return ops.where(line >= 1, 1, ops.relu(line))
+
+
+@operator()
+def gamma(data: Tensor) -> Tensor:
+    """The gamma function, which is negative between every other pair of the integers below 0."""
+    size = ops.exp(gammaln.on_tensors(data))
+    return ops.where((data < 0) & ops.equal(ops.mod(ops.floor(data), 2), 1), -size, size)
+
+
+@operator()
+def multi_all_finite(
+    *data: Tensor, num_arrays: int = 1, init_output: bool = True, num_args: int | None = None
+) -> Tensor:
+    refuse("all_finite", init_output=not init_output)
+    return ops.cast(ops.reduce_min(ops.stack([ops.reduce_min(ops.is_finite(x)) for x in data])), "float32")
+
+
+@operator()
+def all_finite(data: Tensor, init_output: bool = True) -> Tensor:
+    return multi_all_finite.on_tensors(data, init_output=init_output)

@@ -36,7 +36,7 @@ def SoftmaxOutput(
     out_grad: bool = False,
     smooth_alpha: float = 0,
 ) -> Tensor:
-    refuse("SoftmaxOutput", out_grad=out_grad, smooth_alpha=smooth_alpha)
+    refuse("SoftmaxOutput", out_grad=out_grad, smooth_alpha=smooth_alpha and multi_output)
     logits = ops.move_axis(data, 1, -1) if multi_output else data if preserve_shape else ops.flatten(data, 1)
     chances = ops.softmax(logits)
     if label.dims == data.dims and data.dims[-1] > 1:  # Probabilities are neither ignored nor normalized.
@@ -49,7 +49,8 @@ def SoftmaxOutput(
             "batch": classes.type.size,
             "valid": ops.maximum(ops.reduce_sum(is_valid), 1),  # Even without `use_ignore`.
         }
-        error = chances - ops.cast(ops.one_hot(classes, logits.dims[-1]), data.dtype)
+        others = smooth_alpha / (logits.dims[-1] - 1) if smooth_alpha else 0.0
+        error = chances - ops.cast(ops.one_hot(classes, logits.dims[-1], 1.0 - smooth_alpha, others), data.dtype)
         error = (error * is_valid if use_ignore else error) / choose("normalization", normalization, divisors)
     prediction, gradient = (
         ops.move_axis(x, -1, 1) if multi_output else ops.reshape(x, data.dims)
@@ -127,3 +128,15 @@ def ctc_loss(
     fits = lengths + ops.reduce_sum(ops.cast(repeats, "int32"), 1) <= frames
     logits = ops.move_axis(ops.where(valid_steps(frames, steps)[..., None], data, 0), 0, 1)
     return ops.where(fits, losses.ctc(clipped_positions(labels, classes), logits, lengths, frames, blank), 0)
+
+
+@operator(weights=lambda shape, **_: {"label": shape[:1]})
+def SVMOutput(
+    data: Tensor, label: Tensor, margin: float = 1, regularization_coefficient: float = 1, use_linear: bool = False
+) -> Tensor:
+    """One against all, with the hinge loss or its square."""
+    scores = ops.flatten(data, 1)
+    signs = ops.cast(ops.one_hot(as_indices(label), scores.dims[1], 1.0, -1.0), data.dtype)
+    shortfall = ops.relu(margin - signs * scores)
+    slope = -signs * regularization_coefficient * (ops.sign(shortfall) if use_linear else 2 * shortfall)
+    return _head(ops.identity(data), data, ops.reshape(slope, data.dims))

@@ -1,5 +1,6 @@
 """Stacks of recurrent layers, over sequences that are (time, batch, features)."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +15,8 @@ from levada.mx.nd._shapes import SequenceReverse, valid_steps
 from levada.nn.dropout import dropout
 from levada.nn.recurrent import Elman, Gru, Lstm, compiled_layer
 
-GATES = {"rnn_relu": 1, "rnn_tanh": 1, "lstm": 4, "gru": 3}
+GATE_NAMES = {"rnn_relu": ("",), "rnn_tanh": ("",), "lstm": ("_i", "_f", "_c", "_o"), "gru": ("_r", "_z", "_o")}
+GATES = {mode: len(names) for mode, names in GATE_NAMES.items()}
 
 
 def _one_way(mode: str, x: Tensor, weights: Sequence[Tensor], state: list[Tensor], mask: Any) -> Any:
@@ -61,13 +63,27 @@ def weight_shapes(features: int, size: int, layers: int, directions: int, mode: 
     return [[(rows, width), (rows, size), (rows,), (rows,)] for width in widths]
 
 
+def packed_parts(size: int, layers: int, bidirectional: bool, mode: str, total: int = 0) -> dict[str, Dims]:
+    """The name and the shape of each gate's part of a vector of `total` parameters, in their order there."""
+    ways, without_inputs = "lr"[: 1 + bidirectional], weight_shapes(0, size, layers, 1 + bidirectional, mode)
+    features = (total - sum(math.prod(part) for way in without_inputs for part in way)) // (
+        len(ways) * GATES[mode] * size
+    )
+    return {
+        f"{way}{layer}_{group}{gate}_{kind}": (size, width) if kind == "weight" else (size,)
+        for kind, layer, way in itertools.product(("weight", "bias"), range(layers), ways)
+        for group, width in (("i2h", size * len(ways) if layer else features), ("h2h", size))
+        for gate in GATE_NAMES[mode]
+    }
+
+
 def _shapes(shape: Dims, state_size: int, num_layers: int, bidirectional: bool, mode: str, **_: Any) -> Any:
     parts = weight_shapes(shape[-1], state_size, num_layers, 1 + bidirectional, mode)
     states = dict.fromkeys(["state", "state_cell"][: 1 + (mode == "lstm")], (len(parts), shape[1], state_size))
     return {"parameters": (sum(math.prod(part) for way in parts for part in way),), **states}
 
 
-@operator(weights=_shapes)
+@operator(weights=_shapes, outputs=lambda state_outputs, mode, **_: 2 + (mode == "lstm") if state_outputs else 1)
 def RNN(
     data: Tensor,
     parameters: Tensor,
@@ -95,8 +111,7 @@ def RNN(
     weights = [parts[n : n + 2] + parts[half + n : half + n + 2] for n in range(0, half, 2)]
     given = [state] if state_cell is None or mode != "lstm" else [state, state_cell]
     shape = len(ways), data.dims[1], state_size
-    # An exported layer starts from zeros whose batch size is 0, which in a symbol means that it is to be inferred.
-    states = [ops.broadcast_to(x, shape) if x.type.size else ops.zeros(shape, data.dtype) for x in given]
+    states = [ops.broadcast_to(ops.cast(x, data.dtype), shape) for x in given]
     results = stacked(data, states, weights, None, mode, 1 + bidirectional, p)
     return results if state_outputs else results[0]
 

@@ -132,7 +132,7 @@ def norm(data: Tensor, ord: int = 2, axis: Any = None, out_dtype: Any = None, ke
     return in_floats(lambda x: euclidean_norm(x, axes, keepdims))(x)
 
 
-@operator()
+@operator(outputs=2)
 def moments(data: Tensor, axes: Any = None, keepdims: bool = False) -> list[Tensor]:
     return list(ops.moments(data, axes_of(data, axes), keepdims))
 

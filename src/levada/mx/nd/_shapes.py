@@ -34,8 +34,12 @@ def _decoded(old: Dims, codes: Dims) -> list[int]:
 
 
 @operator("Reshape")
-def reshape(data: Tensor, shape: Any, reverse: bool = False) -> Tensor:
+def reshape(
+    data: Tensor, shape: Any = (), reverse: bool = False, target_shape: Any = (), keep_highest: bool = False
+) -> Tensor:
     """The same elements in another shape. A size of 0 is kept, and one of -1 is worked out."""
+    if target_shape and not shape:  # The oldest files, in which it is 0 that is worked out.
+        shape = [0 if keep_highest and not axis else size or -1 for axis, size in enumerate(target_shape)]
     way = -1 if reverse else 1
     try:
         return ops.reshape(data, _decoded(data.dims[::way], sizes(shape)[::way])[::way])
@@ -44,8 +48,18 @@ def reshape(data: Tensor, shape: Any, reverse: bool = False) -> Tensor:
 
 
 @operator()
-def reshape_like(lhs: Tensor, rhs: Tensor) -> Tensor:
-    return ops.reshape(lhs, rhs.dims)
+def reshape_like(
+    lhs: Tensor,
+    rhs: Tensor,
+    lhs_begin: int | None = None,
+    lhs_end: int | None = None,
+    rhs_begin: int | None = None,
+    rhs_end: int | None = None,
+) -> Tensor:
+    """A range of the sizes of `lhs` is replaced by a range of those of `rhs`."""
+    shape = list(lhs.dims)
+    shape[lhs_begin:lhs_end] = rhs.dims[rhs_begin:rhs_end]
+    return ops.reshape(lhs, shape)
 
 
 @operator("Flatten")
@@ -91,8 +105,12 @@ def broadcast_to(data: Tensor, shape: Any) -> Tensor:
 
 
 @operator()
-def broadcast_like(lhs: Tensor, rhs: Tensor) -> Tensor:
-    return ops.broadcast_to(lhs, rhs.dims)
+def broadcast_like(lhs: Tensor, rhs: Tensor, lhs_axes: Any = None, rhs_axes: Any = None) -> Tensor:
+    if lhs_axes is None and rhs_axes is None:
+        return ops.broadcast_to(lhs, rhs.dims)
+    if not lhs_axes or not rhs_axes:
+        raise ShapeError(f"broadcast_like: the axes {lhs_axes} and {rhs_axes} must both name some.")
+    return broadcast_axis.on_tensors(lhs, lhs_axes, [rhs.dims[axis] for axis in sizes(rhs_axes)])
 
 
 @operator()
@@ -146,7 +164,7 @@ def stack(*data: Tensor, axis: int = 0, num_args: int | None = None) -> Tensor:
     return ops.stack(data, axis)
 
 
-@operator("SliceChannel")
+@operator("SliceChannel", outputs=lambda num_outputs, **_: int(num_outputs))
 def split(data: Tensor, num_outputs: int, axis: int = 1, squeeze_axis: bool = False) -> Any:
     parts = [ops.squeeze(part, axis) if squeeze_axis else part for part in ops.split(data, num_outputs, axis)]
     return parts if num_outputs > 1 else parts[0]

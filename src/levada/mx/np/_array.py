@@ -75,6 +75,8 @@ class ndarray(NDArray):
         return invoke(ops.invert, (self,))
 
     def __format__(self, specification: str) -> str:
+        if self.ndim and specification:
+            raise TypeError(f"An array of shape {self.shape} cannot take the format {specification!r}.")
         return format(self.item() if self.ndim == 0 else str(self), specification)
 
     def __str__(self) -> str:

@@ -1,22 +1,23 @@
 """NumPy's functions that make arrays, or move their elements."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from levada import ops
 from levada.core.tensor import Tensor
-from levada.mx._operators import element_type, numpy_function, sizes
-from levada.mx.base import choose
-from levada.mx.nd import _creation, _shapes
+from levada.mx._operators import element_type, like, numpy_function, sizes
+from levada.mx.base import choose, refuse
+from levada.mx.nd import _creation, _indexing, _shapes
 from levada.mx.nd._reductions import along
 from levada.mx.np._promotion import as_tensor, promoted
 
 
 @numpy_function()
-def zeros(shape: Any, dtype: Any = None) -> Tensor:
+def zeros(shape: Any, dtype: Any = None, order: str = "C") -> Tensor:
     """An array of zeros."""
+    refuse("zeros", order=order != "C")
     return _creation.zeros.on_tensors(shape, dtype)
 
 
@@ -39,7 +40,8 @@ def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Tensor:
 
 
 @numpy_function()
-def zeros_like(a: Any, dtype: Any = None) -> Tensor:
+def zeros_like(a: Any, dtype: Any = None, order: str = "C", subok: bool = False, shape: Any = None) -> Tensor:
+    refuse("zeros_like", order=order != "C", subok=subok, shape=shape is not None)
     return full_like.on_tensors(a, 0, dtype)
 
 
@@ -152,14 +154,21 @@ def nonzero(a: Any) -> Any:
 
 @numpy_function()
 def pad(x: Tensor, pad_width: Any, mode: str = "constant", constant_values: float = 0) -> Tensor:
-    return _shapes.pad.on_tensors(
-        x, mode, np.broadcast_to(pad_width, (x.rank, 2)).ravel().tolist(), constant_values
-    )
+    widths = np.broadcast_to(pad_width, (x.rank, 2)).tolist()
+    if choose("mode", mode, ("constant", "edge", "reflect", "symmetric", "wrap")) == "constant":
+        return ops.pad(x, widths, like(constant_values, x))
+    for axis, width in enumerate(widths):
+        x = ops.gather(x, np.pad(np.arange(x.dims[axis]), width, cast(Any, mode)), axis)
+    return x
 
 
 @numpy_function()
 def broadcast_to(array: Any, shape: Any) -> Tensor:
-    return ops.broadcast_to(array, sizes(shape))
+    """A size of -2 is the array's own."""
+    wanted = sizes(shape)
+    return ops.broadcast_to(
+        array, [array.dims[axis] if n == -2 else n for axis, n in enumerate(wanted, -len(wanted))]
+    )
 
 
 @numpy_function()
@@ -209,7 +218,7 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Tensor:
 
 @numpy_function()
 def squeeze(x: Any, axis: Any = None) -> Tensor:
-    return ops.squeeze(x, axis)
+    return ops.squeeze(x, axis if x.rank else None)
 
 
 @numpy_function()
@@ -230,3 +239,142 @@ def tile(A: Any, reps: Any) -> Tensor:
 @numpy_function()
 def transpose(a: Any, axes: Any = None) -> Tensor:
     return ops.transpose(a, axes)
+
+
+def _one_or_all(results: list[Tensor]) -> Any:
+    return results[0] if len(results) == 1 else results
+
+
+def _in_3d(x: Tensor) -> Tensor:
+    return x if x.rank >= 3 else _with_rank(x, 2)[..., None]
+
+
+@numpy_function()
+def atleast_1d(*arys: Tensor) -> Any:
+    return _one_or_all([_with_rank(x, 1) for x in arys])
+
+
+@numpy_function()
+def atleast_2d(*arys: Tensor) -> Any:
+    return _one_or_all([_with_rank(x, 2) for x in arys])
+
+
+@numpy_function()
+def atleast_3d(*arys: Tensor) -> Any:
+    return _one_or_all(list(map(_in_3d, arys)))
+
+
+@numpy_function()
+def dstack(arrays: Any) -> Tensor:
+    return concatenate.on_tensors(list(map(_in_3d, arrays)), 2)
+
+
+@numpy_function()
+def column_stack(tup: Any) -> Tensor:
+    return concatenate.on_tensors([x if x.rank >= 2 else ops.reshape(x, (x.type.size, 1)) for x in tup], 1)
+
+
+@numpy_function()
+def vsplit(ary: Tensor, indices_or_sections: Any) -> list[Tensor]:
+    return _split(ary, indices_or_sections, 0)
+
+
+@numpy_function()
+def hsplit(ary: Tensor, indices_or_sections: Any) -> list[Tensor]:
+    return _split(ary, indices_or_sections, int(ary.rank > 1))
+
+
+@numpy_function()
+def dsplit(ary: Tensor, indices_or_sections: Any) -> list[Tensor]:
+    return _split(ary, indices_or_sections, 2)
+
+
+@numpy_function()
+def broadcast_arrays(*args: Tensor) -> list[Tensor]:
+    return [ops.broadcast_to(x, np.broadcast_shapes(*(y.dims for y in args))) for x in args]
+
+
+@numpy_function()
+def flipud(m: Tensor) -> Tensor:
+    return ops.reverse(m, [0])
+
+
+@numpy_function()
+def fliplr(m: Tensor) -> Tensor:
+    return ops.reverse(m, [1])
+
+
+@numpy_function()
+def rot90(m: Tensor, k: int = 1, axes: Any = (0, 1)) -> Tensor:
+    for _ in range(k % 4):
+        m = _shapes.swapaxes.on_tensors(ops.reverse(m, axes[1:]), *axes)
+    return ops.identity(m)
+
+
+@numpy_function()
+def diagflat(v: Tensor, k: int = 0) -> Tensor:
+    return ops.diag(ops.reshape(v, [-1]), k)
+
+
+@numpy_function()
+def diagonal(a: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    return ops.diagonal(_shapes.moveaxis.on_tensors(a, (axis1, axis2), (-2, -1)), offset)
+
+
+@numpy_function()
+def resize(a: Tensor, new_shape: Any) -> Tensor:
+    """The elements are repeated as often as it takes."""
+    if not a.type.size:
+        return ops.zeros(sizes(new_shape), a.dtype)
+    return ops.gather(ops.reshape(a, [-1]), np.resize(np.arange(a.type.size), new_shape))
+
+
+@numpy_function()
+def delete(arr: Tensor, obj: Any, axis: int | None = None) -> Tensor:
+    source, places = along(arr, axis)[0], obj if isinstance(obj, slice) else np.asarray(obj, int)
+    return ops.gather(source, np.delete(np.arange(source.dims[axis or 0]), places), axis or 0)
+
+
+@numpy_function()
+def indices(dimensions: Any, dtype: Any = None) -> Tensor:
+    return Tensor.of(np.indices(dimensions, dtype or "int32"))
+
+
+@numpy_function()
+def diag_indices_from(arr: Tensor) -> Any:
+    return tuple(Tensor.of(places) for places in np.diag_indices_from(np.broadcast_to(0, arr.dims)))
+
+
+@numpy_function()
+def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
+    choose("order", order, ("C",))
+    return tuple(ops.unstack(_indexing.unravel_index.on_tensors(ops.cast(indices, "int64"), shape)))
+
+
+@numpy_function()
+def logspace(
+    start: float,
+    stop: float,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: Any = None,
+    axis: int = 0,
+) -> Tensor:
+    choose("axis", axis, (0,))
+    return Tensor.of(np.logspace(start, stop, num, endpoint, base).astype(element_type(dtype).numpy))
+
+
+@numpy_function()
+def hanning(M: int, dtype: Any = None) -> Tensor:
+    return Tensor.of(np.hanning(M).astype(element_type(dtype).numpy))
+
+
+@numpy_function()
+def hamming(M: int, dtype: Any = None) -> Tensor:
+    return Tensor.of(np.hamming(M).astype(element_type(dtype).numpy))
+
+
+@numpy_function()
+def blackman(M: int, dtype: Any = None) -> Tensor:
+    return Tensor.of(np.blackman(M).astype(element_type(dtype).numpy))

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from levada import ops
 from levada.core.tensor import Tensor
+from levada.mx._arrays import invoke
 from levada.mx._operators import numpy_function, of_numbers
 from levada.mx.base import numeric_types
 from levada.mx.nd import _elementwise
@@ -357,3 +360,47 @@ def _product(a: Tensor, b: Tensor) -> Tensor:
 @numpy_function()
 def matmul(x1: Any, x2: Any) -> Tensor:
     return _binary(_product, x1, x2)
+
+
+@numpy_function()
+def invert(x: Any) -> Any:
+    return ops.invert(x) if isinstance(x, Tensor) else ~x
+
+
+@numpy_function()
+def isposinf(x: Any) -> Tensor:
+    return ops.is_inf(x) & (ops.cast(x, "float32") > 0)
+
+
+@numpy_function()
+def isneginf(x: Any) -> Tensor:
+    return ops.is_inf(x) & (ops.cast(x, "float32") < 0)
+
+
+@numpy_function()
+def copysign(x1: Any, x2: Any) -> Any:
+    return _binary(lambda x, y: ops.where(ops.equal(x < 0, y < 0), x, -x), x1, x2)
+
+
+@numpy_function()
+def ldexp(x1: Any, x2: Any) -> Any:
+    return _binary(lambda x, y: x * 2.0**y, x1, x2, in_floats=True)
+
+
+def nan_to_num(x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
+    """Without `copy`, `x` itself changes."""
+
+    def replaced(x: Tensor) -> Tensor:
+        if not x.dtype.is_floating:
+            return ops.identity(x)
+        limits = np.finfo(x.dtype.numpy)
+        high, low = (
+            float(own if given is None else given) for given, own in ((posinf, limits.max), (neginf, limits.min))
+        )
+        return ops.where(
+            ops.is_nan(x), float(nan), ops.where(ops.is_inf(x), ops.where(x > 0, ops.cast(high, x.dtype), low), x)
+        )
+
+    if isinstance(x, numeric_types):
+        return of_numbers(replaced, x)
+    return invoke(replaced, (x,)) if copy else x._become(invoke(replaced, (x,)))

@@ -2,14 +2,16 @@
 
 import builtins
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from levada import ops
+from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, numpy_function
-from levada.mx.nd import _reductions, _shapes
+from levada.mx.nd import _indexing, _reductions, _shapes
 from levada.mx.nd._reductions import position_of
 from levada.mx.np._promotion import as_tensor, floating, promoted
 
@@ -104,12 +106,12 @@ def dot(a: Any, b: Any) -> Tensor:
 
 @numpy_function()
 def argmax(a: Any, axis: Any = None) -> Tensor:
-    return position_of(ops.argmax, a, axis, False)
+    return position_of(ops.argmax, a, axis if a.rank else None, False)
 
 
 @numpy_function()
 def argmin(a: Any, axis: Any = None) -> Tensor:
-    return position_of(ops.argmin, a, axis, False)
+    return position_of(ops.argmin, a, axis if a.rank else None, False)
 
 
 @numpy_function()
@@ -118,8 +120,9 @@ def argsort(a: Any, axis: Any = -1) -> Tensor:
 
 
 @numpy_function()
-def sort(a: Any, axis: Any = -1) -> Tensor:
-    return _reductions.sort.on_tensors(a, axis)
+def sort(a: Any, axis: Any = -1, kind: str | None = None) -> Tensor:
+    """Every `kind` gives the same values."""
+    return _reductions.sort.on_tensors(a, axis) if a.rank else ops.identity(a)
 
 
 @numpy_function()
@@ -138,10 +141,71 @@ def trace(a: Any, offset: int = 0) -> Tensor:
 
 
 @numpy_function()
-def unique(ar: Any) -> Tensor:
-    return ops.sort(ops.unique(ops.reshape(ar, [-1]))[0])
+def unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+) -> Any:
+    """It reads the values, since the results' shapes depend on them."""
+    values, first, inverse, counts = np.unique(ar.values_for("unique"), True, True, True, axis)
+    wanted = compress((first, inverse.ravel(), counts), (return_index, return_inverse, return_counts))
+    found = tuple(Tensor.of(x) for x in (values, *wanted))
+    return found if len(found) > 1 else found[0]
 
 
 @numpy_function()
-def einsum(equation: str, *operands: Any) -> Tensor:
+def einsum(equation: str, *operands: Any, optimize: Any = False) -> Tensor:
+    """`optimize` changes no result."""
     return ops.einsum(equation, *operands)
+
+
+@numpy_function()
+def vdot(a: Any, b: Any) -> Tensor:
+    return dot.on_tensors(ops.reshape(a, [-1]), ops.reshape(b, [-1]))
+
+
+@numpy_function()
+def inner(a: Any, b: Any) -> Tensor:
+    return ops.tensordot(a, b, [[a.rank - 1], [b.rank - 1]]) if a.rank and b.rank else a * b
+
+
+@numpy_function()
+def average(a: Tensor, axis: Any = None, weights: Tensor | None = None, returned: bool = False) -> Any:
+    if weights is None:
+        weights = ops.ones_like(a)
+    elif weights.dims != a.dims:
+        if not isinstance(axis, int) or weights.dims != (a.dims[axis],):
+            raise ShapeError(f"average: weights of shape {weights.dims} do not fit axis {axis} of shape {a.dims}.")
+        weights = ops.broadcast_to(ops.move_axis(ops.reshape(weights, (*[1] * (a.rank - 1), -1)), -1, axis), a.dims)
+    a, weights = map(floating, promoted(a, weights))
+    total = sum.on_tensors(weights, axis)
+    result = sum.on_tensors(a * weights, axis) / total
+    return (result, total) if returned else result
+
+
+@numpy_function()
+def diff(a: Tensor, n: int = 1, axis: int = -1) -> Tensor:
+    for _ in range(n):
+        a = ops.slice_axis(a, axis, 1, None) - ops.slice_axis(a, axis, 0, -1)
+    return a
+
+
+@numpy_function()
+def histogram(a: Tensor, bins: Any = 10, range: Any = None) -> Any:
+    return tuple(_indexing.histogram.on_tensors(a, bins, range))
+
+
+@numpy_function()
+def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
+    count = builtins.max(int(x.values_for("bincount").max(initial=-1)) + 1, minlength)
+    return ops.bincount(x, count, ops.ones_like(x, "int64") if weights is None else weights)
+
+
+@numpy_function()
+def polyval(p: Tensor, x: Any) -> Tensor:
+    total = ops.zeros_like(x := as_tensor(x))
+    for coefficient in ops.unstack(ops.cast(p, x.dtype)):
+        total = total * x + coefficient
+    return total

@@ -31,6 +31,7 @@ class _Decoupled(Compiled):
 @register
 class SGD(Compiled):
     _tunable: tuple[str, ...] = ("momentum",)
+    _master_order = -1
 
     def __init__(self, momentum: float = 0.0, lazy_update: bool = True, **kwargs: Any) -> None:
         super().__init__(**kwargs)

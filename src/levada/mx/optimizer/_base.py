@@ -33,6 +33,8 @@ class Optimizer:
     opt_registry = _registry
     _decaying: tuple[str, ...] = ("_weight", "_gamma")
     """How the names end that weight decay applies to, where parameters are known only by name."""
+    _master_order = 1
+    """-1 where the copy of a float16 weight comes after its state."""
     register, create_optimizer = staticmethod(register), staticmethod(create)
 
     def __init__(
@@ -60,7 +62,7 @@ class Optimizer:
         )
         self._all_index_update_counts: dict[int, dict[Any, int]] = {}
         self._set_current_context(0)
-        self._notes = {} if sym is None else sym.attr_dict()
+        self._notes = {} if sym is None else {name: node.notes for name, node in sym._variables().items()}
         self.set_lr_mult({})
         self.set_wd_mult({})
 
@@ -115,6 +117,24 @@ class Optimizer:
 
     def update(self, index: Any, weight: Any, grad: Any, state: Any) -> None:
         raise NotImplementedError(f"{type(self).__name__} must define update.")
+
+    def _has_master_copy(self, weight: Any) -> bool:
+        return bool(self.multi_precision and weight.dtype == np.float16)
+
+    def create_state_multi_precision(self, index: Any, weight: Any) -> Any:
+        """With `multi_precision`, a float16 weight has a copy in float32, which comes before its state."""
+        if not self._has_master_copy(weight):
+            return self.create_state(index, weight)
+        master = weight.astype(np.float32)
+        return (master, self.create_state(index, master))[:: self._master_order]
+
+    def update_multi_precision(self, index: Any, weight: Any, grad: Any, state: Any) -> None:
+        if not self._has_master_copy(weight):
+            self.update(index, weight, grad, state)
+        else:
+            master, own = state[:: self._master_order]
+            self.update(index, master, grad.astype(np.float32), own)
+            master.copyto(weight)
 
     def _update_all(
         self, indices: Sequence[Any], weights: Sequence[Any], grads: Sequence[Any], states: Any

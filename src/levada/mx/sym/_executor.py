@@ -6,9 +6,9 @@ from levada.core.dispatch import using
 from levada.core.tensor import Tensor
 from levada.mx import autograd, nd
 from levada.mx._arrays import invoke
-from levada.mx.base import ArgumentError, StateError, as_list, in_modes
+from levada.mx.base import ArgumentError, as_list, in_modes
 from levada.mx.sym._inference import infer
-from levada.mx.sym._nodes import evaluate, ordered
+from levada.mx.sym._nodes import Port, evaluate, ordered
 from levada.mx.sym._symbol import Symbol
 from levada.runtime import Function
 
@@ -30,6 +30,8 @@ class Executor:
         self._requests = [requests[name] for name in self.grad_dict]
         for state in self.aux_dict.values():
             state._store.variable()
+        self._monitor: Any = None
+        self._watched: list[tuple[str, Port]] = []
         self._compiled = Function(self._traced)
         self._outputs: list[Any] = []
         self._recorded: list[Any] | None = None
@@ -59,10 +61,50 @@ class Executor:
     def aux_arrays(self) -> list[Any]:
         return list(self.aux_dict.values())
 
+    @property
+    def output_dict(self) -> dict[str, Any]:
+        return dict(zip(self._symbol.list_outputs(), self.outputs, strict=True))
+
+    def copy_params_from(self, arg_params: Any, aux_params: Any = None, allow_extra_params: bool = False) -> None:
+        for given, own in (arg_params, self.arg_dict), (aux_params or {}, self.aux_dict):
+            if not allow_extra_params and (extra := sorted(given.keys() - own.keys())):
+                raise ArgumentError(f"The symbol has no {extra}.", remedy="Pass allow_extra_params=True to go on.")
+            for name in given.keys() & own.keys():
+                given[name].copyto(own[name])
+
+    def reshape(self, partial_shaping: bool = False, allow_up_sizing: bool = False, **shapes: Any) -> "Executor":
+        """An executor for inputs of other shapes, which shares the arrays whose shapes stay."""
+        requests = dict(zip(self.grad_dict, self._requests, strict=True))
+        made: Executor = self._symbol.simple_bind(
+            None, requests, {k: x.dtype for k, x in self.arg_dict.items()}, **shapes
+        )
+        for new, old in (
+            (made.arg_dict, self.arg_dict),
+            (made.grad_dict, self.grad_dict),
+            (made.aux_dict, self.aux_dict),
+        ):
+            new.update({name: x for name, x in old.items() if x.shape == new[name].shape})
+        changed = [k for k, x in self.arg_dict.items() if made.arg_dict[k] is not x and k not in shapes]
+        if changed and not partial_shaping:
+            raise ArgumentError(
+                f"reshape: the shapes of {changed} would change too.", remedy="Pass partial_shaping=True."
+            )
+        return made
+
+    def set_monitor_callback(self, callback: Any, monitor_all: bool = False) -> None:
+        """`callback` gets the name and the value of each op's outputs, and with `monitor_all` of its inputs."""
+        self._monitor, self._watched, self._compiled = callback, [], Function(self._traced)
+        for node in ordered(self._symbol._heads):
+            if node.op is not None:
+                for role, port in zip(node.op.inputs, node.inputs if monitor_all else (), strict=False):
+                    self._watched += [(port[0].name, port)] * (port[0].op is None) + [(f"{node.name}_{role}", port)]
+                self._watched += [(node.output_name(number), (node, number)) for number in range(node.outputs)]
+
     def _traced(self, recording: bool, training: bool, *tensors: Tensor) -> list[Tensor]:
         """The two modes only choose among the graphs."""
         values = dict(zip(self.arg_dict, map(nd.NDArray._of, tensors), strict=True)) | self.aux_dict
-        return [y._store.read() for y in evaluate(self._symbol._heads, values, nd.NDArray)]
+        heads = [*self._symbol._heads, *(port for _, port in self._watched)]
+        return [y._store.read() for y in evaluate(heads, values, nd.NDArray)]
 
     def forward(self, is_train: bool = False, **values: Any) -> list[Any]:
         for name, value in values.items():
@@ -82,11 +124,26 @@ class Executor:
             [arguments[k] for k in self.grad_dict], list(self.grad_dict.values()), self._requests
         )
         with in_modes(recording, training), using(integer_gradients=True):
-            return list(invoke(self._compiled, (recording, training, *arguments.values())))
+            results = list(invoke(self._compiled, (recording, training, *arguments.values())))
+        for (name, _), x in zip(self._watched, results[len(self._symbol) :], strict=True):
+            self._monitor(name, x.detach())
+        return results[: len(self._symbol)]
 
     def backward(self, out_grads: Any = None, is_train: bool = True) -> None:
-        if not self._outputs:
-            raise StateError("backward: there has been no forward pass.")
         if self.grad_dict:
             heads = self._recorded or self._run(True, False)
-            autograd.backward(heads, out_grads, retain_graph=True, train_mode=is_train)
+            seeds = (
+                [out_grads[name] for name in self._symbol.list_outputs()]
+                if isinstance(out_grads, dict)
+                else out_grads
+            )
+            autograd.backward(heads, as_list(seeds)[: len(heads)] or None, retain_graph=True, train_mode=is_train)
+        if self._monitor is not None:
+            self._report_gradients()
+
+    def _report_gradients(self) -> None:
+        """Those of the arguments, named after the ops that take them. Those between ops are not kept."""
+        for node in reversed(ordered(self._symbol._heads)):
+            for role, (source, _) in zip(node.op.inputs if node.op else (), node.inputs, strict=False):
+                if source.op is None and source.name in self.grad_dict:
+                    self._monitor(f"{node.name}_backward_{role}", self.grad_dict[source.name])

@@ -19,11 +19,13 @@ from levada.formats.errors import DataLossError, LimitError
 from levada.formats.params import DTYPES
 from levada.mx import nd
 from levada.mx._arrays import Array
-from levada.mx._operators import IN_FILES, Operator
-from levada.mx.base import ArgumentError, as_list
+from levada.mx._operators import IN_FILES, Operator, sizes
+from levada.mx.base import ArgumentError, as_list, modes
 
 VERSION = 10901
-_NOTES = ("ctx_group", "force_mirroring", "lr_mult", "mirror_stage", "wd_mult")
+UNSAVED = "levada:"
+"""How the names start of ops that no file can hold."""
+NOTES = ("ctx_group", "force_mirroring", "lr_mult", "mirror_stage", "wd_mult")
 """Older files have these among an op's arguments. Newer ones put double underscores around all such notes."""
 
 
@@ -43,15 +45,14 @@ class Node:
 
     @property
     def outputs(self) -> int:
-        given = self.arguments
-        match self.op and self.op.name:
-            case "SliceChannel":
-                return int(given["num_outputs"])
-            case "RNN" if given.get("state_outputs"):
-                return 3 if given.get("mode", "lstm") == "lstm" else 2
-            case "moments":
-                return 2
-        return 2 if given.get("ret_typ") == "both" or given.get("get_prob") else 1
+        if self.arguments.get("ret_typ") == "both" or self.arguments.get("get_prob"):
+            return 2
+        return 1 if self.op is None else self.op.count_outputs(self.arguments)
+
+    def output_name(self, number: int) -> str:
+        if self.op is not None and self.op.name == "RNN":
+            return f"{self.name}_{('output', 'state', 'state_cell')[number]}"
+        return self.name if self.op is None else f"{self.name}_output{number if self.outputs > 1 else ''}"
 
 
 Port = tuple[Node, int]
@@ -73,8 +74,12 @@ def ordered(heads: Sequence[Port]) -> list[Node]:
 
 def apply(node: Node, inputs: Sequence[Any], kind: type[Array]) -> list[Any]:
     assert node.op is not None
+    arguments = dict(node.arguments)
+    if node.op.name == "_zeros":  # A first state leaves its batch size to be inferred. One row broadcasts to any.
+        least = 0 if modes.numpy_shape else 1
+        arguments["shape"] = tuple(1 if size < least else size for size in sizes(arguments["shape"]))
     with using(layer=LayerName(node.name, node.op.name)):
-        return as_list(node.op(inputs, dict(node.arguments), kind))
+        return as_list(node.op(inputs, arguments, kind))
 
 
 def evaluate(heads: Sequence[Port], values: Mapping[str, Any], kind: type[Array]) -> list[Any]:
@@ -103,6 +108,11 @@ def to_json(heads: Sequence[Port]) -> str:
         attrs = {
             name: _text(name, value) for name, value in node.arguments.items() if value is not None or name == "end"
         }
+        if node.op is not None and node.op.name.startswith(UNSAVED):
+            raise ArgumentError(
+                f"Levada cannot save '{node.name}', which is a function of its own and not one of MXNet's ops.",
+                remedy="Save the part of the symbol that comes before it.",
+            )
         op = "null" if node.op is None else node.op.name
         return {"op": op, "name": node.name, "attrs": attrs | node.notes, "inputs": ports(node.inputs)}
 
@@ -133,11 +143,11 @@ def _port(written: Sequence[int], nodes: Sequence[Node]) -> Port:
 def _node(entry: dict[str, Any], earlier: Sequence[Node], source: str) -> Node:
     node = Node(None, entry["name"], inputs=[_port(port, earlier) for port in entry["inputs"]])
     if entry["op"] != "null":
-        node.op = IN_FILES.get(entry["op"]) or getattr(vars(nd).get(entry["op"]), "operator", None)
+        node.op = IN_FILES.get(entry["op"]) or getattr(getattr(nd, entry["op"], None), "operator", None)
         if not isinstance(node.op, Operator):
             raise ArgumentError(f"Cannot load {source}: Levada lacks the op {entry['op']}, which '{node.name}' is.")
     for name, text in (entry.get("param", {}) | entry.get("attr", {}) | entry.get("attrs", {})).items():
-        if name.startswith("__") or name in _NOTES:
+        if name.startswith("__") or name in NOTES:
             node.notes[f"__{name.strip('_')}__"] = text
         elif node.op is not None and name in node.op.parameters:
             node.arguments[name] = parsed(text)

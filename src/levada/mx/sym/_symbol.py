@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from levada.core.shapes import Dims
+from levada.core.shapes import Dims, TensorType
 from levada.formats import atomic, guard, journal, params
-from levada.mx import name as names, nd
+from levada.mx import attribute, name as names, nd
 from levada.mx._operators import IN_FILES, AnyOp, Operator
-from levada.mx.base import ArgumentError, choose
+from levada.mx.base import ArgumentError, choose, refuse
 from levada.mx.nd._array import COMPARISONS, OPERATORS, listed
 from levada.mx.nd._elementwise import SCALAR_NAMES
 from levada.mx.sym._inference import infer
-from levada.mx.sym._nodes import Node, Port, evaluate, from_json, ordered, to_json
+from levada.mx.sym._nodes import NOTES, UNSAVED, Node, Port, evaluate, from_json, ordered, to_json
 
 _SPACED = ("_rpower", "_hypot", "_equal", "_not_equal", "_greater", "_lesser", "_logical")
 """Symbols of these ops with a number are named like _equal_scalar0, and the others like _plusscalar0."""
@@ -72,6 +72,9 @@ class Symbol:
     def transpose(self, *order: Any, axes: Any = None) -> Symbol:
         return compose(nd.transpose.operator, [self, axes or listed(order)], {})
 
+    def as_nd_ndarray(self) -> Symbol:
+        return self
+
     def _variables(self) -> dict[str, Node]:
         return {node.name: node for node in ordered(self._heads) if node.op is None}
 
@@ -93,13 +96,16 @@ class Symbol:
         return [name for name in self.list_inputs() if name not in states]
 
     def list_outputs(self) -> list[str]:
-        return [
-            node.name if node.op is None else f"{node.name}_output{number if node.outputs > 1 else ''}"
-            for node, number in self._heads
-        ]
+        return [node.output_name(number) for node, number in self._heads]
 
     def attr(self, key: str) -> str | None:
         return self._heads[0][0].notes.get(f"__{key.strip('_')}__")
+
+    def list_attr(self) -> dict[str, str]:
+        return dict(self._heads[0][0].notes)
+
+    def _set_attr(self, **kwargs: str) -> None:
+        self._heads[0][0].notes.update(_as_notes(kwargs))
 
     def attr_dict(self) -> dict[str, dict[str, str]]:
         return {node.name: node.notes for node in ordered(self._heads) if node.notes}
@@ -107,34 +113,68 @@ class Symbol:
     def get_internals(self) -> Symbol:
         return Symbol([(node, number) for node in ordered(self._heads) for number in range(node.outputs)])
 
-    def infer_shape(self, **known: Dims) -> tuple[list[Dims], list[Dims], list[Dims]]:
-        """Those of the arguments, the outputs and the auxiliary states."""
-        variables, outputs = infer(self._heads, known, {})
+    def get_children(self) -> Symbol | None:
+        ports = [port for node in dict.fromkeys(node for node, _ in self._heads) for port in node.inputs]
+        return Symbol(ports) if ports else None
+
+    def _inferred(self, shapes: Any, dtypes: Any, partial: bool) -> list[list[TensorType]]:
+        variables, outputs = infer(self._heads, shapes, dtypes, partial)
         arguments, states = (
-            [variables[name].dims for name in part]
-            for part in (self.list_arguments(), self.list_auxiliary_states())
+            [variables[name] for name in part] for part in (self.list_arguments(), self.list_auxiliary_states())
         )
-        return arguments, [y.dims for y in outputs], states
+        return [arguments, outputs, states]
+
+    def _named(self, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+        given = dict(zip(self.list_arguments(), args, strict=False), **kwargs)
+        return {name: value for name, value in given.items() if value is not None}
+
+    def infer_shape(self, *args: Any, **kwargs: Any) -> tuple[list[Dims], ...]:
+        """Those of the arguments, the outputs and the auxiliary states."""
+        return tuple([x.dims for x in part] for part in self._inferred(self._named(args, kwargs), {}, False))
+
+    def infer_shape_partial(self, *args: Any, **kwargs: Any) -> tuple[list[Dims], ...]:
+        """A shape of which any size is unknown is ()."""
+        return tuple([x.dims for x in part] for part in self._inferred(self._named(args, kwargs), {}, True))
+
+    def infer_type(self, *args: Any, **kwargs: Any) -> tuple[list[Any], ...]:
+        found = self._inferred({}, self._named(args, kwargs), True)
+        return tuple([x.dtype.numpy.type for x in part] for part in found)
+
+    infer_type_partial = infer_type
 
     def eval(self, ctx: Any = None, **values: Any) -> list[Any]:
         return evaluate(self._heads, values, nd.NDArray)
 
     def bind(
-        self, ctx: Any, args: Any, args_grad: Any = None, grad_req: Any = "write", aux_states: Any = None
+        self,
+        ctx: Any,
+        args: Any,
+        args_grad: Any = None,
+        grad_req: Any = "write",
+        aux_states: Any = None,
+        group2ctx: Any = None,
+        shared_exec: Any = None,
     ) -> Any:
+        """`shared_exec` lends MXNet its scratch memory, and changes no result."""
         from levada.mx.sym._executor import Executor
 
+        refuse("bind", group2ctx=any(one.device_type != "cpu" for one in (group2ctx or {}).values()))
         return Executor(self, args, args_grad, grad_req, aux_states)
 
     def simple_bind(
-        self, ctx: Any, grad_req: Any = "write", type_dict: Mapping[str, Any] | None = None, **shapes: Dims
+        self,
+        ctx: Any,
+        grad_req: Any = "write",
+        type_dict: Mapping[str, Any] | None = None,
+        group2ctx: Any = None,
+        **shapes: Dims,
     ) -> Any:
-        variables, _ = infer(self._heads, shapes, type_dict or {})
+        arguments, _, states = self._inferred(shapes, type_dict or {}, False)
         args, grads, aux_states = (
-            [nd.zeros(variables[name].dims, ctx, variables[name].dtype.numpy) for name in part]
-            for part in (self.list_arguments(), self.list_arguments(), self.list_auxiliary_states())
+            [nd.zeros(shape=x.dims, ctx=ctx, dtype=x.dtype.numpy) for x in part]
+            for part in (arguments, arguments, states)
         )
-        return self.bind(ctx, args, grads, grad_req, aux_states)
+        return self.bind(ctx, args, grads, grad_req, aux_states, group2ctx)
 
     def substituted(self, values: Mapping[str, Symbol]) -> Symbol:
         """A copy in which these symbols take the places of the variables of those names."""
@@ -147,14 +187,27 @@ class Symbol:
                 copies |= {(node, number): (copy, number) for number in range(node.outputs)}
         return Symbol([copies[head] for head in self._heads])
 
-    def __call__(self, **values: Symbol) -> Symbol:
-        return self.substituted(values)
+    def __call__(self, *args: Symbol, name: str | None = None, **values: Symbol) -> Symbol:
+        composed = self.substituted(self._named(args, values))
+        if name is not None and composed._heads[0][0].op is not None:
+            composed._heads[0][0].name = name
+        return composed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_json, (self.tojson(),)
+
+    def __deepcopy__(self, memo: Any) -> Symbol:
+        return self.substituted({})
 
     def tojson(self) -> str:
         return to_json(self._heads)
 
     def save(self, fname: str | os.PathLike[str]) -> None:
         atomic.write(fname, self.tojson().encode())
+
+
+def _as_notes(given: Mapping[str, Any]) -> dict[str, str]:
+    return {f"__{key.strip('_')}__": str(value) for key, value in given.items() if value is not None}
 
 
 def var(
@@ -166,18 +219,20 @@ def var(
     dtype: Any = None,
     init: Any = None,
     stype: str | None = None,
+    **kwargs: Any,
 ) -> Symbol:
     """A named input or weight of a symbol's graph."""
-    choose("stype", stype, (None, "default"))
+    refuse("var", stype=stype not in (None, "default"))
+    if unknown := [key for key in kwargs if not key.startswith("__")]:
+        raise ArgumentError(f"var: the name of a note starts and ends with two underscores, unlike {unknown}.")
     notes = {
         "shape": shape and tuple(shape),
         "lr_mult": lr_mult,
         "wd_mult": wd_mult,
         "dtype": None if dtype is None else params.DTYPES.index(np.dtype(dtype).name),
         "init": init if init is None or isinstance(init, str) else init.dumps(),
-        **(attr or {}),
     }
-    kept = {f"__{key.strip('_')}__": str(value) for key, value in notes.items() if value is not None}
+    kept = _as_notes(attribute.current().get(attr)) | _as_notes(notes) | _as_notes(kwargs)
     return Symbol([(Node(None, name, notes=kept), 0)])
 
 
@@ -220,6 +275,10 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str
         op, args = _with_scalar(op, *args)
         hint = op.name if op.name.startswith(_SPACED) else op.name.replace("_scalar", "scalar")
     name = names.current().get(kwargs.pop("name", None), (hint or op.name).lower())
+    noted = {key: kwargs.pop(key) for key in list(kwargs) if key.startswith("__") or key in NOTES}
+    notes = _as_notes(attribute.current().get(kwargs.pop("attr", None)) | noted)
+    if not op.inputs:
+        kwargs.pop("ctx", None)  # Binding decides where a graph runs.
     if unknown := kwargs.keys() - op.parameters.keys():
         raise TypeError(f"{op.name} got an unexpected keyword argument '{min(unknown)}'.")
     if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in op.parameters.values()):
@@ -230,14 +289,26 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str
             arguments["axis"] = arguments.pop("length")
         given = {role: arguments.pop(role, None) for role in op.inputs}
         inputs = [
-            var(f"{name}_{role}", init=_INITIALIZERS.get((op.name, role))) if x is None else x
+            var(f"{name}_{role}", notes, init=_INITIALIZERS.get((op.name, role))) if x is None else x
             for role, x in given.items()
             if x is not None or _is_needed(op, role, arguments)
         ]
     if not all(isinstance(x, Symbol) and len(x) == 1 for x in inputs):
         raise ArgumentError(f"{op.name}: each input must be a symbol with one output, but they are {inputs}.")
-    node = Node(op, name, arguments, [x._heads[0] for x in inputs])
+    node = Node(op, name, arguments, [x._heads[0] for x in inputs], notes)
     return Symbol([(node, number) for number in range(node.outputs)])
+
+
+def of_function(function: Callable[..., Any], args: Sequence[Any], hint: str) -> Symbol:
+    """A node that applies a function of tensors to `args`, each a symbol or None. It cannot be saved."""
+    places = [x is not None for x in args]
+
+    def call(*inputs: Any) -> Any:
+        remaining = iter(inputs)
+        return function(*(next(remaining) if is_given else None for is_given in places))
+
+    inputs = [x._heads[0] for x in args if x is not None]
+    return Symbol([(Node(Operator(call, UNSAVED + hint), names.current().get(None, hint), {}, inputs), 0)])
 
 
 def composer(op: AnyOp, hint: str | None = None) -> AnyOp:
@@ -254,8 +325,10 @@ def _reflected(method: Callable[[Any, Any], Symbol]) -> Callable[[Symbol, Any], 
     return lambda self, other: method(other, self)
 
 
+_OTHER_METHODS = {"astype": nd.cast, "expand_dims": nd.expand_dims, "flatten": nd.flatten, "squeeze": nd.squeeze}
+
 # A symbol has those methods of an array that are ops, and the same operators.
-for _name, _op in {**vars(nd.NDArray), "astype": nd.cast}.items():
+for _name, _op in {**vars(nd.NDArray), **_OTHER_METHODS}.items():
     if hasattr(_op, "operator") and _name not in ("__neg__", "__pos__"):
         setattr(Symbol, _name, composer(_op, _name if _name in vars(nd) else None))
 for _name, _op in OPERATORS.items():

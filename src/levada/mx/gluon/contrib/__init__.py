@@ -1,3 +1,10 @@
 """The parts of Gluon's contrib that ordinary networks use."""
 
-from levada.mx.gluon.contrib import nn as nn
+from typing import TYPE_CHECKING
+
+from levada.core import lazy
+
+if TYPE_CHECKING:
+    from levada.mx.gluon.contrib import cnn as cnn, data as data, nn as nn, rnn as rnn
+
+lazy.attach(__name__)

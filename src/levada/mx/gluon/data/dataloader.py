@@ -1,5 +1,6 @@
 """Batches of a dataset."""
 
+import pickle
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -82,3 +83,51 @@ class DataLoader:
             if self._num_workers > 0
             else map(self._load, batches)
         )
+
+
+class _MultiWorkerIter:
+    """Batches that a pool of `multiprocessing` makes, in order. Libraries with loaders of their own subclass it."""
+
+    def __init__(
+        self,
+        worker_pool: Any,
+        batchify_fn: Any,
+        batch_sampler: Any,
+        pin_memory: bool = False,
+        pin_device_id: int = 0,
+        worker_fn: Any = None,
+        prefetch: int = 0,
+        dataset: Any = None,
+        data_loader: Any = None,
+        timeout: float = 120,
+    ) -> None:
+        self._worker_pool, self._worker_fn, self._batchify_fn = worker_pool, worker_fn, batchify_fn
+        self._batch_sampler, self._iter, self._dataset, self._timeout = (
+            batch_sampler,
+            iter(batch_sampler),
+            dataset,
+            timeout,
+        )
+        self._data_buffer: dict[int, Any] = {}
+        self._sent_idx = self._rcvd_idx = 0
+        for _ in range(prefetch):
+            self._push_next()
+
+    def __len__(self) -> int:
+        return len(self._batch_sampler)
+
+    def _push_next(self) -> None:
+        if (positions := next(self._iter, None)) is not None:
+            arguments = positions, self._batchify_fn, self._dataset
+            self._data_buffer[self._sent_idx] = self._worker_pool.apply_async(self._worker_fn, arguments)
+            self._sent_idx += 1
+
+    def __iter__(self) -> Iterator[Any]:
+        return self
+
+    def __next__(self) -> Any:
+        self._push_next()
+        if self._rcvd_idx == self._sent_idx:
+            raise StopIteration
+        batch, self._rcvd_idx = self._data_buffer.pop(self._rcvd_idx).get(self._timeout), self._rcvd_idx + 1
+        return pickle.loads(batch) if self._dataset is None else batch  # The program's own workers pickled it.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from levada.core.errors import ShapeError
+from levada.mx import recordio
 from levada.mx._arrays import Array
 
 
@@ -105,3 +107,17 @@ class ArrayDataset(Dataset):
             if is_plain and all(isinstance(x, Array | np.ndarray) for x in self._data)
             else None
         )
+
+
+class RecordFileDataset(Dataset):
+    """The records of a RecordIO file, whose index has the same name with the suffix .idx."""
+
+    def __init__(self, filename: str) -> None:
+        self.filename, self.idx_file = filename, f"{os.path.splitext(filename)[0]}.idx"
+        self._record = recordio.MXIndexedRecordIO(self.idx_file, filename, "r")
+
+    def __len__(self) -> int:
+        return len(self._record.keys)
+
+    def __getitem__(self, idx: Any) -> Any:
+        return self._record.read_idx(self._record.keys[idx])

@@ -6,9 +6,9 @@ from typing import Any
 from levada import ops
 from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
-from levada.mx import nd
+from levada.mx import _gates, nd, sym
 from levada.mx._arrays import invoke
-from levada.mx.base import choose, modes, refuse
+from levada.mx.base import choose, modes
 from levada.mx.gluon.block import Block
 from levada.mx.gluon.hybrid import HybridBlock
 from levada.mx.gluon.nn._basic import Layer
@@ -18,12 +18,19 @@ from levada.nn.recurrent import Elman, Gru, Lstm
 PARTS = ("i2h_weight", "h2h_weight", "i2h_bias", "h2h_bias")
 
 
+def ops_for(x: Any) -> Any:
+    """`sym` or `nd`, for a sequence or for one of its steps."""
+    return sym if isinstance(x[0] if isinstance(x, list | tuple) else x, sym.Symbol) else nd
+
+
 def first_states(infos: list[dict[str, Any]], func: Any, kwargs: dict[str, Any]) -> list[Any]:
     states = [(func or nd.zeros)(**{k: v for k, v in info.items() if k != "__layout__"} | kwargs) for info in infos]
-    return [state.as_np_ndarray() for state in states] if modes.numpy else states
+    return [x.as_np_ndarray() if modes.numpy and ops_for(x) is nd else x for x in states]
 
 
 def as_steps(inputs: Any, length: int, layout: str) -> list[Any]:
+    if isinstance(inputs, sym.Symbol):
+        return list(sym.split(inputs, length, layout.index("T"), squeeze_axis=True))
     if not isinstance(inputs, list | tuple):
         axis = layout.index("T")
         parts = nd.split(inputs, inputs.shape[axis], axis, squeeze_axis=True)
@@ -37,19 +44,22 @@ def as_steps(inputs: Any, length: int, layout: str) -> list[Any]:
 
 def as_outputs(steps: list[Any], layout: str, merge: bool | None, valid_length: Any) -> Any:
     """Unless `merge` says which, they are one array if there is a `valid_length`, and else a list."""
+    F = ops_for(steps)
     if valid_length is not None:
-        steps = as_steps(nd.SequenceMask(nd.stack(*steps), valid_length, True), len(steps), "TNC")
+        steps = as_steps(F.SequenceMask(F.stack(*steps), valid_length, True), len(steps), "TNC")
     return (
-        nd.stack(*steps, axis=layout.index("T"))
-        if (valid_length is not None if merge is None else merge)
-        else steps
+        F.stack(*steps, axis=layout.index("T")) if (valid_length is not None if merge is None else merge) else steps
     )
 
 
 class RecurrentCell(Block):
     """Calling it with one step's inputs and the states gives an output and the next states."""
 
+    _counter = -1
+    """The number of the last step, for the names of symbols."""
+
     def reset(self) -> None:
+        self._counter = -1
         for child in self._children.values():
             if isinstance(child, RecurrentCell):
                 child.reset()
@@ -63,6 +73,8 @@ class RecurrentCell(Block):
 
     def _start(self, step: Any, given: Any) -> Any:
         self.reset()
+        if given is None and ops_for(step) is sym:
+            return self.begin_state(-modes.numpy_shape, sym.zeros)
         return self.begin_state(len(step), nd.zeros, ctx=step.context, dtype=step.dtype) if given is None else given
 
     def unroll(
@@ -82,7 +94,8 @@ class RecurrentCell(Block):
             outputs.append(output)
             history.append(states)
         if valid_length is not None:
-            states = [nd.SequenceLast(nd.stack(*one), valid_length, True) for one in zip(*history, strict=True)]
+            F = ops_for(steps)
+            states = [F.SequenceLast(F.stack(*one), valid_length, True) for one in zip(*history, strict=True)]
         return as_outputs(outputs, layout, merge_outputs, valid_length), states
 
 
@@ -123,8 +136,15 @@ class _Cell(HybridRecurrentCell, Layer):
     def _step(self, projected: Tensor, states: Any, kernel: Tensor, bias: Tensor) -> Any:
         raise NotImplementedError
 
+    def _symbolic_step(self, i2h: Any, h2h: Any, states: Any, prefix: str) -> Any:
+        raise NotImplementedError
+
     def hybrid_forward(self, F: Any, inputs: Any, states: Any, **given: Any) -> Any:
-        refuse(f"{type(self).__name__} of symbols", F=F is not nd)
+        if F is sym:
+            self._counter += 1
+            prefix = f"t{self._counter}_"
+            i2h, h2h = _gates.projections(F, inputs, states[0], given, self._gates * self._hidden_size, prefix)
+            return self._symbolic_step(i2h, h2h, states, prefix)
         projected = nd.FullyConnected(
             inputs, given["i2h_weight"], given["i2h_bias"], self._gates * self._hidden_size
         )
@@ -133,6 +153,10 @@ class _Cell(HybridRecurrentCell, Layer):
             lambda x, s, w, b: step(x, s, ops.transpose(w), b),
             (projected, states, given["h2h_weight"], given["h2h_bias"]),
         )
+
+
+def _name_of(activation: Callable[[Tensor], Tensor]) -> str:
+    return next(name for name, function in ACTIVATIONS.items() if function is activation)
 
 
 def _activation(argument: str, name: str) -> Callable[[Tensor], Tensor]:
@@ -148,6 +172,9 @@ class RNNCell(_Cell):
     def _step(self, projected: Tensor, states: Any, kernel: Tensor, bias: Tensor) -> Any:
         return Elman(kernel, self._activation)(projected + bias, states)
 
+    def _symbolic_step(self, i2h: Any, h2h: Any, states: Any, prefix: str) -> Any:
+        return _gates.elman(sym, i2h, h2h, prefix, _name_of(self._activation))
+
 
 class LSTMCell(_Cell):
     _gates, _states = 4, 2
@@ -162,9 +189,15 @@ class LSTMCell(_Cell):
     def _step(self, projected: Tensor, states: Any, kernel: Tensor, bias: Tensor) -> Any:
         return Lstm(kernel, self._activation, self._gate)(projected + bias, states)
 
+    def _symbolic_step(self, i2h: Any, h2h: Any, states: Any, prefix: str) -> Any:
+        return _gates.lstm(sym, i2h, h2h, states[1], prefix, _name_of(self._activation), _name_of(self._gate))
+
 
 class GRUCell(_Cell):
     _gates = 3
 
     def _step(self, projected: Tensor, states: Any, kernel: Tensor, bias: Tensor) -> Any:
         return Gru(kernel, bias, reset_first=True)(projected, states)
+
+    def _symbolic_step(self, i2h: Any, h2h: Any, states: Any, prefix: str) -> Any:
+        return _gates.gru(sym, i2h, h2h, states[0], prefix)

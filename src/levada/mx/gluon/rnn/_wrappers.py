@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from levada.mx import nd
+from levada.mx._gates import zoned_out
 from levada.mx.base import StateError
 from levada.mx.gluon.nn._basic import Chain
-from levada.mx.gluon.rnn._cells import HybridRecurrentCell, RecurrentCell, as_outputs, as_steps
+from levada.mx.gluon.rnn._cells import HybridRecurrentCell, RecurrentCell, as_outputs, as_steps, ops_for
 
 
 class _Stacked(Chain, RecurrentCell):
@@ -98,7 +98,7 @@ class ResidualCell(ModifierCell):
         outputs, states = self.base_cell.unroll(length, inputs, begin_state, layout, merge_outputs, valid_length)
         is_merged = not isinstance(outputs, list)
         added = as_outputs(as_steps(inputs, length, layout), layout, is_merged, valid_length)
-        return outputs + added if is_merged else list(map(nd.add, outputs, added)), states
+        return outputs + added if is_merged else [y + x for y, x in zip(outputs, added, strict=True)], states
 
 
 class ZoneoutCell(ModifierCell):
@@ -119,21 +119,21 @@ class ZoneoutCell(ModifierCell):
     def forward(self, inputs: Any, states: Any) -> Any:
         """It remembers an output between calls, so only the cell inside it is ever compiled."""
 
-        def mixed(new: Any, old: Any, rate: float) -> Any:
-            return nd.where(nd.Dropout(nd.ones_like(new), p=rate), new, old) if rate else new
-
+        F = ops_for(inputs)
         output, following = self.base_cell(inputs, states)
-        last = nd.zeros_like(output) if self._last_output is None else self._last_output
-        self._last_output = mixed(output, last, self.zoneout_outputs)
+        last = F.zeros_like(output) if self._last_output is None else self._last_output
+        self._last_output = zoned_out(F, output, last, self.zoneout_outputs)
         return self._last_output, [
-            mixed(new, old, self.zoneout_states) for new, old in zip(following, states, strict=True)
+            zoned_out(F, new, old, self.zoneout_states) for new, old in zip(following, states, strict=True)
         ]
 
 
 class BidirectionalCell(HybridRecurrentCell):
+    _output_prefix = "bi_"
+
     def __init__(self, l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: str = "bi_") -> None:
         super().__init__(prefix="")
-        self.l_cell, self.r_cell = l_cell, r_cell
+        self.l_cell, self.r_cell, self._output_prefix = l_cell, r_cell, output_prefix
 
     def __call__(self, *args: Any) -> Any:
         raise StateError("A bidirectional cell cannot take one step.", remedy="Call its unroll method.")
@@ -148,13 +148,16 @@ class BidirectionalCell(HybridRecurrentCell):
         valid_length: Any = None,
     ) -> tuple[Any, list[Any]]:
         def backwards(steps: list[Any]) -> list[Any]:
-            return as_steps(nd.SequenceReverse(nd.stack(*steps), valid_length, True), length, "TNC")
+            return as_steps(F.SequenceReverse(F.stack(*steps), valid_length, True), length, "TNC")
 
-        steps = as_steps(inputs, length, layout)
+        steps, F = as_steps(inputs, length, layout), ops_for(inputs)
         states, count = self._start(steps[0], begin_state), len(self.l_cell.state_info())
         left, left_states = self.l_cell.unroll(length, steps, states[:count], layout, False, valid_length)
         right, right_states = self.r_cell.unroll(
             length, backwards(steps), states[count:], layout, False, valid_length
         )
-        outputs = [nd.concat(*pair) for pair in zip(left, backwards(right), strict=True)]
+        outputs = [
+            F.concat(*pair, name=f"{self._output_prefix}t{step}")
+            for step, pair in enumerate(zip(left, backwards(right), strict=True))
+        ]
         return as_outputs(outputs, layout, merge_outputs, valid_length), left_states + right_states

@@ -7,4 +7,5 @@ from levada.mx.gluon.data.vision.datasets import (
     MNIST as MNIST,
     FashionMNIST as FashionMNIST,
     ImageFolderDataset as ImageFolderDataset,
+    ImageRecordDataset as ImageRecordDataset,
 )

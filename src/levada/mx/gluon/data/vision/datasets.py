@@ -10,10 +10,10 @@ import numpy as np
 from levada.data import downloads
 from levada.formats import idx
 from levada.formats.errors import DataLossError
-from levada.mx import image
+from levada.mx import image, recordio
 from levada.mx._files import array_kind
 from levada.mx.gluon import utils
-from levada.mx.gluon.data.dataset import Dataset
+from levada.mx.gluon.data.dataset import Dataset, RecordFileDataset
 
 T = TypeVar("T")
 
@@ -145,4 +145,15 @@ class ImageFolderDataset(Dataset):
 
     def __getitem__(self, idx: Any) -> Any:
         sample = image.imread(self.items[idx][0], self._flag), self.items[idx][1]
+        return sample if self._transform is None else self._transform(*sample)
+
+
+class ImageRecordDataset(RecordFileDataset):
+    def __init__(self, filename: str, flag: int = 1, transform: Any = None) -> None:
+        super().__init__(filename)
+        self._flag, self._transform = flag, transform
+
+    def __getitem__(self, idx: Any) -> Any:
+        header, content = recordio.unpack(super().__getitem__(idx))
+        sample = image.imdecode(content, self._flag), header.label
         return sample if self._transform is None else self._transform(*sample)

@@ -1,28 +1,16 @@
 """Changes to images, which have their channels last before `ToTensor` and first after it."""
 
-import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from levada import ops
-from levada.core import dtypes
-from levada.core.dtypes import DType
-from levada.core.errors import ShapeError
-from levada.core.tensor import Tensor
 from levada.mx import image, nd
-from levada.mx._arrays import converted, invoke
+from levada.mx.base import ArgumentError
 from levada.mx.gluon.block import Block
 from levada.mx.gluon.hybrid import HybridBlock
-from levada.mx.gluon.nn import Sequential
-from levada.nn import augmentation, colors
-
-_LUMA = [0.299, 0.587, 0.114]
-_PRINCIPAL_COLORS = np.array([[-0.5675, 0.7192, 0.4009], [-0.5808, -0.0045, -0.8140], [-0.5836, -0.6948, 0.4203]])
-_PRINCIPAL_SIZES = np.array([55.46, 4.794, 1.148])
-"""ImageNet's colours vary by this much along those directions."""
+from levada.mx.gluon.nn import HybridSequential as HybridSequential, Sequential
 
 
 class Compose(Sequential):
@@ -57,9 +45,7 @@ class ToTensor(HybridBlock, _Fixed):
     """Turns an image of bytes with its channels last into floats from 0 to 1 with them first."""
 
     def hybrid_forward(self, F: Any, x: Any) -> Any:
-        if x.ndim not in (3, 4):
-            raise ShapeError(f"ToTensor takes (height, width, channels), or a batch of those, not shape {x.shape}.")
-        return invoke(lambda pixels: ops.move_axis(ops.cast(pixels, "float32") / 255, -1, -3), (x,))
+        return F.image.to_tensor(x)
 
 
 class Normalize(HybridBlock, _Fixed):
@@ -67,15 +53,10 @@ class Normalize(HybridBlock, _Fixed):
 
     def __init__(self, mean: Any = 0.0, std: Any = 1.0) -> None:
         super().__init__()
-        self._mean, self._std = (np.array(value, np.float32).reshape(-1, 1, 1) for value in (mean, std))
-
-    def _normalized(self, x: Tensor) -> Tensor:
-        return converted(
-            (ops.cast(x, x.dtype if x.dtype.is_floating else "float32") - self._mean) / self._std, x.dtype
-        )
+        self._mean, self._std = (np.ravel(value).tolist() for value in (mean, std))
 
     def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return invoke(self._normalized, (x,))
+        return F.image.normalize(x, self._mean, self._std)
 
 
 def _pair(size: Any) -> tuple[int, int]:
@@ -90,6 +71,8 @@ class Resize(HybridBlock, _Fixed):
         self._size, self._keeps, self._interpolation = size, keep_ratio and isinstance(size, int), interpolation
 
     def hybrid_forward(self, F: Any, x: Any) -> Any:
+        if self._interpolation < 9:
+            return F.image.resize(x, self._size, self._keeps, self._interpolation)
         if self._keeps:
             return image.resize_short(x, self._size, self._interpolation)
         return image.imresize(x, *_pair(self._size), self._interpolation)
@@ -104,15 +87,17 @@ class CenterCrop(Block, _Fixed):
         return image.center_crop(x, *self._args)[0]
 
 
-class CropResize(Block, _Fixed):
+class CropResize(HybridBlock, _Fixed):
     def __init__(
         self, x: int, y: int, width: int, height: int, size: Any = None, interpolation: Any = None
     ) -> None:
         super().__init__()
         self._args = x, y, width, height, size and _pair(size), 1 if interpolation is None else interpolation
 
-    def forward(self, x: Any) -> Any:
-        return image.fixed_crop(x, *self._args)
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        *place, size, interpolation = self._args
+        part = F.image.crop(x, *place)
+        return F.image.resize(part, size, interp=interpolation) if size else part
 
 
 class RandomResizedCrop(Block):
@@ -140,84 +125,92 @@ class RandomApply(Block):
 class RandomFlipLeftRight(HybridBlock):
     """Mirrors an image at random."""
 
-    _axis = -2
-
     def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return invoke(lambda pixels: augmentation.random_flip(ops.random.next_key(), pixels, self._axis), (x,))
+        return F.image.random_flip_left_right(x)
 
 
-class RandomFlipTopBottom(RandomFlipLeftRight):
-    _axis = -3
-
-
-def _saturated(x: Tensor, dtype: DType) -> Tensor:
-    """Floats as pixels of another type. Fractions are cut off."""
-    return ops.cast(ops.clip(x, 0, 255) if dtype is dtypes.uint8 else x, dtype)
-
-
-def _contrasted(x: Tensor, factor: Tensor) -> Tensor:
-    return x * factor + (1 - factor) * ops.reduce_mean(ops.reduce_sum(x * _LUMA, -1) if x.dims[-1] == 3 else x)
-
-
-_JITTERS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "brightness": ops.multiply,
-    "contrast": _contrasted,
-    # MXNet's grey here is only the blue channel's share of it.
-    "saturation": lambda x, factor: x * factor + (1 - factor) * x[..., 2:] * _LUMA[2] if x.dims[-1] == 3 else x,
-    "hue": lambda x, factor: colors.adjust_hue(x, factor - 1) if x.dims[-1] == 3 else x,
-}
+class RandomFlipTopBottom(HybridBlock):
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_flip_top_bottom(x)
 
 
 class RandomColorJitter(Block):
     """Each change is by a factor from within its amount of 1, and they are made in a random order."""
 
-    _least_factor = -math.inf
-
     def __init__(self, brightness: float = 0, contrast: float = 0, saturation: float = 0, hue: float = 0) -> None:
         super().__init__()
-        self._amounts = [
-            pair for pair in zip(_JITTERS, (brightness, contrast, saturation, hue), strict=True) if pair[1]
-        ]
-
-    def _jittered(self, x: Tensor) -> Tensor:
-        for name, amount in random.sample(self._amounts, len(self._amounts)):
-            factor = augmentation.between(ops.random.next_key(), max(1 - amount, self._least_factor), 1 + amount)
-            x = _saturated(_JITTERS[name](ops.cast(x, "float32"), factor), x.dtype)
-        return x
+        self._args = brightness, contrast, saturation, hue
 
     def forward(self, x: Any) -> Any:
-        return invoke(self._jittered, (x,))
+        return nd.image.random_color_jitter(x, *self._args)
 
 
-class _OneJitter(RandomColorJitter):
-    _least_factor = 0.0
-
-
-class RandomBrightness(_OneJitter):
+class RandomBrightness(HybridBlock):
     def __init__(self, brightness: float) -> None:
-        super().__init__(brightness=brightness)
+        super().__init__()
+        self._args = max(1 - brightness, 0), 1 + brightness
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_brightness(x, *self._args)
 
 
-class RandomContrast(_OneJitter):
+class RandomContrast(HybridBlock):
     def __init__(self, contrast: float) -> None:
-        super().__init__(contrast=contrast)
+        super().__init__()
+        self._args = max(1 - contrast, 0), 1 + contrast
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_contrast(x, *self._args)
 
 
-class RandomSaturation(_OneJitter):
+class RandomSaturation(HybridBlock):
     def __init__(self, saturation: float) -> None:
-        super().__init__(saturation=saturation)
+        super().__init__()
+        self._args = max(1 - saturation, 0), 1 + saturation
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_saturation(x, *self._args)
 
 
-class RandomHue(_OneJitter):
+class RandomHue(HybridBlock):
     def __init__(self, hue: float) -> None:
-        super().__init__(hue=hue)
+        super().__init__()
+        self._args = max(1 - hue, 0), 1 + hue
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_hue(x, *self._args)
 
 
-class RandomLighting(Block):
+class RandomLighting(HybridBlock):
     def __init__(self, alpha: float) -> None:
         super().__init__()
         self._alpha = alpha
 
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        return F.image.random_lighting(x, self._alpha)
+
+
+class Rotate(Block):
+    """Turns floats with their channels first counterclockwise."""
+
+    def __init__(self, rotation_degrees: Any, zoom_in: bool = False, zoom_out: bool = False) -> None:
+        super().__init__()
+        self._args = rotation_degrees, zoom_in, zoom_out
+
     def forward(self, x: Any) -> Any:
-        shift = _PRINCIPAL_COLORS @ (_PRINCIPAL_SIZES * nd.random.normal(0, self._alpha, 3).asnumpy())
-        return invoke(lambda pixels: _saturated(ops.cast(pixels, "float32") + shift, pixels.dtype), (x,))
+        return image.imrotate(x, *self._args)
+
+
+class RandomRotation(Block):
+    def __init__(
+        self, angle_limits: Any, zoom_in: bool = False, zoom_out: bool = False, rotate_with_proba: float = 1.0
+    ) -> None:
+        super().__init__()
+        if angle_limits[0] >= angle_limits[1] or not 0 <= rotate_with_proba <= 1:
+            raise ArgumentError(
+                "RandomRotation needs rising `angle_limits`, and a `rotate_with_proba` from 0 to 1."
+            )
+        self._args, self._chance = (angle_limits, zoom_in, zoom_out), rotate_with_proba
+
+    def forward(self, x: Any) -> Any:
+        return x if np.random.random() > self._chance else image.random_rotate(x, *self._args)

@@ -1,24 +1,17 @@
 """The residual networks, with the names that MXNet's files of their weights have."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from levada.formats.errors import NotFoundError
 from levada.mx.base import choose
-from levada.mx.gluon import nn, utils
+from levada.mx.gluon import nn
+from levada.mx.gluon.model_zoo.vision._parts import chain, trained
 
 _DEPTHS = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
 
 
 def _conv(channels: int, size: int, stride: int = 1, in_channels: int = 0, use_bias: bool = False) -> Any:
     return nn.Conv2D(channels, size, stride, size // 2, use_bias=use_bias, in_channels=in_channels)
-
-
-def _chain(*blocks: Any) -> Any:
-    chain = nn.HybridSequential(prefix="")
-    chain.add(*blocks)
-    return chain
 
 
 class BasicBlockV1(nn.HybridBlock):
@@ -29,8 +22,8 @@ class BasicBlockV1(nn.HybridBlock):
         layers = (
             x for conv in self._convs(channels, stride) for x in (nn.Activation("relu"), conv, nn.BatchNorm())
         )
-        self.body = _chain(*list(layers)[1:])
-        self.downsample = _chain(_conv(channels, 1, stride, in_channels), nn.BatchNorm()) if downsample else None
+        self.body = chain(*list(layers)[1:])
+        self.downsample = chain(_conv(channels, 1, stride, in_channels), nn.BatchNorm()) if downsample else None
 
     def _convs(self, channels: int, stride: int) -> list[Any]:
         return [_conv(channels, 3, stride), _conv(channels, 3)]
@@ -94,7 +87,7 @@ class ResNetV1(nn.HybridBlock):
         super().__init__(**kwargs)
         is_second = isinstance(self, ResNetV2)
         with self.name_scope():
-            self.features = _chain(*([nn.BatchNorm(scale=False, center=False)] if is_second else []))
+            self.features = chain(*([nn.BatchNorm(scale=False, center=False)] if is_second else []))
             self.features.add(_conv(channels[0], 3) if thumbnail else _conv(channels[0], 7, 2))
             if not thumbnail:
                 self.features.add(nn.BatchNorm(), nn.Activation("relu"), nn.MaxPool2D(3, 2, 1))
@@ -120,20 +113,11 @@ class ResNetV2(ResNetV1):
 def get_resnet(
     version: int, num_layers: int, pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any
 ) -> Any:
-    """Trained weights are read from the folder where MXNet keeps them, and are not downloaded."""
     kinds = {1: (ResNetV1, BasicBlockV1, BottleneckV1), 2: (ResNetV2, BasicBlockV2, BottleneckV2)}
     (network, *blocks), is_deep = choose("version", version, kinds), num_layers >= 50
     channels = [64, *(width * (4 if is_deep else 1) for width in (64, 128, 256, 512))]
     net = network(blocks[is_deep], choose("num_layers", num_layers, _DEPTHS), channels, **kwargs)
-    if pretrained:
-        folder, name = Path(root or utils.home("models")).expanduser(), f"resnet{num_layers}_v{version}"
-        if (path := max(folder.glob(f"{name}-*.params"), default=None)) is None:
-            raise NotFoundError(
-                f"There is no {name}-*.params in {folder}.",
-                remedy="Copy it from a machine on which MXNet has fetched it.",
-            )
-        net.load_parameters(path, ctx)
-    return net
+    return trained(net, f"resnet{num_layers}_v{version}", pretrained, ctx, root)
 
 
 def resnet18_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
@@ -174,21 +158,3 @@ def resnet152_v1(pretrained: bool = False, ctx: Any = None, root: Any = None, **
 
 def resnet152_v2(pretrained: bool = False, ctx: Any = None, root: Any = None, **kwargs: Any) -> Any:
     return get_resnet(2, 152, pretrained, ctx, root, **kwargs)
-
-
-_MODELS = [
-    resnet18_v1,
-    resnet18_v2,
-    resnet34_v1,
-    resnet34_v2,
-    resnet50_v1,
-    resnet50_v2,
-    resnet101_v1,
-    resnet101_v2,
-    resnet152_v1,
-    resnet152_v2,
-]
-
-
-def get_model(name: str, **kwargs: Any) -> Any:
-    return choose("name", name.lower(), {model.__name__: model for model in _MODELS})(**kwargs)

@@ -2,6 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -21,6 +22,11 @@ class DataDesc(namedtuple("DataDesc", "name shape")):
         made = super().__new__(cls, name, shape)
         made.dtype, made.layout = dtype, layout
         return made
+
+    @staticmethod
+    def get_batch_axis(layout: str | None) -> int:
+        """-1 for a layout that has none."""
+        return 0 if layout is None else layout.find("N")
 
 
 @dataclass
@@ -116,3 +122,67 @@ class NDArrayIter(DataIter):
         data, label = ([nd.NDArray._of(x[chosen]) for x in part.values()] for part in (self._data, self._label))
         rolled, self._rolled = self._rolled, 0
         return DataBatch(data, label, pad + rolled)
+
+
+class ResizeIter(DataIter):
+    """`size` batches of another iterator to an epoch, starting that one again whenever it ends."""
+
+    def __init__(self, data_iter: Any, size: int, reset_internal: bool = True) -> None:
+        super().__init__(data_iter.batch_size)
+        self.data_iter, self.size, self.reset_internal, self.cur = data_iter, size, reset_internal, 0
+        self.provide_data, self.provide_label = data_iter.provide_data, data_iter.provide_label
+        self.default_bucket_key = getattr(data_iter, "default_bucket_key", None)
+
+    def reset(self) -> None:
+        self.cur = 0
+        if self.reset_internal:
+            self.data_iter.reset()
+
+    def next(self) -> Any:
+        if self.cur == self.size:
+            raise StopIteration
+        self.cur += 1
+        try:
+            return self.data_iter.next()
+        except StopIteration:
+            self.data_iter.reset()
+            return self.data_iter.next()
+
+
+class PrefetchingIter(DataIter):
+    """The batches of several iterators as one. A thread reads them ahead."""
+
+    def __init__(self, iters: Any, rename_data: Any = None, rename_label: Any = None) -> None:
+        self.iters = as_list(iters)
+        self.provide_data, self.provide_label = (
+            [
+                DataDesc((names or {}).get(one[0], one[0]), one[1], getattr(one, "dtype", np.float32))
+                for source, names in zip(self.iters, renames or [None] * len(self.iters), strict=True)
+                for one in getattr(source, part) or ()
+            ]
+            for part, renames in (("provide_data", rename_data), ("provide_label", rename_label))
+        )
+        super().__init__(self.provide_data[0].shape[0])
+        self._reader = ThreadPoolExecutor(1)
+        self._ahead = self._reader.submit(self._read)
+
+    def _read(self) -> list[Any]:
+        return [next(source, None) for source in self.iters]
+
+    def reset(self) -> None:
+        self._ahead.result()
+        for source in self.iters:
+            source.reset()
+        self._ahead = self._reader.submit(self._read)
+
+    def next(self) -> DataBatch:
+        parts = self._ahead.result()
+        if all(part is None for part in parts):
+            raise StopIteration
+        if any(part is None or part.pad != parts[0].pad for part in parts):
+            raise ShapeError("PrefetchingIter: the iterators have different numbers of samples.")
+        data, label = (
+            [x.copy() for part in parts for x in getattr(part, kind) or ()] for kind in ("data", "label")
+        )
+        self._ahead = self._reader.submit(self._read)
+        return DataBatch(data, label, parts[0].pad, parts[0].index, None, self.provide_data, self.provide_label)

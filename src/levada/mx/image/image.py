@@ -10,9 +10,10 @@ import numpy as np
 
 from levada.core.errors import ShapeError
 from levada.formats import images
+from levada.mx import nd
 from levada.mx._arrays import invoke
 from levada.mx._files import array_kind
-from levada.mx.base import choose
+from levada.mx.base import ArgumentError, choose
 from levada.nn import opencv
 
 
@@ -33,15 +34,18 @@ def imread(filename: str | os.PathLike[str], flag: int = 1, to_rgb: bool = True)
     return _decoded(Path(filename).read_bytes(), str(filename), flag, to_rgb)
 
 
+def _get_interp_method(interp: int, sizes: Any = ()) -> int:
+    """`sizes` are the old height and width, and then the new."""
+    if choose("interp", interp, (0, 1, 2, 3, 4, 9, 10)) == 9:
+        changes = np.subtract(sizes[2:], sizes[:2])
+        return 2 if (changes > 0).all() else 3 if (changes < 0).all() else 1
+    return random.randrange(5) if interp == 10 else interp
+
+
 def imresize(src: Any, w: int, h: int, interp: int = 1) -> Any:
     """`interp` is OpenCV's number for the method; 9 chooses by the sizes, and 10 at random."""
-    if interp == 9:
-        grows, shrinks = (
-            all(way * new > way * old for new, old in zip((h, w), src.shape[-3:], strict=False)) for way in (1, -1)
-        )
-        interp = 2 if grows else 3 if shrinks else 1
-    method = choose("interp", random.randrange(5) if interp == 10 else interp, dict(enumerate(opencv.METHODS)))
-    return invoke(opencv.resize, (src, h, w, method))
+    method = _get_interp_method(interp, (*src.shape[-3:-1], h, w))
+    return invoke(opencv.resize, (src, h, w, opencv.METHODS[method]))
 
 
 def resize_short(src: Any, size: int, interp: int = 2) -> Any:
@@ -105,3 +109,36 @@ def color_normalize(src: Any, mean: Any, std: Any = None) -> Any:
     if std is not None:
         src /= std
     return src
+
+
+def copyMakeBorder(
+    src: Any, top: int, bot: int, left: int, right: int, type: int = 0, value: float = 0, values: Any = None
+) -> Any:
+    """`type` is OpenCV's number for what fills the border: 0 for `value`, or for `values` by channel."""
+    mode = choose("type", type, dict(enumerate(["constant", "edge", "symmetric", "wrap", "reflect"])))
+    pixels, (height, width) = np.pad(src.asnumpy(), [(top, bot), (left, right), (0, 0)], mode), src.shape[:2]
+    if mode == "constant":
+        pixels[:] = value if values is None else values
+        pixels[top : top + height, left : left + width] = src.asnumpy()
+    return src._of(pixels, src.context)
+
+
+def imrotate(src: Any, rotation_degrees: Any, zoom_in: bool = False, zoom_out: bool = False) -> Any:
+    """Turns images of float32 with their channels first. Zooming in leaves no corner empty."""
+    if zoom_in and zoom_out:
+        raise ArgumentError("imrotate cannot both `zoom_in` and `zoom_out`.")
+    if src.dtype != np.float32 or src.ndim not in (3, 4):
+        raise ShapeError(f"imrotate takes images of float32, not {np.dtype(src.dtype)} of shape {src.shape}.")
+    batch, (height, width) = src.reshape((-1, *src.shape[-3:])), src.shape[-2:]
+    angles = np.radians(np.asarray(rotation_degrees))
+    if angles.shape not in ((), src.shape[:-3]):
+        raise ShapeError(f"imrotate: angles of shape {angles.shape} do not fit images of shape {src.shape}.")
+    cos, sin = (function(np.broadcast_to(angles, len(batch))) for function in (np.cos, np.sin))
+    spread = abs(cos) + abs(sin) * max(height / width, width / height)
+    aspect = (height - 1) / (width - 1)
+    matrices = np.array([cos, -sin * aspect, 0 * cos, sin / aspect, cos, 0 * cos]) * spread ** (zoom_out - zoom_in)
+    return nd.SpatialTransformer(batch, nd.array(matrices.T), (height, width)).reshape(src.shape)
+
+
+def random_rotate(src: Any, angle_limits: Any, zoom_in: bool = False, zoom_out: bool = False) -> Any:
+    return imrotate(src, np.random.uniform(angle_limits[0], angle_limits[1], src.shape[:-3]), zoom_in, zoom_out)
