@@ -8,7 +8,7 @@ import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -63,13 +63,20 @@ def start_version_1() -> None:
     sys.modules["tensorflow"].disable_eager_execution()
 
 
-def stand_in_for(name: str) -> None:
-    """Make the module that is being imported as `name` Levada's own, so that no module is ever loaded twice."""
+def add_finder() -> None:
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+
+
+def stand_in_for(name: str) -> None:
+    """Make the module that is being imported as `name` Levada's own, so that no module is ever loaded twice."""
+    add_finder()
     if name in ("keras", "tensorflow", "tf_keras"):
         choose_keras()
     module = sys.modules[name] = resolve(name, _FINDER.version)
+    if name == "tensorflow" and _FINDER.version == 2:
+        module.__version__ = module.version.VERSION = _version_of_tensorflow()
+        module.compat.v1.__version__ = module.compat.v1.VERSION = module.__version__
     # Python looks below a name only if it seems to be a package.
     vars(module).setdefault("__path__", [])
     vars(module).setdefault("__spec__", None)
@@ -84,23 +91,54 @@ def choose_keras() -> None:
 
     from levada.keras import dialects
 
-    is_version_1, found = FOLDERS[1][0] in sys.path, os.environ.get(_FOUND, "").split()
-    if told := os.environ.get(_TOLD):
-        names = [told]
-    elif is_version_1:
-        names = found or (["2", "2.2"] if "keras" in sys.modules else ["tf1"])
-    elif dialects.is_legacy_keras_asked_for() or (not found and "tf_keras" in sys.modules):
-        names = ["tf2"]
-    else:
-        names = found or ["3", *["2"] * ("keras" in sys.modules), "tf2"]
-    chosen, *rivals = map(dialects.Dialect.parse, names)
+    chosen, *rivals = map(dialects.Dialect.parse, _dialect_names())
     dialects.set_default(replace(chosen, rivals=tuple(rivals)))
-    if told:
+    if os.environ.get(_TOLD):
         return
     if "tf_keras" in sys.modules and chosen.library is not dialects.Library.TF_KERAS_2:
         _VIEWS["tf_keras"] = _keras_in("tf2")
-    if is_version_1 and "tensorflow" in sys.modules and not chosen.is_tf_keras:
+    if _is_version_1() and "tensorflow" in sys.modules and not chosen.is_tf_keras:
         vars(resolve("tensorflow", 1))["keras"] = _keras_in("tf1")
+
+
+def _is_version_1() -> bool:
+    return FOLDERS[1][0] in sys.path
+
+
+def _dialect_names() -> list[str]:
+    """The program's dialect, and then its rivals."""
+    from levada.keras.dialects import is_legacy_keras_asked_for
+
+    found = os.environ.get(_FOUND, "").split()
+    if told := os.environ.get(_TOLD):
+        return [told]
+    if _is_version_1():
+        return found or (["2", "2.2"] if "keras" in sys.modules else ["tf1"])
+    if is_legacy_keras_asked_for() or (not found and "tf_keras" in sys.modules):
+        return ["tf2"]
+    return found or ["3", *["2"] * ("keras" in sys.modules), "tf2"]
+
+
+def _version_of_tensorflow() -> str:
+    """The release that has the program's `tf.keras`. The latest has Keras 2 only as the package `tf_keras`."""
+    from levada.keras.dialects import Dialect, Library, is_legacy_keras_asked_for
+
+    dialect = Dialect.parse(_dialect_names()[0])
+    if _is_version_1() or dialect.library is not Library.TF_KERAS_2 or is_legacy_keras_asked_for():
+        return str(importlib.import_module(FRONT_ENDS[2 - _is_version_1()]["tensorflow"]).__version__)
+    return "{}.{}.0".format(*dialect.release)
+
+
+def _version_of(framework: str) -> str | None:
+    """Its `__version__`, found without importing it, which would be evidence of a dialect."""
+    from levada.keras.dialects import Dialect
+
+    if framework == "tensorflow":
+        return _version_of_tensorflow()
+    if framework in ("keras", "tf_keras"):
+        name = _dialect_names()[0]
+        return Dialect.parse(name if framework == "keras" or name.startswith("tf2") else "tf2").version.removesuffix("-tf")
+    return getattr(importlib.import_module(_FRONT_ENDS[framework]), "__version__", None)
 
 
 def hand_on_dialects(told: str | None, found: Sequence[str]) -> None:
@@ -126,6 +164,15 @@ class _SubmoduleFinder(Loader):
         if callable(found := resolve(fullname, self.version)) or not hasattr(found, "__dict__"):
             raise ModuleNotFoundError(f"{fullname} is not a module.", name=fullname)
         return ModuleSpec(fullname, self)
+
+    def find_distributions(self, context: Any) -> Iterator[Any]:
+        """For `importlib.metadata`, by which libraries learn whether a framework is installed, and which release."""
+        name = (context.name or "").lower().replace("-", "_")
+        if name in _FRONT_ENDS and _ALIASES in context.path:
+            from levada.interop.distributions import StandIn
+
+            if version := _version_of(name):
+                yield StandIn(name, version, _ALIASES)
 
     def exec_module(self, module: ModuleType) -> None:
         stand_in_for(module.__name__)

@@ -14,7 +14,7 @@ def install(program: Path | None, version: int | None, keras: str | None = None,
 
     `option` is how the user spells an argument that chooses otherwise.
     """
-    from levada.interop import old_arrays, old_numpy
+    from levada.interop import old_arrays, old_libraries, old_numpy
 
     if version not in (None, 1, 2):
         raise ValueError(f"TensorFlow's version must be 1 or 2, not {version!r}.")
@@ -25,10 +25,13 @@ def install(program: Path | None, version: int | None, keras: str | None = None,
     others = [folder for folder in sys.path if folder not in aliasing.FOLDERS[1]]
     own = 0 if sys.flags.safe_path else 1  # A module beside the program comes first, as it would.
     sys.path[:] = [*others[:own], *aliasing.FOLDERS[version], *others[own:]]
+    aliasing.add_finder()
     aliasing.hand_on_dialects(keras, dialects)
     if keras is not None:
         aliasing.choose_keras()
     old_numpy.restore()
+    old_libraries.restore()
+    old_arrays.restore_scalars()
     if version == 1:
         old_arrays.restore()
 

@@ -83,7 +83,6 @@ if TYPE_CHECKING:
         math as math,
         nest as nest,
         nn as nn,
-        python as python,
         ragged as ragged,
         random as random,
         saved_model as saved_model,
@@ -98,6 +97,7 @@ if TYPE_CHECKING:
     from levada.tf._concrete import type_spec_from_value as type_spec_from_value
     from levada.tf._devices import device as device, get_logger as get_logger
     from levada.tf._edit_distance import edit_distance as edit_distance
+    from levada.tf._private import core as core, python as python
     from levada.tf._tensor_protos import make_ndarray as make_ndarray, make_tensor_proto as make_tensor_proto
     from levada.tf.compat.v1 import (
         Graph as Graph,

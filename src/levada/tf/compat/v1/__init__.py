@@ -79,7 +79,6 @@ if TYPE_CHECKING:
         math as math,
         metrics as metrics,
         nn as nn,
-        python as python,
         python_io as python_io,
         random as random,
         saved_model as saved_model,
@@ -358,6 +357,7 @@ if TYPE_CHECKING:
         unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
         unsorted_segment_sum as unsorted_segment_sum,
     )
+    from levada.tf._private import core as core, python as python
     from levada.tf.random import truncated_normal as truncated_normal
     from levada.tf.strings import regex_replace as regex_replace
 

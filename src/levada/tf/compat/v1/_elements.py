@@ -76,6 +76,10 @@ class InGraph(Operand):
         return self.op.graph
 
     @property
+    def _op(self) -> Operation:
+        return self.op
+
+    @property
     def shape(self) -> TensorShape:
         return TensorShape(self.type.shape)
 
@@ -124,6 +128,9 @@ for _name in "lt le gt ge neg abs invert getitem".split():
 class Symbol(InGraph):
     """A named result of an operation: `tf.Tensor` in a graph. The engine sees only `tensor`."""
 
+    def __new__(cls, *args: Any) -> Symbol:
+        return super().__new__(AnyTensor)  # Programs ask whether `type(x) is tf.Tensor`.
+
     def __init__(self, op: Operation, tensor: Tensor) -> None:
         self.op, self.tensor, self.value_index = op, tensor, len(op.outputs)
         op.outputs.append(self)
@@ -142,6 +149,9 @@ class Symbol(InGraph):
     def set_shape(self, shape: Any) -> None:
         self.tensor.set_shape(TensorShape(shape))
 
+    def _shape_as_list(self) -> list[int | None] | None:
+        return None if self.type.shape is None else self.shape.as_list()
+
     def consumers(self) -> list[Operation]:
         return [operation for operation in self.graph.get_operations() if self in operation.inputs]
 
@@ -158,5 +168,5 @@ class _AnyTensor(type):
         return isinstance(instance, Symbol | Tensor)
 
 
-class AnyTensor(metaclass=_AnyTensor):
+class AnyTensor(Symbol, metaclass=_AnyTensor):
     """`tf.Tensor`, of which both a graph's symbols and eager tensors are instances."""
