@@ -13,6 +13,7 @@ from levada.ops import seeds
 
 SETTINGS = {
     "caffe.devices": "_settings",
+    "core.conversion": "registered",
     "core.dispatch": "Context.device Context.graph",
     "keras.dialects.dialect": "_default",
     "keras.engine.settings": "settings.__dict__ call_state.training _eager_uses",
@@ -22,6 +23,7 @@ SETTINGS = {
     "runtime.placement": "devices.cpus devices.threads devices.visible_cards devices.turn devices.is_soft",
     "tf.compat.v1._defaults": "_global",
     "tf.compat.v1._exporting": "_told",
+    "tf.compat.v1._shapes": "TensorShape.gives_ints",
     "tf.compat.v1.logging": "_calls",
     "tf.config.threading": "_asked",
     "tf.random": "_global",

@@ -22,6 +22,9 @@ stack: Callable[[Sequence[Tensor]], Tensor] = NotImplemented
 zeros_like: Callable[[Tensor], Tensor] = NotImplemented
 """It installs this too. Unlike an array of zeros, the result may have symbolic sizes."""
 
+registered: list[tuple[int, Any, Callable[..., Any]]] = []
+"""The program's own conversions, in order of priority: each has that, the types that it takes, and its function."""
+
 _DEFAULTS = {"b": dtypes.bool_, "i": dtypes.int32, "u": dtypes.int32, "f": dtypes.float32, "c": dtypes.complex128}
 # For each kind of element, the kinds that a Python value may become. NumPy values convert more freely.
 _WIDER = {"b": "biufc", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "S": "S"}
@@ -41,11 +44,26 @@ def convert(value: Any, dtype: Any = None) -> Tensor:
                 f"Expected a tensor of {as_dtype(dtype).name}, but got {value.type}.", remedy="Cast it first."
             )
         return value.as_tensor()
+    if registered and (own := by_registered(value, dtype)) is not value:
+        return convert(own, dtype)
     if isinstance(value, list | tuple) and (inner := _first_operand(value)) is not None:
         return stack([convert(item, inner.dtype if dtype is None else dtype) for item in value])
     if context.trace is not None and (sizes := _as_sizes(value, dtype)) is not None:
         return sizes
     return Tensor.of(as_array(value, None if dtype is None else as_dtype(dtype)))
+
+
+def by_registered(value: Any, dtype: Any = None) -> Any:
+    """What the program's own conversions make of a value, or of a list's items. Otherwise it is `value` itself."""
+    for _, types, function in registered:
+        if isinstance(value, types):
+            result = function(value, dtype=dtype and as_dtype(dtype), name=None, as_ref=False)
+            if result is not NotImplemented:
+                return result
+    if isinstance(value, list | tuple):
+        items = [by_registered(item, dtype) for item in value]
+        return value if all(new is old for new, old in zip(items, value, strict=True)) else items
+    return value
 
 
 def _as_sizes(value: Any, dtype: Any) -> Tensor | None:

@@ -97,11 +97,13 @@ if TYPE_CHECKING:
     from levada.tf._concrete import type_spec_from_value as type_spec_from_value
     from levada.tf._devices import device as device, get_logger as get_logger
     from levada.tf._edit_distance import edit_distance as edit_distance
-    from levada.tf._private import core as core, python as python
+    from levada.tf._private import compiler as compiler, core as core, python as python
     from levada.tf._tensor_protos import make_ndarray as make_ndarray, make_tensor_proto as make_tensor_proto
     from levada.tf.compat.v1 import (
         Graph as Graph,
+        DeviceSpec as DeviceSpec,
         Operation as Operation,
+        RegisterGradient as RegisterGradient,
         estimator as estimator,
         feature_column as feature_column,
         gradients as gradients,

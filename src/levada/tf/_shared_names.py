@@ -159,3 +159,5 @@ from levada.tf.math import (
     tanh as tanh,
     truediv as truediv,
 )
+from levada.tf._tensors import register_tensor_conversion_function as register_tensor_conversion_function
+from levada.tf._variables import variable_creator_scope as variable_creator_scope

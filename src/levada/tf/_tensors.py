@@ -1,12 +1,13 @@
 """Making tensors from values, and describing them."""
 
+import bisect
 import math
 from typing import Any
 
 import numpy as np
 
 from levada import ops
-from levada.core.conversion import ConversionError, convert
+from levada.core.conversion import ConversionError, convert, registered
 from levada.core.dispatch import eagerly
 from levada.core.errors import DTypeError
 from levada.core.shapes import TensorShape
@@ -37,6 +38,13 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str | None 
         raise DTypeError(f"constant: {tensor.type.size} values do not fill shape {sizes}.")
     with eagerly():
         return ops.reshape(ops.broadcast_to(ops.reshape(tensor, [-1]), [math.prod(sizes)]), sizes)
+
+
+def register_tensor_conversion_function(base_type: Any, conversion_func: Any, priority: int = 100) -> None:
+    """Let ops take objects of a type. `conversion_func(value, dtype, name, as_ref)` may return NotImplemented."""
+    if not callable(conversion_func):
+        raise TypeError(f"`conversion_func` must be callable, not {conversion_func!r}.")
+    bisect.insort(registered, (priority, base_type, conversion_func), key=lambda entry: entry[0])
 
 
 def is_tensor(x: Any) -> bool:

@@ -2,9 +2,11 @@
 
 import enum
 import functools
+import inspect
 import re
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from levada import ops
@@ -18,6 +20,7 @@ from levada.tf._conventions import StandsForBase, active_graph, leaves_of, op
 
 class _Scopes(threading.local):
     open: tuple[str, ...] = ("",)
+    creators: tuple[Callable[..., Any], ...] = ()
 
 
 _scopes = _Scopes()
@@ -79,7 +82,42 @@ def is_trainable(trainable: bool | None, synchronization: Any) -> bool:
     return synchronization is not VariableSynchronization.ON_READ if trainable is None else bool(trainable)
 
 
-class Variable(variable.Variable, metaclass=StandsForBase):
+@contextmanager
+def _creating_with(creators: tuple[Callable[..., Any], ...]) -> Iterator[None]:
+    before, _scopes.creators = _scopes.creators, creators
+    try:
+        yield
+    finally:
+        _scopes.creators = before
+
+
+def variable_creator_scope(variable_creator: Callable[..., Any]) -> AbstractContextManager[None]:
+    """A block in which `tf.Variable(...)` is `variable_creator(next_creator, **arguments)`."""
+    return _creating_with((*_scopes.creators, variable_creator))
+
+
+class Created(StandsForBase):
+    """The metaclass of both versions' `tf.Variable`. It calls the creators, from the innermost out."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        construct = super().__call__
+        if not _scopes.creators or isinstance(cls.__mro__[1], Created):
+            return construct(*args, **kwargs)
+
+        def create(**arguments: Any) -> Any:
+            with _creating_with(()):
+                return construct(**arguments)
+
+        call = inspect.signature(vars(cls).get("__init__", cls.__new__)).bind(cls, *args, **kwargs)
+        call.apply_defaults()
+        arguments = dict(list(call.arguments.items())[1:])
+        arguments["synchronization"] = arguments["synchronization"] or VariableSynchronization.AUTO
+        for creator in _scopes.creators:
+            create = functools.partial(creator, create)
+        return create(**arguments)
+
+
+class Variable(variable.Variable, metaclass=Created):
     """A tensor whose value can be replaced. Replicas combine it after each call, whatever `synchronization`."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:

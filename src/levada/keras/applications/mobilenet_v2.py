@@ -16,7 +16,7 @@ __all__ = ["MobileNetV2", "decode_predictions", "preprocess_input"]
 _STAGES = (16, 1, 1), (24, 2, 2), (32, 3, 2), (64, 4, 2), (96, 3, 1), (160, 3, 2), (320, 1, 1)
 
 
-def _rounded(filters: float) -> int:
+def rounded(filters: float) -> int:
     """To a multiple of 8, but never down by more than a tenth."""
     nearest = max(8, int(filters + 4) // 8 * 8)
     return nearest + 8 if nearest < 0.9 * filters else nearest
@@ -31,9 +31,9 @@ def _normalized(x: Any, name: str, relu_name: str | None = None) -> Any:
     return layers.ReLU(6.0, name=relu_name)(x) if relu_name else x
 
 
-def _padded(x: Any, name: str) -> Any:
-    """For a 3 by 3 window with stride 2."""
-    return layers.ZeroPadding2D([((size or 0) % 2, 1) for size in _extents(x.shape)], name=name)(x)
+def padded(x: Any, name: str, window: int = 3) -> Any:
+    """For a window with stride 2."""
+    return layers.ZeroPadding2D([(window // 2 - 1 + (size or 0) % 2, window // 2) for size in _extents(x.shape)], name=name)(x)
 
 
 def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:
@@ -42,7 +42,7 @@ def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:
         x = layers.Conv2D(6 * channels, 1, padding="same", use_bias=False, name=f"{name}_expand")(x)
         x = _normalized(x, f"{name}_expand_BN", f"{name}_expand_relu")
     if stride == 2:
-        x = _padded(x, f"{name}_pad")
+        x = padded(x, f"{name}_pad")
     x = layers.DepthwiseConv2D(
         3, stride, "same" if stride == 1 else "valid", use_bias=False, name=f"{name}_depthwise"
     )(x)
@@ -53,13 +53,13 @@ def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:
 
 
 def _features(alpha: float, x: Any) -> Any:
-    x, padding = (_padded(x, "Conv1_pad"), "valid") if differences.MOBILENET_PADS_IN_A_LAYER() else (x, "same")
-    x = layers.Conv2D(_rounded(32 * alpha), 3, 2, padding, use_bias=False, name="Conv1")(x)
+    x, padding = (padded(x, "Conv1_pad"), "valid") if differences.MOBILENET_PADS_IN_A_LAYER() else (x, "same")
+    x = layers.Conv2D(rounded(32 * alpha), 3, 2, padding, use_bias=False, name="Conv1")(x)
     x = _normalized(x, "bn_Conv1", "Conv1_relu")
     blocks = [(filters, 1 if i else stride) for filters, count, stride in _STAGES for i in range(count)]
     for number, (filters, stride) in enumerate(blocks):
-        x = _block(x, number, _rounded(int(filters * alpha)), stride)
-    x = layers.Conv2D(_rounded(1280 * max(alpha, 1)), 1, use_bias=False, name="Conv_1")(x)
+        x = _block(x, number, rounded(int(filters * alpha)), stride)
+    x = layers.Conv2D(rounded(1280 * max(alpha, 1)), 1, use_bias=False, name="Conv_1")(x)
     return _normalized(x, "Conv_1_bn", "out_relu")
 
 

@@ -12,5 +12,8 @@ if TYPE_CHECKING:
     from levada.keras.engine.input_spec import InputSpec as InputSpec
     from levada.keras.engine.layer import Layer as Layer
     from levada.keras.engine.model import Model as Model
+    from levada.keras.engine.symbolic import LayerCall
+
+    Node = LayerCall
 
 lazy.attach(__name__)

@@ -308,6 +308,14 @@ class Layer(LayerState):
             raise AttributeError(f"Layer '{self.name}' has never been called on a keras.Input or what follows one.")
         return self._inbound_nodes[index]
 
+    @replaceable
+    def inbound_nodes(self) -> list[LayerCall]:
+        return self._inbound_nodes
+
+    @replaceable
+    def uses_learning_phase(self) -> bool:
+        return symbolic.depends_on_phase(self)
+
     def get_input_at(self, node_index: int) -> Any:
         return self._inbound_node(node_index).input_tensors
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from levada import ops
 from levada.core import nest
@@ -21,6 +21,8 @@ from levada.core.shapes import TensorShape, TensorType, relax
 from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.closures import is_symbolic, note
 from levada.keras.engine.settings import call_state, fixed_phase
+from levada.keras.engine.signatures import Signature
+from levada.keras.engine.serialization import is_builtin
 
 if TYPE_CHECKING:
     from levada.keras.engine.layer import Layer
@@ -180,6 +182,26 @@ class LayerCall(Primitive):
     def input_tensors(self) -> Any:
         return self.args[0] if self.args else self.output_tensors
 
+    @property
+    def outbound_layer(self) -> Layer:
+        return self.layer
+
+    operation = outbound_layer
+
+    @property
+    def inbound_layers(self) -> Any:
+        """In `tf.keras` they are nested as the inputs are."""
+        layers = nest.map_structure(lambda x: history_of(x).layer, self.args[0]) if self.args else []
+        return layers if self.layer._dialect.is_tf_keras else nest.flatten(layers)
+
+    @property
+    def input_shapes(self) -> Any:
+        return shapes_of(self.input_tensors)
+
+    @property
+    def output_shapes(self) -> Any:
+        return shapes_of(self.output_tensors)
+
     def arguments(self, inputs: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
         """The arguments, with `inputs` in place of the symbolic tensors."""
         if len(self.args) == 1 and not self.kwargs and isinstance(self.args[0], Tensor):
@@ -199,4 +221,54 @@ class LayerCall(Primitive):
         return results
 
 
+class History(NamedTuple):
+    layer: Layer
+    node_index: int
+    tensor_index: int
+
+
+def history_of(x: Tensor) -> History:
+    """The call of a layer that gave a tensor."""
+    call = x.node.primitive if is_symbolic(x) and x.node is not None else None
+    if not isinstance(call, LayerCall):
+        raise AttributeError("Only the results of layers, on a model's inputs, have a `_keras_history`.")
+    return History(call.layer, call.layer._inbound_nodes.index(call), [y is x for y in call.symbols].index(True))
+
+
+def _keras_shape(x: Tensor) -> Shape:
+    if x.array is not None or x.type.shape is None:
+        raise AttributeError("Only a symbolic tensor of known rank has a `_keras_shape`.")
+    return Shape(x.shape)
+
+
+def depends_on_phase(layer: Any) -> bool:
+    """Whether training and inference may differ: a part of it takes `training`, and has no rate of zero."""
+
+    def differs(part: Any) -> bool:
+        rates = [vars(part)[name] for name in ("rate", "dropout", "recurrent_dropout") if name in vars(part)]
+        is_holder = is_builtin(type(part).call) and len(list(part._flatten_layers())) > 1
+        return "training" in Signature.of(type(part).call).defaults and not is_holder and any(rates or [True])
+
+    return any(map(differs, layer._flatten_layers()))
+
+
+_phase_marks = _Attached()
+
+
+def _uses_learning_phase(x: Tensor) -> bool:
+    seen, waiting = set(), [x]
+    while waiting:
+        if _phase_marks.of(x := waiting.pop()):
+            return True
+        if is_symbolic(x) and x.node is not None and x.node not in seen:
+            if isinstance(x.node.primitive, LayerCall) and depends_on_phase(x.node.primitive.layer):
+                return True
+            seen.add(x.node)
+            waiting += x.node.inputs
+    return False
+
+
+setattr(Tensor, "_keras_history", property(history_of))  # noqa: B010
+setattr(Tensor, "_keras_shape", property(_keras_shape, Tensor.set_shape))  # noqa: B010
+setattr(Tensor, "_uses_learning_phase", property(_uses_learning_phase, _phase_marks.attach))  # noqa: B010
 setattr(Tensor, "_keras_mask", property(mask_of, set_mask))  # noqa: B010

@@ -56,3 +56,21 @@ def deconv_length(
         return (conv_input_length(dim_size, reach, padding, stride_size) or 0) + output_padding
     growth = {"same": 0, "valid": max(reach - stride_size, 0), "full": 2 - stride_size - reach}[padding]
     return dim_size * stride_size + growth
+
+
+def deconv_output_length(
+    input_length: int | None,
+    filter_size: int,
+    padding: str,
+    output_padding: int | None = None,
+    stride: int = 0,
+    dilation: int = 1,
+) -> int | None:
+    """`deconv_length`, as `tf.keras` spells it."""
+    return deconv_length(input_length, stride, filter_size, padding, output_padding, dilation)
+
+
+def convert_data_format(data_format: str, ndim: int) -> str:
+    """TensorFlow's spelling, such as NHWC."""
+    axes = "DHW"[5 - ndim :]
+    return f"N{axes}C" if data_format_of(data_format) == "channels_last" else f"NC{axes}"

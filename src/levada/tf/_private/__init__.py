@@ -15,6 +15,8 @@ from levada.tf.compat import v1 as v1
 
 if TYPE_CHECKING:
     from levada.tf._private import (
+        csr as csr,
+        xla as xla,
         decorators as decorators,
         deprecation as deprecation,
         graphs as graphs,
@@ -71,6 +73,7 @@ _PYTHON = """
         zeros_like_v2=v2.zeros_like ones_like_v2=v2.ones_like boolean_mask_v2=v2.boolean_mask
     ops.{cond,control_flow_assert,control_flow_case,control_flow_ops,while_loop}: v1
         with_dependencies=graphs.with_dependencies while_loop_v2=v2.while_loop
+    ops.custom_gradient: _graph_mode_decorator=graphs.call_with_custom_gradient
     ops.ctc_ops: v1.nn
     ops.distributions.{bernoulli,beta,categorical,dirichlet,distribution,gamma,kullback_leibler,normal,uniform}:
         v1.distributions
@@ -88,6 +91,7 @@ _PYTHON = """
         GlorotUniform=v1.initializers.glorot_uniform GlorotNormal=v1.initializers.glorot_normal
     ops.init_ops_v2: v2.initializers
     ops.linalg.{linalg,linalg_impl}: v1.linalg
+    ops.linalg.sparse.{sparse,sparse_csr_matrix_ops}: CSRSparseMatrix=csr.CSRSparseMatrix matmul=csr.matmul
     ops.linalg_ops: v1 v1.linalg
     ops.lookup_ops: v1.lookup v1.contrib.lookup tables_initializer=v1.tables_initializer
     ops.losses: v1.losses losses=v1.losses losses_impl=v1.losses util=v1.losses
@@ -138,3 +142,4 @@ lazy.attach(__name__)
 
 python = AliasModule.from_table("tensorflow.python", sys.modules[__name__], _PYTHON)
 core = AliasModule.from_table("tensorflow.core", sys.modules[__name__], _CORE)
+compiler = AliasModule.from_table("tensorflow.compiler", sys.modules[__name__], "tf2xla.python.xla: xla")

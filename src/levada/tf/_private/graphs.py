@@ -57,6 +57,13 @@ def with_dependencies(dependencies: Sequence[Any], output_tensor: Any, name: str
         return v1.identity(output_tensor, name=name or "control_dependency")
 
 
+def call_with_custom_gradient(f: Any, *args: Any, **kwargs: Any) -> Any:
+    """Since TensorFlow 2.1 the arguments come as a tuple and a dict."""
+    if len(args) == 2 and isinstance(args[0], tuple) and isinstance(args[1], dict):
+        args, kwargs = args
+    return v1.custom_gradient(f)(*args, **kwargs)
+
+
 def is_sparse(x: Any) -> bool:
     return isinstance(x, v1.SparseTensor | v1.SparseTensorValue)
 

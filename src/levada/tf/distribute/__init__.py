@@ -27,3 +27,4 @@ lazy.attach(__name__)
 
 DistributedValues = PerReplica
 HierarchicalCopyAllReduce = NcclAllReduce = ReductionToOneDevice = CrossDeviceOps
+TPUStrategy = experimental.TPUStrategy

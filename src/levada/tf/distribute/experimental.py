@@ -7,6 +7,7 @@ from levada.core import lazy
 from levada.tf.distribute._strategies import (
     MirroredStrategy,
     MultiWorkerMirroredStrategy as MultiWorkerMirroredStrategy,
+    Strategy,
     ValueContext as ValueContext,
 )
 
@@ -31,3 +32,10 @@ class CentralStorageStrategy(MirroredStrategy):
 
     def __init__(self, compute_devices: Any = None, parameter_device: Any = None) -> None:
         super().__init__(compute_devices)
+
+
+class TPUStrategy(Strategy):
+    """Libraries test for this class, and derive from it. Making one fails, as it does on any machine without a TPU."""
+
+    def __init__(self, tpu_cluster_resolver: Any = None, *args: Any, **kwargs: Any) -> None:
+        raise ValueError("TPUStrategy needs a TPU, and Levada runs on CPUs and GPUs. Use MirroredStrategy.")

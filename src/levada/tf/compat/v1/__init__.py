@@ -357,7 +357,9 @@ if TYPE_CHECKING:
         unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
         unsorted_segment_sum as unsorted_segment_sum,
     )
-    from levada.tf._private import core as core, python as python
+    from levada.tf._private import compiler as compiler, core as core, python as python
+    from levada.tf.compat.v1._overrides import RegisterGradient as RegisterGradient
+    from levada.tf.compat.v1._shapes import disable_v2_tensorshape as disable_v2_tensorshape, enable_v2_tensorshape as enable_v2_tensorshape
     from levada.tf.random import truncated_normal as truncated_normal
     from levada.tf.strings import regex_replace as regex_replace
 

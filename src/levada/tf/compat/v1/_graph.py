@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +54,7 @@ class GraphKeys:
 class _Scopes(threading.local):
     controls: tuple[Operation, ...] = ()
     variable_scope: Any = None
+    overrides: Mapping[str, str] = {}
     devices: tuple[Request, ...] = ()
     """The innermost first."""
 
@@ -155,8 +156,15 @@ class Graph:
     def device(self, device_name_or_function: Any) -> Any:
         return requesting(self, device_name_or_function)
 
-    def gradient_override_map(self, op_type_map: Any) -> None:
-        refuse("Graph.gradient_override_map", op_type_map=op_type_map)
+    @contextmanager
+    def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
+        """A block whose ops of these types have the gradients that are registered under other names."""
+        before = self.scopes.overrides
+        self.scopes.overrides = {**before, **op_type_map}
+        try:
+            yield
+        finally:
+            self.scopes.overrides = before
 
     def finalize(self) -> None:
         self.finalized = True

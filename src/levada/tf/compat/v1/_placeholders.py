@@ -8,7 +8,7 @@ from levada.core.dispatch import add_node, context
 from levada.core.dtypes import as_dtype
 from levada.core.primitive import Alias
 from levada.core.shapes import TensorType
-from levada.core.tensor import Tensor
+from levada.core.tensor import Operand, Tensor
 from levada.tf._conventions import op
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._shapes import TensorShape
@@ -37,6 +37,7 @@ def placeholder_with_default(input: Any, shape: Any, name: str | None = None) ->
 def sparse_placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Any:
     from levada.data import SparseTensor
 
-    rank = TensorShape(shape).rank
+    is_tensor = isinstance(shape, Operand)  # Then it holds the sizes, so its length is the rank.
+    rank = shape.type.dims[0] if is_tensor else TensorShape(shape).rank
     parts = ("indices", dtypes.int64, (None, rank)), ("values", dtype, (None,)), ("shape", dtypes.int64, (rank,))
     return SparseTensor(*(placeholder(kind, sizes, name and f"{name}/{part}") for part, kind, sizes in parts))

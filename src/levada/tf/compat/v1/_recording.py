@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from levada import ops
 from levada.core import nest, variable
-from levada.core.conversion import convert
+from levada.core.conversion import by_registered, convert, registered
 from levada.core.dispatch import add_node, context, eagerly, using
 from levada.core.graph import Node, Trace
 from levada.core.primitive import Alias, Primitive
@@ -25,6 +25,7 @@ from levada.tf.compat.v1._bodies import Assignments, Body, has_effect
 from levada.tf.compat.v1._defaults import get_default_graph
 from levada.tf.compat.v1._elements import InGraph, Operation, Symbol
 from levada.tf.compat.v1._names import name_and_type, result_name
+from levada.tf.compat.v1._overrides import overridden
 from levada.tf.compat.v1._placing import assign_device
 from levada.tf.compat.v1._shapes import Dimension
 from levada.tf.compat.v1._store import RandomState, Stored
@@ -225,6 +226,8 @@ class Recording(Trace):
                 self._wait_for(graph.scopes.controls)
                 args, kwargs = mapped(self._taken, (args, kwargs))
                 result = function(*args, **kwargs)
+                if graph.scopes.overrides:
+                    result = overridden(operation, graph.scopes.overrides, (args, kwargs), result)
                 result = operation if result is None else mapped(functools.partial(self._given, operation), result)
         if trace is self:
             self._note_constants(operation)
@@ -265,6 +268,8 @@ class Recording(Trace):
 
     def _taken(self, x: Any) -> Any:
         """An argument, as the engine takes it."""
+        if registered and not isinstance(x, Operand):
+            x = by_registered(x)
         if isinstance(x, InGraph):
             frame = _frame()
             self.owner.as_graph_element(x)

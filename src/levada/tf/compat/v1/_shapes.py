@@ -20,7 +20,7 @@ class Dimension:
         return shapes.compatible((self.value,), (dimension_value(other),))
 
     def merge_with(self, other: Any) -> "Dimension":
-        return TensorShape([self]).merge_with([dimension_value(other)])[0]
+        return Dimension(TensorShape([self]).merge_with([dimension_value(other)])[0])
 
     assert_is_compatible_with = merge_with
 
@@ -67,19 +67,23 @@ def dimension_value(dimension: Any) -> Any:
 class TensorShape(shapes.TensorShape):
     __slots__ = ()
 
+    gives_ints = False
+    """Whether indexing and iterating give ints and None, as in TensorFlow 2."""
+
     def __init__(self, dims: Any = None) -> None:
         is_sequence = not isinstance(dims, int | Dimension | shapes.TensorShape | None)
         super().__init__(map(dimension_value, dims) if is_sequence else [None] if type(dims) is _Unknown else dims)
 
     @property
     def dims(self) -> list[Any] | None:
-        return None if self.sizes is None else list(self)
+        return None if self.sizes is None else list(map(Dimension, self.sizes))
 
     def __getitem__(self, key: Any) -> Any:
-        return (TensorShape if isinstance(key, slice) else Dimension)(super().__getitem__(key))
+        part = super().__getitem__(key)
+        return TensorShape(part) if isinstance(key, slice) else part if self.gives_ints else Dimension(part)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(Dimension, self.as_list())
+        return iter(self.as_list()) if self.gives_ints else map(Dimension, self.as_list())
 
     def merge_with(self, other: Any) -> "TensorShape":
         return TensorShape(super().merge_with(TensorShape(other)))
@@ -94,6 +98,14 @@ class TensorShape(shapes.TensorShape):
 
     def __str__(self) -> str:
         return "<unknown>" if self.sizes is None else str(tuple(self.as_list())).replace("None", "?")
+
+
+def enable_v2_tensorshape() -> None:
+    TensorShape.gives_ints = True
+
+
+def disable_v2_tensorshape() -> None:
+    TensorShape.gives_ints = False
 
 
 def scalar() -> TensorShape:

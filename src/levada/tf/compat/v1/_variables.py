@@ -15,7 +15,7 @@ from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.tf import _variables as version_2
 from levada.tf._control import group
-from levada.tf._conventions import StandsForBase, active_graph, op, refuse
+from levada.tf._conventions import active_graph, op, refuse
 from levada.tf.compat.v1 import _state
 from levada.tf.compat.v1._defaults import running_session, session_or_default
 from levada.tf.compat.v1._elements import InGraph, Symbol
@@ -58,7 +58,7 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
             self.constraint = None
             self._snapshot = graph.apply("VariableV2", self.as_tensor, name=scope)
             self.op = self._snapshot.op
-            self.initializer = graph.apply("Assign", _state.write, [self, value])
+            self.initializer = graph.apply("Assign", _state.written, [self, value]).op
             self.initializer.takes_initial_values = True
 
     def as_tensor(self) -> Tensor:
@@ -126,7 +126,7 @@ class GraphVariable(InGraph, Stored):  # type: ignore[override]
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}_ref>"
 
 
-class Variable(variable.Variable, metaclass=StandsForBase):
+class Variable(variable.Variable, metaclass=version_2.Created):
     """Makes a variable of the default graph, or an eager one. `caching_device` is moot."""
 
     def __new__(

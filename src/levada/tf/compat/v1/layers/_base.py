@@ -207,11 +207,11 @@ class Layer:
         """The size that the weights depend on."""
         if rank is not None and shape.rank != rank:
             raise ValueError(f"The layer {self.name!r} takes inputs of {rank} axes, not of shape {shape}.")
-        if not shape.rank or shape[axis].value is None:
+        if not shape.rank or shape.as_list()[axis] is None:
             raise ValueError(
                 f"The layer {self.name!r} must know the size of axis {axis}, but the shape is {shape}."
             )
-        return shape[axis].value
+        return shape.as_list()[axis]
 
 
 _for_each_sample = graph_op("truediv")(lambda loss, outputs: loss / tf.cast(tf.shape(outputs)[0], loss.dtype))
