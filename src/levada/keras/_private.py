@@ -37,6 +37,7 @@ _TABLE = """
     optimizers.{adadelta,adagrad,adam,adamax,adamw,nadam,optimizer,rmsprop,sgd}: optimizers
     optimizers.schedules: optimizers.schedules learning_rate_schedule=optimizers.schedules
     saving: saving
+    saving.hdf5_format: engine
     saving.{object_registration,saving_api,serialization_lib}: saving utils
     trainers.data_adapters.{data_adapter_utils,py_dataset_adapter}: utils
     utils: utils

@@ -14,6 +14,9 @@ from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.distribute.replicas import current
 from levada.keras import dialects, optimizers
+from levada.keras.optimizers.graph_updates import apply_own_updates
+from levada.keras.engine.serialization import is_builtin
+from levada.distribute.replicas import all_sum
 from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
@@ -253,9 +256,11 @@ class Compilable(Layer):
             warnings.warn(
                 f"Model '{self.name}' was frozen after `compile`, so in Keras 3 it learns nothing.", stacklevel=1
             )
-        self.optimizer.apply(
-            tape.gradients([(loss, self.optimizer.scale_loss(ops.ones_like(loss)))], weights), weights
-        )
+        gradients = tape.gradients([(loss, self.optimizer.scale_loss(ops.ones_like(loss)))], weights)
+        if is_builtin(getattr(type(self.optimizer), "get_updates", Layer)):
+            self.optimizer.apply(gradients, weights)
+        else:
+            apply_own_updates(self.optimizer, loss, all_sum(gradients), weights)
         return loss, report
 
     def train_step(self, data: Any) -> dict[str, Any]:

@@ -250,14 +250,17 @@ class Layer(LayerState):
         if is_open and x.dtype is not self._compute_type and differences.TAKES_DTYPE_FROM_INPUT(self._dialect):
             self.dtype_policy = x.dtype
 
-    def _trace_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        """Build the layer, and give tensors of the types that a call would return."""
+    def _trace_call(self, args: tuple[Any, ...], kwargs: dict[str, Any], asks: bool = True) -> Any:
+        """Build the layer, and give tensors of the types that a call would return.
+
+        If it `asks`, a subclass's `compute_output_shape` supplies the sizes that tracing leaves open.
+        """
 
         def call_on(make: Callable[[TensorType], Tensor]) -> Any:
             inner_args, inner_kwargs = nest.map_structure(lambda x: symbolic.stand_in(x, make), (args, kwargs))
             return Layer.__call__(self, *inner_args, **inner_kwargs)
 
-        declares_shape = not is_builtin(type(self).compute_output_shape)
+        declares_shape = asks and not is_builtin(type(self).compute_output_shape)
         try:
             with tracing() as built:
                 result = call_on(built.input)
@@ -285,7 +288,7 @@ class Layer(LayerState):
             args, kwargs = (kwargs["input_shape"],), {}
         inputs = tuple(map_shapes(stand_in, shape) for shape in args)
         named = {name.removesuffix("_shape"): map_shapes(stand_in, shape) for name, shape in kwargs.items()}
-        return shapes_of(self._trace_call(inputs, named))
+        return shapes_of(self._trace_call(inputs, named, asks=False))
 
     def stateless_call(
         self,

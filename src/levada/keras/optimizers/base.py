@@ -26,6 +26,7 @@ from levada.keras.engine.state import set_values
 from levada.keras.engine.stateless import call_with_values
 from levada.keras.engine.tracking import unique
 from levada.keras.engine.weights import Variable
+from levada.keras.optimizers import graph_updates
 from levada.keras.optimizers.clipping import check_limits, clipped
 from levada.keras.optimizers.old_protocol import OldProtocol
 from levada.keras.optimizers.schedules import LearningRateSchedule
@@ -79,6 +80,10 @@ class Optimizer(OldProtocol):
     )
 
     _is_stepping = False
+
+    _given_gradients: dict[Any, Tensor] | None = None
+    _count: graph_updates.StepCount | None = None
+    """These two are set while a training step calls a subclass's `get_updates`."""
 
     _fixed_dialect: Dialect | None = None
     """That of all instances of a class, whatever the program's."""
@@ -185,11 +190,17 @@ class Optimizer(OldProtocol):
     @property
     def iterations(self) -> Any:
         """How many times the weights have been updated."""
+        if self._count is not None and not self._is_stepping:
+            return self._count
         return (
             self._iterations // self.gradient_accumulation_steps
             if self.gradient_accumulation_steps
             else self._iterations
         )
+
+    @iterations.setter
+    def iterations(self, counter: Any) -> None:
+        self._iterations = counter
 
     @property
     def variables(self) -> list[Any]:
@@ -208,6 +219,10 @@ class Optimizer(OldProtocol):
             return states
         slots = dict.fromkeys(slot for kind in self._slots.values() for slot in kind.values())
         return [*(state for state in states if state not in slots), *slots]
+
+    @weights.setter
+    def weights(self, states: Iterable[Any]) -> None:
+        self._variables = [x for x in states if isinstance(x, variable.Variable)]
 
     def get_weights(self) -> list[np.ndarray]:
         return [state.numpy() for state in self.weights]
@@ -445,6 +460,15 @@ class Optimizer(OldProtocol):
     def minimize(self, loss: Any, var_list: Any, tape: Any = None, name: str | None = None) -> Any:
         return self.apply_gradients(self.compute_gradients(loss, var_list, tape))
 
+    def get_gradients(self, loss: Any, params: Sequence[Any]) -> list[Any]:
+        """Those of a symbolic loss, clipped."""
+        return graph_updates.gradients_of(self, loss, params)
+
+    def get_updates(self, loss: Any, params: Any, *old: Any) -> list[Any]:
+        """One step, for `backend.function`. Until Keras 2.0.7 the arguments were `params, constraints, loss`."""
+        loss, params = (old[0], loss) if old else (loss, params)
+        return graph_updates.updates_of(self, loss, list(params))
+
     def stateless_apply(self, optimizer_variables: Any, grads: Any, trainable_variables: Any) -> tuple[Any, Any]:
         """The values that the variables that it was built for, and its own, would have after a step."""
         step: Callable[[], None] = functools.partial(self.apply, grads)
@@ -465,7 +489,7 @@ class Optimizer(OldProtocol):
         return serialize({key: float(x) if _is_number(x) else x for key, x in config.items()})
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_compiled": {}}
+        return vars(self) | {"_compiled": {}, "_traced_updates": {}}
 
 
 def _is_number(value: Any) -> bool:

@@ -25,6 +25,7 @@ from levada.tf.compat.v1._defaults import get_default_session, is_global, reset_
 from levada.tf.compat.v1._elements import InGraph, Symbol
 from levada.tf.compat.v1._gradients import gradients, leading_to
 from levada.tf.compat.v1._keras_weights import Borrowing, enlist_layer, redraw
+from levada.tf.compat.v1._overrides import unreachable
 from levada.tf.compat.v1._placeholders import placeholder, placeholder_with_default
 from levada.tf.compat.v1._recording import Recording, is_floating
 from levada.tf.compat.v1._session import Session
@@ -158,6 +159,8 @@ class KerasInGraph(GraphMode):
             reset_default_graph()
 
     def enlist(self, layer: Any) -> None:
+        if self._graph.scopes.overrides:
+            raise unreachable(f"the ops inside the Keras layer {layer.name!r}")
         enlist_layer(self._graph, layer, f"{self._graph.get_name_scope()}/{layer.name}".removeprefix("/"))
 
     def initialize(self, weights: Sequence[Any], session: Session) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class Operation:
         return f"<tf.Operation '{self.name}' type={self.type}>"
 
 
+class _NoLength(TypeError, AttributeError):
+    """Both `len(x)` and `hasattr(x, "__len__")` then behave as if there were no such method."""
+
+
 class InGraph(Operand):
     """An operand that belongs to a graph, and has a value only in a session. It is equal only to itself."""
 
@@ -105,6 +109,10 @@ class InGraph(Operand):
 
     def __ne__(self, other: object) -> bool:
         return self is not other
+
+    @property
+    def __len__(self) -> NoReturn:  # type: ignore[override]
+        raise _NoLength(f"{self!r} has no `len`. Use its `shape`, or `tf.shape`.")
 
     def __iter__(self) -> Iterator[Tensor]:
         raise TypeError(f"Python cannot loop over {self!r}. Use `tf.unstack` or `tf.map_fn`.")

@@ -40,7 +40,7 @@ def _summary(
     """The tag is the operation's name. A family goes before both, so that TensorBoard groups by it."""
     graph = inputs[0].graph if isinstance(inputs[0], InGraph) else get_default_graph()
     name = re.sub(r"[^-/\w.]", "_", f"{family}/{name}" if family else name, flags=re.ASCII).lstrip("/")
-    with graph.as_default(), graph.name_scope(name.rstrip("/") or kind) as scope:
+    with graph.as_default(), graph.name_scope(name or kind) as scope:
         tag = f"{family}/{scope[:-1]}" if family else scope[:-1]
         made = graph.apply(kind, lambda *xs: summarize(function, tag, *xs), inputs, name=scope)
     graph.add_to_collections([GraphKeys.SUMMARIES] if collections is None else collections, made)
