@@ -44,7 +44,7 @@ class AliasModule(ModuleType):
             prefix, _, choices = paths.strip().rstrip("}").partition("{")
             for row in (top.below(prefix + choice.strip()) for choice in choices.split(",")):
                 row.homes += [entry for entry in entries.split() if "=" not in entry]
-                row.renamed.update(entry.split("=") for entry in entries.split() if "=" in entry)
+                row.renamed.update(re.findall(r"(\w+)=(\S+)", entries))
         return AliasModule(name, root, top)
 
     def __getattr__(self, name: str) -> Any:

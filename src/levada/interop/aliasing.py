@@ -136,8 +136,9 @@ def _version_of(framework: str) -> str | None:
     if framework == "tensorflow":
         return _version_of_tensorflow()
     if framework in ("keras", "tf_keras"):
-        name = _dialect_names()[0]
-        return Dialect.parse(name if framework == "keras" or name.startswith("tf2") else "tf2").version.removesuffix("-tf")
+        own = _dialect_names()[0]
+        dialect = Dialect.parse(own if framework == "keras" or own.startswith("tf2") else "tf2")
+        return dialect.version.removesuffix("-tf")
     return getattr(importlib.import_module(_FRONT_ENDS[framework]), "__version__", None)
 
 

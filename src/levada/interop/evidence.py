@@ -1,11 +1,15 @@
 """What a program and the modules beside it use, read without running them."""
 
 import ast
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from levada.interop.libraries import folder_holding, imports_a_framework, modules_of
 from levada.interop.reading import sources_of
+
+_MOST_FILES = 20  # Of libraries, which are read each time that a program starts.
 
 
 @dataclass
@@ -24,7 +28,18 @@ class Evidence:
         evidence._read(program, program.parent, set())
         return evidence
 
-    def _read(self, path: Path, root: Path, seen: set[Path]) -> None:
+    @staticmethod
+    def of_libraries(program: Path) -> "Evidence":
+        """That of the modules elsewhere which a program imports, and which themselves import a framework."""
+        evidence, seen = Evidence(), set[Path]()
+        for name in Evidence.of(program).names:
+            if (root := folder_holding(name)) is not None:
+                for path in modules_of(root, name):
+                    if path not in seen and len(seen) < _MOST_FILES and imports_a_framework(path):
+                        evidence._read(path, root, seen, _MOST_FILES)
+        return evidence
+
+    def _read(self, path: Path, root: Path, seen: set[Path], limit: float = math.inf) -> None:
         seen.add(path)
         bound: dict[str, str] = {}
         imported: list[Path] = []
@@ -37,7 +52,7 @@ class Evidence:
                         own = alias.name.partition(".")[0]
                         bound[alias.asname or own] = name if alias.asname or module else own
                         self.names.setdefault(name, f"{path.name}{label}:{node.lineno}")
-                        imported += _modules(path.parent if getattr(node, "level", 0) else root, name)
+                        imported += modules_of(path.parent if getattr(node, "level", 0) else root, name)
             keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
             for node in (node for node in ast.walk(tree) if isinstance(node, ast.expr)):
                 place = f"{path.name}{label}:{node.lineno}"
@@ -47,14 +62,14 @@ class Evidence:
                     for spelling in _spellings(node):
                         self.spellings.setdefault(spelling, place)
         for module_path in imported:
-            if module_path not in seen:
-                self._read(module_path, root, seen)
+            if module_path not in seen and len(seen) < limit:
+                self._read(module_path, root, seen, limit)
 
 
 def _is_foreign(callee: ast.expr, bound: dict[str, str], root: Path) -> bool:
     """Such as PyTorch's `Adam`, which has `lr` too."""
     package = _dotted(callee, bound).partition(".")[0]
-    return package not in ("", "keras", "tensorflow", "tf_keras") and not any(_modules(root, package))
+    return package not in ("", "keras", "tensorflow", "tf_keras") and not any(modules_of(root, package))
 
 
 def _spellings(node: ast.expr) -> Iterator[str]:
@@ -85,9 +100,3 @@ def _dotted(node: ast.expr, bound: dict[str, str]) -> str:
     if isinstance(node, ast.Attribute):
         return (outer := _dotted(node.value, bound)) and f"{outer}.{node.attr}"
     return bound.get(node.id, "") if isinstance(node, ast.Name) else ""
-
-
-def _modules(folder: Path, name: str) -> Iterator[Path]:
-    for part in name.split("."):
-        folder /= part
-        yield from filter(Path.is_file, (folder.with_name(f"{part}.py"), folder / "__init__.py"))

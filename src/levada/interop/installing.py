@@ -51,6 +51,8 @@ def _choose(program: Path | None, version: int | None, keras: str | None, option
             version = choice.version
             choices.append(str(choice))
             options.append(f"{option.format('tf')}{3 - version}")
+    if program is not None and not any(name.partition(".")[0] in aliasing.FRONT_ENDS[2] for name in evidence.names):
+        evidence = Evidence.of_libraries(program)
     dialects = []
     if keras is None and program and (found := choose_dialect(evidence, program.parent, version, is_version_told)):
         from levada.keras.dialects import Dialect

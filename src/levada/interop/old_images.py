@@ -51,7 +51,8 @@ def toimage(
     axis = data.shape.index(3 if 3 in data.shape else 4) if channel_axis is None else channel_axis
     pixels = np.moveaxis(bytescale(data, cmin, cmax, high, low), axis, -1)
     height, width, channels = pixels.shape
-    if channels not in (3, 4) or Image.getmodebands(mode := mode or "RGBA"[:channels]) != channels:
+    mode = mode or "RGBA"[:channels]
+    if channels not in (3, 4) or Image.getmodebands(mode) != channels:
         raise ValueError(f"{channels} channels do not make an image of mode {mode!r}.")
     return Image.frombytes(mode, (width, height), pixels.tobytes())
 

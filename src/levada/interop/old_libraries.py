@@ -16,7 +16,8 @@ from typing import Any
 _IMAGES = "levada.interop.old_images"
 _WINDOWS = "bartlett blackman boxcar gaussian hamming hann kaiser triang tukey"
 _ABSTRACT = """
-    Callable Container Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet Sequence Set Sized
+    Callable Container Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet
+    Sequence Set Sized
 """
 
 

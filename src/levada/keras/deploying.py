@@ -7,7 +7,7 @@ from typing import Any
 from levada.core import dtypes, nest
 from levada.core.conversion import convert
 from levada.core.dispatch import eagerly
-from levada.core.shapes import TensorType
+from levada.core.shapes import TensorShape, TensorType
 from levada.core.tensor import Tensor
 from levada.data import TensorSpec
 from levada.deploy.adapting import OptionError, check_names, from_function, names_of, with_outputs
@@ -71,6 +71,8 @@ def _in_batches(type: TensorType) -> TensorType:
 def _own_inputs(layer: Any) -> Any:
     if getattr(layer, "_graph_network", None) is not None:
         return nest.map_structure(lambda x: x.type, layer.input)
+    if (declared := vars(layer).get("_declared_inputs")) is not None:
+        return nest.map_structure(lambda spec: TensorType(spec.dtype, TensorShape(spec.shape).sizes), declared)
     if all(type is not None and type.shape for type in nest.flatten(layer._first_types)):
         return nest.map_structure(_in_batches, layer._first_types)
     if len(built := list(layer._build_shapes.values())) != 1 or built[0] is None:

@@ -100,8 +100,8 @@ if TYPE_CHECKING:
     from levada.tf._private import compiler as compiler, core as core, python as python
     from levada.tf._tensor_protos import make_ndarray as make_ndarray, make_tensor_proto as make_tensor_proto
     from levada.tf.compat.v1 import (
-        Graph as Graph,
         DeviceSpec as DeviceSpec,
+        Graph as Graph,
         Operation as Operation,
         RegisterGradient as RegisterGradient,
         estimator as estimator,

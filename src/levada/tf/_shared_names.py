@@ -84,12 +84,14 @@ from levada.tf._tensors import (
     IndexedSlices as IndexedSlices,
     is_symbolic_tensor as is_symbolic_tensor,
     is_tensor as is_tensor,
+    register_tensor_conversion_function as register_tensor_conversion_function,
 )
 from levada.tf._variables import (
     Module as Module,
     VariableAggregation as VariableAggregation,
     VariableSynchronization as VariableSynchronization,
     get_current_name_scope as get_current_name_scope,
+    variable_creator_scope as variable_creator_scope,
 )
 from levada.tf.dtypes import (
     DType as DType,
@@ -159,5 +161,3 @@ from levada.tf.math import (
     tanh as tanh,
     truediv as truediv,
 )
-from levada.tf._tensors import register_tensor_conversion_function as register_tensor_conversion_function
-from levada.tf._variables import variable_creator_scope as variable_creator_scope

@@ -16,7 +16,16 @@ from levada.keras.applications.densenet import (
     DenseNet169 as DenseNet169,
     DenseNet201 as DenseNet201,
 )
-from levada.keras.applications.efficientnet import (EfficientNetB0 as EfficientNetB0, EfficientNetB1 as EfficientNetB1, EfficientNetB2 as EfficientNetB2, EfficientNetB3 as EfficientNetB3, EfficientNetB4 as EfficientNetB4, EfficientNetB5 as EfficientNetB5, EfficientNetB6 as EfficientNetB6, EfficientNetB7 as EfficientNetB7, )
+from levada.keras.applications.efficientnet import (
+    EfficientNetB0 as EfficientNetB0,
+    EfficientNetB1 as EfficientNetB1,
+    EfficientNetB2 as EfficientNetB2,
+    EfficientNetB3 as EfficientNetB3,
+    EfficientNetB4 as EfficientNetB4,
+    EfficientNetB5 as EfficientNetB5,
+    EfficientNetB6 as EfficientNetB6,
+    EfficientNetB7 as EfficientNetB7,
+)
 from levada.keras.applications.inception_v3 import InceptionV3 as InceptionV3
 from levada.keras.applications.mobilenet_v2 import MobileNetV2 as MobileNetV2
 from levada.keras.applications.resnet import ResNet101 as ResNet101, ResNet152 as ResNet152

@@ -64,7 +64,9 @@ class Application:
         x = self.features(input_tensor)
         if include_top:
             head = self.old_head if self.old_head and differences.HEADS_HAVE_THEIR_OWN_NAMES() else "predictions"
-            x = layers.Dense(classes, classifier_activation, kernel_initializer=self.head_initializer, name=head)(self.neck(x))
+            x = layers.Dense(classes, classifier_activation, kernel_initializer=self.head_initializer, name=head)(
+                self.neck(x)
+            )
         elif pooling:
             x = _pooled(x) if pooling == "avg" else layers.GlobalMaxPooling2D(name="max_pool")(x)
         model = keras.Model(keras.utils.get_source_inputs(input_tensor), x, name=name or self.name)

@@ -33,7 +33,9 @@ def _normalized(x: Any, name: str, relu_name: str | None = None) -> Any:
 
 def padded(x: Any, name: str, window: int = 3) -> Any:
     """For a window with stride 2."""
-    return layers.ZeroPadding2D([(window // 2 - 1 + (size or 0) % 2, window // 2) for size in _extents(x.shape)], name=name)(x)
+    return layers.ZeroPadding2D(
+        [(window // 2 - 1 + (size or 0) % 2, window // 2) for size in _extents(x.shape)], name=name
+    )(x)
 
 
 def _block(inputs: Any, number: int, filters: int, stride: int) -> Any:

@@ -12,11 +12,8 @@ from levada import ops
 from levada.core.conversion import convert
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
-from levada.distribute.replicas import current
+from levada.distribute.replicas import all_sum, current
 from levada.keras import dialects, optimizers
-from levada.keras.optimizers.graph_updates import apply_own_updates
-from levada.keras.engine.serialization import is_builtin
-from levada.distribute.replicas import all_sum
 from levada.keras.dialects import differences
 from levada.keras.engine.batches import unpack_x_y_sample_weight
 from levada.keras.engine.closures import noting_values
@@ -31,6 +28,7 @@ from levada.keras.engine.signatures import Signature
 from levada.keras.engine.steps import CompiledStep
 from levada.keras.engine.tracking import unique
 from levada.keras.metrics import Metric
+from levada.keras.optimizers.graph_updates import apply_own_updates
 
 
 def _has_leaf(values: Any, kind: Any) -> bool:

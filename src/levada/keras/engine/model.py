@@ -182,15 +182,9 @@ class Model(Trainer):
             if layer.stateful and hasattr(layer, "reset_states"):
                 layer.reset_states()
 
-    def _set_save_spec(self, inputs: Any, args: Any = None, kwargs: Any = None) -> None:
-        """Libraries declare the inputs of a model that has not been called. The first declaration stands."""
-        vars(self).setdefault("_save_spec", ([inputs, *(args or ())], kwargs or {}))
-
-    def save_spec(self, dynamic_batch: bool = True) -> Any:
-        """The positional and the keyword arguments that were declared, or None."""
-        if not dynamic_batch:
-            raise NotImplementedError("Levada's `save_spec` lacks `dynamic_batch=False`.")
-        return vars(self).get("_save_spec")
+    def _set_save_spec(self, inputs: Any) -> None:
+        """Libraries declare the inputs for which a model is to be exported. The first declaration stands."""
+        vars(self).setdefault("_declared_inputs", inputs)
 
     def summary(
         self,

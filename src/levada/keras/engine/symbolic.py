@@ -20,9 +20,9 @@ from levada.core.primitive import Primitive
 from levada.core.shapes import TensorShape, TensorType, relax
 from levada.core.tensor import Operand, Tensor
 from levada.keras.engine.closures import is_symbolic, note
+from levada.keras.engine.serialization import is_builtin
 from levada.keras.engine.settings import call_state, fixed_phase
 from levada.keras.engine.signatures import Signature
-from levada.keras.engine.serialization import is_builtin
 
 if TYPE_CHECKING:
     from levada.keras.engine.layer import Layer

@@ -51,7 +51,7 @@ class LossScaleOptimizer(Optimizer):
     lr = learning_rate
 
     @property
-    def iterations(self) -> Any:
+    def iterations(self) -> Any:  # type: ignore[misc]
         return self.inner_optimizer.iterations
 
     @property

@@ -1,7 +1,7 @@
 """TensorFlow's private paths, which libraries import all the same.
 
-Its private modules kept TensorFlow 1's signatures under the plain names, and have TensorFlow 2's under `_v2`. So one
-table serves both versions. The modules beside it hold the few helpers that have no public name.
+Its private modules kept TensorFlow 1's signatures under the plain names, and have TensorFlow 2's under `_v2`. So
+one table serves both versions. The modules beside it hold the few helpers that have no public name.
 """
 
 import contextlib as contextlib
@@ -16,12 +16,12 @@ from levada.tf.compat import v1 as v1
 if TYPE_CHECKING:
     from levada.tf._private import (
         csr as csr,
-        xla as xla,
         decorators as decorators,
         deprecation as deprecation,
         graphs as graphs,
         inspection as inspection,
         nests as nests,
+        xla as xla,
     )
     from levada.tf.compat.v1 import _placing as placing, _shapes as shapes
     from levada.tf.compat.v1.train import _averages as averages

@@ -25,7 +25,8 @@ class CSRSparseMatrix:
 
 def matmul(a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False, name: str | None = None) -> Any:
     """The product is sparse if both factors are."""
-    product = tf.matmul(*(x.to_dense() if isinstance(x, CSRSparseMatrix) else x for x in (a, b)), transpose_a=transpose_a, transpose_b=transpose_b)
+    left, right = (x.to_dense() if isinstance(x, CSRSparseMatrix) else x for x in (a, b))
+    product = tf.matmul(left, right, transpose_a, transpose_b)
     if not (isinstance(a, CSRSparseMatrix) and isinstance(b, CSRSparseMatrix)):
         return product
     return CSRSparseMatrix(product, tf.where(tf.matmul(a._pattern(), b._pattern(), transpose_a, transpose_b) > 0))

@@ -53,7 +53,7 @@ def deprecated(date: str | None, instructions: str, warn_once: bool = True) -> C
 
 def deprecated_args(date: str | None, instructions: str, *names: Any, warn_once: bool = True) -> Any:
     """Each of `names` may be a pair, of a name and the one value that is still allowed."""
-    allowed = dict(name if isinstance(name, tuple) else (name, object()) for name in names)
+    allowed: dict[str, Any] = dict(name if isinstance(name, tuple) else (name, object()) for name in names)
     return _warning(
         date, instructions, warn_once, lambda given: any(given.get(name, x) is not x for name, x in allowed.items())
     )

@@ -22,7 +22,7 @@ def getfullargspec(obj: Any) -> Any:
     given = next((x.decorator_argspec for x in decorators if x.decorator_argspec is not None), None)
     if given is None:
         return inspect.getfullargspec(target if inspect.ismethod(target) else inspect.unwrap(target))
-    return given if isinstance(given, inspect.FullArgSpec) else inspect.FullArgSpec(*given, [], None, {})
+    return given if isinstance(given, inspect.FullArgSpec) else inspect.FullArgSpec._make((*given, [], None, {}))
 
 
 def getargspec(obj: Any) -> ArgSpec:

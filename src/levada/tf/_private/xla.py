@@ -17,7 +17,7 @@ def dynamic_slice(x: Any, starts: Any, sizes: Any, name: str | None = None) -> T
     x = convert(x)
     starts = _starts(x, starts, ops.cast(convert(sizes), "int32"))
     for axis in range(x.rank):
-        x = ops.gather(x, starts[axis] + ops.arange(sizes[axis]), axis)
+        x = ops.gather(x, ops.arange(starts[axis], starts[axis] + ops.cast(sizes[axis], "int32"), 1), axis)
     return x
 
 
@@ -29,7 +29,7 @@ def dynamic_update_slice(input: Any, update: Any, indices: Any, name: str | None
     sizes = ops.shape(update)
     starts, inside = _starts(whole, indices, sizes), convert(True)
     for axis in range(whole.rank):
-        places = ops.arange(ops.shape(whole)[axis]) - starts[axis]
+        places = ops.arange(0, ops.shape(whole)[axis], 1) - starts[axis]
         nearest = ops.minimum(ops.maximum(places, 0), sizes[axis] - 1)
         update = ops.gather(update, nearest, axis)
         inside &= ops.reshape(ops.equal(places, nearest), [-1, *[1] * (whole.rank - axis - 1)])

@@ -42,7 +42,9 @@ class TPUClusterResolver:
     """There is never a TPU. As in TensorFlow on such a machine, that is a ValueError, which programs catch."""
 
     def __init__(self, tpu: Any = None, *args: Any, **kwargs: Any) -> None:
-        raise ValueError(f"There is no TPU{f' {tpu!r}' if tpu else ''} to connect to: Levada runs on CPUs and GPUs.")
+        raise ValueError(
+            f"There is no TPU{f' {tpu!r}' if tpu else ''} to connect to: Levada runs on CPUs and GPUs."
+        )
 
     @classmethod
     def connect(cls, tpu: Any = None, zone: Any = None, project: Any = None) -> "TPUClusterResolver":

@@ -35,7 +35,7 @@ class CentralStorageStrategy(MirroredStrategy):
 
 
 class TPUStrategy(Strategy):
-    """Libraries test for this class, and derive from it. Making one fails, as it does on any machine without a TPU."""
+    """Libraries test for it and derive from it. Making one fails, as on any machine without a TPU."""
 
     def __init__(self, tpu_cluster_resolver: Any = None, *args: Any, **kwargs: Any) -> None:
         raise ValueError("TPUStrategy needs a TPU, and Levada runs on CPUs and GPUs. Use MirroredStrategy.")

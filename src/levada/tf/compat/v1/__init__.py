@@ -51,6 +51,7 @@ if TYPE_CHECKING:
         type_spec_from_value as type_spec_from_value,
         version as version,
     )
+    from levada.tf._private import compiler as compiler, core as core, python as python
     from levada.tf._shared_names import *
     from levada.tf.compat.v1 import (
         _control,
@@ -182,6 +183,7 @@ if TYPE_CHECKING:
         name_scope as name_scope,
     )
     from levada.tf.compat.v1._importing import import_graph_def as import_graph_def
+    from levada.tf.compat.v1._overrides import RegisterGradient as RegisterGradient
     from levada.tf.compat.v1._placeholders import (
         placeholder as placeholder,
         placeholder_with_default as placeholder_with_default,
@@ -241,6 +243,8 @@ if TYPE_CHECKING:
         Dimension as Dimension,
         TensorShape as TensorShape,
         dimension_value as dimension_value,
+        disable_v2_tensorshape as disable_v2_tensorshape,
+        enable_v2_tensorshape as enable_v2_tensorshape,
     )
     from levada.tf.compat.v1._state import (
         assign as assign,
@@ -357,9 +361,6 @@ if TYPE_CHECKING:
         unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
         unsorted_segment_sum as unsorted_segment_sum,
     )
-    from levada.tf._private import compiler as compiler, core as core, python as python
-    from levada.tf.compat.v1._overrides import RegisterGradient as RegisterGradient
-    from levada.tf.compat.v1._shapes import disable_v2_tensorshape as disable_v2_tensorshape, enable_v2_tensorshape as enable_v2_tensorshape
     from levada.tf.random import truncated_normal as truncated_normal
     from levada.tf.strings import regex_replace as regex_replace
 

@@ -111,7 +111,7 @@ class InGraph(Operand):
         return self is not other
 
     @property
-    def __len__(self) -> NoReturn:  # type: ignore[override]
+    def __len__(self) -> NoReturn:
         raise _NoLength(f"{self!r} has no `len`. Use its `shape`, or `tf.shape`.")
 
     def __iter__(self) -> Iterator[Tensor]:
