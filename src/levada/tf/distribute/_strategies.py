@@ -49,7 +49,11 @@ class Strategy(Team):
         self.num_replicas_in_sync = self.size
         names = tuple((place or context.device.place).full_name for place in places)
         self.extended = SimpleNamespace(
-            worker_devices=names, parameter_devices=names, should_checkpoint=self.is_chief, should_save_summary=self.is_chief, _in_multi_worker_mode=lambda: ranks.size > 1
+            worker_devices=names,
+            parameter_devices=names,
+            should_checkpoint=self.is_chief,
+            should_save_summary=self.is_chief,
+            _in_multi_worker_mode=lambda: ranks.size > 1,
         )
         self._compiled: weakref.WeakKeyDictionary[Any, runtime.Function] = weakref.WeakKeyDictionary()
 
