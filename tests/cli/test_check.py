@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from levada.interop.checking import check_program
+from levada.interop.checking import check_program, libraries_of
 
 
 @pytest.fixture
@@ -109,3 +109,18 @@ def test_the_command_walks_a_folder_and_runs_nothing(levada, tmp_path):
     assert result.stdout == "src/deep/a.py:2: Python 2: raw_input. Write input.\n1 problem in 1 file.\n"
     assert result.returncode == 1
     assert not (tmp_path / "ran").exists()
+
+
+def test_imports_are_followed_into_the_libraries_that_use_a_framework(tmp_path, monkeypatch):
+    (package := tmp_path / "site" / "nets").mkdir(parents=True)
+    (package / "__init__.py").write_text("from . import used")
+    for name in "used", "unused":
+        (package / f"{name}.py").write_text("import keras")
+    (program := tmp_path / "program.py").write_text("import os, numpy, nets, not_installed")
+    monkeypatch.syspath_prepend(package.parent)
+    assert libraries_of([program]) == ({package / "used.py": 2}, ["not_installed"])
+
+
+def test_what_other_libraries_have_lost_comes_with_its_successor(check):
+    (problem,) = check("from sklearn.grid_search import GridSearchCV")
+    assert problem == "1: `sklearn.grid_search` is gone from its library. Use sklearn.model_selection."

@@ -91,3 +91,31 @@ def test_a_missing_script_is_named(levada):
         2,
         "levada run: cannot open absent.py: No such file or directory.\n",
     )
+
+
+def test_libraries_find_the_frameworks_their_private_paths_and_their_versions(run):
+    result = run("""
+        from importlib.metadata import version
+        import keras, tensorflow as tf, tensorflow.compat.v1 as v1
+        from keras.src.layers.core.dense import Dense
+        from tensorflow.python.framework import ops
+        from tensorflow.python.ops.array_ops import where, where_v2
+        assert (Dense, where, where_v2, ops.EagerTensor) == (keras.layers.Dense, v1.where, tf.where, tf.Tensor)
+        assert version("tensorflow") == tf.__version__ == v1.__version__ and version("keras") == keras.__version__
+        print(version("mxnet"))
+    """)
+    assert result.stdout == "1.9.1\n"
+
+
+def test_what_numpy_scipy_and_pillow_have_dropped_is_back(run):
+    result = run("""
+        from collections import Iterable
+        import numpy as np
+        from PIL.Image import ANTIALIAS
+        from scipy.misc import imresize
+        from scipy.sparse.linalg.eigen.arpack import eigsh
+        a = np.zeros(2)
+        a[0] = np.array([2.5])
+        print(a, int(np.array([[3]])), imresize(np.eye(2) / 4, 2.0, "nearest")[0])
+    """)
+    assert result.stdout == "[2.5 0. ] 3 [255 255   0   0]\n"

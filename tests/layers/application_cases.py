@@ -6,6 +6,7 @@ CASES = {
     "ResNet50": {},
     "MobileNetV2": {},
     "MobileNetV2 narrow": {"alpha": 0.35, "input_shape": (97, 64, 3), "include_top": False},
+    "EfficientNetB1": {"input_shape": (65, 64, 3)},
     "Xception": {"include_top": False},
     "InceptionV3": {"classes": 7},
     "DenseNet121": {"include_top": False, "input_shape": (32, 32, 1), "pooling": "avg"},

@@ -14,9 +14,8 @@ PIXEL = np.array([[[[255, 128, 0]]]], np.uint8)
 @pytest.fixture
 def blank_weights(monkeypatch):
     """Drawing a hundred million random numbers would take most of these tests' time."""
-    monkeypatch.setattr(
-        keras.initializers.GlorotUniform, "__call__", lambda _, shape, dtype: ops.zeros(shape, dtype)
-    )
+    for kind in keras.initializers.GlorotUniform, keras.initializers.VarianceScaling:
+        monkeypatch.setattr(kind, "__call__", lambda _, shape, dtype: ops.zeros(shape, dtype))
 
 
 @pytest.mark.parametrize("name", application_cases.CASES)

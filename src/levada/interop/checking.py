@@ -1,12 +1,16 @@
 """Reads programs without running them, for names that Levada lacks and for Python 2 leftovers."""
 
 import ast
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-from levada.interop import python2
+from levada.interop import old_libraries, python2
 from levada.interop.aliasing import FRONT_ENDS, exists, lacks
 from levada.interop.evidence import Evidence
+from levada.interop.libraries import folder_holding, imports_a_framework, is_library, modules_of
 from levada.interop.reading import sources_of
 from levada.interop.versions import choose_version
 
@@ -25,15 +29,53 @@ def programs_in(path: Path) -> Iterator[Path]:
             yield from programs_in(entry)
 
 
-def check_program(path: Path) -> Iterator[str]:
+class Libraries(NamedTuple):
+    files: dict[Path, int]
+    """Those that import a framework, each with the version of TensorFlow of the program that needs it."""
+    missing: list[str]
+    """The packages that were not found, and so cannot be checked."""
+
+
+def libraries_of(programs: Sequence[Path]) -> Libraries:
+    """What the programs import from elsewhere. A library that uses a framework is followed through its imports."""
+    own, files, missing = {path.resolve() for path in programs}, dict[Path, int](), set[str]()
+    for program in programs:
+        evidence = Evidence.of(program)
+        for name in filter(is_library, evidence.names):
+            top = name.partition(".")[0]
+            if (root := folder_holding(name)) is not None:
+                found = _files_using_frameworks(root, name) - own
+                files |= dict.fromkeys(sorted(found - files.keys()), _version_of(program) if found else 2)
+            elif not any(top == path.stem or top in path.parts for path in own) and find_spec(top) is None:
+                missing.add(top)
+    return Libraries(files, sorted(missing - set(python2.IMPORTED)))
+
+
+@functools.cache
+def _uses_a_framework(package: Path) -> bool:
+    return any(map(imports_a_framework, [package.with_suffix(".py"), *package.rglob("*.py")]))
+
+
+def _files_using_frameworks(root: Path, name: str) -> set[Path]:
+    if not _uses_a_framework(root / name.partition(".")[0]):
+        return set()
+    reached = (file for path in modules_of(root, name) for file in Evidence.files_reached(path, root))
+    return {file.resolve() for file in reached if imports_a_framework(file)}
+
+
+def _version_of(program: Path) -> int:
+    choice = choose_version(Evidence.of(program))
+    return 2 if choice is None else choice.version
+
+
+def check_program(path: Path, version: int | None = None) -> Iterator[str]:
     """The problems of a Python file or a notebook, each as `file:line: what is wrong`."""
     try:
         pieces = sources_of(path)
     except (OSError, SyntaxError, ValueError) as error:
         yield f"{path}: Cannot be read: {error}"
         return
-    choice = choose_version(Evidence.of(path))
-    checker = _Checker(2 if choice is None else choice.version)
+    checker = _Checker(version or _version_of(path))
     for label, source in pieces.items():
         for line, problem in checker.check(source):
             yield f"{path}{label}:{line}: {problem}"
@@ -65,6 +107,9 @@ class _Checker(ast.NodeVisitor):
         """Check a full dotted name. What is below one that was reported is not reported again."""
         if name in python2.IMPORTED:
             self.report(line, python2.advice(name, python2.IMPORTED[name]))
+            return None
+        if name in old_libraries.GONE:
+            self.report(line, old_libraries.advice(name))
             return None
         if name.partition(".")[0] in FRONT_ENDS[self.version] and not exists(name, self.version):
             self.report(line, lacks(name))

@@ -1,6 +1,7 @@
 """What a program and the modules beside it use, read without running them."""
 
 import ast
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,12 +36,20 @@ class Evidence:
         for name in Evidence.of(program).names:
             if (root := folder_holding(name)) is not None:
                 for path in modules_of(root, name):
-                    if path not in seen and len(seen) < _MOST_FILES and imports_a_framework(path):
+                    if path.resolve() not in seen and len(seen) < _MOST_FILES and imports_a_framework(path):
                         evidence._read(path, root, seen, _MOST_FILES)
         return evidence
 
+    @staticmethod
+    @functools.cache
+    def files_reached(module: Path, root: Path) -> set[Path]:
+        """A module, and those below `root` that it imports, directly or not."""
+        seen: set[Path] = set()
+        Evidence()._read(module, root, seen)
+        return seen
+
     def _read(self, path: Path, root: Path, seen: set[Path], limit: float = math.inf) -> None:
-        seen.add(path)
+        seen.add(path.resolve())
         bound: dict[str, str] = {}
         imported: list[Path] = []
         for label, tree in _trees(path):
@@ -52,7 +61,8 @@ class Evidence:
                         own = alias.name.partition(".")[0]
                         bound[alias.asname or own] = name if alias.asname or module else own
                         self.names.setdefault(name, f"{path.name}{label}:{node.lineno}")
-                        imported += modules_of(path.parent if getattr(node, "level", 0) else root, name)
+                        level = getattr(node, "level", 0)
+                        imported += modules_of(path.parent.joinpath(*[".."] * (level - 1)).resolve() if level else root, name)
             keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
             for node in (node for node in ast.walk(tree) if isinstance(node, ast.expr)):
                 place = f"{path.name}{label}:{node.lineno}"
@@ -62,7 +72,7 @@ class Evidence:
                     for spelling in _spellings(node):
                         self.spellings.setdefault(spelling, place)
         for module_path in imported:
-            if module_path not in seen and len(seen) < limit:
+            if module_path.resolve() not in seen and len(seen) < limit:
                 self._read(module_path, root, seen, limit)
 
 

@@ -51,6 +51,25 @@ MODULES = {
 }
 """For each lost module, the one that has its names."""
 
+GONE = {
+    "sklearn.cross_validation": "sklearn.model_selection, whose splitters take their data in `split`",
+    "sklearn.grid_search": "sklearn.model_selection",
+    "sklearn.learning_curve": "sklearn.model_selection",
+    "sklearn.utils.linear_assignment_": "scipy.optimize.linear_sum_assignment, which gives rows and columns apart",
+    "sklearn.datasets.fetch_mldata": "sklearn.datasets.fetch_openml",
+    "sklearn.datasets.load_boston": "keras.datasets.boston_housing",
+    "sklearn.preprocessing.Imputer": "sklearn.impute.SimpleImputer",
+    "scipy.misc.derivative": "scipy.differentiate.derivative",
+    "scipy.interpolate.interp2d": "scipy.interpolate.RectBivariateSpline",
+    "pandas.Panel": "a DataFrame with a MultiIndex",
+    "pandas.rolling_mean": "DataFrame.rolling(...).mean()",
+}
+"""What cannot be restored, since its successor works otherwise."""
+
+
+def advice(name: str) -> str:
+    return f"`{name}` is gone from its library. Use {GONE[name]}."
+
 
 @functools.cache
 def restore() -> None:
@@ -81,6 +100,8 @@ def _mend(module: ModuleType) -> None:
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
+        if name in GONE and PathFinder.find_spec(name, path) is None:
+            raise ModuleNotFoundError(advice(name), name=name)
         if name not in NAMES and name not in MODULES:
             return None
         if (spec := PathFinder.find_spec(name, path)) is None:

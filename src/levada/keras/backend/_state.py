@@ -151,7 +151,8 @@ def variable(value: Any, dtype: Any = None, name: str | None = None, constraint:
 
 def _held(values: Tensor, name: str | None) -> Operand:
     """Keras 2's `zeros` and `ones` give a variable, unless the shape is not known yet."""
-    return values if values.array is None else variable(values, values.dtype, name)
+    is_variable = values.array is not None or (call_state.makes_state and values.type.is_static)
+    return variable(values, values.dtype, name) if is_variable else values
 
 
 def zeros(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:

@@ -36,6 +36,8 @@ class CallState(threading.local):
     is_frozen = False
     """Whether one of the running layers is not trainable."""
     is_phase_fixed = False
+    makes_state = False
+    """Whether an optimizer's `get_updates` is being traced, whose `zeros` are variables."""
 
 
 settings, call_state = Settings(), CallState()

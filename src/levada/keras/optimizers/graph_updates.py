@@ -8,6 +8,7 @@ from levada.core.conversion import convert
 from levada.core.dispatch import context, eagerly, using
 from levada.core.rewriting import replay, trace
 from levada.core.tensor import Operand, Tensor
+from levada.keras.engine.settings import call_state
 from levada.keras.engine.stateless import call_with_values
 from levada.keras.optimizers.clipping import clipped
 
@@ -57,9 +58,11 @@ def apply_own_updates(optimizer: Any, loss: Tensor, gradients: Sequence[Any], we
     def step(loss: Tensor, *gradients: Tensor) -> list[Tensor]:
         count = StepCount(optimizer._iterations)
         vars(optimizer).update(_given_gradients=dict(zip(given, gradients, strict=True)), _count=count)
+        call_state.makes_state = True
         try:
             updates = optimizer.get_updates(loss=loss, params=list(given))
         finally:
+            call_state.makes_state = False
             vars(optimizer).update(_given_gradients=None, _count=None)
         pairs = [update for update in updates if isinstance(update, tuple | list)]
         for variable, value in [(x, ops.cast(convert(value), x.dtype)) for x, value in pairs]:

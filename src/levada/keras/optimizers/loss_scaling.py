@@ -50,8 +50,8 @@ class LossScaleOptimizer(Optimizer):
 
     lr = learning_rate
 
-    @property
-    def iterations(self) -> Any:  # type: ignore[misc]
+    @property  # type: ignore[misc]
+    def iterations(self) -> Any:
         return self.inner_optimizer.iterations
 
     @property

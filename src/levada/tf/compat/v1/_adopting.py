@@ -91,6 +91,11 @@ def _last_op(layer: Any) -> str | None:
     return activation if activation != "linear" else "bias_add" if getattr(layer, "use_bias", False) else None
 
 
+def _refuse_overrides(graph: Graph, layer: Any) -> None:
+    if graph.scopes.overrides:
+        raise unreachable(f"the ops inside the Keras layer {layer.name!r}")
+
+
 def call_layer(
     graph: Graph, layer: Any, call: Callable[..., Any], args: Sequence[Any], training: Any = None
 ) -> Any:
@@ -159,8 +164,7 @@ class KerasInGraph(GraphMode):
             reset_default_graph()
 
     def enlist(self, layer: Any) -> None:
-        if self._graph.scopes.overrides:
-            raise unreachable(f"the ops inside the Keras layer {layer.name!r}")
+        _refuse_overrides(self._graph, layer)
         enlist_layer(self._graph, layer, f"{self._graph.get_name_scope()}/{layer.name}".removeprefix("/"))
 
     def initialize(self, weights: Sequence[Any], session: Session) -> None:
@@ -196,6 +200,7 @@ class KerasInGraph(GraphMode):
                 *nest.map_structure(lambda x: x.as_tensor() if isinstance(x, Variable) else x, args), **kwargs
             )
 
+        _refuse_overrides(self._graph, layer)
         training = kwargs.pop("training") if isinstance(kwargs.get("training"), InGraph) else None
         return call_layer(self._graph, layer, call, (args, kwargs), training)
 
