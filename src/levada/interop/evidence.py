@@ -62,7 +62,9 @@ class Evidence:
                         bound[alias.asname or own] = name if alias.asname or module else own
                         self.names.setdefault(name, f"{path.name}{label}:{node.lineno}")
                         level = getattr(node, "level", 0)
-                        imported += modules_of(path.parent.joinpath(*[".."] * (level - 1)).resolve() if level else root, name)
+                        imported += modules_of(
+                            path.parent.joinpath(*[".."] * (level - 1)).resolve() if level else root, name
+                        )
             keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
             for node in (node for node in ast.walk(tree) if isinstance(node, ast.expr)):
                 place = f"{path.name}{label}:{node.lineno}"

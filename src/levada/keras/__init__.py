@@ -33,8 +33,8 @@ if TYPE_CHECKING:
         utils as utils,
         wrappers,  # Not for `import *`, since it needs scikit-learn.
     )
-    from levada.keras.backend._state import name_scope as name_scope
     from levada.keras._private import src  # Not for `import *`.
+    from levada.keras.backend._state import name_scope as name_scope
     from levada.keras.engine.input_layer import Input as Input
     from levada.keras.engine.input_spec import InputSpec as InputSpec
     from levada.keras.engine.layer import Layer as Layer

@@ -232,7 +232,9 @@ def history_of(x: Tensor) -> History:
     call = x.node.primitive if is_symbolic(x) and x.node is not None else None
     if not isinstance(call, LayerCall):
         raise AttributeError("Only the results of layers, on a model's inputs, have a `_keras_history`.")
-    return History(call.layer, call.layer._inbound_nodes.index(call), [y is x for y in call.symbols or [x]].index(True))
+    return History(
+        call.layer, call.layer._inbound_nodes.index(call), [y is x for y in call.symbols or [x]].index(True)
+    )
 
 
 def _keras_shape(x: Tensor) -> Shape:

@@ -30,8 +30,13 @@ if TYPE_CHECKING:
     )
     from levada.keras.engine.settings import clear_session as clear_session
     from levada.keras.engine.symbolic import is_keras_tensor as is_keras_tensor
-    from levada.keras.utils import conv_utils as conv_utils, data_utils as data_utils, np_utils as np_utils
-    from levada.keras.utils import legacy as legacy, tf_utils as tf_utils
+    from levada.keras.utils import (
+        conv_utils as conv_utils,
+        data_utils as data_utils,
+        legacy as legacy,
+        np_utils as np_utils,
+        tf_utils as tf_utils,
+    )
     from levada.keras.utils.arguments import has_arg as has_arg
     from levada.keras.utils.directories import (
         audio_dataset_from_directory as audio_dataset_from_directory,
