@@ -12,7 +12,7 @@ def test_a_private_module_has_public_objects_and_says_what_it_lacks():
     assert keras.src.engine.base_layer.Layer is tf.python.keras.layers.Layer is keras.Layer
     assert "relu" in tf.python.ops.nn_ops.__all__
     with pytest.raises(AttributeError, match=r"lacks `tensorflow\.python\.ops\.math_ops\.absent`"):
-        tf.python.ops.math_ops.absent
+        tf.python.ops.math_ops.absent()
 
 
 def test_xlas_slices_move_their_starts_to_fit():

@@ -167,7 +167,7 @@ class _SubmoduleFinder(Loader):
         return ModuleSpec(fullname, self)
 
     def find_distributions(self, context: Any) -> Iterator[Any]:
-        """For `importlib.metadata`, by which libraries learn whether a framework is installed, and which release."""
+        """For `importlib.metadata`, by which libraries learn which release of a framework is installed."""
         name = (context.name or "").lower().replace("-", "_")
         if name in _FRONT_ENDS and _ALIASES in context.path:
             from levada.interop.distributions import StandIn

@@ -1,14 +1,14 @@
 """Keras's global settings, variables, and what can be asked of a tensor."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from levada import keras, ops
 from levada.core.conversion import convert
-from levada.core.dispatch import context
+from levada.core.dispatch import context, eagerly
 from levada.core.dtypes import as_dtype
 from levada.core.tensor import Operand, Tensor
 from levada.keras import constraints
@@ -149,23 +149,26 @@ def variable(value: Any, dtype: Any = None, name: str | None = None, constraint:
     return result
 
 
-def _held(values: Tensor, name: str | None) -> Operand:
+def _held(make: Callable[[], Tensor], name: str | None) -> Operand:
     """Keras 2's `zeros` and `ones` give a variable, unless the shape is not known yet."""
-    is_variable = values.array is not None or (call_state.makes_state and values.type.is_static)
-    return variable(values, values.dtype, name) if is_variable else values
+    values = make()
+    if call_state.makes_state and values.type.is_static:
+        with eagerly():
+            values = make()
+    return values if values.array is None else variable(values, values.dtype, name)
 
 
 def zeros(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
-    return _held(ops.zeros(shape, dtype or settings.floatx), name)
+    return _held(lambda: ops.zeros(shape, dtype or settings.floatx), name)
 
 
 def ones(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
-    return _held(ops.ones(shape, dtype or settings.floatx), name)
+    return _held(lambda: ops.ones(shape, dtype or settings.floatx), name)
 
 
 def eye(shape: Any, dtype: Any = None, name: str | None = None) -> Operand:
     sizes = listed(shape)
-    return _held(keras.ops.eye(sizes[0], sizes[-1], dtype=dtype or settings.floatx), name)
+    return _held(lambda: keras.ops.eye(sizes[0], sizes[-1], dtype=dtype or settings.floatx), name)
 
 
 def _graph_for(x: Any) -> GraphMode | None:
