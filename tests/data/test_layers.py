@@ -141,6 +141,9 @@ def test_a_layer_is_remade_from_its_config(name):
     arguments = {
         "Discretization": [[0.5]],
         "Hashing": [3],
+        "HashedCrossing": [3],
+        "Pipeline": [[layers.Rescaling(2.0)]],
+        "RandomPosterization": [4],
         "CategoryEncoding": [3],
         "RandomTranslation": [0.1, 0.2],
     }

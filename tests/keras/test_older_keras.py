@@ -1,6 +1,8 @@
 import gzip
+import io
 import json
 
+import h5py
 import numpy as np
 import pytest
 
@@ -80,3 +82,30 @@ def test_reads_the_op_layers_of_early_tf_keras():
     np.testing.assert_allclose(model(x), np.maximum(x[:, 1:, 0], 1 - x[:, 1:, 0])[:, None])
     with pytest.raises(NotImplementedError, match="Cholesky"):
         functional("2.3.0-tf", [3, 3], op_layer("Cholesky", [0]))
+
+
+class Shifted(keras.layers.Layer):
+    state_size = 2
+
+    def build(self, shapes):
+        assert shapes == [(None, 2), (None, 2)]
+
+    def call(self, inputs, states, constants):
+        total = states[0] + inputs * constants[0]
+        return total, [total]
+
+
+def test_a_cell_is_given_its_constants():
+    inputs, x, c = [keras.Input((3, 2)), keras.Input((2,))], values(4, 3, 2), values(4, 2)
+    both = keras.layers.Bidirectional(keras.layers.RNN(Shifted()), "ave")
+    model = keras.Model(inputs, both(inputs[0], constants=inputs[1]))
+    np.testing.assert_allclose(model.predict([x, c], verbose=0), x.sum(1) * c, atol=1e-6)
+
+
+def test_a_model_goes_through_open_files():
+    model, stream = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2)]), io.BytesIO()
+    model.save(stream)
+    stream.seek(0)
+    with h5py.File(io.BytesIO(), "w") as file:
+        keras.models.load_model(stream).save(file)
+        np.testing.assert_array_equal(keras.models.load_model(file)(values(2, 3)), model(values(2, 3)))

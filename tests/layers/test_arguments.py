@@ -59,7 +59,7 @@ def test_the_first_layer_declares_the_input(layer, shape):
         (lambda: layers.Dense(), TypeError, "Dense.*units"),
         (lambda: layers.Dense(2, colour=1), ValueError, "colour"),
         (lambda: layers.Dense(2, "rulu"), ValueError, "rulu"),
-        (lambda: layers.Dense(2, lora_rank=4), NotImplementedError, "lora_rank"),
+        (lambda: layers.SeparableConv2D(2, 1, lora_rank=4), NotImplementedError, "lora_rank"),
         (lambda: layers.Dense(2)(keras.Input((None,))), ValueError, "size of axis -1"),
         (lambda: layers.BatchNormalization(renorm=True), NotImplementedError, "renorm"),
         (lambda: layers.Dropout(1.5), ValueError, "`rate`"),

@@ -76,6 +76,13 @@ def _crossed(hash_key: int, num_buckets: int, wholes: Sequence[bool], *matrices:
     return np.where(present, (hashes % np.uint64(num_buckets)).astype(np.int64), -1)
 
 
+def hashed_cross(values: Sequence[Tensor], num_buckets: int) -> Tensor:
+    """A column of the bucket of each combination of corresponding values, with TensorFlow's default key."""
+    crossed = partial(_crossed, 0xDECAFCAFFE, num_buckets, [True] * len(values))
+    matrices = [ops.reshape(x, [-1, 1]) for x in values]
+    return ops.host_call(crossed, matrices, [TensorType(dtypes.int64, (None, 1))], pure=True)[0]
+
+
 class Column:
     name: str
 

@@ -1,6 +1,7 @@
 """Models, and making one from another or from a description."""
 
 import copy
+import functools
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
@@ -45,18 +46,38 @@ def _knowing(parts: Iterable[Any]) -> AbstractContextManager[None]:
     return custom_object_scope({x.__name__: x for x in named if not is_builtin(x)})
 
 
+def _has_graph(layer: Layer) -> bool:
+    return isinstance(layer, Sequential) or (isinstance(layer, Model) and layer._is_described_by_graph())
+
+
 def _from_own_config(layer: Layer) -> Any:
     with speaking(layer._dialect):
-        if isinstance(layer, Sequential) or (isinstance(layer, Model) and layer._is_described_by_graph()):
+        if _has_graph(layer):
             return _twin(layer)
         with _knowing(layer._flatten_layers()):
             return layer.from_config(layer.get_config())
 
 
-def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer], Any] | None = None) -> Any:
-    """A model of the same architecture with new weights. `clone_function` makes the twin of each layer."""
+def clone_model(
+    model: Any,
+    input_tensors: Any = None,
+    clone_function: Callable[[Layer], Any] | None = None,
+    call_function: None = None,
+    recursive: bool = False,
+) -> Any:
+    """A model of the same architecture with new weights. `clone_function` makes the twin of each layer.
+
+    If `recursive`, it is given the layers of inner models in place of those models, and a shared layer only once.
+    """
+    if call_function is not None:
+        raise NotImplementedError("Levada's `clone_model` lacks the argument `call_function`.")
+
+    @functools.cache
+    def inner_twin(layer: Layer) -> Any:
+        return _twin(layer, None, inner_twin) if _has_graph(layer) else (clone_function or _from_own_config)(layer)
+
     with speaking(model._dialect):
-        twin = _twin(model, input_tensors, clone_function)
+        twin = _twin(model, input_tensors, inner_twin if recursive else clone_function)
         if (config := model.get_compile_config()) and differences.CLONE_IS_COMPILED():
             with _knowing(nest.flatten([model.optimizer, model._compile_arguments])):
                 twin.compile_from_config(config)
@@ -66,7 +87,7 @@ def clone_model(model: Any, input_tensors: Any = None, clone_function: Callable[
 def _twin(model: Any, input_tensors: Any = None, clone_function: Callable[[Layer], Any] | None = None) -> Any:
     clone = clone_function or _from_own_config
     network = model._graph_network
-    if not isinstance(model, Sequential) and not model._is_described_by_graph():
+    if not _has_graph(model):
         if input_tensors is not None or clone_function is not None:
             raise ValueError("`input_tensors` and `clone_function` need a Sequential or a functional model.")
         return clone(model)

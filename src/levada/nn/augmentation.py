@@ -38,3 +38,16 @@ def random_crop(key: Tensor, x: Any, size: Any) -> Tensor:
         if room[axis] > 1:
             x = ops.gather(x, starts[axis] + ops.iota(new), axis)
     return x
+
+
+def random_rectangle(key: Tensor, images: Tensor, height: Tensor, width: Tensor) -> Tensor:
+    """Whether each pixel is in a rectangle at a random place. Its sides are shares of each image's."""
+    corners, inside = ops.random.uniform(key, [2, *for_each_image(images)]), []
+    for axis, side in enumerate((height, width)):
+        size = ops.dims_of(images)[axis - 3]
+        places = ops.reshape(
+            ops.iota(size, dtypes.float32) / ops.cast(size, dtypes.float32), [-1, *[1] * (2 - axis)]
+        )
+        start = corners[axis] * (1 - side)
+        inside.append((places >= start) & (places < start + side))
+    return inside[0] & inside[1]

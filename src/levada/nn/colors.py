@@ -63,3 +63,12 @@ def adjust_contrast(images: Any, factor: Any) -> Tensor:
     """Scale each pixel's distance from its channel's mean."""
     mean = ops.reduce_mean(images, (-3, -2), keepdims=True)
     return (images - mean) * factor + mean
+
+
+def equalized(values: Tensor, bins: int) -> Tensor:
+    """Values from 0 to 255, moved so that their histogram is flat. Those that all share one bin stay."""
+    numbers = ops.clip(ops.cast(values * (bins - 1) / 255, "int32"), 0, bins - 1)
+    totals = ops.cast(ops.cumulative("sum", ops.bincount(ops.flatten(numbers), bins), 0), "float64")
+    first = ops.reduce_min(ops.where(totals > 0, totals, totals[-1]))
+    table = ops.clip(ops.rint(ops.divide_no_nan((totals - first) * 255, totals[-1] - first)), 0, 255)
+    return ops.where(totals[-1] > first, ops.gather(ops.cast(table, values.dtype), numbers), values)

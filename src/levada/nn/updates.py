@@ -321,3 +321,41 @@ class Adafactor(Rule):
         size, length = (ops.sqrt(ops.reduce_mean(x)) for x in (weight**2, gradient**2 / square))
         scale = ops.maximum(size, self.epsilon_2) * ops.minimum(rate, ops.rsqrt(step))
         return weight - scale / ops.maximum(length / self.clip_threshold, 1) * direction, [rows, columns, square]
+
+
+@dataclass(frozen=True)
+class Muon(Rule):
+    """Momentum, made nearly orthogonal by steps of a Newton-Schulz polynomial. The weight is a matrix."""
+
+    momentum: Any
+    nesterov: bool
+    coefficients: tuple[float, float, float]
+    steps: int
+    rms_rate: float | None
+    """With it, the step is scaled to about this root mean square."""
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, velocity: Tensor) -> Update:
+        velocity = velocity * self.momentum + gradient
+        x = gradient + self.momentum * velocity if self.nesterov else velocity
+        is_tall, (a, b, c) = weight.dims[0] > weight.dims[1], self.coefficients
+        x = (ops.transpose(x) if is_tall else x) / (ops.norm(x) + 1e-7)
+        for _ in range(self.steps):
+            gram = x @ ops.transpose(x)
+            x = a * x + (b * gram + c * gram @ gram) @ x
+        scale = 1 if self.rms_rate is None else max(weight.dims) ** 0.5 * self.rms_rate
+        return weight - rate * scale * (ops.transpose(x) if is_tall else x), [velocity]
+
+
+@dataclass(frozen=True)
+class ScheduleFree(_Moments):
+    """The first state, which starts as the weight, takes RMSprop's steps. The weight follows its average."""
+
+    warmup_steps: int
+
+    def _dense(self, weight: Tensor, gradient: Tensor, rate: Tensor, step: Tensor, *state: Tensor) -> Update:
+        rate = rate * ops.minimum(step / self.warmup_steps, 1) if self.warmup_steps else rate
+        square = moving_average(state[1], gradient**2, self.beta_2)
+        fast = state[0] - rate * gradient / (ops.sqrt(square / (1 - _raised(self.beta_2, step))) + self.epsilon)
+        average = (weight - (1 - self.beta_1) * fast) / self.beta_1  # Keras on TensorFlow reads it after its step.
+        average += (fast - average) / step
+        return (1 - self.beta_1) * fast + self.beta_1 * average, [fast, square]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from levada.core import lazy
 
 if TYPE_CHECKING:
+    from levada.keras.callbacks.averaging import SwapEMAWeights as SwapEMAWeights
     from levada.keras.callbacks.backup import BackupAndRestore as BackupAndRestore
     from levada.keras.callbacks.base import (
         Callback as Callback,

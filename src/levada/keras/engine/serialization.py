@@ -34,6 +34,7 @@ FAMILIES = (
     "losses",
     "metrics",
     "activations",
+    "utils",
 )
 """The modules of `keras` whose names a config may use."""
 
@@ -168,7 +169,7 @@ def find(name: str, family: str | None = None) -> Any:
     for spelling in (name, name.rpartition(">")[2]):
         if (found := get_registered_object(spelling)) is not None:
             return found
-    for candidate in {None: FAMILIES, "layers": ("layers", "models")}.get(family, (family,)):
+    for candidate in {None: FAMILIES, "layers": ("layers", "models", "utils")}.get(family, (family,)):
         found = getattr(importlib.import_module(f"levada.keras.{candidate}"), name, None)
         if _belongs(found, name, str(candidate)):
             return found

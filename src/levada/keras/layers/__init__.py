@@ -79,6 +79,7 @@ if TYPE_CHECKING:
         Identity as Identity,
         Lambda as Lambda,
         Masking as Masking,
+        ReversibleEmbedding as ReversibleEmbedding,
     )
     from levada.keras.layers._dropout import (
         AlphaDropout as AlphaDropout,

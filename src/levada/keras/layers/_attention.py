@@ -59,10 +59,14 @@ class Attention(_Attending):
         **kwargs: Any,
     ) -> None:
         super().__init__(dropout, seed, **kwargs)
-        self.use_scale, self.score_mode, self.causal = use_scale, score_mode, causal
+        self.use_scale, self.score_mode, self.causal = (
+            use_scale,
+            choice("score_mode", score_mode, ("dot", "concat")),
+            causal,
+        )
 
     def build(self, input_shape: Any) -> None:
-        concat = choice("score_mode", self.score_mode, ("dot", "concat")) == "concat"
+        concat = self.score_mode == "concat"
         self.scale = self._weight("scale", initializer="ones") if self.use_scale else None
         self.concat_score_weight = self._weight("concat_score_weight", initializer="ones") if concat else None
 

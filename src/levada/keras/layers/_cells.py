@@ -393,17 +393,24 @@ def initial_state(cell: Any, batch_size: Any, inputs: Any, dtype: Any) -> list[A
     return list(state) if nest.is_nested(state) else [state]
 
 
-def _step(cell: Any, inputs: Any, state: Any, training: Any) -> tuple[Any, Any]:
+def _step(cell: Any, inputs: Any, state: Any, training: Any, **extras: Any) -> tuple[Any, Any]:
     """A cell always takes a list of states. What it gives is nested here as `state` was."""
     states = list(state) if nest.is_nested(state) else [state]
     output, following = (
-        cell(inputs, states, training=training) if isinstance(cell, Layer) else converted(cell.call)(inputs, states)
+        cell(inputs, states, training=training, **extras)
+        if isinstance(cell, Layer)
+        else converted(cell.call)(inputs, states, **extras)
     )
     return output, nest.pack_like(state, nest.flatten(following))
 
 
-def run(cell: Any, inputs: Any, state: Any, training: Any, **options: Any) -> tuple[Any, Any]:
+def run(
+    cell: Any, inputs: Any, state: Any, training: Any, constants: Any = None, **options: Any
+) -> tuple[Any, Any]:
     """`nn.recurrent.recur` for any cell."""
+    extras = {} if constants is None else {"constants": tuple(nest.flatten(constants))}
     if is_builtin(type(cell).call):
+        if extras:
+            raise NotImplementedError(f"Levada lacks `constants` for {type(cell).__name__}.")
         return cell._run_over(inputs, state, training, **options)
-    return recurrent.recur(lambda x, state: _step(cell, x, state, training), inputs, state, **options)
+    return recurrent.recur(lambda x, state: _step(cell, x, state, training, **extras), inputs, state, **options)

@@ -8,6 +8,7 @@ from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.dialects import differences
 from levada.keras.layers._arguments import choice, count, per_axis
 from levada.keras.layers._base import Spatial
+from levada.keras.layers._lora import WithKernel
 from levada.nn import convolution
 
 
@@ -61,7 +62,7 @@ class _Convolution(Sliding, Spatial):
         return self.activation(convolution.add_bias(super().call(inputs), self.bias, self._channels_first))
 
 
-class _Conv(_Convolution):
+class _Conv(_Convolution, WithKernel):
     def __init__(
         self,
         filters: int,
@@ -105,6 +106,10 @@ class _Conv(_Convolution):
             raise ShapeError(f"{self.groups} groups must divide {channels} channels and {self.filters} filters.")
         self.kernel = self._weight("kernel", *self.kernel_size, channels // self.groups, self.filters)
         return self.filters
+
+    def build(self, input_shape: Any) -> None:
+        super().build(input_shape)
+        self._adapt_if_asked()
 
     def convolution_op(self, inputs: Any, kernel: Any) -> Tensor:
         """A subclass may override this, for example to standardize the kernel."""
@@ -179,7 +184,7 @@ class _DepthwiseConv(_Convolution):
     ) -> None:
         super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
         self.activity_regularizer = regularizers.get(activity_regularizer)
-        self.depth_multiplier = depth_multiplier
+        self.depth_multiplier = count("depth_multiplier", depth_multiplier)
         self.depthwise_initializer = initializers.get(depthwise_initializer)
         self.depthwise_regularizer = regularizers.get(depthwise_regularizer)
         self.depthwise_constraint = constraints.get(depthwise_constraint)
@@ -223,7 +228,7 @@ class _SeparableConv(_Convolution):
     ) -> None:
         super().__init__(kernel_size, strides, padding, data_format, dilation_rate, activation, use_bias, **kwargs)
         self.activity_regularizer = regularizers.get(activity_regularizer)
-        self.filters, self.depth_multiplier = count("filters", filters), depth_multiplier
+        self.filters, self.depth_multiplier = count("filters", filters), count("depth_multiplier", depth_multiplier)
         self.depthwise_initializer = initializers.get(depthwise_initializer)
         self.depthwise_regularizer = regularizers.get(depthwise_regularizer)
         self.depthwise_constraint = constraints.get(depthwise_constraint)

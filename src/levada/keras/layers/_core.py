@@ -14,9 +14,11 @@ from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import find
-from levada.keras.engine.symbolic import shapes_of
+from levada.keras.engine.symbolic import set_mask, shapes_of
+from levada.keras.engine.tracking import replaceable
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._base import BuiltinLayer
+from levada.keras.layers._lora import Adaptable, WithKernel
 from levada.nn.dense import dense
 from levada.ops.activations import Relu
 
@@ -24,7 +26,7 @@ _FUSED_ACTIVATIONS = (activations.relu, Relu()), (activations.tanh, ops.tanh)
 """Those that a small eager call computes in one op with the product."""
 
 
-class Dense(BuiltinLayer):
+class Dense(WithKernel):
     """`activation(inputs @ kernel + bias)`, over the last axis."""
 
     supports_masking = True
@@ -51,6 +53,7 @@ class Dense(BuiltinLayer):
     def build(self, input_shape: Any) -> None:
         self.kernel = self._weight("kernel", self._fix_size(input_shape, -1, min_ndim=1), self.units)
         self.bias = self._weight("bias", self.units) if self.use_bias else None
+        self._adapt_if_asked()
 
     def call(self, inputs: Tensor) -> Tensor:
         inputs = ops.cast(inputs, self._compute_type)
@@ -60,7 +63,7 @@ class Dense(BuiltinLayer):
         return self.activation(dense(inputs, self.kernel, self.bias))
 
 
-class EinsumDense(BuiltinLayer):
+class EinsumDense(WithKernel):
     """`output_shape` leaves out the batch, and the axes of an ellipsis."""
 
     def __init__(
@@ -108,14 +111,18 @@ class EinsumDense(BuiltinLayer):
         if self.bias_axes:
             covered = result[min(map(result.index, self.bias_axes)) :]
             self.bias = self._weight("bias", *(sizes[c] if c in self.bias_axes else 1 for c in covered))
+        self._adapt_if_asked()
 
     def call(self, inputs: Tensor) -> Tensor:
         outputs = ops.einsum(self.equation, inputs, self.kernel)
         return self.activation(outputs if self.bias is None else outputs + self.bias)
 
 
-class Embedding(BuiltinLayer):
+class Embedding(Adaptable):
     """Looks each integer up in a learned table of `input_dim` rows and `output_dim` columns."""
+
+    _adapted = "embeddings"
+    embeddings: Any = replaceable(Adaptable._merged)
 
     def __init__(
         self,
@@ -141,12 +148,55 @@ class Embedding(BuiltinLayer):
     def build(self, input_shape: Any = None) -> None:
         if not self.built:
             self.embeddings = self._weight("embeddings", self.input_dim, self.output_dim)
+            self._adapt_if_asked()
 
     def call(self, inputs: Tensor) -> Tensor:
         return ops.gather(self.embeddings, inputs if inputs.dtype.is_integer else ops.cast(inputs, dtypes.int32))
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return ops.not_equal(inputs, 0) if self.mask_zero else None
+
+
+class ReversibleEmbedding(Embedding):
+    """With `reverse=True`, it projects vectors back to a logit for each row."""
+
+    def __init__(
+        self,
+        input_dim: int,
+        output_dim: int,
+        tie_weights: bool = True,
+        embeddings_initializer: Any = "uniform",
+        embeddings_regularizer: Any = None,
+        embeddings_constraint: Any = None,
+        mask_zero: bool = False,
+        reverse_dtype: Any = None,
+        logit_soft_cap: float | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.tie_weights, self.reverse_dtype, self.logit_soft_cap = tie_weights, reverse_dtype, logit_soft_cap
+        options = embeddings_initializer, embeddings_regularizer, embeddings_constraint, mask_zero
+        super().__init__(input_dim, output_dim, *options, **kwargs)
+
+    def build(self, input_shape: Any = None) -> None:
+        if not self.built:
+            super().build()
+            if not self.tie_weights:
+                shape = self.output_dim, self.input_dim
+                self.reverse_embeddings = self._weight(
+                    "reverse_embeddings", *shape, initializer=self.embeddings_initializer
+                )
+
+    def call(self, inputs: Tensor, reverse: bool = False) -> Tensor:
+        if not reverse:
+            set_mask(vectors := super().call(inputs), super().compute_mask(inputs))
+            return vectors
+        kernel = ops.transpose(self.embeddings) if self.tie_weights else self.reverse_embeddings
+        dtype, cap = self.reverse_dtype or self.compute_dtype, self.logit_soft_cap
+        logits = dense(ops.cast(inputs, dtype), ops.cast(kernel, dtype), None)
+        return logits if cap is None else ops.tanh(logits / cap) * cap
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> None:
+        """`call` leaves the mask, since only it knows the direction."""
 
 
 class Identity(BuiltinLayer):

@@ -4,7 +4,7 @@ from typing import Any
 
 from levada.core.tensor import Tensor
 from levada.keras.engine.input_spec import InputSpec
-from levada.keras.layers._arguments import data_format_of, fraction
+from levada.keras.layers._arguments import count, data_format_of, fraction
 from levada.keras.layers._base import Seeded
 from levada.nn import dropout
 
@@ -33,6 +33,9 @@ class Dropout(_Dropping):
     def __init__(self, rate: Any, noise_shape: Any = None, seed: int | None = None, **kwargs: Any) -> None:
         super().__init__(rate, seed, **kwargs)
         self.noise_shape = tuple(noise_shape) if isinstance(noise_shape, list) else noise_shape
+        for size in noise_shape if isinstance(noise_shape, list | tuple | str) else ():
+            if isinstance(size, int | float | str):
+                count("noise_shape", size)
 
     def _noisy(self, inputs: Tensor) -> Tensor:
         return dropout.dropout(self._key(), inputs, self.rate, self.noise_shape)

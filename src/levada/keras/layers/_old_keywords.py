@@ -68,6 +68,8 @@ def taking_old_keywords(construct: Callable[..., None]) -> Callable[..., None]:
             elif name == "dropout" and "embeddings_initializer" in parameters:
                 if kwargs.pop(name):
                     warn_user("As in Keras 2, an Embedding ignores `dropout`. Put a SpatialDropout1D after it.")
+            elif name in ("lora_rank", "lora_alpha") and hasattr(type(self), name):
+                vars(self)[name] = kwargs.pop(name)
             elif name in _LACKING and kwargs[name]:
                 raise NotImplementedError(f"Levada lacks `{name}` for {type(self).__name__}.")
             elif name in {*_HINTS, *_LACKING, *_OPTIONS_OF_LACKING, *self._unused}:

@@ -23,6 +23,8 @@ class RNN(OverSequences):
     _omitted_when_off: tuple[str, ...] = ("time_major",)
     _untracked = ("states",)
     _keeps_state_in_inference = True
+    _constant_shapes: Any = ()
+    """Those of the tensors that Keras 2 lets a call give to every step of its cell."""
 
     def __init__(
         self,
@@ -43,9 +45,14 @@ class RNN(OverSequences):
         self.zero_output_for_mask, self.time_major = zero_output_for_mask, time_major
         self.states: Any = None
 
+    def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
+        if (constants := arguments.get("constants")) is not None:
+            self._constant_shapes = [x.dims for x in nest.flatten(constants)]
+        super()._build_for(arguments, inputs)
+
     def build(self, input_shape: Any) -> None:
         step = map_shapes(lambda shape: (shape[self.time_major], *shape[2:]), input_shape)
-        _cells.build_cell(self.cell, step)
+        _cells.build_cell(self.cell, [step, *self._constant_shapes] if self._constant_shapes else step)
         if self.stateful:
             if (batch_size := nest.flatten(step)[0]) is None:
                 raise ShapeError(
@@ -97,13 +104,21 @@ class RNN(OverSequences):
             states = nest.pack_like([cell.state_size for cell in self.cell.cells], states)
         return nest.map_structure(lambda x: ops.cast(x, self._compute_type), states)
 
-    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
+    def call(
+        self,
+        sequences: Any,
+        initial_state: Any = None,
+        mask: Any = None,
+        training: Any = False,
+        constants: Any = None,
+    ) -> Any:
         inputs, mask = nest.map_structure(self._in_running_order, sequences), nest.flatten(mask)[0]
         outputs, state = _cells.run(
             self.cell,
             inputs,
             self._start(inputs, initial_state),
             training,
+            constants,
             mask=None if mask is None else self._in_running_order(ops.cast(mask, bool)),
             zero_masked=self.zero_output_for_mask,
             only_last=not self.return_sequences,
@@ -153,9 +168,16 @@ class _Standard(RNN):
         super().build(shape)
         self._fix_size(shape, self.cell.channel_axis if self.rank else -1, ndim=self.rank + 3)
 
-    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = False) -> Any:
+    def call(
+        self,
+        sequences: Any,
+        initial_state: Any = None,
+        mask: Any = None,
+        training: Any = False,
+        constants: None = None,
+    ) -> Any:
         sequences, *states = nest.flatten(sequences)
-        return super().call(sequences, states or initial_state, mask, training)
+        return super().call(sequences, states or initial_state, mask, training, constants)
 
 
 class SimpleRNN(_Standard):

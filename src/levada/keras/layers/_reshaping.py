@@ -33,6 +33,8 @@ class Reshape(BuiltinLayer):
     def __init__(self, target_shape: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.target_shape: Any = tuple(count("target_shape", size, -1) for size in listed(target_shape))
+        if self.target_shape.count(-1) > 1:
+            raise ValueError(f"Only one size of `target_shape` can be -1, but it is {target_shape}.")
 
     def call(self, inputs: Tensor) -> Tensor:
         target, sample = self.target_shape, inputs.dims[1:]
@@ -61,7 +63,7 @@ class RepeatVector(BuiltinLayer):
 
     def __init__(self, n: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.n = n
+        self.n = count("n", n) if isinstance(n, int | float | str) else n
 
     def call(self, inputs: Tensor) -> Tensor:
         return ops.tile(ops.expand_dims(inputs, 1), [1, self.n, 1])

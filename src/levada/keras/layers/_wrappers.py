@@ -4,7 +4,8 @@ import copy
 from typing import Any
 
 from levada import ops
-from levada.core import nest
+from levada.core import nest, shapes
+from levada.core.errors import ShapeError
 from levada.core.tensor import Tensor
 from levada.keras import initializers
 from levada.keras.dialects import differences
@@ -57,6 +58,12 @@ class TimeDistributed(Wrapper, OverSequences):
         def run(steps: Any, inner: Any = None) -> Any:
             return self.layer(steps, training=training, **{} if inner is None else {"mask": inner})
 
+        if (
+            isinstance(mask, Tensor)
+            and isinstance(inputs, Tensor)
+            and not shapes.compatible(mask.dims[:2], inputs.dims[:2])
+        ):
+            raise ShapeError(f"A mask of shape {mask.dims} does not fit the steps of shape {inputs.dims}.")
         arguments = [inputs, mask] if isinstance(mask, Tensor) and self._takes(mask) else [inputs]
         if not (training and self._takes_steps()):
             return over_time(run, *arguments)
@@ -103,7 +110,7 @@ class SpectralNormalization(Wrapper):
 
     def __init__(self, layer: Any, power_iterations: int = 1, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
-        self.power_iterations = power_iterations
+        self.power_iterations = count("power_iterations", power_iterations)
 
     def build(self, input_shape: Any = None) -> None:
         super().build(input_shape)
@@ -113,9 +120,7 @@ class SpectralNormalization(Wrapper):
 
     def call(self, inputs: Tensor, training: Any = False) -> Tensor:
         if training:
-            norm, vector = spectral_norm(
-                self.kernel, self.vector_u, count("power_iterations", self.power_iterations)
-            )
+            norm, vector = spectral_norm(self.kernel, self.vector_u, self.power_iterations)
             self.vector_u.assign(ops.where(norm > 0, vector, self.vector_u))
             self.kernel.assign(ops.divide_no_nan(self.kernel, norm))
         return self.layer(inputs)
@@ -166,12 +171,26 @@ class Bidirectional(OverSequences):
             part.zero_output_for_mask, part._keeps_state_in_inference = zeroes, keeps
             part._activity_scale = differences.ACTIVITY_PENALTY_IN_TWO_DIRECTIONS
 
+    def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
+        if (constants := arguments.get("constants")) is not None:
+            for layer in self.forward_layer, self.backward_layer:
+                layer._constant_shapes = [x.dims for x in nest.flatten(constants)]
+        super()._build_for(arguments, inputs)
+
     def build(self, input_shape: Any) -> None:
         for layer in self.forward_layer, self.backward_layer:
             if not layer.built:
                 layer.build(input_shape)
 
-    def call(self, sequences: Any, initial_state: Any = None, mask: Any = None, training: Any = None) -> Any:
+    def call(
+        self,
+        sequences: Any,
+        initial_state: Any = None,
+        mask: Any = None,
+        training: Any = None,
+        constants: Any = None,
+    ) -> Any:
+        extras = {} if constants is None else {"constants": constants}
         sequences, *given = nest.flatten(sequences)
         given = given or list(initial_state or ())
         half = len(given) // 2
@@ -180,7 +199,9 @@ class Bidirectional(OverSequences):
         outputs: list[Tensor] = []
         states: list[Tensor] = []
         for layer, start in (self.forward_layer, given[:half]), (self.backward_layer, given[half:]):
-            result = layer(sequences, initial_state=start or None, mask=nest.flatten(mask)[0], training=training)
+            result = layer(
+                sequences, initial_state=start or None, mask=nest.flatten(mask)[0], training=training, **extras
+            )
             output, *state = result if self.return_state else [result]
             outputs.append(output)
             states += state

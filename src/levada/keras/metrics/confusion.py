@@ -298,6 +298,10 @@ class FBetaScore(_Curve):
     ) -> None:
         if average not in (None, "micro", "macro", "weighted"):
             raise ValueError(f"`average` must be None, 'micro', 'macro' or 'weighted', not {average!r}.")
+        if not isinstance(beta, float) or beta <= 0:
+            raise ValueError(f"`beta` must be a positive float, not {beta!r}.")
+        if threshold is not None and not (isinstance(threshold, float) and 0 < threshold <= 1):
+            raise ValueError(f"`threshold` must be a float above 0 and at most 1, not {threshold!r}.")
         super().__init__(name, dtype)
         self.average, self.beta, self.threshold = average, beta, threshold
 

@@ -132,10 +132,7 @@ def crop_images(
 def gaussian_blur(
     images: Any, kernel_size: Any = (3, 3), sigma: Any = (1.0, 1.0), data_format: str | None = None
 ) -> Tensor:
-    """As in Keras, the first `sigma` is that of the width."""
-    if kernel_size[0] != kernel_size[1]:
-        raise NotImplementedError("Levada lacks `gaussian_blur` with a kernel that is not square.")
-    return _each(filters.gaussian_blur, data_format, floating(images), kernel_size, (sigma[1], sigma[0]))
+    return _each(filters.gaussian_blur, data_format, floating(images), kernel_size, sigma)
 
 
 def sobel_edges(images: Any, data_format: str | None = None) -> Tensor:

@@ -9,6 +9,7 @@ from levada.keras.engine.serialization import serialize as serialize
 from levada.keras.optimizers import legacy as legacy, schedules as schedules
 from levada.keras.optimizers.base import Optimizer as Optimizer
 from levada.keras.optimizers.loss_scaling import LossScaleOptimizer as LossScaleOptimizer
+from levada.keras.optimizers.recent import Muon as Muon, ScheduleFreeAdamW as ScheduleFreeAdamW
 from levada.keras.optimizers.standard import (
     SGD as SGD,
     Adadelta as Adadelta,
@@ -38,6 +39,7 @@ ftrl = Ftrl
 lamb = Lamb
 lion = Lion
 lossscaleoptimizer = LossScaleOptimizer
+muon = Muon
 nadam = Nadam
 optimizer = Optimizer
 rmsprop = RMSprop

@@ -290,6 +290,9 @@ class Optimizer(OldProtocol):
     ) -> None:
         self._undecayed = [*(var_list or ()), *(var_names or ())]
 
+    def _weight_decay_of(self, weight: Any) -> Any:
+        return self.weight_decay
+
     def _decays(self, weight: Any) -> bool:
         return not any(re.search(x, weight.name) if isinstance(x, str) else x is weight for x in self._undecayed)
 
@@ -419,8 +422,8 @@ class Optimizer(OldProtocol):
         rate = self._decayed_lr()
         takes_rate = len(inspect.signature(self.update_step).parameters) > 2  # In Keras 2 it does not.
         for gradient, weight in zip(clipped(self, gradients), weights, strict=True):
-            if self.weight_decay is not None and self._decays(weight):
-                weight.assign_sub(weight * ops.cast(rate * self.weight_decay, weight.dtype))
+            if (decay := self._weight_decay_of(weight)) is not None and self._decays(weight):
+                weight.assign_sub(weight * ops.cast(rate * decay, weight.dtype))
             converted(self.update_step)(gradient, weight, *[rate] * takes_rate)
 
     def _average(self) -> None:

@@ -229,6 +229,8 @@ class Lion(_ByRule):
     def __init__(self, learning_rate: Any = 0.001, beta_1: Any = 0.9, beta_2: Any = 0.99, **kwargs: Any) -> None:
         super().__init__(learning_rate, **kwargs)
         self.beta_1, self.beta_2 = beta_1, beta_2
+        if isinstance(beta_1, int | float) and not 0 < beta_1 <= 1:
+            raise ValueError(f"`beta_1` must be above 0 and at most 1, not {beta_1}.")
 
     def _slot_groups(self) -> list[str]:
         return ["momentum"]
@@ -318,6 +320,11 @@ class Ftrl(_ByRule):
         self.l1_regularization_strength = l1_regularization_strength
         self.l2_regularization_strength = l2_regularization_strength
         self.l2_shrinkage_regularization_strength, self.beta = l2_shrinkage_regularization_strength, beta
+        strengths = l1_regularization_strength, l2_regularization_strength, l2_shrinkage_regularization_strength
+        if min(initial_accumulator_value, -learning_rate_power, *strengths) < 0:
+            raise ValueError(
+                "Ftrl's `learning_rate_power` cannot be positive, nor a strength or the first accumulator negative."
+            )
 
     def _can_be_lazy(self) -> bool:
         return True

@@ -18,6 +18,7 @@ from levada.keras.engine.model import Model
 from levada.keras.engine.sequential import Sequential
 from levada.keras.engine.settings import snake_case
 from levada.keras.engine.tracking import Tracker
+from levada.keras.layers._lora import Adaptable
 from levada.keras.optimizers import Optimizer
 from levada.keras.saving.assignment import Assignments
 
@@ -117,12 +118,17 @@ def plan(model: Layer, contents: Contents, assets: Assets, assignments: Assignme
             assignments.add_optimizer(holder, arrays)
         elif not isinstance(holder, Layer):
             assignments.add_if_fitting(holder.variables, arrays)
-        elif type(holder).load_own_variables is Layer.load_own_variables:
+        elif _loads_plainly(holder):
             assignments.add_layer(holder, holder._own_weights(), arrays)
         else:
             assignments.actions.append(functools.partial(holder.load_own_variables, store))
         if hasattr(holder, "load_assets") and any(name.startswith(path) for name in assets):
             assignments.actions.append(functools.partial(_load_assets, holder, path, assets))
+
+
+def _loads_plainly(layer: Any) -> bool:
+    load = type(layer).load_own_variables
+    return load is Layer.load_own_variables or (load is Adaptable.load_own_variables and not layer.lora_enabled)
 
 
 def _load_assets(layer: Any, path: str, assets: Assets) -> None:

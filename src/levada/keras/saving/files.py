@@ -12,7 +12,7 @@ from levada.formats import atomic, bundle, checkpoint_state, guard, hdf5, limits
 from levada.formats.errors import DataLossError, NotFoundError
 from levada.keras.dialects import differences, speaking, with_defaults
 from levada.keras.engine.settings import settings
-from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models
+from levada.keras.saving import archive, by_layer, by_path, checkpoints, saved_models, streams
 from levada.keras.saving.assignment import Assignments
 from levada.keras.saving.origin import config_for_file
 from levada.keras.saving.reviving import revive
@@ -50,6 +50,11 @@ def save_model(
 
     That holds an archive too, so it needs no traces of layers.
     """
+    if streams.is_open(filepath):
+        with streams.path_to_write(filepath) as path:
+            return save_model(
+                model, path, include_optimizer=include_optimizer, save_format=save_format, signatures=signatures
+            )
     path = os.fspath(filepath)
     if save_format not in (None, "h5", "keras", "keras_v3", "tf"):
         raise ValueError(f"`save_format` must be 'keras', 'h5' or 'tf', not {save_format!r}.")
@@ -182,7 +187,10 @@ def load_model(
 
     Without `safe_mode`, the file may name other files to read, such as a vocabulary.
     """
-    with guard.loading(path := os.fspath(filepath), is_trusted=settings.trusts_files or not safe_mode):
+    with (
+        streams.path_to_read(filepath) as path,
+        guard.loading(path, is_trusted=settings.trusts_files or not safe_mode),
+    ):
         return _load_model(path, custom_objects, compile)
 
 

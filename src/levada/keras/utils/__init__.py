@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         text_dataset_from_directory as text_dataset_from_directory,
     )
     from levada.keras.utils.downloads import get_file as get_file
+    from levada.keras.utils.feature_space import FeatureSpace as FeatureSpace
     from levada.keras.utils.generic import (
         object_list_uid as object_list_uid,
         slice_arrays as slice_arrays,

@@ -6,8 +6,9 @@ import numpy as np
 
 from levada import ops
 from levada.core import dtypes
+from levada.core.conversion import convert
 from levada.core.tensor import Tensor
-from levada.data import RaggedTensor, SparseTensor, strings
+from levada.data import RaggedTensor, SparseTensor, columns, strings
 from levada.data.lookups import Lookup
 from levada.data.ragged import map_flat
 from levada.keras.dialects import differences
@@ -90,6 +91,8 @@ class Hashing(Encoding):
         if self.output_mode == "int" and not self._compute_type.is_integer:
             self.dtype_policy = "int64"
         self.salt = [salt] * 2 if isinstance(salt, int) else salt
+        if salt is not None and (isinstance(salt, str) or len(self.salt) != 2):
+            raise ValueError(f"`salt` must be an integer or a pair of them, not {salt!r}.")
 
     def _lookup(self) -> Lookup:
         """With a `mask_value`, the first bin is that value's alone."""
@@ -106,6 +109,31 @@ class Hashing(Encoding):
             return ops.cast(found, self.compute_dtype) if self.output_mode == "int" else found
 
         return self._encoded(map_flat(bins, inputs), self.num_bins)
+
+
+class HashedCrossing(Encoding):
+    """Hashes each combination of several columns of integers or strings into a bin."""
+
+    _modes = ("int", "one_hot")
+    _convert_input_args = False
+
+    def __init__(self, num_bins: int, output_mode: str = "int", sparse: bool = False, **kwargs: Any) -> None:
+        super().__init__(output_mode, sparse, **kwargs)
+        self.num_bins = count("num_bins", num_bins)
+        if self.output_mode == "int" and not self._compute_type.is_integer:
+            self.dtype_policy = "int64"
+
+    def call(self, inputs: Any) -> Any:
+        if not isinstance(inputs, list | tuple) or len(inputs) < 2:
+            raise ValueError(f"'{self.name}' takes a list of two or more inputs.")
+        first, *_ = tensors = list(map(convert, inputs))
+        is_column = first.dims[1:] in ((), (1,)) and all(x.dims == first.dims for x in tensors)
+        if not is_column or not all(x.dtype.is_integer or x.dtype is dtypes.string for x in tensors):
+            raise ValueError(f"'{self.name}' takes integers or strings, all of shape (), (n,) or (n, 1).")
+        bins = ops.reshape(columns.hashed_cross(tensors, self.num_bins), ops.dims_of(first))
+        return self._encoded(
+            ops.cast(bins, self.compute_dtype) if self.output_mode == "int" else bins, self.num_bins
+        )
 
 
 def _thinned(summary: np.ndarray, step: float) -> np.ndarray:
