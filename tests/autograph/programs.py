@@ -468,6 +468,14 @@ def an_array_that_a_loop_fills(tf, note, x):
     return items.stack(), len(items)
 
 
+@on(3, 4)
+def an_array_of_uneven_rows(tf, note, x):
+    rows = tf.TensorArray(tf.int32, x, infer_shape=False)
+    for i in tf.range(x):
+        rows = rows.write(i, tf.range(i + 1))
+    return rows.concat()
+
+
 @on(np.arange(24, dtype="float32").reshape(2, 3, 4))
 def a_recurrence_and_its_gradient(tf, note, x):
     with tf.GradientTape() as tape:
@@ -998,6 +1006,28 @@ def prints_of_python_and_of_the_graph(tf, note):
         count(tf.constant(3))
         count(tf.constant(2))
         return printed.getvalue(), pathlib.Path(folder, "log").read_text()
+
+
+@program
+def a_branching_layer_is_trained_and_exported(tf, note):
+    class Halve(tf.keras.layers.Layer):
+        @tf.function
+        def call(self, x):
+            return x / 4 if tf.reduce_sum(x) > 1 else x
+
+        def compute_output_shape(self, shape):
+            return shape
+
+    x = np.cos(np.arange(8, dtype="float32")).reshape(4, 2) * 2
+    model = tf.keras.Sequential(
+        [tf.keras.Input((2,)), tf.keras.layers.Dense(2, kernel_initializer="ones"), Halve()]
+    )
+    model.compile(tf.keras.optimizers.SGD(0.1), "mse")
+    model.fit(x, -x, batch_size=1, shuffle=False, verbose=0)
+    with tempfile.TemporaryDirectory() as folder:
+        model.export(folder, verbose=False)
+        served = tf.saved_model.load(folder)
+        return model.predict(x, verbose=0), served.serve(x[:1]), served.serve(x[1:2])
 
 
 # Datasets
