@@ -1,6 +1,6 @@
 """Stores graphs of the declared ops and of host steps, and their results: `python -m tests.releases.graphs NAME`.
 
-Run it for a release in which the format or the vocabulary has changed.
+Run it for a release in which the format or the vocabulary has changed. An archive is never changed or removed.
 """
 
 import contextlib
@@ -68,6 +68,7 @@ ON_IMAGES = {
     "complex": lambda x: [f(tf.complex(x, x * x)) for f in (tf.abs, tf.math.real, tf.math.imag, tf.math.conj)],
     "branch": lambda x: tf.cond(tf.reduce_sum(x) > 0, lambda: x * x, lambda: -x),
     "loop": lambda x: tf.while_loop(lambda i, y: i < 3, lambda i, y: (i + 1, tf.sin(y)), (0, x))[1],
+    "top k": lambda x: tf.math.top_k(x, 2),
     "scan": lambda x: tf.scan(lambda a, b: a * b, x),
     "array": lambda x: tf.TensorArray(tf.float32, 1, True).write(0, x).write(tf.shape(x)[0] - 1, -x).stack(),
     "diagonal": lambda x: tf.linalg.set_diag(tf.ensure_shape(x, (2, 5, 4, 3)), x[..., 0, :]),
@@ -155,4 +156,6 @@ def _distinct():
 
 
 if __name__ == "__main__":
-    (HERE / f"{sys.argv[1]}.graphs.xz").write_bytes(lzma.compress(pickle.dumps(dict(_distinct()))))
+    content = pickle.dumps(dict(_distinct()))
+    with lzma.open(HERE / f"{sys.argv[1]}.graphs.xz", "xb") as archive:
+        archive.write(content)

@@ -110,4 +110,5 @@ if __name__ == "__main__":
     mx.random.seed(0)
     stored = {name: (pickle.dumps(model), numbers(model)) for name, model in (models() | trainers()).items()}
     for suffix, content in {"pickle": stored, "layers": dict(_layers())}.items():
-        (HERE / f"{sys.argv[1]}.{suffix}.xz").write_bytes(lzma.compress(pickle.dumps(content)))
+        with lzma.open(HERE / f"{sys.argv[1]}.{suffix}.xz", "xb") as archive:
+            pickle.dump(content, archive)

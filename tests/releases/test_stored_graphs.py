@@ -37,6 +37,7 @@ NEVER_STORED = {
     "ops.repetition.WhileGradient": "It is made only once a loop has run, and its steps are known.",
     "core.primitive.Primitive": "Only its subclasses are applied.",
     "core.composite.Composite": "Likewise.",
+    "core.composite.Grouped": "Only eager code applies it.",
     "ops.checks.Check": "Likewise.",
     "ops.elementwise.Elementwise": "Each instance has a term.",
     "ops.host.Routine": "Likewise.",
@@ -49,9 +50,11 @@ NEVER_STORED = {
 }
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("*.graphs.xz")), ids=lambda path: path.name)
-def test_a_stored_graph_computes_what_it_did(path):
-    for name, (content, arrays, expected) in pickle.loads(lzma.decompress(path.read_bytes())).items():
+@pytest.mark.parametrize(("release", "version"), [("2-deployment", 1), ("4-vocabulary", 2)])
+def test_a_stored_graph_computes_what_it_did(release, version):
+    stored = pickle.loads(lzma.decompress((HERE / f"{release}.graphs.xz").read_bytes()))
+    for name, (content, arrays, expected) in stored.items():
+        assert graph_messages.GraphDef.FromString(content).versions.producer == version
         graph = graphs.parse(content, (), vocabulary())
         for found, wanted in zip(results(graph, arrays), expected, strict=True):
             if wanted.dtype.kind in "fc":
