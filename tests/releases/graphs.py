@@ -71,6 +71,11 @@ ON_IMAGES = {
     "top k": lambda x: tf.math.top_k(x, 2),
     "scan": lambda x: tf.scan(lambda a, b: a * b, x),
     "array": lambda x: tf.TensorArray(tf.float32, 1, True).write(0, x).write(tf.shape(x)[0] - 1, -x).stack(),
+    "growing array": lambda x: tf.while_loop(
+        lambda i, rows: i < 3,
+        lambda i, rows: (i + 1, rows.write(i, x[0, i:])),
+        (0, tf.TensorArray(tf.float32, 0, True, infer_shape=False)),
+    )[1].read(tf.shape(x)[0]),
     "diagonal": lambda x: tf.linalg.set_diag(tf.ensure_shape(x, (2, 5, 4, 3)), x[..., 0, :]),
     "repeats": lambda x: ops.repeat_each(ops.slice_axis(x, 1, 1, 3), 2, 2),
     "own gradient": lambda x: ops.stop_gradient(tf.custom_gradient(lambda y: (2 * y, lambda g: g))(x)),
