@@ -160,3 +160,10 @@ def test_an_optional_input_may_be_none():
     inputs = [keras.Input((2,)), keras.Input((2,), optional=True)]
     model, ones = keras.Model(inputs, AddIfGiven()(*inputs)), np.ones((1, 2), "f")
     assert [model([ones, other]).numpy().tolist() for other in (None, ones)] == [[[1, 1]], [[2, 2]]]
+
+
+@pytest.mark.parametrize("batch", [None, 1])
+def test_dropout_as_an_op_of_a_functional_model_draws_anew_in_each_call(batch):
+    x = keras.Input((200,), batch_size=batch)
+    model = keras.Model(x, keras.random.dropout(x, 0.5))
+    assert (model(np.ones((1, 200))).numpy() != model(np.ones((1, 200))).numpy()).any()

@@ -67,8 +67,9 @@ class Profile:
                 task, chunks = tasks[position]
                 entry = entries[position] = self._entry(task.name, task.nodes[0].location or user_location(), True)
                 entry.seconds += spent[position] / 1e9
-                entry.flops += int(calls[position]) * task.flops // chunks
-                entry.bytes += int(calls[position]) * task.bytes // chunks
+                if not task.sizes and isinstance(task.rows, int):  # Otherwise the task only has estimates.
+                    entry.flops += int(calls[position]) * task.flops // chunks
+                    entry.bytes += int(calls[position]) * task.bytes // chunks
             if len(self._events) < TRACE_EVENTS:
                 for at, thread, start, end in events.tolist():
                     self._events.append((entries[at], f"{device} thread {thread}", start, end))
@@ -93,10 +94,11 @@ class Profile:
             for entry in entries[:rows]:
                 rate, place = entry.flops / max(entry.seconds, 1e-9), entry.location
                 where = f"{Path(place.file).name}:{place.line}" if place else ""
+                moved = f"{entry.bytes / 1e6:10,.1f}" if entry.bytes else " " * 10
                 speed = f"{rate / 1e9:8.1f} {rate / self.peak:5.0%}" if entry.flops else " " * 14
                 lines += [
                     f"{entry.seconds * 1e3:10,.2f} {entry.seconds / total:6.1%} {speed} "
-                    f"{entry.bytes / 1e6:10,.1f}  {entry.name:52} {where}"
+                    f"{moved}  {entry.name:52} {where}"
                 ]
             lines += [f"{'':10} and {len(entries) - rows} more", ""] if len(entries) > rows else [""]
         return "\n".join([*lines, f"The measured peak is {self.peak / 1e9:.0f} GFLOP/s a core."])

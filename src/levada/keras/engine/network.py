@@ -5,6 +5,7 @@ from typing import Any
 
 from levada import ops
 from levada.core import dtypes, nest, shapes
+from levada.core.composite import Block
 from levada.core.deferred import Deferred
 from levada.core.errors import ShapeError
 from levada.core.graph import Graph, Node
@@ -48,9 +49,7 @@ class Network:
         self.operations = self._by_depth(everything, first_met)
         self.layers = [operation for operation in self.operations if isinstance(operation, Layer)]
         self.nodes = [node for node in everything if node.inputs]
-        self._keys = [
-            x for node in self.nodes if isinstance(node.primitive, Deferred) for x in node.inputs if _is_key(x)
-        ]
+        self._keys = [x for node in self.nodes for x in node.inputs if is_key_of(node, x)]
         operands = (x for node in self.nodes for x in node.inputs)
         self._reads = {x: variable for x in operands if (variable := getattr(x, "source", None)) is not None}
         """A variable that an op was given is read anew in each run."""
@@ -127,9 +126,10 @@ class Network:
         return [_fitted(x, layer, owner) for x, layer in zip(values, self.input_layers, strict=True)]
 
 
-def _is_key(x: Tensor) -> bool:
+def is_key_of(node: Node, x: Tensor) -> bool:
     """A random op on a symbolic tensor drew its key when the model was described, and needs a new one each run."""
-    return x.array is not None and x.type == TensorType(dtypes.uint64, ())
+    may_draw = isinstance(node.primitive, Deferred | Block)
+    return may_draw and x.array is not None and x.type == TensorType(dtypes.uint64, ())
 
 
 def _fitted(given: Any, layer: InputLayer, owner: str) -> Any:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from levada import keras, ops
 from levada.core import graph as engine, nest
-from levada.core.deferred import Deferred
 from levada.core.dispatch import context
 from levada.core.graph import Node
 from levada.core.rewriting import replay, trace
@@ -16,7 +15,7 @@ from levada.core.tensor import Tensor
 from levada.core.variable import Read, Variable, variables_of
 from levada.keras.engine import symbolic
 from levada.keras.engine.graph_mode import GraphMode
-from levada.keras.engine.network import _is_key
+from levada.keras.engine.network import is_key_of
 from levada.keras.engine.settings import call_state
 from levada.ops.subgraphs import tensors_of
 from levada.tf.compat.v1._bodies import detach
@@ -54,9 +53,7 @@ def adopt(graph: Graph, x: Tensor) -> Tensor:
 
 def _with_fresh_keys(node: Node, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
     """The key that a random op drew when it was described becomes the seed of its stream."""
-    if not isinstance(node.primitive, Deferred):
-        return inputs
-    return [ops.random.next_key(int(x)) if _is_key(x) else x for x in inputs]
+    return [ops.random.next_key(int(x)) if is_key_of(node, x) else x for x in inputs]
 
 
 def _rebuilt(graph: Graph, node: Node, inputs: Sequence[Tensor]) -> Any:
