@@ -4,6 +4,8 @@ CASES = {
     "VGG16": {},
     "VGG19": {"include_top": False, "pooling": "max"},
     "ResNet50": {},
+    "ResNet50V2": {"include_top": False},
+    "MobileNet": {"alpha": 0.5, "classes": 7},
     "MobileNetV2": {},
     "MobileNetV2 narrow": {"alpha": 0.35, "input_shape": (97, 64, 3), "include_top": False},
     "EfficientNetB1": {"input_shape": (65, 64, 3)},

@@ -43,6 +43,8 @@ class Application:
     folder: str | None = None
     head_initializer: Any = "glorot_uniform"
     files: tuple[str, str] | None = None
+    head: Callable[[Tensor, int, Any], Tensor] | None = None
+    """From the features, the number of classes and the activation, if it does not end in a Dense layer."""
 
     def __call__(
         self,
@@ -62,7 +64,9 @@ class Application:
         if not keras.backend.is_keras_tensor(input_tensor):
             input_tensor = layers.Input(shape, tensor=input_tensor)
         x = self.features(input_tensor)
-        if include_top:
+        if include_top and self.head:
+            x = self.head(x, classes, classifier_activation)
+        elif include_top:
             head = self.old_head if self.old_head and differences.HEADS_HAVE_THEIR_OWN_NAMES() else "predictions"
             x = layers.Dense(classes, classifier_activation, kernel_initializer=self.head_initializer, name=head)(
                 self.neck(x)

@@ -22,7 +22,7 @@ def rounded(filters: float) -> int:
     return nearest + 8 if nearest < 0.9 * filters else nearest
 
 
-def _extents(shape: Any) -> Any:
+def extents(shape: Any) -> Any:
     return tuple(shape[-2:] if channel_axis() == 1 else shape[-3:-1])
 
 
@@ -34,7 +34,7 @@ def _normalized(x: Any, name: str, relu_name: str | None = None) -> Any:
 def padded(x: Any, name: str, window: int = 3) -> Any:
     """For a window with stride 2."""
     return layers.ZeroPadding2D(
-        [(window // 2 - 1 + (size or 0) % 2, window // 2) for size in _extents(x.shape)], name=name
+        [(window // 2 - 1 + (size or 0) % 2, window // 2) for size in extents(x.shape)], name=name
     )(x)
 
 
@@ -76,7 +76,7 @@ def MobileNetV2(
 ) -> Any:
     """`alpha` multiplies the number of filters. The other arguments are those of every application."""
     given = input_shape if input_tensor is None else input_tensor.shape
-    rows, columns = _extents(given) if given else (224 if include_top else None,) * 2
+    rows, columns = extents(given) if given else (224 if include_top else None,) * 2
     size = rows if rows == columns and rows in (96, 128, 160, 192, 224) else 224
     if weights == "imagenet":
         choice("alpha, with the ImageNet weights,", alpha, (0.35, 0.5, 0.75, 1.0, 1.3, 1.4))
