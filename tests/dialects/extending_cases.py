@@ -60,7 +60,17 @@ def cases(keras):
             [bool(x._uses_learning_phase) for x in (first, dropped, kept)],
         )
 
+    def lambdas_that_run_once():
+        x, ys = keras.Input((3,)), []
+        for i in range(3):
+            ys.append(keras.layers.Lambda(lambda x: x[:, i:])(x))  # noqa: B023
+        scale = X[0]
+        scale = keras.layers.Lambda(lambda x: x * K.variable(scale))(x)
+        ys.append(keras.layers.Lambda(lambda y: y * K.sum(x, 1, True))(scale))
+        return keras.Model(x, [*ys, scale]).predict(X, batch_size=2)
+
     return {
+        "lambdas that run once": lambdas_that_run_once,
         "an optimizer of its own": lambda: trained(Momentum()),
         "an extended optimizer": lambda: trained(Shrinking(0.01)),
         "updates in a function": in_a_function,

@@ -1,4 +1,4 @@
-"""Gives SciPy, scikit-learn, Pillow and Python's own library back the names that they have moved or dropped.
+"""Gives SciPy, its scikits, Pillow and Python's own library back the names that they have moved or dropped.
 
 A library is mended when the program imports it, and only where it lacks the name.
 """
@@ -7,7 +7,7 @@ import functools
 import importlib
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
@@ -67,6 +67,21 @@ GONE = {
 """What cannot be restored, since its successor works otherwise."""
 
 
+def _resizing_masks(resize: Callable[..., Any]) -> Callable[..., Any]:
+    """Booleans used to be interpolated as floats. Asking for that is now an error."""
+
+    @functools.wraps(resize)
+    def lenient(image: Any, output_shape: Any, order: int | None = None, *args: Any, **kwargs: Any) -> Any:
+        is_mask = order and getattr(image, "dtype", None) == "bool"
+        return resize(image.astype(float) if is_mask else image, output_shape, order, *args, **kwargs)
+
+    return lenient
+
+
+WRAPPED = {"skimage.transform._warps": {"resize": _resizing_masks}}
+"""Functions that have become stricter. Only a call that fails today changes."""
+
+
 def advice(name: str) -> str:
     return f"`{name}` is gone from its library. Use {GONE[name]}."
 
@@ -94,6 +109,8 @@ def _mend(module: ModuleType) -> None:
         return pkgutil.resolve_name(lost[name])
 
     vars(module)["__getattr__"] = find
+    for name, wrap in WRAPPED.get(module.__name__, {}).items():
+        vars(module)[name] = wrap(vars(module)[name])
     if any(name.startswith(f"{module.__name__}.") for name in MODULES):
         vars(module).setdefault("__path__", [])
 
@@ -102,7 +119,7 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
         if name in GONE and PathFinder.find_spec(name, path) is None:
             raise ModuleNotFoundError(advice(name), name=name)
-        if name not in NAMES and name not in MODULES:
+        if name not in NAMES and name not in MODULES and name not in WRAPPED:
             return None
         if (spec := PathFinder.find_spec(name, path)) is None:
             return ModuleSpec(name, _Lost(), is_package=True) if name in MODULES else None

@@ -7,7 +7,9 @@ from typing import Any
 
 from levada import ops
 from levada.core.conversion import convert
+from levada.core.dispatch import context
 from levada.core.tensor import Tensor
+from levada.core.variable import Variable
 from levada.keras.dialects import with_defaults
 from levada.keras.engine import serialization
 from levada.keras.engine.serialization import Configurable, serialize as serialize
@@ -32,6 +34,10 @@ class L1L2(Regularizer):
         self.l1, self.l2 = _factor("l1", l1), _factor("l2", l2)
 
     def __call__(self, x: Any) -> Tensor:
+        if isinstance(x, Variable) and context.trace is None and context.graph is not None and not context.tapes:
+            return context.graph.apply(
+                "Regularizer", self, [x]
+            )  # It must follow the weight, as TensorFlow 1's does.
         x, terms = convert(x), ((self.l1, ops.absolute), (self.l2, ops.square))
         penalties = [factor * ops.reduce_sum(size(x)) for factor, size in terms if factor]
         return ops.add_n(penalties) if penalties else ops.zeros((), x.dtype)

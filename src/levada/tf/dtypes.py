@@ -1,6 +1,7 @@
 """Element types, and changes of type."""
 
-from typing import Any
+import builtins
+from typing import Any, NamedTuple
 
 from levada import ops
 from levada.core import lazy
@@ -30,6 +31,21 @@ from levada.tf._conventions import op
 lazy.attach(__name__)
 
 bool, half, double = bool_, float16, float64
+
+
+class QuantizedType(NamedTuple):
+    """Describes integers that stand for a range of floats. No tensor has such a type in Levada."""
+
+    name: str
+    size: int
+    min: int
+    max: int
+    is_quantized: builtins.bool = True
+
+
+qint8, quint8 = QuantizedType("qint8", 1, -(2**7), 2**7 - 1), QuantizedType("quint8", 1, 0, 2**8 - 1)
+qint16, quint16 = QuantizedType("qint16", 2, -(2**15), 2**15 - 1), QuantizedType("quint16", 2, 0, 2**16 - 1)
+qint32 = QuantizedType("qint32", 4, -(2**31), 2**31 - 1)
 
 
 @op

@@ -1,4 +1,4 @@
-"""Losses and metrics that use a model's symbolic tensors beside their arguments, as old programs' do."""
+"""Losses, metrics and Lambdas that use a model's symbolic tensors beside their arguments, as old programs' do."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -40,7 +40,7 @@ def note(symbols: Iterable[Tensor], values: Iterable[Tensor]) -> None:
 def _value_of(x: Tensor, values: dict[Tensor, Tensor]) -> Tensor:
     if is_symbolic(x) and x not in values:
         if x.node is None or not x.node.inputs:
-            raise ValueError(f"A loss or a metric depends on an input, {x.type}, that is not one of the model's.")
+            raise ValueError(f"A function uses an input, {x.type}, that is not one of the model's.")
         results = x.node.primitive.rebuild([_value_of(source, values) for source in x.node.inputs])
         values.update(zip(x.node.outputs, results, strict=True))
     return values.get(x, x)

@@ -303,7 +303,7 @@ class Compilable(Layer):
             if name == "train_step":
                 self._first_step_trainable = self._flags_for_updates()
             if name == "predict_step":
-                steps[name] = CompiledStep(method, name, self.run_eagerly)
+                steps[name] = CompiledStep(noting_values()(method), name, self.run_eagerly)
             elif self._team is None or (self._team.size == 1 and self._team.places[0] is None):
                 steps[name] = CompiledStep(self._as_compiled()(method), name, self.run_eagerly)
             else:

@@ -269,10 +269,14 @@ class Layer(LayerState):
                 return symbolic.from_examples(call_on)
             declared = self.compute_output_shape(shapes_of(args[0]))
             return map_shapes(lambda shape: Tensor(TensorType(self._compute_type, tuple(shape))), declared)
-        if declares_shape and isinstance(result, Tensor) and (result.ndim is None or None in result.dims[1:]):
-            declared = tuple(self.compute_output_shape(shapes_of(args[0])))
-            if shapes.compatible(declared, result.type.shape):
-                result.set_shape(declared)
+        results = list(result) if isinstance(result, list | tuple) else [result]
+        if declares_shape and any(
+            isinstance(y, Tensor) and (y.ndim is None or None in y.dims[1:]) for y in results
+        ):
+            declared = self.compute_output_shape(shapes_of(args[0]))
+            for y, shape in zip(results, [declared] if isinstance(result, Tensor) else declared, strict=False):
+                if isinstance(y, Tensor) and _is_shape(shape) and shapes.compatible(tuple(shape), y.type.shape):
+                    y.set_shape(tuple(shape))
         return result
 
     def compute_output_spec(self, *args: Any, **kwargs: Any) -> Any:
@@ -401,6 +405,10 @@ def _declared_shape(
     if input_shape is None:
         input_shape = [size for size in (input_length, input_dim) if size is not None] or None
     return None if input_shape is None else (batch_size, *input_shape)
+
+
+def _is_shape(value: Any) -> bool:
+    return hasattr(value, "__iter__") and not any(hasattr(size, "__iter__") for size in value)
 
 
 def _has_tensors(value: Any) -> bool:

@@ -217,8 +217,18 @@ class LayerCall(Primitive):
             with fixed_phase(self.phase):
                 outputs = self.layer(*args, **kwargs)
         results = [outputs] if type(outputs) is Tensor else [y for y in nest.flatten(outputs) if y is not None]
+        for symbol, y in zip(self.symbols, results, strict=False):
+            if type(y) is Tensor and not y.type.is_static:
+                _keep_declared_sizes(symbol, y)
         note(self.symbols, results)
         return results
+
+
+def _keep_declared_sizes(symbol: Tensor, y: Tensor) -> None:
+    """A size that depends on data is known only to the symbol, from `compute_output_shape`."""
+    declared, found = symbol.type.shape, y.type.shape
+    if declared and found and len(declared) == len(found) and None in found[1:]:
+        y.set_shape([found[0], *(a if b is None else b for a, b in zip(declared[1:], found[1:], strict=True))])
 
 
 class History(NamedTuple):

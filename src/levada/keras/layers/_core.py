@@ -1,17 +1,22 @@
 """Fully connected layers, embeddings, and the layers that hold no math of their own."""
 
+import functools
 import inspect
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from levada import ops
 from levada.core import dtypes, shapes
+from levada.core.dispatch import context
 from levada.core.errors import ShapeError, warn_user
 from levada.core.tape import Tape
 from levada.core.tensor import Tensor
 from levada.keras import activations, constraints, initializers, regularizers
+from levada.keras.dialects import differences
+from levada.keras.engine.closures import with_values
 from levada.keras.engine.locating import call_on_own_lines
 from levada.keras.engine.serialization import find
 from levada.keras.engine.symbolic import set_mask, shapes_of
@@ -19,6 +24,7 @@ from levada.keras.engine.tracking import replaceable
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._base import BuiltinLayer
 from levada.keras.layers._lora import Adaptable, WithKernel
+from levada.keras.layers._first_run import Bindings, recorded
 from levada.nn.dense import dense
 from levada.ops.activations import Relu
 
@@ -229,6 +235,11 @@ class Masking(BuiltinLayer):
         return ops.reduce_max(ops.not_equal(inputs, ops.cast(self.mask_value, inputs.dtype)), -1)
 
 
+# Apart from the layers, which can be copied and pickled.
+_bindings: WeakKeyDictionary["Lambda", Bindings] = WeakKeyDictionary()
+_recordings: WeakKeyDictionary["Lambda", Any] = WeakKeyDictionary()
+
+
 class Lambda(BuiltinLayer):
     """`output_shape`, a shape without the batch or a function of the input's, fills in sizes that are unknown."""
 
@@ -247,13 +258,29 @@ class Lambda(BuiltinLayer):
         offered = {"mask": mask, "training": training}
         arguments = {name: offered[name] for name in self._wanted} | (self.arguments or {})
         with nullcontext() if self._is_checked else self._reporting_variables():
-            outputs = call_on_own_lines(self.function, inputs, **arguments)
+            outputs = self._run(inputs, arguments)
         if self.output_shape is not None and isinstance(outputs, Tensor) and outputs.array is None:
             given = self.output_shape
             declared = tuple(given(shapes_of(inputs))) if callable(given) else (None, *given)
             if shapes.compatible(declared, outputs.type.shape):
                 outputs.set_shape(declared)
         return outputs
+
+    def _run(self, inputs: Any, arguments: dict[str, Any]) -> Any:
+        if (function := _recordings.get(self)) is not None:
+            return function(inputs)
+        if self not in _bindings:
+            _bindings[self] = Bindings(self.function)
+        is_rebound = _bindings[self].have_changed() and differences.LAMBDA_RUNS_ONCE(self._dialect)
+        function, building = _bindings[self].restored() if is_rebound else self.function, context.trace
+        had_variables = building is None or building.made_variables
+        run = functools.partial(call_on_own_lines, function, inputs, **arguments)
+        outputs = with_values(run) if _bindings[self].have_symbols else run()
+        if building is None or had_variables or not building.made_variables:
+            return outputs
+        if self._wanted or not differences.LAMBDA_RUNS_ONCE(self._dialect):
+            return outputs
+        return _recordings.setdefault(self, recorded(function, inputs, arguments))(inputs)
 
     @contextmanager
     def _reporting_variables(self) -> Iterator[None]:

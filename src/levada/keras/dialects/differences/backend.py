@@ -49,6 +49,7 @@ SHORT_CONSTANT_REPEATS_ITS_LAST = Difference(
 
 EACH_CALL_MAKES_AN_OP = Difference("whether two of K's draws with one seed are alike", True, True, False, False)
 LEARNING_PHASE_IS_BUILT_IN = Difference("whether a model keeps the learning phase", True, True, False, False)
+LAMBDA_RUNS_ONCE = Difference("whether a Lambda sees names as they were at first", True, True, False, False)
 BACKEND_TRACES_LOGITS = Difference(
     "whether K's cross-entropies clip a softmax or a sigmoid", True, True, True, False
 )

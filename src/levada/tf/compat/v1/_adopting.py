@@ -206,7 +206,7 @@ class KerasInGraph(GraphMode):
 
     def penalty(self, weight: Any) -> Any:
         if weight.ref() not in self._graph.stash:
-            return weight.regularizer(weight)
+            return weight.regularizer(weight.as_tensor())
         return self._graph.apply("Regularizer", lambda: weight.regularizer(weight))
 
     def lasting(self, loss: Any) -> Any:
