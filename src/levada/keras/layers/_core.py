@@ -23,8 +23,8 @@ from levada.keras.engine.symbolic import set_mask, shapes_of
 from levada.keras.engine.tracking import replaceable
 from levada.keras.layers._arguments import count, listed
 from levada.keras.layers._base import BuiltinLayer
-from levada.keras.layers._lora import Adaptable, WithKernel
 from levada.keras.layers._first_run import Bindings, recorded
+from levada.keras.layers._lora import Adaptable, WithKernel
 from levada.nn.dense import dense
 from levada.ops.activations import Relu
 
