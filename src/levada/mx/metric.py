@@ -40,6 +40,10 @@ class EvalMetric:
         self.sum_metric: Any = 0.0
         self.num_inst = 0
 
+    def reset_local(self) -> None:
+        """For callbacks. `Module.fit` counts the whole epoch in a copy of its own."""
+        self.reset()
+
     def _measure(self, label: numpy.ndarray, pred: numpy.ndarray) -> tuple[Any, int]:
         raise NotImplementedError(f"{type(self).__name__} must define update.")
 

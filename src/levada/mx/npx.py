@@ -58,6 +58,7 @@ pooling = for_numpy(nd.Pooling)
 relu = for_numpy(nd.relu)
 reshape_like = for_numpy(nd.reshape_like)
 rnn = for_numpy(nd.RNN)
+roi_pooling = for_numpy(nd.ROIPooling)
 sequence_mask = for_numpy(nd.SequenceMask)
 shape_array = for_numpy(nd.shape_array)
 sigmoid = for_numpy(nd.sigmoid)
@@ -67,7 +68,7 @@ softmax = for_numpy(nd.softmax)
 stop_gradient = for_numpy(nd.stop_gradient)
 topk = for_numpy(nd.topk)
 
-waitall, seed = _files.waitall, random.seed
+waitall, seed = _files.waitall, np.random.seed
 
 
 @numpy_function()

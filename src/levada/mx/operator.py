@@ -1,4 +1,4 @@
-"""Ops that a program writes in Python, and calls through `nd.Custom`."""
+"""Ops that a program writes in Python, and calls through `nd.Custom` or `sym.Custom`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -53,6 +53,12 @@ def register(reg_name: str) -> Callable[[Any], Any]:
     return enter
 
 
+def properties_of(op_type: str, **settings: Any) -> Any:
+    properties = choose("op_type", op_type, _properties)(**{key: str(value) for key, value in settings.items()})
+    refuse(op_type, list_auxiliary_states=properties.list_auxiliary_states())
+    return properties
+
+
 class _Call(autograd.Function):
     def __init__(self, properties: CustomOpProp) -> None:
         self.properties = properties
@@ -74,8 +80,5 @@ class _Call(autograd.Function):
 def Custom(*inputs: Any, op_type: str, name: str | None = None, **kwargs: Any) -> Any:
     """Keywords that are not arrays go to the op's properties, as strings."""
     arrays = {key: x for key, x in kwargs.items() if isinstance(x, Array)}
-    properties = choose("op_type", op_type, _properties)(
-        **{k: str(v) for k, v in kwargs.items() if k not in arrays}
-    )
-    refuse(op_type, list_auxiliary_states=properties.list_auxiliary_states())
+    properties = properties_of(op_type, **{key: value for key, value in kwargs.items() if key not in arrays})
     return _Call(properties)(*inputs, *(arrays[key] for key in properties.list_arguments()[len(inputs) :]))

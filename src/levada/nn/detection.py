@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from levada import ops
+from levada.core import dtypes
 from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
 from levada.nn import warping
@@ -91,3 +92,33 @@ def roi_align(
     down = down[:, :, None] * ops.cast(ops.one_hot(owners, count), down.dtype)[:, None, :, None]
     strips = ops.matmul(ops.reshape(down, (-1, count * height)), ops.reshape(images, (count * height, -1)))
     return ops.einsum("ryxc,rwx->rywc", ops.reshape(strips, (regions, size[0], width, channels)), across)
+
+
+def _brightest(size: Sequence[int], images: np.ndarray, owners: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """For each bin and channel, the position of the first maximum among all the images' pixels, or -1."""
+    pixels = np.arange(images[..., 0].size).reshape(images.shape[:-1])
+    found = np.full((len(owners), *size, images.shape[-1]), -1, np.int32)
+    for bins, owner, box in zip(found, owners, corners, strict=True):
+        spans = []
+        for count, first, last in zip(size, box[1::-1], box[:1:-1], strict=True):
+            edges = np.arange(count + 1, dtype="f4") * (np.float32(max(last - first + 1, 1)) / count)
+            bounds = (np.stack([np.floor(edges[:-1]), np.ceil(edges[1:])], 1) + first).clip(0).astype(int)
+            spans.append([slice(*pair) for pair in bounds])
+        for row, column in np.ndindex(*size) if 0 <= owner < len(images) else ():
+            if (places := pixels[window := (owner, spans[0][row], spans[1][column])].ravel()).size:
+                bins[row, column] = places[images[window].reshape(places.size, -1).argmax(0)]
+    return found
+
+
+def roi_max_pool(images: Tensor, owners: Tensor, corners: Tensor, size: Sequence[int]) -> Tensor:
+    """The maximum in each bin of each region, as (regions, *size, channels). An empty bin gives 0.
+
+    `corners` are whole pixels, and a region includes both.
+    """
+    shape = (owners.dims[0], *size, images.dims[-1])
+    choose = functools.partial(_brightest, tuple(size))
+    (places,) = ops.host_call(choose, [images, owners, corners], [TensorType(dtypes.int32, shape)], pure=True)
+    rows = ops.reshape(ops.maximum(places, 0), (-1, shape[-1]))
+    return ops.where(
+        places >= 0, ops.reshape(ops.take_along_axis(ops.reshape(images, (-1, shape[-1])), rows, 0), shape), 0
+    )

@@ -153,3 +153,39 @@ def model_zoo():
         paths = [(path, one.name, shapes.get(one.name)) for path, one in net._collect_params_with_prefix().items()]
         found.append(f"{name} {zlib.crc32(str(sorted(paths)).encode())}")
     return found
+
+
+class _Scaled(mx.operator.CustomOp):
+    def forward(self, is_train, req, in_data, out_data, aux):
+        self.assign(out_data[0], req[0], in_data[0] * in_data[1])
+
+    def backward(self, req, out_grad, in_data, out_data, in_grad, aux):
+        self.assign(in_grad[0], req[0], out_grad[0] * out_data[0])
+        self.assign(in_grad[1], req[1], (out_grad[0] * in_data[0]).sum(0))
+
+
+@mx.operator.register("scaled")
+class _ScaledProp(mx.operator.CustomOpProp):
+    def list_arguments(self):
+        return ["data", "weight"]
+
+    def infer_shape(self, in_shape):
+        return [in_shape[0], in_shape[0][1:]], [in_shape[0]], []
+
+    def create_operator(self, ctx, in_shapes, in_dtypes):
+        return _Scaled()
+
+
+def custom_op_in_a_symbol_of_its_own():
+    symbol = sym.load_json(sym.Custom(sym.var("data") * 2, op_type="scaled", name="top").tojson())
+    executor = symbol.simple_bind(mx.cpu(), data=(2, 3))
+    executor.forward(True, data=r(2, 3), top_weight=r(3))
+    executor.backward(r(2, 3, seed=1))
+    return executor.outputs, executor.grad_dict
+
+
+def parameters_in_symbols():
+    inner = gluon.nn.Dense(2, prefix="inner_", bias_initializer=mx.init.Constant(3))
+    outputs = inner(sym.var("data"))
+    block = gluon.SymbolBlock(outputs, sym.var("data"), inner.collect_params())
+    return _run([outputs])[2], sorted(block._collect_params_with_prefix("block"))

@@ -140,7 +140,11 @@ class Block:
         """The file may name parameters by their paths, by their names, or by those without this block's prefix."""
         saved, by_name = parameter_dict.read_named(filename), self.collect_params()._params
         stripped = {name.removeprefix(self.prefix): parameter for name, parameter in by_name.items()}
-        naming = max(self._collect_params_with_prefix(), stripped, by_name, key=lambda own: len(own.keys() & saved))
+        by_path = {}
+        for path, one in self._collect_params_with_prefix().items():
+            whole = f"{path.rpartition('.')[0]}.{one.name}"  # As release 0.1 saved those of an inner SymbolBlock.
+            by_path[whole if whole in saved and path not in saved else path] = one
+        naming = max(by_path, stripped, by_name, key=lambda own: len(own.keys() & saved))
         parameter_dict.assign(naming, saved, filename, ctx, allow_missing, ignore_extra, cast_dtype, dtype_source)
 
     def save_params(self, filename: Path) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -164,6 +165,11 @@ class SymbolBlock(HybridBlock):
                 settings = {"shape": shape, "dtype": dtype, "grad_req": request}
                 self._reg_params[name] = self._params.get(name, allow_deferred_init=True, **settings)
         self.hybridize()
+
+    def _collect_params_with_prefix(self, prefix: str = "") -> dict[str, Parameter]:
+        """Less the start that all their names share, which differs from one copy of a network to the next."""
+        shared = len(os.path.commonprefix(list(self._reg_params)))  # noqa: RUF071
+        return {(prefix and f"{prefix}.") + name[shared:]: one for name, one in self._reg_params.items()}
 
     @staticmethod
     def imports(

@@ -239,7 +239,12 @@ class Parameter:
 
     def var(self) -> Any:
         if self._symbol is None:
-            self._symbol = sym.var(self.name, None, self._shape, self.lr_mult, self.wd_mult, self.dtype)
+            init = (
+                self.init
+                if isinstance(self.init, str) or (self.grad_req != "null" and hasattr(self.init, "dumps"))
+                else None
+            )
+            self._symbol = sym.var(self.name, None, self._shape, self.lr_mult, self.wd_mult, self.dtype, init)
         return self._symbol
 
     def __getstate__(self) -> dict[str, Any]:

@@ -253,7 +253,12 @@ class Module(BaseModule):
 
     def _gathered(self, table: str, names: list[str], merge: bool) -> list[Any]:
         tables = [getattr(one, table) for one in self._replicas.executors]
-        return [joined([one[name] for one in tables], merge, self._replicas.axes.get(name, 0)) for name in names]
+        return [
+            joined([one[name] for one in tables], merge, self._replicas.axes.get(name, 0))
+            if name in tables[0]
+            else None
+            for name in names
+        ]
 
     def get_input_grads(self, merge_multi_context: bool = True) -> list[Any]:
         return self._gathered("grad_dict", self.data_names, merge_multi_context)

@@ -33,6 +33,7 @@ from levada.mx.nd._elementwise import (
     add_n as add_n,
     all_finite as all_finite,
     amp_cast as amp_cast,
+    amp_multicast as amp_multicast,
     arccos as arccos,
     arccosh as arccosh,
     arcsin as arcsin,
@@ -200,6 +201,7 @@ from levada.mx.nd._shapes import (
 if TYPE_CHECKING:
     from levada.mx import nd as ndarray, np, npx  # `hybrid_forward` reaches these through its F.
     from levada.mx.nd import contrib as contrib, image as image
+    from levada.mx.nd._detection import ROIPooling as ROIPooling
     from levada.mx.nd._indexing import (
         fill_element_0index as fill_element_0index,
         histogram as histogram,
@@ -210,6 +212,7 @@ if TYPE_CHECKING:
     )
     from levada.mx.nd._sampling import (
         BilinearSampler as BilinearSampler,
+        Crop as Crop,
         GridGenerator as GridGenerator,
         SpatialTransformer as SpatialTransformer,
     )

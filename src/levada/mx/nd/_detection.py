@@ -13,7 +13,9 @@ from levada.core.tensor import Tensor
 from levada.mx._keys import as_indices
 from levada.mx._operators import operator
 from levada.mx.base import as_list, choose, refuse
+from levada.mx.nd import _elementwise
 from levada.nn import boxes, detection
+from levada.nn.convolution import in_layout
 
 _VARIANCES = (0.1, 0.1, 0.2, 0.2)
 
@@ -263,3 +265,9 @@ def ROIAlign(
         by_bin = ops.transpose(ops.reshape(y, (y.dims[0], bins, -1, bins)), (0, 2, 1, 3))
         y = ops.move_axis(ops.reshape(ops.diagonal(by_bin), (y.dims[0], -1, *pooled_size)), 1, -1)
     return ops.move_axis(ops.where(owners[:, None, None, None] >= 0, y, 0), -1, 1)
+
+
+@operator()
+def ROIPooling(data: Tensor, rois: Tensor, pooled_size: Any, spatial_scale: float) -> Tensor:
+    corners = as_indices(_elementwise.round.on_tensors(ops.stop_gradient(rois[:, 1:]) * spatial_scale))
+    return in_layout(True, detection.roi_max_pool, data, as_indices(rois[:, 0]), corners, pooled_size)

@@ -537,3 +537,12 @@ def multi_all_finite(
 @operator()
 def all_finite(data: Tensor, init_output: bool = True) -> Tensor:
     return multi_all_finite.on_tensors(data, init_output=init_output)
+
+
+@operator(outputs=lambda num_outputs, **_: int(num_outputs))
+def amp_multicast(
+    *data: Tensor, num_outputs: int, cast_narrow: bool = False, num_args: int | None = None
+) -> list[Tensor]:
+    """All in the widest of their element types, or in the narrowest."""
+    dtype = sorted((x.dtype for x in data), key=lambda one: one.size)[0 if cast_narrow else -1]
+    return [ops.cast(x, dtype) for x in data]

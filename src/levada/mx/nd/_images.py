@@ -162,7 +162,7 @@ def UpSampling(
     workspace: int = 512,
 ) -> Tensor:
     """Each input is enlarged to `scale` times the size of the first."""
-    choose("sample_type", sample_type, ("nearest",))
+    refuse("UpSampling", sample_type=choose("sample_type", sample_type, ("nearest", "bilinear")) != "nearest")
 
     def enlarged(x: Tensor) -> Tensor:
         factor = scale * data[0].dims[2] // x.dims[1]

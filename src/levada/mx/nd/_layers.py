@@ -93,7 +93,9 @@ def LeakyReLU(
         case "gelu":
             return activations.gelu(data)
         case "prelu":
-            factor = ops.reshape(gamma, (-1,) + (1,) * (data.rank - 2))
+            factor = (
+                gamma if gamma is None or gamma.rank > 1 else ops.reshape(gamma, (-1,) + (1,) * (data.rank - 2))
+            )
         case "rrelu":
             share = ops.random.uniform(ops.random.next_key(), data.dims, data.dtype) if modes.training else 0.5
             factor = lower_bound + (upper_bound - lower_bound) * share

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from levada import ops
+from levada.core.errors import ShapeError
 from levada.core.shapes import Dims
 from levada.core.tensor import Tensor
 from levada.mx._operators import operator, sizes
@@ -157,3 +158,17 @@ def ModulatedDeformableConvolution(
     images, rows, columns = _deformed(data, offset, sizes(kernel), stride, dilate, pad, num_deformable_group)
     taps = warping.sample(images, rows, columns) * ops.reshape(mask, (*rows.dims, 1))
     return _convolved(data, taps, offset, weight, None if no_bias else bias, num_group)
+
+
+@operator()
+def Crop(
+    *data: Tensor, num_args: int = 1, offset: Any = (0, 0), h_w: Any = (0, 0), center_crop: bool = False
+) -> Tensor:
+    """To the height and width of a second input, or else to `h_w`."""
+    x = data[0]
+    for axis, size, start in zip((2, 3), data[1].dims[2:] if len(data) > 1 else h_w, offset, strict=True):
+        start = (x.dims[axis] - size) // 2 if center_crop else start
+        if start < 0 or start + size > x.dims[axis]:
+            raise ShapeError(f"Crop: {size} pixels from {start} on do not lie in axis {axis} of shape {x.dims}.")
+        x = ops.slice_axis(x, axis, start, start + size)
+    return x

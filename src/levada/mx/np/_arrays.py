@@ -14,7 +14,7 @@ from levada.mx.nd._reductions import along
 from levada.mx.np._promotion import as_tensor, promoted
 
 
-@numpy_function()
+@numpy_function(order="shape dtype order ctx")
 def zeros(shape: Any, dtype: Any = None, order: str = "C") -> Tensor:
     """An array of zeros."""
     refuse("zeros", order=order != "C")
@@ -218,7 +218,7 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Tensor:
 
 @numpy_function()
 def squeeze(x: Any, axis: Any = None) -> Tensor:
-    return ops.squeeze(x, axis if x.rank else None)
+    return ops.squeeze(x, None if not x.rank and axis in (0, -1) else axis)
 
 
 @numpy_function()

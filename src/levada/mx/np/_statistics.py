@@ -104,14 +104,19 @@ def dot(a: Any, b: Any) -> Tensor:
     return ops.tensordot(a, b, [[a.rank - 1], [builtins.max(b.rank - 2, 0)]]) if a.rank and b.rank else a * b
 
 
+def _of_scalar(a: Tensor, axis: Any) -> Any:
+    """A scalar counts as having one axis."""
+    return None if not a.rank and axis in (0, -1) else axis
+
+
 @numpy_function()
 def argmax(a: Any, axis: Any = None) -> Tensor:
-    return position_of(ops.argmax, a, axis if a.rank else None, False)
+    return position_of(ops.argmax, a, _of_scalar(a, axis), False)
 
 
 @numpy_function()
 def argmin(a: Any, axis: Any = None) -> Tensor:
-    return position_of(ops.argmin, a, axis if a.rank else None, False)
+    return position_of(ops.argmin, a, _of_scalar(a, axis), False)
 
 
 @numpy_function()
@@ -122,7 +127,7 @@ def argsort(a: Any, axis: Any = -1) -> Tensor:
 @numpy_function()
 def sort(a: Any, axis: Any = -1, kind: str | None = None) -> Tensor:
     """Every `kind` gives the same values."""
-    return _reductions.sort.on_tensors(a, axis) if a.rank else ops.identity(a)
+    return _reductions.sort.on_tensors(a, axis) if a.rank or axis is None else ops.identity(a)
 
 
 @numpy_function()

@@ -103,7 +103,7 @@ def choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Ten
 
 @numpy_function()
 def lognormal(mean: Any = 0.0, sigma: Any = 1.0, size: Any = None, dtype: Any = None) -> Tensor:
-    return ops.exp(normal.on_tensors(mean, sigma, size, dtype))
+    return ops.exp(normal.on_tensors(mean, _positive("sigma", sigma, allows_zero=True), size, dtype))
 
 
 @numpy_function()
@@ -152,7 +152,8 @@ def multivariate_normal(mean: Tensor, cov: Tensor, size: Any = None) -> Tensor:
     batch = np.broadcast_shapes(mean.dims[:-1], cov.dims[:-2])
     shape = (*sizes(() if size is None else size), *batch, 1, mean.dims[-1])
     noise = ops.random.normal(ops.random.next_key(), shape, cov.dtype)
-    return mean + ops.reduce_sum(ops.linalg.cholesky(cov) * noise, -1)
+    factor = ops.linalg.cholesky(ops.cast(cov, np.promote_types(cov.dtype.numpy, "f4")))
+    return mean + ops.reduce_sum(ops.cast(factor, cov.dtype) * noise, -1)
 
 
 def shuffle(x: Any) -> None:

@@ -3,7 +3,14 @@
 from levada.core import lazy
 from levada.mx.sym import contrib as contrib, image as image, linalg as linalg, random as random
 from levada.mx.sym._ops import *
-from levada.mx.sym._symbol import Group as Group, Symbol as Symbol, load as load, load_json as load_json, var as var
+from levada.mx.sym._symbol import (
+    Custom as Custom,
+    Group as Group,
+    Symbol as Symbol,
+    load as load,
+    load_json as load_json,
+    var as var,
+)
 
 Variable = var
 

@@ -124,7 +124,7 @@ class Executor:
             [arguments[k] for k in self.grad_dict], list(self.grad_dict.values()), self._requests
         )
         with in_modes(recording, training), using(integer_gradients=True):
-            results = list(invoke(self._compiled, (recording, training, *arguments.values())))
+            results = list(invoke(self._compiled, (recording, training, *arguments.values()), None, nd.NDArray))
         for (name, _), x in zip(self._watched, results[len(self._symbol) :], strict=True):
             self._monitor(name, x.detach())
         return results[: len(self._symbol)]

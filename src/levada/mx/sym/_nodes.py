@@ -21,6 +21,7 @@ from levada.mx import nd
 from levada.mx._arrays import Array
 from levada.mx._operators import IN_FILES, Operator, sizes
 from levada.mx.base import ArgumentError, as_list, modes
+from levada.mx.sym._custom import CustomOperator
 
 VERSION = 10901
 UNSAVED = "levada:"
@@ -142,11 +143,14 @@ def _port(written: Sequence[int], nodes: Sequence[Node]) -> Port:
 
 def _node(entry: dict[str, Any], earlier: Sequence[Node], source: str) -> Node:
     node = Node(None, entry["name"], inputs=[_port(port, earlier) for port in entry["inputs"]])
-    if entry["op"] != "null":
+    attrs = entry.get("param", {}) | entry.get("attr", {}) | entry.get("attrs", {})
+    if entry["op"] == "Custom":
+        node.op = CustomOperator({name: text for name, text in attrs.items() if not name.startswith("__")})
+    elif entry["op"] != "null":
         node.op = IN_FILES.get(entry["op"]) or getattr(getattr(nd, entry["op"], None), "operator", None)
         if not isinstance(node.op, Operator):
             raise ArgumentError(f"Cannot load {source}: Levada lacks the op {entry['op']}, which '{node.name}' is.")
-    for name, text in (entry.get("param", {}) | entry.get("attr", {}) | entry.get("attrs", {})).items():
+    for name, text in attrs.items():
         if name.startswith("__") or name in NOTES:
             node.notes[f"__{name.strip('_')}__"] = text
         elif node.op is not None and name in node.op.parameters:

@@ -17,6 +17,7 @@ from levada.mx._operators import IN_FILES, AnyOp, Operator
 from levada.mx.base import ArgumentError, choose, refuse
 from levada.mx.nd._array import COMPARISONS, OPERATORS, listed
 from levada.mx.nd._elementwise import SCALAR_NAMES
+from levada.mx.sym._custom import CustomOperator
 from levada.mx.sym._inference import infer
 from levada.mx.sym._nodes import NOTES, UNSAVED, Node, Port, evaluate, from_json, ordered, to_json
 
@@ -139,8 +140,6 @@ class Symbol:
     def infer_type(self, *args: Any, **kwargs: Any) -> tuple[list[Any], ...]:
         found = self._inferred({}, self._named(args, kwargs), True)
         return tuple([x.dtype.numpy.type for x in part] for part in found)
-
-    infer_type_partial = infer_type
 
     def eval(self, ctx: Any = None, **values: Any) -> list[Any]:
         return evaluate(self._heads, values, nd.NDArray)
@@ -295,8 +294,15 @@ def compose(op: Operator, args: Sequence[Any], kwargs: dict[str, Any], hint: str
         ]
     if not all(isinstance(x, Symbol) and len(x) == 1 for x in inputs):
         raise ArgumentError(f"{op.name}: each input must be a symbol with one output, but they are {inputs}.")
+    refuse(f"{op.name} of symbols", **{key: isinstance(value, Symbol) for key, value in arguments.items()})
     node = Node(op, name, arguments, [x._heads[0] for x in inputs], notes)
     return Symbol([(node, number) for number in range(node.outputs)])
+
+
+def Custom(*inputs: Symbol, name: str | None = None, **kwargs: Any) -> Symbol:
+    """Keywords that are not symbols go to the op's properties, as strings."""
+    op = CustomOperator({key: value for key, value in kwargs.items() if not isinstance(value, Symbol)})
+    return compose(op, inputs, kwargs | {"name": name})
 
 
 def of_function(function: Callable[..., Any], args: Sequence[Any], hint: str) -> Symbol:

@@ -34,7 +34,8 @@ class SyncBatchNorm(nn.BatchNorm):
     """Training needs a `num_devices` of 1. Its default is the number of GPUs."""
 
     def __init__(self, in_channels: int = 0, num_devices: int | None = None, *args: Any, **kwargs: Any) -> None:
-        super().__init__(kwargs.pop("axis", 1), *args, **kwargs | {"in_channels": in_channels})
+        kwargs["in_channels"] = in_channels
+        super().__init__(kwargs.pop("axis", 1), *args, **kwargs)
         self._settings |= {"ndev": num_devices or max(num_gpus(), 1), "key": self.prefix}
 
     def hybrid_forward(self, F: Any, x: Any, gamma: Any, beta: Any, running_mean: Any, running_var: Any) -> Any:
