@@ -1,10 +1,11 @@
 """Symbols that unroll, modules, and the iterators over files."""
 
+import gzip
 import random
 import zlib
 from pathlib import Path
 
-from kit import Fixed, gluon, image, mxnet, nd, onp, photo, picture, r, rnn, steps, sym, values
+from kit import Fixed, gluon, idx_files, image, mxnet, nd, onp, photo, picture, r, rnn, steps, sym, values
 
 mx = mxnet
 
@@ -115,6 +116,60 @@ def image_iterators():
     own = [image.ImageIter(**settings, mean=True, last_batch_handle=how) for how in ("pad", "discard", "roll_over")]
     path = _records("boxes", lambda number: [2, 5, *[number, 0.1, 0.2, 0.6, 0.9] * (1 + number % 2)])
     return _passes(plain), list(map(_passes, own)), _passes(image.ImageDetIter(3, (3, 8, 6), path))
+
+
+def random_augmentation():
+    """Only what no draw changes: the shapes, each label once, and boxes that stay in their images."""
+    path = _records("one", float)
+    shuffled = mxnet.io.ImageRecordIter(
+        path_imgrec=path,
+        path_imgidx="one.idx",
+        batch_size=5,
+        data_shape=(3, 4, 5),
+        label_width=1,
+        label_name="y",
+        shuffle=True,
+        seed=1,
+        shuffle_chunk_seed=1,
+        num_parts=1,
+        part_index=0,
+        preprocess_threads=2,
+        verbose=False,
+        device_id=-1,
+        resize=9,
+        rand_crop=False,
+        rand_mirror=True,
+        random_resized_crop=True,
+        min_random_area=0.5,
+        max_random_area=1,
+        min_aspect_ratio=0.75,
+        max_aspect_ratio=1.3,
+        min_random_scale=1,
+        max_random_scale=1,
+        min_img_size=0,
+        brightness=0.2,
+        contrast=0.2,
+        saturation=0.2,
+        pca_noise=0.1,
+        mean_r=1,
+        mean_g=2,
+        mean_b=3,
+    )
+    batch = shuffled.next()
+    path = _records("boxes", lambda number: [2, 5, number, 0.1, 0.2, 0.6, 0.9])
+    objects = mxnet.image.ImageDetIter(
+        batch_size=5, data_shape=(3, 4, 5), path_imgrec=path, path_imgidx="boxes.idx", shuffle=True, mean=True,
+        rand_crop=1, rand_pad=1, rand_mirror=True, min_object_covered=0.5, max_attempts=9,
+    ).next().label[0]  # fmt: skip
+    is_inside = (objects[:, 0, 1:] >= 0) * (objects[:, 0, 1:] <= 1), objects[:, 0, 3:] > objects[:, 0, 1:3]
+    return batch.data[0].shape, batch.label[0].sort(), objects[:, 0, 0].sort(), is_inside
+
+
+def digits():
+    for name in Path(idx_files("digits")).glob("*.gz"):
+        name.with_suffix("").write_bytes(gzip.decompress(name.read_bytes()))
+    files = {"image": "digits/t10k-images-idx3-ubyte", "label": "digits/t10k-labels-idx1-ubyte"}
+    return _passes(mx.io.MNISTIter(**files, batch_size=2, shuffle=False, flat=True, silent=True))
 
 
 def augmenters():
