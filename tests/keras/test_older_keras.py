@@ -109,3 +109,22 @@ def test_a_model_goes_through_open_files():
     with h5py.File(io.BytesIO(), "w") as file:
         keras.models.load_model(stream).save(file)
         np.testing.assert_array_equal(keras.models.load_model(file)(values(2, 3)), model(values(2, 3)))
+
+
+def test_enqueuers_give_batches_in_order_until_they_are_stopped():
+    class Numbers(keras.utils.Sequence):
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, index):
+            return index
+
+    enqueuer = keras.utils.OrderedEnqueuer(Numbers())
+    enqueuer.start(workers=2, max_queue_size=2)
+    batches = enqueuer.get()
+    assert [next(batches) for _ in range(5)] == [0, 1, 2, 0, 1]
+    enqueuer.stop()
+    assert not enqueuer.is_running() and not list(batches)
+    enqueuer = keras.utils.GeneratorEnqueuer(iter("abc"))
+    enqueuer.start()
+    assert list(enqueuer.get()) == ["a", "b", "c"]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         load_weights_from_hdf5_group as load_weights_from_hdf5_group,
         load_weights_from_hdf5_group_by_name as load_weights_from_hdf5_group_by_name,
     )
+    from levada.keras.saving.old_filters import preprocess_weights_for_loading as preprocess_weights_for_loading
 
     Node = LayerCall
 

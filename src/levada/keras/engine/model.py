@@ -9,6 +9,7 @@ from levada.distribute.replicas import current
 from levada.keras.dialects import differences
 from levada.keras.engine.input_layer import InputLayer
 from levada.keras.engine.layer import Layer
+from levada.keras.engine.messages import print_msg
 from levada.keras.engine.network import Network, layer_of
 from levada.keras.engine.serialization import custom_object_scope, is_builtin
 from levada.keras.engine.settings import call_state
@@ -199,7 +200,7 @@ class Model(Trainer):
         from levada.keras.engine.summary import summary_lines
 
         for line in summary_lines(self, line_length, positions, expand_nested, show_trainable, layer_range):
-            (print_fn or print)(line)
+            (print_fn or print_msg)(line)
 
     def save(self, filepath: Any, *args: Any, **kwargs: Any) -> None:
         """Write the architecture, the weights and the optimizer's state. The path's ending chooses the format."""

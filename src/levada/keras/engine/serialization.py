@@ -285,7 +285,8 @@ def deserialize(config: Any, custom_objects: Mapping[str, Any] | None = None, fa
         cls = get_registered_object(config.get("registered_name") or name) or find(name, family)
         if not isinstance(cls, type):
             return cls
-        instance = cls.from_config(deserialize_value(config["config"], objects=False))  # type: ignore[attr-defined]
+        options = deserialize_value(config["config"], objects=False)
+        instance = cls.from_config(options) if hasattr(cls, "from_config") else cls(**options)
         if config.get("build_config") and not instance.built:
             instance.build_from_config(deserialize_value(config["build_config"]))
         if config.get("compile_config"):

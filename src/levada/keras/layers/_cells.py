@@ -373,6 +373,11 @@ def checked(cell: Any) -> Any:
     return cell
 
 
+def check_takes_constants(cell: Any) -> None:
+    if is_builtin(type(cell).call):
+        raise NotImplementedError(f"Levada lacks `constants` for {type(cell).__name__}.")
+
+
 def _output_size(cell: Any) -> Any:
     return getattr(cell, "output_size", None) or nest.flatten(cell.state_size)[0]
 
@@ -411,6 +416,6 @@ def run(
     extras = {} if constants is None else {"constants": tuple(nest.flatten(constants))}
     if is_builtin(type(cell).call):
         if extras:
-            raise NotImplementedError(f"Levada lacks `constants` for {type(cell).__name__}.")
+            check_takes_constants(cell)
         return cell._run_over(inputs, state, training, **options)
     return recurrent.recur(lambda x, state: _step(cell, x, state, training, **extras), inputs, state, **options)

@@ -23,6 +23,7 @@ class RNN(OverSequences):
     _omitted_when_off: tuple[str, ...] = ("time_major",)
     _untracked = ("states",)
     _keeps_state_in_inference = True
+    _num_constants = 0
     _constant_shapes: Any = ()
     """Those of the tensors that Keras 2 lets a call give to every step of its cell."""
 
@@ -38,6 +39,7 @@ class RNN(OverSequences):
         time_major: bool = False,
         **kwargs: Any,
     ) -> None:
+        self._num_constants = kwargs.pop("num_constants", None) or 0
         super().__init__(**kwargs)
         self.cell: Any = _cells.StackedRNNCells(cell) if isinstance(cell, list | tuple) else _cells.checked(cell)
         self.return_sequences, self.return_state, self.go_backwards = return_sequences, return_state, go_backwards
@@ -46,9 +48,25 @@ class RNN(OverSequences):
         self.states: Any = None
 
     def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
-        if (constants := arguments.get("constants")) is not None:
-            self._constant_shapes = [x.dims for x in nest.flatten(constants)]
+        inputs, _, constants = self._unpacked(inputs, None, arguments.get("constants"))
+        self._expect(constants)
         super()._build_for(arguments, inputs)
+
+    def _expect(self, constants: Any) -> None:
+        if constants is not None:
+            _cells.check_takes_constants(self.cell)
+            self._constant_shapes = [x.dims for x in nest.flatten(constants)]
+            self._num_constants = len(self._constant_shapes)
+
+    def _unpacked(self, sequences: Any, states: Any, constants: Any) -> tuple[Any, Any, Any]:
+        """Keras 2 saves a call with constants as one list: the sequences, any initial states, and the constants."""
+        count = self._num_constants
+        if not count or constants is not None or not isinstance(sequences, list | tuple):
+            return sequences, states, constants
+        return sequences[0], sequences[1:-count] or states, sequences[-count:]
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | ({"num_constants": self._num_constants} if self._num_constants else {})
 
     def build(self, input_shape: Any) -> None:
         step = map_shapes(lambda shape: (shape[self.time_major], *shape[2:]), input_shape)
@@ -112,6 +130,7 @@ class RNN(OverSequences):
         training: Any = False,
         constants: Any = None,
     ) -> Any:
+        sequences, initial_state, constants = self._unpacked(sequences, initial_state, constants)
         inputs, mask = nest.map_structure(self._in_running_order, sequences), nest.flatten(mask)[0]
         outputs, state = _cells.run(
             self.cell,

@@ -18,6 +18,7 @@ from levada.keras.layers._arguments import choice, count
 from levada.keras.layers._base import BuiltinLayer, OverSequences
 from levada.keras.layers._core import Lambda, Masking
 from levada.keras.layers._normalization import BatchNormalization
+from levada.keras.layers._recurrent import RNN
 from levada.nn.dense import over_time
 from levada.nn.normalization import spectral_norm
 
@@ -172,9 +173,10 @@ class Bidirectional(OverSequences):
             part._activity_scale = differences.ACTIVITY_PENALTY_IN_TWO_DIRECTIONS
 
     def _build_for(self, arguments: dict[str, Any], inputs: Any) -> None:
-        if (constants := arguments.get("constants")) is not None:
-            for layer in self.forward_layer, self.backward_layer:
-                layer._constant_shapes = [x.dims for x in nest.flatten(constants)]
+        if isinstance(self.forward_layer, RNN):
+            inputs, _, constants = self.forward_layer._unpacked(inputs, None, arguments.get("constants"))
+            for layer in (self.forward_layer, self.backward_layer) if constants is not None else ():
+                layer._expect(constants)
         super()._build_for(arguments, inputs)
 
     def build(self, input_shape: Any) -> None:
@@ -190,6 +192,8 @@ class Bidirectional(OverSequences):
         training: Any = None,
         constants: Any = None,
     ) -> Any:
+        if isinstance(self.forward_layer, RNN):
+            sequences, initial_state, constants = self.forward_layer._unpacked(sequences, initial_state, constants)
         extras = {} if constants is None else {"constants": constants}
         sequences, *given = nest.flatten(sequences)
         given = given or list(initial_state or ())

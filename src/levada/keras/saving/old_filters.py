@@ -69,3 +69,17 @@ def _with_joined_gates(
             joined += [np.concatenate([arrays[at + 3 * gate + part] for gate in order], -1) for part in range(3)]
         at += 3 * len(order) if order else 1
     return joined
+
+
+def preprocess_weights_for_loading(
+    layer: Any,
+    weights: Sequence[np.ndarray],
+    original_keras_version: str | None = None,
+    original_backend: str | None = None,
+    reshape: bool = False,
+) -> list[np.ndarray]:
+    """`modernized`, as Keras 2's programs call it when they read a file themselves."""
+    if reshape:
+        raise NotImplementedError("Levada's `preprocess_weights_for_loading` lacks the argument `reshape`.")
+    origin = {"keras_version": original_keras_version or "2", "backend": original_backend}
+    return modernized(layer, layer.weights, weights, origin)

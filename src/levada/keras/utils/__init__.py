@@ -6,7 +6,12 @@ from levada.core import lazy
 
 if TYPE_CHECKING:
     # The modules of Keras 2 that held these names.
-    from levada.keras import utils as generic_utils, utils as layer_utils, utils as vis_utils
+    from levada.keras import (
+        losses as losses_utils,
+        utils as generic_utils,
+        utils as layer_utils,
+        utils as vis_utils,
+    )
     from levada.keras.backend._state import standardize_dtype as standardize_dtype
     from levada.keras.engine.batches import (
         pack_x_y_sample_weight as pack_x_y_sample_weight,
@@ -44,6 +49,11 @@ if TYPE_CHECKING:
         text_dataset_from_directory as text_dataset_from_directory,
     )
     from levada.keras.utils.downloads import get_file as get_file
+    from levada.keras.utils.enqueuers import (
+        GeneratorEnqueuer as GeneratorEnqueuer,
+        OrderedEnqueuer as OrderedEnqueuer,
+        SequenceEnqueuer as SequenceEnqueuer,
+    )
     from levada.keras.utils.feature_space import FeatureSpace as FeatureSpace
     from levada.keras.utils.generic import (
         object_list_uid as object_list_uid,
