@@ -18,7 +18,7 @@ from levada.keras.engine.weights import Variable as Weight
 from levada.keras.saving.origin import name_in_keras_3
 from levada.tf.compat.v1 import _state
 from levada.tf.compat.v1._defaults import get_default_graph
-from levada.tf.compat.v1._elements import InGraph
+from levada.tf.compat.v1._elements import InGraph, Operation
 
 if TYPE_CHECKING:
     from levada.tf.compat.v1._graph import Graph
@@ -56,6 +56,11 @@ class GraphWeight(Weight):
     """Outside a layer, arithmetic on it is an op of the graph, which follows the weight and has its gradient."""
 
     assign, assign_add, assign_sub = map(_assigning, ("assign", "assign_add", "assign_sub"))
+
+    @property
+    def op(self) -> Operation:
+        """It only has the weight's name, by which programs look variables up, and computes nothing."""
+        return Operation(get_default_graph(), self.name.removesuffix(":0"), "VariableV2")
 
     @property
     def initializer(self) -> Any:
