@@ -2,6 +2,8 @@ import textwrap
 
 import pytest
 
+from levada.interop.installing import _choose
+
 
 @pytest.fixture
 def run(levada, tmp_path):
@@ -119,3 +121,11 @@ def test_what_numpy_scipy_and_pillow_have_dropped_is_back(run):
         print(a, int(np.array([[3]])), imresize(np.eye(2) / 4, 2.0, "nearest")[0])
     """)
     assert result.stdout == "[2.5 0. ] 3 [255 255   0   0]\n"
+
+
+def test_a_program_that_imports_no_framework_has_the_dialect_of_its_library(tmp_path, monkeypatch):
+    (site := tmp_path / "site").mkdir()
+    (site / "nets.py").write_text("import keras\nfrom tensorflow import keras as other\nmodel.fit_generator()")
+    (program := tmp_path / "program.py").write_text("import nets")
+    monkeypatch.syspath_prepend(site)
+    assert _choose(program, None, None, "--{} ")[1][0] == "2.3"

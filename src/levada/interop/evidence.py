@@ -3,6 +3,7 @@
 import ast
 import functools
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from levada.interop.libraries import folder_holding, imports_a_framework, modules_of
 from levada.interop.reading import sources_of
 
+_TF_KERAS = re.compile(r"tensorflow(\.python)?\.keras\b")
 _MOST_FILES = 20  # Of libraries, which are read each time that a program starts.
 
 
@@ -38,6 +40,8 @@ class Evidence:
                 for path in modules_of(root, name):
                     if path.resolve() not in seen and len(seen) < _MOST_FILES and imports_a_framework(path):
                         evidence._read(path, root, seen, _MOST_FILES)
+        if "keras" in evidence.names:  # A library that has both uses `tf.keras` only when it is asked to.
+            evidence.names = {name: x for name, x in evidence.names.items() if not _TF_KERAS.match(name)}
         return evidence
 
     @staticmethod
