@@ -125,7 +125,9 @@ def random_hue(data: Tensor, min_factor: float, max_factor: float) -> Tensor:
 
 
 @operator("_image_random_color_jitter")
-def random_color_jitter(data: Tensor, brightness: float, contrast: float, saturation: float, hue: float) -> Tensor:
+def random_color_jitter(
+    data: Tensor, brightness: float = 0, contrast: float = 0, saturation: float = 0, hue: float = 0
+) -> Tensor:
     """Each change is by a factor from within its amount of 1, and they are made in a random order."""
     amounts = [pair for pair in zip(_JITTERS, (brightness, contrast, saturation, hue), strict=True) if pair[1]]
     for name, amount in random.sample(amounts, len(amounts)):

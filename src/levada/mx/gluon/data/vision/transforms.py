@@ -139,46 +139,46 @@ class RandomColorJitter(Block):
 
     def __init__(self, brightness: float = 0, contrast: float = 0, saturation: float = 0, hue: float = 0) -> None:
         super().__init__()
-        self._args = brightness, contrast, saturation, hue
+        self._amounts = [
+            ("brightness", brightness),
+            ("contrast", contrast),
+            ("saturation", saturation),
+            ("hue", hue),
+        ]
 
     def forward(self, x: Any) -> Any:
-        return nd.image.random_color_jitter(x, *self._args)
+        return nd.image.random_color_jitter(x, **dict(self._amounts))
 
 
-class RandomBrightness(HybridBlock):
+class _OneJitter(HybridBlock):
+    def __init__(self, **amounts: float) -> None:
+        super().__init__()
+        self._amounts = list(amounts.items())
+
+    def hybrid_forward(self, F: Any, x: Any) -> Any:
+        for name, amount in self._amounts:
+            x = getattr(F.image, f"random_{name}")(x, max(1 - amount, 0), 1 + amount)
+        return x
+
+
+class RandomBrightness(_OneJitter):
     def __init__(self, brightness: float) -> None:
-        super().__init__()
-        self._args = max(1 - brightness, 0), 1 + brightness
-
-    def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return F.image.random_brightness(x, *self._args)
+        super().__init__(brightness=brightness)
 
 
-class RandomContrast(HybridBlock):
+class RandomContrast(_OneJitter):
     def __init__(self, contrast: float) -> None:
-        super().__init__()
-        self._args = max(1 - contrast, 0), 1 + contrast
-
-    def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return F.image.random_contrast(x, *self._args)
+        super().__init__(contrast=contrast)
 
 
-class RandomSaturation(HybridBlock):
+class RandomSaturation(_OneJitter):
     def __init__(self, saturation: float) -> None:
-        super().__init__()
-        self._args = max(1 - saturation, 0), 1 + saturation
-
-    def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return F.image.random_saturation(x, *self._args)
+        super().__init__(saturation=saturation)
 
 
-class RandomHue(HybridBlock):
+class RandomHue(_OneJitter):
     def __init__(self, hue: float) -> None:
-        super().__init__()
-        self._args = max(1 - hue, 0), 1 + hue
-
-    def hybrid_forward(self, F: Any, x: Any) -> Any:
-        return F.image.random_hue(x, *self._args)
+        super().__init__(hue=hue)
 
 
 class RandomLighting(HybridBlock):
