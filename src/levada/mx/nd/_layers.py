@@ -93,9 +93,8 @@ def LeakyReLU(
         case "gelu":
             return activations.gelu(data)
         case "prelu":
-            factor = (
-                gamma if gamma is None or gamma.rank > 1 else ops.reshape(gamma, (-1,) + (1,) * (data.rank - 2))
-            )
+            slopes = ops.reshape(gamma, (1, -1)) if gamma is None or gamma.rank == 1 else gamma
+            factor = ops.reshape(slopes, [-1]) if data.rank == 1 else normalization.with_rank(slopes, data.rank)
         case "rrelu":
             share = ops.random.uniform(ops.random.next_key(), data.dims, data.dtype) if modes.training else 0.5
             factor = lower_bound + (upper_bound - lower_bound) * share

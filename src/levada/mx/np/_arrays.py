@@ -10,7 +10,7 @@ from levada.core.tensor import Tensor
 from levada.mx._operators import element_type, like, numpy_function, sizes
 from levada.mx.base import choose, refuse
 from levada.mx.nd import _creation, _indexing, _shapes
-from levada.mx.nd._reductions import along
+from levada.mx.nd._reductions import along, largest, smallest
 from levada.mx.np._promotion import as_tensor, promoted
 
 
@@ -155,10 +155,18 @@ def nonzero(a: Any) -> Any:
 @numpy_function()
 def pad(x: Tensor, pad_width: Any, mode: str = "constant", constant_values: float = 0) -> Tensor:
     widths = np.broadcast_to(pad_width, (x.rank, 2)).tolist()
-    if choose("mode", mode, ("constant", "edge", "reflect", "symmetric", "wrap")) == "constant":
+    if (
+        choose("mode", mode, ("constant", "edge", "reflect", "symmetric", "wrap", "minimum", "maximum"))
+        == "constant"
+    ):
         return ops.pad(x, widths, like(constant_values, x))
     for axis, width in enumerate(widths):
-        x = ops.gather(x, np.pad(np.arange(x.dims[axis]), width, cast(Any, mode)), axis)
+        places = np.arange(x.dims[axis])
+        if mode in ("minimum", "maximum"):
+            extreme = (smallest if mode == "minimum" else largest)(x, axis, True)
+            x = ops.gather(ops.concat([x, extreme], axis), np.pad(places, width, constant_values=len(places)), axis)
+        else:
+            x = ops.gather(x, np.pad(places, width, cast(Any, mode)), axis)
     return x
 
 

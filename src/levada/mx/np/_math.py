@@ -192,17 +192,17 @@ def around(x: Any, decimals: int = 0) -> Any:
     return _unary(_elementwise.in_floats(lambda x: ops.rint(x * 10.0**decimals) / 10.0**decimals), x)
 
 
-@numpy_function()
+@numpy_function(order="x out")
 def isfinite(x: Any) -> Tensor:
     return ops.is_finite(x)
 
 
-@numpy_function()
+@numpy_function(order="x out")
 def isinf(x: Any) -> Tensor:
     return ops.is_inf(x)
 
 
-@numpy_function()
+@numpy_function(order="x out")
 def isnan(x: Any) -> Tensor:
     return ops.is_nan(x)
 
@@ -367,12 +367,12 @@ def invert(x: Any) -> Any:
     return ops.invert(x) if isinstance(x, Tensor) else ~x
 
 
-@numpy_function()
+@numpy_function(order="x out")
 def isposinf(x: Any) -> Tensor:
     return ops.is_inf(x) & (ops.cast(x, "float32") > 0)
 
 
-@numpy_function()
+@numpy_function(order="x out")
 def isneginf(x: Any) -> Tensor:
     return ops.is_inf(x) & (ops.cast(x, "float32") < 0)
 
@@ -398,7 +398,9 @@ def nan_to_num(x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, 
             float(own if given is None else given) for given, own in ((posinf, limits.max), (neginf, limits.min))
         )
         return ops.where(
-            ops.is_nan(x), float(nan), ops.where(ops.is_inf(x), ops.where(x > 0, ops.cast(high, x.dtype), low), x)
+            ops.is_nan(x),
+            float(nan),
+            ops.where(ops.is_inf(x), ops.where(x > 0, np.array(high, limits.dtype), low), x),
         )
 
     if isinstance(x, numeric_types):
