@@ -170,3 +170,20 @@ class TestByReference:
         net(nd.zeros((1, 3, 1, 1)))
         net.save_parameters(tmp_path / "resnet18_v1-a0666292.params")
         assert gluon.model_zoo.vision.resnet18_v1(True, root=tmp_path, classes=2).output.weight.data().min() == 1
+
+
+def test_a_module_differentiates_one_of_a_ctc_loss_s_results():
+    """The gradient of only some outputs needs a forward value that the gradient of all of them does not."""
+    data, label = mx.nd.ones((2, 9, 3)), mx.nd.array([[0, 1], [2, 2]])
+    scores = mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=5, flatten=False, name="scores")
+    loss = mx.gluon.loss.CTCLoss()
+    module = mx.mod.Module(mx.sym.make_loss(loss(scores, mx.sym.var("label"))), label_names=("label",))
+    module.bind([("data", data.shape)], [("label", label.shape)], inputs_need_grad=True)
+    module.init_params(mx.init.Xavier())
+    module.forward_backward(mx.io.DataBatch([data], [label]))
+    weights, _ = module.get_params()
+    data.attach_grad()
+    with mx.autograd.record():
+        value = loss(mx.nd.dot(data, weights["scores_weight"].T) + weights["scores_bias"], label)
+    value.backward()
+    np.testing.assert_allclose(module.get_input_grads()[0].asnumpy(), data.grad.asnumpy(), atol=1e-5)

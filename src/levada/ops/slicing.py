@@ -11,8 +11,9 @@ from levada import ops
 from levada.core import shapes
 from levada.core.conversion import convert, convert_together
 from levada.core.deferred import defer, defer_all, needs_rank
+from levada.core.dispatch import context
 from levada.core.errors import InvalidArgumentError, ShapeError
-from levada.core.primitive import Primitive
+from levada.core.primitive import Alias, Primitive
 from levada.core.shapes import TensorType, normalize_axis
 from levada.core.sizes import Extent, Size, maximum, minimum, same
 from levada.core.tensor import Tensor
@@ -157,7 +158,10 @@ def pad(x: Any, widths: Any, value: Any = None, mode: str = "constant") -> Tenso
     pairs = list(zip(flat[::2], flat[1::2], strict=True))
     if mode == "constant":
         filling = zeros((), x.dtype) if value is None else convert_together(x, value)[1]
-        return x if all(same(width, 0) for width in flat) else Pad(tuple((*pair, 0) for pair in pairs))(x, filling)
+        if not all(same(width, 0) for width in flat):
+            return Pad(tuple((*pair, 0) for pair in pairs))(x, filling)
+        # With free widths there would be a node, whose uses' gradients are added up before those of `x`.
+        return Alias()(x) if context.tapes and context.trace is not None else x
     if mode not in ("reflect", "symmetric"):
         raise InvalidArgumentError(f"pad: the mode must be constant, reflect or symmetric, not {mode!r}.")
     edge = int(mode == "reflect")

@@ -76,12 +76,20 @@ class _Passes:
         nodes = (*views, *late)
         return rewrite(Graph(backward.inputs, nodes, backward.outputs), lambda node: None, taken).pruned()
 
+    def _completed(self, backward: Graph) -> Graph:
+        """Recompute what a gradient of only some outputs needs, and the gradient of all of them did not."""
+        saved = set(self.residuals)
+        others = tuple(node for node in self.forward.nodes if not saved.issuperset(node.outputs))
+        missing = [x for x in backward.free_tensors() if x not in saved]
+        recomputed = Graph((), others, tuple(missing)).pruned(effects=False).nodes
+        return Graph(backward.inputs, tuple(dict.fromkeys((*recomputed, *backward.nodes))), backward.outputs)
+
     def backward(self, seeded: tuple[bool, ...]) -> tuple[Graph, list[bool]]:
         """Return the backward graph, which takes the upstream gradients, the forward inputs and the residuals."""
         if seeded not in self._backward:
             with _transposing, collector_paused():
                 graph, found = self._transposed(seeded)
-                closed = close(self._minimal(graph), [*self.graph.inputs, *self.residuals])
+                closed = close(self._completed(self._minimal(graph)), [*self.graph.inputs, *self.residuals])
             self._backward[seeded] = closed.graph, found
         return self._backward[seeded]
 

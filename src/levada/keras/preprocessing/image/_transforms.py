@@ -42,13 +42,15 @@ def apply_affine_transform(
     )
     if (theta, tx, ty, shear, zx, zy) == (0, 0, 0, 0, 1, 1):
         return x
-    axes, theta, shear = (row_axis, col_axis, channel_axis), math.radians(theta), math.radians(shear)
+    rows_first, theta, shear = differences.TRANSFORMS_TAKE_ROWS_FIRST(), math.radians(theta), math.radians(shear)
+    axes = [row_axis, col_axis, channel_axis]
+    if rows_first:  # There the first two only say where the centre is.
+        axes[:2] = (axis for axis in range(3) if axis != channel_axis % 3)
     turn = np.array([[math.cos(theta), -math.sin(theta)], [math.sin(theta), math.cos(theta)]])
     matrix = turn @ [[zx, -math.sin(shear) * zy], [0, math.cos(shear) * zy]]
     image = np.transpose(x, axes)
     # Keras takes the height for the first coordinate of the centre, even where that runs along the width.
-    rows_first = differences.TRANSFORMS_TAKE_ROWS_FIRST()
-    centre = (np.array(image.shape[:2]) + (1 if rows_first else -1)) / 2
+    centre = (np.array([x.shape[row_axis], x.shape[col_axis]]) + (1 if rows_first else -1)) / 2
     transform = np.column_stack([matrix, centre - matrix @ centre + turn @ [tx, ty]]).astype(np.float32)
     if rows_first:
         transform = transform[::-1][:, [1, 0, 2]]
@@ -75,6 +77,11 @@ def smart_resize(x: Any, size: Any, interpolation: str = "bilinear") -> Any:
     return resized.numpy() if isinstance(x, np.ndarray) else resized
 
 
+def _centring(row_axis: int, col_axis: int) -> tuple[int, int]:
+    """Keras 2 takes the centre from the first two axes, even if one is the channels'."""
+    return (0, 1) if differences.TRANSFORMS_TAKE_ROWS_FIRST() else (row_axis, col_axis)
+
+
 def random_rotation(
     x: np.ndarray,
     rg: float,
@@ -87,7 +94,7 @@ def random_rotation(
 ) -> np.ndarray:
     theta = np.random.uniform(-rg, rg)
     return apply_affine_transform(
-        x, theta, 0, 0, 0, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+        x, theta, 0, 0, 0, 1, 1, *_centring(row_axis, col_axis), channel_axis, fill_mode, cval, interpolation_order
     )
 
 
@@ -104,7 +111,7 @@ def random_shift(
 ) -> np.ndarray:
     tx, ty = np.random.uniform(-hrg, hrg) * x.shape[row_axis], np.random.uniform(-wrg, wrg) * x.shape[col_axis]
     return apply_affine_transform(
-        x, 0, tx, ty, 0, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+        x, 0, tx, ty, 0, 1, 1, *_centring(row_axis, col_axis), channel_axis, fill_mode, cval, interpolation_order
     )
 
 
@@ -120,7 +127,7 @@ def random_shear(
 ) -> np.ndarray:
     shear = np.random.uniform(-intensity, intensity)
     return apply_affine_transform(
-        x, 0, 0, 0, shear, 1, 1, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+        x, 0, 0, 0, shear, 1, 1, *_centring(row_axis, col_axis), channel_axis, fill_mode, cval, interpolation_order
     )
 
 
@@ -137,7 +144,7 @@ def random_zoom(
     low, high = zoom_range
     zx, zy = (1, 1) if low == high == 1 else np.random.uniform(low, high, 2)
     return apply_affine_transform(
-        x, 0, 0, 0, 0, zx, zy, row_axis, col_axis, channel_axis, fill_mode, cval, interpolation_order
+        x, 0, 0, 0, 0, zx, zy, *_centring(row_axis, col_axis), channel_axis, fill_mode, cval, interpolation_order
     )
 
 
