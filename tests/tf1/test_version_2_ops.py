@@ -49,9 +49,19 @@ def test_every_function_of_tensors_is_an_op():
     made_of_one_op = {"group", "vectorized_map"}
     settings = """
         control_dependencies executing_eagerly get_current_name_scope get_global_generator init_scope
-        inside_function set_global_generator set_seed
+        inside_function register_tensor_conversion_function set_global_generator set_seed variable_creator_scope
     """
     questions = {"broadcast_static_shape", "get_static_value", "is_symbolic_tensor", "is_tensor"}
     of_graphs = {"device", "gradients", "hessians", "import_graph_def"}
     of_values = {"make_ndarray", "make_tensor_proto", "type_spec_from_value"}
     assert found <= decorators | made_of_one_op | questions | of_graphs | of_values | set(settings.split())
+
+
+def test_an_iterator_of_a_graph_gives_optionals():
+    with v1.Graph().as_default(), v1.Session() as session:
+        iterator = v1.data.make_one_shot_iterator(v1.data.Dataset.from_tensor_slices([[1, 2], [3, 4]]))
+        optional = v1.data.experimental.get_next_as_optional(iterator)
+        value = tf.cond(optional.has_value(), optional.get_value, lambda: tf.zeros([2], tf.int32))
+        assert [session.run(value).tolist() for _ in range(3)] == [[1, 2], [3, 4], [0, 0]]
+        with pytest.raises(tf.errors.InvalidArgumentError, match="does not have a value"):
+            session.run(optional.get_value())

@@ -45,7 +45,7 @@ def unwrap(maybe_tf_decorator: Any) -> tuple[list[TFDecorator], Any]:
     return decorators, target
 
 
-def tf_export(*names: str, v1: Any = None, **options: Any) -> Callable[[Any], Any]:
+def tf_export(*names: str, v1: Any = None, allow_multiple_exports: bool = True) -> Callable[[Any], Any]:
     """Note a symbol's names. As in TensorFlow, that alone adds nothing to `tf`."""
 
     def note(symbol: Any) -> Any:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from levada.core import nest
+from levada.core import dtypes, nest
 from levada.core.errors import InvalidArgumentError
+from levada.core.shapes import TensorType
 from levada.core.tensor import Tensor
+from levada.data.optional import Optional, absent
 from levada.data.pipeline import Pipeline, parts_of
 from levada.data.sparse import SparseTensor, SparseTensorSpec
 from levada.data.specs import Element, TensorSpec, components_of, flatten_like, values_of
@@ -50,6 +52,19 @@ def _element_op(
 
     parts = iter(call_on_host(graph, kind, get_next, inputs, [x for spec in specs for x in spec.types()], name))
     return nest.pack_like(element_spec, [spec.assemble(parts) for spec in specs])
+
+
+class _GraphOptional(Optional):
+    def get_value(self, name: Any = None) -> Any:
+        def take(is_present: np.ndarray, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+            if not is_present:
+                raise InvalidArgumentError("The given optional does not have a value.")
+            return arrays
+
+        specs = nest.flatten(self.element_spec)
+        types = [x for spec in specs for x in spec.types()]
+        parts = iter(call_on_host(active_graph(), "OptionalGetValue", take, self._parts, types, name))
+        return nest.pack_like(self.element_spec, [spec.assemble(parts) for spec in specs])
 
 
 class _Position:
@@ -137,6 +152,21 @@ class Iterator(Resource, Described):
             return self._position(*handles).take()
 
         return _element_op(self.graph, "IteratorGetNext", self.element_spec, take, self._chooser, name)
+
+    def get_next_as_optional(self) -> Optional:
+        specs = nest.flatten(self.element_spec)
+        types = [x for spec in specs for x in spec.types()]
+
+        def take(*handles: np.ndarray) -> tuple[Any, ...]:
+            try:
+                element = self._position(*handles).take()
+            except OutOfRangeError:
+                return absent(types)
+            return True, *components_of(parts_of(specs, values_of(element)))
+
+        results = [TensorType(dtypes.bool_, ()), *(x.with_shape(x.shape and [None] * x.rank) for x in types)]
+        parts = call_on_host(self.graph, "IteratorGetNextAsOptional", take, self._chooser, results)
+        return _GraphOptional(self.element_spec, parts)
 
     def string_handle(self, name: str | None = None) -> Any:
         """It is made with the iterator, so that it can be asked for once the graph is finalized."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         INFINITE_CARDINALITY as INFINITE_CARDINALITY,
         UNKNOWN_CARDINALITY as UNKNOWN_CARDINALITY,
         AutoShardPolicy as AutoShardPolicy,
+        Optional as Optional,
         bucket_by_sequence_length as bucket_by_sequence_length,
         cardinality as cardinality,
         dense_to_ragged_batch as dense_to_ragged_batch,
@@ -34,6 +35,10 @@ Transformation = Callable[[Dataset], Any]
 Counter, sample_from_datasets = Dataset.counter, Dataset.sample_from_datasets
 CsvDataset, make_csv_dataset = step(tables.CsvDataset), step(tables.make_csv_dataset)
 choose_from_datasets = step(version_2.choose_from_datasets)
+
+
+def get_next_as_optional(iterator: Any) -> Any:
+    return iterator.get_next_as_optional()
 
 
 def get_single_element(dataset: Dataset) -> Any:
