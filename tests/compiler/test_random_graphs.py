@@ -108,3 +108,12 @@ def test_one_gathered_column_of_padding_is_not_read_from_the_tensor(threads, col
 
     inputs = *normal((1, 3)), np.array([column], np.int32)
     assert with_guard_pages(lambda device: compiled(picked, *inputs, device=device(None, threads))) == 0
+
+
+def test_the_largest_of_no_rows_are_no_rows():
+    found = compiled(lambda x: ops.top_k(x, 3), np.ones((2, 0, 5), "f"))
+    assert [x.shape for x in found] == [(2, 0, 3)] * 2
+
+
+def test_a_padding_that_turns_out_to_be_zero_adds_gradients_in_one_order():
+    free_graphs.check(1301)

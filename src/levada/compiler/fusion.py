@@ -91,7 +91,7 @@ def fuse(graph: Graph, machine: Machine) -> list[Task]:
             units += external_tasks(node) if is_external else [_unfused(node, stored, machine)]
             finished.update(dict.fromkeys(node.outputs, len(units) - 1))
             continue
-        for statement in statements_of(node):
+        for statement in (x for x in statements_of(node) if x.size):
             body = Body([statement], stored)
             earliest = max(0, len(units) - NEIGHBOURS, *(finished.get(x, 0) for x in body.loads))
             for position in range(earliest, len(units)):
