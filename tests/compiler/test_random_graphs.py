@@ -18,7 +18,7 @@ from tests.compiler import (
     stateful_graphs,
     view_graphs,
 )
-from tests.support import VECTORS, compiled, normal
+from tests.support import VECTORS, compiled, normal, reference
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the fences are made with Linux's mprotect")
 
@@ -117,3 +117,12 @@ def test_the_largest_of_no_rows_are_no_rows():
 
 def test_a_padding_that_turns_out_to_be_zero_adds_gradients_in_one_order():
     free_graphs.check(1301)
+
+
+def test_a_last_lane_that_is_narrowed_overwrites_no_neighbour():
+    def joined(x):
+        low_bits = ops.cast(ops.bitcast(ops.where(ops.is_nan(x), 1, ops.where(x == 0, 0, x)), "int64"), "uint16")
+        return ops.concat([low_bits, ops.saturate_cast(ops.cast(x, "int32"), "uint16"), low_bits], 1)
+
+    inputs = normal((48, 49), dtype=np.float64)
+    np.testing.assert_array_equal(compiled(joined, *inputs)[0], reference(joined, *inputs)[0])

@@ -184,6 +184,9 @@ class Value:
     def store(self, value: Value, mask: Value | None = None) -> None:
         if value.dtype.is_bool:
             value = value.convert("zext", dtypes.uint8)
+        if isinstance(mask, FirstLanes) and mask.count == 1 and self.lanes == 1 < value.lanes:
+            # Where the value has been truncated, LLVM 22 would store this one lane at its width before that.
+            value, mask = self.code.emit(f"extractelement {value}, i32 0", value.dtype), None
         if mask is None and self.lanes == 1:
             self.code.line(f"store {value}, {self}, align {value.dtype.size}")
         else:
