@@ -67,7 +67,7 @@ def _padded(x: Tensor) -> _Layout | None:
 
 def _precedes(first: _Part, second: _Part) -> bool:
     """Whether `first` ends before `second` starts, for all values of any symbolic sizes."""
-    return sizes.bounds(second.start - first.end)[0] >= 0
+    return sizes.is_at_least(second.start, first.end)
 
 
 def _merged(first: _Layout, second: _Layout) -> _Layout | None:
